@@ -1,0 +1,1 @@
+"""Model tiers, verified tasks, token savings and cost control for DeepSeek Harness."""

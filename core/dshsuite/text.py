@@ -1,0 +1,35 @@
+"""Make other people's text safe to show, and figures short enough to read."""
+
+import re
+
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Replace whatever a terminal would obey instead of showing. Tabs and newlines stay."""
+    return _UNPRINTABLE.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
+def one_line(text: str, limit: int = 200) -> str:
+    """The start of `text` as a single printable line."""
+    line = printable(" ".join(text[: limit * 4].split()))
+    return line if len(line) <= limit else f"{line[: limit - 1]}…"
+
+
+def short_count(count: float) -> str:
+    """A count in about four cells: 950, 9.5k, 212k, 1.2M."""
+    if abs(count) < 999.5:
+        return f"{count:.0f}"
+    for suffix in "kMB":  # noqa: B007 - the last suffix tried is the answer
+        count /= 1000
+        if abs(count) < 999.5:
+            break
+    return f"{count:.{1 if abs(count) < 9.95 else 0}f}{suffix}"
+
+
+def short_duration(seconds: float) -> str:
+    """A duration in its largest whole unit: 40s, 5m, 3h, 12d."""
+    for suffix, unit in (("d", 86_400), ("h", 3_600), ("m", 60)):
+        if seconds >= unit:
+            return f"{seconds // unit:.0f}{suffix}"
+    return f"{max(seconds, 0):.0f}s"

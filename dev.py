@@ -1,0 +1,52 @@
+"""Set up `.venv` if need be, then open the demo or run the tests: `python dev.py demo|test|lint|bench`."""
+
+import hashlib
+import os
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent
+ENVIRONMENT = ROOT / ".venv"
+PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+
+TASKS = {
+    "demo": [["dshsuite-tui", "--demo"]],
+    "test": [["pytest", "-q", "-n", "auto", "--dist", "loadfile"]],
+    "lint": [["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"], ["lint-imports"]],
+    "bench": [["python", "-m", "bench"]],
+}
+
+
+def prepare(extra: str) -> None:
+    """Install again only when the project's metadata or themes have changed."""
+    inputs = [ROOT / "pyproject.toml", *sorted((ROOT / "themes").iterdir())]
+    digest = hashlib.sha256(b"".join(path.read_bytes() for path in inputs)).hexdigest()[:16]
+    receipt = ENVIRONMENT / f"installed-{extra}-{digest}"
+    if receipt.exists():
+        return
+    print(f"Setting up {ENVIRONMENT}…", file=sys.stderr)
+    if not PROGRAMS.exists():
+        venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
+    install = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--editable", f".[{extra}]"]
+    subprocess.run([PROGRAMS / "python", *install], cwd=ROOT, check=True)
+    receipt.touch()
+
+
+def main() -> int:
+    if sys.version_info < (3, 11):  # noqa: UP036 - this file runs before anything is installed
+        sys.exit("dshsuite needs Python 3.11 or newer.")
+    task, *extra_arguments = sys.argv[1:] or [""]
+    if task not in TASKS:
+        print(__doc__, file=sys.stderr)
+        return 2
+    prepare(task if task in ("demo", "bench") else "dev")
+    for program, *arguments in TASKS[task]:
+        if status := subprocess.call([PROGRAMS / program, *arguments, *extra_arguments], cwd=ROOT):
+            return status
+    return 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,11 @@
+dark: true
+primary: "#5b9cf5"
+secondary: "#4cc2c4"
+accent: "#c58af9"
+success: "#6cc58a"
+warning: "#e8b657"
+error: "#f0717a"
+foreground: "#d9dee7"
+background: "#12151c"
+surface: "#181c25"
+panel: "#232936"

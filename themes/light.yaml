@@ -1,0 +1,11 @@
+dark: false
+primary: "#1f5fc4"
+secondary: "#0c7377"
+accent: "#7a36bd"
+success: "#1c7a3e"
+warning: "#946200"
+error: "#c02a38"
+foreground: "#1f2530"
+background: "#fafbfc"
+surface: "#f1f3f6"
+panel: "#dfe3ea"
