@@ -1,0 +1,1 @@
+"""Layered YAML settings for any pydantic model."""

@@ -1,0 +1,158 @@
+"""Settings as defaults < `config.yaml` < project < session."""
+
+from dataclasses import dataclass
+from functools import reduce
+from typing import Any, Generic, Literal, TypeVar
+
+from pydantic import create_model
+
+from dshsuite.config.edit import UNSET, value_at, with_value
+from dshsuite.config.file import SettingsFile
+from dshsuite.config.parse import VERSION, InvalidSettings, load_mapping, parse, project_folder, unknown_key
+from dshsuite.config.scope import DEFAULT, Scope
+from dshsuite.config.section import Section, SectionT, overlay, sets
+from dshsuite.errors import UsageError
+from dshsuite.home import Home
+from dshsuite.home.files import locked, read_text, write_atomically
+from dshsuite.store.last_good import LastGood
+
+LayerName = Literal["default", "config", "project", "session"]
+PartT = TypeVar("PartT", bound=Section)
+
+
+@dataclass(frozen=True)
+class Change:
+    """A saved edit. Setting `key` to `before` undoes it."""
+
+    key: str
+    scope: Scope
+    before: Any
+
+
+class Config(Generic[SectionT]):
+    """Every read checks the files first, so a change that has been saved is in force."""
+
+    def __init__(self, model: type[SectionT], home: Home, last_good: LastGood) -> None:
+        self.model = model
+        self.home = home
+        self._last_good = last_good
+        self._defaults = model()
+        self._names = {field.annotation: name for name, field in model.model_fields.items()}
+        self._files: dict[str | None, SettingsFile[SectionT]] = {}
+        self._merged: dict[Scope, tuple[str, SectionT]] = {}
+
+    def settings(self, scope: Scope = DEFAULT) -> SectionT:
+        stamp = self.stamp(scope)
+        cached = self._merged.get(scope)
+        if cached is None or cached[0] != stamp:
+            layers = (layer for _name, layer in self._layers(scope))
+            cached = self._merged[scope] = (stamp, reduce(overlay, layers, self._defaults))
+        return cached[1]
+
+    def section(self, kind: type[PartT], scope: Scope = DEFAULT) -> PartT:
+        """The top-level section of the given type."""
+        section: PartT = getattr(self.settings(scope), self._names[kind])
+        return section
+
+    def stamp(self, scope: Scope = DEFAULT) -> str:
+        """A string that changes whenever the settings of `scope` may have."""
+        shared = self.file(None).refresh()
+        return f"{shared}/{self.file(scope.session).refresh()}" if scope.session else shared
+
+    def problems(self, scope: Scope = DEFAULT) -> list[str]:
+        """What is wrong with the files of `scope`, each with its file, line and key."""
+        self.stamp(scope)
+        files = (self.file(session) for session in dict.fromkeys((None, scope.session)))
+        return [file.problem for file in files if file.problem]
+
+    def source(self, key: str, scope: Scope = DEFAULT) -> LayerName:
+        """The layer that decides a dotted key."""
+        self.stamp(scope)
+        path = key.lower().split(".")
+        return next((name for name, layer in reversed(self._layers(scope)) if sets(layer, path)), "default")
+
+    def get(self, key: str = "", scope: Scope = DEFAULT) -> Any:
+        """The value in force at a dotted key, as plain data."""
+        path = key.lower().split(".") if key else []
+        value = value_at(self.settings(scope).model_dump(mode="json"), path)
+        if value is UNSET:
+            raise UsageError(f"{key}: {unknown_key(self.model, path)}")
+        return value
+
+    def set(self, key: str, value: Any, scope: Scope = DEFAULT) -> Change:
+        """Save plain data, or `UNSET`, at a dotted key. An edit that leaves the file invalid is refused."""
+        self.get(key, scope)
+        file = self.file(scope.session)
+        self.home.prepare()
+        with locked(self.home.suite / "config.lock"):
+            text = edited = read_text(file.path)
+            document = load_mapping(file.path, text)
+            prefix, path = _prefix(document, scope), key.lower().split(".")
+            unit = self._unit(path)
+            before = value_at(document, prefix + unit)
+            if unit != path and before in (UNSET, None) and value is not UNSET:
+                inherited = reduce(getattr, unit, self.settings(scope))
+                edited = with_value(
+                    edited, prefix + unit, inherited.model_dump(mode="json", exclude_defaults=True)
+                )
+            edited = with_value(edited, prefix + path, value)
+            try:
+                parse(self.model, file.path, edited)
+            except InvalidSettings as error:
+                parse(self.model, file.path, text)  # An older fault is reported with its own line.
+                raise UsageError(f"{error.key}: {error.reason}") from None
+            if edited != text:
+                write_atomically(file.path, edited)
+        file.refresh()
+        return Change(".".join(unit), scope, before)
+
+    def undo(self, change: Change) -> None:
+        self.set(change.key, change.before, change.scope)
+
+    def file(self, session: str | None) -> SettingsFile[SectionT]:
+        """A session's overrides, or with None `config.yaml`."""
+        if session not in self._files:
+            path = self.home.session_config(session) if session else self.home.config_file
+            self._files[session] = SettingsFile(self.model, path, self._last_good)
+        return self._files[session]
+
+    def forget(self, scope: Scope) -> None:
+        """Free what is cached for a session that has ended."""
+        self._merged.pop(scope, None)
+        self._files.pop(scope.session, None)
+
+    def schema(self) -> dict[str, Any]:
+        """The JSON Schema of `config.yaml`."""
+        projects: Any = dict[str, self.model]  # type: ignore[name-defined]
+        return create_model(
+            "dshsuite", __base__=self.model, version=(int, VERSION), projects=(projects, {})
+        ).model_json_schema()
+
+    def _layers(self, scope: Scope) -> list[tuple[LayerName, SectionT]]:
+        shared = self.file(None).layers
+        layers: list[tuple[LayerName, SectionT]] = [("config", shared.own)]
+        if scope.project and shared.projects:
+            folder = project_folder(scope.project)
+            enclosing = (*reversed(folder.parents), folder)
+            layers += [("project", shared.projects[each]) for each in enclosing if each in shared.projects]
+        if scope.session:
+            layers.append(("session", self.file(scope.session).layers.own))
+        return layers
+
+    def _unit(self, path: list[str]) -> list[str]:
+        """The start of `path` that a layer replaces as one value."""
+        section: Any = self._defaults
+        for depth, name in enumerate(path, 1):
+            section = getattr(section, name, None)
+            if isinstance(section, Section) and section.whole:
+                return path[:depth]
+        return path
+
+
+def _prefix(document: Any, scope: Scope) -> list[str]:
+    """Where in its file the narrowest layer of `scope` lies."""
+    if scope.session or not scope.project:
+        return []
+    folder, listed = project_folder(scope.project), value_at(document, ["projects"])
+    names = listed if isinstance(listed, dict) else ()
+    return ["projects", next((name for name in names if project_folder(name) == folder), str(folder))]

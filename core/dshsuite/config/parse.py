@@ -1,0 +1,115 @@
+"""Turn the text of a settings file into validated layers, or say exactly what is wrong with it."""
+
+import difflib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Generic
+
+from pydantic import ValidationError
+from ruamel.yaml.error import YAMLError
+
+from dshsuite.config.section import Section, SectionT
+from dshsuite.errors import Refusal, UsageError
+from dshsuite.home import yamltext
+from dshsuite.i18n import _
+
+VERSION = 1
+MAX_CHARACTERS = 256_000
+
+
+class InvalidSettings(Refusal):
+    def __init__(self, path: Path, line: int, key: str, reason: str) -> None:
+        place = f"{path}:{line}: {key}" if key else f"{path}:{line}"
+        super().__init__(_("{place}: {reason}", place=place, reason=reason))
+        self.key, self.reason = key, reason
+
+
+@dataclass(frozen=True)
+class Layers(Generic[SectionT]):
+    """What one file sets."""
+
+    own: SectionT
+    projects: dict[Path, SectionT] = field(default_factory=dict)
+
+
+def project_folder(name: str) -> Path:
+    return Path(name).expanduser().resolve()
+
+
+def parse(model: type[SectionT], path: Path, text: str) -> Layers[SectionT]:
+    document = load_mapping(path, text)
+
+    def invalid(keys: Sequence[str | int], reason: str) -> InvalidSettings:
+        return InvalidSettings(path, _line_of(document, keys), ".".join(map(str, keys)), reason)
+
+    def validate(data: Any, *prefix: str) -> SectionT:
+        try:
+            return model.model_validate(data or {})
+        except ValidationError as error:
+            first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
+            unknown = first["type"] == "extra_forbidden"
+            reason = unknown_key(model, first["loc"]) if unknown else first["msg"]
+            raise invalid([*prefix, *first["loc"]], reason.removeprefix("Value error, ")) from None
+
+    own = dict(document)
+    if own.pop(spelling(own, "version"), VERSION) not in (VERSION, str(VERSION), None):
+        raise invalid(["version"], _("this dshsuite reads version {version}", version=VERSION))
+    projects = own.pop(spelling(own, "projects"), None) or {}
+    if not isinstance(projects, dict):
+        raise invalid(["projects"], _("should map folders to their settings"))
+    for name in map(str, projects):
+        if not Path(name).expanduser().is_absolute():
+            raise invalid(["projects", name], _("should be an absolute folder, or start with ~"))
+    return Layers(
+        validate(own),
+        {project_folder(name): validate(data, "projects", name) for name, data in projects.items()},
+    )
+
+
+def load_mapping(path: Path, text: str) -> Any:
+    if len(text) > MAX_CHARACTERS:
+        raise InvalidSettings(path, 1, "", _("longer than {limit:,} characters", limit=MAX_CHARACTERS))
+    try:
+        document = yamltext.load(text) if text else None
+    except (YAMLError, ValueError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        reason = getattr(error, "problem", None) or str(error)
+        raise InvalidSettings(path, mark.line + 1 if mark else 1, "", reason) from None
+    if not isinstance(document, dict | None):
+        raise InvalidSettings(path, 1, "", _("should be a mapping of keys to values"))
+    return document or {}
+
+
+def parse_value(text: str) -> Any:
+    """One value as a person typed it, in YAML."""
+    try:
+        return yamltext.load(text)
+    except (YAMLError, ValueError, RecursionError) as error:
+        raise UsageError(_("Not a YAML value: {error}", error=getattr(error, "problem", error))) from None
+
+
+def spelling(mapping: dict[Any, Any], key: str) -> Any:
+    """`key` as the file spells it."""
+    return key if key in mapping else next((typed for typed in mapping if str(typed).lower() == key), key)
+
+
+def unknown_key(model: type[Section], keys: Sequence[str | int]) -> str:
+    section: Any = model()
+    for key in keys[:-1]:
+        section = getattr(section, str(key), None)
+    known = list(type(section).model_fields) if isinstance(section, Section) else []
+    if close := difflib.get_close_matches(str(keys[-1]), known, 1):
+        return _("unknown key; did you mean {key}?", key=close[0])
+    return _("unknown key; choose from {keys}", keys=", ".join(known)) if known else _("unknown key")
+
+
+def _line_of(node: Any, keys: Sequence[str | int]) -> int:
+    line = 0
+    for key in keys:
+        found = spelling(node, str(key)) if isinstance(node, dict) else key
+        places = getattr(getattr(node, "lc", None), "data", None) or {}
+        if found not in places:
+            break
+        line, node = places[found][0], node[found]
+    return line + 1

@@ -1,0 +1,62 @@
+"""The base of every settings model, and how one layer lies over another."""
+
+from typing import Annotated, Any, ClassVar, Literal, TypeVar, get_args, get_origin
+
+from pydantic import BaseModel, ConfigDict, model_validator
+
+
+class Section(BaseModel):
+    """A mapping in a settings file. A field's docstring is its help text."""
+
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, defer_build=True, use_attribute_docstrings=True, allow_inf_nan=False
+    )
+
+    whole: ClassVar[bool] = False
+    """Whether a layer replaces this section as one value, instead of key by key."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _as_typed(cls, data: Any) -> Any:
+        """Letter case does not matter in keys and choices, and a key with nothing after it is absent."""
+        if not isinstance(data, dict):
+            return data
+        tidy = {str(key).lower(): value for key, value in data.items()}
+        if len(tidy) < len(data):
+            raise ValueError("a key appears twice, in different letter case")
+        for name, field in cls.model_fields.items():
+            if isinstance(tidy.get(name), str) and tidy[name].lower() in choices(field.annotation):
+                tidy[name] = tidy[name].lower()
+            elif name in tidy and tidy[name] is None and type(None) not in get_args(field.annotation):
+                del tidy[name]
+        return tidy
+
+
+SectionT = TypeVar("SectionT", bound=Section)
+
+
+def choices(annotation: Any) -> tuple[Any, ...]:
+    """The literal values that a field of this type allows."""
+    if get_origin(annotation) is Literal:
+        return get_args(annotation)
+    members = get_args(annotation)[:1] if get_origin(annotation) is Annotated else get_args(annotation)
+    return tuple(choice for member in members for choice in choices(member))
+
+
+def overlay(base: SectionT, top: SectionT) -> SectionT:
+    """`base`, with the keys that `top` sets."""
+    changes = {}
+    for name in top.model_fields_set:
+        below, value = getattr(base, name), getattr(top, name)
+        mergeable = isinstance(value, Section) and isinstance(below, Section) and not value.whole
+        changes[name] = overlay(below, value) if mergeable else value
+    return base.model_copy(update=changes)
+
+
+def sets(layer: Section, path: list[str]) -> bool:
+    """Whether `layer` decides the value at `path`."""
+    name, *rest = path
+    if name not in layer.model_fields_set:
+        return False
+    value = getattr(layer, name)
+    return sets(value, rest) if rest and isinstance(value, Section) and not value.whole else True

@@ -1,0 +1,73 @@
+"""Where things are in a DSH home."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+from urllib.parse import quote
+
+
+@dataclass(frozen=True)
+class Home:
+    """A DSH home. Our own files are under `suite`."""
+
+    root: Path
+
+    @classmethod
+    def locate(cls, explicit: Path | None = None) -> Self:
+        """The given folder, else `$DSH_HOME`, else `~/.dsh`."""
+        chosen = explicit or Path(os.environ.get("DSH_HOME", "").strip() or "~/.dsh")
+        return cls(chosen.expanduser().absolute())
+
+    @property
+    def patch_file(self) -> Path:
+        return self.root / "cordis.patch.yml"
+
+    @property
+    def session_logs(self) -> Path:
+        return self.root / "sessions"
+
+    @property
+    def suite(self) -> Path:
+        return self.root / "suite"
+
+    @property
+    def config_file(self) -> Path:
+        return self.suite / "config.yaml"
+
+    @property
+    def session_configs(self) -> Path:
+        return self.suite / "sessions"
+
+    @property
+    def state_file(self) -> Path:
+        return self.suite / "state.db"
+
+    @property
+    def bell(self) -> Path:
+        """Written after a request is committed, to wake the engines."""
+        return self.suite / "bell"
+
+    @property
+    def hosts(self) -> Path:
+        return self.suite / "hosts"
+
+    @property
+    def cache(self) -> Path:
+        return self.suite / "cache"
+
+    @property
+    def themes(self) -> Path:
+        return self.suite / "themes"
+
+    @property
+    def engine_logs(self) -> Path:
+        return self.suite / "logs"
+
+    def session_config(self, session: str) -> Path:
+        return self.session_configs / f"{quote(session, safe='')}.yaml"
+
+    def prepare(self) -> None:
+        """Create our folder, private to the user."""
+        self.suite.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.session_configs.mkdir(exist_ok=True)

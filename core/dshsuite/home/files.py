@@ -1,0 +1,60 @@
+"""Reading and replacing files that people and other processes also edit."""
+
+import os
+import shutil
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from dshsuite.errors import Refusal
+from dshsuite.i18n import _
+
+LOCK_TIMEOUT = 5
+
+
+def signature(path: str | Path) -> str:
+    """A string that changes whenever the file does; empty for a missing file."""
+    try:
+        status = os.stat(path)  # noqa: PTH116 - runs before every decision
+    except OSError:
+        return ""
+    return f"{status.st_ino}:{status.st_mtime_ns}:{status.st_size}"
+
+
+def read_text(path: Path) -> str:
+    """The text of a file that a person saved; empty for a missing file."""
+    try:
+        return path.read_text(encoding="utf-8-sig")
+    except FileNotFoundError:
+        return ""
+    except UnicodeDecodeError:
+        raise Refusal(_("{path} is not UTF-8 text. Save it as UTF-8.", path=path)) from None
+
+
+def write_atomically(path: Path, text: str) -> None:
+    """Replace a file so that readers see the old text or the new. A symlink stays a symlink."""
+    target = path.resolve()
+    handle, draft = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.")
+    try:
+        with os.fdopen(handle, "w", encoding="utf-8") as file:
+            file.write(text)
+            file.flush()
+            os.fsync(handle)
+        with suppress(FileNotFoundError):
+            shutil.copymode(target, draft)
+        Path(draft).replace(target)
+    finally:
+        Path(draft).unlink(missing_ok=True)
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Hold the lock file at `path` against other processes."""
+    from filelock import FileLock, Timeout  # Slow to import, and readers never need it.
+
+    try:
+        with FileLock(path).acquire(timeout=LOCK_TIMEOUT, poll_interval=0.005):
+            yield
+    except Timeout:
+        raise Refusal(_("Another process is holding {path}. Try again.", path=path)) from None

@@ -1,0 +1,1 @@
+"""A reader for DSH's own session logs, in every format version."""

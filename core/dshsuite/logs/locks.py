@@ -1,0 +1,15 @@
+"""Which sessions a DSH holds open, found without touching their locks."""
+
+from pathlib import Path
+
+
+def locked_inodes() -> set[int] | None:
+    """The files that some process holds with `flock`; None where the system does not tell.
+
+    Devices are not compared: on overlay and btrfs mounts the kernel lists another than `stat` gives.
+    """
+    try:
+        rows = [line.split() for line in Path("/proc/locks").read_text().splitlines()]
+    except OSError:
+        return None
+    return {int(row[5].rpartition(":")[2]) for row in rows if row[1:4:2] == ["FLOCK", "WRITE"]}

@@ -1,0 +1,1 @@
+"""What engines, panels and the CLI share through SQLite."""

@@ -1,0 +1,67 @@
+"""The sessions that engines hold open, and what they wait for."""
+
+from collections.abc import Collection
+
+import msgspec
+from msgspec import Struct
+
+from dshsuite.i18n import Phrase
+from dshsuite.store.database import Schema, Tables
+
+
+class LiveSession(Struct, frozen=True):
+    id: str
+    host: int
+    root: str
+    cwd: str | None
+    stamp: str
+    """Identifies the settings that the engine has acknowledged for this session."""
+
+
+class LiveSessions(Tables):
+    schema = Schema(
+        "live",
+        (
+            """
+            CREATE TABLE live_sessions (
+                id TEXT PRIMARY KEY, host INTEGER NOT NULL, root TEXT NOT NULL, cwd TEXT, stamp TEXT NOT NULL
+            );
+            CREATE TABLE needs (
+                session TEXT NOT NULL, key TEXT NOT NULL, text BLOB NOT NULL, PRIMARY KEY (session, key)
+            )
+            """,
+        ),
+    )
+
+    def save(self, session: LiveSession) -> None:
+        self.db.execute(
+            "REPLACE INTO live_sessions VALUES (?, ?, ?, ?, ?)", *msgspec.structs.astuple(session)
+        )
+
+    def close(self, session: str) -> None:
+        with self.db.transaction():
+            self.db.execute("DELETE FROM live_sessions WHERE id = ?", session)
+            self.db.execute("DELETE FROM needs WHERE session = ?", session)
+
+    def keep_only(self, hosts: Collection[int]) -> None:
+        """Close the sessions of every other host."""
+        for session, host in self.db.execute("SELECT id, host FROM live_sessions").fetchall():
+            if host not in hosts:
+                self.close(session)
+
+    def on(self, hosts: Collection[int]) -> dict[str, LiveSession]:
+        """The sessions of the given hosts. Rows of a killed host stay until the next engine starts."""
+        sessions = (LiveSession(*row) for row in self.db.execute("SELECT * FROM live_sessions"))
+        return {session.id: session for session in sessions if session.host in hosts}
+
+    def set_need(self, session: str, key: str, text: Phrase | None) -> None:
+        """Say what a session needs from the user, which shows it as waiting. None withdraws the need."""
+        if text is None:
+            self.db.execute("DELETE FROM needs WHERE session = ? AND key = ?", session, key)
+        else:
+            self.db.execute("REPLACE INTO needs VALUES (?, ?, ?)", session, key, msgspec.json.encode(text))
+
+    def needs(self) -> dict[str, Phrase]:
+        """The latest need of each session."""
+        rows = self.db.execute("SELECT session, text FROM needs ORDER BY rowid")
+        return {session: msgspec.json.decode(text, type=Phrase) for session, text in rows}

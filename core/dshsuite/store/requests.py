@@ -1,0 +1,76 @@
+"""One-off actions that a panel or the CLI asks of an engine."""
+
+import time
+
+from msgspec import Struct
+
+from dshsuite.store.database import Schema, Tables
+
+KEEP_FOR = 3_600
+
+
+class Claimed(Struct, frozen=True):
+    id: int
+    session: str | None
+    topic: str
+    payload: bytes
+
+
+class Outcome(Struct, frozen=True):
+    done: bool
+    answer: bytes
+    """JSON: the answer if it was done, else the reason as a string."""
+
+
+class Requests(Tables):
+    schema = Schema(
+        "requests",
+        (
+            """
+            CREATE TABLE requests (
+                id INTEGER PRIMARY KEY AUTOINCREMENT, host INTEGER NOT NULL, session TEXT,
+                topic TEXT NOT NULL, payload BLOB NOT NULL, expires_at REAL NOT NULL,
+                state TEXT NOT NULL DEFAULT 'open', answer BLOB
+            )
+            """,
+        ),
+    )
+
+    def post(self, host: int, session: str | None, topic: str, payload: bytes, expires_at: float) -> int:
+        self.db.execute("DELETE FROM requests WHERE expires_at < ?", time.time() - KEEP_FOR)
+        request: int = self.db.value(
+            "INSERT INTO requests (host, session, topic, payload, expires_at) VALUES (?, ?, ?, ?, ?)"
+            " RETURNING id",
+            *(host, session, topic, payload, expires_at),
+        )
+        return request
+
+    def claim(self, host: int) -> list[Claimed]:
+        """Take the host's open requests, oldest first. Each is handed out once."""
+        rows = self.db.execute(
+            "UPDATE requests SET state = 'claimed' WHERE host = ? AND state = 'open' AND expires_at > ?"
+            " RETURNING id, session, topic, payload",
+            *(host, time.time()),
+        )
+        return [Claimed(*row) for row in sorted(rows)]
+
+    def abandon(self, host: int, reason: bytes) -> None:
+        """Fail what an earlier engine of this host claimed and never answered."""
+        query = "UPDATE requests SET state = 'refused', answer = ? WHERE host = ? AND state = 'claimed'"
+        self.db.execute(query, reason, host)
+
+    def expire(self, request: int) -> bool:
+        """Withdraw a request. False if an engine has it already."""
+        query = "UPDATE requests SET state = 'expired' WHERE id = ? AND state = 'open'"
+        return bool(self.db.execute(query, request).rowcount)
+
+    def settle(self, request: int, outcome: Outcome) -> None:
+        state = "done" if outcome.done else "refused"
+        self.db.execute(
+            "UPDATE requests SET state = ?, answer = ? WHERE id = ?", state, outcome.answer, request
+        )
+
+    def outcome(self, request: int) -> Outcome | None:
+        query = "SELECT state, answer FROM requests WHERE id = ? AND answer IS NOT NULL"
+        rows = self.db.execute(query, request).fetchall()
+        return next((Outcome(state == "done", answer) for state, answer in rows), None)
