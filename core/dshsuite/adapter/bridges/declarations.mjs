@@ -1,0 +1,47 @@
+/** Registers the slash commands, tools and prompt sections that the engine declares. */
+
+import { defineTool } from "../define.mjs";
+import { messageOf } from "../shapes.mjs";
+
+const SECTION_ORDER = 120;
+
+/** @param {import("../index.mjs").Suite} suite */
+export function connect(suite) {
+  const { ctx, engine, agents } = suite;
+
+  /** @param {{name: string, description: string, hint: string}} spec */
+  const defineCommand = ({ name, description, hint }) => ({
+    name,
+    description,
+    input: { hint },
+    async handler(/** @type {any} */ { agent, rawInput: input, signal }) {
+      try {
+        return {
+          kind: "success",
+          text: await engine.demand("RunCommand", agents.get(agent.id), { name, input }, signal),
+        };
+      } catch (error) {
+        return { kind: "error", text: messageOf(error) };
+      }
+    },
+  });
+
+  engine.onWelcome(function commands(welcome) {
+    // One scope each, so that a name which another plugin holds costs that command alone.
+    for (const spec of welcome.commands) {
+      ctx.inject(["commands"], (/** @type {any} */ scope) => {
+        scope.commands.register(defineCommand(spec));
+      });
+    }
+  });
+
+  engine.onWelcome(function tools(welcome) {
+    for (const spec of welcome.tools) if (!spec.onDemand) ctx.tools.register(defineTool(suite, spec));
+  });
+
+  engine.onWelcome(function prompts(welcome) {
+    for (const [name, text] of Object.entries(welcome.prompts)) {
+      ctx.systemPrompt.section({ name: `dshsuite:${name}`, order: SECTION_ORDER, text, interpolate: false });
+    }
+  });
+}

@@ -1,0 +1,56 @@
+/** DSH's model catalog, and single model calls. */
+
+import { blocksOf, configOf, failureOf, usageOf } from "../shapes.mjs";
+
+/** @param {import("../index.mjs").Suite} suite */
+export function connect({ ctx, engine }) {
+  /** @param {{provider: string, model: string}} target */
+  async function describe({ provider, model }) {
+    try {
+      const info = await ctx.llm.resolveModelInfo(provider, model);
+      return {
+        provider,
+        model,
+        efforts: info.reasoning?.efforts.map((/** @type {any} */ effort) => effort.id),
+        defaultEffort: info.reasoning?.defaultEffort,
+        contextWindow: info.context?.contextWindow,
+        maxOutput: info.defaultMaxTokens,
+        takesImages: info.inputModalities?.includes("image"),
+      };
+    } catch {
+      return null;
+    }
+  }
+
+  /** @param {{id: string}} provider */
+  async function modelsOf({ id: provider }) {
+    const listed = await ctx.llm.listModels(provider).catch(() => []);
+    return Promise.all(listed.map((/** @type {any} */ { id: model }) => describe({ provider, model })));
+  }
+
+  engine.serve("DescribeModel", describe);
+  engine.serve("ListModels", async () => {
+    const lists = await Promise.all(ctx.llm.listProviders().map(modelsOf));
+    return lists.flat().filter(Boolean);
+  });
+
+  for (const event of ["llm/adapters-updated", "settings/document-updated", "app-boot/config-reload"]) {
+    ctx.on(event, () => engine.post({ topic: "CatalogChanged", data: {} }));
+  }
+
+  engine.serve("CallModel", async ({ route, system, prompt, maxTokens }, _tracked, signal) => {
+    /** @type {{route: unknown, text: string, finish: string, usage?: object, failure?: object}} */
+    const reply = { route, text: "", finish: "aborted" };
+    const messages = [{ role: "user", content: blocksOf(prompt) }];
+    const limit = maxTokens ? { maxTokens } : {};
+    for await (const chunk of ctx.llm.stream({ ...configOf(route), ...limit, system, messages, signal })) {
+      if (chunk.type === "text-delta") reply.text += chunk.text;
+      if (chunk.type === "usage") reply.usage = usageOf(chunk.usage);
+      if (chunk.type === "finish") {
+        reply.finish = chunk.reason.kind;
+        reply.failure = chunk.reason.failure && failureOf(chunk.reason.failure);
+      }
+    }
+    return reply;
+  });
+}

@@ -1,0 +1,86 @@
+/** The start of a step: one question to the engine settles the request's tools and added messages. */
+
+import { defineTool } from "../define.mjs";
+import { textOf, userMessage } from "../shapes.mjs";
+
+/** @import { Tracked } from "../agents.mjs" */
+
+/** @param {import("../index.mjs").Suite} suite */
+export function connect(suite) {
+  const { ctx, engine, agents } = suite;
+  /** @type {Map<string, any>} */
+  const onDemand = new Map();
+  /** @type {WeakMap<Tracked, {plan?: any, tools: Set<string>}>} */
+  const states = new WeakMap();
+
+  engine.onWelcome(function onDemandTools({ tools }) {
+    for (const spec of tools) if (spec.onDemand) onDemand.set(spec.name, spec);
+  });
+
+  /**
+   * @param {Tracked} tracked
+   * @param {Set<string>} offered
+   * @param {string[]} wanted
+   * @returns {boolean} Whether the agent gained a tool.
+   */
+  function offer(tracked, offered, wanted) {
+    const before = offered.size;
+    for (const name of wanted) {
+      if (offered.has(name) || !onDemand.has(name) || ctx.tools.get(name, tracked.agent)) continue;
+      agents.attach(tracked, (own) => own.tools.register(defineTool(suite, onDemand.get(name))));
+      offered.add(name);
+    }
+    return offered.size > before;
+  }
+
+  ctx.on("agent/inbox/claimed", (/** @type {any} */ { agent, message }) => {
+    agents.get(agent.id)?.claimed.push(message);
+  });
+
+  ctx.on("session/event", (/** @type {any} */ session, /** @type {any} */ event) => {
+    if (event.type === "step/end") agents.get(session.id)?.claimed.splice(0);
+  });
+
+  ctx.on(
+    "system-prompt/assemble",
+    async (/** @type {any} */ _assembly, /** @type {any} */ context, /** @type {() => any} */ next) => {
+      const tracked = agents.get(context.agent?.id);
+      const state = tracked && states.get(tracked);
+      if (!state || context.reassembly) return next();
+      const messages = tracked.claimed.map(({ id, source, content }) => ({
+        id,
+        source: source.kind,
+        text: textOf(content),
+      }));
+      state.plan = await engine.ask("Step", tracked, { messages }, context.signal);
+      // DSH gathers tools before this hook, so a new one needs a second assembly.
+      const gained = offer(tracked, state.tools, state.plan?.tools ?? []);
+      const assembly = await (gained ? ctx.systemPrompt.assemble({ ...context, reassembly: true }) : next());
+      if (!tracked.hasPicker || tracked.parent || !tracked.origin.rerouted) return assembly;
+      // The prompt names the model. Following each switch would cost the cached prefix.
+      const { provider, model } = tracked.origin.choice.route;
+      return { ...assembly, variables: { ...assembly.variables, provider, model } };
+    },
+    { prepend: true },
+  );
+
+  agents.each((tracked) => {
+    /** @type {{plan?: any, tools: Set<string>}} */
+    const state = { tools: new Set() };
+    states.set(tracked, state);
+    const enter = async (/** @type {any} */ _step, /** @type {() => any} */ next) => {
+      const decision = await next();
+      if (decision.kind !== "enter" || !state.plan) return decision;
+      const { routed, notes } = state.plan;
+      const kept = decision.messages.filter(
+        (/** @type {any} */ message) => !routed || message.source.kind !== "model-selection",
+      );
+      const added = notes.map((/** @type {any} */ { label, text }) =>
+        userMessage(text, { kind: "plugin:dshsuite", label }),
+      );
+      return { ...decision, messages: [...kept, ...added] };
+    };
+    // Only a listener on the agent itself gets outside the one that adds the model notice.
+    agents.attach(tracked, (own) => own.on("agent/pre-step", enter, { prepend: true }));
+  });
+}

@@ -1,0 +1,193 @@
+/** Keeps an engine running, and makes sure that DSH goes on when none does. */
+
+import { setTimeout as sleep } from "node:timers/promises";
+import { Link, LinkLost } from "./link.mjs";
+
+/** @import { Agents, Tracked } from "./agents.mjs" */
+/** @import { HostNote } from "./note.mjs" */
+/** @typedef {(data: any, tracked: Tracked, signal: AbortSignal) => unknown} Server */
+
+const PROTOCOL = 1;
+const HELLO_DEADLINE_MS = 5000;
+const CRASH_LOOP = { losses: 5, withinMs: 10_000 };
+const RETRY_MS = { first: 1000, last: 30_000 };
+
+export class Engine {
+  /** @type {Link | undefined} The process, from its start. */
+  #process;
+  /** @type {Link | undefined} The process, once it has answered the hello. */
+  #ready;
+  /** @type {Promise<unknown>} What hooks wait for before they go on without an engine. */
+  #starting = Promise.resolve();
+  /** @type {Map<string, Server>} */
+  #servers = new Map();
+  /** @type {((welcome: any) => void)[]} */
+  #greeters = [];
+  /** @type {Set<string> | undefined} */
+  #topics;
+  /** @type {number[]} */
+  #losses = [];
+  #retryMs = RETRY_MS.first;
+  #stopped = false;
+  #options;
+
+  /** @param {{python: string, home: string, note: HostNote, agents: Agents}} options */
+  constructor(options) {
+    this.#options = options;
+  }
+
+  /**
+   * Perform a host call for the engine. `tracked` is undefined where the call names no agent.
+   * @param {string} topic
+   * @param {Server} server
+   */
+  serve(topic, server) {
+    this.#servers.set(topic, server);
+  }
+
+  /**
+   * Receive what the engine declares, once, when it first answers.
+   * @param {(welcome: any) => void} greeter
+   */
+  onWelcome(greeter) {
+    this.#greeters.push(greeter);
+  }
+
+  /**
+   * Whether a feature handles the hook.
+   * @param {string} topic
+   */
+  wants(topic) {
+    return this.#topics?.has(topic) ?? false;
+  }
+
+  /**
+   * Ask a hook. It never throws: with no engine, or a failing one, there is no answer.
+   * @param {string} topic
+   * @param {Tracked | undefined} tracked
+   * @param {object} data
+   * @param {AbortSignal} [signal]
+   */
+  async ask(topic, tracked, data = {}, signal = undefined) {
+    if (!this.wants(topic)) return undefined;
+    const attempt = () => this.demand(topic, tracked, data, signal);
+    return attempt()
+      .catch((error) => (error instanceof LinkLost ? attempt() : undefined))
+      .catch(() => undefined);
+  }
+
+  /**
+   * Ask for something that must not run twice. It throws the engine's refusal.
+   * @param {string} topic
+   * @param {Tracked | undefined} tracked
+   * @param {object} data
+   * @param {AbortSignal} [signal]
+   */
+  async demand(topic, tracked, data, signal = undefined) {
+    if (!this.#ready) await this.#starting;
+    if (!this.#ready)
+      throw new Error(`The dshsuite engine is not running: ${this.#options.note.engine.fault}`);
+    return this.#ready.request(
+      { topic, data, session: tracked?.id, situation: tracked?.situation() },
+      signal,
+    );
+  }
+
+  /**
+   * Tell the engine something, and do not wait.
+   * @param {string} topic
+   * @param {Tracked | undefined} tracked
+   * @param {object} data
+   */
+  tell(topic, tracked, data = {}) {
+    if (this.wants(topic)) this.post({ topic, data, session: tracked?.id });
+  }
+
+  /**
+   * Lines keep their order, so an engine that is still starting reads this after its hello.
+   * @param {object} message
+   */
+  post(message) {
+    this.#process?.send(message);
+  }
+
+  start() {
+    const deadline = sleep(HELLO_DEADLINE_MS, undefined, { ref: false });
+    this.#starting = Promise.race([this.#launch(), deadline]);
+    return this.#starting;
+  }
+
+  async stop() {
+    this.#stopped = true;
+    this.#options.note.close();
+    await this.#process?.close();
+  }
+
+  async #launch() {
+    if (this.#stopped) return;
+    const { note, agents } = this.#options;
+    /** @type {Link | undefined} */
+    let link;
+    try {
+      link = new Link(
+        this.#options,
+        (call, signal) => this.#perform(call, signal),
+        (loss) => this.#ready && this.#ready === link && this.#recover(loss),
+      );
+      this.#process = link;
+      const host = { protocol: PROTOCOL, pid: process.pid, profile: note.profile, fault: note.engine.fault };
+      const welcome = await link.request({ topic: "Hello", data: { ...host, agents: agents.describe() } });
+      if (this.#stopped) return;
+      this.#ready = link;
+      this.#retryMs = RETRY_MS.first;
+      this.#topics = new Set(welcome.topics);
+      note.engineUp(link.pid);
+      this.#greet(welcome);
+    } catch (error) {
+      await link?.close();
+      if (this.#stopped) return;
+      note.engineDown(error);
+      this.#retryLater();
+    }
+  }
+
+  /** @param {any} welcome */
+  #greet(welcome) {
+    for (const greeter of this.#greeters.splice(0)) {
+      try {
+        greeter(welcome);
+      } catch (error) {
+        this.#options.note.lacks(greeter.name, error);
+      }
+    }
+  }
+
+  /** @param {LinkLost} loss */
+  #recover(loss) {
+    this.#ready = undefined;
+    if (this.#stopped) return;
+    this.#options.note.engineDown(loss);
+    const now = Date.now();
+    this.#losses = [...this.#losses.filter((at) => now - at < CRASH_LOOP.withinMs), now];
+    if (this.#losses.length < CRASH_LOOP.losses) this.start();
+    else this.#retryLater();
+  }
+
+  /** Hooks do not wait for these attempts. */
+  #retryLater() {
+    setTimeout(() => this.#launch(), this.#retryMs).unref();
+    this.#retryMs = Math.min(this.#retryMs * 2, RETRY_MS.last);
+  }
+
+  /**
+   * @param {any} call
+   * @param {AbortSignal} signal
+   */
+  #perform({ topic, session, data }, signal) {
+    const server = this.#servers.get(topic);
+    if (!server) throw new Error(`This DSH does not support ${topic}. See dshsuite doctor.`);
+    const tracked = this.#options.agents.get(session);
+    if (session && !tracked) throw new Error("The session has closed.");
+    return server(data, /** @type {Tracked} */ (tracked), signal);
+  }
+}

@@ -1,0 +1,112 @@
+/**
+ * The route that an agent would use without us. DSH forgets it once a request has been rerouted, so
+ * it is kept in `suite/origins`, where it can be read with no engine.
+ */
+
+import { join } from "node:path";
+import { readJson, writeJson } from "./files.mjs";
+import { STARTED_AT } from "./note.mjs";
+import { routeOf, sameModel } from "./shapes.mjs";
+
+/** @import { Route } from "./shapes.mjs" */
+/** @import { Tracked } from "./agents.mjs" */
+/** @typedef {{route: Route, kind: "default" | "launch" | "pick" | "asked", at: number}} Choice */
+
+/**
+ * @param {string} home
+ * @param {string} session
+ */
+const fileOf = (home, session) => join(home, "suite", "origins", `${encodeURIComponent(session)}.json`);
+
+export class Origin {
+  /** Whether DSH's own idea of the route is spoilt by a reroute. */
+  rerouted;
+  /** @type {Choice} */
+  #choice;
+  /** @type {Origin | undefined} */
+  #inherited;
+  /** @type {Route | undefined} */
+  #lastProposal;
+  #tracked;
+  #path;
+  #profile;
+
+  /**
+   * @param {Tracked} tracked
+   * @param {string} home
+   * @param {string} profile
+   */
+  constructor(tracked, home, profile) {
+    const { agent, parent } = tracked;
+    this.#tracked = tracked;
+    this.#profile = profile;
+    this.#path = fileOf(home, agent.id);
+    const forkedFrom = tracked.forkedFrom;
+    const found = readJson(this.#path) ?? (forkedFrom && readJson(fileOf(home, forkedFrom)));
+    /** @type {Choice | undefined} */
+    const stored = found?.route?.model ? found : undefined;
+    const options = routeOf(agent.options);
+    this.rerouted = Boolean(stored);
+    if (parent) {
+      const asked = tracked.isNew && !sameModel(options, parent.lastRoute ?? options);
+      this.#choice = stored ?? { route: options, kind: "asked", at: 0 };
+      this.#inherited = asked || stored?.kind === "asked" ? undefined : parent.origin;
+      this.rerouted = true;
+      if (asked) this.#save();
+    } else if (tracked.hasPicker) {
+      this.#choice = stored ?? { route: tracked.lastRoute ?? options, kind: "default", at: 0 };
+      const events = agent.session.snapshotEvents();
+      const pick = events.findLast((/** @type {any} */ event) => event.type === "model/selection");
+      if (pick && pick.time / 1000 > this.#choice.at) this.pick(routeOf(pick.data), pick.time / 1000);
+    } else {
+      const relaunched = stored && !sameModel(stored.route, options);
+      const at = relaunched ? STARTED_AT : (stored?.at ?? 0);
+      this.#choice = { route: options, kind: "launch", at };
+      if (relaunched) this.#save();
+    }
+  }
+
+  /** @returns {Choice} */
+  get choice() {
+    return this.#inherited?.choice ?? this.#choice;
+  }
+
+  /**
+   * @param {Route} route
+   * @param {number} at
+   */
+  pick(route, at) {
+    this.#choice = { route, kind: "pick", at };
+    if (this.rerouted) this.#save();
+  }
+
+  /**
+   * Learn from the route that DSH proposes for a request.
+   * @param {Route} proposal
+   */
+  observe(proposal) {
+    const before = this.#lastProposal;
+    this.#lastProposal = proposal;
+    if (this.#tracked.parent) return;
+    if (this.#tracked.hasPicker) {
+      if (!this.rerouted) this.#choice = { ...this.#choice, route: proposal };
+      return;
+    }
+    // ACP logs no pick, but holds its selection; elsewhere a proposal mostly echoes our last route.
+    const holdsSelection = this.#profile === "acp" && before;
+    const changed = holdsSelection
+      ? JSON.stringify(proposal) !== JSON.stringify(before)
+      : ![before, this.#choice.route, this.#tracked.lastRoute].some((known) => sameModel(proposal, known));
+    if (changed) this.pick(proposal, Date.now() / 1000);
+  }
+
+  markRerouted() {
+    if (this.rerouted) return;
+    this.rerouted = true;
+    this.#save();
+  }
+
+  #save() {
+    writeJson(this.#path, this.#choice);
+  }
+}

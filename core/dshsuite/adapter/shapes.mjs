@@ -1,0 +1,68 @@
+/** Conversions between DSH's shapes and the engine's. */
+
+import { randomUUID } from "node:crypto";
+
+/** @typedef {{provider: string, model: string, effort?: string | null}} Route */
+
+/**
+ * @param {any} config A call config, a model selection or an agent's options.
+ * @returns {Route}
+ */
+export const routeOf = ({ provider = "", model = "", reasoningEffort }) => ({
+  provider,
+  model,
+  effort: reasoningEffort,
+});
+
+/** @param {Route} route */
+export const configOf = ({ provider, model, effort }) => ({
+  provider,
+  model,
+  ...(effort ? { reasoningEffort: effort } : {}),
+});
+
+/**
+ * @param {Route | undefined} one
+ * @param {Route | undefined} other
+ */
+export const sameModel = (one, other) => one?.provider === other?.provider && one?.model === other?.model;
+
+/** @param {any} usage */
+export const usageOf = (usage) => ({
+  input: usage.inputTokens,
+  cacheRead: usage.cacheReadTokens,
+  cacheWrite: usage.cacheWriteTokens,
+  output: usage.outputTokens,
+});
+
+/** @param {any} failure */
+export const failureOf = ({ code, message, status, providerRetryAfterMs }) => ({
+  code,
+  message,
+  status,
+  retryAfter: providerRetryAfterMs && providerRetryAfterMs / 1000,
+});
+
+/** @param {readonly any[]} blocks */
+export const textOf = (blocks) =>
+  blocks
+    .filter((block) => block.type === "text")
+    .map((block) => block.text)
+    .join("\n");
+
+/** @param {string} text */
+export const blocksOf = (text) => [{ type: "text", text }];
+
+/**
+ * @param {string} text
+ * @param {object} source
+ */
+export const userMessage = (text, source = { kind: "plugin:dshsuite" }) => ({
+  id: randomUUID(),
+  role: "user",
+  content: blocksOf(text),
+  source,
+});
+
+/** @param {unknown} error */
+export const messageOf = (error) => (error instanceof Error ? error.message : String(error)).toWellFormed();

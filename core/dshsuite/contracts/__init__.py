@@ -1,0 +1,1 @@
+"""What a feature is: the facts it gets, the answers it gives, the host calls it may make."""

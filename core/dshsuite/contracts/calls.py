@@ -1,0 +1,78 @@
+"""What any feature may ask of DSH. A call that fails there raises `HostError`."""
+
+from typing import Any
+
+from dshsuite.contracts.messages import HostCall, Record
+from dshsuite.contracts.models import Failure, ModelInfo, Route, Usage
+from dshsuite.errors import Refusal
+
+
+class HostError(Refusal):
+    """DSH could not do what was asked."""
+
+
+class ListModels(HostCall[list[ModelInfo]], frozen=True):
+    """Every model that a registered provider lists."""
+
+
+class DescribeModel(HostCall[ModelInfo | None], frozen=True):
+    """None if DSH cannot serve the model. Providers may serve models that they do not list."""
+
+    provider: str
+    model: str
+
+
+class Deliver(HostCall[None], frozen=True):
+    """Give the agent a message at its next step, which starts a turn if it is idle."""
+
+    text: str
+    from_user: bool = False
+
+
+class Reply(Record, frozen=True):
+    route: Route
+    text: str
+    finish: str
+    """`stop`, `max-tokens`, `aborted` or `error`."""
+    usage: Usage | None = None
+    failure: Failure | None = None
+
+
+class CallModel(HostCall[Reply], frozen=True):
+    """One request with no tools, history or retry. Use `Feature.call_model`, which books its cost."""
+
+    route: Route
+    system: str
+    prompt: str
+    max_tokens: int | None = None
+
+
+class ChildTask(Record, frozen=True):
+    prompt: str
+    label: str
+    backend: str = "spawn"
+    persona: str | None = None
+    allow_tools: tuple[str, ...] | None = None
+    deny_tools: tuple[str, ...] = ()
+    output_schema: dict[str, Any] | None = None
+    max_depth: int | None = None
+    background: bool = False
+
+
+class ChildResult(Record, frozen=True):
+    child: str
+    stop_reason: str
+    """DSH's, or `background` for a child that is still running."""
+    output: str = ""
+    structured: Any = None
+    route: Route | None = None
+    """The route of its last request."""
+
+
+class RunChild(HostCall[ChildResult], frozen=True):
+    """Run a subagent of the agent. Cancelling the call ends it, unless it is in the background."""
+
+    child: str
+    """A fresh UUID, by which features know the child before its first request."""
+    task: ChildTask
+    route: Route | None = None

@@ -1,0 +1,69 @@
+"""What a feature is."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from msgspec.structs import astuple
+
+from dshsuite.config.layered import Config
+from dshsuite.config.section import SectionT
+from dshsuite.contracts.agent import Agent
+from dshsuite.contracts.calls import CallModel, Reply
+from dshsuite.contracts.catalog import Catalog
+from dshsuite.contracts.hooks import UsageReported
+from dshsuite.contracts.ports import Bus, Host
+from dshsuite.home import Home
+from dshsuite.store.database import Database
+from dshsuite.store.journal import Journal
+from dshsuite.store.side_calls import SideCall, SideCalls
+
+
+@dataclass(frozen=True)
+class Services:
+    """What an engine gives its features."""
+
+    home: Home
+    db: Database
+    config: Config[Any]
+    journal: Journal
+    catalog: Catalog
+    host: Host
+    bus: Bus
+    clock: Callable[[], float] = time.time
+
+
+class Feature:
+    """Wiring between DSH and a feature's rules, declared with `on`, `command` and `tool`.
+
+    An engine may be killed at any moment: what must outlast it belongs in the database.
+    """
+
+    prompt: ClassVar[str] = ""
+    """A section of every agent's system prompt. It is constant, so that the prefix stays cached."""
+
+    def __init__(self, services: Services) -> None:
+        self.services = services
+        self.journal = services.journal
+        self.host = services.host
+        self.bus = services.bus
+
+    def parts(self) -> "list[Feature]":
+        """Further objects with declarations, for a feature that is too large for one class."""
+        return []
+
+    def settings(self, kind: type[SectionT], agent: Agent) -> SectionT:
+        """A section of the agent's settings, as saved at this moment."""
+        return self.services.config.section(kind, agent.scope)
+
+    async def call_model(self, agent: Agent, purpose: str, call: CallModel) -> Reply:
+        """Make a model call of our own, and book what it used to the agent."""
+        reply = await self.host.call(call, agent)
+        if reply.usage:
+            booking = SideCall(
+                self.services.clock(), agent.id, purpose, *call.route.target, *astuple(reply.usage)
+            )
+            SideCalls(self.services.db).book(booking)
+            await self.bus.ask(UsageReported(call.route, reply.usage), agent)
+        return reply

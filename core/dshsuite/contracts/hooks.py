@@ -1,0 +1,85 @@
+"""What DSH and the engine tell features about a host and its agents."""
+
+from typing import Any
+
+from dshsuite.contracts.messages import Hook, Record
+from dshsuite.contracts.models import Route, Usage
+
+
+class EngineStarted(Hook[None], frozen=True):
+    """The engine is about to greet DSH. It concerns no agent, and host calls must go in `spawn`."""
+
+
+class CatalogChanged(Hook[None], frozen=True):
+    """DSH's providers or models may have changed. It concerns no agent."""
+
+
+class AgentStarted(Hook[None], frozen=True):
+    """An agent was created or resumed, or a restarted engine found it. Load its stored state here."""
+
+
+class AgentStopped(Hook[None], frozen=True):
+    """Free whatever is held in memory for the agent."""
+
+
+class SettingsChanged(Hook[None], frozen=True):
+    """A file that holds settings of the agent was saved."""
+
+
+class SituationChanged(Hook[None], frozen=True):
+    """The user picked a model, or plan mode flipped."""
+
+
+class RouteRequest(Hook[Route], frozen=True):
+    """A model request, or a retry of one, is about to go out. With no answer it takes its origin."""
+
+    turn: int
+    step: int
+
+
+class UsageReported(Hook[None], frozen=True):
+    """A request of the agent, or of its compaction, was billed."""
+
+    route: Route
+    usage: Usage
+
+
+class TurnStopping(Hook[str], frozen=True):
+    """The model is done. An answer is sent to it and continues the turn; DSH sets no limit on that."""
+
+    waits = True
+    turn: int
+
+
+class TurnEnded(Hook[None], frozen=True):
+    turn: int
+    reason: str
+    """`completed`, `error`, `aborted`, `blocked` or `max-tokens`."""
+
+
+class Denial(Record, frozen=True):
+    reason: str
+
+
+class ToolCall(Hook[Denial], frozen=True):
+    """A tool is about to run."""
+
+    waits = True
+    call_id: str
+    name: str
+    arguments: Any
+    from_code: bool = False
+    """Made by a program or by one of our tools, so that the model will not see the result."""
+
+
+class ToolFinished(Hook[None], frozen=True):
+    """A call that the model made has its result."""
+
+    call_id: str
+    name: str
+    failed: bool
+    """An error, a denial, or a command that exited with a status other than 0."""
+    fingerprint: str
+    """Equal for calls with the same tool, arguments and result."""
+    path: str | None = None
+    """The file that the tool read or wrote."""

@@ -1,0 +1,41 @@
+"""The kinds of message. On the wire each is known by its class name, with camelCase fields."""
+
+from functools import cache
+from typing import Any, ClassVar, Generic, TypeVar, get_args
+
+from msgspec import Struct
+
+AnswerT = TypeVar("AnswerT")
+
+PROTOCOL = 1
+"""Raised when an adapter that is already running could not work with this engine."""
+
+
+class Record(Struct, frozen=True, rename="camel"):
+    """Plain data that crosses the wire."""
+
+
+class Hook(Record, Generic[AnswerT], frozen=True):
+    """Something that features are told or asked: by DSH, by a panel, or by each other.
+
+    Handlers run in the order of the feature list, until one gives an answer other than None.
+    """
+
+    cumulative: ClassVar[bool] = False
+    """Ask every handler, and add up their answers with `+`."""
+    waits: ClassVar[bool] = False
+    """Handlers may wait for a person or a model, so the usual deadline does not apply."""
+
+
+class Request(Hook[AnswerT], frozen=True):
+    """A one-off action that a panel or the CLI posts for an engine. A `Refusal` goes back to them."""
+
+
+class HostCall(Record, Generic[AnswerT], frozen=True):
+    """Something that the adapter does in DSH for a feature."""
+
+
+@cache
+def answer_type(message: type) -> Any:
+    """The `T` of `class Message(HostCall[T])`."""
+    return get_args(message.__orig_bases__[0])[0]  # type: ignore[attr-defined]

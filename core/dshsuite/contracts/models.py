@@ -1,0 +1,49 @@
+"""Routes, and what DSH knows about the models behind them."""
+
+from typing import Literal
+
+from dshsuite.contracts.messages import Record
+
+Tier = Literal["strong", "cheap"]
+
+
+class Route(Record, frozen=True):
+    provider: str
+    model: str
+    effort: str | None = None
+    """None leaves the reasoning effort to the model."""
+
+    @property
+    def target(self) -> tuple[str, str]:
+        return self.provider, self.model
+
+    def __str__(self) -> str:
+        return f"{self.provider}/{self.model}"
+
+
+class ModelInfo(Record, frozen=True):
+    provider: str
+    model: str
+    efforts: tuple[str, ...] = ()
+    """From lowest to highest; empty for a model that takes none."""
+    default_effort: str | None = None
+    context_window: int | None = None
+    max_output: int | None = None
+    takes_images: bool = True
+
+
+class Usage(Record, frozen=True):
+    """Disjoint token counts: `input` is the uncached part alone."""
+
+    input: int = 0
+    cache_read: int = 0
+    cache_write: int = 0
+    output: int = 0
+
+
+class Failure(Record, frozen=True):
+    code: str
+    message: str
+    status: int | None = None
+    retry_after: float | None = None
+    """Seconds that the provider asked us to wait."""

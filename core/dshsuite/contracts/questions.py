@@ -1,0 +1,63 @@
+"""What features ask of each other. None imports another, so the questions stand here."""
+
+from dshsuite.contracts.calls import ChildResult, ChildTask, Reply
+from dshsuite.contracts.messages import Hook, Record
+from dshsuite.contracts.models import Route, Tier
+from dshsuite.i18n import Phrase
+
+
+class Decision(Record, frozen=True):
+    """Where a request goes, and why."""
+
+    mode: str
+    tier: Tier | None
+    """None for a request that we leave on its origin."""
+    route: Route
+    reason: Phrase
+    notes: tuple[Phrase, ...] = ()
+    """Routes that were skipped, and efforts that were changed."""
+
+
+class NextDecision(Hook[Decision], frozen=True):
+    """Where would the agent's next request go?"""
+
+
+class LastDecision(Hook[Decision], frozen=True):
+    """Which decision produced the agent's latest reply, and so its tool calls?"""
+
+
+class IsPlanning(Hook[Phrase], frozen=True):
+    """Is the agent planning, though not in DSH's plan mode? The answer says in what way."""
+
+
+class CheapOnly(Hook[Phrase], frozen=True):
+    """Must the agent stay on the cheap tier, whatever else holds? The answer says why."""
+
+
+class StrongTakeover(Hook[Phrase], frozen=True):
+    """Could the agent move itself to the strong tier? The answer says why not."""
+
+
+class GuardDenied(Hook[None], frozen=True):
+    """The guard refused a call of the agent."""
+
+    rule: str
+
+
+class Consult(Hook[Reply], frozen=True):
+    """One text-only call on a tier, booked to the agent. Refused where the session is not routed."""
+
+    waits = True
+    tier: Tier
+    purpose: str
+    system: str
+    prompt: str
+    max_tokens: int | None = None
+
+
+class Delegate(Hook[ChildResult], frozen=True):
+    """Run a child of the agent that stays on a tier; where the session is not routed, on its own model."""
+
+    waits = True
+    tier: Tier
+    task: ChildTask

@@ -1,0 +1,48 @@
+"""The start of a step: the last moment to change what the next request holds."""
+
+from typing import Self
+
+from msgspec.structs import replace
+
+from dshsuite.contracts.messages import Hook, Record
+
+
+class Incoming(Record, frozen=True):
+    """A message that enters the conversation with this step."""
+
+    id: str
+    source: str
+    """`user` for a person, and for a child's task."""
+    text: str
+
+
+class Note(Record, frozen=True):
+    """A message of ours, which rides in the same request after the incoming ones."""
+
+    label: str
+    text: str
+
+
+class StepPlan(Record, frozen=True):
+    notes: tuple[Note, ...] = ()
+    tools: tuple[str, ...] = ()
+    """On-demand tools that the agent gets from this request on. They are never taken away."""
+    routed: bool = False
+    """We choose the model, so DSH's own notice of a model change would be false."""
+
+    def __add__(self, other: Self) -> Self:
+        return replace(
+            self,
+            notes=self.notes + other.notes,
+            tools=self.tools + other.tools,
+            routed=self.routed or other.routed,
+        )
+
+
+class Step(Hook[StepPlan], frozen=True):
+    cumulative = True
+    messages: tuple[Incoming, ...] = ()
+
+    @property
+    def user_texts(self) -> list[str]:
+        return [message.text for message in self.messages if message.source == "user"]

@@ -1,0 +1,107 @@
+"""Carries hooks, commands and tool calls to the features that declared them."""
+
+import asyncio
+import inspect
+import logging
+import sqlite3
+from collections import defaultdict
+from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import suppress
+from typing import Any
+
+from dshsuite.contracts.agent import Agent
+from dshsuite.contracts.declarations import CommandSpec, ToolDeclaration, ToolReply, ToolSpec, declarations_of
+from dshsuite.contracts.feature import Feature
+from dshsuite.contracts.messages import AnswerT, Hook, Request
+from dshsuite.errors import Refusal
+from dshsuite.i18n import phrase
+from dshsuite.store.journal import Journal
+from dshsuite.text import one_line
+
+log = logging.getLogger(__name__)
+
+HOOK_DEADLINE = 3
+Handler = Callable[..., Awaitable[Any]]
+
+
+class FeatureBus:
+    def __init__(self, journal: Journal) -> None:
+        self.agents: dict[str, Agent] = {}
+        self.hooks: dict[str, type[Hook[Any]]] = {}
+        self.commands: dict[str, CommandSpec] = {}
+        self.tools: dict[str, ToolSpec] = {}
+        self.prompts: dict[str, str] = {}
+        self._journal = journal
+        self._handlers: dict[type, list[Handler]] = defaultdict(list)
+        self._command_handlers: dict[str, Handler] = {}
+        self._tool_handlers: dict[str, tuple[ToolDeclaration, Handler]] = {}
+        self._background: set[asyncio.Task[None]] = set()
+
+    def add(self, feature: Feature) -> None:
+        if feature.prompt:
+            self.prompts[type(feature).__name__.lower()] = feature.prompt
+        for name, function in inspect.getmembers(type(feature), inspect.iscoroutinefunction):
+            method = getattr(feature, name)
+            for declared in declarations_of(function):
+                match declared:
+                    case CommandSpec():
+                        self.commands[declared.name] = declared
+                        self._command_handlers[declared.name] = method
+                    case ToolDeclaration():
+                        self.tools[declared.name] = _spec_of(declared)
+                        self._tool_handlers[declared.name] = (declared, method)
+                    case _:
+                        self.hooks[declared.__name__] = declared
+                        self._handlers[declared].append(method)
+        for part in feature.parts():
+            self.add(part)
+
+    async def ask(self, hook: Hook[AnswerT], agent: Agent | None = None) -> AnswerT | None:
+        """A handler that breaks or overruns is journalled, and the others go on without it."""
+        answer: Any = None
+        for handler in self._handlers.get(type(hook), ()):
+            try:
+                async with asyncio.timeout(None if hook.waits else HOOK_DEADLINE):
+                    reply = await (handler(agent, hook) if agent else handler(hook))
+            except Refusal:
+                raise
+            except Exception as error:
+                self._report(handler.__qualname__, error, agent)
+                if isinstance(hook, Request):
+                    raise
+                continue
+            if reply is not None:
+                answer = reply if answer is None else answer + reply
+                if not hook.cumulative:
+                    break
+        return answer  # type: ignore[no-any-return]
+
+    async def run_command(self, agent: Agent, name: str, text: str) -> str:
+        reply: str = await self._command_handlers[name](agent, text.strip())
+        return reply
+
+    async def run_tool(self, agent: Agent, name: str, arguments: object) -> ToolReply:
+        declared, handler = self._tool_handlers[name]
+        reply = await handler(agent, declared.arguments.parse(arguments))
+        return reply if isinstance(reply, ToolReply) else ToolReply(reply)
+
+    def spawn(self, work: Coroutine[Any, Any, object]) -> None:
+        async def guarded() -> None:
+            try:
+                await work
+            except Exception as error:
+                self._report(getattr(work, "__qualname__", "a task"), error, None)
+
+        task = asyncio.create_task(guarded())
+        self._background.add(task)
+        task.add_done_callback(self._background.discard)
+
+    def _report(self, where: str, error: Exception, agent: Agent | None) -> None:
+        log.error("%s failed", where, exc_info=error)
+        text = phrase("{where} failed: {error}", where=where, error=one_line(repr(error)))
+        with suppress(sqlite3.Error):  # The database may be the very thing that failed.
+            self._journal.record(agent.id if agent else None, "fault", text, "error")
+
+
+def _spec_of(tool: ToolDeclaration) -> ToolSpec:
+    return ToolSpec(tool.name, tool.description, tool.arguments.parameters(), tool.on_demand, tool.concurrent)

@@ -1,0 +1,76 @@
+"""The engine's own duties, wired like any feature."""
+
+from dshsuite.contracts.agent import Agent
+from dshsuite.contracts.calls import Deliver
+from dshsuite.contracts.declarations import on
+from dshsuite.contracts.feature import Feature, Services
+from dshsuite.contracts.hooks import (
+    AgentStarted,
+    AgentStopped,
+    CatalogChanged,
+    EngineStarted,
+    SettingsChanged,
+)
+from dshsuite.contracts.messages import Hook
+from dshsuite.contracts.requests import Send
+from dshsuite.engine.bus import FeatureBus
+from dshsuite.errors import UsageError
+from dshsuite.home.files import read_text, write_atomically
+from dshsuite.home.hosts import forget_ended, read_notes
+from dshsuite.i18n import _, phrase
+from dshsuite.store.live import LiveSession, LiveSessions
+from dshsuite.text import one_line
+
+
+class Housekeeping(Feature):
+    def __init__(self, services: Services, bus: FeatureBus) -> None:
+        super().__init__(services)
+        self._features = bus
+        self._live = LiveSessions(services.db)
+        self._acknowledged: dict[str, str] = {}
+
+    @on(EngineStarted)
+    async def clear_leftovers(self, _hook: EngineStarted) -> None:
+        forget_ended(self.services.home)
+        self._live.keep_only({note.pid for note in read_notes(self.services.home)} - {self.host.pid})
+
+    @on(EngineStarted, CatalogChanged)
+    async def refresh_catalog(self, _hook: Hook[None]) -> None:
+        self.bus.spawn(self.services.catalog.refresh())
+
+    @on(AgentStarted)
+    async def open_session(self, agent: Agent, _hook: AgentStarted) -> None:
+        home = self.services.home
+        if agent.is_new and agent.forked_from and (text := read_text(home.session_config(agent.forked_from))):
+            write_atomically(home.session_config(agent.id), text)
+        self._acknowledge(agent, self.services.config.stamp(agent.scope))
+
+    @on(AgentStopped)
+    async def close_session(self, agent: Agent, _hook: AgentStopped) -> None:
+        self._acknowledged.pop(agent.id, None)
+        self._live.close(agent.id)
+        self.services.config.forget(agent.scope)
+
+    @on(Send)
+    async def send(self, agent: Agent, request: Send) -> str:
+        if not request.text.strip():
+            raise UsageError(_("There is nothing to send."))
+        first, *rest = request.text.split(maxsplit=1)
+        if first.startswith("/") and (name := first[1:].lower()) in self._features.commands:
+            return await self._features.run_command(agent, name, "".join(rest))
+        await self.host.call(Deliver(request.text, from_user=True), agent)
+        self.journal.record(agent.id, "message", phrase("you sent: {text}", text=one_line(request.text, 80)))
+        return _("Sent.")
+
+    async def apply_settings(self) -> None:
+        """Tell features of each agent whose settings were saved, then let panels know that they hold."""
+        for agent in list(self.bus.agents.values()):
+            stamp = self.services.config.stamp(agent.scope)
+            if stamp != self._acknowledged.get(agent.id):
+                await self.bus.ask(SettingsChanged(), agent)
+                if agent.id in self.bus.agents:
+                    self._acknowledge(agent, stamp)
+
+    def _acknowledge(self, agent: Agent, stamp: str) -> None:
+        self._live.save(LiveSession(agent.id, self.host.pid, agent.root, agent.project, stamp))
+        self._acknowledged[agent.id] = stamp

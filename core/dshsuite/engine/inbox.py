@@ -1,0 +1,37 @@
+"""Serves the requests that panels and the CLI post for this host."""
+
+import msgspec
+
+from dshsuite.contracts.messages import Request
+from dshsuite.engine.bus import FeatureBus
+from dshsuite.errors import Refusal, UsageError
+from dshsuite.i18n import _
+from dshsuite.store.requests import Claimed, Outcome, Requests
+
+
+class Inbox:
+    def __init__(self, requests: Requests, bus: FeatureBus, host: int) -> None:
+        self._requests = requests
+        self._bus = bus
+        self._host = host
+        requests.abandon(host, msgspec.json.encode(_("The engine restarted before it could answer.")))
+
+    def collect(self) -> None:
+        for request in self._requests.claim(self._host):
+            self._bus.spawn(self._serve(request))
+
+    async def _serve(self, request: Claimed) -> None:
+        try:
+            outcome = Outcome(True, msgspec.json.encode(await self._perform(request)))
+        except Exception as error:
+            outcome = Outcome(False, msgspec.json.encode(str(error) or type(error).__name__))
+        self._requests.settle(request.id, outcome)
+
+    async def _perform(self, request: Claimed) -> object:
+        kind = self._bus.hooks.get(request.topic)
+        if kind is None or not issubclass(kind, Request):
+            raise UsageError(_("This DSH runs an engine that does not know that action. Restart DSH."))
+        if request.session and request.session not in self._bus.agents:
+            raise Refusal(_("The session has closed."))
+        agent = self._bus.agents[request.session] if request.session else None
+        return await self._bus.ask(msgspec.json.decode(request.payload, type=kind), agent)

@@ -1,0 +1,136 @@
+"""The engine: one for each DSH process."""
+
+import asyncio
+from typing import Any, BinaryIO
+
+import msgspec
+from watchfiles import awatch
+
+from dshsuite.config.layered import Config
+from dshsuite.contracts.agent import Agent
+from dshsuite.contracts.catalog import Catalog, StoredCatalog
+from dshsuite.contracts.declarations import CommandSpec, ToolSpec
+from dshsuite.contracts.feature import Services
+from dshsuite.contracts.hooks import AgentStarted, AgentStopped, EngineStarted
+from dshsuite.contracts.messages import PROTOCOL, Record
+from dshsuite.engine.bus import FeatureBus
+from dshsuite.engine.housekeeping import Housekeeping
+from dshsuite.engine.inbox import Inbox
+from dshsuite.engine.wire import Envelope, Wire
+from dshsuite.errors import Refusal
+from dshsuite.home import Home
+from dshsuite.i18n import _, phrase
+from dshsuite.store.database import Database
+from dshsuite.store.journal import Journal
+from dshsuite.store.last_good import LastGood
+from dshsuite.store.requests import Requests
+from dshsuite.suite import Settings, features
+
+WATCH_STEP_MS = 15
+
+
+class Hello(Record, frozen=True):
+    protocol: int
+    pid: int
+    profile: str
+    agents: list[Agent]
+    fault: str | None = None
+    """What became of the engine before this one."""
+
+
+class Welcome(Record, frozen=True):
+    topics: list[str]
+    commands: list[CommandSpec]
+    tools: list[ToolSpec]
+    prompts: dict[str, str]
+
+
+class Invocation(Record, frozen=True):
+    name: str
+    input: Any
+
+
+class Engine:
+    def __init__(self, home: Home, output: BinaryIO) -> None:
+        home.prepare()
+        db = Database(home.state_file)
+        journal = Journal(db)
+        self.wire = Wire(output, self._serve)
+        self.bus = FeatureBus(journal)
+        config = Config(Settings, home, LastGood(db))
+        catalog = Catalog(self.wire, StoredCatalog(db))
+        self.services = Services(home, db, config, journal, catalog, self.wire, self.bus)
+        self._housekeeping = Housekeeping(self.services, self.bus)
+        for feature in (self._housekeeping, *(kind(self.services) for kind in features())):
+            self.bus.add(feature)
+        self.stopping = asyncio.Event()
+
+    async def _serve(self, envelope: Envelope) -> object:
+        topic, data = envelope.topic or "", envelope.data
+        if topic == "Hello":
+            return await self._greet(msgspec.json.decode(data, type=Hello))
+        if topic == "AgentOpened":
+            await self._open(msgspec.json.decode(data, type=Agent))
+            return None
+        if envelope.session is None:
+            return await self.bus.ask(msgspec.json.decode(data, type=self.bus.hooks[topic]))
+        agent = self.bus.agents.get(envelope.session)
+        if agent is None:
+            raise Refusal(_("The session has closed."))
+        agent.situation = envelope.situation or agent.situation
+        if topic == "AgentClosed":
+            del self.bus.agents[agent.id]
+            await self.bus.ask(AgentStopped(), agent)
+            return None
+        if topic in ("RunCommand", "RunTool"):
+            invocation = msgspec.json.decode(data, type=Invocation)
+            run = self.bus.run_command if topic == "RunCommand" else self.bus.run_tool
+            return await run(agent, invocation.name, invocation.input)
+        return await self.bus.ask(msgspec.json.decode(data, type=self.bus.hooks[topic]), agent)
+
+    async def _greet(self, hello: Hello) -> Welcome:
+        if hello.protocol != PROTOCOL:
+            raise Refusal(_("dshsuite was upgraded while DSH was running. Restart DSH."))
+        self.wire.pid, self.wire.profile = hello.pid, hello.profile
+        await self.bus.ask(EngineStarted())
+        for agent in hello.agents:
+            await self._open(agent)
+        self.bus.spawn(self._watch())
+        if hello.fault:
+            self.bus.spawn(self._journal_restart(hello.fault))
+        bus = self.bus
+        return Welcome(list(bus.hooks), list(bus.commands.values()), list(bus.tools.values()), bus.prompts)
+
+    async def _open(self, agent: Agent) -> None:
+        if agent.id not in self.bus.agents:
+            self.bus.agents[agent.id] = agent
+            await self.bus.ask(AgentStarted(), agent)
+
+    async def _journal_restart(self, fault: str) -> None:
+        text = phrase("engine restarted: {fault}", fault=fault)
+        for session in tuple(self.bus.agents) or (None,):
+            self.services.journal.record(session, "restart", text, "warning")
+
+    async def _watch(self) -> None:
+        """React to saved settings and posted requests. Decisions do not wait for this."""
+        home = self.services.home
+        inbox = Inbox(Requests(self.services.db), self.bus, self.wire.pid)
+
+        async def catch_up() -> None:
+            await self._housekeeping.apply_settings()
+            inbox.collect()
+
+        self.bus.spawn(catch_up())
+        # Folders, not files: a watch on a file goes deaf once the file has been replaced.
+        async for _changes in awatch(
+            home.suite,
+            home.session_configs,
+            watch_filter=lambda _change, path: path.endswith((".yaml", home.bell.name)),
+            step=WATCH_STEP_MS,
+            debounce=WATCH_STEP_MS,
+            recursive=False,
+            stop_event=self.stopping,
+            rust_timeout=1_000,
+            yield_on_timeout=True,  # Catches what no watch sees, such as the target of a symlink.
+        ):
+            self.bus.spawn(catch_up())

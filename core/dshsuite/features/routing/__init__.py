@@ -1,0 +1,1 @@
+"""Model tiers: which route serves each request, and why."""
