@@ -1,0 +1,42 @@
+"""The `dshsuite` command. Results go to stdout and everything else to stderr."""
+
+import sqlite3
+import sys
+from collections.abc import Sequence
+
+from cyclopts import App
+
+from dshsuite.errors import Refusal, UsageError
+from dshsuite.i18n import _
+from dshsuite.text import printable
+
+
+def commands() -> dict[str, tuple[str, str]]:
+    """Each command's place and summary. Only the one that runs is imported."""
+    return {
+        "install": ("setup:install", _("Add dshsuite to DSH, for every profile.")),
+        "uninstall": ("setup:uninstall", _("Take dshsuite out of DSH. Settings and history stay.")),
+        "doctor": ("setup:doctor", _("Check the installation, the engines and the settings.")),
+        "sessions": ("sessions:sessions", _("List live and past sessions.")),
+        "send": ("sessions:send", _("Send a message, or one of our slash commands, to a session.")),
+        "tier": ("tier:tier", _("Set the routing mode of a session, or the default.")),
+        "config": ("config:app", _("Read and change settings.")),
+    }
+
+
+def build_app() -> App:
+    app = App(name="dshsuite", help=_("Watch and steer DeepSeek Harness. The panel is dshsuite-tui."))
+    for name, (place, summary) in commands().items():
+        app.command(f"dshsuite.cli.{place}", name=name, help=summary)
+    return app
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Returns 0 when done, 1 when refused or unhealthy, 2 on bad usage."""
+    try:
+        return int(build_app()(arguments, result_action="return_int_as_exit_code_else_zero"))
+    except BrokenPipeError:
+        return 0
+    except (Refusal, OSError, sqlite3.Error) as error:
+        print(f"dshsuite: {printable(str(error))}", file=sys.stderr)
+        return 2 if isinstance(error, UsageError) else 1

@@ -1,0 +1,59 @@
+"""Options and output that all commands share."""
+
+import json
+import sys
+from collections.abc import Collection, Iterable, Sequence
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from cyclopts import Parameter
+
+from dshsuite.config.scope import Scope
+from dshsuite.control import Control
+from dshsuite.home import Home
+from dshsuite.i18n import _
+from dshsuite.text import printable
+
+HomeOption = Annotated[Path | None, Parameter(help=_("DSH's home. Defaults to $DSH_HOME, then ~/.dsh."))]
+JsonOption = Annotated[bool, Parameter(negative=(), help=_("Print JSON."))]
+SessionOption = Annotated[str | None, Parameter(help=_("A session's id, or a unique start of one."))]
+ProjectOption = Annotated[Path | None, Parameter(help=_("A project's folder."))]
+
+
+def control_of(home: Path | None) -> Control:
+    return Control(Home.locate(home))
+
+
+def scope_of(control: Control, session: str | None, project: Path | None = None) -> Scope:
+    if session is None:
+        return Scope(str(project) if project else None)
+    from dshsuite.control.sessions import find_session
+
+    return find_session(control, session).scope
+
+
+def say(text: str) -> None:
+    print(printable(text))
+
+
+def warn(text: str) -> None:
+    print(printable(text), file=sys.stderr)
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(msgspec.to_builtins(value), indent=2))
+
+
+def print_table(
+    headings: Sequence[str], rows: Iterable[Sequence[str]], *, right: Collection[int] = ()
+) -> None:
+    """Aligned columns of plain text. `right` holds the positions of the columns of figures."""
+    from rich.cells import cell_len
+
+    lines = [headings, *([printable(cell) for cell in row] for row in rows)]
+    widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
+    for line in lines:
+        gaps = (" " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True))
+        cells = (gap + line[at] if at in right else line[at] + gap for at, gap in enumerate(gaps))
+        print("  ".join(cells).rstrip())

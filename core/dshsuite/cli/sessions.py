@@ -1,0 +1,57 @@
+"""`sessions` and `send`."""
+
+from pathlib import PurePath
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from dshsuite.cli.common import HomeOption, JsonOption, control_of, print_json, print_table, say, warn
+from dshsuite.contracts.requests import Send
+from dshsuite.control.hosts import ask_session
+from dshsuite.control.sessions import Session, find_session, list_sessions, short_id, state_label
+from dshsuite.i18n import _
+from dshsuite.text import one_line, short_count
+
+_PUBLIC_FIELDS = (
+    *("id", "title", "cwd", "parent", "state", "model", "tier", "tokens", "cost"),
+    *("context_tokens", "context_window", "created_at", "updated_at"),
+)
+
+
+def sessions(*, json: JsonOption = False, home: HomeOption = None) -> None:
+    """List sessions: those that need you first, and subagents under their parents."""
+    control = control_of(home)
+    control.index.sweep()
+    found = list_sessions(control)
+    if json:
+        print_json([_as_json(session) for session in found])
+    elif found:
+        headings = (_("id"), _("state"), _("project"), _("tier"), _("model"), _("tokens"), _("title"))
+        print_table(headings, map(_as_row, found), right={5})
+    else:
+        warn(_("No sessions in {path}.", path=control.home.session_logs))
+
+
+def send(
+    session: str, text: Annotated[str, Parameter(allow_leading_hyphen=True)], /, *, home: HomeOption = None
+) -> None:
+    """Run one of our slash commands in a live session, or give its agent any other text as a message."""
+    control = control_of(home)
+    say(ask_session(control, find_session(control, session).id, Send(text)))
+
+
+def _as_json(session: Session) -> dict[str, object]:
+    remark = str(session.remark) if session.remark else None
+    return {name: getattr(session, name) for name in _PUBLIC_FIELDS} | {"remark": remark}
+
+
+def _as_row(session: Session) -> tuple[str, ...]:
+    return (
+        short_id(session.id),
+        state_label(session.state),
+        one_line(PurePath(session.cwd or "").name, 24),
+        _(session.tier or "-"),
+        session.model or "-",
+        short_count(session.tokens),
+        "  " * session.depth + one_line(session.title or str(session.remark or ""), 60),
+    )

@@ -1,0 +1,59 @@
+"""The actions and read models that the panel and the CLI share."""
+
+import os
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from dshsuite.errors import Refusal
+from dshsuite.home import Home
+from dshsuite.i18n import _
+from dshsuite.store.database import Database
+
+if TYPE_CHECKING:
+    from dshsuite.config.layered import Config
+    from dshsuite.logs.index import LogIndex
+    from dshsuite.suite import Settings
+
+
+class Control:
+    """A DSH home, seen from outside its engines. Each part is loaded when first used."""
+
+    def __init__(self, home: Home, *, readonly: bool = False) -> None:
+        self.home = home
+        self._in_agent_shell = bool(os.environ.get("DSH_SHELL"))
+        self.readonly = readonly or self._in_agent_shell
+
+    def require_writable(self) -> None:
+        if self._in_agent_shell:
+            raise Refusal(_("In an agent's shell dshsuite only reads. Run this in your own terminal."))
+        if self.readonly:
+            raise Refusal(_("This panel is read-only."))
+
+    @cached_property
+    def db(self) -> Database:
+        path = self.home.state_file
+        return Database(path if path.exists() or self._can_write(self.home.suite) else None)
+
+    @cached_property
+    def config(self) -> "Config[Settings]":
+        from dshsuite.config.layered import Config
+        from dshsuite.store.last_good import LastGood
+        from dshsuite.suite import Settings
+
+        return Config(Settings, self.home, LastGood(self.db))
+
+    @cached_property
+    def index(self) -> "LogIndex":
+        from dshsuite.logs.index import INDEX_FILE, LogIndex
+
+        path = self.home.cache / INDEX_FILE if self._can_write(self.home.cache) else None
+        return LogIndex(Database(path), self.home.session_logs)
+
+    def _can_write(self, folder: Path) -> bool:
+        try:
+            self.home.prepare()
+            folder.mkdir(exist_ok=True)
+        except OSError:
+            return False
+        return os.access(folder, os.W_OK)

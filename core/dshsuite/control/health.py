@@ -1,0 +1,128 @@
+"""What stands between the user and a routed session. The panel shows it; `doctor` digs deeper."""
+
+import shutil
+import time
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Literal
+from urllib.parse import unquote
+
+from msgspec import Struct
+
+from dshsuite.config.scope import Scope
+from dshsuite.control import Control
+from dshsuite.control.install import installed_entry, verify_engine
+from dshsuite.errors import Refusal
+from dshsuite.home.hosts import read_notes
+from dshsuite.i18n import _, ngettext
+
+RECENT_SECONDS = 600
+
+
+class Finding(Struct, frozen=True):
+    check: str
+    level: Literal["ok", "warning", "error"]
+    text: str
+    remedy: str = ""
+
+
+def quick_checks(control: Control, sessions: Iterable[str] = ()) -> list[Finding]:
+    """Checks that start no process. `sessions` are those whose own settings are looked at."""
+    return [
+        *_check_dsh(control),
+        *_check_adapter(control),
+        *_check_hosts(control),
+        *_check_settings(control, sessions),
+    ]
+
+
+def all_checks(control: Control) -> list[Finding]:
+    sessions = (unquote(path.stem) for path in control.home.session_configs.glob("*.yaml"))
+    findings = quick_checks(control, sessions)
+    if any(finding.check == "adapter" and finding.level == "ok" for finding in findings):
+        findings.append(_check_engine(control))
+    return findings
+
+
+def _check_dsh(control: Control) -> Iterator[Finding]:
+    home = control.home
+    if (home.root / "profiles").is_dir() or home.session_logs.is_dir() or shutil.which("dsh"):
+        yield Finding("dsh", "ok", _("DSH home: {path}", path=home.root))
+    else:
+        remedy = _(
+            "Install DSH and run it once, or name its home with --home. To look around: dshsuite-tui --demo"
+        )
+        yield Finding("dsh", "warning", _("No DSH has run in {path}.", path=home.root), remedy)
+
+
+def _check_adapter(control: Control) -> Iterator[Finding]:
+    try:
+        entry = installed_entry(control.home)
+    except (Refusal, OSError) as error:
+        yield Finding("patch", "error", str(error), _("DSH does not boot until this is mended."))
+        return
+    remedy = _("Run dshsuite install.")
+    if entry is None:
+        yield Finding(
+            "adapter", "error", _("dshsuite is not installed in DSH, so nothing is routed."), remedy
+        )
+        return
+    paths = (entry.get("name"), (entry.get("config") or {}).get("python"))
+    if gone := next((str(path) for path in paths if not Path(str(path)).exists()), None):
+        yield Finding(
+            "adapter", "error", _("Routing and guard are off: {path} is missing.", path=gone), remedy
+        )
+    else:
+        yield Finding("adapter", "ok", _("Installed in {path}", path=control.home.patch_file))
+
+
+def _check_hosts(control: Control) -> Iterator[Finding]:
+    serving = 0
+    for note in read_notes(control.home):
+        running, recent = note.is_running(), time.time() - note.fault_at < RECENT_SECONDS
+        host = f"DSH {note.profile} ({note.pid})"
+        remedy = _("See dshsuite doctor and {path}.", path=control.home.engine_logs)
+        serving += running and note.engine_pid is not None
+        if note.fault and not note.engine_pid and running:
+            text = _(
+                "Routing and guard are off in {host}. The engine failed: {fault}.",
+                host=host,
+                fault=note.fault,
+            )
+            yield Finding("engine", "error", text, remedy)
+        elif note.fault and not note.engine_pid and recent:
+            text = _("{host} ran without routing and guard: {fault}.", host=host, fault=note.fault)
+            yield Finding("engine", "warning", text, remedy)
+        elif note.fault and running and recent:
+            yield Finding(
+                "engine",
+                "warning",
+                _("The engine of {host} was restarted: {fault}.", host=host, fault=note.fault),
+            )
+        for part, reason in note.missing.items() if running else ():
+            yield Finding(
+                "host", "warning", _("{part} is off in {host}: {reason}", part=part, host=host, reason=reason)
+            )
+    yield Finding(
+        "hosts",
+        "ok",
+        ngettext("{count} DSH process is connected", "{count} DSH processes are connected", serving),
+    )
+
+
+def _check_settings(control: Control, sessions: Iterable[str]) -> Iterator[Finding]:
+    scopes = [Scope(), *(Scope(session=session) for session in sessions)]
+    problems = dict.fromkeys(problem for scope in scopes for problem in control.config.problems(scope))
+    for problem in problems:
+        yield Finding("settings", "error", problem, _("The last good settings stay in force."))
+    if not problems:
+        yield Finding("settings", "ok", _("Settings are valid"))
+
+
+def _check_engine(control: Control) -> Finding:
+    entry = installed_entry(control.home) or {}
+    try:
+        verify_engine(str(entry["config"]["python"]))
+    except Refusal as error:
+        return Finding("engine", "error", str(error))
+    return Finding("engine", "ok", _("The engine starts"))
