@@ -1,0 +1,86 @@
+"""The demo: the real DSH, adapter and engine in a temporary home. Only the model is scripted."""
+
+import pkgutil
+import tempfile
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from importlib import import_module
+from pathlib import Path
+
+from dshsuite.control import Control
+from dshsuite.demo import stories
+from dshsuite.demo.model import ScriptedModel
+from dshsuite.demo.sandbox import Sandbox
+from dshsuite.demo.script import Line, Reply, Request
+from dshsuite.demo.web import WebDsh
+from dshsuite.home import Home
+
+THINKING_SECONDS = 2.5
+REMEMBERED_REQUESTS = 50
+
+
+class Stage:
+    """What a story works with."""
+
+    def __init__(self, sandbox: Sandbox, dsh: WebDsh) -> None:
+        self.sandbox = sandbox
+        self.model = sandbox.model
+        self.dsh = dsh
+        self.control = Control(sandbox.home)
+
+    def open(self, title: str, project: str, files: dict[str, str]) -> str:
+        """Create a session in a project that holds `files`."""
+        session = self.dsh.create(self.sandbox.workspace(project, files))
+        self.model.titles[session] = title
+        return session
+
+    def act(self, session: str, prompt: str, lines: Iterable[Line], pace: float = THINKING_SECONDS) -> None:
+        """Send a prompt, and have the model answer with `lines` at a believable pace. Does not wait."""
+        self.model.follow(self.paced(lines, pace), lambda request: request.session == session)
+        self.dsh.prompt(session, prompt)
+
+    def paced(self, lines: Iterable[Line], pace: float = THINKING_SECONDS) -> Iterator[Line]:
+        for line in lines:
+
+            def think(request: Request, line: Line = line) -> Reply | None:
+                self.pause(pace)
+                return line(request) if callable(line) else line
+
+            yield think
+
+    def pause(self, seconds: float) -> bool:
+        """Returns False once the demo is closing."""
+        return not self.model.stopped.wait(seconds)
+
+    def until_idle(self, session: str) -> bool:
+        """Wait for the session's turn to end. Returns False once the demo is closing."""
+        while self.pause(1):
+            if not self.dsh.is_running(session):
+                return True
+        return False
+
+    def start(self, play: "Callable[[Stage], None]") -> None:
+        def perform() -> None:
+            try:
+                play(self)
+            except Exception:
+                if self.pause(1):  # A story that is cut off by the demo's end has not failed.
+                    raise
+
+        threading.Thread(target=perform, daemon=True).start()
+
+
+@contextmanager
+def running_demo() -> Iterator[Home]:
+    with ExitStack() as cleanup:
+        folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="dshsuite-demo-"))
+        model = cleanup.enter_context(ScriptedModel(keep=REMEMBERED_REQUESTS))
+        sandbox = Sandbox(Path(folder).resolve(), model)
+        sandbox.install()
+        sandbox.add_backup_provider()
+        stage = Stage(sandbox, cleanup.enter_context(WebDsh(sandbox)))
+        cleanup.callback(model.stopped.set)
+        for story in pkgutil.iter_modules(stories.__path__):
+            stage.start(import_module(f"{stories.__name__}.{story.name}").play)
+        yield sandbox.home

@@ -1,0 +1,96 @@
+"""Fixtures for tests against the real DSH. Only the model is scripted."""
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from dshsuite.cli import main
+from dshsuite.control import Control
+from dshsuite.demo.model import ScriptedModel
+from dshsuite.demo.sandbox import Sandbox
+from dshsuite.demo.web import WebDsh
+from tests.support import Run, faults_of, sdk_host
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    max_examples=50,
+    deadline=None,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _own_environment(monkeypatch, tmp_path):
+    monkeypatch.setenv("DSH_HOME", str(tmp_path / "dsh"))
+    monkeypatch.delenv("DSH_SHELL", raising=False)
+
+
+@pytest.fixture
+def model():
+    with ScriptedModel() as model:
+        yield model
+
+
+@pytest.fixture
+def sandbox(tmp_path, model):
+    """A home of the test's own, without the adapter."""
+    return Sandbox(tmp_path, model)
+
+
+@pytest.fixture
+def control(sandbox):
+    return Control(sandbox.home)
+
+
+@pytest.fixture
+def sdk(sandbox):
+    """A DSH of the test's own, in the sdk profile, with the adapter. It starts at its first use."""
+    sandbox.install()
+    with sdk_host(sandbox) as harness:
+        yield harness
+
+
+@pytest.fixture(scope="session")
+def _shared_web(tmp_path_factory):
+    with ScriptedModel() as model:
+        sandbox = Sandbox(tmp_path_factory.mktemp("shared"), model)
+        sandbox.install()
+        sandbox.add_backup_provider()
+        with WebDsh(sandbox) as dsh:
+            yield dsh
+
+
+@pytest.fixture
+def web(_shared_web, monkeypatch):
+    """One web profile for all tests, as a boot takes seconds. Settings and scripts start afresh.
+
+    Its `sandbox` and `sandbox.model` are not those of the fixtures above. A test that restarts DSH,
+    harms the engine or leaves state that holds for all sessions needs a DSH of its own.
+    """
+    sandbox = _shared_web.sandbox
+    monkeypatch.setenv("DSH_HOME", str(sandbox.home.root))
+    sandbox.model.reset()
+    sandbox.home.config_file.unlink(missing_ok=True)
+    before = faults_of(sandbox.home)
+    yield _shared_web
+    for item in _shared_web.rpc("session/list", _request={})["items"]:
+        if item["running"]:
+            _shared_web.cancel(item["sessionId"])
+    assert faults_of(sandbox.home) == before
+
+
+@pytest.fixture
+def cli(capsys):
+    """Run `dshsuite` on the home of `web` if the test uses that, else on the home of `sandbox`."""
+
+    def run(*arguments):
+        capsys.readouterr()
+        try:
+            status = main([str(argument) for argument in arguments])
+        except SystemExit as usage:
+            status = usage.code
+        return Run(status, *capsys.readouterr())
+
+    return run

@@ -1,0 +1,84 @@
+"""Helpers that tests share."""
+
+import asyncio
+import json
+import time
+from contextlib import asynccontextmanager, closing
+from typing import NamedTuple
+
+from deepseek_harness import DeepSeekHarness
+
+from dshsuite.control import Control
+from dshsuite.store.journal import Journal
+from dshsuite_tui.app import SuiteApp
+
+FLASH, PRO = "deepseek-flash", "deepseek-v4-pro"
+PATIENCE = 30
+
+
+class Run(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        return json.loads(self.out)
+
+
+def sdk_host(sandbox, **options):
+    """A context manager for the sdk profile, which starts at its first use."""
+    settings = {"model": FLASH, "cwd": str(sandbox.workspace()), "initialize_timeout_seconds": 90} | options
+    return closing(DeepSeekHarness(dsh_home=str(sandbox.home.root), env=sandbox.env, **settings))
+
+
+def faults_of(home):
+    """Handlers that raised. The engine goes on without them, so tests have to look."""
+    return [str(entry.text) for entry in Journal(Control(home).db).of_kind("fault")]
+
+
+def eventually(condition, patience=PATIENCE):
+    """The first true value of `condition()`."""
+    deadline = time.monotonic() + patience
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.02)
+    return value
+
+
+class Panel:
+    """The panel, seen and used as a person would."""
+
+    def __init__(self, pilot):
+        self.pilot = pilot
+        self.app = pilot.app
+        self.press = pilot.press
+
+    @property
+    def text(self):
+        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+
+    async def until(self, condition):
+        deadline = time.monotonic() + PATIENCE
+        while not (value := condition()):
+            assert time.monotonic() < deadline, f"the condition never held:\n{self.text}"
+            await asyncio.sleep(0.02)
+        return value
+
+    async def shows(self, *texts):
+        await self.until(lambda: all(text in self.text for text in texts))
+
+    async def select(self, session):
+        """Put the cursor of the Sessions view on a session."""
+        table = self.app.screen.table
+        await self.until(lambda: any(row.id == session for row in table.rows))
+        table.point_at(session)
+        await self.until(lambda: self.app.selected == session)
+
+
+@asynccontextmanager
+async def open_panel(home, size=(120, 40), **options):
+    async with SuiteApp(Control(home, **options)).run_test(size=size, notifications=True) as pilot:
+        panel = Panel(pilot)
+        await panel.until(lambda: panel.app.snapshot.indexing is None)
+        yield panel

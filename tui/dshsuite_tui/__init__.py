@@ -1,0 +1,1 @@
+"""The dshsuite control panel."""

@@ -1,0 +1,161 @@
+"""The panel: its views, the data that they share, and how they act."""
+
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar
+
+from textual import work
+from textual.app import App
+from textual.binding import Binding, BindingType
+from textual.message import Message
+from textual.reactive import var
+
+from dshsuite.control import Control
+from dshsuite.control.install import install
+from dshsuite.errors import Refusal
+from dshsuite.i18n import _
+from dshsuite.text import printable
+from dshsuite_tui.feed import Feed, Snapshot
+from dshsuite_tui.screens import VIEWS
+from dshsuite_tui.screens.dialogs import Confirm
+from dshsuite_tui.screens.help import HelpScreen
+from dshsuite_tui.themes import load_themes
+
+if TYPE_CHECKING:
+    from dshsuite.config.layered import Change
+    from dshsuite.control.sessions import Session
+
+
+class SuiteApp(App[None]):
+    TITLE = "dshsuite"
+    CSS_PATH = sorted(Path(__file__).with_name("styles").glob("*.tcss"))
+    MODES: ClassVar = {view.name: view.create for view in VIEWS}
+    DEFAULT_MODE = VIEWS[0].name
+    HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-wide")]  # noqa: RUF012
+    VERTICAL_BREAKPOINTS = [(0, "-short"), (32, "-tall")]  # noqa: RUF012
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *(
+            Binding(
+                str(number), f"switch_mode('{view.name}')", view.title, show=False, id=f"view.{view.name}"
+            )
+            for number, view in enumerate(VIEWS, 1)
+        ),
+        Binding("z", "undo", _("undo"), id="undo"),
+        Binding("I", "install", _("install into DSH"), show=False, id="install"),
+        Binding("question_mark", "help", _("help"), id="help"),
+        Binding("q", "quit", _("quit"), id="quit"),
+        Binding("ctrl+c", "quit", _("quit"), show=False, priority=True),
+    ]
+
+    snapshot: var[Snapshot] = var(Snapshot)
+    selected: var[str | None] = var(None)
+    """The id of the session that the user last pointed at, which other views follow."""
+
+    class SnapshotTaken(Message):
+        def __init__(self, snapshot: Snapshot) -> None:
+            super().__init__()
+            self.snapshot = snapshot
+
+        def can_replace(self, message: Message) -> bool:
+            return isinstance(message, SuiteApp.SnapshotTaken)
+
+    def __init__(self, control: Control, *, demo: bool = False) -> None:
+        super().__init__()
+        self.control = control
+        self.demo = demo
+        self.feed = Feed(control, lambda snapshot: self.post_message(self.SnapshotTaken(snapshot)))
+        self._undo_stack: list[tuple[Change, str]] = []
+
+    @property
+    def selected_session(self) -> "Session | None":
+        return self.snapshot.by_id.get(self.selected or "")
+
+    def on_mount(self) -> None:
+        themes, problems = load_themes(self.control.home.themes)
+        for theme in themes:
+            self.register_theme(theme)
+        for problem in problems:
+            self.warn(problem)
+        with self.reporting_refusals():
+            wanted = self.control.config.settings().ui.theme
+            self.theme = wanted if wanted in self.available_themes else "dark"
+        self._run_feed()
+
+    def on_unmount(self) -> None:
+        self.feed.stop()
+
+    def on_suite_app_snapshot_taken(self, message: SnapshotTaken) -> None:
+        self.snapshot = message.snapshot
+
+    def tell(self, text: str) -> None:
+        self.notify(printable(text), markup=False, timeout=3)
+
+    def warn(self, text: str) -> None:
+        self.notify(printable(text), markup=False, severity="error", timeout=8)
+
+    @contextmanager
+    def reporting_refusals(self) -> Iterator[None]:
+        try:
+            yield
+        except (Refusal, OSError, sqlite3.Error) as error:
+            self.warn(str(error))
+
+    def save(self, edit: "Callable[[], Change]", description: str) -> None:
+        """Make an edit to the settings, say so, and let `z` undo it."""
+        with self.reporting_refusals():
+            self.control.require_writable()
+            self._undo_stack.append((edit(), description))
+            self.feed.hurry()
+            self.clear_notifications()
+            self.tell(description)
+
+    @work(thread=True, group="requests")
+    def perform(self, action: Callable[[], str | None]) -> None:
+        """Run an action that waits for an engine or a process, and show what it returns."""
+        with self.reporting_refusals():
+            if reply := action():
+                self.tell(reply)
+        self.feed.hurry()
+
+    def confirm(self, question: str, verb: str, action: Callable[[], object]) -> None:
+        """Call `action` if the user agrees."""
+
+        def answered(agreed: bool | None) -> None:
+            if agreed:
+                action()
+
+        self.push_screen(Confirm(question, verb), answered)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return not (self.control.readonly and action in ("undo", "install"))
+
+    def action_help(self) -> None:
+        self.push_screen(HelpScreen(list(self.screen.active_bindings.values())))
+
+    def action_install(self) -> None:
+        def add_adapter() -> str:
+            install(self.control)
+            return _("Installed. A running web profile loads it by itself; restart any other DSH.")
+
+        path = self.control.home.patch_file
+        question = _("Add dshsuite to {path}? Sessions will be routed by tier.", path=path)
+        self.confirm(question, _("Install"), lambda: self.perform(add_adapter))
+
+    def action_undo(self) -> None:
+        if not self._undo_stack:
+            self.tell(_("Nothing to undo."))
+            return
+        with self.reporting_refusals():
+            change, description = self._undo_stack[-1]
+            self.control.config.undo(change)
+            self._undo_stack.pop()
+            self.feed.hurry()
+            self.clear_notifications()
+            self.tell(_("Undone: {description}", description=description))
+
+    @work(thread=True, group="feed")
+    def _run_feed(self) -> None:
+        with self.reporting_refusals():
+            self.feed.run()

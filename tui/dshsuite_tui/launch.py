@@ -1,0 +1,49 @@
+"""The `dshsuite-tui` command."""
+
+import argparse
+import signal
+import sys
+from contextlib import AbstractContextManager, ExitStack
+from pathlib import Path
+
+from dshsuite.errors import Refusal
+from dshsuite.home import Home
+from dshsuite.i18n import _
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="dshsuite-tui", description=_("Watch and steer DeepSeek Harness."))
+    place = parser.add_mutually_exclusive_group()
+    place.add_argument("--home", type=Path, help=_("DSH's home. Defaults to $DSH_HOME, then ~/.dsh."))
+    place.add_argument("--demo", action="store_true", help=_("Run the real DSH against a scripted model."))
+    parser.add_argument("--readonly", action="store_true", help=_("Watch only."))
+    return parser.parse_args()
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    from dshsuite.control import Control
+    from dshsuite_tui.app import SuiteApp
+
+    try:
+        with ExitStack() as cleanup:
+            home = cleanup.enter_context(_demo()) if arguments.demo else Home.locate(arguments.home)
+            app = SuiteApp(Control(home, readonly=arguments.readonly), demo=arguments.demo)
+            app.run()
+            return app.return_code or 0
+    except (Refusal, OSError) as error:
+        print(f"dshsuite-tui: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+
+
+def _demo() -> AbstractContextManager[Home]:
+    from dshsuite.demo.stage import running_demo
+
+    # Closing the terminal must also stop the demo's DSH and remove its home.
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), lambda number, _frame: sys.exit(128 + number))
+    print(_("Starting the real DSH with a scripted model…"), file=sys.stderr)
+    return running_demo()

@@ -1,0 +1,106 @@
+"""Every session, and the keys that switch the selected one."""
+
+from typing import ClassVar
+
+from textual import getters, on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal
+
+from dshsuite.control.sessions import Session, state_label
+from dshsuite.control.tiers import switch_tier
+from dshsuite.features.routing.modes import Mode, describe_mode
+from dshsuite.i18n import _
+from dshsuite.text import one_line
+from dshsuite_tui.screens.base import SuiteScreen
+from dshsuite_tui.widgets.filter_bar import FilterBar
+from dshsuite_tui.widgets.route_pane import RoutePane
+from dshsuite_tui.widgets.session_pane import SessionPane
+from dshsuite_tui.widgets.session_table import SessionTable, project_of, title_of
+from dshsuite_tui.widgets.text import set_title
+from dshsuite_tui.widgets.timeline import Timeline
+
+
+def _mode_binding(key: str, mode: Mode, label: str) -> Binding:
+    return Binding(
+        key, f"switch('{mode}')", label, tooltip=f"{label}: {describe_mode(mode)}", id=f"mode.{mode}"
+    )
+
+
+class SessionsScreen(SuiteScreen):
+    AUTO_FOCUS = "SessionTable"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        _mode_binding("s", "strong", _("strong")),
+        _mode_binding("c", "cheap", _("cheap")),
+        _mode_binding("a", "auto", _("auto")),
+        _mode_binding("d", "delegated", _("delegated")),
+        _mode_binding("o", "off", _("off")),
+        Binding("slash", "filter", _("filter"), id="filter"),
+        Binding("escape", "clear_filter", _("clear filter"), show=False, id="back"),
+    ]
+    WRITING_ACTIONS = frozenset({"switch"})
+
+    table = getters.query_one(SessionTable)
+    filter_bar = getters.query_one(FilterBar)
+
+    def compose_body(self) -> ComposeResult:
+        yield FilterBar()
+        yield SessionTable()
+        with Horizontal(id="details"):
+            yield RoutePane()
+            yield Timeline()
+
+    @on(FilterBar.Changed)
+    def reload(self) -> None:
+        everything = shown = self.app.snapshot.sessions
+        title = _("Sessions {count}", count=len(everything))
+        if wanted := self.filter_bar.value.strip():
+            shown = [session for session in everything if self.filter_bar.matches(_searchable(session))]
+            title = _(
+                "Sessions {shown} of {count} /{filter}",
+                shown=len(shown),
+                count=len(everything),
+                filter=wanted,
+            )
+        set_title(self.table, title)
+        self.table.show(shown, self._empty_text())
+        self.show_selected()
+
+    @on(SessionTable.Highlighted)
+    def show_selected(self) -> None:
+        session = self.table.current
+        self.app.selected = session.id if session else None
+        for pane in self.query(SessionPane):
+            pane.show(session)
+
+    def action_switch(self, mode: Mode) -> None:
+        if session := self.table.current:
+            root = self.app.snapshot.by_id.get(session.scope.session or "", session)
+            description = _("{title} is now {mode}", title=one_line(title_of(root), 40), mode=mode)
+            self.app.save(lambda: switch_tier(self.control, session.scope, mode), description)
+            self.show_selected()
+
+    def action_filter(self) -> None:
+        self.filter_bar.open()
+
+    def action_clear_filter(self) -> None:
+        self.filter_bar.clear()
+
+    def _empty_text(self) -> str:
+        if self.app.snapshot.sessions:
+            return _("No session matches. Esc clears the filter.")
+        if self.app.snapshot.indexing:
+            return _("Reading DSH's logs…")
+        return _("No sessions yet.\nStart DSH as always, and they appear here.")
+
+
+def _searchable(session: Session) -> str:
+    fields = (
+        session.id,
+        session.title,
+        project_of(session),
+        state_label(session.state),
+        session.tier,
+        session.model,
+    )
+    return " ".join(filter(None, fields))

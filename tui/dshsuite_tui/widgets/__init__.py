@@ -1,0 +1,1 @@
+"""Widgets. They show what `dshsuite.control` reads, and hold no rule."""

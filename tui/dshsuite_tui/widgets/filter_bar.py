@@ -1,0 +1,41 @@
+"""The line that narrows a list while the user types."""
+
+from typing import ClassVar
+
+from textual.binding import Binding, BindingType
+from textual.widget import Widget
+from textual.widgets import Input
+
+from dshsuite.i18n import _
+
+
+class FilterBar(Input):
+    """Hidden until opened. Every word must occur, in any letter case; a word after `!` must not."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("escape", "cancel", _("clear filter")),
+        Binding("enter,down", "close", _("keep filter")),
+    ]
+
+    def __init__(self) -> None:
+        super().__init__(placeholder=_("filter; !word excludes"), compact=True)
+        self.display = False
+        self._came_from: Widget | None = None
+
+    def open(self) -> None:
+        self._came_from = self.screen.focused
+        self.display = True
+        self.screen.set_focus(self)
+
+    def matches(self, text: str) -> bool:
+        text = text.casefold()
+        words = (word for word in self.value.casefold().split() if word != "!")
+        return all((word.removeprefix("!") in text) != word.startswith("!") for word in words)
+
+    def action_close(self) -> None:
+        self.screen.set_focus(self._came_from)
+        self.display = False
+
+    def action_cancel(self) -> None:
+        self.clear()
+        self.action_close()

@@ -1,0 +1,27 @@
+"""The small pictures that several views share. A state is always a word or a glyph as well as a colour."""
+
+from datetime import date, datetime
+
+from textual.content import Content
+
+from dshsuite.contracts.models import Tier
+from dshsuite.i18n import _
+
+TIER_STYLES = {"strong": "$text-accent", "cheap": "$text-secondary"}
+
+
+def tier_label(tier: Tier | None) -> Content:
+    if tier is None:
+        return Content.styled("-", "$foreground-muted")
+    return Content.styled(_("strong") if tier == "strong" else _("cheap"), TIER_STYLES[tier])
+
+
+def gauge(fraction: float, cells: int = 4, style: str = "$text-primary") -> Content:
+    filled = min(cells, round(fraction * cells))
+    return Content.assemble(("█" * filled, style), ("░" * (cells - filled), "$foreground 25%"))
+
+
+def moment(at: float) -> str:
+    """The time of day if it was today, else the date."""
+    local = datetime.fromtimestamp(at)
+    return local.strftime("%H:%M" if local.date() == date.today() else "%y-%m-%d")

@@ -1,0 +1,16 @@
+"""The base of the panes that describe the selected session."""
+
+from textual import getters
+from textual.containers import VerticalScroll
+
+from dshsuite.control.sessions import Session
+from dshsuite_tui.app import SuiteApp
+
+
+class SessionPane(VerticalScroll):
+    app = getters.app(SuiteApp)
+    DEFAULT_CLASSES = "pane"
+
+    def show(self, session: Session | None) -> None:
+        """Called whenever the selection or the data changes. A pane with nothing to say hides itself."""
+        raise NotImplementedError

@@ -1,0 +1,34 @@
+"""What was decided for the selected session, newest first."""
+
+from textual.app import ComposeResult
+from textual.content import Content
+
+from dshsuite.control.sessions import Session
+from dshsuite.i18n import _
+from dshsuite.store.journal import Entry, Journal
+from dshsuite_tui.widgets.marks import moment
+from dshsuite_tui.widgets.session_pane import SessionPane
+from dshsuite_tui.widgets.text import Text
+
+LENGTH = 40
+_STYLES = {"info": "", "warning": "$text-warning", "error": "$text-error"}
+
+
+class Timeline(SessionPane):
+    BORDER_TITLE = _("Timeline")
+
+    def compose(self) -> ComposeResult:
+        yield Text()
+
+    def show(self, session: Session | None) -> None:
+        entries = Journal(self.app.control.db).of_session(session.id, LENGTH) if session else []
+        empty = Content.styled(_("Decisions appear here as they are made."), "$foreground-muted")
+        self.query_one(Text).show(Content("\n").join(map(entry_line, entries)) if entries else empty)
+
+
+def entry_line(entry: Entry) -> Content:
+    return Content.assemble(
+        (f"{moment(entry.at)} ", "$foreground-muted"),
+        (str(entry.text), _STYLES[entry.level]),
+        (f" ×{entry.repeats}" if entry.repeats > 1 else "", "$foreground-muted"),
+    )
