@@ -20,6 +20,13 @@ def commands() -> dict[str, tuple[str, str]]:
         "sessions": ("sessions:sessions", _("List live and past sessions.")),
         "send": ("sessions:send", _("Send a message, or one of our slash commands, to a session.")),
         "tier": ("tier:tier", _("Set the routing mode of a session, or the default.")),
+        "usage": ("usage:usage", _("Report tokens and cost.")),
+        "guard": ("guard:guard", _("Say whether the guard would deny a command. Nothing is run.")),
+        "savings": ("savings:app", _("Report what shorter tool results saved, or would have.")),
+        "graded": ("graded:app", _("Audit or export a graded run.")),
+        "measure": ("graded:measure", _("Count the effort in a session log.")),
+        "reasoning": ("reasoning:app", _("Try the reasoning-mode classifier.")),
+        "plugins": ("plugins:app", _("Load, reload and remove local plugins in a running DSH.")),
         "config": ("config:app", _("Read and change settings.")),
     }
 

@@ -1,5 +1,6 @@
 """The panel's views. Each is imported when it is first opened."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
 
@@ -8,15 +9,28 @@ from textual.screen import Screen
 from dshsuite.i18n import _
 
 
+def view_class(name: str) -> Callable[..., Screen[None]]:
+    """`NameScreen` from the module `name`."""
+    screen: Callable[..., Screen[None]] = getattr(
+        import_module(f"{__name__}.{name}"), f"{name.title()}Screen"
+    )
+    return screen
+
+
 @dataclass(frozen=True)
 class View:
     name: str
     title: str
 
     def create(self) -> Screen[None]:
-        module = import_module(f"{__name__}.{self.name}")
-        screen: Screen[None] = getattr(module, f"{self.name.title()}Screen")()
-        return screen
+        return view_class(self.name)()
 
 
-VIEWS = (View("sessions", _("Sessions")),)
+VIEWS = (
+    View("sessions", _("Sessions")),
+    View("tiers", _("Tiers")),
+    View("graded", _("Graded")),
+    View("savings", _("Savings")),
+    View("usage", _("Usage")),
+    View("plugins", _("Plugins")),
+)

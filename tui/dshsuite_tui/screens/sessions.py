@@ -12,8 +12,11 @@ from dshsuite.control.tiers import switch_tier
 from dshsuite.features.routing.modes import Mode, describe_mode
 from dshsuite.i18n import _
 from dshsuite.text import one_line
+from dshsuite_tui.screens import view_class
 from dshsuite_tui.screens.base import SuiteScreen
 from dshsuite_tui.widgets.filter_bar import FilterBar
+from dshsuite_tui.widgets.graded_pane import GradedPane
+from dshsuite_tui.widgets.reasoning_pane import ReasoningPane
 from dshsuite_tui.widgets.route_pane import RoutePane
 from dshsuite_tui.widgets.session_pane import SessionPane
 from dshsuite_tui.widgets.session_table import SessionTable, project_of, title_of
@@ -35,6 +38,7 @@ class SessionsScreen(SuiteScreen):
         _mode_binding("a", "auto", _("auto")),
         _mode_binding("d", "delegated", _("delegated")),
         _mode_binding("o", "off", _("off")),
+        Binding("b", "reasoning", _("reasoning band"), show=False, id="reasoning"),
         Binding("slash", "filter", _("filter"), id="filter"),
         Binding("escape", "clear_filter", _("clear filter"), show=False, id="back"),
     ]
@@ -48,6 +52,8 @@ class SessionsScreen(SuiteScreen):
         yield SessionTable()
         with Horizontal(id="details"):
             yield RoutePane()
+            yield GradedPane()
+            yield ReasoningPane()
             yield Timeline()
 
     @on(FilterBar.Changed)
@@ -79,6 +85,13 @@ class SessionsScreen(SuiteScreen):
             description = _("{title} is now {mode}", title=one_line(title_of(root), 40), mode=mode)
             self.app.save(lambda: switch_tier(self.control, session.scope, mode), description)
             self.show_selected()
+
+    @on(SessionTable.Selected)
+    def open_transcript(self, event: SessionTable.Selected) -> None:
+        self.app.push_screen(view_class("transcript")(event.row))
+
+    def action_reasoning(self) -> None:
+        self.app.push_screen(view_class("reasoning")())
 
     def action_filter(self) -> None:
         self.filter_bar.open()

@@ -35,3 +35,7 @@ class TierSettings(Section):
 
     def of(self, tier: Tier) -> RouteSettings:
         return self.strong if tier == "strong" else self.cheap
+
+
+class SubagentSettings(Section):
+    pass

@@ -1,0 +1,1 @@
+"""Limits on spending, and on sessions that go round in circles."""

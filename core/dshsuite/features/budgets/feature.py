@@ -1,0 +1,7 @@
+"""Wires budgets into DSH."""
+
+from dshsuite.contracts.feature import Feature
+
+
+class Budgets(Feature):
+    pass

@@ -1,0 +1,1 @@
+"""Long tasks in which finished means checked."""

@@ -1,0 +1,1 @@
+"""What happens when the cheap tier tries something that is hard to undo."""

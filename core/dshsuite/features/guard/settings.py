@@ -1,0 +1,7 @@
+"""The `guard` section of the settings."""
+
+from dshsuite.config.section import Section
+
+
+class GuardSettings(Section):
+    pass

@@ -1,0 +1,1 @@
+"""Local plugins, loaded into a running DSH."""

@@ -1,0 +1,7 @@
+"""Wires plugins into DSH."""
+
+from dshsuite.contracts.feature import Feature
+
+
+class Plugins(Feature):
+    pass

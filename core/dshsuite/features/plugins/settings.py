@@ -1,0 +1,7 @@
+"""The `plugins` section of the settings."""
+
+from dshsuite.config.section import Section
+
+
+class PluginSettings(Section):
+    pass

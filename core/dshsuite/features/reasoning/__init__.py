@@ -1,0 +1,1 @@
+"""A working style chosen from the first message."""

@@ -1,0 +1,1 @@
+"""Shorter tool results, and carry-over between sessions."""

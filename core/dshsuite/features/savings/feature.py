@@ -1,0 +1,7 @@
+"""Wires savings into DSH."""
+
+from dshsuite.contracts.feature import Feature
+
+
+class Savings(Feature):
+    pass

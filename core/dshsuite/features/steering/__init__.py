@@ -1,0 +1,1 @@
+"""Stopping sessions and answering their questions from outside DSH."""

@@ -1,0 +1,7 @@
+"""The `alerts` section of the settings."""
+
+from dshsuite.config.section import Section
+
+
+class AlertSettings(Section):
+    pass

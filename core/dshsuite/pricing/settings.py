@@ -1,0 +1,7 @@
+"""The `prices` section of the settings."""
+
+from dshsuite.config.section import Section
+
+
+class PriceSettings(Section):
+    pass
