@@ -57,6 +57,10 @@ class TurnEnded(Hook[None], frozen=True):
     """`completed`, `error`, `aborted`, `blocked` or `max-tokens`."""
 
 
+class WantsOriginals(Hook[bool], frozen=True):
+    """Is the agent a reviewer, whose tool results must not be shortened?"""
+
+
 class Denial(Record, frozen=True):
     reason: str
 
