@@ -35,7 +35,7 @@ class CheapOnly(Hook[Phrase], frozen=True):
 
 
 class StrongTakeover(Hook[Phrase], frozen=True):
-    """Could the agent move itself to the strong tier? The answer says why not."""
+    """Could the agent move itself to the strong tier, with `tier_route`? The answer says why not."""
 
 
 class GuardDenied(Hook[None], frozen=True):
@@ -45,7 +45,11 @@ class GuardDenied(Hook[None], frozen=True):
 
 
 class Consult(Hook[Reply], frozen=True):
-    """One text-only call on a tier, booked to the agent. Refused where the session is not routed."""
+    """One text-only call on a tier or its chain, booked to the agent.
+
+    The reply has text, and its `finish` is `stop` or `max-tokens`. Anything else is a `Refusal`: every
+    route failed, the session is not routed, or it must stay on cheap.
+    """
 
     waits = True
     tier: Tier

@@ -21,6 +21,7 @@ class Facts:
     is_child: bool = False
     planning: Phrase | None = None
     cheap_only: Phrase | None = None
+    assigned: Tier | None = None
 
 
 def decide(facts: Facts) -> Decision:
@@ -52,6 +53,8 @@ def _tier_for(facts: Facts) -> tuple[Tier | None, Phrase]:
         return None, exemption
     if facts.cheap_only:
         return "cheap", facts.cheap_only
+    if facts.assigned:
+        return facts.assigned, phrase("a worker on this tier")
     if mode in ("strong", "cheap"):
         return mode, phrase("pinned for this session") if facts.chosen else phrase("the default mode")
     if facts.situation.plan_mode:
@@ -67,7 +70,7 @@ def _why_unrouted(facts: Facts) -> Phrase | None:
         return phrase("routing is off")
     if mode == "delegated" and not facts.is_child:
         return phrase("only subagents are routed")
-    if origin.kind == "asked":
+    if origin.kind == "asked" and not facts.assigned:
         return phrase("its parent asked for this model")
     if facts.chosen:
         return None

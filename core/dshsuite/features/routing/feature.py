@@ -1,9 +1,11 @@
 """Wires routing into DSH."""
 
-from dataclasses import dataclass
+import uuid
+from dataclasses import dataclass, replace
 
 from dshsuite.config.edit import UNSET
-from dshsuite.contracts.agent import Agent
+from dshsuite.contracts.agent import Agent, Situation
+from dshsuite.contracts.calls import CallModel, ChildResult, Reply, RunChild
 from dshsuite.contracts.declarations import command, on
 from dshsuite.contracts.feature import Feature, Services
 from dshsuite.contracts.hooks import (
@@ -14,15 +16,25 @@ from dshsuite.contracts.hooks import (
     SituationChanged,
 )
 from dshsuite.contracts.messages import Hook
-from dshsuite.contracts.models import Route
-from dshsuite.contracts.questions import CheapOnly, Decision, IsPlanning, LastDecision, NextDecision
+from dshsuite.contracts.models import Route, Tier
+from dshsuite.contracts.questions import (
+    CheapOnly,
+    Consult,
+    Decision,
+    Delegate,
+    IsPlanning,
+    LastDecision,
+    NextDecision,
+    StrongTakeover,
+)
 from dshsuite.contracts.step import Step, StepPlan
+from dshsuite.errors import Refusal
 from dshsuite.features.routing.decide import Facts, decide, is_pick
 from dshsuite.features.routing.fit import route_for
 from dshsuite.features.routing.modes import MODE_KEY, describe_mode, parse_mode, set_mode
 from dshsuite.features.routing.settings import TierSettings
 from dshsuite.features.routing.status import RoutingStatus, summarise
-from dshsuite.i18n import _
+from dshsuite.i18n import Phrase, _, phrase
 
 
 @dataclass
@@ -37,6 +49,7 @@ class Routing(Feature):
         super().__init__(services)
         self._status = RoutingStatus(services.db)
         self._memory: dict[str, Memory] = {}
+        self._assigned: dict[str, Tier] = {}
 
     @on(AgentStarted)
     async def start(self, agent: Agent, hook: AgentStarted) -> None:
@@ -69,6 +82,31 @@ class Routing(Feature):
     async def last_decision(self, agent: Agent, _question: LastDecision) -> Decision | None:
         return self._memory[agent.id].used
 
+    @on(Consult)
+    async def consult(self, agent: Agent, ask: Consult) -> Reply:
+        facts = await self._facts(agent)
+        situation = Situation(agent.situation.origin)
+        decision = decide(replace(facts, situation=situation, is_child=True, assigned=ask.tier))
+        if decision.tier != ask.tier:
+            raise Refusal(str(summarise(decision)))
+        call = CallModel(decision.route, ask.system, ask.prompt, ask.max_tokens)
+        reply = await self.call_model(agent, ask.purpose, call)
+        if reply.failure or not reply.text.strip():
+            raise Refusal(f"{reply.route}: {reply.failure.message if reply.failure else reply.finish}")
+        return reply
+
+    @on(Delegate)
+    async def delegate(self, agent: Agent, ask: Delegate) -> ChildResult:
+        child = str(uuid.uuid4())
+        self._assigned[child] = ask.tier
+        return await self.host.call(RunChild(child, ask.task), agent)
+
+    @on(StrongTakeover)
+    async def takeover(self, agent: Agent, _question: StrongTakeover) -> Phrase | None:
+        facts = await self._facts(agent)
+        decision = decide(replace(facts, planning=phrase("the model asked for it")))
+        return None if decision.tier == "strong" else (*decision.notes, decision.reason)[0]
+
     @command("tier", "Show or set this session's model tier", "status|auto|strong|cheap|delegated|off")
     async def tier_command(self, agent: Agent, text: str) -> str:
         if text.lower() not in ("", "status"):
@@ -84,19 +122,21 @@ class Routing(Feature):
         )
 
     async def _decide(self, agent: Agent) -> Decision:
+        return decide(await self._facts(agent))
+
+    async def _facts(self, agent: Agent) -> Facts:
         self._yield_to_pick(agent)
         tiers = self.settings(TierSettings, agent)
         routes = [route_for(tier, agent.situation.origin.route) for tier in (tiers.strong, tiers.cheap)]
-        return decide(
-            Facts(
-                tiers,
-                agent.situation,
-                chosen=self._has_own_mode(agent),
-                is_child=agent.is_child,
-                models=await self.services.catalog.describe(routes),
-                planning=await self.bus.ask(IsPlanning(), agent),
-                cheap_only=await self.bus.ask(CheapOnly(), agent),
-            )
+        return Facts(
+            tiers,
+            agent.situation,
+            chosen=self._has_own_mode(agent),
+            is_child=agent.is_child,
+            assigned=self._assigned.get(agent.id),
+            models=await self.services.catalog.describe(routes),
+            planning=await self.bus.ask(IsPlanning(), agent),
+            cheap_only=await self.bus.ask(CheapOnly(), agent),
         )
 
     def _has_own_mode(self, agent: Agent) -> bool:
