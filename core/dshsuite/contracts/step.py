@@ -29,6 +29,10 @@ class StepPlan(Record, frozen=True):
     """On-demand tools that the agent gets from this request on. They are never taken away."""
     routed: bool = False
     """We choose the model, so DSH's own notice of a model change would be false."""
+    persona: str | None = None
+    """Takes the place of the system prompt's persona section. Changing it costs the cached prefix."""
+    only: tuple[str, ...] | None = None
+    """Show these tools alone, beside the on-demand ones. A hidden tool still runs if it is called."""
 
     def __add__(self, other: Self) -> Self:
         return replace(
@@ -36,6 +40,8 @@ class StepPlan(Record, frozen=True):
             notes=self.notes + other.notes,
             tools=self.tools + other.tools,
             routed=self.routed or other.routed,
+            persona=self.persona or other.persona,
+            only=other.only if self.only is None else self.only,
         )
 
 

@@ -1,9 +1,34 @@
-/** The start of a step: one question to the engine settles the request's tools and added messages. */
+/** The start of a step: one question to the engine settles its persona, tools and added messages. */
 
 import { defineTool } from "../define.mjs";
 import { textOf, userMessage } from "../shapes.mjs";
 
 /** @import { Tracked } from "../agents.mjs" */
+
+const PERSONA_SECTION = "deployment:persona-prefix";
+/** Where DSH offers this, it is the only way to any other tool. */
+const GATEWAY_TOOL = "run_code";
+
+/**
+ * @param {any} assembly
+ * @param {{persona?: string | null, only?: string[] | null}} plan
+ * @param {Set<string>} offered The agent's on-demand tools.
+ */
+function shape(assembly, { persona, only }, offered) {
+  let { sections, tools } = assembly;
+  if (persona) {
+    sections = sections.map((/** @type {any} */ section) =>
+      section.name === PERSONA_SECTION ? { ...section, text: persona, interpolate: false } : section,
+    );
+  }
+  if (only) {
+    tools = tools.filter(
+      (/** @type {any} */ { name }) => only.includes(name) || offered.has(name) || name === GATEWAY_TOOL,
+    );
+  }
+  // An agent that has none of the wanted tools keeps its own.
+  return { ...assembly, sections, tools: tools.length ? tools : assembly.tools };
+}
 
 /** @param {import("../index.mjs").Suite} suite */
 export function connect(suite) {
@@ -55,7 +80,8 @@ export function connect(suite) {
       state.plan = await engine.ask("Step", tracked, { messages }, context.signal);
       // DSH gathers tools before this hook, so a new one needs a second assembly.
       const gained = offer(tracked, state.tools, state.plan?.tools ?? []);
-      const assembly = await (gained ? ctx.systemPrompt.assemble({ ...context, reassembly: true }) : next());
+      const stock = await (gained ? ctx.systemPrompt.assemble({ ...context, reassembly: true }) : next());
+      const assembly = shape(stock, state.plan ?? {}, state.tools);
       if (!tracked.hasPicker || tracked.parent || !tracked.origin.rerouted) return assembly;
       // The prompt names the model. Following each switch would cost the cached prefix.
       const { provider, model } = tracked.origin.choice.route;
