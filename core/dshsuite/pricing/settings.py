@@ -1,7 +1,43 @@
 """The `prices` section of the settings."""
 
+from datetime import date
+from typing import Self
+
+from pydantic import NonNegativeFloat, PositiveFloat, model_validator
+
 from dshsuite.config.section import Section
+from dshsuite.config.ui import AnyCaseCurrency
+
+
+class ModelPriceSettings(Section):
+    provider: str | None = None
+    """A provider id of DSH. Left out, the model costs this on every provider."""
+    model: str | None = None
+    """A model id. Left out, every model of the provider costs this."""
+    input: NonNegativeFloat
+    """Price of a million uncached input tokens."""
+    cache_read: NonNegativeFloat | None = None
+    """Price of a million tokens read from the cache. Left out, that of input."""
+    cache_write: NonNegativeFloat | None = None
+    """Price of a million tokens written to the cache. Left out, that of input."""
+    output: NonNegativeFloat
+    """Price of a million output tokens."""
+    currency: AnyCaseCurrency = "USD"
+    """The currency of these prices."""
+    since: date | None = None
+    """The first day (UTC) of these prices. Earlier calls keep theirs."""
+
+    @model_validator(mode="after")
+    def _names_something(self) -> Self:
+        if not (self.provider or self.model):
+            raise ValueError("name a provider, a model or both")
+        return self
 
 
 class PriceSettings(Section):
-    pass
+    models: tuple[ModelPriceSettings, ...] = ()
+    """Your own prices. They come before the built-in ones."""
+    cny_per_usd: PositiveFloat | None = None
+    """Converts prices that are listed only in the other currency. Left out, such calls are unpriced."""
+    holidays: tuple[date, ...] = ()
+    """Further Chinese public holidays, on which DeepSeek has no peak hours."""

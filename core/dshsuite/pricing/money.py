@@ -1,0 +1,18 @@
+"""Amounts as people read them."""
+
+from dshsuite.i18n import _
+
+_SIGNS = {"USD": "$", "CNY": "¥"}
+
+
+def format_money(amount: float | None, currency: str = "USD") -> str:
+    """`$1.84`, or `$0.004` below a cent. What costs something never reads as 0, nor does an unknown price."""
+    if amount is None:
+        return _("unpriced")
+    sign, size = _SIGNS[currency], abs(amount)
+    if size < 1e-9:
+        return f"{sign}0.00"
+    minus = "-" if amount < 0 else ""
+    if size < 0.0005:
+        return f"{minus}<{sign}0.001"
+    return f"{minus}{sign}{size:,.{3 if size < 0.0095 else 2}f}"

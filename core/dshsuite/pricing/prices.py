@@ -1,0 +1,120 @@
+"""What a call cost, at its own time: by the user's prices, else DeepSeek's, else another vendor's."""
+
+from collections.abc import Sequence
+from datetime import UTC, date, datetime, time
+from typing import TYPE_CHECKING
+
+import msgspec
+from msgspec import Struct
+
+from dshsuite.pricing import deepseek
+from dshsuite.pricing.rates import Rates, Tariff
+
+if TYPE_CHECKING:
+    from dshsuite.pricing.settings import PriceSettings
+
+VendorLists = dict[tuple[str, str], list[Tariff]]
+
+
+class OwnPrice(Struct, frozen=True):
+    provider: str | None
+    model: str | None
+    input: float
+    cache_read: float | None
+    cache_write: float | None
+    output: float
+    currency: str
+    since: date | None
+
+    def covers(self, provider: str, model: str) -> bool:
+        return (self.provider or provider).lower() == provider and (self.model or model).lower() == model
+
+    def tariff(self) -> Tariff:
+        read, write = (self.input if rate is None else rate for rate in (self.cache_read, self.cache_write))
+        since = datetime.combine(self.since, time(), UTC).timestamp() if self.since else 0
+        return Tariff(Rates(self.input, read, write, self.output), self.currency, since)
+
+
+class Overrides(Struct, frozen=True):
+    """`PriceSettings` as plain data, which can be cached and used without pydantic."""
+
+    models: tuple[OwnPrice, ...] = ()
+    cny_per_usd: float | None = None
+    holidays: tuple[date, ...] = ()
+
+
+class Prices:
+    def __init__(
+        self,
+        overrides: "PriceSettings | Overrides",
+        currency: str = "USD",
+        vendors: VendorLists | None = None,
+    ) -> None:
+        """`vendors` holds other vendors' lists that are known already, and gains those that are looked up."""
+        self.overrides = msgspec.convert(overrides, Overrides, from_attributes=True)
+        self.currency = currency
+        self.vendors = {} if vendors is None else vendors
+        self._own: dict[tuple[str, str], list[Tariff]] = {}
+
+    def cost(
+        self,
+        provider: str,
+        model: str,
+        at: float,
+        *,
+        input: int = 0,  # noqa: A002 - the public name of these tokens
+        cache_read: int = 0,
+        cache_write: int = 0,
+        output: int = 0,
+    ) -> float | None:
+        """The cost of one call; None if its price is unknown."""
+        rates = self.rates(provider, model, at, input + cache_read + cache_write)
+        return rates.cost(input, cache_read, cache_write, output) if rates else None
+
+    def rates(self, provider: str, model: str, at: float, prompt: float = 0) -> Rates | None:
+        """Some vendors' rates rise with the number of tokens in the `prompt`."""
+        route = provider.lower(), model.lower()
+        applying = _applying(self._own_tariffs(route), at, prompt) or _applying(
+            self._listed(route), at, prompt
+        )
+        if not applying:
+            return None
+        latest = applying[-1]
+        rivals = (each for each in reversed(applying) if each.since == latest.since)
+        tariff = next((each for each in rivals if each.currency == self.currency), latest)
+        factor = tariff.peak_factor if tariff.peak_factor != 1 and self.is_peak(at) else 1
+        if tariff.currency != self.currency:
+            if not (exchange := self.overrides.cny_per_usd) and tariff.rates != tariff.rates.times(0):
+                return None
+            factor *= (exchange or 1) ** (1 if self.currency == "CNY" else -1)
+        return tariff.rates if factor == 1 else tariff.rates.times(factor)
+
+    def is_peak(self, at: float) -> bool:
+        """Whether DeepSeek charges its peak rate."""
+        return deepseek.is_peak(at, self.overrides.holidays)
+
+    def next_peak_change(self, at: float) -> float:
+        return deepseek.next_change(at, self.overrides.holidays)
+
+    def _own_tariffs(self, route: tuple[str, str]) -> list[Tariff]:
+        if route not in self._own:
+            covering = [price for price in self.overrides.models if price.covers(*route)]
+            covering.sort(
+                key=lambda price: (bool(price.model), bool(price.provider), price.since or date.min)
+            )
+            self._own[route] = [price.tariff() for price in covering]
+        return self._own[route]
+
+    def _listed(self, route: tuple[str, str]) -> Sequence[Tariff]:
+        provider, model = route
+        if provider in deepseek.PROVIDERS and model in deepseek.TARIFFS:
+            return deepseek.TARIFFS[model]
+        if route not in self.vendors:
+            from dshsuite.pricing.vendors import vendor_tariffs
+
+            self.vendors[route] = vendor_tariffs(provider, model)
+        return self.vendors[route]
+
+
+def _applying(tariffs: Sequence[Tariff], at: float, prompt: float) -> list[Tariff]:
+    return [tariff for tariff in tariffs if tariff.since <= at and prompt > tariff.above]

@@ -1,0 +1,48 @@
+"""Other vendors' prices, from the data that `genai-prices` ships. Importing this is slow."""
+
+from datetime import UTC, datetime, time
+from decimal import Decimal
+
+from genai_prices.data_snapshot import get_snapshot
+from genai_prices.types import ModelPrice, StartDateConstraint, TieredPrices
+
+from dshsuite.pricing.rates import Rates, Tariff
+
+
+def vendor_tariffs(provider: str, model: str) -> list[Tariff]:
+    """Empty for an unknown provider even if the model is known: a reseller sets its own prices."""
+    try:
+        _vendor, info = get_snapshot().find_provider_model(model, None, provider, None)
+    except LookupError:
+        return []
+    if isinstance(info.prices, ModelPrice):
+        return _tariffs(info.prices, 0)
+    tariffs = []
+    for period in info.prices:
+        if period.constraint is None:
+            tariffs += _tariffs(period.prices, 0)
+        elif isinstance(period.constraint, StartDateConstraint):
+            since = datetime.combine(period.constraint.start_date, time(), UTC)
+            tariffs += _tariffs(period.prices, since.timestamp())
+    return tariffs
+
+
+def _tariffs(prices: ModelPrice, since: float) -> list[Tariff]:
+    fresh = prices.input_mtok
+    if fresh is None and any(price is not None for price in vars(prices).values()):
+        return []  # It is not billed by the token.
+    cached = (
+        fresh if price is None else price for price in (prices.cache_read_mtok, prices.cache_write_mtok)
+    )
+    kinds = (fresh, *cached, prices.output_mtok)
+    steps = {tier.start for price in kinds if isinstance(price, TieredPrices) for tier in price.tiers}
+    return [
+        Tariff(Rates(*(_rate(price, above) for price in kinds)), since=since, above=above)
+        for above in (-1, *sorted(steps))
+    ]
+
+
+def _rate(price: Decimal | TieredPrices | None, above: int) -> float:
+    if isinstance(price, TieredPrices):
+        price = next((tier.price for tier in reversed(price.tiers) if tier.start <= above), price.base)
+    return float(price or 0)
