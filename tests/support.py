@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import subprocess
 import time
 from contextlib import asynccontextmanager, closing
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from typing import NamedTuple
 from deepseek_harness import DeepSeekHarness
 
 from dshsuite.control import Control
+from dshsuite.demo.sandbox import dsh_command
 from dshsuite.store.journal import Journal
 from dshsuite_tui.app import SuiteApp
 
@@ -30,6 +32,11 @@ def sdk_host(sandbox, **options):
     """A context manager for the sdk profile, which starts at its first use."""
     settings = {"model": FLASH, "cwd": str(sandbox.workspace()), "initialize_timeout_seconds": 90} | options
     return closing(DeepSeekHarness(dsh_home=str(sandbox.home.root), env=sandbox.env, **settings))
+
+
+def headless(sandbox, task="Work."):
+    command = [*dsh_command(), "--profile", "headless", task]
+    return subprocess.run(command, env=sandbox.env, cwd=sandbox.workspace(), capture_output=True, timeout=120)
 
 
 def faults_of(home):

@@ -1,0 +1,181 @@
+"""Layered settings: reading, editing, and files as people really save them."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dshsuite.config.edit import UNSET
+from dshsuite.config.parse import InvalidSettings, parse
+from dshsuite.config.scope import Scope
+from dshsuite.control import Control
+from dshsuite.errors import Refusal, UsageError
+from dshsuite.suite import Settings
+
+COMMENTED = """\
+# Top.
+tiers:
+  mode: off  # for now
+  # The planner.
+  strong: {provider: backup, model: b1}
+
+# Looks.
+ui:
+  theme: "light"
+"""
+
+
+@pytest.fixture
+def config(control):
+    return control.config
+
+
+def write(config, text):
+    config.home.config_file.write_bytes(text.encode())
+
+
+def test_each_layer_lies_over_the_one_before(config, tmp_path):
+    write(config, f"tiers: {{mode: cheap}}\nprojects:\n  {tmp_path}/a: {{tiers: {{mode: strong}}}}\n")
+    inside = Scope(f"{tmp_path}/a/b", "s")
+    assert (config.get("tiers.mode", inside), config.source("tiers.mode", inside)) == ("strong", "project")
+    assert config.get("tiers.mode", Scope(f"{tmp_path}/ab")) == "cheap"
+    config.set("tiers.mode", "off", inside)
+    assert (config.get("tiers.mode", inside), config.source("tiers.mode", inside)) == ("off", "session")
+    assert config.source("ui.theme", inside) == "default"
+
+
+def test_a_layer_replaces_a_route_whole(config):
+    write(config, "tiers: {strong: {provider: backup, model: b1}}")
+    assert config.get("tiers.strong.effort") is None
+
+
+def test_setting_part_of_a_route_keeps_the_rest_and_undoes_whole(config):
+    change = config.set("tiers.strong.effort", "low")
+    assert (config.get("tiers.strong.model"), config.get("tiers.strong.effort")) == ("deepseek-v4-pro", "low")
+    config.undo(change)
+    assert config.source("tiers.strong") == "default"
+
+
+def test_edits_keep_comments(config):
+    write(config, COMMENTED)
+    change = config.set("tiers.mode", "auto")
+    assert config.home.config_file.read_text() == COMMENTED.replace("off ", "auto")
+    config.undo(change)
+    assert config.get("tiers.mode") == "off"
+    config.set("tiers.strong", UNSET)
+    assert config.home.config_file.read_text() == COMMENTED.replace(
+        "  strong: {provider: backup, model: b1}\n", ""
+    )
+
+
+def test_a_file_of_comments_keeps_them(config):
+    write(config, "# Only this")
+    config.set("tiers.mode", "off")
+    assert config.home.config_file.read_text() == "# Only this\ntiers:\n  mode: off\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "\ufefftiers:\r\n\r\n  mode: strong\r\n",
+        "Tiers:\n  MODE: Strong  \n",
+        "---\nversion: 1\nui:\ntiers:\n  mode: strong\n  cheap:\nprojects:\n",
+    ],
+)
+def test_a_file_as_typed_reads_and_edits_like_a_clean_one(config, text):
+    write(config, text)
+    assert (config.get("tiers.mode"), config.problems()) == ("strong", [])
+    config.set("tiers.mode", "cheap")
+    config.set("ui.theme", "light")
+    assert (config.get("tiers.mode"), config.problems()) == ("cheap", [])
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ("tiers:\n  mod: strong\n", ":2: tiers.mod: unknown key; did you mean mode?"),
+        ("\ntiers:\n  cheap: {effort: low}\n", ":3: tiers.cheap.model"),
+        ("tiers:\n\tmode: off\n", ":2:"),
+        ("version: 2\n", ":1: version"),
+        ("projects:\n  relative: {}\n", ":2: projects.relative"),
+        ("- a\n", "mapping"),
+        ("#" * 300_000, "longer than"),
+        ("a: " + "[" * 5_000, ":1"),
+        ("a: &a [x, x]\nb: *a\n", "unknown key"),
+    ],
+    ids=range(9),
+)
+def test_an_invalid_file_is_named_and_the_last_good_settings_hold(config, text, named):
+    config.set("tiers.mode", "cheap")
+    write(config, text)
+    after_restart = Control(config.home).config
+    assert named in after_restart.problems()[0]
+    assert after_restart.get("tiers.mode") == "cheap"
+    with pytest.raises(Refusal):
+        after_restart.set("ui.theme", "light")
+    assert config.home.config_file.read_text() == text
+
+
+def test_a_bad_value_is_refused_and_nothing_is_written(config):
+    with pytest.raises(UsageError, match=r"tiers\.mode"):
+        config.set("tiers.mode", "fastest")
+    assert not config.home.config_file.exists()
+
+
+def test_writers_at_once_lose_nothing(config, tmp_path):
+    scopes = [Scope(f"{tmp_path}/p{number}") for number in range(8)]
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(lambda scope: Control(config.home).config.set("tiers.mode", "off", scope), scopes))
+    assert {config.get("tiers.mode", scope) for scope in scopes} == {"off"}
+
+
+def test_a_symlinked_file_stays_a_symlink(config, tmp_path):
+    (tmp_path / "dotfiles.yaml").write_text("")
+    config.home.config_file.symlink_to(tmp_path / "dotfiles.yaml")
+    config.set("tiers.mode", "off")
+    assert "off" in (tmp_path / "dotfiles.yaml").read_text()
+
+
+def test_the_cli_reads_and_writes(cli):
+    assert cli("config", "set", "tiers.cheap", "{provider: backup, model: b1}").status == 0
+    assert cli("config", "get", "tiers.cheap", "--json").json["model"] == "b1"
+    assert cli("config", "unset", "tiers.cheap").status == 0
+    assert cli("config", "get", "tiers.cheap.model").out == "deepseek-flash\n"
+    assert cli("config", "path").out.endswith("config.yaml\n")
+    assert "projects" in cli("config", "schema").json["properties"]
+
+
+PIECES = [
+    "tiers",
+    "mode",
+    "projects",
+    "/p",
+    "version",
+    ":",
+    ": ",
+    "\n",
+    "  ",
+    "- ",
+    "[",
+    "]",
+    "{",
+    "}",
+    "? ",
+    "1",
+    "~",
+    "!!set ",
+    "&a ",
+    "*a",
+    "<<",
+    "\0",
+]
+
+
+@pytest.mark.filterwarnings("ignore::ruamel.yaml.error.YAMLWarning")
+@given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
+def test_any_text_parses_or_is_refused_with_its_line(tmp_path, text):
+    try:
+        assert isinstance(parse(Settings, tmp_path / "config.yaml", text).own, Settings)
+    except InvalidSettings as error:
+        assert "config.yaml:" in str(error)  # noqa: PT017
