@@ -18,7 +18,7 @@ class FilterBar(Input):
     ]
 
     def __init__(self) -> None:
-        super().__init__(placeholder=_("filter; !word excludes"), compact=True)
+        super().__init__(placeholder=_("filter; !word excludes"), compact=True, select_on_focus=False)
         self.display = False
         self._came_from: Widget | None = None
 
