@@ -1,0 +1,78 @@
+/** Stopping a turn, and answering approvals and questions beside DSH's own client. */
+
+import { randomUUID } from "node:crypto";
+import { askPatiently } from "../patience.mjs";
+
+/** @param {import("../index.mjs").Suite} suite */
+export function connect({ ctx, engine, agents }) {
+  /** @type {Map<string, unknown>} The arguments of running calls, which an approval request leaves out. */
+  const running = new Map();
+
+  /**
+   * The first answer wins, and the other side's prompt is withdrawn.
+   * @param {any} request
+   * @param {() => any} next DSH's own way of asking.
+   * @param {string} topic
+   * @param {object} data
+   */
+  async function race(request, next, topic, data) {
+    const tracked = agents.get(request.agent?.id);
+    if (!tracked || !engine.wants(topic)) return next();
+    const done = new AbortController();
+    const signal = AbortSignal.any([done.signal, request.signal].filter(Boolean));
+    request.signal = signal; // The web client's prompt follows this signal.
+    const whilePanelIsOpen = () => askPatiently(engine, "PanelsClosed", tracked, {}, signal);
+
+    const theirs = (async () => next())().then(
+      async (answer) => {
+        if (answer === "unavailable") await whilePanelIsOpen();
+        return answer;
+      },
+      async (error) => {
+        if (error?.code === "NO_PROVIDER") await whilePanelIsOpen();
+        throw error;
+      },
+    );
+    const ours = askPatiently(engine, topic, tracked, { ...data, id: randomUUID() }, signal);
+    try {
+      return await Promise.race([theirs, ours.then((answer) => answer ?? theirs)]);
+    } finally {
+      done.abort();
+    }
+  }
+
+  ctx.on(
+    "approval/request",
+    (/** @type {any} */ request, /** @type {() => any} */ next) => {
+      const { toolName: tool, reason, callId } = request;
+      return race(request, next, "ApprovalAsked", { tool, reason, arguments: running.get(callId) });
+    },
+    { prepend: true },
+  );
+
+  ctx.on(
+    "user-questions/request",
+    (/** @type {any} */ request, /** @type {() => any} */ next) =>
+      race(request, next, "QuestionsAsked", { questions: request.questions }),
+    { prepend: true },
+  );
+
+  ctx.on(
+    "tools/pre-execute",
+    (/** @type {any} */ exec, /** @type {() => any} */ next) => {
+      running.set(exec.callId, exec.arguments);
+      return next();
+    },
+    { prepend: true },
+  );
+
+  ctx.on("tools/result", (/** @type {any} */ exec) => {
+    running.delete(exec.callId);
+  });
+
+  engine.serve("CancelTurn", (_data, { agent }) => {
+    const wasRunning = agent.status === "running";
+    agent.cancel({ kind: "user" }, { keepInbox: true });
+    return wasRunning;
+  });
+}

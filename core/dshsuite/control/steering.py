@@ -1,0 +1,43 @@
+"""Steering sessions from a panel. Each call that reaches an engine blocks until it has answered."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from dshsuite.contracts.declarations import CommandSpec
+from dshsuite.contracts.requests import Send
+from dshsuite.control import Control
+from dshsuite.control.hosts import ask_session
+from dshsuite.control.sessions import Session
+from dshsuite.features.steering.asks import Ask, Choice
+from dshsuite.features.steering.messages import AnswerAsk, ListCommands
+from dshsuite.features.steering.tables import OpenAsks, Panels
+
+
+@contextmanager
+def attending(control: Control) -> Iterator[None]:
+    """Have a DSH with no client of its own wait for our answers. A read-only panel does not count."""
+    if control.readonly:
+        yield
+        return
+    panels = Panels(control.db)
+    panel = panels.enter()
+    try:
+        yield
+    finally:
+        panels.leave(panel)
+
+
+def open_asks(control: Control, session: Session) -> list[Ask]:
+    return OpenAsks(control.db).of(session.id) if session.live and session.state == "waiting" else []
+
+
+def answer(control: Control, session: Session, ask: Ask, choices: Sequence[Choice]) -> str:
+    return ask_session(control, session.id, AnswerAsk(ask.id, tuple(choices)))
+
+
+def send(control: Control, session: Session, text: str) -> str:
+    return ask_session(control, session.id, Send(text))
+
+
+def slash_commands(control: Control, session: Session) -> list[CommandSpec]:
+    return ask_session(control, session.id, ListCommands())

@@ -1,0 +1,38 @@
+"""What the tests of steering and budgets share."""
+
+import psutil
+
+from dshsuite.control import Control
+from dshsuite.demo.script import call
+from dshsuite.features.steering.tables import OpenAsks
+from dshsuite.home.hosts import read_notes
+from dshsuite.store.live import LiveSessions
+from tests.support import eventually
+
+DATABASE = {
+    "id": "db",
+    "question": "Which database?",
+    "options": [{"label": "Postgres"}, {"label": "SQLite", "description": "One file"}],
+}
+
+
+def escalating_write(name):
+    """A harmless call that needs approval under `workspace-write`."""
+    escalation = {"sandbox_permissions": "danger-full-access", "justification": "a test"}
+    return call("write", file_path=f"{name}.txt", content="hello", **escalation)
+
+
+def asks_of(home, session):
+    return OpenAsks(Control(home).db).of(session)
+
+
+def need_of(home, session):
+    need = LiveSessions(Control(home).db).needs().get(session)
+    return need and str(need)
+
+
+def kill_engine(home):
+    """Kill the engine of the home's only DSH, and wait for the next."""
+    (before,) = read_notes(home)
+    psutil.Process(before.engine_pid).kill()
+    eventually(lambda: read_notes(home)[0].engine_pid not in (None, before.engine_pid))
