@@ -9,6 +9,7 @@ from dshsuite.errors import Refusal
 from dshsuite.home import Home
 from dshsuite.i18n import _
 from dshsuite.store.database import Database
+from dshsuite.store.recovery import open_sound
 
 if TYPE_CHECKING:
     from dshsuite.config.layered import Config
@@ -33,7 +34,9 @@ class Control:
     @cached_property
     def db(self) -> Database:
         path = self.home.state_file
-        return Database(path if path.exists() or self._can_write(self.home.suite) else None)
+        if self._can_write(self.home.suite) and not self.readonly:
+            return open_sound(path, thorough=False)
+        return Database(path if os.access(self.home.suite, os.W_OK) or path.exists() else None)
 
     @cached_property
     def config(self) -> "Config[Settings]":

@@ -16,6 +16,7 @@ from dshsuite.contracts.messages import AnswerT, Hook, Request
 from dshsuite.errors import Refusal
 from dshsuite.i18n import phrase
 from dshsuite.store.journal import Journal
+from dshsuite.store.recovery import is_damage
 from dshsuite.text import one_line
 
 log = logging.getLogger(__name__)
@@ -31,6 +32,7 @@ class FeatureBus:
         self.commands: dict[str, CommandSpec] = {}
         self.tools: dict[str, ToolSpec] = {}
         self.prompts: dict[str, str] = {}
+        self.saw_damage = False
         self._journal = journal
         self._handlers: dict[type, list[Handler]] = defaultdict(list)
         self._command_handlers: dict[str, Handler] = {}
@@ -98,6 +100,7 @@ class FeatureBus:
 
     def _report(self, where: str, error: Exception, agent: Agent | None) -> None:
         log.error("%s failed", where, exc_info=error)
+        self.saw_damage |= is_damage(error)
         text = phrase("{where} failed: {error}", where=where, error=one_line(repr(error)))
         with suppress(sqlite3.Error):  # The database may be the very thing that failed.
             self._journal.record(agent.id if agent else None, "fault", text, "error")

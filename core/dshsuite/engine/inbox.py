@@ -14,9 +14,13 @@ class Inbox:
         self._requests = requests
         self._bus = bus
         self._host = host
-        requests.abandon(host, msgspec.json.encode(_("The engine restarted before it could answer.")))
+        self._is_fresh = True
 
     def collect(self) -> None:
+        if self._is_fresh:
+            reason = _("The engine restarted before it could answer.")
+            self._requests.abandon(self._host, msgspec.json.encode(reason))
+            self._is_fresh = False
         for request in self._requests.claim(self._host):
             self._bus.spawn(self._serve(request))
 

@@ -1,6 +1,7 @@
 """The engine: one for each DSH process."""
 
 import asyncio
+import sys
 from typing import Any, BinaryIO
 
 import msgspec
@@ -20,9 +21,9 @@ from dshsuite.engine.wire import Envelope, Wire
 from dshsuite.errors import Refusal
 from dshsuite.home import Home
 from dshsuite.i18n import _, phrase
-from dshsuite.store.database import Database
 from dshsuite.store.journal import Journal
 from dshsuite.store.last_good import LastGood
+from dshsuite.store.recovery import open_sound
 from dshsuite.store.requests import Requests
 from dshsuite.suite import Settings, features
 
@@ -53,7 +54,7 @@ class Invocation(Record, frozen=True):
 class Engine:
     def __init__(self, home: Home, output: BinaryIO) -> None:
         home.prepare()
-        db = Database(home.state_file)
+        db = open_sound(home.state_file, thorough=True)
         journal = Journal(db)
         self.wire = Wire(output, self._serve)
         self.bus = FeatureBus(journal)
@@ -117,6 +118,11 @@ class Engine:
         inbox = Inbox(Requests(self.services.db), self.bus, self.wire.pid)
 
         async def catch_up() -> None:
+            if self.bus.saw_damage or self.services.db.was_replaced():
+                # The adapter reports our last words, and the next engine opens a sound file.
+                print(f"{home.state_file.name} was damaged or replaced", file=sys.stderr, flush=True)
+                self.stopping.set()
+                return
             await self._housekeeping.apply_settings()
             inbox.collect()
 

@@ -32,14 +32,17 @@ class Database:
         self.path = path
         self._local = threading.local()
         self._current: set[str] = set()
+        self._generation = 0
+        self._inode: int | None = None
 
     @property
     def connection(self) -> sqlite3.Connection:
-        if not hasattr(self._local, "connection"):
+        if getattr(self._local, "generation", None) != self._generation:
             address = self.path or f"file:/dshsuite-{id(self)}?vfs=memdb"
             connection = sqlite3.connect(address, BUSY_TIMEOUT, isolation_level=None, uri=not self.path)
             connection.execute("PRAGMA synchronous = NORMAL")
-            self._local.connection = connection
+            self._local.connection, self._local.generation = connection, self._generation
+            self._inode = self._inode or self._inode_now()
         return self._local.connection  # type: ignore[no-any-return]
 
     def execute(self, sql: str, *values: object) -> sqlite3.Cursor:
@@ -51,8 +54,20 @@ class Database:
         return rows[0][0] if rows else None
 
     def revision(self) -> int:
-        """A number that changes when another connection commits."""
-        return int(self.value("PRAGMA data_version"))
+        """A number that changes when another connection commits. It also follows a replaced file."""
+        if self.was_replaced():
+            self._generation, self._inode, self._current = self._generation + 1, None, set()
+        return int(self.value("PRAGMA data_version")) + (self._generation << 32)
+
+    def was_replaced(self) -> bool:
+        """Whether our connections hold a file that has since been deleted or set aside."""
+        return self._inode is not None and self._inode != self._inode_now()
+
+    def _inode_now(self) -> int | None:
+        try:
+            return self.path.stat().st_ino if self.path else None
+        except OSError:
+            return None
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

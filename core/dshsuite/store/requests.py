@@ -47,6 +47,8 @@ class Requests(Tables):
 
     def claim(self, host: int) -> list[Claimed]:
         """Take the host's open requests, oldest first. Each is handed out once."""
+        if not self.db.value("SELECT 1 FROM requests WHERE host = ? AND state = 'open'", host):
+            return []  # Without taking the write lock.
         rows = self.db.execute(
             "UPDATE requests SET state = 'claimed' WHERE host = ? AND state = 'open' AND expires_at > ?"
             " RETURNING id, session, topic, payload",

@@ -1,0 +1,79 @@
+"""A damaged `state.db` is set aside, and whatever can still be read of it goes into a new one."""
+
+import sqlite3
+import time
+from contextlib import closing, suppress
+from pathlib import Path
+
+from dshsuite.home.files import locked
+from dshsuite.store.database import BUSY_TIMEOUT, Database
+
+_COMPANIONS = ("-wal", "-shm", "")
+
+
+def is_damage(error: BaseException) -> bool:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+def set_aside_copies(path: Path) -> list[Path]:
+    return sorted(path.parent.glob(f"{path.stem}-damaged-*{path.suffix}"))
+
+
+def open_sound(path: Path, *, thorough: bool) -> Database:
+    """Open the database, after replacing it if it is damaged. `thorough` reads every page."""
+    if _is_damaged(path, thorough):
+        with locked(path.with_suffix(".lock")):
+            if _is_damaged(path, thorough):  # Unless another process was quicker.
+                _replace(path)
+    return Database(path)
+
+
+def _connect(path: Path) -> closing[sqlite3.Connection]:
+    return closing(sqlite3.connect(path, BUSY_TIMEOUT, isolation_level=None))
+
+
+def _is_damaged(path: Path, thorough: bool) -> bool:
+    try:
+        with _connect(path) as connection:
+            query = "PRAGMA quick_check(1)" if thorough else "SELECT 'ok', count(*) FROM sqlite_master"
+            return bool(connection.execute(query).fetchall()[0][0] != "ok")
+    except sqlite3.Error as error:
+        return is_damage(error)
+    except UnicodeDecodeError:
+        return True
+
+
+def _replace(path: Path) -> None:
+    aside = path.with_stem(f"{path.stem}-damaged-{time.strftime('%Y%m%d-%H%M%S')}-{time.time_ns() % 10**6}")
+    draft = path.with_suffix(".new")
+    draft.unlink(missing_ok=True)
+    with _connect(draft) as fresh:
+        fresh.execute("BEGIN")
+        try:
+            with _connect(path) as damaged:
+                _salvage(damaged, fresh)
+            fresh.execute("COMMIT")
+        except (sqlite3.Error, UnicodeDecodeError):
+            fresh.rollback()
+        fresh.execute("PRAGMA journal_mode = WAL")
+    for suffix in _COMPANIONS:
+        with suppress(FileNotFoundError):
+            Path(f"{path}{suffix}").rename(f"{aside}{suffix}")
+    draft.replace(path)
+
+
+def _salvage(damaged: sqlite3.Connection, fresh: sqlite3.Connection) -> None:
+    damaged.execute("SELECT * FROM versions").fetchall()  # Tables without their versions are of no use.
+    query = (
+        "SELECT type, name, sql FROM sqlite_master WHERE name NOT LIKE 'sqlite_%' ORDER BY type != 'table'"
+    )
+    for kind, name, definition in damaged.execute(query).fetchall():
+        fresh.execute(definition)
+        for order in ("ASC", "DESC") if kind == "table" else ():  # From each end, up to the damage.
+            with suppress(sqlite3.Error):
+                columns = damaged.execute(f'SELECT * FROM "{name}" LIMIT 0').description
+                names = ", ".join(["rowid", *(f'"{column[0]}"' for column in columns)])
+                rows = damaged.execute(f'SELECT {names} FROM "{name}" ORDER BY rowid {order}')
+                fresh.executemany(
+                    f'INSERT OR IGNORE INTO "{name}" ({names}) VALUES (?{", ?" * len(columns)})', rows
+                )
