@@ -8,6 +8,7 @@ from contextlib import asynccontextmanager, closing
 from typing import NamedTuple
 
 from deepseek_harness import DeepSeekHarness
+from textual.notifications import Notify
 
 from dshsuite.control import Control
 from dshsuite.demo.sandbox import dsh_command
@@ -56,7 +57,8 @@ def eventually(condition, patience=PATIENCE):
 class Panel:
     """The panel, seen and used as a person would."""
 
-    def __init__(self, pilot):
+    def __init__(self, pilot, notifications):
+        self.notifications = notifications
         self.pilot = pilot
         self.app = pilot.app
         self.press = pilot.press
@@ -75,6 +77,10 @@ class Panel:
     async def shows(self, *texts):
         await self.until(lambda: all(text in self.text for text in texts))
 
+    async def tells(self, text):
+        """Wait for a notification. Unlike a look at the screen, this cannot come too late."""
+        await self.until(lambda: any(text in message for message in self.notifications))
+
     async def select(self, session):
         """Put the cursor of the Sessions view on a session."""
         table = self.app.screen.table
@@ -85,7 +91,14 @@ class Panel:
 
 @asynccontextmanager
 async def open_panel(home, size=(120, 40), **options):
-    async with SuiteApp(Control(home, **options)).run_test(size=size, notifications=True) as pilot:
-        panel = Panel(pilot)
+    notifications = []
+
+    def note(message):
+        if isinstance(message, Notify):
+            notifications.append(message.notification.message)
+
+    app = SuiteApp(Control(home, **options))
+    async with app.run_test(size=size, notifications=True, message_hook=note) as pilot:
+        panel = Panel(pilot, notifications)
         await panel.until(lambda: panel.app.snapshot.indexing is None)
         yield panel

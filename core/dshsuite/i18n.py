@@ -7,7 +7,17 @@ from msgspec import Struct
 
 from dshsuite.text import printable
 
-_catalog = gettext.translation("dshsuite", Path(__file__).with_name("locale"), fallback=True)
+LOCALES = Path(__file__).with_name("locale")
+
+_catalog = gettext.NullTranslations()
+
+
+def use_language(language: str) -> None:
+    """Choose `en`, `zh`, or with `auto` the locale's. Call it before importing what holds labels."""
+    global _catalog
+    _catalog = gettext.translation(
+        "dshsuite", LOCALES, None if language == "auto" else [language], fallback=True
+    )
 
 
 def _(template: str, /, **values: object) -> str:

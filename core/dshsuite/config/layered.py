@@ -1,5 +1,6 @@
 """Settings as defaults < `config.yaml` < project < session."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any, Generic, Literal, TypeVar
@@ -8,12 +9,13 @@ from pydantic import create_model
 
 from dshsuite.config.edit import UNSET, value_at, with_value
 from dshsuite.config.file import SettingsFile
-from dshsuite.config.parse import VERSION, InvalidSettings, load_mapping, parse, project_folder, unknown_key
+from dshsuite.config.parse import VERSION, InvalidSettings, load_mapping, project_folder, unknown_key
 from dshsuite.config.scope import DEFAULT, Scope
 from dshsuite.config.section import Section, SectionT, overlay, sets
-from dshsuite.errors import UsageError
+from dshsuite.errors import Refusal, UsageError
 from dshsuite.home import Home
 from dshsuite.home.files import locked, read_text, write_atomically
+from dshsuite.i18n import _
 from dshsuite.store.last_good import LastGood
 
 LayerName = Literal["default", "config", "project", "session"]
@@ -27,6 +29,7 @@ class Change:
     key: str
     scope: Scope
     before: Any
+    after: Any
 
 
 class Config(Generic[SectionT]):
@@ -81,39 +84,55 @@ class Config(Generic[SectionT]):
 
     def set(self, key: str, value: Any, scope: Scope = DEFAULT) -> Change:
         """Save plain data, or `UNSET`, at a dotted key. An edit that leaves the file invalid is refused."""
-        self.get(key, scope)
+        return self._save(key, value, scope, lambda _change: True)
+
+    def check(self, key: str, value: Any, scope: Scope = DEFAULT) -> None:
+        """Refuse what `set` would refuse, and save nothing."""
+        self._edit(read_text(self.file(scope.session).path), key, value, scope)
+
+    def undo(self, change: Change) -> None:
+        """Refused if someone else has changed the key since."""
+        self._save(change.key, change.before, change.scope, lambda undoing: undoing.before == change.after)
+
+    def _save(self, key: str, value: Any, scope: Scope, allowed: Callable[[Change], bool]) -> Change:
         file = self.file(scope.session)
         self.home.prepare()
         with locked(self.home.suite / "config.lock"):
-            text = edited = read_text(file.path)
-            document = load_mapping(file.path, text)
-            prefix, path = _prefix(document, scope), key.lower().split(".")
-            unit = self._unit(path)
-            before = value_at(document, prefix + unit)
-            if unit != path and before in (UNSET, None) and value is not UNSET:
-                inherited = reduce(getattr, unit, self.settings(scope))
-                edited = with_value(
-                    edited, prefix + unit, inherited.model_dump(mode="json", exclude_defaults=True)
-                )
-            edited = with_value(edited, prefix + path, value)
-            try:
-                parse(self.model, file.path, edited)
-            except InvalidSettings as error:
-                parse(self.model, file.path, text)  # An older fault is reported with its own line.
-                raise UsageError(f"{error.key}: {error.reason}") from None
+            text = read_text(file.path)
+            edited, change = self._edit(text, key, value, scope)
+            if not allowed(change):
+                raise Refusal(_("{key} has been changed elsewhere since, and stays as it is.", key=key))
             if edited != text:
                 write_atomically(file.path, edited)
-        file.refresh()
-        return Change(".".join(unit), scope, before)
+        file.refresh()  # Which makes it the last good text.
+        return change
 
-    def undo(self, change: Change) -> None:
-        self.set(change.key, change.before, change.scope)
+    def _edit(self, text: str, key: str, value: Any, scope: Scope) -> tuple[str, Change]:
+        self.get(key, scope)
+        file, edited = self.file(scope.session), text
+        document = load_mapping(file.path, text)
+        prefix, path = _prefix(document, scope), key.lower().split(".")
+        unit = self._unit(path)
+        before = value_at(document, prefix + unit)
+        if unit != path and before in (UNSET, None) and value is not UNSET:
+            inherited = reduce(getattr, unit, self.settings(scope)).model_dump(
+                mode="json", exclude_defaults=True
+            )
+            edited = with_value(edited, prefix + unit, inherited)
+        edited = with_value(edited, prefix + path, value)
+        try:
+            file.parse(edited)
+        except InvalidSettings as error:
+            file.parse(text)  # An older fault is reported with its own line.
+            raise UsageError(f"{error.key}: {error.reason}") from None
+        after = value_at(load_mapping(file.path, edited), prefix + unit)
+        return edited, Change(".".join(unit), scope, before, after)
 
     def file(self, session: str | None) -> SettingsFile[SectionT]:
         """A session's overrides, or with None `config.yaml`."""
         if session not in self._files:
             path = self.home.session_config(session) if session else self.home.config_file
-            self._files[session] = SettingsFile(self.model, path, self._last_good)
+            self._files[session] = SettingsFile(self.model, path, self._last_good, of_session=bool(session))
         return self._files[session]
 
     def forget(self, scope: Scope) -> None:

@@ -37,7 +37,7 @@ def project_folder(name: str) -> Path:
     return Path(name).expanduser().resolve()
 
 
-def parse(model: type[SectionT], path: Path, text: str) -> Layers[SectionT]:
+def parse(model: type[SectionT], path: Path, text: str, *, of_session: bool = False) -> Layers[SectionT]:
     document = load_mapping(path, text)
 
     def invalid(keys: Sequence[str | int], reason: str) -> InvalidSettings:
@@ -45,17 +45,21 @@ def parse(model: type[SectionT], path: Path, text: str) -> Layers[SectionT]:
 
     def validate(data: Any, *prefix: str) -> SectionT:
         try:
-            return model.model_validate(data or {})
+            layer = model.model_validate(data or {})
         except ValidationError as error:
             first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
             unknown = first["type"] == "extra_forbidden"
             reason = unknown_key(model, first["loc"]) if unknown else first["msg"]
             raise invalid([*prefix, *first["loc"]], reason.removeprefix("Value error, ")) from None
+        for name in layer.model_fields_set if prefix or of_session else ():
+            if getattr(layer, name).shared:
+                raise invalid([*prefix, name], _("holds for all sessions; set it at the top of config.yaml"))
+        return layer
 
     own = dict(document)
     if own.pop(spelling(own, "version"), VERSION) not in (VERSION, str(VERSION), None):
         raise invalid(["version"], _("this dshsuite reads version {version}", version=VERSION))
-    projects = own.pop(spelling(own, "projects"), None) or {}
+    projects = {} if of_session else own.pop(spelling(own, "projects"), None) or {}
     if not isinstance(projects, dict):
         raise invalid(["projects"], _("should map folders to their settings"))
     for name in map(str, projects):
@@ -72,7 +76,7 @@ def load_mapping(path: Path, text: str) -> Any:
         raise InvalidSettings(path, 1, "", _("longer than {limit:,} characters", limit=MAX_CHARACTERS))
     try:
         document = yamltext.load(text) if text else None
-    except (YAMLError, ValueError, RecursionError) as error:
+    except (YAMLError, ValueError, TypeError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         reason = getattr(error, "problem", None) or str(error)
         raise InvalidSettings(path, mark.line + 1 if mark else 1, "", reason) from None
@@ -85,8 +89,13 @@ def parse_value(text: str) -> Any:
     """One value as a person typed it, in YAML."""
     try:
         return yamltext.load(text)
-    except (YAMLError, ValueError, RecursionError) as error:
+    except (YAMLError, ValueError, TypeError, RecursionError) as error:
         raise UsageError(_("Not a YAML value: {error}", error=getattr(error, "problem", error))) from None
+
+
+def format_value(value: Any) -> str:
+    """Plain data on one line, as `parse_value` reads it."""
+    return yamltext.dump_inline(value)
 
 
 def spelling(mapping: dict[Any, Any], key: str) -> Any:

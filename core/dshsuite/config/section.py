@@ -14,6 +14,8 @@ class Section(BaseModel):
 
     whole: ClassVar[bool] = False
     """Whether a layer replaces this section as one value, instead of key by key."""
+    shared: ClassVar[bool] = False
+    """Whether it holds for all sessions, so that no project or session may set it."""
 
     @model_validator(mode="before")
     @classmethod
@@ -25,8 +27,9 @@ class Section(BaseModel):
         if len(tidy) < len(data):
             raise ValueError("a key appears twice, in different letter case")
         for name, field in cls.model_fields.items():
-            if isinstance(tidy.get(name), str) and tidy[name].lower() in choices(field.annotation):
-                tidy[name] = tidy[name].lower()
+            if isinstance(typed := tidy.get(name), str):
+                allowed = {str(choice).lower(): choice for choice in choices(field.annotation)}
+                tidy[name] = allowed.get(typed.lower(), typed)
             elif name in tidy and tidy[name] is None and type(None) not in get_args(field.annotation):
                 del tidy[name]
         return tidy

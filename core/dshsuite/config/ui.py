@@ -1,16 +1,24 @@
 """Settings of the panel and the CLI."""
 
-from typing import Annotated, Literal
+from typing import Literal
 
-from pydantic import BeforeValidator
+from pydantic import Field
 
 from dshsuite.config.section import Section
 
-AnyCaseCurrency = Annotated[Literal["USD", "CNY"], BeforeValidator(lambda code: str(code).upper())]
+AnyCaseCurrency = Literal["USD", "CNY"]
 
 
 class UiSettings(Section):
+    shared = True
+
     theme: str = "dark"
-    """The name of a built-in theme, or of a file in `suite/themes`."""
+    """dark, light, high-contrast, colour-blind, terminal, or the name of a file in `suite/themes`."""
+    language: Literal["auto", "en", "zh"] = "auto"
+    """The language of the panel and the CLI, from their next start. `auto` follows the locale."""
     currency: AnyCaseCurrency = "USD"
     """The currency of costs and budgets. DeepSeek has a price list of its own for each."""
+    ascii: bool = False
+    """Draw borders and marks in ASCII, for terminals that give them two cells."""
+    keys: dict[str, str] = Field(default_factory=dict)
+    """Other keys for actions, by the ids that the help shows: `{mode.strong: "ctrl+s"}`."""

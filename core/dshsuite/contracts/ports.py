@@ -4,7 +4,7 @@ from collections.abc import Coroutine, Mapping
 from typing import Any, Protocol
 
 from dshsuite.contracts.agent import Agent
-from dshsuite.contracts.declarations import ToolSpec
+from dshsuite.contracts.declarations import CommandSpec, ToolSpec
 from dshsuite.contracts.messages import AnswerT, Hook, HostCall
 
 
@@ -22,6 +22,9 @@ class Bus(Protocol):
 
     @property
     def agents(self) -> Mapping[str, Agent]: ...
+
+    @property
+    def commands(self) -> Mapping[str, CommandSpec]: ...
 
     @property
     def tools(self) -> Mapping[str, ToolSpec]: ...

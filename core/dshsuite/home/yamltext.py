@@ -33,6 +33,13 @@ def dump(document: Any, *, indent_lists: bool = True) -> str:
     return text.getvalue()
 
 
+def dump_inline(value: Any) -> str:
+    yaml, text = _round_trip(), io.StringIO()
+    yaml.default_flow_style = True
+    yaml.dump([value], text)
+    return text.getvalue().strip()[1:-1]
+
+
 def last_line(node: Node) -> int:
     """The last line of the node's own text. A block's end mark lies past the comments that follow it."""
     if isinstance(node, MappingNode) and not node.flow_style:

@@ -33,4 +33,5 @@ VIEWS = (
     View("savings", _("Savings")),
     View("usage", _("Usage")),
     View("plugins", _("Plugins")),
+    View("settings", _("Settings")),
 )

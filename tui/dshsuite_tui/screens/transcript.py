@@ -61,7 +61,7 @@ class TranscriptScreen(SuiteScreen):
         Binding("slash", "search", _("search"), id="filter"),
         Binding("n", "match(1)", _("next match"), id="match.next"),
         Binding("N", "match(-1)", _("previous match"), show=False, id="match.previous"),
-        Binding("y", "copy", _("copy"), id="copy"),
+        Binding("y", "copy", _("copy"), id="copy", priority=True),
     ]
 
     table: getters.query_one[RowTable[Entry]] = getters.query_one(RowTable)

@@ -34,6 +34,8 @@ class Column(Generic[RowT]):
     right: bool = False
     minor: int = 0
     """Where space is short, the column with the highest number goes first. 0 never does."""
+    order: Callable[[RowT], Any] | None = None
+    """Its sort key, if it has one. Figures, which stand on the right, sort with the largest first."""
 
 
 def fit_columns(columns: Sequence[Column[RowT]], width: int) -> list[tuple[Column[RowT], int]]:
@@ -58,6 +60,8 @@ class RowTable(ScrollView, Generic[RowT], can_focus=True):
         Binding("pageup", "page(-1)", _("previous page"), show=False, id="row.page-up"),
         Binding("home,g", "jump(0)", _("first row"), show=False, id="row.first"),
         Binding("end,G", "jump(-1)", _("last row"), show=False, id="row.last"),
+        Binding("S", "sort", _("sort by the next column"), show=False, id="row.sort"),
+        Binding("y", "copy", _("copy the row"), show=False, id="copy"),
         Binding("enter", "select", show=False),
     ]
 
@@ -88,6 +92,8 @@ class RowTable(ScrollView, Generic[RowT], can_focus=True):
         self.rows: Sequence[RowT] = ()
         self._columns = columns
         self._key = key
+        self._given: Sequence[RowT] = ()
+        self._sorted_by: Column[RowT] | None = None
         self._cursor = 0
         self._empty = ""
         self._heading_height = int(any(column.heading for column in columns))
@@ -106,6 +112,9 @@ class RowTable(ScrollView, Generic[RowT], can_focus=True):
         before, top = self._current_key(), self.scroll_offset.y
         looked = (self.rows[top : top + self._page], self._cursor, self._empty)
         cursor_was_visible = top <= self._cursor < top + self._page
+        self._given = rows
+        if (column := self._sorted_by) and column.order:
+            rows = sorted(rows, key=column.order, reverse=column.right)
         self.rows, self._empty = rows, empty
         self._cursor = self._position_of(before)
         self.virtual_size = Size(0, len(rows) + self._heading_height)
@@ -128,12 +137,32 @@ class RowTable(ScrollView, Generic[RowT], can_focus=True):
     def action_jump(self, position: int) -> None:
         self._move_to(position % max(1, len(self.rows)))
 
+    def action_sort(self) -> None:
+        cycle = [None, *(column for column in self._columns if column.order)]
+        self._sort_by(cycle[(cycle.index(self._sorted_by) + 1) % len(cycle)])
+
+    def action_copy(self) -> None:
+        if (row := self.current) is not None:
+            self.app.copy_to_clipboard(self.text_of(row))
+            self.notify(_("Copied."), timeout=2)
+
+    def text_of(self, row: RowT) -> str:
+        """What `y` copies."""
+        return "\t".join(str(column.cell(row)).strip() for column in self._columns)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return action != "sort" or any(column.order for column in self._columns)
+
     def action_select(self) -> None:
         if self.rows:
             self.post_message(self.Selected(self, self.current))
 
     def on_click(self, event: events.Click) -> None:
-        if (offset := event.get_content_offset(self)) and offset.y >= self._heading_height:
+        if (offset := event.get_content_offset(self)) is None:
+            return
+        if offset.y < self._heading_height:
+            self._sort_at(offset.x)
+        else:
             self._move_to(self.scroll_offset.y + offset.y - self._heading_height)
             if event.chain == 2:
                 self.action_select()
@@ -150,7 +179,7 @@ class RowTable(ScrollView, Generic[RowT], can_focus=True):
             text = Content.styled(lines[line] if 0 <= line < len(lines) else "", "$foreground-muted")
             return self._draw(text.center(width, ellipsis=True), width, self.visual_style)
         if y < self._heading_height:
-            headings = self._line(" ", lambda column: column.heading, width)
+            headings = self._line(" ", self._heading, width)
             return self._draw(headings, width, self.get_visual_style("row-table--heading"))
         position = self.scroll_offset.y + y - self._heading_height
         if position >= len(self.rows):
@@ -164,6 +193,25 @@ class RowTable(ScrollView, Generic[RowT], can_focus=True):
             self._strips.discard(slot)
             cached = self._strips[slot] = (row, self._draw(content, width, style))
         return cached[1]
+
+    def _heading(self, column: Column[RowT]) -> Content | str:
+        return (
+            Content.styled(column.heading, "b u $text-primary")
+            if column is self._sorted_by
+            else column.heading
+        )
+
+    def _sort_at(self, x: int) -> None:
+        edge = GUTTER
+        for column, width in fit_columns(self._columns, self.scrollable_content_region.width - GUTTER):
+            if edge <= x < edge + width and column.order:
+                self._sort_by(None if column is self._sorted_by else column)
+            edge += width + GAP
+
+    def _sort_by(self, column: Column[RowT] | None) -> None:
+        self._sorted_by = column
+        self.show(self._given, self._empty)
+        self.refresh()
 
     def _line(self, marker: str, cell_of: Callable[[Column[RowT]], Content | str], width: int) -> Content:
         cells = []

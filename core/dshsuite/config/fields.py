@@ -1,0 +1,27 @@
+"""Every setting of a model, for a screen that lists them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from dshsuite.config.section import Section, choices
+
+
+@dataclass(frozen=True)
+class Setting:
+    key: str
+    help: str
+    """In English: pass it through `_`."""
+    choices: tuple[Any, ...]
+    shared: bool
+    """It holds for all sessions, so only `config.yaml` itself sets it."""
+
+
+def settings_of(model: type[Section], prefix: str = "", shared: bool = False) -> Iterator[Setting]:
+    for name, field in model.model_fields.items():
+        kind = field.annotation
+        if isinstance(kind, type) and issubclass(kind, Section):
+            yield from settings_of(kind, f"{prefix}{name}.", shared or kind.shared)
+        else:
+            allowed = (True, False) if kind is bool else choices(kind)
+            yield Setting(prefix + name, " ".join((field.description or "").split()), allowed, shared)

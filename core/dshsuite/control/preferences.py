@@ -1,0 +1,39 @@
+"""The `ui` settings, from a cache. They are needed before the first frame, and pydantic is slow to load."""
+
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+import dshsuite
+from dshsuite.control import Control
+from dshsuite.home.files import signature, write_atomically
+
+_DEFINITION = Path(dshsuite.__file__).with_name("config") / "ui.py"
+
+
+class Preferences(Struct, frozen=True):
+    stamp: str
+    theme: str
+    language: str
+    currency: str
+    ascii: bool
+    keys: dict[str, str]
+
+
+def preferences_stamp(control: Control) -> str:
+    return f"{signature(control.home.config_file)}/{signature(_DEFINITION)}"
+
+
+def read_preferences(control: Control) -> Preferences:
+    stamp, cache = preferences_stamp(control), control.home.cache / "preferences.json"
+    with suppress(OSError, msgspec.DecodeError):
+        cached = msgspec.json.decode(cache.read_bytes(), type=Preferences)
+        if cached.stamp == stamp:
+            return cached
+    preferences = Preferences(stamp, **control.config.get("ui"))
+    with suppress(OSError):
+        cache.parent.mkdir(exist_ok=True)
+        write_atomically(cache, msgspec.json.encode(preferences).decode())
+    return preferences

@@ -1,0 +1,11 @@
+dark: true
+primary: "#66ccff"
+secondary: "#00ffff"
+accent: "#ff99ff"
+success: "#55ff55"
+warning: "#ffff00"
+error: "#ff6666"
+foreground: "#ffffff"
+background: "#000000"
+surface: "#000000"
+panel: "#262626"

@@ -1,0 +1,30 @@
+"""Draws our borders and marks in ASCII. Every replacement is one cell wide, so no layout changes."""
+
+from rich.segment import Segment
+from textual.color import Color
+from textual.filter import LineFilter
+
+_STAND_INS = {
+    "-": "─━═╌╴╶╸╺▔−–—",
+    "|": "│┃║▏▎▍▌▋▊▉▐▕",
+    "+": "╭╮╰╯┌┐└┘├┤┬┴┼┏┓┗┛✓✔",
+    "#": "█▇▀■",
+    "=": "▄▅▆▓",
+    "_": "▁▂▃",
+    ".": "░▒·",
+    "~": "…≈",
+    "*": "●★◆•",
+    "o": "○◇◌☆",
+    "x": "✕✗×",
+    ">": "▶▸►→›»❯≥⏎↳",
+    "<": "◀◂←‹«≤",
+    "v": "▼▾↓",
+    "^": "▲▴↑",
+    "?": "\ufffd",
+}
+_TABLE = {ord(glyph): plain for plain, glyphs in _STAND_INS.items() for glyph in glyphs}
+
+
+class AsciiFilter(LineFilter):
+    def apply(self, segments: list[Segment], background: Color) -> list[Segment]:
+        return [Segment(text.translate(_TABLE), style, control) for text, style, control in segments]

@@ -1,0 +1,180 @@
+"""Every setting, with its value and the layer that it comes from."""
+
+import subprocess
+from typing import Any, ClassVar
+
+from textual import getters, on
+from textual.app import ComposeResult, SuspendNotSupported
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.theme import BUILTIN_THEMES
+
+from dshsuite.config.edit import UNSET
+from dshsuite.config.parse import format_value
+from dshsuite.config.scope import DEFAULT, Scope
+from dshsuite.control.editing import SettingRow, editor_command, list_settings
+from dshsuite.errors import Refusal
+from dshsuite.i18n import _
+from dshsuite.text import one_line
+from dshsuite_tui.screens.base import SuiteScreen
+from dshsuite_tui.screens.setting_editor import SettingEditor
+from dshsuite_tui.widgets.filter_bar import FilterBar
+from dshsuite_tui.widgets.session_table import project_of, title_of
+from dshsuite_tui.widgets.table import Column, RowTable
+from dshsuite_tui.widgets.text import Text, set_title
+
+_LAYERS = {
+    "default": Content.styled(_("built in"), "$foreground-muted"),
+    "config": Content.styled("config.yaml", "$text-primary"),
+    "project": Content.styled(_("project"), "$text-secondary"),
+    "session": Content.styled(_("session"), "$text-accent"),
+}
+
+
+def _key(row: SettingRow) -> Content:
+    section, dot, name = row.setting.key.partition(".")
+    return Content.assemble((section + dot, "$foreground-muted"), name)
+
+
+def _value(row: SettingRow) -> Content:
+    if row.value is None:
+        return Content.styled(_("not set"), "$foreground-muted")
+    return Content.styled(one_line(format_value(row.value)), "" if row.layer == "default" else "b")
+
+
+_COLUMNS: list[Column[SettingRow]] = [
+    Column(_("setting"), _key, 30),
+    Column(_("value"), _value, 18, grow=1),
+    Column(_("from"), lambda row: _LAYERS[row.layer], 11),
+    Column("", lambda row: Content.styled(_(row.setting.help), "$foreground-muted"), 30, grow=4, minor=1),
+]
+
+
+class SettingsScreen(SuiteScreen):
+    AUTO_FOCUS = "RowTable"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "change", _("change"), id="settings.change", priority=True),
+        Binding("x", "unset", _("unset"), id="settings.unset"),
+        Binding("left_square_bracket", "scope(-1)", _("wider scope"), show=False, id="tab.previous"),
+        Binding("right_square_bracket", "scope(1)", _("scope"), id="tab.next"),
+        Binding("e", "open_editor", _("editor"), tooltip=_("open the file in $EDITOR"), id="settings.editor"),
+        Binding("slash", "filter", _("filter"), id="filter"),
+        Binding("escape", "clear_filter", _("clear filter"), show=False, id="back"),
+    ]
+    WRITING_ACTIONS = frozenset({"change", "unset", "open_editor"})
+
+    table: getters.query_one[RowTable[SettingRow]] = getters.query_one(RowTable)
+    filter_bar = getters.query_one(FilterBar)
+    _depth = 0
+
+    @property
+    def scopes(self) -> list[tuple[str, Scope]]:
+        """The default, then the project and the session that are selected on the Sessions view."""
+        scopes = [(_("All sessions"), DEFAULT)]
+        if session := self.app.selected_session:
+            if session.scope.project:
+                scopes.append((_("Project {name}", name=project_of(session)), Scope(session.scope.project)))
+            scopes.append((_("Session {title}", title=one_line(title_of(session), 28)), session.scope))
+        return scopes
+
+    @property
+    def scope(self) -> Scope:
+        return self.scopes[self._depth % len(self.scopes)][1]
+
+    def compose_body(self) -> ComposeResult:
+        yield Text(id="scopes")
+        yield FilterBar()
+        yield RowTable(_COLUMNS, lambda row: row.setting.key, classes="pane")
+        yield Text(id="about", classes="pane")
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return not (action == "change" and self.filter_bar.has_focus) and super().check_action(
+            action, parameters
+        )
+
+    @on(FilterBar.Changed)
+    def reload(self) -> None:
+        scope = self.scope
+        tabs = (
+            Content.styled(f" {name} ", "b reverse $text-primary" if each == scope else "$foreground-muted")
+            for name, each in self.scopes
+        )
+        self.query_one("#scopes", Text).show(Content(" ").join(tabs))
+        rows = [
+            row
+            for row in list_settings(self.control, scope)
+            if self.filter_bar.matches(f"{row.setting.key} {_(row.setting.help)}")
+        ]
+        wanted = f" /{self.filter_bar.value}" if self.filter_bar.value else ""
+        set_title(self.table, _("Settings {count}", count=len(rows)) + wanted)
+        self.table.show(rows, _("No setting matches. Esc clears the filter."))
+        self.describe()
+
+    @on(RowTable.Highlighted)
+    def describe(self) -> None:
+        about, row = self.query_one("#about", Text), self.table.current
+        set_title(about, row.setting.key if row else "")
+        if row is None:
+            about.show("")
+            return
+        choices = " · ".join(map(format_value, self._choices(row)))
+        about.show(Content.assemble(_(row.setting.help), "\n", (choices, "$foreground-muted")))
+
+    @on(RowTable.Selected)
+    def action_change(self) -> None:
+        if (row := self.table.current) is None or self.control.readonly:
+            return
+        config, key, scope = self.control.config, row.setting.key, self.scope
+
+        def check(value: Any) -> None:
+            if config.get(key, scope) != row.value:
+                raise Refusal(_("{key} has been changed elsewhere since, and stays as it is.", key=key))
+            config.check(key, value, scope)
+
+        def save(value: Any) -> None:
+            description = _("{key} is now {value}", key=key, value=one_line(format_value(value), 60))
+            self.app.save(lambda: config.set(key, value, scope), description)
+
+        self.app.push_screen(SettingEditor(row, self._choices(row), check, save))
+
+    def action_unset(self) -> None:
+        if row := self.table.current:
+            key, scope = row.setting.key, self.scope
+            self.app.save(
+                lambda: self.control.config.set(key, UNSET, scope), _("{key} is unset here", key=key)
+            )
+
+    def action_scope(self, step: int) -> None:
+        if len(self.scopes) == 1:
+            self.app.tell(_("Select a session on the Sessions view to set it or its project."))
+        self._depth += step
+        self.reload()
+
+    def action_open_editor(self) -> None:
+        with self.app.reporting_refusals():
+            command = editor_command(self.control, self.scope)
+            failure: OSError | None = None
+            try:
+                with self.app.suspend():
+                    try:
+                        subprocess.run(command, check=False)
+                    except OSError as error:  # Raised in here, it would leave the panel suspended.
+                        failure = error
+            except SuspendNotSupported:
+                raise Refusal(
+                    _("This terminal cannot run an editor. The file is {path}.", path=command[-1])
+                ) from None
+            if failure:
+                raise failure
+            self.reload()
+
+    def action_filter(self) -> None:
+        self.filter_bar.open()
+
+    def action_clear_filter(self) -> None:
+        self.filter_bar.clear()
+
+    def _choices(self, row: SettingRow) -> tuple[Any, ...]:
+        if row.setting.key == "ui.theme":
+            return tuple(sorted(self.app.available_themes.keys() - BUILTIN_THEMES.keys()))
+        return row.setting.choices
