@@ -33,6 +33,8 @@ class StepPlan(Record, frozen=True):
     """Takes the place of the system prompt's persona section. Changing it costs the cached prefix."""
     only: tuple[str, ...] | None = None
     """Show these tools alone, beside the on-demand ones. A hidden tool still runs if it is called."""
+    hide: tuple[str, ...] = ()
+    """On-demand tools that `only` hides as well."""
 
     def __add__(self, other: Self) -> Self:
         return replace(
@@ -42,6 +44,7 @@ class StepPlan(Record, frozen=True):
             routed=self.routed or other.routed,
             persona=self.persona or other.persona,
             only=other.only if self.only is None else self.only,
+            hide=self.hide + other.hide,
         )
 
 

@@ -11,10 +11,10 @@ const GATEWAY_TOOL = "run_code";
 
 /**
  * @param {any} assembly
- * @param {{persona?: string | null, only?: string[] | null}} plan
+ * @param {{persona?: string | null, only?: string[] | null, hide?: string[]}} plan
  * @param {Set<string>} offered The agent's on-demand tools.
  */
-function shape(assembly, { persona, only }, offered) {
+function shape(assembly, { persona, only, hide = [] }, offered) {
   let { sections, tools } = assembly;
   if (persona) {
     sections = sections.map((/** @type {any} */ section) =>
@@ -22,9 +22,8 @@ function shape(assembly, { persona, only }, offered) {
     );
   }
   if (only) {
-    tools = tools.filter(
-      (/** @type {any} */ { name }) => only.includes(name) || offered.has(name) || name === GATEWAY_TOOL,
-    );
+    const shown = [...only, ...[...offered].filter((name) => !hide.includes(name)), GATEWAY_TOOL];
+    tools = tools.filter((/** @type {any} */ tool) => shown.includes(tool.name));
   }
   // An agent that has none of the wanted tools keeps its own.
   return { ...assembly, sections, tools: tools.length ? tools : assembly.tools };

@@ -1,0 +1,66 @@
+"""`reasoning`."""
+
+import sys
+from typing import Annotated
+
+from cyclopts import App, Parameter
+
+from dshsuite.cli.common import (
+    HomeOption,
+    JsonOption,
+    ProjectOption,
+    control_of,
+    print_json,
+    say,
+    scope_of,
+    warn,
+)
+from dshsuite.control.playground import preview
+from dshsuite.errors import UsageError
+from dshsuite.features.reasoning.bands import parse_preset
+from dshsuite.i18n import _
+
+app = App(name="reasoning", help=_("Try the reasoning-mode classifier."))
+
+
+@app.command
+def classify(
+    text: Annotated[str, Parameter(allow_leading_hyphen=True)],
+    /,
+    *,
+    preset: str | None = None,
+    model: str | None = None,
+    project: ProjectOption = None,
+    json: JsonOption = False,
+    home: HomeOption = None,
+) -> None:
+    """Show the band, persona, tools and guide that a first message would get. No model is called.
+
+    Args:
+        text: The message, or - to read it from stdin.
+        preset: standard, spec, react or phased. Defaults to the one in the settings, else standard.
+        model: A model id. Defaults to the cheap tier's.
+    """
+    control = control_of(home)
+    scope = scope_of(control, None, project)
+    for problem in control.config.problems(scope):
+        warn(problem)
+    try:
+        message = sys.stdin.buffer.read().decode("utf-8-sig") if text == "-" else text
+    except UnicodeDecodeError:
+        raise UsageError(_("The input is not UTF-8 text.")) from None
+    shown = preview(control, message, scope, parse_preset(preset) if preset else None, model)
+    verdict = shown.verdict
+    if json:
+        words = {kind: getattr(verdict, kind) for kind in ("build", "fix", "complex", "negated")}
+        request = {
+            key: getattr(shown, key) for key in ("preset", "model", "family", "persona", "tools", "guide")
+        }
+        print_json(
+            {"band": verdict.band, "complex": verdict.is_complex, "matched": verdict.matched, "words": words}
+            | request
+        )
+        return
+    say(f"{verdict.band}: {verdict.reason}")
+    for name, value in shown.facts:
+        say(f"{name}: {value}")

@@ -1,0 +1,44 @@
+"""What a person wrote in a message, as against what they pasted into it, and the words in that."""
+
+import re
+from collections.abc import Iterable
+
+MAX_READ = 20_000
+"""Of longer prose, the start and the end are read: that is where a request stands."""
+HAN = "\u3400-\u9fff"
+
+_LETTER = rf"[^\W\u3040-\u30ff{HAN}]"
+_FENCED = re.compile(r"(`{3,}+|~{3,}+).*?(?:\1|\Z)", re.DOTALL)
+_PASTED = re.compile(
+    r"""
+      `[^`\n]+`
+    | https?://[!-~]+
+    | (?<=\n\n)(?:(?:[ ]{4}|\t)(?![ \t]*(?:[-*]|\d+\.)[ ]).*\n?)+   # an indented block that is no list
+    | ^[ \t]*+(?:
+          \[?\d{4}[-/]\d\d[-/]\d\d[T ]\d | \[?\d\d:\d\d:\d\d          # a log's time
+        | \[?(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL|FAILED)(?:[\]:]|[ ]+[^A-Z\s])
+        | npm[ ](?:ERR!|WARN) | Traceback[ ]\( | File[ ]" | at[ ][\w.$<>]+[ ]?\( | \$[ ]
+      ).*
+    """,
+    re.MULTILINE | re.VERBOSE,
+)
+
+
+def prose_of(text: str) -> str:
+    """The text in lower case, without code, addresses and lines of logs."""
+    prose = _FENCED.sub("\n", text.replace("\r\n", "\n").lstrip("\ufeff")).strip()
+    if len(prose) > MAX_READ:
+        prose = f"{prose[: MAX_READ // 2]}\n{prose[-MAX_READ // 2 :]}"
+    return _PASTED.sub(" ; ", prose).lower().replace("’", "'")
+
+
+def matcher(words: Iterable[str]) -> re.Pattern[str]:
+    """Finds the longest of `words` at each place. Part of a word, a path or an option is no match."""
+    spaced: list[str] = []
+    unspaced: list[str] = []
+    for word in sorted(words, key=len, reverse=True):
+        group = spaced if re.match(_LETTER, word) and re.match(_LETTER, word[-1]) else unspaced
+        group.append(r"\s+".join(map(re.escape, word.split())))
+    start = rf"(?<!{_LETTER})(?<![/\\])(?<!(?:{_LETTER}|-)-)(?<!{_LETTER}\.)"
+    end = rf"(?!{_LETTER}|[/\\]|[.-]{_LETTER})"
+    return re.compile("|".join([rf"{start}(?:{'|'.join(spaced) or '(?!)'}){end}", *unspaced]))

@@ -1,0 +1,128 @@
+"""What the router has settled for each session, and the settings by which a user changes it."""
+
+from typing import TYPE_CHECKING, Any, Literal
+
+import msgspec
+from msgspec import Struct
+
+from dshsuite.config.scope import Scope
+from dshsuite.errors import Refusal
+from dshsuite.features.reasoning.bands import MODES, Band, Family, Mode, Pin, Preset
+from dshsuite.features.reasoning.phases import Progress
+from dshsuite.features.reasoning.settings import ReasoningSettings
+from dshsuite.i18n import Phrase, _, phrase
+from dshsuite.store.database import Schema, Tables
+
+if TYPE_CHECKING:
+    from dshsuite.config.layered import Change, Config
+
+BAND_KEY, PRESET_KEY = "reasoning.band", "reasoning.preset"
+
+
+class Persona(Struct, frozen=True):
+    """Kept as it was sent, so that neither a tier switch nor a saved setting alters the system text."""
+
+    band: Band
+    model: str
+    family: Family | None
+    text: str | None
+    """None for a model in no family, which keeps DSH's own."""
+
+
+class Run(Struct, frozen=True):
+    preset: Preset
+    classified: Band
+    evidence: Phrase
+    inherited: Pin
+    """The project's or the default pin when the session began."""
+    persona: Persona | None = None
+    has_called: bool = False
+    task: tuple[str, ...] | None = None
+    guides: int = 0
+    progress: Progress = Progress()
+
+
+class Choice(Struct, frozen=True):
+    mode: Mode
+    by: Literal["user", "model", "settings", "message"]
+    reason: Phrase
+
+    @property
+    def overridden(self) -> bool:
+        return self.by != "message"
+
+
+def choose(run: Run, pin: Pin | None, asked: Mode | None) -> Choice:
+    """The band in force. `pin` is the session's own setting, and `asked` the model's wish."""
+    if pin and pin != "auto":
+        return Choice(MODES[pin], "user", phrase("pinned for this session"))
+    if asked:
+        return Choice(asked, "model", phrase("the model asked for it"))
+    if pin is None and run.inherited != "auto":
+        return Choice(MODES[run.inherited], "settings", phrase("pinned in config.yaml"))
+    return Choice(MODES[run.classified], "message", run.evidence)
+
+
+class Runs(Tables):
+    schema = Schema(
+        "reasoning",
+        (
+            """
+            CREATE TABLE reasoning_runs (session TEXT PRIMARY KEY, run BLOB NOT NULL, asked BLOB);
+            CREATE TABLE reasoning_minimal (id INTEGER PRIMARY KEY, persona TEXT NOT NULL)
+            """,
+        ),
+    )
+
+    def of(self, session: str) -> Run | None:
+        stored = self.db.value("SELECT run FROM reasoning_runs WHERE session = ?", session)
+        return msgspec.json.decode(stored, type=Run) if stored else None
+
+    def save(self, session: str, run: Run) -> None:
+        self.db.execute(
+            "INSERT INTO reasoning_runs VALUES (?, ?, NULL) ON CONFLICT DO UPDATE SET run = excluded.run",
+            *(session, msgspec.json.encode(run)),
+        )
+
+    def copy(self, source: str, session: str) -> None:
+        self.db.execute(
+            "INSERT OR IGNORE INTO reasoning_runs SELECT ?, run, asked FROM reasoning_runs WHERE session = ?",
+            *(session, source),
+        )
+
+    def asked(self, session: str) -> Mode | None:
+        stored = self.db.value("SELECT asked FROM reasoning_runs WHERE session = ?", session)
+        return msgspec.json.decode(stored, type=Mode) if stored else None
+
+    def ask(self, session: str, mode: Mode | None) -> None:
+        """Record the mode that the model wants. It is no setting, as those are the user's to save."""
+        stored = msgspec.json.encode(mode) if mode else None
+        self.db.execute("UPDATE reasoning_runs SET asked = ? WHERE session = ?", stored, session)
+
+    def minimal_persona(self) -> str | None:
+        """That of DSH's minimal preset, as an engine last read it."""
+        persona: str | None = self.db.value("SELECT persona FROM reasoning_minimal")
+        return persona
+
+    def save_minimal_persona(self, persona: str) -> None:
+        self.db.execute("REPLACE INTO reasoning_minimal VALUES (1, ?)", persona)
+
+
+def own_pin(config: "Config[Any]", scope: Scope) -> Pin | None:
+    is_own = config.source(BAND_KEY, scope) == "session"
+    return config.section(ReasoningSettings, scope).band if is_own else None
+
+
+def pin_band(config: "Config[Any]", runs: Runs, scope: Scope, pin: Pin) -> "Change":
+    """The user's word on the band, `auto` included, ends whatever the model asked for."""
+    change = config.set(BAND_KEY, pin, scope)
+    runs.ask(scope.session or "", None)
+    return change
+
+
+def set_preset(config: "Config[Any]", scope: Scope, preset: Preset, *, begun: bool) -> "Change":
+    if begun:
+        raise Refusal(
+            _("A session keeps the preset of its first request. Pin a band, or start a new session.")
+        )
+    return config.set(PRESET_KEY, preset, scope)

@@ -1,0 +1,47 @@
+"""Whether a message sets a new task. A guide helps with those, and gets in the way of chat and follow-ups."""
+
+import re
+from functools import cache
+
+from dshsuite.features.reasoning.classify import Verdict
+from dshsuite.features.reasoning.data import data
+from dshsuite.features.reasoning.prose import HAN, matcher, prose_of
+
+MAX_TERMS = 200
+RELATED_SHARE = 0.25
+"""A message that has this share of its terms in common with the task is about that task."""
+
+_TERM = re.compile(rf"(?=([{HAN}]{{2}}))|([^\W\d{HAN}][^\W{HAN}]+)")
+_QUOTED = re.compile(r"`([^`\n]{1,80})`")
+_QUESTION = re.compile(r"[?？吗嗎呢]\s*\Z")
+
+
+def follow_task(
+    task: tuple[str, ...] | None, text: str, verdict: Verdict
+) -> tuple[tuple[str, ...] | None, bool]:
+    """The terms of the task in hand after a message, and whether that message began it."""
+    prose = prose_of(text)
+    terms = _terms(f"{prose} {' '.join(_QUOTED.findall(text)[:MAX_TERMS]).lower()}", verdict)
+    asks_for_work = verdict.matched or "`" in text or _words("work").search(prose)
+    if not asks_for_work and (len(terms) < 2 or _QUESTION.search(prose)):
+        return task, False
+    if task is None or _words("fresh").search(prose):
+        return terms, True
+    shared = len(set(terms).intersection(task))
+    refers_back = not verdict.is_long and _words("follow_up").search(prose)
+    if refers_back or shared >= len(terms) * RELATED_SHARE:
+        return tuple(dict.fromkeys((*terms, *task)))[:MAX_TERMS], False
+    return terms, True
+
+
+def _terms(prose: str, verdict: Verdict) -> tuple[str, ...]:
+    """What the message is about: its telling words, and in Chinese each pair of characters."""
+    subject = _words("work", "follow_up", "fresh", "filler").sub(" ", prose)
+    found = (pair or word.removesuffix("s") for pair, word in _TERM.findall(subject))
+    verbs = {*verdict.build, *verdict.fix}
+    return tuple(term for term in dict.fromkeys(found) if term not in verbs)[:MAX_TERMS]
+
+
+@cache
+def _words(*lists: str) -> re.Pattern[str]:
+    return matcher(word for name in lists for word in data("words")[name])

@@ -1,0 +1,96 @@
+"""The tools by which a model sees and changes its working style."""
+
+from pydantic import Field
+
+from dshsuite.contracts.agent import Agent
+from dshsuite.contracts.arguments import Arguments
+from dshsuite.contracts.calls import CallModel
+from dshsuite.contracts.declarations import tool
+from dshsuite.contracts.feature import Feature, Services
+from dshsuite.errors import Refusal
+from dshsuite.features.reasoning.bands import parse_mode
+from dshsuite.features.reasoning.phases import NAMES, NOT_BEGUN, tools_until
+from dshsuite.features.reasoning.router import Router
+from dshsuite.features.reasoning.style import TESTINESS, core_tools, persona_band
+
+ROUTER_TOOLS = ("dev_router_status", "dev_router_mode", "dev_mode_subagent")
+SHOWN_CHARACTERS = 3_000
+
+
+class Nothing(Arguments):
+    pass
+
+
+class ModeChange(Arguments):
+    mode: str = Field(
+        description="spec, mixed, react, weak, auto, or a fraction from 0.0 (spec) to 1.0 (react)",
+        coerce_numbers_to_str=True,
+    )
+
+
+class Trial(Arguments):
+    mode: str = Field(description="spec, mixed, react or weak", coerce_numbers_to_str=True)
+    task: str = Field(min_length=1, max_length=100_000)
+    max_tokens: int = Field(default=1_024, ge=1, le=32_000)
+
+
+class RouterTools(Feature):
+    def __init__(self, services: Services, router: Router) -> None:
+        super().__init__(services)
+        self._router = router
+
+    @tool("dev_router_status", "Show this session's working style.", Nothing, on_demand=True, concurrent=True)
+    async def status(self, agent: Agent, _arguments: Nothing) -> str:
+        run, choice = self._router.run_of(agent), self._router.choice(agent)
+        band, persona = choice.mode.band, run.persona
+        wanted = persona_band(run.preset, band, overridden=choice.overridden)
+        if persona is None or persona.band != wanted:
+            model = (await self._router.next_route(agent)).model
+            persona = await self._router.persona(agent, run.preset, wanted, model)
+        lines = [
+            str(choice.mode),
+            f"persona={persona.text or 'unchanged'}",
+            f"core={','.join(core_tools(run.preset, band, persona.model))}",
+            f"testiness={TESTINESS[band]}",
+            f"override={'yes' if choice.overridden else 'no'}",
+            f"preset={run.preset}",
+        ]
+        if run.preset == "phased":
+            phase = run.progress.phase
+            lines += [
+                "phase=none" if phase == NOT_BEGUN else f"phase={phase} {NAMES[phase]}",
+                f"callable={','.join(tools_until(phase) or ['all'])}",
+                f"last_advance={run.progress.cause or 'none'}",
+            ]
+        return "\n".join(lines)
+
+    @tool("dev_router_mode", "Change this session's working style.", ModeChange, on_demand=True)
+    async def change_mode(self, agent: Agent, change: ModeChange) -> str:
+        mode, before = parse_mode(change.mode), self._router.choice(agent)
+        if before.by in ("user", "settings"):
+            raise Refusal(f"The user pinned the {before.mode.band} band, and only they can change it.")
+        self._router.runs.ask(agent.id, mode)
+        return f"{self._router.choice(agent).mode}, from the next request"
+
+    @tool(
+        "dev_mode_subagent",
+        "Get one answer in another working style, from a fresh call with no history or tools.",
+        Trial,
+        on_demand=True,
+        concurrent=True,
+    )
+    async def try_mode(self, agent: Agent, trial: Trial) -> str:
+        mode = parse_mode(trial.mode)
+        if mode is None:
+            raise Refusal("auto is no style. Name spec, mixed, react or weak.")
+        route = await self._router.next_route(agent)
+        persona = await self._router.persona(agent, self._router.run_of(agent).preset, mode.band, route.model)
+        if persona.text is None:
+            return f"No call was made: there is no persona for {route.model}."
+        call = CallModel(route, persona.text, trial.task, trial.max_tokens)
+        reply = await self.call_model(agent, "reasoning", call)
+        if reply.failure:
+            return f"The call to {route} failed: {reply.failure.message}"
+        is_cut = len(reply.text) > SHOWN_CHARACTERS or reply.finish == "max-tokens"
+        head = f"{mode}{' (answer cut short)' if is_cut else ''}"
+        return f"{head}\n{reply.text[:SHOWN_CHARACTERS]}"
