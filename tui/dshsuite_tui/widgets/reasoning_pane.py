@@ -1,9 +1,54 @@
-"""The selected session's reasoning state."""
+"""The selected session's reasoning band, and why."""
 
+from collections.abc import Iterable
+
+from rich.cells import cell_len
+from textual.app import ComposeResult
+from textual.content import Content
+
+from dshsuite.control.reasoning import session_status
 from dshsuite.control.sessions import Session
+from dshsuite.features.reasoning.bands import Band
+from dshsuite.features.reasoning.status import Status
+from dshsuite.i18n import Phrase, _
+from dshsuite.text import printable
 from dshsuite_tui.widgets.session_pane import SessionPane
+from dshsuite_tui.widgets.text import Text
+
+BAND_STYLES = {
+    "spec": "$text-primary",
+    "mixed": "$text-warning",
+    "react": "$text-success",
+    "weak": "$text-secondary",
+}
 
 
 class ReasoningPane(SessionPane):
+    BORDER_TITLE = _("Reasoning")
+    BORDER_SUBTITLE = _("b to pin")
+
+    def compose(self) -> ComposeResult:
+        yield Text()
+
     def show(self, session: Session | None) -> None:
-        self.display = False
+        control = self.app.control
+        status = session_status(control, session) if session and not session.parent else None
+        self.display = status is not None and status.preset != "off"
+        if status and self.display:
+            self.query_one(Text).show(status_text(status))
+
+
+def band_line(band: Band | None, reason: Phrase) -> Content:
+    if band is None:
+        return Content.styled(str(reason), "$foreground-muted")
+    return Content.assemble((band, f"b {BAND_STYLES[band]}"), f": {reason}")
+
+
+def status_text(status: Status) -> Content:
+    return Content("\n").join([band_line(status.band, status.reason), *_fields(status.facts)])
+
+
+def _fields(facts: list[tuple[str, str]]) -> Iterable[Content]:
+    width = max(cell_len(name) for name, _value in facts) + 2
+    for name, value in facts:
+        yield Content.styled(name, "$foreground-muted").truncate(width, pad=True) + printable(value)
