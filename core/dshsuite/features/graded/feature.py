@@ -1,7 +1,145 @@
-"""Wires graded into DSH."""
+"""Wires graded runs into DSH: guides go out with each step, and a model that stops early is sent back."""
 
-from dshsuite.contracts.feature import Feature
+from collections.abc import Iterator
+
+from dshsuite.contracts.agent import Agent
+from dshsuite.contracts.declarations import on
+from dshsuite.contracts.feature import Feature, Services
+from dshsuite.contracts.hooks import AgentStarted, AgentStopped, SettingsChanged, ToolFinished, TurnStopping
+from dshsuite.contracts.questions import IsPlanning
+from dshsuite.contracts.step import Note, Step, StepPlan
+from dshsuite.features.graded.commands import Commands
+from dshsuite.features.graded.desk import STOPPED, Desk, OpenRun, Part
+from dshsuite.features.graded.endpoint import Endpoint
+from dshsuite.features.graded.guides import Guides, guide_key
+from dshsuite.features.graded.messages import (
+    ContextCompacted,
+    GuidesAfterCompaction,
+    MessageQueued,
+    NoteLogged,
+)
+from dshsuite.features.graded.progress import awaits_user
+from dshsuite.features.graded.run import PLANNING, TOOLS, WORKING, Item, Run
+from dshsuite.features.graded.tools import Tools
+from dshsuite.i18n import Phrase, phrase
+
+LABEL = "graded:"
+"""Starts the label of each guide, and is followed by its key."""
 
 
-class Graded(Feature):
-    pass
+class Graded(Part):
+    def __init__(self, services: Services) -> None:
+        super().__init__(services, Desk(services))
+        self._commands = Commands(services, self.desk)
+
+    def parts(self) -> list[Feature]:
+        return [self._commands, Tools(self.services, self.desk), Endpoint(self.services, self.desk)]
+
+    @on(AgentStarted)
+    async def start(self, agent: Agent, _hook: AgentStarted) -> None:
+        if not agent.is_child:
+            self.desk.open(agent)
+
+    @on(AgentStopped)
+    async def stop(self, agent: Agent, _hook: AgentStopped) -> None:
+        self.desk.close(agent)
+
+    @on(SettingsChanged)
+    async def review_need(self, agent: Agent, _hook: SettingsChanged) -> None:
+        if self.desk.get(agent.id):
+            self.desk.show_need(agent)
+
+    @on(IsPlanning)
+    async def is_planning(self, agent: Agent, _question: IsPlanning) -> Phrase | None:
+        opened = self.desk.get(agent.id)
+        return phrase("planning a graded run") if opened and opened.run.stage in PLANNING else None
+
+    @on(Step)
+    async def guide(self, agent: Agent, step: Step) -> StepPlan | None:
+        if agent.is_child:
+            return None
+        messages = [message for message in step.messages if message.source == "user"]
+        answers = [answer for message in messages if (answer := self._commands.hear(agent, message))]
+        opened = self.desk.get(agent.id)
+        notes = tuple(
+            Note("graded", self._guides(agent, opened).say("relay", answer=each)) for each in answers
+        )
+        if opened is None or (opened.run.stage == "off" and not opened.has("owed", STOPPED)):
+            tools = self._tools_without_run(agent)
+            return StepPlan(notes, tools) if notes or tools else None
+        if messages:
+            self.desk.set_nudges(agent, 0)
+        opened.offered.clear()
+        return StepPlan((*notes, *self._due(agent, opened)), TOOLS)
+
+    @on(NoteLogged)
+    async def book_delivery(self, agent: Agent, hook: NoteLogged) -> None:
+        if hook.label.startswith(LABEL) and (opened := self.desk.get(agent.id)):
+            self.desk.note(opened, "delivered", hook.label.removeprefix(LABEL))
+
+    @on(MessageQueued)
+    async def note_early_message(self, agent: Agent, hook: MessageQueued) -> None:
+        opened = self.desk.get(agent.id)
+        if opened and opened.run.stage in PLANNING and opened.run.stage != "review":
+            opened.early.add(hook.id)
+
+    @on(ContextCompacted)
+    async def owe_recap(self, agent: Agent, _hook: ContextCompacted) -> None:
+        if (opened := self.desk.get(agent.id)) and opened.run.is_live:
+            self.desk.note(opened, "owed", guide_key("recap", len(opened.noted.get("owed", ()))))
+
+    @on(GuidesAfterCompaction)
+    async def guide_again(self, agent: Agent, _hook: GuidesAfterCompaction) -> list[Note] | None:
+        opened = self.desk.get(agent.id)
+        return list(self._due(agent, opened)) if opened else None
+
+    @on(TurnStopping)
+    async def nudge(self, agent: Agent, _hook: TurnStopping) -> str | None:
+        opened = self.desk.get(agent.id)
+        if opened is None or opened.run.stage not in WORKING or opened.stalled or agent.situation.plan_mode:
+            return None
+        settings = self.desk.settings(agent)
+        if awaits_user(opened.run, settings):
+            return None
+        if opened.nudges >= settings.nudges:
+            self.desk.set_nudges(agent, opened.nudges, stalled=True)
+            self.desk.record(agent, phrase("graded run stalled: the model stopped with work open"), "warning")
+            return None
+        self.desk.set_nudges(agent, opened.nudges + 1)
+        return self.guides(agent).nudge()
+
+    @on(ToolFinished)
+    async def count_call(self, agent: Agent, hook: ToolFinished) -> None:
+        """A subagent's calls count too, or delegating would look like slacking. A reviewer's do not."""
+        opened = self.desk.get(agent.root)
+        if opened is None or hook.name in TOOLS or agent.id in self.desk.reviewers:
+            return
+        if opened.run.stage == "develop" and isinstance(item := opened.run.current, Item):
+            self.desk.runs.count_call(opened.id, item.title)
+
+    def _tools_without_run(self, agent: Agent) -> tuple[str, ...]:
+        if self.desk.is_damaged(agent):
+            return TOOLS  # Their errors tell the model what has happened.
+        return ("commit_star",) if self.desk.settings(agent).self_start else ()
+
+    def _guides(self, agent: Agent, opened: OpenRun | None) -> Guides:
+        return Guides(opened.run if opened else Run(), self.desk.settings(agent))
+
+    def _due(self, agent: Agent, opened: OpenRun) -> Iterator[Note]:
+        """The guides that have neither been delivered nor been put into this step."""
+        guides = self._guides(agent, opened)
+        standing = dict(guides.standing())
+
+        def recap() -> str:
+            # The guide for the step at hand may have gone with the summary.
+            repeated = [write() for key, write in list(standing.items())[-1:] if opened.has("delivered", key)]
+            return "\n".join([guides.recap(), *repeated])
+
+        owed = {
+            key: (lambda: guides.say("stopped")) if key == STOPPED else recap
+            for key in opened.noted.get("owed", [])[-1:]
+        }
+        for key, write in (owed | standing).items():
+            if key not in opened.offered and not opened.has("delivered", key):
+                opened.offered.add(key)
+                yield Note(LABEL + key, write())

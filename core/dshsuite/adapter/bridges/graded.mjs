@@ -1,0 +1,35 @@
+/** Tells graded runs what has entered their conversation, and what has left it. */
+
+import { userMessage } from "../shapes.mjs";
+
+/** @param {import("../index.mjs").Suite} suite */
+export function connect({ ctx, engine, agents }) {
+  /** @type {WeakSet<object>} */
+  const compacted = new WeakSet();
+
+  ctx.on("agent/inbox/inserted", (/** @type {any} */ { agent, message }) => {
+    const tracked = agents.get(agent.id);
+    if (tracked && message.source.kind === "user") engine.tell("MessageQueued", tracked, { id: message.id });
+  });
+
+  ctx.on("session/event", (/** @type {any} */ session, /** @type {any} */ { type, data }) => {
+    const tracked = agents.get(session.id);
+    if (!tracked) return;
+    if (type === "user/message" && data.source?.kind === "plugin:dshsuite" && data.source.label) {
+      engine.tell("NoteLogged", tracked, { label: data.source.label });
+    } else if (type === "compaction/summary") {
+      compacted.add(tracked);
+      engine.tell("ContextCompacted", tracked);
+    }
+  });
+
+  ctx.on("agent/pre-step", async (/** @type {any} */ { agent, signal }, /** @type {() => any} */ next) => {
+    const decision = await next();
+    const tracked = agents.get(agent.id);
+    if (decision.kind !== "enter" || !tracked || !compacted.delete(tracked)) return decision;
+    /** @type {{label: string, text: string}[]} */
+    const notes = (await engine.ask("GuidesAfterCompaction", tracked, {}, signal)) ?? [];
+    const added = notes.map(({ label, text }) => userMessage(text, { kind: "plugin:dshsuite", label }));
+    return { ...decision, messages: [...decision.messages, ...added] };
+  });
+}

@@ -1,0 +1,51 @@
+"""Graded runs, for the panel and the CLI."""
+
+from pathlib import Path
+
+from dshsuite.config.scope import Scope
+from dshsuite.control import Control
+from dshsuite.errors import Refusal
+from dshsuite.features.graded.audit import Audit
+from dshsuite.features.graded.settings import GradedSettings
+from dshsuite.features.graded.store import Runs
+from dshsuite.i18n import _
+
+
+def audit_of(control: Control, session: str, known: Audit | None = None) -> Audit | None:
+    """The session's run, unless it has none. Returns `known` itself while that is up to date."""
+    runs = Runs(control.db)
+    row = runs.of_session(session)
+    if row is None or row.stage == "off":
+        return None
+    settings = control.config.section(GradedSettings, Scope(row.project, session))
+    if known and (known.row, known.settings) == (row, settings):
+        return known
+    return Audit.load(runs, row, control.config)
+
+
+def stored_audit(control: Control, session: str, back: int = 0) -> Audit:
+    """The session's current run, even if that is off; or with `back` an archived one."""
+    runs = Runs(control.db)
+    if row := runs.of_session(session, back):
+        return Audit.load(runs, row, control.config)
+    if back:
+        raise Refusal(_("That session's archive does not reach back so far."))
+    raise Refusal(_("That session has had no graded run. /graded TASK starts one."))
+
+
+def graded_sessions(control: Control) -> list[str]:
+    """The sessions that have a run, the most recently changed first."""
+    return [row.session for row in Runs(control.db).current_ones() if row.stage != "off"]
+
+
+def export_report(audit: Audit, path: Path) -> str:
+    """Write the Markdown report to a new file."""
+    from dshsuite.features.graded.report import markdown
+
+    path = path.expanduser().absolute()
+    try:
+        with path.open("x", encoding="utf-8") as file:
+            file.write(markdown(audit))
+    except FileExistsError:
+        raise Refusal(_("{path} exists. Choose another name.", path=path)) from None
+    return _("Wrote {path}", path=path)

@@ -1,0 +1,170 @@
+"""A run with all that was recorded about it, and the figures that follow from that."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import msgspec
+
+from dshsuite.config.layered import Config
+from dshsuite.config.scope import Scope
+from dshsuite.features.graded.effort import is_falling
+from dshsuite.features.graded.run import Group, Node, Run
+from dshsuite.features.graded.settings import GradedSettings
+from dshsuite.features.graded.store import CheckRun, RunRow, Runs
+
+
+class RedTeam(NamedTuple):
+    rounds: int
+    passed: int
+    """Nodes whose pass stands."""
+    rejected: int
+    """Rejects ever given."""
+    pending: int
+    """Gates without a pass."""
+    failing: int
+    """Open nodes whose latest verdict is a reject."""
+    self_passed: int
+
+
+@dataclass(frozen=True, eq=False)
+class Audit:
+    row: RunRow
+    run: Run
+    settings: GradedSettings
+    checks: list[CheckRun]
+    deliveries: list[str]
+    calls: dict[str, int]
+
+    @classmethod
+    def load(cls, runs: Runs, row: RunRow, config: Config[Any]) -> Self:
+        settings = config.section(GradedSettings, Scope(row.project, row.session))
+        recorded = runs.checks(row.id), runs.noted(row.id, "delivered"), runs.calls(row.id)
+        return cls(row, runs.state(row.id), settings, *recorded)
+
+    def checks_of(self, node: Node) -> list[CheckRun]:
+        """The runs of the node's check, at its check-ins and in the final check."""
+        return [check for check in self._by_command.get(node.check, ()) if check.node in (None, node.key)]
+
+    def is_failing(self, node: Node) -> bool:
+        """Whether an open node's latest check or verdict went against it."""
+        if node.done:
+            return False
+        checks = self.checks_of(node)
+        return _stands_rejected(node) or bool(checks and checks[-1].result.outcome != "passed")
+
+    @cached_property
+    def _by_command(self) -> dict[str, list[CheckRun]]:
+        found: dict[str, list[CheckRun]] = {}
+        for check in self.checks:
+            found.setdefault(check.result.command, []).append(check)
+        return found
+
+    @property
+    def failed_checks(self) -> int:
+        return sum(check.result.outcome != "passed" for check in self.checks)
+
+    @property
+    def progress(self) -> tuple[int, int]:
+        """Items done, and items in all."""
+        return sum(group.items_done for group in self.run.groups), len(self.run.items)
+
+    @property
+    def evidence(self) -> tuple[int, int]:
+        """Criteria with evidence, and criteria in all."""
+        nodes = list(self.run.nodes())
+        return sum(len(node.evidence) for node in nodes), sum(len(node.accept) for node in nodes)
+
+    @cached_property
+    def redteam(self) -> RedTeam:
+        nodes = list(self.run.nodes())
+        verdicts = [verdict for node in nodes for verdict in node.verdicts]
+        return RedTeam(
+            rounds=len(verdicts),
+            passed=sum(node.passed_by is not None for node in nodes),
+            rejected=sum(verdict.verdict == "reject" for verdict in verdicts),
+            pending=sum(node.gated and node.passed_by is None for node in nodes),
+            failing=sum(not node.done and _stands_rejected(node) for node in nodes),
+            self_passed=sum(node.passed_by == "self" for node in nodes),
+        )
+
+    @property
+    def effort(self) -> list[int]:
+        """Tool calls for each completed item, in order."""
+        return [self.calls.get(item.title, 0) for item in self.run.items if item.done]
+
+    @property
+    def unique_rate(self) -> float:
+        """The share of delivered guides that were no repeat."""
+        return len(set(self.deliveries)) / len(self.deliveries) if self.deliveries else 0
+
+    def state_fields(self) -> dict[str, Any]:
+        run, items, (done, total) = self.run, self.run.items, self.progress
+        missing = sum(not item.accept for item in items)
+        return self._common_fields() | {
+            "sidShort": self.row.session.removeprefix("session-")[:8],
+            "stage": run.stage,
+            "stalled": self.row.stalled,
+            "task": run.task,
+            "mode": run.mode,
+            "star": msgspec.to_builtins(run.star),
+            "plan": {"groups": [self._node_fields(group) for group in run.groups]},
+            "l1Locked": "L1" in run.locks,
+            "l2Locked": "L2" in run.locks,
+            "current": next((item.title for item in items if not item.done), None),
+            "total": total,
+            "done": done,
+            "groups": [
+                {"title": group.title, "done": group.items_done, "total": len(group.items)}
+                for group in run.groups
+            ],
+            "specCoverage": round(100 * (total - missing) / total) if total else 0,
+            "missingSpec": missing,
+            "finalEvidence": run.final_evidence,
+        }
+
+    def audit_fields(self) -> dict[str, Any]:
+        settings, (given, criteria) = self.settings, self.evidence
+        return self._common_fields() | {
+            "injections": Counter(map(_kind_of_guide, self.deliveries)),
+            "dupKeys": [key for key, count in Counter(self.deliveries).items() if count > 1],
+            "fingerprint": self.run.fingerprint,
+            "evidence": {"given": given, "criteria": criteria},
+            "checks": {"run": len(self.checks), "failed": self.failed_checks},
+            "callsPerItem": self.effort,
+            "fallingEffort": is_falling(self.effort),
+            "settings": {
+                "conceptLimit": settings.concept_limit,
+                "verifyMode": settings.verify_mode,
+                "redteam": settings.redteam,
+            },
+        }
+
+    def _common_fields(self) -> dict[str, Any]:
+        figures = self.redteam._asdict()
+        figures["selfPassed"] = figures.pop("self_passed")
+        redteam = figures | {"mode": self.settings.redteam}
+        return {"ok": True, "sid": self.row.session, "redteam": redteam, "uniqueRate": self.unique_rate}
+
+    def _node_fields(self, node: Node) -> dict[str, Any]:
+        fields: dict[str, Any] = msgspec.to_builtins(node)
+        log = fields.pop("verdicts")
+        if log or node.gated:
+            fields["redteam"] = {"rounds": len(log), "passed": node.passed_by is not None, "log": log}
+        fields["checks"] = [
+            msgspec.to_builtins(check.result) | {"at": round(check.at * 1000), "final": check.node is None}
+            for check in self.checks_of(node)
+        ]
+        if isinstance(node, Group):
+            fields |= {"locked": node.done, "items": [self._node_fields(item) for item in node.items]}
+        return fields
+
+
+def _stands_rejected(node: Node) -> bool:
+    return bool(node.verdicts) and node.verdicts[-1].verdict == "reject"
+
+
+def _kind_of_guide(key: str) -> str:
+    name, has_subject, _subject = key.partition(":")
+    return f"{name}:*" if has_subject else name.partition("#")[0]

@@ -1,0 +1,132 @@
+"""The steps that only the user takes. Each returns the next run or raises a refusal."""
+
+from typing import cast, get_args
+
+from msgspec.structs import replace
+
+from dshsuite.errors import Refusal, UsageError
+from dshsuite.features.graded.labels import stage_label
+from dshsuite.features.graded.orders import GradedOrder, mode_in
+from dshsuite.features.graded.progress import send_back, settled, with_verdict
+from dshsuite.features.graded.run import WORKING, Group, Item, Mode, Run, Verdict
+from dshsuite.i18n import _
+
+LONGEST_TEXT = 20_000
+
+
+def decide(run: Run, order: GradedOrder, at: int) -> Run:
+    if len(order.text) > LONGEST_TEXT:
+        raise UsageError(
+            _("That is over {limit:,} characters. Put the details in a file.", limit=LONGEST_TEXT)
+        )
+    match order.verb:
+        case "start" | "replace":
+            return _start(run, order)
+        case "off":
+            return _stop(run)
+        case "approve":
+            return _approve(run, order.seen)
+        case "reject":
+            return _reject(run, order.text.strip())
+        case "mode":
+            return _choose_mode(run, order.text)
+        case "reopen":
+            return _reopen(run, order)
+        case "pass" | "fail":
+            return _judge(run, order, at)
+        case "status":
+            return run
+
+
+def forked(run: Run) -> Run:
+    """A fork gets the plan, but neither the approval nor the progress."""
+    groups = tuple(
+        replace(group.untouched(), items=tuple(item.untouched() for item in group.items))
+        for group in run.groups
+    )
+    approved = run.stage in (*WORKING, "finished")
+    return replace(run, stage="review" if approved else run.stage, groups=groups, final_evidence=())
+
+
+def subject_of(run: Run, order: GradedOrder) -> Group | Item:
+    if run.stage not in (*WORKING, "finished"):
+        raise _too_soon(run, _("There is no approved plan"))
+    named = order.node is not None or order.verb == "fail" or (order.verb == "pass" and not order.text)
+    node = run.find(*order.node) if order.node else run.current
+    if node is None or not named:
+        raise Refusal(_("Name a group or an item by its title: /graded {verb} TITLE", verb=order.verb))
+    return node
+
+
+def _start(run: Run, order: GradedOrder) -> Run:
+    if not order.text.strip():
+        raise UsageError(_("The task is empty."))
+    if run.is_live and order.verb != "replace":
+        raise Refusal(
+            _("A run is under way. To start another, first end it with /graded off; its plan is archived.")
+        )
+    # A choice that was made for the last task is only the default for this one.
+    choices = run.mode_choices if run.stage == "off" else 0
+    started = Run(stage="brainstorm", task=order.text.strip(), mode=run.mode, mode_choices=choices)
+    tag = mode_in(order.text)
+    return _choose_mode(started, tag.text) if tag else started
+
+
+def _stop(run: Run) -> Run:
+    if run.stage == "off":
+        raise Refusal(_("No graded run is under way."))
+    return Run(mode=run.mode)
+
+
+def _approve(run: Run, seen: str | None) -> Run:
+    if run.stage != "review":
+        raise _too_soon(run, _("No plan awaits approval"))
+    if seen not in (None, run.plan_digest):
+        raise Refusal(_("The plan has changed since you saw it. Read it again."))
+    return settled(run)
+
+
+def _reject(run: Run, feedback: str) -> Run:
+    """At review this is a rejection; later it opens the approved plan for an amendment."""
+    if run.stage not in ("l2-edit", "review", *WORKING):
+        raise _too_soon(run, _("There is no locked plan to send back"))
+    return replace(
+        run,
+        stage="l1-edit",
+        feedback=feedback,
+        rejected_digest=run.plan_digest,
+        rejections=run.rejections + 1,
+        setbacks=run.setbacks + 1,
+    )
+
+
+def _choose_mode(run: Run, mode: str) -> Run:
+    if mode not in get_args(Mode):
+        raise UsageError(_("Choose a mode: {modes}.", modes=", ".join(get_args(Mode))))
+    if run.mode_choices and mode == run.mode:
+        return run
+    return replace(run, mode=cast(Mode, mode), mode_choices=run.mode_choices + 1)
+
+
+def _reopen(run: Run, order: GradedOrder) -> Run:
+    node = subject_of(run, order)
+    if not node.done:
+        raise Refusal(_("{title} is still open.", title=node.title))
+    return send_back(run, node, _reasons(order))
+
+
+def _judge(run: Run, order: GradedOrder, at: int) -> Run:
+    node = subject_of(run, order)
+    if order.verb == "pass":
+        return with_verdict(run, node, Verdict(verdict="pass", by="user", at=at))
+    if not _reasons(order):
+        raise UsageError(_("Say what is wrong: /graded fail TITLE: WHY"))
+    return with_verdict(run, node, Verdict(verdict="reject", by="user", at=at, issues=_reasons(order)))
+
+
+def _reasons(order: GradedOrder) -> tuple[str, ...]:
+    return tuple(filter(None, [order.text.strip()]))
+
+
+def _too_soon(run: Run, problem: str) -> Refusal:
+    return Refusal(_("{problem}: the stage is {stage}.", problem=problem, stage=stage_label(run.stage)))

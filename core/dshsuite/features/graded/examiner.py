@@ -1,0 +1,125 @@
+"""What the engine finds out for itself at a check-in: the result of a check, and a reviewer's verdict."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from dshsuite.contracts.agent import Agent
+from dshsuite.contracts.arguments import Arguments
+from dshsuite.contracts.calls import ChildTask
+from dshsuite.contracts.declarations import on
+from dshsuite.contracts.hooks import AgentStarted, WantsOriginals
+from dshsuite.contracts.questions import Delegate
+from dshsuite.errors import Refusal
+from dshsuite.features.graded.desk import Part
+from dshsuite.features.graded.labels import outcome_label, verdict_label
+from dshsuite.features.graded.messages import RunCheck
+from dshsuite.features.graded.run import CheckResult, Group, Item, Node, Ruling, Verdict
+from dshsuite.features.graded.store import CheckRun
+from dshsuite.features.graded.wording import numbered, quoted, refusal, reply
+from dshsuite.i18n import phrase
+from dshsuite.text import one_line
+
+READING_TOOLS = ("read", "read_image", "grep", "glob")
+OUTPUT_KEPT = 4_000
+
+
+class Review(Arguments):
+    verdict: Ruling
+    issues: tuple[str, ...]
+
+
+class Examiner(Part):
+    @on(AgentStarted)
+    async def recognise_reviewer(self, agent: Agent, _hook: AgentStarted) -> None:
+        if agent.parent in self.desk.reviewing:
+            self.desk.reviewing.discard(agent.parent)
+            self.desk.reviewers.add(agent.id)
+
+    @on(WantsOriginals)
+    async def wants_originals(self, agent: Agent, _question: WantsOriginals) -> bool | None:
+        return agent.id in self.desk.reviewers or None
+
+    async def run_checks(
+        self, agent: Agent, commands: Iterable[str], node: Node | None
+    ) -> dict[str, CheckResult]:
+        """Run and record the checks of a node's check-in, or with None those of the final check."""
+        results = {}
+        for command in commands:
+            with self._undisturbed(agent) as number:
+                call = RunCheck(command, self.desk.settings(agent).check_timeout, OUTPUT_KEPT)
+                result = results[command] = await self.host.call(call, agent)
+                self.desk.runs.add_check(
+                    number, CheckRun(self.services.clock(), node.key if node else None, result)
+                )
+            if result.outcome != "passed":
+                outcome = outcome_label(result)
+                text = phrase("check {command}: {outcome}", command=one_line(command, 60), outcome=outcome)
+                self.desk.record(agent, text, "warning")
+        return results
+
+    async def review(
+        self, agent: Agent, node: Group | Item, evidence: Sequence[str], check: CheckResult | None
+    ) -> Verdict:
+        """The verdict of a new strong-tier subagent, which has seen nothing of the session."""
+        task = ChildTask(
+            self._brief(agent, node, evidence, check),
+            label=reply("reviewer-label", title=node.title),
+            persona=self.guides(agent).say("reviewer"),
+            allow_tools=READING_TOOLS,
+            output_schema=Review.parameters(),
+        )
+        with self._undisturbed(agent):
+            self.desk.reviewing.add(agent.id)
+            try:
+                child = await self.bus.ask(Delegate("strong", task), agent)
+                if child is None or child.structured is None:
+                    raise Refusal(child.stop_reason if child else "error")
+                review = Review.parse(child.structured)
+            except Refusal as reason:
+                raise refusal(self.desk.run_of(agent), "no-review", reason=reason) from None
+            finally:
+                self.desk.reviewing.discard(agent.id)
+        verdict = Verdict(
+            verdict=review.verdict,
+            by="reviewer",
+            at=self.now(),
+            issues=tuple(filter(None, map(str.strip, review.issues))),
+            model=child.route.model if child.route else None,
+        )
+        label = verdict_label(len(node.verdicts) + 1, verdict)
+        text = phrase("red team on {title}, {verdict}", title=node.title, verdict=label)
+        self.desk.record(agent, text, "info" if review.verdict == "pass" else "warning")
+        return verdict
+
+    @contextmanager
+    def _undisturbed(self, agent: Agent) -> Iterator[int]:
+        """Refuse what was found out if the user has sent work back meanwhile. Yields the run's id."""
+        opened = self.desk.get(agent.id)
+        assert opened is not None
+        setbacks = opened.run.setbacks
+        yield opened.id
+        if self.desk.get(agent.id) is not opened or opened.run.setbacks != setbacks:
+            raise refusal(self.desk.run_of(agent), "overtaken")
+
+    def _brief(
+        self, agent: Agent, node: Group | Item, evidence: Sequence[str], check: CheckResult | None
+    ) -> str:
+        guides = self.guides(agent)
+        parts = [(item.accept, item.evidence) for item in node.items] if isinstance(node, Group) else []
+        claims = (
+            guides.say("review-claim", criterion=criterion, evidence=claim)
+            for criteria, given in [(node.accept, evidence), *parts]
+            for criterion, claim in zip(criteria, given, strict=True)
+        )
+        extras = [guides.say("review-check", command=check.command, output=check.output)] if check else []
+        if node.remarks:
+            extras.append(guides.say("review-earlier", issues=numbered(node.remarks)))
+        return guides.say(
+            "review-brief",
+            title=quoted(node.title),
+            purpose=self.desk.run_of(agent).star.purpose,
+            spec=node.spec,
+            mode=guides.mode_rules(node),
+            claims=numbered(claims),
+            extras="\n".join(extras),
+        )

@@ -1,0 +1,150 @@
+"""Which guides a run calls for. They follow from its state at the moment of delivery, so none is stale."""
+
+import re
+from collections.abc import Callable, Iterator
+
+from dshsuite.features.graded.run import WORKING, Group, Item, Node, Run
+from dshsuite.features.graded.settings import GradedSettings
+from dshsuite.features.graded.sheet import tree
+from dshsuite.features.graded.wording import check_in_call, numbered, quoted, text
+from dshsuite.text import one_line
+
+REMINDER_LENGTH = 46
+_CHINESE = re.compile(r"[\u4e00-\u9fff]")
+
+
+def guide_key(name: str, occasion: int = 0) -> str:
+    """A guide is due again only on a new occasion, as when its item has been reopened."""
+    return f"{name}#{occasion}" if occasion else name
+
+
+def review_key(run: Run) -> str:
+    return guide_key("review-pending", run.rejections)
+
+
+class Guides:
+    def __init__(self, run: Run, settings: GradedSettings) -> None:
+        self._run = run
+        self._settings = settings
+        guess = "zh" if _CHINESE.search(run.task or "") else "en"
+        self._language = guess if settings.language == "auto" else settings.language
+
+    def say(self, key: str, /, **values: object) -> str:
+        return text(self._language, key, **values)
+
+    def standing(self) -> Iterator[tuple[str, Callable[[], str]]]:
+        """The guides that the model should have by now, oldest first: each key, and what writes its text."""
+        run = self._run
+        if run.mode_choices and run.stage not in ("off", "brainstorm", "finished"):
+            yield guide_key("mode", run.mode_choices), self._mode_changed
+        if run.stage == "l1-edit":
+            yield "l1-guidance", lambda: self.say("groups", rules=self.say("rules"))
+        if run.stage in WORKING:
+            yield guide_key("approved-kickoff", run.rejections), self._kickoff
+        if step := self._step():
+            yield step
+
+    def recap(self) -> str:
+        """What a compaction may have taken: the task, the star, the rules and, while it is open, the plan."""
+        run = self._run
+        recap = self.say("recap", stage=run.stage, task=run.task, star=self._star(), rules=self.say("rules"))
+        return recap if run.stage in WORKING or not run.groups else f"{recap}\n{tree(run, whole=True)}"
+
+    def nudge(self) -> str:
+        items = self._run.items
+        done = sum(item.done for item in items)
+        return self.say("nudge", done=done, total=len(items), call=check_in_call(self._run))
+
+    def final_criteria(self) -> list[str]:
+        last = self.say("final-reproduce" if self._run.mode == "research" else "final-use")
+        return self.say("final-criteria", last=last).splitlines()
+
+    def mode_rules(self, node: Node) -> str:
+        return self.say(f"mode-{getattr(node, 'mode', '') or self._run.mode}")
+
+    def _step(self) -> tuple[str, Callable[[], str]] | None:
+        run, node = self._run, self._run.current
+        if run.stage == "develop" and isinstance(node, Item):
+            key = f"focus:{run.group_of(node).title}:{node.title}"
+            return guide_key(key, run.setbacks), lambda: self._focus(node)
+        if run.stage == "develop" and isinstance(node, Group):
+            return guide_key(f"check:{node.title}", run.setbacks), lambda: self._work("close-out", node)
+        limit = self._settings.concept_limit
+        steps: dict[str, tuple[str, Callable[[], str]] | None] = {
+            "brainstorm": ("brainstorm-guidance", self._brainstorm),
+            "l1-edit": (guide_key("reject-ack", run.rejections), self._sent_back) if run.rejections else None,
+            "l2-edit": (guide_key("l2-guidance", run.rejections), lambda: self.say("items", limit=limit)),
+            "review": (review_key(run), lambda: self.say("review")),
+            "final": (guide_key("final", run.setbacks), self._final),
+            "finished": (guide_key("finished", run.setbacks), lambda: self.say("finished")),
+        }
+        return steps.get(run.stage)
+
+    def _brainstorm(self) -> str:
+        run = self._run
+        mode = self.say("known-mode" if run.mode_choices else "ask-mode", mode=run.mode)
+        return self.say("brainstorm", task=run.task, mode=mode)
+
+    def _mode_changed(self) -> str:
+        return self.say("mode-changed", rules=self.say(f"mode-{self._run.mode}"))
+
+    def _sent_back(self) -> str:
+        feedback = self._run.feedback or self.say("no-feedback")
+        return self.say("sent-back", feedback=feedback, plan=tree(self._run, whole=True))
+
+    def _kickoff(self) -> str:
+        return self.say("kickoff", mode=self._run.mode, star=self._star())
+
+    def _star(self) -> str:
+        star = self._run.star
+        names = ("requirements", "non_goals", "assumptions")
+        lists = {name: "; ".join(getattr(star, name)) or "-" for name in names}
+        return self.say("star", purpose=star.purpose or "-", **lists)
+
+    def _focus(self, item: Item) -> str:
+        run, items = self._run, self._run.items
+        group = run.group_of(item)
+        opens_later_group = item is group.items[0] and group is not run.groups[0]
+        return self._work(
+            "focus",
+            item,
+            number=items.index(item) + 1,
+            total=len(items),
+            group=quoted(group.title),
+            do=item.do,
+            purpose=run.star.purpose if opens_later_group else one_line(run.star.purpose, REMINDER_LENGTH),
+        )
+
+    def _work(self, key: str, node: Group | Item, **values: object) -> str:
+        return self.say(
+            key,
+            title=quoted(node.title),
+            spec=node.spec,
+            verify=node.verify,
+            criteria=numbered(node.accept),
+            cards="\n".join(self._cards(node)),
+            call=check_in_call(self._run),
+            **values,
+        )
+
+    def _cards(self, node: Group | Item) -> Iterator[str]:
+        settings = self._settings
+        if node.remarks:
+            yield self.say("sent-back-because", remarks=numbered(node.remarks))
+        yield self.mode_rules(node)
+        if isinstance(node, Item) and node.do in ("subagent", "workflow"):
+            yield self.say(f"do-{node.do}")
+        own = "own-redteam" if (node.verify, settings.redteam) == ("redteam", "self") else node.verify
+        for way in dict.fromkeys((own, settings.verify_mode if isinstance(node, Item) else "auto")):
+            if way not in ("self", "auto"):
+                yield self.say(f"verify-{way}")
+        if node.check:
+            yield self.say("check", command=node.check)
+        if isinstance(node, Item) and all(
+            each.done or each is node for each in self._run.group_of(node).items
+        ):
+            yield self.say("last-of-group")
+
+    def _final(self) -> str:
+        run, criteria = self._run, numbered(self.final_criteria())
+        return self.say("final", purpose=run.star.purpose, criteria=criteria, call=check_in_call(run))

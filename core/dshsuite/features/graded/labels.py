@@ -1,0 +1,77 @@
+"""How the parts of a run are named to people, in the panel, the CLI and reports alike."""
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from dshsuite.features.graded.audit import Audit
+from dshsuite.features.graded.effort import chart, is_falling
+from dshsuite.features.graded.run import CheckResult, Stage, Verdict
+from dshsuite.i18n import _
+
+
+class Figure(NamedTuple):
+    name: str
+    value: str
+    tone: Literal["success", "warning", "error"] | None = None
+
+
+def stage_label(stage: Stage) -> str:
+    return {
+        "off": _("off"),
+        "brainstorm": _("brainstorm"),
+        "l1-edit": _("groups"),
+        "l2-edit": _("items"),
+        "review": _("review"),
+        "develop": _("develop"),
+        "final": _("final"),
+        "finished": _("finished"),
+    }[stage]
+
+
+def outcome_label(result: CheckResult) -> str:
+    if result.outcome == "timeout":
+        return _("timed out")
+    if result.outcome == "blocked":
+        return _("could not run")
+    return _("exit {code}", code=result.exit_code)
+
+
+def verdict_label(number: int, verdict: Verdict) -> str:
+    model = verdict.model or "?"
+    judge = {
+        "reviewer": _("reviewer {model}", model=model),
+        "self": _("{model} on its own work", model=model),
+        "user": _("the user"),
+    }[verdict.by]
+    ruling = _("pass") if verdict.verdict == "pass" else _("reject")
+    return _("round {number}, {judge}: {ruling}", number=number, judge=judge, ruling=ruling)
+
+
+def audit_figures(audit: Audit, chart_width: int = 40) -> Iterator[Figure]:
+    yield Figure(_("items done"), "{}/{}".format(*audit.progress))
+    yield Figure(_("criteria with evidence"), "{}/{}".format(*audit.evidence))
+    failed = _(", {count} ✕", count=audit.failed_checks) if audit.failed_checks else ""
+    yield Figure(_("checks run by engine"), f"{len(audit.checks)}{failed}")
+    yield _redteam(audit)
+    if audit.redteam.self_passed or audit.settings.redteam == "self":
+        yield Figure(_("passed by the model itself"), str(audit.redteam.self_passed), "warning")
+    if audit.deliveries:
+        yield Figure(_("guides sent once"), f"{len(set(audit.deliveries))}/{len(audit.deliveries)}")
+    if effort := audit.effort:
+        falling = is_falling(effort)
+        bars = chart(effort, chart_width) + (_(" ← falling") if falling else "")
+        yield Figure(_("calls per item"), bars, "warning" if falling else None)
+
+
+def _redteam(audit: Audit) -> Figure:
+    """Its tone tells how the verdicts stand now, whatever came before."""
+    team = audit.redteam
+    counts = (
+        (team.passed, _("{count} passed", count=team.passed)),
+        (team.rejected, _("{count} rejected", count=team.rejected)),
+        (team.pending, _("{count} open", count=team.pending)),
+    )
+    value = ", ".join(text for count, text in counts if count)
+    if not value:
+        return Figure(_("red team"), _("none"))
+    return Figure(_("red team"), value, "error" if team.failing else "warning" if team.pending else "success")

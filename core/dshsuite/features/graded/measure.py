@@ -1,0 +1,140 @@
+"""How much work a session log shows, and how it is spread. Nothing but numbers and tool names comes out."""
+
+import json
+from codecs import BOM_UTF8
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from zstandard import FRAME_HEADER
+
+from dshsuite.features.graded.effort import is_falling
+from dshsuite.features.graded.run import TOOLS
+from dshsuite.logs.events import Event, parse_events
+from dshsuite.logs.frames import DamagedLog, read_batches
+
+SEGMENTS = ("early", "mid", "late")
+_NESTED = ("tool/ptc-dispatch", "tool/code-dispatch")
+
+
+@dataclass
+class Call:
+    position: int
+    """Among all events."""
+    name: str
+    arguments: Any
+    nested: bool = False
+    refused: bool = False
+
+
+@dataclass
+class Tally:
+    events: int = 0
+    bad_lines: int = 0
+    damaged: bool = False
+    """Reading stopped before the end of the file."""
+    calls: list[Call] = field(default_factory=list)
+    _unanswered: dict[str, Call] = field(default_factory=dict)
+
+    def read(self, batch: bytes) -> None:
+        for line in batch.removeprefix(BOM_UTF8).split(b"\n"):
+            try:
+                for event in parse_events(line):
+                    self._take(event)
+                    self.events += 1
+            except (DamagedLog, ValueError, KeyError, TypeError, AttributeError):
+                self.bad_lines += 1
+
+    def _take(self, event: Event) -> None:
+        if event.type == "tool/call" or event.type in _NESTED:
+            data = event.read()
+            call = Call(self.events, str(data["name"]), data.get("arguments"), event.type in _NESTED)
+            call.refused = bool(data.get("isError"))
+            self.calls.append(call)
+            if call.name == "mark_task" and not call.nested:
+                self._unanswered[data.get("callId")] = call
+        elif event.type == "tool/result" and self._unanswered:
+            data = event.read()
+            message = data.get("message", {})
+            if answered := self._unanswered.pop(message.get("source", data).get("callId"), None):
+                parts = (data, message, *message.get("content", ()))  # It has moved between versions.
+                answered.refused = any(part.get("isError") for part in parts)
+
+
+def measure(log: Path) -> dict[str, Any]:
+    tally = Tally()
+    try:
+        for batch in _batches(log):
+            tally.read(batch)
+    except DamagedLog:
+        tally.damaged = True
+    return _figures(tally)
+
+
+def _batches(log: Path) -> Iterator[bytes]:
+    with log.open("rb") as file:
+        if file.peek(len(FRAME_HEADER)).startswith(FRAME_HEADER):
+            yield from (batch for batch, _end in read_batches(file, 0, compressed=True))
+        else:
+            yield from file  # Unlike `read_batches`, this takes a last line that has no line break.
+
+
+def _figures(tally: Tally) -> dict[str, Any]:
+    marks = [call for call in tally.calls if call.name == "mark_task"]
+    accepted = [_arguments(call) for call in marks if not call.refused]
+    levels = [str(arguments.get("level")) for arguments in accepted]
+    names = Counter(call.name for call in tally.calls if call.name != "mark_task")
+    items = list(_per_item(tally.calls))
+    bounds = [tally.events * part // len(SEGMENTS) for part in range(len(SEGMENTS) + 1)]
+    return {
+        "events": tally.events,
+        "badLines": tally.bad_lines,
+        "damaged": tally.damaged,
+        "tools": names.total(),
+        "nested": sum(call.nested for call in tally.calls),
+        "toolBreakdown": dict(names.most_common()),
+        "marks": len(accepted),
+        "markL2": levels.count("L2"),
+        "markL1": levels.count("L1"),
+        "refusedMarks": len(marks) - len(accepted),
+        "badArguments": sum(not _arguments(call) for call in marks),
+        "readImages": names["read_image"],
+        "redteam": names["redteam_verdict"],
+        "segments": [
+            {"name": name} | _effort([call for call in tally.calls if start <= call.position < end])
+            for name, start, end in zip(SEGMENTS, bounds, bounds[1:], strict=False)
+        ],
+        "items": items,
+        "fallingEffort": is_falling([item["tools"] for item in items]),
+    }
+
+
+def _per_item(calls: list[Call]) -> Iterator[dict[str, int]]:
+    """The calls that led up to each accepted check-in of an item."""
+    work: list[Call] = []
+    for call in calls:
+        if call.name not in TOOLS:
+            work.append(call)
+        elif call.name == "lock_stage":
+            work = []
+        elif call.name == "mark_task" and not call.refused:
+            arguments = _arguments(call)
+            if arguments.get("status") == "completed":
+                if arguments.get("level") == "L2":
+                    yield _effort(work)
+                work = []
+
+
+def _effort(calls: list[Call]) -> dict[str, Any]:
+    return {"tools": len(calls), "readImages": sum(call.name == "read_image" for call in calls)}
+
+
+def _arguments(call: Call) -> dict[str, Any]:
+    """Empty where the model wrote something that is no JSON object."""
+    try:
+        arguments = json.loads(call.arguments) if isinstance(call.arguments, str) else call.arguments
+    except ValueError:
+        return {}
+    return arguments if isinstance(arguments, dict) else {}

@@ -1,0 +1,43 @@
+"""What graded runs and their bridges say to each other."""
+
+from typing import Any, Literal
+
+from dshsuite.contracts.messages import Hook, HostCall
+from dshsuite.contracts.step import Note
+from dshsuite.features.graded.run import CheckResult
+
+
+class RunCheck(HostCall[CheckResult], frozen=True):
+    """Run a command as a call nested in the agent's running tool, so under its sandbox and approvals."""
+
+    command: str
+    timeout: float
+    keep: int
+    """How many characters to return from the end of the output."""
+
+
+class NoteLogged(Hook[None], frozen=True):
+    """A note has entered the conversation, which one that was only planned may never do."""
+
+    label: str
+
+
+class MessageQueued(Hook[None], frozen=True):
+    """The user has just written a message. A later step takes it in."""
+
+    id: str
+
+
+class ContextCompacted(Hook[None], frozen=True):
+    """A summary has replaced the older part of the conversation."""
+
+
+class GuidesAfterCompaction(Hook[list[Note]], frozen=True):
+    """DSH compacts after a step has been planned. Which notes does the step need now?"""
+
+
+class AuditQuery(Hook[dict[str, Any]], frozen=True):
+    """A request to the audit endpoint that DSH has authenticated. It concerns no agent."""
+
+    view: Literal["state", "audit", "sessions"]
+    sid: str | None = None

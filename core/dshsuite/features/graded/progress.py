@@ -1,0 +1,211 @@
+"""The gates between an approved plan and a finished run. A step returns the next run, or is refused."""
+
+from collections.abc import Mapping, Sequence
+from itertools import takewhile
+
+from msgspec.structs import replace
+
+from dshsuite.errors import Refusal
+from dshsuite.features.graded.arguments import MarkTask, RedteamVerdict, ReviseDo
+from dshsuite.features.graded.run import (
+    FINAL_CRITERIA,
+    WORKING,
+    CheckResult,
+    Group,
+    Item,
+    Node,
+    Revision,
+    Run,
+    Verdict,
+)
+from dshsuite.features.graded.settings import GradedSettings
+from dshsuite.features.graded.wording import numbered, quoted, refusal, reply
+from dshsuite.i18n import Phrase, phrase
+from dshsuite.text import one_line
+
+MAX_REOPENINGS = 2
+"""Past this, only the user reopens a node: a model can go round in circles for hundreds of steps."""
+
+Results = Mapping[str, CheckResult]
+"""By command."""
+
+
+def has_pass(node: Node, settings: GradedSettings) -> bool:
+    """Whether the node's gate, if it has one, is open."""
+    if node.verify == "user":
+        return node.passed_by == "user"
+    if node.verify == "redteam":
+        return node.passed_by is not None and (node.passed_by != "self" or settings.redteam == "self")
+    return True
+
+
+def awaits_user(run: Run, settings: GradedSettings) -> Group | Item | None:
+    """The current node, if nothing but the user's verdict can open its gate."""
+    node = run.current if run.stage == "develop" else None
+    if node is None or has_pass(node, settings):
+        return None
+    reviews = (verdict for verdict in reversed(node.verdicts) if verdict.by != "self")
+    rejections = takewhile(lambda verdict: (verdict.by, verdict.verdict) == ("reviewer", "reject"), reviews)
+    deadlocked = settings.redteam == "independent" and len(list(rejections)) >= settings.review_rounds
+    return node if node.verify == "user" or deadlocked else None
+
+
+def need_of(run: Run, settings: GradedSettings, stalled: bool) -> Phrase | None:
+    """What the run needs from the user."""
+    if run.stage == "review":
+        return phrase("the plan awaits your approval")
+    if node := awaits_user(run, settings):
+        return phrase("{title} awaits your verdict", title=one_line(node.title))
+    return phrase("stalled: the model stopped with work open") if stalled else None
+
+
+def admit(run: Run, mark: MarkTask, settings: GradedSettings) -> Group | Item:
+    """The node of a check-in that is worth the cost of a check and a review."""
+    node = _node_for(run, "mark_task", mark.level, mark.title)
+    if node is not run.current:
+        raise refusal(run, "already-done" if node.done else "not-current", title=quoted(node.title))
+    if awaits_user(run, settings):
+        raise Refusal(reply("needs-user", title=quoted(node.title)))
+    _require_evidence(run, mark, len(node.accept), numbered(node.accept))
+    if settings.redteam == "self":
+        _require_pass(run, node, settings)
+    return node
+
+
+def complete(run: Run, mark: MarkTask, results: Results, settings: GradedSettings) -> Run:
+    node = admit(run, mark, settings)
+    require_check(run, node.check, results)
+    _require_pass(run, node, settings)
+    return settled(run.with_node(replace(node, status="completed", evidence=mark.evidence, remarks=())))
+
+
+def admit_final(run: Run, mark: MarkTask) -> None:
+    _require_work(run, "mark_task")
+    if run.stage != "final":
+        raise refusal(run, "final-too-soon")
+    if mark.status != "completed":
+        raise refusal(run, "final-status")
+    _require_evidence(run, mark, FINAL_CRITERIA, reply("final-criteria"))
+
+
+def finish(run: Run, mark: MarkTask, results: Results) -> Run:
+    """The finished run; or, where checks have failed, the run with their nodes reopened."""
+    admit_final(run, mark)
+    failed = {command: result for command, result in results.items() if result.outcome == "failed"}
+    if broken := [node for node in run.nodes() if node.check in failed]:
+        # Groups first: reopening an item also changes its group.
+        for node in sorted(broken, key=lambda node: node.level):
+            run = send_back(run, node, (describe_failure(failed[node.check]),))
+        return run
+    for command in run.commands:
+        require_check(run, command, results)
+    return replace(run, stage="finished", final_evidence=mark.evidence)
+
+
+def set_status(run: Run, mark: MarkTask) -> Run:
+    """Any mark but `completed`."""
+    node = _node_for(run, "mark_task", mark.level, mark.title)
+    if node.done and mark.status == "pending":
+        _require_patience(run, node)
+        return send_back(run, node, ())
+    if isinstance(node, Group):
+        return run
+    if node is not run.current:
+        raise refusal(run, "already-done" if node.done else "not-current", title=quoted(node.title))
+    return run.with_node(replace(node, status=mark.status))
+
+
+def judge_own_work(run: Run, call: RedteamVerdict, verdict: Verdict, settings: GradedSettings) -> Run:
+    node = _node_for(run, "redteam_verdict", call.level, call.title)
+    if node.verify != "redteam":
+        raise refusal(run, "not-redteam", title=quoted(node.title))
+    if verdict.verdict == "pass" and settings.redteam != "self":
+        raise refusal(run, "own-pass")
+    if verdict.verdict == "reject" and not verdict.issues:
+        raise refusal(run, "no-issues")
+    if node.done and verdict.verdict == "reject":
+        _require_patience(run, node)
+    elif node is not run.current:
+        raise refusal(run, "already-done" if node.done else "not-current", title=quoted(node.title))
+    return with_verdict(run, node, verdict)
+
+
+def revise_do(run: Run, call: ReviseDo, at: int) -> Run:
+    item = _node_for(run, "revise_do", "L2", call.title)
+    assert isinstance(item, Item)
+    revision = Revision(at=at, before=item.do, to=call.do)
+    return run.with_node(replace(item, do=call.do, do_history=(*item.do_history, revision)))
+
+
+def with_verdict(run: Run, node: Group | Item, verdict: Verdict) -> Run:
+    passed = verdict.verdict == "pass"
+    node = replace(
+        node,
+        verdicts=(*node.verdicts, verdict),
+        passed_by=verdict.by if passed else None,
+        remarks=() if passed else verdict.issues,
+    )
+    run = run.with_node(node)
+    # The model knows of its own reject and of a reviewer's; the user's needs a new guide.
+    return send_back(run, node, verdict.issues) if not passed and (node.done or verdict.by == "user") else run
+
+
+def send_back(run: Run, node: Group | Item, remarks: Sequence[str]) -> Run:
+    """Reopen a node. Its evidence and its pass are void, and so are its group's."""
+
+    def reopened(old: Group | Item) -> Group | Item:
+        return replace(old, status="pending", evidence=(), passed_by=None)
+
+    run = run.with_node(
+        replace(reopened(node), remarks=tuple(remarks), reopenings=node.reopenings + node.done)
+    )
+    run = run.with_node(reopened(run.group_of(node)))
+    return settled(replace(run, setbacks=run.setbacks + 1, final_evidence=()))
+
+
+def settled(run: Run) -> Run:
+    """An approved run, at the stage that its nodes put it in."""
+    return replace(run, stage="develop" if run.current else "final")
+
+
+def require_check(run: Run, command: str, results: Results) -> None:
+    if not command:
+        return
+    if command not in results:
+        raise refusal(run, "check-missing", command=command)
+    if (result := results[command]).outcome != "passed":
+        raise refusal(run, "as-is", text=describe_failure(result))
+
+
+def describe_failure(result: CheckResult) -> str:
+    return reply(
+        f"check-{result.outcome}", command=result.command, exit_code=result.exit_code, output=result.output
+    )
+
+
+def _require_work(run: Run, tool: str) -> None:
+    if run.stage not in WORKING:
+        raise refusal(run, "wrong-stage", tool=tool, stage=run.stage)
+
+
+def _node_for(run: Run, tool: str, level: str, title: str) -> Group | Item:
+    _require_work(run, tool)
+    if node := run.find(level, title):
+        return node
+    raise refusal(run, "no-such-node", level=level, title=quoted(title))
+
+
+def _require_evidence(run: Run, mark: MarkTask, count: int, criteria: str) -> None:
+    if len(mark.evidence) != count:
+        raise refusal(run, "evidence", count=count, given=len(mark.evidence), criteria=criteria)
+
+
+def _require_pass(run: Run, node: Node, settings: GradedSettings) -> None:
+    if not has_pass(node, settings):
+        title, rounds = quoted(node.title), len(node.verdicts)
+        raise refusal(run, "needs-verdict", level=node.level, title=title, rounds=rounds)
+
+
+def _require_patience(run: Run, node: Node) -> None:
+    if node.reopenings >= MAX_REOPENINGS:
+        raise refusal(run, "going-in-circles", title=quoted(node.title), count=node.reopenings)

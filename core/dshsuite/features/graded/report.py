@@ -1,0 +1,81 @@
+"""A run as one Markdown document: the plan, its evidence, checks and verdicts."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from itertools import zip_longest
+
+from dshsuite.features.graded.audit import Audit
+from dshsuite.features.graded.guides import Guides
+from dshsuite.features.graded.labels import audit_figures, outcome_label, stage_label, verdict_label
+from dshsuite.features.graded.run import Group, Item
+from dshsuite.i18n import _
+from dshsuite.text import printable
+
+_MARKUP = re.compile(r"[\\`*_\[\]<>|#&~$!]|^[-+=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]")
+
+
+def markdown(audit: Audit) -> str:
+    return printable("\n\n".join(filter(None, _blocks(audit)))) + "\n"
+
+
+def _blocks(audit: Audit) -> Iterator[str]:
+    run, star = audit.run, audit.run.star
+    yield f"# {_('Graded run')}: {_plain(run.task or '-')}"
+    facts = [(_("session"), audit.row.session), (_("stage"), stage_label(run.stage)), (_("mode"), run.mode)]
+    yield _table(
+        (_("Audit"), ""), [*facts, *((figure.name, figure.value) for figure in audit_figures(audit))]
+    )
+    yield f"## {_('North Star')}"
+    yield _plain(star.purpose) or "-"
+    lists = {_("Requirements"): star.requirements, _("Non-goals"): star.non_goals}
+    for name, entries in (lists | {_("Assumptions"): star.assumptions}).items():
+        if entries:
+            yield f"**{name}**"
+            yield "\n".join(f"- {_plain(entry)}" for entry in entries)
+    for group in run.groups:
+        yield from _node(audit, group, "##")
+        for item in group.items:
+            yield from _node(audit, item, "###")
+    if run.final_evidence:
+        yield f"## {_('Final check')}"
+        yield _evidence(Guides(run, audit.settings).final_criteria(), run.final_evidence)
+
+
+def _node(audit: Audit, node: Group | Item, heading: str) -> Iterator[str]:
+    yield f"{heading} {'✓' if node.done else '○'} {_plain(node.title)}"
+    yield _plain(node.spec)
+    yield _evidence(node.accept, node.evidence)
+    checks = audit.checks_of(node)
+    if node.check:
+        outcomes = (f"{outcome_label(check.result)} ({_time(check.at)})" for check in checks)
+        yield _("Check: {outcomes}", outcomes=", ".join(outcomes) or _("not run yet"))
+        yield _code(f"$ {node.check}\n{checks[-1].result.output if checks else ''}")
+    yield "\n".join(
+        f"- {_plain(verdict_label(number, verdict))} ({_time(verdict.at / 1000)})"
+        + "".join(f"\n  - {_plain(issue)}" for issue in verdict.issues)
+        for number, verdict in enumerate(node.verdicts, 1)
+    )
+
+
+def _evidence(criteria: Sequence[str], evidence: Sequence[str]) -> str:
+    return _table((_("Criterion"), _("Evidence")), list(zip_longest(criteria, evidence, fillvalue="-")))
+
+
+def _table(headings: tuple[str, str], rows: Sequence[tuple[str, str]]) -> str:
+    lines = [headings, ("---", "---"), *((_plain(name), _plain(value)) for name, value in rows)]
+    return "\n".join(f"| {left} | {right} |" for left, right in lines)
+
+
+def _plain(text: str) -> str:
+    """Other people's text as one line in which nothing acts as Markdown."""
+    return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
+
+
+def _code(text: str) -> str:
+    fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", text))])
+    return f"{fence}\n{text.rstrip()}\n{fence}"
+
+
+def _time(at: float) -> str:
+    return datetime.fromtimestamp(at).strftime("%Y-%m-%d %H:%M")

@@ -1,0 +1,200 @@
+"""The state of a graded run. It is immutable, so a refused step cannot have changed it."""
+
+import hashlib
+from collections.abc import Iterator
+from typing import ClassVar, Literal, Self
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+Stage = Literal["off", "brainstorm", "l1-edit", "l2-edit", "review", "develop", "final", "finished"]
+Mode = Literal["correct", "experience", "research"]
+Level = Literal["L1", "L2"]
+Status = Literal["pending", "in_progress", "completed"]
+Form = Literal["self", "subagent", "workflow", "daemon", "mixed"]
+Judge = Literal["reviewer", "user", "self"]
+Ruling = Literal["pass", "reject"]
+
+PLANNING: tuple[Stage, ...] = ("brainstorm", "l1-edit", "l2-edit", "review")
+WORKING: tuple[Stage, ...] = ("develop", "final")
+FINAL_CRITERIA = 6
+TOOLS = ("commit_star", "edit_plan", "lock_stage", "mark_task", "redteam_verdict", "revise_do")
+
+
+class Data(Struct, frozen=True, kw_only=True, rename="camel"):
+    pass
+
+
+class Star(Data, frozen=True, kw_only=True):
+    purpose: str = ""
+    requirements: tuple[str, ...] = ()
+    non_goals: tuple[str, ...] = ()
+    assumptions: tuple[str, ...] = ()
+    aligned: bool = False
+
+
+class Verdict(Data, frozen=True, kw_only=True):
+    verdict: Ruling
+    by: Judge
+    at: int
+    """Milliseconds since the epoch."""
+    issues: tuple[str, ...] = ()
+    model: str | None = None
+    """The model that judged, unless the user did."""
+
+
+class Revision(Data, frozen=True, kw_only=True):
+    at: int
+    before: Form = msgspec.field(name="from")
+    to: Form
+
+
+class CheckResult(Data, frozen=True, kw_only=True):
+    command: str
+    outcome: Literal["passed", "failed", "timeout", "blocked"]
+    """`blocked`: DSH did not run it, as after a denial."""
+    exit_code: int | None = None
+    output: str = ""
+
+
+class Node(Data, frozen=True, kw_only=True):
+    """What groups and items share: the terms that the user approves, then the progress against them."""
+
+    level: ClassVar[Level]
+
+    title: str
+    spec: str
+    accept: tuple[str, ...]
+    verify: str = "self"
+    check: str = ""
+
+    status: Status = "pending"
+    evidence: tuple[str, ...] = ()
+    verdicts: tuple[Verdict, ...] = ()
+    passed_by: Judge | None = None
+    """Whose pass stands. A reject or a reopening voids it."""
+    reopenings: int = 0
+    remarks: tuple[str, ...] = ()
+    """Why it was last sent back."""
+
+    @property
+    def key(self) -> tuple[Level, str]:
+        return self.level, self.title
+
+    @property
+    def done(self) -> bool:
+        return self.status == "completed"
+
+    @property
+    def gated(self) -> bool:
+        return self.verify in ("redteam", "user")
+
+    @property
+    def terms(self) -> tuple[object, ...]:
+        return self.title, self.spec, self.accept, self.verify, self.check
+
+    def untouched(self) -> Self:
+        return replace(
+            self, status="pending", evidence=(), verdicts=(), passed_by=None, reopenings=0, remarks=()
+        )
+
+
+class Item(Node, frozen=True, kw_only=True):
+    level = "L2"
+
+    do: Form = "self"
+    concepts: tuple[str, ...] = ()
+    mode: Mode | Literal[""] = ""
+    """Empty for the run's mode."""
+    do_history: tuple[Revision, ...] = ()
+
+    @property
+    def terms(self) -> tuple[object, ...]:
+        return (*super().terms, self.mode)
+
+
+class Group(Node, frozen=True, kw_only=True):
+    level = "L1"
+
+    items: tuple[Item, ...] = ()
+
+    @property
+    def items_done(self) -> int:
+        return sum(item.done for item in self.items)
+
+
+class Run(Data, frozen=True, kw_only=True):
+    stage: Stage = "off"
+    task: str | None = None
+    mode: Mode = "correct"
+    star: Star = Star()
+    groups: tuple[Group, ...] = ()
+    final_evidence: tuple[str, ...] = ()
+
+    mode_choices: int = 0
+    """How often the user has set the mode. Once they have, the model cannot."""
+    rejections: int = 0
+    """How often the plan went back to the model."""
+    feedback: str = ""
+    rejected_digest: str = ""
+    setbacks: int = 0
+    """How often any work was sent back, each of which makes the guides so far stale."""
+
+    @property
+    def is_live(self) -> bool:
+        return self.stage not in ("off", "finished")
+
+    @property
+    def locks(self) -> tuple[Level, ...]:
+        if self.stage in ("off", "brainstorm", "l1-edit"):
+            return ()
+        return ("L1",) if self.stage == "l2-edit" else ("L1", "L2")
+
+    @property
+    def items(self) -> list[Item]:
+        return [item for group in self.groups for item in group.items]
+
+    def nodes(self) -> Iterator[Group | Item]:
+        """In the order of work: a group follows its items."""
+        for group in self.groups:
+            yield from group.items
+            yield group
+
+    @property
+    def current(self) -> Group | Item | None:
+        """The only node that may be checked in."""
+        return next((node for node in self.nodes() if not node.done), None)
+
+    def find(self, level: str, title: str) -> Group | Item | None:
+        return next((node for node in self.nodes() if node.key == (level, title)), None)
+
+    def group_of(self, node: Node) -> Group:
+        return next(
+            group for group in self.groups if any(node.key == each.key for each in (group, *group.items))
+        )
+
+    def with_node(self, node: Group | Item) -> Self:
+        home = self.group_of(node)
+        if isinstance(node, Item):
+            node = replace(home, items=tuple(node if old.key == node.key else old for old in home.items))
+        return replace(self, groups=tuple(node if old is home else old for old in self.groups))
+
+    @property
+    def commands(self) -> list[str]:
+        """The distinct checks, in the order of work."""
+        return list(dict.fromkeys(node.check for node in self.nodes() if node.check))
+
+    @property
+    def plan_digest(self) -> str:
+        """Identifies what the user is asked to approve."""
+        forms = [(item.do, item.concepts) for item in self.items]
+        return _digest((self.star, self.mode, [node.terms for node in self.nodes()], forms))
+
+    @property
+    def fingerprint(self) -> str:
+        return _digest(self)
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha1(msgspec.json.encode(value), usedforsecurity=False).hexdigest()[:16]

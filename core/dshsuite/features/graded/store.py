@@ -1,0 +1,141 @@
+"""Graded runs in `state.db`. A session's latest run is its current one; the others are its archive."""
+
+from typing import Literal
+
+import msgspec
+from msgspec import Struct
+
+from dshsuite.errors import Refusal
+from dshsuite.features.graded.run import CheckResult, Run
+from dshsuite.i18n import _
+from dshsuite.store.database import Schema, Tables
+
+Happening = Literal["delivered", "owed", "heard"]
+"""A guide entered the conversation; one that no state implies fell due; a user's message was acted on."""
+
+
+class RunRow(Struct, frozen=True):
+    """A run, short of its state."""
+
+    id: int
+    session: str
+    project: str | None
+    stage: str
+    task: str | None
+    updated_at: float
+    revision: int
+    """Grows with every change to the run or to what is recorded about it."""
+    nudges: int
+    """Times that the model has stopped since it last got anywhere."""
+    stalled: bool
+
+
+class CheckRun(Struct, frozen=True):
+    at: float
+    node: tuple[str, str] | None
+    """None in the final check, which runs each command once for all the nodes that name it."""
+    result: CheckResult
+
+
+class DamagedRun(Refusal):
+    """The stored state cannot be read. It is kept as it is."""
+
+
+_ROW = f"SELECT {', '.join(RunRow.__struct_fields__)} FROM graded_runs"
+
+
+class Runs(Tables):
+    schema = Schema(
+        "graded",
+        (
+            """
+            CREATE TABLE graded_runs (
+                id INTEGER PRIMARY KEY AUTOINCREMENT, session TEXT NOT NULL, project TEXT,
+                stage TEXT, task TEXT, updated_at REAL, revision INTEGER NOT NULL DEFAULT 0,
+                nudges INTEGER NOT NULL DEFAULT 0, stalled INTEGER NOT NULL DEFAULT 0
+            );
+            CREATE INDEX graded_runs_by_session ON graded_runs (session, id);
+            CREATE TABLE graded_states (run INTEGER PRIMARY KEY, state BLOB NOT NULL);
+            CREATE TABLE graded_log (run INTEGER NOT NULL, kind TEXT NOT NULL, key TEXT NOT NULL);
+            CREATE INDEX graded_log_by_run ON graded_log (run, kind);
+            CREATE TABLE graded_checks (run INTEGER NOT NULL, check_run BLOB NOT NULL);
+            CREATE INDEX graded_checks_by_run ON graded_checks (run);
+            CREATE TABLE graded_calls (
+                run INTEGER NOT NULL, item TEXT NOT NULL, calls INTEGER NOT NULL, PRIMARY KEY (run, item)
+            )
+            """,
+        ),
+    )
+
+    def add(self, session: str, project: str | None, run: Run, at: float) -> int:
+        with self.db.transaction():
+            number: int = self.db.value(
+                "INSERT INTO graded_runs (session, project) VALUES (?, ?) RETURNING id", session, project
+            )
+            self.save(number, run, at)
+        return number
+
+    def save(self, number: int, run: Run, at: float) -> None:
+        with self.db.transaction():
+            self.db.execute("REPLACE INTO graded_states VALUES (?, ?)", number, msgspec.json.encode(run))
+            self._update(number, stage=run.stage, task=run.task, updated_at=at)
+
+    def set_nudges(self, number: int, nudges: int, *, stalled: bool) -> None:
+        self._update(number, nudges=nudges, stalled=stalled)
+
+    def note(self, number: int, kind: Happening, key: str) -> None:
+        self._append(number, "INSERT INTO graded_log VALUES (?, ?, ?)", kind, key)
+
+    def add_check(self, number: int, check: CheckRun) -> None:
+        self._append(number, "INSERT INTO graded_checks VALUES (?, ?)", msgspec.json.encode(check))
+
+    def count_call(self, number: int, item: str) -> None:
+        query = "INSERT INTO graded_calls VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET calls = calls + 1"
+        self._append(number, query, item)
+
+    def of_session(self, session: str, back: int = 0) -> RunRow | None:
+        """The session's current run, or with `back` one from its archive."""
+        rows = self._rows("WHERE session = ? ORDER BY id DESC LIMIT 1 OFFSET ?", session, back)
+        return rows[0] if rows else None
+
+    def current_ones(self) -> list[RunRow]:
+        """The current run of each session, the most recently changed first."""
+        latest = "SELECT max(id) FROM graded_runs GROUP BY session"
+        return self._rows(f"WHERE id IN ({latest}) ORDER BY updated_at DESC")
+
+    def state(self, number: int) -> Run:
+        state = self.db.value("SELECT state FROM graded_states WHERE run = ?", number)
+        try:
+            return msgspec.json.decode(state or b"", type=Run)
+        except msgspec.DecodeError as error:
+            problem = _("The stored graded run is damaged ({error}). /graded off sets it aside.", error=error)
+            raise DamagedRun(problem) from None
+
+    def noted(self, number: int, kind: Happening) -> list[str]:
+        query = "SELECT key FROM graded_log WHERE run = ? AND kind = ? ORDER BY rowid"
+        return [key for (key,) in self.db.execute(query, number, kind)]
+
+    def checks(self, number: int) -> list[CheckRun]:
+        rows = self.db.execute("SELECT check_run FROM graded_checks WHERE run = ? ORDER BY rowid", number)
+        return [msgspec.json.decode(check, type=CheckRun) for (check,) in rows]
+
+    def calls(self, number: int) -> dict[str, int]:
+        return dict(self.db.execute("SELECT item, calls FROM graded_calls WHERE run = ?", number))
+
+    def _rows(self, clauses: str, *values: object) -> list[RunRow]:
+        rows = self.db.execute(f"{_ROW} {clauses}", *values).fetchall()
+        return msgspec.convert(
+            [dict(zip(RunRow.__struct_fields__, row, strict=True)) for row in rows],
+            list[RunRow],
+            strict=False,
+        )
+
+    def _append(self, number: int, query: str, *values: object) -> None:
+        with self.db.transaction():
+            self.db.execute(query, number, *values)
+            self._update(number)
+
+    def _update(self, number: int, **columns: object) -> None:
+        changes = "".join(f", {name} = ?" for name in columns)
+        query = f"UPDATE graded_runs SET revision = revision + 1{changes} WHERE id = ?"
+        self.db.execute(query, *columns.values(), number)
