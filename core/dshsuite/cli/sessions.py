@@ -6,28 +6,30 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from dshsuite.cli.common import HomeOption, JsonOption, control_of, print_json, print_table, say, warn
+from dshsuite.cli.usage import read_logs
 from dshsuite.contracts.requests import Send
 from dshsuite.control.hosts import ask_session
 from dshsuite.control.sessions import Session, find_session, list_sessions, short_id, state_label
+from dshsuite.control.usage import format_cost
 from dshsuite.i18n import _
 from dshsuite.text import one_line, short_count
 
 _PUBLIC_FIELDS = (
     *("id", "title", "cwd", "parent", "state", "model", "tier", "tokens", "cost"),
-    *("context_tokens", "context_window", "created_at", "updated_at"),
+    *("unpriced", "currency", "context_tokens", "context_window", "created_at", "updated_at"),
 )
 
 
 def sessions(*, json: JsonOption = False, home: HomeOption = None) -> None:
     """List sessions: those that need you first, and subagents under their parents."""
     control = control_of(home)
-    control.index.sweep()
+    read_logs(control)
     found = list_sessions(control)
     if json:
         print_json([_as_json(session) for session in found])
     elif found:
-        headings = (_("id"), _("state"), _("project"), _("tier"), _("model"), _("tokens"), _("title"))
-        print_table(headings, map(_as_row, found), right={5})
+        headings = (_("id"), _("state"), _("project"), _("tier"), _("model"), _("tokens"))
+        print_table((*headings, _("cost"), _("title")), map(_as_row, found), right={5, 6})
     else:
         warn(_("No sessions in {path}.", path=control.home.session_logs))
 
@@ -53,5 +55,6 @@ def _as_row(session: Session) -> tuple[str, ...]:
         _(session.tier or "-"),
         session.model or "-",
         short_count(session.tokens),
+        format_cost(session.cost, session.unpriced, session.currency),
         "  " * session.depth + one_line(session.title or str(session.remark or ""), 60),
     )

@@ -1,34 +1,36 @@
 """The list of sessions: DSH's logs, joined with what the engines know."""
 
-import time
-from collections import defaultdict
-from collections.abc import Iterator
-from typing import Literal
+import os
+import threading
+from collections.abc import Collection, Mapping
+from functools import lru_cache
+from itertools import chain
+from operator import itemgetter
 
 from msgspec import Struct
 
 from dshsuite.config.scope import Scope
 from dshsuite.contracts.models import Tier
 from dshsuite.control import Control
-from dshsuite.control.hosts import live_sessions
+from dshsuite.control.families import Family, families_of, parent_of
+from dshsuite.control.ledger import Bills, changed_keys, ledger_of, logs_by_session, tiers_of
+from dshsuite.control.presence import Presence, State
 from dshsuite.errors import Refusal, UsageError
-from dshsuite.features.routing.status import RoutingStatus
-from dshsuite.i18n import Phrase, _, phrase
+from dshsuite.i18n import Phrase, _
 from dshsuite.logs.events import Header
 from dshsuite.logs.follow import Log
-from dshsuite.logs.locks import locked_inodes
 from dshsuite.logs.summary import Summary
-from dshsuite.store.live import LiveSession, LiveSessions
+from dshsuite.pricing.bills import total_of
+from dshsuite.store.live import LiveSession
+from dshsuite.text import one_line
 
-State = Literal["waiting", "failed", "working", "idle", "crashed", "ended", "unreadable"]
-
-GUESS_SECONDS = 300
-"""With no lock to see, an open turn this recent counts as working."""
 NEWS_SECONDS = 3_600
 """How long a failure of a closed session stays at the top."""
 
+Rank = tuple[int, float]
 
-class Session(Struct, frozen=True):
+
+class Session(Struct, frozen=True, gc=False):
     id: str
     title: str
     cwd: str | None
@@ -53,67 +55,32 @@ class Session(Struct, frozen=True):
     """What it waits for, why it failed, or what is wrong with its log."""
     folder: str | None = None
     cost: float | None = None
+    """Of its own calls and ours for it. None if none of them has a price, or they are not priced yet."""
+    unpriced: int = 0
+    """Calls that `cost` leaves out."""
+    currency: str = "USD"
+    saved: float | None = None
+    """The share of its tool results' tokens that was saved."""
+    activity: tuple[int, ...] = ()
+    """Calls in each of the last minutes; empty if there were none."""
+    turn_ended_at: float = 0
+    turn_ending: str | None = None
+    """Why its latest turn ended, in DSH's words."""
 
 
-def list_sessions(control: Control) -> list[Session]:
-    """The indexed sessions, with those that need the user first, and children under their parents."""
-    now, held = time.time(), locked_inodes()
-    live, needs = live_sessions(control), LiveSessions(control.db).needs()
-    tiers = RoutingStatus(control.db).tiers()
-    logs = {log.summary.header.id: (folder, log) for folder, log in list(control.index.logs.items())}
-    for unlogged in live.keys() - logs.keys():  # A session reaches the disk with its first event.
-        root, cwd = live[unlogged].root, live[unlogged].cwd
-        header = Header(
-            unlogged, cwd=cwd, parent_session=root, origin="subagent" if root != unlogged else None
-        )
-        logs[unlogged] = ("", Log("", 0, Summary(header)))
-    children: dict[str | None, list[str]] = defaultdict(list)
-    for session, (_folder, log) in logs.items():
-        parent = _parent_of(log.summary.header)
-        children[parent if parent in logs else None].append(session)
+def list_sessions(control: Control, *, priced: bool = True) -> list[Session]:
+    """The indexed sessions, with those that need the user first, and children under their parents.
 
-    def family(session: str, depth: int, scope: Scope | None) -> Iterator[Session]:
-        folder, log = logs[session]
-        summary, header = log.summary, log.summary.header
-        guessed = held is None and session not in live
-        recent = summary.turn_open and now - summary.updated_at < GUESS_SECONDS
-        is_open = recent if guessed else session in live or log.lock_inode in (held or ())
-        state, remark = _state_of(log, is_open, needs.get(session) if session in live else None)
-        scope = scope or Scope(header.cwd, session)
-        yield Session(
-            id=session,
-            title=summary.title,
-            cwd=header.cwd,
-            parent=_parent_of(header),
-            state=state,
-            model=summary.model,
-            tier=tiers.get(session),
-            tokens=sum(summary.tokens),
-            context_tokens=summary.context_tokens,
-            context_window=summary.context_window,
-            created_at=header.created_at / 1000,
-            updated_at=summary.updated_at,
-            is_open=is_open,
-            scope=scope,
-            depth=depth,
-            live=live.get(session),
-            remark=remark or (phrase("the state is a guess") if guessed and summary.turn_open else None),
-            folder=folder or None,
-        )
-        for child in sorted(
-            children.get(session, ()), key=lambda child: logs[child][1].summary.header.created_at
-        ):
-            yield from family(child, depth + 1, scope)
-
-    families = [list(family(root, 0, None)) for root in children[None]]
-    families.sort(key=lambda members: _rank(members, now))
-    return [session for members in families for session in members]
+    The list is shared: the same one is returned until a session changes. Without `priced`, costs are left
+    as they were last worked out, or empty.
+    """
+    return _roster_of(control).sessions(priced)
 
 
 def find_session(control: Control, prefix: str) -> Session:
     """The session with this id, or the only one whose id starts so, with or without `session-`."""
     control.index.sweep()
-    sessions, wanted = list_sessions(control), prefix.strip().lower()
+    sessions, wanted = list_sessions(control, priced=False), prefix.strip().lower()
     found = [session for session in sessions if session.id == prefix] or [
         session
         for session in sessions
@@ -147,24 +114,140 @@ def state_label(state: State) -> str:
     }[state]
 
 
-def _parent_of(header: Header) -> str | None:
-    return header.parent_session if header.origin == "subagent" else None
+class _Roster:
+    """Keeps the rows between calls, and makes again only the families in which something may have changed."""
+
+    def __init__(self, control: Control) -> None:
+        self._control = control
+        self._lock = threading.Lock()
+        self._indexed: Mapping[str, Log] = {}
+        self._logged: dict[str, Log] = {}
+        self._unlogged: dict[str, Log] = {}
+        self._by_lock: dict[int | None, str] = {}
+        self._bills: Bills = {}
+        self._currency = "USD"
+        self._families: dict[str, Family] = {}
+        self._roots: dict[str, str] = {}
+        self._rows: dict[str, tuple[Rank, list[Session]]] = {}
+        self._restless: set[str] = set()
+        """Sessions whose rows change with the clock, or with what an engine says."""
+        self._sessions: list[Session] = []
+
+    def sessions(self, priced: bool) -> list[Session]:
+        with self._lock:
+            presence = Presence.of(self._control)
+            changed = self._follow_logs(presence.live) | self._restless | presence.live.keys()
+            changed |= {self._by_lock[inode] for inode in presence.locks or () if inode in self._by_lock}
+            self._restless |= self._roots.keys() & changed  # Not forgotten if the database fails below.
+            if priced:
+                changed |= self._follow_bills()
+            roots = {self._roots[session] for session in changed if session in self._roots}
+            if self._remake(roots, presence) or len(self._sessions) != len(self._roots):
+                ranked = sorted(self._rows.values(), key=itemgetter(0))
+                self._sessions = list(chain.from_iterable(map(itemgetter(1), ranked)))
+            return self._sessions
+
+    def _log(self, session: str) -> Log:
+        return self._logged.get(session) or self._unlogged[session]
+
+    def _follow_logs(self, live: Mapping[str, LiveSession]) -> set[str]:
+        before, changed = self._logged, set[str]()
+        if (indexed := self._control.index.logs) is not self._indexed:
+            self._indexed, self._logged = indexed, logs_by_session(indexed)
+            changed = changed_keys(before, self._logged)
+        regroup = False
+        for session in changed:
+            old, new = before.get(session), self._logged.get(session)
+            regroup |= not (old and new and old.summary.header == new.summary.header)
+            if new:
+                self._by_lock[new.lock_inode] = session
+        unlogged = {
+            session: _no_log(served) for session, served in live.items() if session not in self._logged
+        }
+        if regroup or unlogged != self._unlogged:
+            self._unlogged = unlogged
+            changed |= self._regroup()
+        return changed
+
+    def _regroup(self) -> set[str]:
+        """Returns the roots whose families have changed."""
+        logs, before = chain(self._logged.values(), self._unlogged.values()), self._families
+        self._families = families_of(log.summary.header for log in logs)
+        self._roots = {session: root for root, family in self._families.items() for session, _depth in family}
+        for root in before.keys() - self._families.keys():
+            self._rows.pop(root, None)
+        self._restless &= self._roots.keys()
+        return {root for root, family in self._families.items() if family != before.get(root)}
+
+    def _follow_bills(self) -> set[str]:
+        ledger, bills, currency = ledger_of(self._control), self._bills, self._currency
+        self._bills, self._currency = ledger.bills(self._logged), ledger.prices.currency
+        return changed_keys(bills, self._bills) if currency == self._currency else set(self._roots)
+
+    def _remake(self, roots: Collection[str], presence: Presence) -> bool:
+        """Returns whether any row or rank differs."""
+        members = {session for root in roots for session, _depth in self._families[root]}
+        tiers, differs = tiers_of(self._control, members), False
+        self._restless -= members
+        for root in roots:
+            scope = Scope(self._log(root).summary.header.cwd, root)
+            rows = [self._row(*member, scope, presence, tiers) for member in self._families[root]]
+            if (ranked := (_rank(rows, presence.now), rows)) != self._rows.get(root):
+                self._rows[root], differs = ranked, True
+        return differs
+
+    def _row(
+        self, session: str, depth: int, scope: Scope, presence: Presence, tiers: Mapping[str, Tier]
+    ) -> Session:
+        log = self._log(session)
+        summary, header = log.summary, log.summary.header
+        is_open, (state, remark) = presence.is_open(log), presence.state_of(log)
+        if is_open or presence.now - summary.updated_at < NEWS_SECONDS:
+            self._restless.add(session)
+        bill = total_of(item.totals for item in self._bills[session]) if session in self._bills else None
+        return Session(
+            id=session,
+            title=summary.title,
+            cwd=header.cwd,
+            parent=parent_of(header),
+            state=state,
+            model=_model_name(summary.model),
+            tier=tiers.get(session),
+            tokens=summary.meter.tokens,
+            context_tokens=summary.context_tokens,
+            context_window=summary.context_window,
+            created_at=header.created_at / 1000,
+            updated_at=summary.updated_at,
+            is_open=is_open,
+            scope=scope,
+            depth=depth,
+            live=presence.live.get(session),
+            remark=remark,
+            folder=log.path.rpartition(os.sep)[0] or None,
+            cost=bill.cost if bill else None if summary.meter.tokens else 0.0,
+            unpriced=bill.unpriced if bill else 0,
+            currency=self._currency,
+            activity=summary.meter.activity(presence.now) if session in self._restless else (),
+            turn_ended_at=summary.turn_ended_at,
+            turn_ending=summary.turn_ending,
+        )
 
 
-def _state_of(log: Log, is_open: bool, need: Phrase | None) -> tuple[State, Phrase | None]:
-    summary = log.summary
-    if log.problem and log.offset == 0:
-        return "unreadable", log.problem
-    if need or (is_open and summary.awaiting):
-        return "waiting", need or phrase("waits for your answer")
-    if summary.turn_open:
-        return "working" if is_open else "crashed", log.problem
-    if summary.error:
-        return "failed", phrase("{text}", text=summary.error)
-    return "idle" if is_open else "ended", log.problem
+_roster_of = lru_cache(maxsize=4)(_Roster)
 
 
-def _rank(family: list[Session], now: float) -> tuple[int, float]:
+@lru_cache(maxsize=256)
+def _model_name(model: str) -> str | None:
+    return one_line(model) or None
+
+
+def _no_log(live: LiveSession) -> Log:
+    """A session reaches the disk with its first event."""
+    origin = "subagent" if live.root != live.id else None
+    return Log("", 0, Summary(Header(live.id, cwd=live.cwd, parent_session=live.root, origin=origin)))
+
+
+def _rank(family: list[Session], now: float) -> Rank:
     """Open sessions keep their order while they work, so that rows do not dance."""
     root = family[0]
     if any(session.state == "waiting" for session in family):

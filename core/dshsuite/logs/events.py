@@ -2,20 +2,22 @@
 
 import json
 from collections.abc import Iterator
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
-from msgspec import Raw, Struct
+from msgspec import Meta, Raw, Struct
 
 from dshsuite.logs.frames import DamagedLog
 
 NEWEST_VERSION = 4
 
+Milliseconds = Annotated[float, Meta(ge=0, le=1e13)]
 
-class Header(Struct, frozen=True, rename="camel"):
+
+class Header(Struct, frozen=True, rename="camel", gc=False):
     id: str
     version: int = 0
-    created_at: float = 0
+    created_at: Milliseconds = 0
     cwd: str | None = None
     parent_session: str | None = None
     origin: str | None = None
@@ -23,11 +25,11 @@ class Header(Struct, frozen=True, rename="camel"):
     seed_length: int = 0
 
 
-class Event(Struct, rename="camel"):
+class Event(Struct, rename="camel", gc=False):
     type: str
     seq: int | None = None
     """Absent from the packed rows of versions 0 and 1."""
-    time: float = 0
+    time: Milliseconds = 0
     data: Raw = Raw(b"{}")
     surface_op: str | dict[str, Any] | None = None
 
@@ -35,28 +37,30 @@ class Event(Struct, rename="camel"):
         return msgspec.json.decode(self.data)
 
 
-_EVENT = msgspec.json.Decoder(Event)
+_decode_event = msgspec.json.Decoder(Event).decode
 
 
 def parse_header(line: bytes) -> Header:
     try:
-        return msgspec.convert(json.loads(line), Header)
-    except (ValueError, msgspec.ValidationError) as error:
+        return msgspec.json.decode(_well_formed(line), type=Header)
+    except (ValueError, RecursionError, msgspec.DecodeError) as error:
         raise DamagedLog(str(error)) from None
 
 
 def parse_events(batch: bytes) -> Iterator[Event]:
-    for line in batch.split(b"\n"):
-        if line.strip():
-            try:
-                yield _EVENT.decode(line)
-            except msgspec.DecodeError:
-                yield _mended(line)
+    return (parse_event(line) for line in batch.split(b"\n") if line.strip())
 
 
-def _mended(line: bytes) -> Event:
-    """DSH logs text that it cut inside an emoji, which only `json` accepts."""
+def parse_event(line: bytes) -> Event:
     try:
-        return _EVENT.decode(json.dumps(json.loads(line), ensure_ascii=False).encode(errors="replace"))
-    except (ValueError, msgspec.DecodeError) as error:
+        try:
+            return _decode_event(line)
+        except msgspec.DecodeError:
+            return _decode_event(_well_formed(line))
+    except (ValueError, RecursionError, msgspec.DecodeError) as error:
         raise DamagedLog(str(error)) from None
+
+
+def _well_formed(line: bytes) -> bytes:
+    """DSH logs text that it cut inside an emoji, which only `json` accepts."""
+    return json.dumps(json.loads(line), ensure_ascii=False).encode(errors="replace")

@@ -2,23 +2,28 @@
 
 import os
 import re
+import time
 from contextlib import suppress
-from copy import deepcopy
-from pathlib import Path
+from copy import copy
+from typing import BinaryIO
 
 import msgspec
 from msgspec import Struct
 
 from dshsuite.i18n import Phrase, phrase
-from dshsuite.logs.events import NEWEST_VERSION, Header, parse_events, parse_header
-from dshsuite.logs.frames import DamagedLog, read_batches
+from dshsuite.logs.events import NEWEST_VERSION, Header, parse_event, parse_header
+from dshsuite.logs.frames import DamagedLog, read_batches, read_lines, whole_end
 from dshsuite.logs.summary import Summary
 
 _LOG_NAME = re.compile(r"session(?:\.v([1-9][0-9]*))?\.jsonl(?:\.zstd)?")
+_TURN_END = b'{"type":"turn/end"'
+_MOOT_AFTER_TURN = (b'{"type":"tool/', b'{"type":"step/end"', b'{"type":"session-log-deepseek/')
+"""Most of a log's bytes. They tell only what a session waits for, so an ended turn's need no parsing."""
+_MALFORMED = (DamagedLog, msgspec.DecodeError, ValueError, LookupError, TypeError, AttributeError)
 
 
-class Log(Struct):
-    """How far a session's log has been read, and what it said."""
+class Log(Struct, array_like=True, gc=False):
+    """How far a session's log has been read, and what it said. `follow` never changes one."""
 
     path: str
     inode: int
@@ -31,71 +36,121 @@ class Log(Struct):
     problem: Phrase | None = None
 
 
-class _Rewritten(Exception):
-    """Events are missing or repeated at the point where we stopped."""
-
-
 def newest_generation(folder: str) -> tuple[int, str] | None:
     """The version and path of the only file in a session's folder that counts."""
     matches = filter(None, map(_LOG_NAME.fullmatch, os.listdir(folder)))  # noqa: PTH208 - runs for every session
     return max(((int(match[1] or 0), f"{folder}{os.sep}{match[0]}") for match in matches), default=None)
 
 
+class LogFile(Struct, frozen=True, gc=False):
+    """The file that counts in a session's folder, as it is now."""
+
+    folder: str
+    version: int
+    path: str
+    status: os.stat_result
+
+    @classmethod
+    def find(cls, folder: str) -> "LogFile | None":
+        try:
+            newest = newest_generation(folder)
+            return cls(folder, *newest, os.stat(newest[1])) if newest else None  # noqa: PTH116
+        except OSError:
+            return None
+
+    def is_as(self, known: Log) -> bool:
+        now = self.path, self.status.st_ino, self.status.st_size, self.status.st_mtime_ns
+        return now == (known.path, known.inode, known.size, known.modified)
+
+    def read(self, known: Log | None) -> Log:
+        if self.version > NEWEST_VERSION:
+            return self._unread(_too_new(self.version))
+        try:
+            with open(self.path, "rb") as file:  # noqa: PTH123
+                if known and self._continues(known):
+                    with suppress(DamagedLog):
+                        return self._read_on(file, known)
+                return self._read_all(file)
+        except OSError as error:
+            log = self._unread(phrase("the log cannot be read: {error}", error=error.strerror))
+            log.size = -1  # Tried again at every sweep: a change of permissions leaves no other trace.
+            return log
+
+    def _continues(self, known: Log) -> bool:
+        same_file = (known.path, known.inode) == (self.path, self.status.st_ino)
+        return same_file and 0 < known.offset < self.status.st_size
+
+    def _read_all(self, file: BinaryIO) -> Log:
+        with suppress(DamagedLog):
+            return self._read_on(file, self._unread())
+        sound, damage = 0, None
+        try:
+            for _batch, end in read_batches(file, 0, compressed=self.path.endswith(".zstd")):
+                sound = end
+        except DamagedLog as error:
+            damage = error
+        try:
+            log = self._read_on(file, self._unread(), sound)
+        except DamagedLog as error:
+            log, damage = self._unread(), error
+        log.problem = phrase(
+            "the log is damaged after byte {offset}: {error}", offset=log.offset, error=damage
+        )
+        return log
+
+    def _read_on(self, file: BinaryIO, known: Log, end: int | None = None) -> Log:
+        compressed = self.path.endswith(".zstd")
+        log = self._stamped(copy(known))
+        log.summary = known.summary.resumed()
+        log.offset = whole_end(file, known.offset, compressed=compressed) if end is None else end
+        for number, lines in enumerate(read_lines(file, known.offset, log.offset, compressed=compressed)):
+            if number == 0 and known.offset == 0:
+                header = parse_header(lines.pop(0))
+                if header.version > NEWEST_VERSION:
+                    return self._unread(_too_new(header.version))
+                log.summary = Summary.starting(header)
+            elif number == 0 and known.next_seq is not None:
+                if parse_event(lines[0]).seq not in (known.next_seq, None):
+                    raise DamagedLog("events are missing or repeated")
+            _fold(log, lines)
+        log.summary.meter.pack(time.time())
+        return log
+
+    def _unread(self, problem: Phrase | None = None) -> Log:
+        header = Header(os.path.basename(self.folder))  # noqa: PTH119
+        summary = Summary(header, updated_at=self.status.st_mtime)
+        return self._stamped(Log(self.path, self.status.st_ino, summary, problem=problem))
+
+    def _stamped(self, log: Log) -> Log:
+        log.size, log.modified = self.status.st_size, self.status.st_mtime_ns
+        with suppress(OSError):  # Looked at, never opened: any lock of ours would keep DSH out.
+            log.lock_inode = os.stat(f"{self.folder}{os.sep}session.lock").st_ino  # noqa: PTH116
+        return log
+
+
 def follow(folder: str, known: Log | None) -> Log | None:
     """The folder's log as it is now: `known` itself if nothing has changed, None if there is no log."""
-    try:
-        if (newest := newest_generation(folder)) is None:
-            return None
-        version, path = newest
-        status = os.stat(path)  # noqa: PTH116
-    except OSError:
+    if (file := LogFile.find(folder)) is None:
         return None
-    same_file = known and (known.path, known.inode) == (path, status.st_ino)
-    if known and same_file and (known.size, known.modified) == (status.st_size, status.st_mtime_ns):
-        return known
-    if known and same_file and status.st_size >= known.offset and not known.problem:
-        with suppress(_Rewritten):
-            return _read(deepcopy(known), version, status)
-    unread = Summary(Header(Path(folder).name), updated_at=status.st_mtime)
-    return _read(Log(path, status.st_ino, unread), version, status)
+    return known if known and file.is_as(known) else file.read(known)
 
 
-def _read(log: Log, version: int, status: os.stat_result) -> Log:
-    log.size, log.modified = status.st_size, status.st_mtime_ns
-    with suppress(OSError):  # Looked at, never opened: any lock of ours would keep DSH out.
-        log.lock_inode = Path(log.path).with_name("session.lock").stat().st_ino
-    if version > NEWEST_VERSION:
-        log.problem = phrase("log format {version} is newer than this dshsuite", version=version)
-        return log
-    try:
-        _read_new_batches(log)
-    except (
-        DamagedLog,
-        OSError,
-        msgspec.DecodeError,
-        ValueError,
-        LookupError,
-        TypeError,
-        AttributeError,
-    ) as error:
-        log.problem = phrase(
-            "the log is damaged after byte {offset}: {error}", offset=log.offset, error=error
-        )
-    return log
+def _too_new(version: int) -> Phrase:
+    return phrase("log format {version} is newer than this dshsuite", version=version)
 
 
-def _read_new_batches(log: Log) -> None:
-    expected = log.next_seq
-    with Path(log.path).open("rb") as file:
-        for batch, offset in read_batches(file, log.offset, compressed=log.path.endswith(".zstd")):
-            if log.offset == 0:
-                first, _newline, batch = batch.partition(b"\n")
-                header = parse_header(first)
-                log.summary = Summary(header, updated_at=header.created_at / 1000)
-            for event in parse_events(batch):
-                if expected is not None and event.seq not in (expected, None):
-                    raise _Rewritten
-                expected = None
-                log.next_seq = None if event.seq is None else event.seq + 1
-                log.summary.fold(event)
-            log.offset = offset
+def _fold(log: Log, lines: list[bytes]) -> None:
+    """A line that makes no sense is flagged, and those after it still count."""
+    ended = next((at for at in reversed(range(len(lines))) if lines[at].startswith(_TURN_END)), 0)
+    wanted = [line for line in lines[:ended] if not line.startswith(_MOOT_AFTER_TURN)] + lines[ended:]
+    summary, latest, seq = log.summary, 0.0, None
+    for line in wanted:
+        try:
+            event = parse_event(line)
+            latest, seq = event.time or latest, event.seq
+            summary.fold(event)
+        except _MALFORMED as error:
+            if line.strip():
+                log.problem = phrase("a line of the log was skipped: {error}", error=error)
+    summary.updated_at = max(summary.updated_at, latest / 1000)
+    log.next_seq = None if seq is None else seq + 1

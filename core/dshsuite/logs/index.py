@@ -1,90 +1,165 @@
-"""Every session of a home, kept in a cache so that no log is read twice."""
+"""Every session of a home, kept in a cache so that no byte of a log is read twice."""
 
 import os
-import sqlite3
+import threading
 import time
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+from collections.abc import Callable, Generator, Iterable
+from contextlib import closing, suppress
 from pathlib import Path
 
-import msgspec
+from dshsuite.logs.cache import LogCache
+from dshsuite.logs.events import NEWEST_VERSION
+from dshsuite.logs.follow import Log, LogFile, follow
+from dshsuite.store.database import Database
 
-from dshsuite.logs.follow import Log, follow
-from dshsuite.store.database import Database, Schema, Tables
-
-INDEX_FILE = "index-1.db"
+INDEX_FILE = "index-2.db"
 """The number rises with any change to what is read, so that old totals are never trusted."""
 
-BATCH_SECONDS = 0.25
+PROGRESS_SECONDS = 0.25
+SAVE_SECONDS = 5
 NEW_FOLDER_SECONDS = 5
 """A session's folder appears a moment before its log."""
+PARALLEL_BYTES = 8_000_000
+"""Less than this is read before other processes have started."""
+MAX_PROCESSES = 4
 
 Progress = Callable[[int, int], None]
 
 
-class LogIndex(Tables):
-    schema = Schema("logs", ("CREATE TABLE logs (folder TEXT PRIMARY KEY, log BLOB NOT NULL)",))
+class LogIndex:
+    """Safe to share between threads."""
 
     def __init__(self, db: Database, root: Path) -> None:
-        super().__init__(db)
-        decode = msgspec.msgpack.Decoder(Log).decode
-        self.logs: dict[str, Log] = {folder: decode(log) for folder, log in db.execute("SELECT * FROM logs")}
+        self._cache = LogCache(db)
         self._root = root
-        self._projects: dict[str, int] = {}
+        self._lock = threading.RLock()
+        self._logs: dict[str, Log] | None = None
+        self._projects: dict[str, tuple[int | None, set[str]]] = {}
+        self._unsaved: set[str] = set()
+        self._saved_at = 0.0
 
-    def sweep(self, progress: Progress | None = None) -> bool:
-        """Look at every session. Returns whether anything changed."""
-        self._projects.clear()
-        return self.update(dict.fromkeys([*self._folders_of_changed_projects(), *self.logs]), progress)
+    @property
+    def logs(self) -> dict[str, Log]:
+        """By folder. A change gives a new dictionary, and leaves this one as it is."""
+        if self._logs is None:
+            with self._lock:
+                if self._logs is None:
+                    self._logs = self._load()
+        return self._logs
 
-    def glance(self, active: Iterable[str]) -> bool:
-        """Look only at the `active` folders and at new ones. Returns whether anything changed."""
-        new = [folder for folder in self._folders_of_changed_projects() if folder not in self.logs]
-        return self.update([*active, *new])
+    def sweep(self, progress: Progress | None = None, *, parallel: bool = False) -> bool:
+        """Look at every session. Returns whether anything changed.
 
-    def update(self, folders: Iterable[str], progress: Progress | None = None) -> bool:
-        folders, changed, unsaved, saved_at = list(folders), False, [], time.monotonic()
-        for done, folder in enumerate(folders, 1):
-            known = self.logs.get(folder)
-            if (log := follow(folder, known)) is not known:
-                if log:
-                    self.logs[folder] = log
-                else:
-                    del self.logs[folder]
-                unsaved.append(folder)
-                changed = True
-            if unsaved and time.monotonic() - saved_at > BATCH_SECONDS:
-                self._save(unsaved)
-                unsaved, saved_at = [], time.monotonic()
-                if progress:
-                    progress(done, len(folders))
-        if unsaved:
-            self._save(unsaved)
-        return changed
+        `parallel` lets a long read use other processes, which only a program without threads may start.
+        """
+        with self._lock:
+            self._projects.clear()
+            changed = self._update(self._new_and_gone_folders() | self.logs.keys(), progress, parallel)
+            self.save()
+            return changed
 
-    def _folders_of_changed_projects(self) -> list[str]:
-        folders = []
+    def glance(self, active: Iterable[str], progress: Progress | None = None) -> bool:
+        """Look only at the `active` folders, and at new or deleted ones. Returns whether anything changed."""
+        with self._lock:
+            changed = self._update(self._new_and_gone_folders().union(active), progress)
+            if time.monotonic() - self._saved_at > SAVE_SECONDS:
+                self.save()
+            return changed
+
+    def busy_since(self, at: float) -> dict[str, Log]:
+        """The logs that were written since `at` or have a turn open, without loading any other."""
+        with self._lock:
+            known = self._load(at)
+            folders = (folder for project in _subfolders(self._root) for folder in _subfolders(project))
+            wanted = (folder for folder in folders if folder in known or _written_at(folder) >= at)
+            logs = {folder: log for folder in wanted if (log := follow(folder, known.get(folder)))}
+            if changed := [folder for folder, log in logs.items() if log is not known.get(folder)]:
+                self._cache.save(logs, changed)
+            return logs
+
+    def save(self) -> None:
+        with self._lock:
+            if self._unsaved or (self._logs and self._cache.is_lost):
+                self._cache.save(self.logs, self._unsaved)
+                self._unsaved = set()
+            self._saved_at = time.monotonic()
+
+    def _load(self, busy_since: float = 0) -> dict[str, Log]:
+        """A home may have been copied along with its cache, whose rows then belong to the original."""
+        ours = f"{self._root}{os.sep}"
+        return {
+            folder: log for folder, log in self._cache.load(busy_since).items() if folder.startswith(ours)
+        }
+
+    def _update(self, folders: Iterable[str], progress: Progress | None, parallel: bool = False) -> bool:
+        before, stale, gone = self.logs, [], []
+        for folder in folders:
+            known, file = before.get(folder), LogFile.find(folder)
+            if file and not (known and file.is_as(known)):
+                stale.append(file)
+            elif known and not file:
+                gone.append(folder)
+        if not stale and not gone:
+            return False
+        logs, shown_at = before.copy(), time.monotonic()
+        for folder in gone:
+            del logs[folder]
+        self._unsaved.update(gone)
+        stale.sort(key=lambda file: -file.status.st_mtime)
+        try:
+            with closing(_read(stale, [before.get(file.folder) for file in stale], parallel)) as results:
+                for done, (file, log) in enumerate(zip(stale, results, strict=True), 1):
+                    logs[file.folder] = log
+                    self._unsaved.add(file.folder)
+                    if progress and time.monotonic() - shown_at > PROGRESS_SECONDS:
+                        self._logs = logs.copy()
+                        progress(done, len(stale))
+                        shown_at = time.monotonic()
+        finally:
+            self._logs = logs
+        return True
+
+    def _new_and_gone_folders(self) -> set[str]:
+        projects, moved = {}, set[str]()
         for project in _subfolders(self._root):
             with suppress(OSError):
-                status = project.stat()
-                if self._projects.get(project.path) != status.st_mtime_ns:
-                    folders += _subfolders(project.path)
-                    if time.time() - status.st_mtime > NEW_FOLDER_SECONDS:
-                        self._projects[project.path] = status.st_mtime_ns
-        return [folder.path for folder in folders]
-
-    def _save(self, folders: list[str]) -> None:
-        with suppress(sqlite3.Error), self.db.transaction():  # It is only a cache.
-            for folder in folders:
-                if log := self.logs.get(folder):
-                    self.db.execute("REPLACE INTO logs VALUES (?, ?)", folder, msgspec.msgpack.encode(log))
-                else:
-                    self.db.execute("DELETE FROM logs WHERE folder = ?", folder)
+                status = os.stat(project)  # noqa: PTH116
+                modified, folders = self._projects.pop(project, (None, set()))
+                if modified != status.st_mtime_ns:
+                    listed = set(_subfolders(project))
+                    moved |= listed.difference(self.logs) | (folders - listed)
+                    settled = time.time() - status.st_mtime > NEW_FOLDER_SECONDS
+                    modified, folders = status.st_mtime_ns if settled else None, listed
+                projects[project] = modified, folders
+        deleted, self._projects = self._projects, projects
+        return moved.union(*(folders for _modified, folders in deleted.values()))
 
 
-def _subfolders(folder: str | Path) -> list[os.DirEntry[str]]:
+def _read(files: list[LogFile], known: list[Log | None], parallel: bool) -> Generator[Log, None, None]:
+    unread = sum(
+        file.status.st_size - (log.offset if log else 0) for file, log in zip(files, known, strict=True)
+    )
+    processes = min(os.cpu_count() or 1, MAX_PROCESSES, len(files))
+    if not parallel or processes < 2 or unread < PARALLEL_BYTES:
+        yield from map(LogFile.read, files, known)
+        return
+    from concurrent.futures import ProcessPoolExecutor
+
+    with ProcessPoolExecutor(processes) as pool:
+        yield from pool.map(LogFile.read, files, known, chunksize=1 + len(files) // 128)
+
+
+def _subfolders(folder: str | Path) -> list[str]:
     try:
         with os.scandir(folder) as entries:
-            return [entry for entry in entries if entry.is_dir()]
+            return [entry.path for entry in entries if entry.is_dir()]
     except OSError:
         return []
+
+
+def _written_at(folder: str) -> float:
+    """Tries the usual name first, which spares listing the folder."""
+    try:
+        return os.stat(f"{folder}{os.sep}session.v{NEWEST_VERSION}.jsonl.zstd").st_mtime  # noqa: PTH116
+    except OSError:
+        return file.status.st_mtime if (file := LogFile.find(folder)) else -1

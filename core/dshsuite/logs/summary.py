@@ -1,80 +1,124 @@
-"""Fold a session's events into the few facts that a list of sessions shows."""
+"""Fold a session's events into its usage, and the few facts that a list of sessions shows."""
 
-from typing import Any
+from collections.abc import Callable
+from copy import copy
+from typing import Self
 
 from msgspec import Struct, field
 
 from dshsuite.logs.events import Event, Header
+from dshsuite.logs.meter import Call, Meter
+from dshsuite.logs.replies import Reply, decode_reply
 from dshsuite.text import one_line
 
-Counts = tuple[int, int, int, int]
-"""Input, cache read, cache write and output tokens."""
-
-_NO_TOKENS: Counts = (0, 0, 0, 0)
-_USAGE_KEYS = ("inputTokens", "cacheReadTokens", "cacheWriteTokens", "outputTokens")
 _ASKING_TOOLS = ("ask_user_question", "exit_plan_mode")
 
 
-class Summary(Struct):
+class Summary(Struct, array_like=True, gc=False):
     header: Header
     title: str = ""
-    provider: str | None = None
-    model: str | None = None
+    provider: str = ""
+    model: str = ""
     """Of the latest request."""
     context_tokens: int = 0
     context_window: int | None = None
-    tokens: Counts = _NO_TOKENS
+    meter: Meter = field(default_factory=Meter)
     updated_at: float = 0
+    seed_left: bool = False
+    """Versions 0 and 1: the events so far are the parent's."""
     turn_open: bool = False
+    turn_ended_at: float = 0
+    turn_ending: str | None = None
     error: str | None = None
     """Why the latest turn failed."""
-    awaiting: set[str] = field(default_factory=set)
+    awaiting: tuple[str, ...] = ()
     """Approvals and questions that have no answer yet."""
-    sampled_step: tuple[int, int] | None = None
-    sample: Counts = _NO_TOKENS
-    """The usage of `sampled_step`, which a later figure for the same attempt replaces."""
+    requesting: bool = False
+    """A request has gone out, and nothing has come back."""
+    compacting: bool = False
+
+    @classmethod
+    def starting(cls, header: Header) -> Self:
+        return cls(header, updated_at=header.created_at / 1000, seed_left=header.seed_length > 0)
+
+    def resumed(self) -> Self:
+        """A copy that can fold on, while others read this one."""
+        summary = copy(self)
+        summary.meter = self.meter.resumed()
+        return summary
 
     def fold(self, event: Event) -> None:
+        if self.seed_left and event.seq is not None and event.seq >= self.header.seed_length:
+            self._disown()
         if handler := _HANDLERS.get(event.type):
             handler(self, event)
-        self.updated_at = max(self.updated_at, event.time / 1000)
-        if event.seq is not None and event.seq == self.header.seed_length - 1:
+        if self.seed_left and event.seq == self.header.seed_length - 1:
             self._disown()
 
     def _disown(self) -> None:
         """Everything so far was a copy of the parent's events, which count for the parent."""
-        self.tokens, self.sampled_step, self.turn_open, self.error = _NO_TOKENS, None, False, None
-        self.awaiting.clear()
+        self.meter, self.awaiting, self.turn_ended_at = Meter(), (), 0
+        self.seed_left = self.turn_open = self.requesting = self.compacting = False
+        self.error = self.turn_ending = None
         if self.header.origin == "subagent":
             self.title = ""
 
-    def _add(self, counts: Counts, replacing: Counts = _NO_TOKENS) -> None:
-        self.tokens = tuple(map(lambda total, new, old: total + new - old, self.tokens, counts, replacing))  # type: ignore[assignment]
+    def _on_seed_end(self, event: Event) -> None:
+        if self.header.is_seeded and event.read().get("inherited"):
+            self._disown()
 
-    def _on_usage(self, event: Event) -> None:
+    def _on_attempt_start(self, _event: Event) -> None:
+        self.meter.settle()
+        self.requesting = True
+
+    def _on_reply(self, event: Event) -> None:
+        reply = decode_reply(event.data)
+        if reply.message and (source := reply.message.source) and source.model:
+            self.provider, self.model = source.provider or self.provider, source.model
+        usage = reply.usage or next((chunk.usage for chunk in reply.chunks() if chunk.usage), None)
+        if usage and (call := Call.of(event.time / 1000, self.provider, self.model, usage)):
+            self.meter.sample((reply.turn, reply.step), call)
+            self.context_tokens, self.requesting = call.prompt, False
+        elif reply.chunk is None or reply.chunk.type == "finish":
+            self._on_reply_without_usage(event, reply)
+
+    def _on_reply_without_usage(self, event: Event, reply: Reply) -> None:
+        is_new = self.requesting or event.type == "assistant/attempt"
+        if is_new and not any(chunk.is_refusal for chunk in reply.chunks()):
+            self.meter.add_unmetered(event.time / 1000, self.provider, self.model)
+        self.requesting = False
+
+    def _on_unmetered(self, event: Event) -> None:
         data = event.read()
-        chunks = (
-            [data["chunk"]] if "chunk" in data else [item.get("chunk") for item in data.get("stream", ())]
-        )
-        streamed = (chunk["usage"] for chunk in reversed(chunks) if chunk and chunk.get("type") == "usage")
-        if usage := data.get("usage") or next(streamed, None):
-            step, counts = (data["turn"], data["step"]), _counts(usage)
-            self._add(counts, self.sample if step == self.sampled_step else _NO_TOKENS)
-            self.sampled_step, self.sample = step, counts
-            self.context_tokens = sum(counts[:3])
+        route = data.get("route") or data
+        provider, model = route.get("provider") or self.provider, route.get("model") or self.model
+        self.meter.add_unmetered(event.time / 1000, str(provider), str(model))
 
-    def _on_retry(self, _event: Event) -> None:
-        self.sampled_step = None
+    def _on_compaction_start(self, _event: Event) -> None:
+        self.compacting = True
 
-    def _on_compaction(self, event: Event) -> None:
-        self._add(_counts(event.read().get("usage") or {}))
+    def _on_compaction_summary(self, event: Event) -> None:
+        reply, meter = decode_reply(event.data), self.meter
+        meter.settle()
+        meter.previous, self.compacting = None, False
+        place = event.time / 1000, reply.provider or self.provider, reply.model or self.model
+        if reply.usage and (call := Call.of(*place, reply.usage)):
+            meter.add(call)
+        else:
+            meter.add_unmetered(*place)
+
+    def _on_compaction_end(self, event: Event) -> None:
+        if self.compacting and event.read().get("error"):
+            self._on_unmetered(event)
+        self.compacting = False
 
     def _on_request(self, event: Event) -> None:
+        self.meter.settle()  # A retry on another route has no `llm/retry-started` before it.
         config = event.read()["header"]["config"]
-        self.provider, self.model = one_line(config["provider"]), one_line(config["model"])
+        self.provider, self.model = str(config["provider"]), str(config["model"])
 
     def _on_context(self, event: Event) -> None:
-        self.context_window = event.read().get("contextWindow")
+        self.context_window = int(event.read().get("contextWindow") or 0) or None
 
     def _on_user_message(self, event: Event) -> None:
         if not self.title and (data := event.read()).get("source", {}).get("kind") == "user":
@@ -90,40 +134,47 @@ class Summary(Struct):
 
     def _on_turn_end(self, event: Event) -> None:
         reason = event.read().get("reason") or {}
-        self.turn_open = False
-        self.awaiting.clear()
-        if reason.get("kind") == "error":
+        self.turn_ended_at, self.turn_ending = event.time / 1000, str(reason.get("kind") or "completed")
+        self.meter.settle()
+        if self.requesting and self.turn_ending in ("interrupted", "aborted"):
+            self.meter.add_unmetered(self.turn_ended_at, self.provider, self.model)
+        self.turn_open, self.requesting, self.awaiting = False, False, ()
+        if self.turn_ending == "error":
             self.error = one_line((reason.get("error") or {}).get("message") or "error")
-
-    def _on_seed_end(self, event: Event) -> None:
-        if self.header.is_seeded and event.read().get("inherited"):
-            self._disown()
 
     def _on_tool_call(self, event: Event) -> None:
         if (data := event.read())["name"] in _ASKING_TOOLS:
-            self.awaiting.add(data["callId"])
+            self.awaiting += (str(data["callId"]),)
 
     def _on_tool_result(self, event: Event) -> None:
         if self.awaiting:
-            self.awaiting.discard(event.read()["message"]["source"]["callId"])
+            self._answered(event.read()["message"]["source"]["callId"])
 
     def _on_approval_asked(self, event: Event) -> None:
-        self.awaiting.add(event.read()["id"])
+        self.awaiting += (str(event.read()["id"]),)
 
     def _on_approval_decided(self, event: Event) -> None:
-        self.awaiting.discard(event.read()["id"])
+        self._answered(event.read()["id"])
+
+    def _answered(self, question: object) -> None:
+        self.awaiting = tuple(other for other in self.awaiting if other != str(question))
 
 
-def _counts(usage: dict[str, Any]) -> Counts:
-    return tuple(int(usage.get(key) or 0) for key in _USAGE_KEYS)  # type: ignore[return-value]
-
-
-_HANDLERS = {
-    "assistant/message": Summary._on_usage,
-    "assistant/attempt": Summary._on_usage,
-    "assistant/chunk": Summary._on_usage,
-    "llm/retry-started": Summary._on_retry,
-    "compaction/summary": Summary._on_compaction,
+_HANDLERS: dict[str, Callable[[Summary, Event], None]] = {
+    "session/end-seed": Summary._on_seed_end,
+    "step/start": Summary._on_attempt_start,
+    "llm/retry-started": Summary._on_attempt_start,
+    "assistant/message": Summary._on_reply,
+    "assistant/attempt": Summary._on_reply,
+    "assistant/chunk": Summary._on_reply,
+    "session/title-llm-request": Summary._on_unmetered,
+    "web/deepseek-search-llm-request": Summary._on_unmetered,
+    "compaction/start": Summary._on_compaction_start,
+    "compaction/summary": Summary._on_compaction_summary,
+    "compaction/end": Summary._on_compaction_end,
+    "compact/start": Summary._on_compaction_start,
+    "compact/summary": Summary._on_compaction_summary,
+    "compact/end": Summary._on_compaction_end,
     "request/header": Summary._on_request,
     "request/context": Summary._on_context,
     "user/message": Summary._on_user_message,
@@ -131,7 +182,6 @@ _HANDLERS = {
     "subagent/descriptor": Summary._on_title,
     "turn/start": Summary._on_turn_start,
     "turn/end": Summary._on_turn_end,
-    "session/end-seed": Summary._on_seed_end,
     "tool/call": Summary._on_tool_call,
     "tool/result": Summary._on_tool_result,
     "approval/asked": Summary._on_approval_asked,

@@ -7,13 +7,15 @@ from typing import TYPE_CHECKING
 import msgspec
 from msgspec import Struct
 
+from dshsuite.logs.slices import Slice
 from dshsuite.pricing import deepseek
 from dshsuite.pricing.rates import Rates, Tariff
 
 if TYPE_CHECKING:
     from dshsuite.pricing.settings import PriceSettings
 
-VendorLists = dict[tuple[str, str], list[Tariff]]
+VendorLists = dict[str, list[Tariff]]
+"""By provider and model, with a space between."""
 
 
 class OwnPrice(Struct, frozen=True):
@@ -71,6 +73,10 @@ class Prices:
         rates = self.rates(provider, model, at, input + cache_read + cache_write)
         return rates.cost(input, cache_read, cache_write, output) if rates else None
 
+    def cost_of(self, calls: Slice) -> float | None:
+        rates = self.rates(calls.provider, calls.model, calls.at, calls.prompt)
+        return rates.cost(calls.input, calls.cache_read, calls.cache_write, calls.output) if rates else None
+
     def rates(self, provider: str, model: str, at: float, prompt: float = 0) -> Rates | None:
         """Some vendors' rates rise with the number of tokens in the `prompt`."""
         route = provider.lower(), model.lower()
@@ -109,11 +115,11 @@ class Prices:
         provider, model = route
         if provider in deepseek.PROVIDERS and model in deepseek.TARIFFS:
             return deepseek.TARIFFS[model]
-        if route not in self.vendors:
+        if (name := " ".join(route)) not in self.vendors:
             from dshsuite.pricing.vendors import vendor_tariffs
 
-            self.vendors[route] = vendor_tariffs(provider, model)
-        return self.vendors[route]
+            self.vendors[name] = vendor_tariffs(provider, model)
+        return self.vendors[name]
 
 
 def _applying(tariffs: Sequence[Tariff], at: float, prompt: float) -> list[Tariff]:

@@ -37,4 +37,9 @@ class SideCalls(Tables):
         )
 
     def all(self) -> list[SideCall]:
-        return [SideCall(*row) for row in self.db.execute("SELECT * FROM side_calls")]
+        return [call for _number, call in self.after(0)]
+
+    def after(self, number: int) -> list[tuple[int, SideCall]]:
+        """The calls that were booked after the given one, oldest first, each with its number."""
+        rows = self.db.execute("SELECT rowid, * FROM side_calls WHERE rowid > ? ORDER BY rowid", number)
+        return [(row[0], SideCall(*row[1:])) for row in rows]

@@ -1,0 +1,156 @@
+"""`usage`."""
+
+import sys
+import time
+from collections.abc import Iterator
+from datetime import date, datetime
+from typing import Annotated, Any
+
+from cyclopts import Parameter
+
+from dshsuite.cli.common import HomeOption, JsonOption, control_of, print_json, print_table, say, warn
+from dshsuite.control import Control
+from dshsuite.control.ledger import ledger_of
+from dshsuite.control.usage import (
+    Grouping,
+    Report,
+    Row,
+    caveats,
+    format_cost,
+    grouping_label,
+    peak_notice,
+    routing_saving,
+    usage_report,
+)
+from dshsuite.errors import UsageError
+from dshsuite.i18n import _
+from dshsuite.pricing.bills import Totals
+from dshsuite.text import one_line, printable, short_count
+
+_COUNTS = ("input", "cache_read", "cache_write", "output", "reasoning", "calls", "unmetered", "unpriced")
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def usage(
+    *,
+    by: Annotated[Grouping, Parameter(help=_("What each row is."))] = "day",
+    since: Annotated[date | None, Parameter(help=_("The first local day, as 2026-12-01."))] = None,
+    until: Annotated[date | None, Parameter(help=_("The last local day."))] = None,
+    json: JsonOption = False,
+    csv: Annotated[bool, Parameter(negative=(), help=_("Print CSV."))] = False,
+    home: HomeOption = None,
+) -> None:
+    """Report tokens and cost, for all time unless limited."""
+    if json and csv:
+        raise UsageError(_("Choose --json or --csv."))
+    control = control_of(home)
+    read_logs(control)
+    report = usage_report(control, by, since, until)
+    if json:
+        print_json(_as_json(report, by))
+    elif csv:
+        _print_csv(report, by)
+    elif report.rows:
+        _print_table(report, by)
+        say("\n" + "\n".join(filter(None, _notes(control, report))))
+    elif since or until:
+        warn(_("No model calls in that range."))
+    else:
+        warn(_("No model calls in {path}.", path=control.home.session_logs))
+    for path, problem in report.flagged.items():
+        warn(f"{path}: {problem}")
+    for fault in ledger_of(control).book.problems:
+        warn(f"{fault} {_('The last good settings stay in force.')}")
+
+
+def read_logs(control: Control) -> None:
+    """Bring the index up to date, with a count on the terminal if that takes a while."""
+
+    def show(done: int, total: int) -> None:
+        print(_("reading logs {done}/{total}", done=done, total=total), end="\r", file=sys.stderr)
+
+    if control.index.sweep(show if sys.stderr.isatty() else None, parallel=True) and sys.stderr.isatty():
+        print("\x1b[K", end="", file=sys.stderr, flush=True)
+
+
+def _figures(totals: Totals) -> dict[str, Any]:
+    amounts = {"cost": totals.cost, "hit_rate": totals.hit_rate}
+    amounts["routing_saved"] = totals.saved if totals.all_strong else None
+    rounded = {name: value and round(value, 9) for name, value in amounts.items()}
+    return {name: getattr(totals, name) for name in _COUNTS} | rounded
+
+
+def _record(row: Row, by: Grouping) -> dict[str, Any]:
+    record = {by: row.key} | _figures(row.totals)
+    if by == "session":
+        cost = _figures(row.with_subagents or row.totals)["cost"]
+        record |= {"cost_with_subagents": cost, "parent": row.parent, "title": row.title}
+    return record
+
+
+def _as_json(report: Report, by: Grouping) -> dict[str, Any]:
+    return {
+        "total": _figures(report.total),
+        "rows": [_record(row, by) for row in report.rows],
+        "currency": report.currency,
+        "time_zone": datetime.now().astimezone().tzname(),
+        "strong_model": report.strong_model,
+        "unpriced_models": report.unpriced_models,
+        "flagged": [{"log": path, "problem": str(problem)} for path, problem in report.flagged.items()],
+    }
+
+
+def _print_csv(report: Report, by: Grouping) -> None:
+    from csv import writer
+
+    table = writer(sys.stdout, lineterminator="\n")
+    table.writerow([*_record(Row("", Totals()), by), "currency"])
+    table.writerows([*map(_inert, _record(row, by).values()), report.currency] for row in report.rows)
+
+
+def _inert(cell: object) -> object:
+    """A spreadsheet would run text that starts like a formula."""
+    if not isinstance(cell, str):
+        return cell
+    return printable(f"'{cell}" if cell.startswith(_FORMULA_STARTS) else cell)
+
+
+def _print_table(report: Report, by: Grouping) -> None:
+    from dshsuite.control.sessions import short_id
+
+    def cost(totals: Totals) -> str:
+        return format_cost(totals.cost, totals.unpriced, report.currency)
+
+    def cells(name: str, totals: Totals) -> list[str]:
+        tokens = map(short_count, (totals.input, totals.cache_read, totals.cache_write, totals.output))
+        hits = "-" if totals.hit_rate is None else f"{totals.hit_rate:.0%}"
+        return [name, f"{totals.calls:,}", *tokens, hits, cost(totals)]
+
+    headings = [grouping_label(by), _("calls"), _("input"), _("cached"), _("written"), _("output")]
+    headings += [_("hits"), _("cost")]
+    total = cells(_("total"), report.total)
+    if by == "session":
+        headings += [_("with subagents"), _("title")]
+        total += ["", ""]
+        lines = [
+            [
+                *cells(short_id(row.key), row.totals),
+                cost(row.with_subagents) if row.with_subagents else "",
+                one_line(row.title, 50),
+            ]
+            for row in report.rows
+        ]
+    else:
+        lines = [cells(one_line(row.key) or "-", row.totals) for row in report.rows]
+    print_table(headings, [*lines, total], right=range(1, 9))
+
+
+def _notes(control: Control, report: Report) -> Iterator[str | None]:
+    yield routing_saving(report)
+    if report.total.reasoning and report.total.output:
+        yield _(
+            "Reasoning is at least {share:.0%} of the output.",
+            share=report.total.reasoning / report.total.output,
+        )
+    yield from caveats(report)
+    yield peak_notice(ledger_of(control).prices, time.time())

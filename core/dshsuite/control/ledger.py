@@ -1,0 +1,121 @@
+"""Each session's bill: the calls in its log and our side calls, at the prices in force."""
+
+import threading
+from collections import defaultdict
+from collections.abc import Mapping
+from datetime import date
+from functools import lru_cache
+from itertools import chain
+
+from dshsuite.contracts.models import Tier
+from dshsuite.control import Control
+from dshsuite.control.price_book import PriceBook, price_book, remember
+from dshsuite.features.routing.status import RoutingStatus
+from dshsuite.logs.follow import Log
+from dshsuite.logs.slices import Slice, slice_key
+from dshsuite.pricing.bills import Item, Totals, itemise, total_of
+from dshsuite.pricing.prices import Prices
+from dshsuite.store.side_calls import SideCall, SideCalls
+
+Bills = Mapping[str, list[Item]]
+
+FEW = 100
+"""Up to this many sessions' tiers are quicker to look up one by one."""
+
+
+class Ledger:
+    """Prices again only what has changed. Safe to share between threads."""
+
+    def __init__(self, control: Control) -> None:
+        self._control = control
+        self._lock = threading.Lock()
+        self._side: dict[str, list[Slice]] = defaultdict(list)
+        self._last_side_call = 0
+        self._logs: Mapping[str, Log] = {}
+        self._bills: dict[str, list[Item]] = {}
+        self._day: tuple[date, Totals] | None = None
+        self._adopt(price_book(control))
+
+    def bills(self, logs: Mapping[str, Log]) -> Bills:
+        """By session, as are `logs`. Neither the result nor a bill in it is replaced without a change."""
+        with self._lock:
+            changed = self._new_side_calls()
+            if (book := price_book(self._control, self.book)) is not self.book:
+                self._adopt(book)
+                changed |= self._side.keys() | self._logs.keys() | logs.keys()
+            changed |= changed_keys(self._logs, logs)
+            self._logs = logs
+            if changed:
+                self._itemise(changed)
+            return self._bills
+
+    def of_day(self, day: date) -> Totals:
+        """As of the latest `bills`."""
+        with self._lock:
+            if self._day is None or self._day[0] != day:
+                items = chain.from_iterable(self._bills.values())
+                self._day = day, total_of(item.totals for item in items if item.day == day)
+            return self._day[1]
+
+    def _adopt(self, book: PriceBook) -> None:
+        self.book = book
+        self.prices = Prices(book.overrides, book.currency, book.vendors)
+
+    def _new_side_calls(self) -> set[str]:
+        booked = SideCalls(self._control.db).after(self._last_side_call)
+        for number, call in booked:
+            self._side[call.session].append(_as_slice(call))
+            self._last_side_call = number
+        return {call.session for _number, call in booked}
+
+    def _itemise(self, sessions: set[str]) -> None:
+        bills, known_vendors = self._bills.copy(), len(self.prices.vendors)
+        routed = tiers_of(self._control, sessions)
+        for session in sessions:
+            log, side = self._logs.get(session), self._side.get(session, ())
+            strong = self.book.strong if session in routed else None
+            if items := itemise(log.summary.meter.slices() if log else (), side, self.prices, strong):
+                bills[session] = items
+            else:
+                bills.pop(session, None)
+        self._bills, self._day = bills, None
+        if len(self.prices.vendors) > known_vendors:
+            remember(self._control, self.book)
+
+
+@lru_cache(maxsize=4)
+def ledger_of(control: Control) -> Ledger:
+    return Ledger(control)
+
+
+def logs_by_session(logs: Mapping[str, Log]) -> dict[str, Log]:
+    """A session whose folder was copied is still one session: its latest log counts."""
+    found = {log.summary.header.id: log for log in logs.values()}
+    if len(found) < len(logs):
+        oldest_first = sorted(logs.values(), key=lambda log: (log.summary.updated_at, log.path))
+        found = {log.summary.header.id: log for log in oldest_first}
+    return found
+
+
+def changed_keys(before: Mapping[str, object], now: Mapping[str, object]) -> set[str]:
+    """Of mappings whose values are replaced whenever they change."""
+    if before is now:
+        return set()
+    earlier = before.get
+    changed = {key for key, value in now.items() if earlier(key) is not value}
+    kept = len(now) - sum(key not in before for key in changed)
+    return changed if kept == len(before) else changed | (before.keys() - now.keys())
+
+
+def tiers_of(control: Control, sessions: set[str]) -> dict[str, Tier]:
+    """The latest tier of those of the sessions that have one, and perhaps of others."""
+    status = RoutingStatus(control.db)
+    if len(sessions) > FEW:
+        return status.tiers()
+    decisions = ((session, status.of(session)) for session in sessions)
+    return {session: decision.tier for session, decision in decisions if decision and decision.tier}
+
+
+def _as_slice(call: SideCall) -> Slice:
+    key = slice_key(call.at, call.provider, call.model, call.input + call.cache_read + call.cache_write)
+    return Slice(*key, 1, call.input, call.cache_read, call.cache_write, call.output)

@@ -1,0 +1,160 @@
+"""Tokens and cost over a whole home, by day, model, project or session."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from datetime import date, datetime
+from typing import Literal
+
+from msgspec import Struct
+
+from dshsuite.control import Control
+from dshsuite.control.families import Family, families_of, parent_of
+from dshsuite.control.ledger import Bills, ledger_of, logs_by_session
+from dshsuite.control.presence import Presence
+from dshsuite.errors import UsageError
+from dshsuite.i18n import Phrase, _, ngettext
+from dshsuite.logs.follow import Log
+from dshsuite.pricing.bills import Item, Totals, total_of
+from dshsuite.pricing.money import format_money
+from dshsuite.pricing.prices import Prices
+
+Grouping = Literal["day", "model", "project", "session"]
+
+
+class Row(Struct, frozen=True):
+    key: str
+    """An ISO date, `provider/model`, a folder, or a session's id."""
+    totals: Totals
+    title: str = ""
+    parent: str | None = None
+    with_subagents: Totals | None = None
+    """Of a session that has any."""
+
+
+class Report(Struct, frozen=True):
+    total: Totals
+    rows: list[Row]
+    """Days in their order; anything else with the dearest first."""
+    currency: str
+    strong_model: str
+    unpriced_models: list[str]
+    flagged: dict[str, Phrase]
+    """The logs that are not counted in full, by path."""
+
+
+def usage_report(
+    control: Control, by: Grouping, since: date | None = None, until: date | None = None
+) -> Report:
+    """Of the logs as they are indexed. Days are local, and both ends count."""
+    first, last = since or date.min, until or date.max
+    if first > last:
+        raise UsageError(
+            _("The range ends on {until}, before it begins on {since}.", since=since, until=until)
+        )
+    logs, ledger = logs_by_session(control.index.logs), ledger_of(control)
+    sums: dict[str, Totals] = defaultdict(Totals)
+    unpriced = set()
+    for session, item in _items(control, ledger.bills(logs), logs):
+        if first <= item.day <= last:
+            sums[_key(by, session, item, logs)].add(item.totals)
+            if item.totals.unpriced:
+                unpriced.add(f"{item.provider}/{item.model}")
+    rows = _session_rows(sums, logs) if by == "session" else [Row(*pair) for pair in sums.items()]
+    rows.sort(key=lambda row: row.key if by == "day" else (-row.totals.spent, -row.totals.tokens, row.key))
+    flagged = {log.path: log.problem for log in logs.values() if log.problem}
+    book = ledger.book
+    return Report(total_of(sums.values()), rows, book.currency, book.strong[1], sorted(unpriced), flagged)
+
+
+def grouping_label(by: Grouping) -> str:
+    return {"day": _("day"), "model": _("model"), "project": _("project"), "session": _("session")}[by]
+
+
+def peak_notice(prices: Prices, now: float) -> str:
+    change = datetime.fromtimestamp(prices.next_peak_change(now))
+    until = change.strftime("%H:%M" if change.date() == date.fromtimestamp(now) else "%m-%d %H:%M")
+    if prices.is_peak(now):
+        return _("DeepSeek is at peak, double the price, until {until}.", until=until)
+    return _("DeepSeek is off-peak until {until}.", until=until)
+
+
+def format_cost(cost: float | None, unpriced: int, currency: str) -> str:
+    """A `+` says that calls with no price are left out."""
+    return format_money(cost, currency) + ("+" if cost is not None and unpriced else "")
+
+
+def routing_saving(report: Report) -> str | None:
+    total = report.total
+    if not total.all_strong:
+        return None
+    amount, share = (
+        format_money(abs(total.saved), report.currency),
+        f"{abs(total.saved) / total.all_strong:.0%}",
+    )
+    values = {"amount": amount, "share": share, "model": report.strong_model}
+    if total.saved < 0:
+        return _("Routing cost about {amount} ({share}) more than {model} alone.", **values)
+    return _("Routing saved about {amount} ({share}) against {model} alone.", **values)
+
+
+def caveats(report: Report) -> Iterator[str]:
+    """Why the true bill may be higher."""
+    if report.total.unpriced:
+        yield ngettext(
+            "{count:,} call has no price in {currency}: {models}. Add it under prices in the settings.",
+            "{count:,} calls have no price in {currency}: {models}. Add them under prices in the settings.",
+            report.total.unpriced,
+            currency=report.currency,
+            models=", ".join(report.unpriced_models[:3]) + (", …" if report.unpriced_models[3:] else ""),
+        )
+    if report.total.unmetered:
+        yield ngettext(
+            "{count:,} more call is unmetered: DSH logs no usage for titles, searches and cut streams.",
+            "{count:,} more calls are unmetered: DSH logs no usage for titles, searches and cut streams.",
+            report.total.unmetered,
+        )
+
+
+def _items(control: Control, bills: Bills, logs: Mapping[str, Log]) -> Iterator[tuple[str, Item]]:
+    """The bills' items, and the request that each killed session was waiting for."""
+    for session, items in bills.items():
+        for item in items:
+            yield session, item
+    if requesting := [log for log in logs.values() if log.summary.requesting]:
+        presence = Presence.of(control)
+        for summary in (log.summary for log in requesting if not presence.is_open(log)):
+            day = date.fromtimestamp(summary.updated_at)
+            yield summary.header.id, Item(day, summary.provider, summary.model, Totals(unmetered=1))
+
+
+def _key(by: Grouping, session: str, item: Item, logs: Mapping[str, Log]) -> str:
+    if by == "day":
+        return item.day.isoformat()
+    if by == "model":
+        return f"{item.provider}/{item.model}"
+    if by == "project":
+        return (logs[session].summary.header.cwd if session in logs else None) or ""
+    return session
+
+
+def _session_rows(sums: Mapping[str, Totals], logs: Mapping[str, Log]) -> list[Row]:
+    trees: dict[str, Totals] = {}
+    for family in families_of(log.summary.header for log in logs.values()).values():
+        if len(family) > 1:
+            trees |= _with_subagents(family, sums)
+    rows = []
+    for session, totals in sums.items():
+        summary = logs[session].summary if session in logs else None
+        title, parent = (summary.title, parent_of(summary.header)) if summary else ("", None)
+        rows.append(Row(session, totals, title, parent, trees.get(session)))
+    return rows
+
+
+def _with_subagents(family: Family, sums: Mapping[str, Totals]) -> dict[str, Totals]:
+    trees, levels = {}, defaultdict[int, Totals](Totals)
+    for session, depth in reversed(family):
+        tree = sums.get(session, Totals())
+        if below := levels.pop(depth + 1, None):
+            tree = trees[session] = total_of((tree, below))
+        levels[depth].add(tree)
+    return trees

@@ -1,0 +1,102 @@
+"""What has been read of each log, kept between runs.
+
+Each row stands alone and is checked against its log before use, so any row may be lost, and any number of
+processes may write.
+"""
+
+import sqlite3
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from zlib import crc32
+
+import msgspec
+
+from dshsuite.errors import Refusal
+from dshsuite.home.files import signature
+from dshsuite.logs.follow import Log
+from dshsuite.store.database import Database, Schema
+
+_SCHEMA = Schema(
+    "logs",
+    ("CREATE TABLE logs (folder TEXT PRIMARY KEY, busy_at REAL NOT NULL, crc INTEGER, log BLOB NOT NULL)",),
+)
+_FAILURES = (sqlite3.Error, OSError, Refusal, UnicodeError)
+_decode = msgspec.msgpack.Decoder(Log).decode
+
+
+class LogCache:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._inode = ""
+
+    @property
+    def is_lost(self) -> bool:
+        """The file that was loaded or saved to has been deleted or replaced."""
+        return self._inode != self._current_inode()
+
+    def load(self, busy_since: float = 0) -> dict[str, Log]:
+        """A log is busy when it is written to, and for as long as its turn is open."""
+        logs = {}
+        try:
+            self._open()
+            query = "SELECT folder, crc, log FROM logs WHERE busy_at >= ?"
+            for folder, crc, packed in self._db.execute(query, busy_since):
+                try:
+                    if crc32(packed) == crc:
+                        logs[folder] = _decode(packed)
+                except (TypeError, msgspec.DecodeError):
+                    continue
+        except _FAILURES as error:
+            self._discard_after(error)
+        return logs
+
+    def save(self, logs: Mapping[str, Log], changed: Iterable[str]) -> None:
+        """Write the `changed` folders, or all if the file has to be made anew."""
+        try:
+            if self.is_lost:
+                self._reconnect()
+                changed = logs
+            with self._db.transaction():
+                for folder in changed:
+                    self._write(folder, logs.get(folder))
+        except _FAILURES as error:
+            self._discard_after(error)
+
+    def _write(self, folder: str, log: Log | None) -> None:
+        if log is None:
+            self._db.execute("DELETE FROM logs WHERE folder = ?", folder)
+        else:
+            busy_at = float("inf") if log.summary.turn_open else log.modified / 1e9
+            packed = msgspec.msgpack.encode(log)
+            self._db.execute("REPLACE INTO logs VALUES (?, ?, ?, ?)", folder, busy_at, crc32(packed), packed)
+
+    def _open(self) -> None:
+        self._inode = "unopened"
+        self._db.require(_SCHEMA)
+        self._inode = self._current_inode()
+
+    def _reconnect(self) -> None:
+        path, self._db = self._db.path, Database(self._db.path)
+        if path and not path.exists():
+            path.parent.mkdir(exist_ok=True)
+            _remove(path)  # A write-ahead log that outlived its database would damage the new one.
+        self._open()
+
+    def _discard_after(self, error: Exception) -> None:
+        passing = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_FULL")
+        is_damage = isinstance(error, sqlite3.Error) and not getattr(
+            error, "sqlite_errorname", ""
+        ).startswith(passing)
+        if is_damage and self._db.path:
+            self._inode = "discarded"
+            with suppress(OSError):
+                _remove(self._db.path)
+
+    def _current_inode(self) -> str:
+        return signature(self._db.path).partition(":")[0] if self._db.path else ""
+
+
+def _remove(path: Path) -> None:
+    for suffix in ("", "-wal", "-shm"):
+        path.with_name(path.name + suffix).unlink(missing_ok=True)

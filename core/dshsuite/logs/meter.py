@@ -1,0 +1,121 @@
+"""Count each model call of a session exactly once."""
+
+from copy import copy
+from typing import Self
+
+import msgspec
+from msgspec import Struct, field
+
+from dshsuite.logs.replies import Usage
+from dshsuite.logs.slices import Slice, SliceKey, slice_key
+
+RECENT_MINUTES = 8
+
+_decode_slices = msgspec.msgpack.Decoder(list[Slice]).decode
+_NO_SLICES = msgspec.msgpack.encode([])
+
+
+class Call(Struct, frozen=True, array_like=True, gc=False):
+    at: float
+    provider: str
+    model: str
+    input: int
+    cache_read: int
+    cache_write: int
+    output: int
+    reasoning: int
+    prompt: int
+
+    @classmethod
+    def of(cls, at: float, provider: str, model: str, usage: Usage) -> Self | None:
+        """None for a usage of nothing, which is how some providers report that they do not know."""
+        fresh, output = usage.input_tokens or 0, usage.output_tokens or 0
+        read, written = usage.cache_read_tokens or 0, usage.cache_write_tokens or 0
+        if (prompt := fresh + read + written) or output:
+            return cls(at, provider, model, fresh, read, written, output, usage.reasoning_tokens or 0, prompt)
+        return None
+
+
+class Meter(Struct, array_like=True, gc=False):
+    packed: bytes = _NO_SLICES
+    """The slices at rest. A home holds too many to keep them as objects."""
+    working: dict[SliceKey, Slice] | None = None
+    """The slices from the first change until `pack`."""
+    settled_tokens: int = 0
+    pending: Call | None = None
+    """The latest figure of `pending_step`, which a later one for the same attempt replaces."""
+    pending_step: tuple[int | None, int | None] | None = None
+    previous: Call | None = None
+    """The call whose prompt the provider has cached."""
+    recent: list[float] = field(default_factory=list)
+    """When the calls of the last few active minutes were made."""
+
+    @property
+    def tokens(self) -> int:
+        return self.settled_tokens + (self.pending.prompt + self.pending.output if self.pending else 0)
+
+    def slices(self) -> list[Slice]:
+        """Of a packed meter."""
+        if self.pending is None:
+            return _decode_slices(self.packed)
+        closing = self.resumed()
+        closing.settle()
+        return list((closing.working or {}).values())
+
+    def activity(self, now: float) -> tuple[int, ...]:
+        """Calls in each of the last minutes, oldest first; empty if there were none."""
+        first = int(now // 60) - RECENT_MINUTES + 1
+        minutes = [int(at // 60) for at in self.recent] + (
+            [int(self.pending.at // 60)] if self.pending else []
+        )
+        counts = tuple(minutes.count(minute) for minute in range(first, first + RECENT_MINUTES))
+        return counts if any(counts) else ()
+
+    def resumed(self) -> Self:
+        """A copy that can count on, while others read this one."""
+        meter = copy(self)
+        meter.recent = self.recent.copy()
+        return meter
+
+    def sample(self, step: tuple[int | None, int | None], call: Call) -> None:
+        if step != self.pending_step:
+            self.settle()
+        self.pending, self.pending_step = call, step
+
+    def settle(self) -> None:
+        """The attempt is over, so its latest figure counts."""
+        if (call := self.pending) is not None:
+            previous, self.previous, self.pending, self.pending_step = self.previous, call, None, None
+            part = self.add(call)
+            if previous and (previous.model != call.model or previous.provider != call.provider):
+                part.cache_lost += max(0, min(previous.prompt, call.prompt) - call.cache_read)
+
+    def add(self, call: Call) -> Slice:
+        part = self._slice(slice_key(call.at, call.provider, call.model, call.prompt))
+        part.calls += 1
+        part.input += call.input
+        part.cache_read += call.cache_read
+        part.cache_write += call.cache_write
+        part.output += call.output
+        part.reasoning += call.reasoning
+        self.settled_tokens += call.prompt + call.output
+        self.recent.append(call.at)
+        return part
+
+    def add_unmetered(self, at: float, provider: str, model: str) -> None:
+        self._slice(slice_key(at, provider, model)).unmetered += 1
+
+    def pack(self, now: float) -> None:
+        if self.working is not None:
+            self.packed, self.working = msgspec.msgpack.encode(list(self.working.values())), None
+        self.recent = [at for at in self.recent if now - at < RECENT_MINUTES * 60]
+
+    def _slice(self, key: SliceKey) -> Slice:
+        if self.working is None:
+            self.working = {
+                (part.at, part.provider, part.model, part.prompt): part
+                for part in _decode_slices(self.packed)
+            }
+        if (part := self.working.get(key)) is None:
+            part = self.working[key] = Slice(*key)
+        return part

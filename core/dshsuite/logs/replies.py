@@ -1,0 +1,80 @@
+"""The parts of a model's logged reply that say what it used. Its text is never decoded."""
+
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Raw, Struct
+
+Count = Annotated[int, Meta(ge=0, le=10**12)] | None
+
+_REFUSALS = frozenset(
+    {
+        *("AUTH", "CONTEXT_WINDOW_EXCEEDED", "INVALID_REQUEST", "MISSING_CREDENTIAL"),
+        *("NO_ADAPTER", "QUOTA", "RATE_LIMIT", "SERVER"),
+    }
+)
+
+
+class Usage(Struct, rename="camel", gc=False):
+    input_tokens: Count = 0
+    cache_read_tokens: Count = 0
+    cache_write_tokens: Count = 0
+    output_tokens: Count = 0
+    reasoning_tokens: Count = 0
+
+
+class Source(Struct, gc=False):
+    provider: str | None = None
+    model: str | None = None
+
+
+class Message(Struct, gc=False):
+    source: Source | None = None
+
+
+class Failure(Struct, gc=False):
+    code: str | None = None
+    status: int | None = None
+
+
+class Ending(Struct, gc=False):
+    failure: Failure | None = None
+
+
+class Chunk(Struct, gc=False):
+    type: str = ""
+    usage: Usage | None = None
+    reason: Ending | str | None = None
+
+    @property
+    def is_refusal(self) -> bool:
+        """The provider turned the request away, which costs nothing."""
+        failure = self.reason.failure if isinstance(self.reason, Ending) else None
+        return failure is not None and (failure.status is not None or failure.code in _REFUSALS)
+
+
+class StreamItem(Struct, gc=False):
+    chunk: Chunk | None = None
+
+
+class Reply(Struct, gc=False):
+    """The data of `assistant/message`, `assistant/attempt`, `assistant/chunk` or `compaction/summary`."""
+
+    turn: int | None = None
+    step: int | None = None
+    usage: Usage | None = None
+    message: Message | None = None
+    provider: str | None = None
+    model: str | None = None
+    chunk: Chunk | None = None
+    stream: Raw = Raw(b"null")
+
+    def chunks(self) -> list[Chunk]:
+        """Latest first."""
+        if self.chunk:
+            return [self.chunk]
+        return [item.chunk for item in reversed(_decode_stream(self.stream) or ()) if item.chunk]
+
+
+decode_reply = msgspec.json.Decoder(Reply).decode
+_decode_stream = msgspec.json.Decoder(list[StreamItem] | None).decode
