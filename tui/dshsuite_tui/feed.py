@@ -1,25 +1,36 @@
 """Watches a DSH home from a thread, and publishes a snapshot whenever something has changed."""
 
+import sqlite3
 import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from datetime import date
+from typing import TYPE_CHECKING
 
 from dshsuite.control import Control
-from dshsuite.control.health import Finding, quick_checks
 from dshsuite.control.hosts import running_hosts
+from dshsuite.control.ledger import ledger_of
 from dshsuite.control.sessions import Session, list_sessions
 from dshsuite.home.files import signature
 from dshsuite.logs.locks import locked_inodes
+from dshsuite.pricing.bills import Totals
 
-TICK = 0.05
+if TYPE_CHECKING:
+    from dshsuite.control.health import Finding
+
+TICK = 0.08
+"""Also the least time between two snapshots, however busy the engines are."""
 HURRIED_TICK = 0.01
-GLANCE_SECONDS = 0.25
+FIRST_PAINT_SECONDS = 0.1
+GLANCE_SECONDS = 0.5
 IDLE_GLANCE_SECONDS = 1
-SWEEP_SECONDS = 5 if locked_inodes() is None else 120
+SWEEP_SECONDS = 120
 """Where locks can be seen, they tell which logs may grow."""
+BLIND_SWEEP_SECONDS = 5
+SWEEP_SECONDS_PER_LOG = 0.03
+"""Keeps sweeps of a large home below a thousandth of a core."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,14 +38,19 @@ class Snapshot:
     """A new one also means that `state.db` or the settings may have changed."""
 
     sessions: list[Session] = field(default_factory=list)
-    findings: list[Finding] = field(default_factory=list)
+    """The same list as in the snapshot before, unless a session has changed."""
+    findings: "list[Finding]" = field(default_factory=list)
     hosts: int = 0
     indexing: tuple[int, int] | None = (0, 0)
-    """Logs read and logs in all, until the first sweep has ended."""
+    """Logs read and logs in all, during the first sweep and any long one."""
+    today: Totals | None = None
+    currency: str = "USD"
+    by_id: dict[str, Session] = field(default_factory=dict)
 
-    @cached_property
-    def by_id(self) -> dict[str, Session]:
-        return {session.id: session for session in self.sessions}
+    @property
+    def priced(self) -> bool:
+        """False in the first snapshot, which comes from the cache alone."""
+        return self.today is not None
 
 
 class _Stopped(Exception):
@@ -49,10 +65,12 @@ class Feed:
         self._stopped = False
         self._hurry_until = 0.0
         self._snapshot = Snapshot()
+        self._open: list[Session] = []
         self._findings: list[Finding] = []
         self._hosts = 0
         self._surroundings: object = None
         self._locks: set[int] | None = None
+        self._glanced_at = self._swept_at = 0.0
 
     def hurry(self) -> None:
         """Something was just saved: publish now, and look out for the engine's answer."""
@@ -65,43 +83,59 @@ class Feed:
 
     def run(self) -> None:
         with suppress(_Stopped):
+            self._start()
             self._watch()
+        self._control.index.save()
+
+    def _start(self) -> None:
+        self._send((0, 0), priced=False)
+        if self._snapshot.sessions:
+            time.sleep(FIRST_PAINT_SECONDS)  # Work in this thread would slow the drawing of those rows.
+        self._locks = locked_inodes()
+        self._sweep()
+        self._send((0, 0))
 
     def _watch(self) -> None:
-        index = self._control.index
-        revision = self._control.db.revision()
-        self._send((0, 0))
-        index.sweep(lambda done, total: self._send((done, total)))
-        self._check_surroundings()
-        self._send()
-        glanced = swept = time.monotonic()
+        published: int | None = None
         while not self._stopped:
-            changed = self._wake.wait(HURRIED_TICK if time.monotonic() < self._hurry_until else TICK)
-            self._wake.clear()
-            now, seen, revision = time.monotonic(), revision, self._control.db.revision()
-            active = [session for session in self._snapshot.sessions if session.is_open]
-            if now - glanced > (GLANCE_SECONDS if active else IDLE_GLANCE_SECONDS):
-                glanced = now
-                changed |= self._glance(active) | self._check_surroundings()
-            if now - swept > SWEEP_SECONDS:
-                swept = now
-                changed |= index.sweep()
-            if changed or seen != revision:
-                self._send()
+            with suppress(sqlite3.OperationalError):  # Busy or being replaced: the next tick tries again.
+                revision, seen, published = self._control.db.revision(), published, None
+                if self._look() or revision != seen:
+                    self._send()
+                published = revision
+            if self._wake.wait(HURRIED_TICK if time.monotonic() < self._hurry_until else TICK):
+                self._wake.clear()
+                published, self._glanced_at = None, 0
 
-    def _glance(self, active: list[Session]) -> bool:
+    def _look(self) -> bool:
+        now = time.monotonic()
+        if now - self._glanced_at < (GLANCE_SECONDS if self._open else IDLE_GLANCE_SECONDS):
+            return False
+        self._glanced_at = now
+        pause = BLIND_SWEEP_SECONDS if self._locks is None else SWEEP_SECONDS
+        due = now - self._swept_at > pause + len(self._snapshot.sessions) * SWEEP_SECONDS_PER_LOG
+        return (self._sweep() if due else self._glance()) | self._check_surroundings()
+
+    def _sweep(self) -> bool:
+        changed = self._control.index.sweep(self._show_progress)
+        self._swept_at = time.monotonic()
+        return changed
+
+    def _glance(self) -> bool:
         index, before = self._control.index, self._locks
         self._locks = locked_inodes()
-        folders = [session.folder for session in active if session.folder]
+        folders = [session.folder for session in self._open if session.folder]
         flipped = (self._locks or set()) ^ (before or set())
         moved = [folder for folder, log in index.logs.items() if log.lock_inode in flipped] if flipped else []
-        return index.glance([*folders, *moved]) or bool(moved)
+        return index.glance([*folders, *moved], self._show_progress) or bool(moved)
 
     def _check_surroundings(self) -> bool:
         """Run the health checks again if anything that they read has changed."""
+        from dshsuite.control.health import quick_checks  # Slow to import, so it follows the first rows.
+
         control, home = self._control, self._control.home
         hosts = running_hosts(control)
-        roots = {session.scope.session or "" for session in self._snapshot.sessions if session.live}
+        roots = {session.scope.session or "" for session in self._open if session.live}
         files = (
             home.patch_file,
             home.config_file,
@@ -112,13 +146,24 @@ class Feed:
         surroundings = (hosts, {signature(path) for path in files}, time.time() // 60)
         if surroundings == self._surroundings:
             return False
-        self._surroundings = surroundings
         self._findings = [finding for finding in quick_checks(control, roots) if finding.level != "ok"]
         self._hosts = sum(host.engine_pid is not None for host in hosts)
+        self._surroundings = surroundings
         return True
 
-    def _send(self, indexing: tuple[int, int] | None = None) -> None:
+    def _show_progress(self, done: int, total: int) -> None:
+        self._send((done, total))
+
+    def _send(self, indexing: tuple[int, int] | None = None, *, priced: bool = True) -> None:
         if self._stopped:
             raise _Stopped
-        self._snapshot = Snapshot(list_sessions(self._control), self._findings, self._hosts, indexing)
+        sessions, by_id = list_sessions(self._control, priced=priced), self._snapshot.by_id
+        if sessions is not self._snapshot.sessions:
+            by_id = {session.id: session for session in sessions}
+            self._open = [session for session in sessions if session.is_open]
+        today, currency = None, self._snapshot.currency
+        if priced:
+            ledger = ledger_of(self._control)
+            today, currency = ledger.of_day(date.today()), ledger.prices.currency
+        self._snapshot = Snapshot(sessions, self._findings, self._hosts, indexing, today, currency, by_id)
         self._publish(self._snapshot)

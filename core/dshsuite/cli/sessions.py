@@ -1,6 +1,5 @@
 """`sessions` and `send`."""
 
-from pathlib import PurePath
 from typing import Annotated
 
 from cyclopts import Parameter
@@ -9,9 +8,9 @@ from dshsuite.cli.common import HomeOption, JsonOption, control_of, print_json, 
 from dshsuite.cli.usage import read_logs
 from dshsuite.contracts.requests import Send
 from dshsuite.control.hosts import ask_session
-from dshsuite.control.sessions import Session, find_session, list_sessions, short_id, state_label
-from dshsuite.control.usage import format_cost
+from dshsuite.control.sessions import Session, find_session, list_sessions, project_of, short_id, state_label
 from dshsuite.i18n import _
+from dshsuite.pricing.money import format_cost
 from dshsuite.text import one_line, short_count
 
 _PUBLIC_FIELDS = (
@@ -51,7 +50,7 @@ def _as_row(session: Session) -> tuple[str, ...]:
     return (
         short_id(session.id),
         state_label(session.state),
-        one_line(PurePath(session.cwd or "").name, 24),
+        one_line(project_of(session), 24),
         _(session.tier or "-"),
         session.model or "-",
         short_count(session.tokens),

@@ -16,7 +16,6 @@ from dshsuite.control.usage import (
     Report,
     Row,
     caveats,
-    format_cost,
     grouping_label,
     peak_notice,
     routing_saving,
@@ -25,6 +24,7 @@ from dshsuite.control.usage import (
 from dshsuite.errors import UsageError
 from dshsuite.i18n import _
 from dshsuite.pricing.bills import Totals
+from dshsuite.pricing.money import format_cost
 from dshsuite.text import one_line, printable, short_count
 
 _COUNTS = ("input", "cache_read", "cache_write", "output", "reasoning", "calls", "unmetered", "unpriced")
@@ -147,7 +147,7 @@ def _print_table(report: Report, by: Grouping) -> None:
 
 def _notes(control: Control, report: Report) -> Iterator[str | None]:
     yield routing_saving(report)
-    if report.total.reasoning and report.total.output:
+    if report.total.reasoning * 100 > report.total.output > 0:
         yield _(
             "Reasoning is at least {share:.0%} of the output.",
             share=report.total.reasoning / report.total.output,

@@ -6,6 +6,7 @@ from collections.abc import Collection, Mapping
 from functools import lru_cache
 from itertools import chain
 from operator import itemgetter
+from pathlib import PureWindowsPath
 
 from msgspec import Struct
 
@@ -102,6 +103,11 @@ def short_id(session: str) -> str:
     return name[:8] if len(name) >= 32 else session
 
 
+def project_of(session: Session) -> str:
+    """The name of its folder. A log may come from another system, and Windows paths take either separator."""
+    return one_line(PureWindowsPath(session.cwd or "").name)
+
+
 def state_label(state: State) -> str:
     return {
         "waiting": _("waiting"),
@@ -129,19 +135,18 @@ class _Roster:
         self._families: dict[str, Family] = {}
         self._roots: dict[str, str] = {}
         self._rows: dict[str, tuple[Rank, list[Session]]] = {}
-        self._restless: set[str] = set()
-        """Sessions whose rows change with the clock, or with what an engine says."""
+        self._due: set[str] = set()
+        """Sessions to look at next time. Open and recent ones always are: their rows follow the clock."""
         self._sessions: list[Session] = []
 
     def sessions(self, priced: bool) -> list[Session]:
         with self._lock:
             presence = Presence.of(self._control)
-            changed = self._follow_logs(presence.live) | self._restless | presence.live.keys()
-            changed |= {self._by_lock[inode] for inode in presence.locks or () if inode in self._by_lock}
-            self._restless |= self._roots.keys() & changed  # Not forgotten if the database fails below.
+            self._due |= self._follow_logs(presence.live) | presence.live.keys()
+            self._due |= {self._by_lock[inode] for inode in presence.locks or () if inode in self._by_lock}
             if priced:
-                changed |= self._follow_bills()
-            roots = {self._roots[session] for session in changed if session in self._roots}
+                self._due |= self._follow_bills()
+            roots = {self._roots[session] for session in self._due if session in self._roots}
             if self._remake(roots, presence) or len(self._sessions) != len(self._roots):
                 ranked = sorted(self._rows.values(), key=itemgetter(0))
                 self._sessions = list(chain.from_iterable(map(itemgetter(1), ranked)))
@@ -176,7 +181,6 @@ class _Roster:
         self._roots = {session: root for root, family in self._families.items() for session, _depth in family}
         for root in before.keys() - self._families.keys():
             self._rows.pop(root, None)
-        self._restless &= self._roots.keys()
         return {root for root, family in self._families.items() if family != before.get(root)}
 
     def _follow_bills(self) -> set[str]:
@@ -188,7 +192,7 @@ class _Roster:
         """Returns whether any row or rank differs."""
         members = {session for root in roots for session, _depth in self._families[root]}
         tiers, differs = tiers_of(self._control, members), False
-        self._restless -= members
+        self._due = set()
         for root in roots:
             scope = Scope(self._log(root).summary.header.cwd, root)
             rows = [self._row(*member, scope, presence, tiers) for member in self._families[root]]
@@ -203,7 +207,7 @@ class _Roster:
         summary, header = log.summary, log.summary.header
         is_open, (state, remark) = presence.is_open(log), presence.state_of(log)
         if is_open or presence.now - summary.updated_at < NEWS_SECONDS:
-            self._restless.add(session)
+            self._due.add(session)
         bill = total_of(item.totals for item in self._bills[session]) if session in self._bills else None
         return Session(
             id=session,
@@ -227,7 +231,7 @@ class _Roster:
             cost=bill.cost if bill else None if summary.meter.tokens else 0.0,
             unpriced=bill.unpriced if bill else 0,
             currency=self._currency,
-            activity=summary.meter.activity(presence.now) if session in self._restless else (),
+            activity=summary.meter.activity(presence.now) if session in self._due else (),
             turn_ended_at=summary.turn_ended_at,
             turn_ending=summary.turn_ending,
         )

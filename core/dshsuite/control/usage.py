@@ -78,11 +78,6 @@ def peak_notice(prices: Prices, now: float) -> str:
     return _("DeepSeek is off-peak until {until}.", until=until)
 
 
-def format_cost(cost: float | None, unpriced: int, currency: str) -> str:
-    """A `+` says that calls with no price are left out."""
-    return format_money(cost, currency) + ("+" if cost is not None and unpriced else "")
-
-
 def routing_saving(report: Report) -> str | None:
     total = report.total
     if not total.all_strong:
@@ -109,8 +104,8 @@ def caveats(report: Report) -> Iterator[str]:
         )
     if report.total.unmetered:
         yield ngettext(
-            "{count:,} more call is unmetered: DSH logs no usage for titles, searches and cut streams.",
-            "{count:,} more calls are unmetered: DSH logs no usage for titles, searches and cut streams.",
+            "{count:,} more call is unmetered: a title, a search or a cut stream.",
+            "{count:,} more calls are unmetered: titles, searches and cut streams.",
             report.total.unmetered,
         )
 

@@ -109,9 +109,8 @@ class LogFile(Struct, frozen=True, gc=False):
                 if header.version > NEWEST_VERSION:
                     return self._unread(_too_new(header.version))
                 log.summary = Summary.starting(header)
-            elif number == 0 and known.next_seq is not None:
-                if parse_event(lines[0]).seq not in (known.next_seq, None):
-                    raise DamagedLog("events are missing or repeated")
+            elif number == 0 and not _follows(lines[0], known):
+                raise DamagedLog("events are missing or repeated")
             _fold(log, lines)
         log.summary.meter.pack(time.time())
         return log
@@ -133,6 +132,10 @@ def follow(folder: str, known: Log | None) -> Log | None:
     if (file := LogFile.find(folder)) is None:
         return None
     return known if known and file.is_as(known) else file.read(known)
+
+
+def _follows(line: bytes, known: Log) -> bool:
+    return known.next_seq is None or parse_event(line).seq in (known.next_seq, None)
 
 
 def _too_new(version: int) -> Phrase:

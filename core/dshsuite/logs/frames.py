@@ -41,7 +41,7 @@ def read_lines(file: BinaryIO, start: int, end: int, *, compressed: bool) -> Ite
     file.seek(start)
     source: io.RawIOBase = _Window(file, end - start)
     if compressed:
-        source = ZstdDecompressor().stream_reader(source, BLOCK, read_across_frames=True)  # type: ignore[arg-type,assignment]
+        source = ZstdDecompressor().stream_reader(source, BLOCK, read_across_frames=True)  # type: ignore[assignment]
     reader = io.BufferedReader(source, BLOCK)
     try:
         while lines := reader.readlines(BLOCK):

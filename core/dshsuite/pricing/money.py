@@ -16,3 +16,8 @@ def format_money(amount: float | None, currency: str = "USD") -> str:
     if size < 0.0005:
         return f"{minus}<{sign}0.001"
     return f"{minus}{sign}{size:,.{3 if size < 0.0095 else 2}f}"
+
+
+def format_cost(cost: float | None, unpriced: int, currency: str) -> str:
+    """A `+` says that calls with no price are left out."""
+    return format_money(cost, currency) + ("+" if cost is not None and unpriced else "")

@@ -1,15 +1,20 @@
 """The table of sessions."""
 
 from operator import attrgetter
-from pathlib import PurePath
 
 from textual.content import Content
 
 from dshsuite.control.sessions import Session, short_id, state_label
+from dshsuite.control.sessions import project_of as project_of
 from dshsuite.i18n import _
-from dshsuite.text import one_line, short_count
+from dshsuite.pricing.money import format_cost
+from dshsuite.text import short_count
+from dshsuite_tui.widgets.charts import sparkline
 from dshsuite_tui.widgets.marks import gauge, moment, tier_label
 from dshsuite_tui.widgets.table import Column, RowTable
+
+BUSY_CALLS = 7
+"""Fewer calls in a minute never fill a cell."""
 
 _STATE_STYLES = {
     "waiting": "b $text-warning",
@@ -23,10 +28,6 @@ _STATE_STYLES = {
 
 def title_of(session: Session) -> str:
     return session.title or short_id(session.id)
-
-
-def project_of(session: Session) -> str:
-    return one_line(PurePath(session.cwd or "").name)
 
 
 def _state(session: Session) -> Content:
@@ -45,22 +46,38 @@ def _context(session: Session) -> Content:
     return gauge(session.context_tokens / session.context_window) + count
 
 
+def _cost(session: Session) -> str:
+    is_pending = session.cost is None and not session.unpriced
+    return "" if is_pending else format_cost(session.cost, session.unpriced, session.currency)
+
+
+def _saved(session: Session) -> str:
+    return "" if session.saved is None else f"{session.saved:.0%}"
+
+
+def _activity(session: Session) -> Content:
+    """Calls a minute, or when the session was last active if that is longer ago."""
+    if session.activity:
+        return Content.styled(
+            sparkline(session.activity, max(*session.activity, BUSY_CALLS)), "$text-primary"
+        )
+    return Content.styled(moment(session.updated_at) if session.updated_at else "", "$foreground-muted")
+
+
 class SessionTable(RowTable[Session]):
     def __init__(self) -> None:
         columns: list[Column[Session]] = [
             Column(_("state"), _state, 8),
-            Column(_("title"), _title, 20, grow=5),
-            Column(_("project"), project_of, 9, grow=1, minor=2),
+            Column(_("title"), _title, 20, grow=5, order=lambda session: title_of(session).casefold()),
+            Column(_("project"), project_of, 9, grow=1, minor=3, order=lambda session: session.cwd or ""),
             Column(_("tier"), lambda session: tier_label(session.tier), 6),
             Column(_("model"), lambda session: session.model or "-", 15, grow=1),
-            Column(_("context"), _context, 9, right=True, minor=1),
-            Column(_("tokens"), lambda session: short_count(session.tokens), 6, right=True, minor=3),
-            Column(
-                _("active"),
-                lambda session: moment(session.updated_at) if session.updated_at else "",
-                8,
-                right=True,
-                minor=4,
-            ),
+            Column(_("context"), _context, 9, right=True, minor=2, order=attrgetter("context_tokens")),
+            Column(_("cost"), _cost, 8, right=True, order=lambda session: session.cost or 0),
+            Column(_("saved"), _saved, 5, right=True, minor=4, order=lambda session: session.saved or 0),
+            Column(_("activity"), _activity, 8, right=True, minor=1, order=attrgetter("updated_at")),
         ]
         super().__init__(columns, attrgetter("id"), classes="pane")
+
+    def text_of(self, row: Session) -> str:
+        return row.id

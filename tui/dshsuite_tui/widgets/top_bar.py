@@ -4,12 +4,17 @@ from textual import getters
 from textual.app import ComposeResult
 from textual.containers import HorizontalGroup
 from textual.content import Content
+from textual.widget import Widget
 
 from dshsuite.i18n import _, ngettext
+from dshsuite.pricing.money import format_cost
 from dshsuite_tui.app import SuiteApp
 from dshsuite_tui.feed import Snapshot
 from dshsuite_tui.screens import VIEWS
 from dshsuite_tui.widgets.text import Text
+
+Wordings = tuple[Content, ...]
+"""Ways to say one thing, from the longest to the shortest."""
 
 
 class TopBar(HorizontalGroup):
@@ -20,25 +25,54 @@ class TopBar(HorizontalGroup):
         for number, view in enumerate(VIEWS, 1):
             label = Content.assemble((f"{number} ", "dim"), view.title)
             yield Tab(label, name=view.name, classes="-current" if view.name == self.app.current_mode else "")
-        yield Text(id="status")
+        yield Status(id="status")
 
     def show(self, snapshot: Snapshot) -> None:
         parts = []
         if self.app.demo:
-            parts.append(Content.styled(_("scripted demo"), "$text-accent"))
+            parts.append(_styled("$text-accent", _("scripted demo"), _("demo")))
         if self.app.control.readonly:
-            parts.append(Content.styled(_("read-only"), "$text-warning"))
+            parts.append(_styled("$text-warning", _("read-only"), _("read-only"), _("r/o")))
         if snapshot.indexing and snapshot.indexing[1]:
-            parts.append(
-                Content(
-                    _("reading logs {done}/{total}", done=snapshot.indexing[0], total=snapshot.indexing[1])
-                )
-            )
-        lamp = ("● ", "$text-success") if snapshot.hosts else ("○ ", "$foreground-muted")
-        parts.append(Content.assemble(lamp, ngettext("{count} host", "{count} hosts", snapshot.hosts)))
-        self.query_one("#status", Text).show(Content(" · ").join(parts))
+            done, total = snapshot.indexing
+            counted = _("reading logs {done}/{total}", done=done, total=total)
+            parts.append(_styled("", counted, counted, _("logs {share:.0%}", share=done / total)))
+        else:
+            parts.append(_hosts(snapshot.hosts))
+            if today := snapshot.today:
+                cost = format_cost(today.cost, today.unpriced, snapshot.currency)
+                parts.append(_styled("", *[_("today {cost}", cost=cost)] * 2, cost))
+        self.query_one(Status).show(parts)
 
 
 class Tab(Text):
     def on_click(self) -> None:
         self.app.switch_mode(self.name or "")
+
+
+class Status(Widget):
+    """Says as much as the tabs leave room for. Its last part is the last to go."""
+
+    _parts: tuple[Wordings, ...] = ()
+
+    def show(self, parts: list[Wordings]) -> None:
+        if repr(tuple(parts)) != repr(self._parts):  # Contents that differ only in style compare as equal.
+            self._parts = tuple(parts)
+            self.refresh()
+
+    def render(self) -> Content:
+        lines = [
+            Content(gap).join(part[min(brevity, len(part) - 1)] for part in self._parts[dropped:])
+            for dropped in range(len(self._parts))
+            for brevity, gap in enumerate((" · ", " ", " "))
+        ]
+        return next((line for line in lines if line.cell_length <= self.content_size.width), Content())
+
+
+def _styled(style: str, *texts: str) -> Wordings:
+    return tuple(Content.styled(text, style) for text in texts)
+
+
+def _hosts(count: int) -> Wordings:
+    lamp = Content.styled("●", "$text-success") if count else Content.styled("○", "$foreground-muted")
+    return lamp + " " + ngettext("{count} host", "{count} hosts", count), lamp
