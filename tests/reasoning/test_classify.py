@@ -124,6 +124,7 @@ def test_the_spec_preset_gives_mixed_the_react_tools_and_sight_to_a_vision_model
             "Now add sorting to the orders endpoint": False,
             "That still fails with an empty list": False,
             "thanks, looks good": False,
+            "commit and update the changelog": False,
             "Write release notes for version two": True,
             "New task: translate the release notes": True,
         },

@@ -8,7 +8,7 @@ MAX_READ = 20_000
 HAN = "\u3400-\u9fff"
 
 _LETTER = rf"[^\W\u3040-\u30ff{HAN}]"
-_FENCED = re.compile(r"(`{3,}+|~{3,}+).*?(?:\1|\Z)", re.DOTALL)
+_FENCED = re.compile(r"(`{3,9}+|~{3,9}+).*?(?:\1|\Z)", re.DOTALL)
 _PASTED = re.compile(
     r"""
       `[^`\n]+`

@@ -37,7 +37,9 @@ class Status(Struct, frozen=True):
         return [*facts, (_("guides"), str(run.guides))] if run.guides else facts
 
     def __str__(self) -> str:
-        head = _("Band {band}: {reason}", band=self.band or "-", reason=self.reason)
+        head = _("Band {band}: {reason}", band=self.band, reason=self.reason)
+        if self.band is None:
+            head = _("No band: {reason}", reason=self.reason)
         return "\n".join([head, *(f"{name}: {value}" for name, value in self.facts)])
 
 

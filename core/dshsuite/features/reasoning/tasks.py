@@ -8,6 +8,8 @@ from dshsuite.features.reasoning.data import data
 from dshsuite.features.reasoning.prose import HAN, matcher, prose_of
 
 MAX_TERMS = 200
+OPENING = 60
+"""Further into a message, words such as "it" point at the message's own subject."""
 RELATED_SHARE = 0.25
 """A message that has this share of its terms in common with the task is about that task."""
 
@@ -28,7 +30,7 @@ def follow_task(
     if task is None or _words("fresh").search(prose):
         return terms, True
     shared = len(set(terms).intersection(task))
-    refers_back = not verdict.is_long and _words("follow_up").search(prose)
+    refers_back = _words("reply").match(prose) or _words("follow_up").search(prose[:OPENING])
     if refers_back or shared >= len(terms) * RELATED_SHARE:
         return tuple(dict.fromkeys((*terms, *task)))[:MAX_TERMS], False
     return terms, True

@@ -36,6 +36,11 @@ follow_up: [
   again, also, as well, carry on, continue, go ahead, go on, instead, it, same, still, that, them, those, too,
   继续, 还是, 还有, 仍然, 再, 也, 它, 刚才, 上面, 繼續, 還是, 還有, 剛才,
 ]
+# A message that starts with one of these answers the model, or winds up its work.
+reply: [
+  ah, alright, and, but, commit, hm, hmm, "no", nope, ok, okay, push, seems, wait, yeah, yep, "yes",
+  好, 对, 不对, 不是, 但是, 可是, 那, 提交, 對, 不對,
+]
 fresh: [
   new task, next task, another task, different task, unrelated, something else,
   新任务, 下一个任务, 另一个任务, 换个话题, 另一件事, 新任務,
