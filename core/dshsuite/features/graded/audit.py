@@ -10,9 +10,11 @@ import msgspec
 from dshsuite.config.layered import Config
 from dshsuite.config.scope import Scope
 from dshsuite.features.graded.effort import is_falling
+from dshsuite.features.graded.progress import need_of
 from dshsuite.features.graded.run import Group, Node, Run
 from dshsuite.features.graded.settings import GradedSettings
 from dshsuite.features.graded.store import CheckRun, RunRow, Runs
+from dshsuite.i18n import Phrase
 
 
 class RedTeam(NamedTuple):
@@ -42,6 +44,15 @@ class Audit:
         settings = config.section(GradedSettings, Scope(row.project, row.session))
         recorded = runs.checks(row.id), runs.noted(row.id, "delivered"), runs.calls(row.id)
         return cls(row, runs.state(row.id), settings, *recorded)
+
+    @cached_property
+    def at_hand(self) -> Node | None:
+        """What is being worked on."""
+        return self.run.current if self.run.stage == "develop" else None
+
+    @property
+    def need(self) -> Phrase | None:
+        return need_of(self.run, self.settings, self.row.stalled)
 
     def checks_of(self, node: Node) -> list[CheckRun]:
         """The runs of the node's check, at its check-ins and in the final check."""

@@ -1,0 +1,275 @@
+"""One session's graded run, live, and the decisions that are the user's to make."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import ClassVar, get_args
+
+from textual import getters, on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Horizontal, Vertical, VerticalScroll
+
+from dshsuite.control.graded import audit_of, export_report, graded_sessions
+from dshsuite.control.hosts import ask_session
+from dshsuite.control.sessions import short_id
+from dshsuite.features.graded.audit import Audit
+from dshsuite.features.graded.orders import GradedOrder, Verb
+from dshsuite.features.graded.run import PLANNING, WORKING, Mode, Node
+from dshsuite.i18n import _, ngettext
+from dshsuite.text import one_line
+from dshsuite_tui.screens.base import SuiteScreen
+from dshsuite_tui.screens.dialogs import AskText
+from dshsuite_tui.screens.graded import details
+from dshsuite_tui.screens.graded.plan import FINAL, STAR, PlanTree
+from dshsuite_tui.widgets.filter_bar import FilterBar
+from dshsuite_tui.widgets.text import Text, set_title
+
+CHECKS_LISTED = 6
+_APPROVED = (*WORKING, "finished")
+_STAGES = {
+    "approve": ("review",),
+    "reject": ("l2-edit", "review", *WORKING),
+    "pass": _APPROVED,
+    "fail": _APPROVED,
+    "reopen": _APPROVED,
+    "next_mode": (*PLANNING, *_APPROVED),
+    "export": (*PLANNING, *_APPROVED),
+    "stop": (*PLANNING, *_APPROVED),
+}
+"""The stages at which each action is offered."""
+
+
+class GradedScreen(SuiteScreen):
+    AUTO_FOCUS = "PlanTree"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("A", "approve", _("approve"), tooltip=_("approve the plan"), id="graded.approve"),
+        Binding("R", "reject", _("reject"), tooltip=_("send the plan back"), id="graded.reject"),
+        Binding("v", "pass", _("pass"), tooltip=_("give the verdict pass"), id="graded.pass"),
+        Binding("V", "fail", _("fail"), tooltip=_("give the verdict reject"), id="graded.fail"),
+        Binding("r", "reopen", _("reopen"), tooltip=_("reopen an item or a group"), id="graded.reopen"),
+        Binding("e", "export", _("export"), tooltip=_("export a Markdown report"), id="graded.export"),
+        Binding("M", "next_mode", _("mode"), tooltip=_("judge by the next mode"), id="graded.mode"),
+        Binding("t", "start", _("start a graded task"), show=False, id="graded.start"),
+        Binding("x", "stop", _("end the run"), show=False, id="graded.stop"),
+        Binding("left_square_bracket", "turn(-1)", _("previous run"), show=False, id="graded.previous"),
+        Binding("right_square_bracket", "turn(1)", _("next run"), show=False, id="graded.next"),
+        Binding("slash", "filter", _("filter"), show=False, id="filter"),
+        Binding("escape", "clear_filter", _("clear filter"), show=False, id="back"),
+    ]
+    WRITING_ACTIONS = frozenset({*_STAGES, "start"} - {"export"})
+
+    plan = getters.query_one(PlanTree)
+    filter_bar = getters.query_one(FilterBar)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._audit: Audit | None = None
+        self._sessions: list[str] = []
+        """Those with a run. They keep their places while they work."""
+        self._wanted: str | None = None
+        self._followed: str | None = None
+
+    def compose_body(self) -> ComposeResult:
+        yield Text(id="headline")
+        yield FilterBar()
+        with Horizontal():
+            yield PlanTree()
+            with Vertical(id="beside"):
+                with VerticalScroll(id="node", classes="pane"):
+                    yield Text()
+                yield Text(id="audit", classes="pane")
+
+    def on_mount(self) -> None:
+        set_title(self.query_one("#audit"), _("Audit"))
+
+    def reload(self) -> None:
+        self._choose_session()
+        before = self._audit
+        audit = self._audit = audit_of(self.control, self._wanted, before) if self._wanted else None
+        self.set_class(audit is None, "-empty")
+        if (audit and audit.run.stage) != (before and before.run.stage):
+            self.refresh_bindings()
+        if audit is None:
+            self.plan.show([], self._empty_text())
+            return
+        session, count = audit.row.session, len(self._sessions)
+        position = _(" · run {at} of {count} [ ]", at=self._sessions.index(session) + 1, count=count)
+        headline = details.headline(audit, self._name_of(session), position if count > 1 else "")
+        self.query_one("#headline", Text).show(headline)
+        if audit is before:
+            return
+        self.query_one("#audit", Text).show(details.audit_text(audit))
+        is_another = before is None or before.row.id != audit.row.id
+        if is_another:
+            self.plan.folded = {group.title for group in audit.run.groups if group.done}
+        self.show_plan()
+        if is_another:
+            self.call_after_refresh(self.plan.point_at, audit.at_hand.key if audit.at_hand else STAR)
+
+    @on(FilterBar.Changed)
+    def show_plan(self) -> None:
+        if self._audit:
+            wanted = self.filter_bar.value.strip()
+            set_title(self.plan, _("Plan /{filter}", filter=wanted) if wanted else _("Plan"))
+            self.plan.show_plan(self._audit, self.filter_bar.matches if wanted else None)
+            self.show_row()
+
+    @on(PlanTree.Highlighted)
+    def show_row(self) -> None:
+        if (audit := self._audit) and (row := self.plan.current):
+            if node := self._node:
+                text = details.node_text(audit, node)
+            else:
+                text = details.final_text(audit) if row.key == FINAL else details.star_text(audit)
+            set_title(self.query_one("#node"), one_line(row.title))
+            self.query_one("#node Text", Text).show(text)
+
+    @on(PlanTree.Selected)
+    def fold(self) -> None:
+        if (node := self._node) and node.level == "L1":
+            self.plan.folded ^= {node.title}
+            self.show_plan()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if not super().check_action(action, parameters):
+            return False
+        stage = self._audit.run.stage if self._audit else "off"
+        return action not in _STAGES or stage in _STAGES[action] or None
+
+    def action_approve(self) -> None:
+        if audit := self._audit:
+            order = GradedOrder("approve", seen=audit.run.plan_digest)
+            question = _approval_question(audit, self._name_of(audit.row.session))
+            self.app.confirm(question, _("Approve"), lambda: self._give(audit.row.session, order))
+
+    def action_reject(self) -> None:
+        self._ask_why("reject", _("Send the plan back. What should change?"))
+
+    def action_pass(self) -> None:
+        if (audit := self._audit) and (node := self._require_node()):
+            order = GradedOrder("pass", node=node.key)
+            question = _("Pass {title}? Your verdict opens its gate.", title=node.title)
+            self.app.confirm(question, _("Pass"), lambda: self._give(audit.row.session, order))
+
+    def action_fail(self) -> None:
+        if node := self._require_node():
+            self._ask_why("fail", _("Reject {title}. What is wrong with it?", title=node.title), node)
+
+    def action_reopen(self) -> None:
+        if node := self._require_node():
+            self._ask_why("reopen", _("Reopen {title} and void its evidence. Why?", title=node.title), node)
+
+    def action_next_mode(self) -> None:
+        if audit := self._audit:
+            modes = get_args(Mode)
+            following = modes[(modes.index(audit.run.mode) + 1) % len(modes)]
+            self._give(audit.row.session, GradedOrder("mode", following))
+
+    def action_export(self) -> None:
+        if audit := self._audit:
+            self._ask(
+                _("Write the report to:"),
+                lambda path: self.app.perform(lambda: export_report(audit, Path(path.strip()))),
+                f"graded-{short_id(audit.row.session)}.md",
+            )
+
+    def action_start(self) -> None:
+        if (session := self._selected_root) is None:
+            self.app.warn(_("Select a session under Sessions first."))
+            return
+        name, running = self._name_of(session), audit_of(self.control, session)
+        replaces = running is not None and running.run.is_live
+
+        def start(task: str) -> None:
+            self._wanted = session
+            self._give(session, GradedOrder("replace" if replaces else "start", task))
+
+        if replaces:
+            self._ask(_("{name} has a run under way, which a new task archives. The task:", name=name), start)
+        else:
+            self._ask(_("Start a graded run in {name}. The task:", name=name), start)
+
+    def action_stop(self) -> None:
+        if audit := self._audit:
+            session = audit.row.session
+            question = _("End the run of {name}? Its plan is archived.", name=self._name_of(session))
+            self.app.confirm(question, _("End"), lambda: self._give(session, GradedOrder("off")))
+
+    def action_turn(self, step: int) -> None:
+        if self._audit:
+            sessions = self._sessions
+            self._wanted = sessions[(sessions.index(self._audit.row.session) + step) % len(sessions)]
+            self._reload_if_visible()
+
+    def action_filter(self) -> None:
+        self.filter_bar.open()
+
+    def action_clear_filter(self) -> None:
+        self.filter_bar.clear()
+
+    @property
+    def _node(self) -> Node | None:
+        row = self.plan.current
+        return self._audit.run.find(*row.key) if self._audit and row else None
+
+    @property
+    def _selected_root(self) -> str | None:
+        selected = self.app.selected_session
+        return selected.scope.session if selected else None
+
+    def _choose_session(self) -> None:
+        """The selected session if it has a run, else the latest run; and then stay with that one."""
+        latest_first, selected = graded_sessions(self.control), self._selected_root
+        fresh = [session for session in latest_first if session not in self._sessions]
+        self._sessions = [session for session in self._sessions if session in latest_first] + fresh
+        if selected != self._followed or selected in fresh:
+            self._followed = self._wanted = selected
+        if self._wanted not in latest_first:
+            self._wanted = latest_first[0] if latest_first else None
+
+    def _require_node(self) -> Node | None:
+        if self._node is None:
+            self.app.warn(_("Move to a group or an item first."))
+        return self._node
+
+    def _name_of(self, session: str) -> str:
+        known = self.app.snapshot.by_id.get(session)
+        return one_line(known.title, 40) if known and known.title else short_id(session)
+
+    def _empty_text(self) -> str:
+        lines = [_("No graded run yet."), _("In DSH, type /graded and a task that you want checked.")]
+        if (session := self._selected_root) and not self.control.readonly:
+            lines.append(_("Or press t to start one in {name}.", name=self._name_of(session)))
+        return "\n".join(lines)
+
+    def _give(self, session: str, order: GradedOrder) -> None:
+        self.app.perform(lambda: ask_session(self.control, session, order))
+
+    def _ask_why(self, verb: Verb, question: str, node: Node | None = None) -> None:
+        if audit := self._audit:
+            key = node.key if node else None
+            self._ask(question, lambda why: self._give(audit.row.session, GradedOrder(verb, why, key)))
+
+    def _ask(self, question: str, then: Callable[[str], object], value: str = "") -> None:
+        def answered(text: str | None) -> None:
+            if text is not None:
+                then(text)
+
+        self.app.push_screen(AskText(question, value), answered)
+
+
+def _approval_question(audit: Audit, name: str) -> str:
+    commands = audit.run.commands
+    lines = [
+        ngettext(
+            "Approve {count} item for {name}?",
+            "Approve {count} items for {name}?",
+            audit.progress[1],
+            name=name,
+        )
+    ]
+    lines.append(_("The engine will run these checks:") if commands else _("The plan has no checks."))
+    lines += [f"$ {one_line(command, 60)}" for command in commands[:CHECKS_LISTED]]
+    if len(commands) > CHECKS_LISTED or any(one_line(command, 60) != command for command in commands):
+        lines.append(_("This list is shortened. The North Star row has every check in full."))
+    return "\n".join(lines)
