@@ -36,6 +36,7 @@ class Reply(Record, frozen=True):
     """`stop`, `max-tokens`, `aborted` or `error`."""
     usage: Usage | None = None
     failure: Failure | None = None
+    reasoning_chars: int = 0
 
 
 class CallModel(HostCall[Reply], frozen=True):

@@ -16,6 +16,8 @@ class Decision(Record, frozen=True):
     reason: Phrase
     notes: tuple[Phrase, ...] = ()
     """Routes that were skipped, and efforts that were changed."""
+    fallback_until: float | None = None
+    """Set while the route stands in for one that failed: when that one will be tried again."""
 
 
 class NextDecision(Hook[Decision], frozen=True):
@@ -57,6 +59,8 @@ class Consult(Hook[Reply], frozen=True):
     system: str
     prompt: str
     max_tokens: int | None = None
+    effort: str | None = None
+    """In place of the tier's own. Reasoning counts against `max_tokens`."""
 
 
 class Delegate(Hook[ChildResult], frozen=True):

@@ -1,44 +1,49 @@
-/** Subagents that the engine starts. DSH ignores a persona and a tool filter, so they are applied here. */
+/** Subagents that the engine starts, and the routes that parents ask for. */
 
-import { blocksOf, configOf, textOf } from "../shapes.mjs";
+import { AsyncLocalStorage } from "node:async_hooks";
+import { Limits } from "../limits.mjs";
+import { blocksOf, configOf, routeOf, sameModel, textOf } from "../shapes.mjs";
 
 /** @import { Tracked } from "../agents.mjs" */
 
 /** @param {import("../index.mjs").Suite} suite */
-export function connect({ ctx, engine, agents }) {
-  /** @type {Map<string, {task: any, tracked?: Tracked}>} */
+export function connect(suite) {
+  const { ctx, engine, agents } = suite;
+  const limits = new Limits(suite);
+  /** @type {Map<string, Tracked | undefined>} Children that are being started. */
   const starting = new Map();
+  /** @type {AsyncLocalStorage<{exec?: any}>} The running call that names a route. */
+  const naming = new AsyncLocalStorage();
+
+  // DSH does not mark a child that was given the very route which it would have inherited.
+  ctx.on("tools/execute", (/** @type {any} */ exec, /** @type {() => any} */ next) => {
+    if (!exec.arguments?.provider || !exec.arguments.model) return next();
+    /** @type {{exec?: any}} */
+    const call = { exec };
+    return naming.run(call, async () => next()).finally(() => delete call.exec);
+  });
 
   agents.each((tracked) => {
-    const start = starting.get(tracked.id);
-    if (!start) return;
-    start.tracked = tracked;
-    const { persona, allowTools, denyTools } = start.task;
-    if (persona) {
-      const section = { name: "deployment:persona-prefix", order: 0, text: persona, interpolate: false };
-      agents.attach(tracked, (own) => own.systemPrompt.section(section));
+    if (starting.has(tracked.id)) starting.set(tracked.id, tracked);
+    const exec = naming.getStore()?.exec;
+    const route = routeOf(tracked.agent.options);
+    if (tracked.isNew && exec && exec.agent === tracked.parent?.agent && sameModel(route, exec.arguments)) {
+      // After the engine has heard of the agent, and long before its first request.
+      queueMicrotask(() => engine.tell("ChildRouteAsked", tracked, { route }));
     }
-    if (!allowTools && !denyTools.length) return;
-    /** @param {string} name */
-    const allowed = (name) =>
-      ["structured_output", "run_code"].includes(name) ||
-      (!denyTools.includes(name) && (allowTools?.includes(name) ?? true));
-    const hide = async (
-      /** @type {any} */ _assembly,
-      /** @type {any} */ _context,
-      /** @type {() => any} */ next,
-    ) => {
-      const assembly = await next();
-      return { ...assembly, tools: assembly.tools.filter((/** @type {any} */ tool) => allowed(tool.name)) };
-    };
-    // `restrict` would miss the tools in the child's own scope.
-    agents.attach(tracked, (own) => own.on("system-prompt/assemble", hide));
-    agents.attach(tracked, (own) =>
-      own.tools.guard((/** @type {any} */ { name }) =>
-        allowed(name) ? undefined : `${name} is not available to this agent.`,
-      ),
-    );
   });
+
+  engine.serve("ReadSubagentRights", (_data, tracked) => {
+    const properties = ctx.tools.get("subagent", tracked.agent)?.parameters?.properties;
+    return {
+      routes: tracked.projection("subagentModelSelectionPolicy") ?? [],
+      canSelect: Boolean(properties?.model && ctx.tools.get("list_subagent_models", tracked.agent)),
+    };
+  });
+
+  engine.serve("FindMissingTools", ({ names }, { agent }) =>
+    names.filter((/** @type {string} */ name) => !ctx.tools.get(name, agent)),
+  );
 
   engine.serve("RunChild", async ({ child, task, route }, parent, signal) => {
     const subagents = ctx.get("subagents");
@@ -48,11 +53,14 @@ export function connect({ ctx, engine, agents }) {
         `There is no subagent backend ${task.backend}. Choose from ${subagents.list().join(", ")}.`,
       );
     }
-    /** @type {{task: any, tracked?: Tracked}} */
-    const start = { task };
-    starting.set(child, start);
-    const run = await subagents
-      .startActivation({
+    // A task can lower the depth that the user allows, and never raise it.
+    const maxDepth = Math.min(task.maxDepth ?? Infinity, subagents.resolveMaxDepth() ?? Infinity);
+    let run;
+    let tracked;
+    try {
+      starting.set(child, undefined);
+      limits.set(child, task);
+      run = await subagents.startActivation({
         provider: task.backend,
         label: task.label,
         childId: child,
@@ -61,12 +69,16 @@ export function connect({ ctx, engine, agents }) {
         request: {
           parent: parent.agent,
           prompt: blocksOf(task.prompt),
-          maxDepth: task.maxDepth ?? subagents.resolveMaxDepth(),
+          ...(Number.isFinite(maxDepth) ? { maxDepth } : {}),
           ...(route ? { agentOptions: configOf(route) } : {}),
           ...(task.outputSchema ? { outputSchema: task.outputSchema } : {}),
         },
-      })
-      .finally(() => starting.delete(child));
+      });
+      tracked = starting.get(child);
+    } finally {
+      starting.delete(child);
+      limits.started(child, Boolean(run));
+    }
     if (task.background) {
       run.result.catch(() => {});
       return { child, stopReason: "background" };
@@ -74,14 +86,9 @@ export function connect({ ctx, engine, agents }) {
     const end = () => run.dispose().catch(() => {});
     signal.addEventListener("abort", end);
     try {
+      signal.throwIfAborted();
       const { output, structured, stopReason } = await run.result;
-      return {
-        child,
-        stopReason,
-        structured,
-        output: textOf(output).trim(),
-        route: start.tracked?.lastRoute,
-      };
+      return { child, stopReason, structured, output: textOf(output).trim(), route: tracked?.lastRoute };
     } finally {
       await end();
     }

@@ -39,12 +39,13 @@ export function connect({ ctx, engine }) {
   }
 
   engine.serve("CallModel", async ({ route, system, prompt, maxTokens }, _tracked, signal) => {
-    /** @type {{route: unknown, text: string, finish: string, usage?: object, failure?: object}} */
-    const reply = { route, text: "", finish: "aborted" };
+    /** @type {{route: unknown, text: string, reasoningChars: number, finish: string, usage?: object, failure?: object}} */
+    const reply = { route, text: "", reasoningChars: 0, finish: "aborted" };
     const messages = [{ role: "user", content: blocksOf(prompt) }];
     const limit = maxTokens ? { maxTokens } : {};
     for await (const chunk of ctx.llm.stream({ ...configOf(route), ...limit, system, messages, signal })) {
       if (chunk.type === "text-delta") reply.text += chunk.text;
+      if (chunk.type === "reasoning-delta") reply.reasoningChars += chunk.text.length;
       if (chunk.type === "usage") reply.usage = usageOf(chunk.usage);
       if (chunk.type === "finish") {
         reply.finish = chunk.reason.kind;

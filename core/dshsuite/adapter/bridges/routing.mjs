@@ -1,6 +1,6 @@
-/** Sends each request where the engine says, or else to its origin. */
+/** Sends each request where the engine says, or else to its origin, and asks what to do when one fails. */
 
-import { configOf, routeOf } from "../shapes.mjs";
+import { configOf, failureOf, routeOf } from "../shapes.mjs";
 
 /** @param {import("../index.mjs").Suite} suite */
 export function connect({ ctx, engine, agents }) {
@@ -21,4 +21,36 @@ export function connect({ ctx, engine, agents }) {
     },
     { prepend: true },
   );
+
+  ctx.on(
+    "agent/request-error",
+    async (/** @type {any} */ { agent, failure, signal }, /** @type {() => any} */ next) => {
+      const tracked = agents.get(agent.id);
+      if (!tracked || signal.aborted) return next();
+      /** @param {boolean} isFinal */
+      const ask = (isFinal) =>
+        engine.ask("RequestFailed", tracked, { failure: failureOf(failure), isFinal }, signal);
+      if ((await ask(false))?.retry) return { kind: "retry" };
+      const action = await next();
+      if (action?.kind === "retry" || signal.aborted) return action;
+      const recovery = await ask(true);
+      if (recovery?.retry) return { kind: "retry" };
+      if (!recovery?.error) return action;
+      // DSH is about to throw this very failure, and offers no other way to reword it.
+      const llm = await ctx
+        .get("loader")
+        ?.import("@deepseek-ai/dsh-llm")
+        .catch(() => {});
+      if (llm?.LlmError) throw new llm.LlmError(recovery.error, failure.code, failure);
+      return action;
+    },
+    { prepend: true },
+  );
+
+  ctx.on("session/event", (/** @type {any} */ session, /** @type {any} */ { type }) => {
+    const tracked = type === "compaction/summary" && agents.get(session.id);
+    if (tracked) engine.tell("HistorySummarised", tracked);
+  });
+
+  engine.serve("StartPlanMode", (_data, { agent, planMode }) => planMode?.set(agent, true) ?? "unavailable");
 }

@@ -1,10 +1,8 @@
 """Turn a tier's settings into a route that can take a given request."""
 
-from typing import get_args
-
 from dshsuite.contracts.agent import Situation
 from dshsuite.contracts.models import ModelInfo, Route
-from dshsuite.features.routing.settings import Effort, RouteSettings
+from dshsuite.features.routing.settings import EFFORTS, RouteSettings
 from dshsuite.i18n import Phrase, phrase
 
 DEEPSEEK_PROVIDERS = ("deepseek-official", "deepseek-account")
@@ -15,7 +13,11 @@ STOCK_MODELS = ("deepseek-flash", "deepseek-v4-flash")
 COMPACTION_RATIO = 0.8
 COMPACTION_HEADROOM = 65_536
 
-_LADDER: tuple[str, ...] = get_args(Effort)
+STOCK_ROUTE = Route(DEEPSEEK_PROVIDERS[0], STOCK_MODELS[0])
+RAISES = ("medium", "high", "max")
+"""The steps by which the cheap tier's effort goes up."""
+
+_RANKS: dict[str | None, int] = {effort: rank for rank, effort in enumerate(EFFORTS)}
 
 
 def is_stock(route: Route) -> bool:
@@ -24,17 +26,43 @@ def is_stock(route: Route) -> bool:
 
 def route_for(settings: RouteSettings, origin: Route) -> Route:
     """What the settings leave open comes from the session's own route."""
+    if settings.follows_session:
+        return Route(*origin.target, settings.effort or origin.effort)
     own = origin.provider if origin.provider in DEEPSEEK_PROVIDERS else DEEPSEEK_PROVIDERS[0]
     route = Route(settings.provider or own, settings.model)
     same_model = route.target == origin.target or (is_stock(route) and is_stock(origin))
     return Route(*route.target, settings.effort or (origin.effort if same_model else None))
 
 
+def chain_for(settings: RouteSettings, origin: Route) -> tuple[Route, ...]:
+    """A tier's route and then its fallbacks."""
+    fallbacks = (Route(entry.provider, entry.model, entry.effort) for entry in settings.fallback)
+    return distinct(route_for(settings, origin), *fallbacks)
+
+
+def distinct(*routes: Route) -> tuple[Route, ...]:
+    """The first route to each model."""
+    first: dict[tuple[str, str], Route] = {}
+    for route in routes:
+        first.setdefault(route.target, route)
+    return tuple(first.values())
+
+
+def is_above(effort: str | None, other: str | None) -> bool:
+    return _RANKS.get(effort, -1) > _RANKS.get(other, -1)
+
+
+def next_effort(effort: str | None, info: ModelInfo) -> str | None:
+    """One step up among the efforts that the model declares, or None at the top."""
+    current = effort or info.default_effort
+    return next((step for step in RAISES if step in info.efforts and is_above(step, current)), None)
+
+
 def supported_effort(effort: str | None, info: ModelInfo) -> str | None:
     """The effort itself, else the model's next higher one, else its highest."""
     if effort is None or effort in info.efforts:
         return effort
-    higher = _LADDER[_LADDER.index(effort) :] if effort in _LADDER else ()
+    higher = EFFORTS[_RANKS.get(effort, len(EFFORTS)) :]
     highest = info.efforts[-1] if info.efforts else None
     return next((step for step in higher if step in info.efforts), highest)
 

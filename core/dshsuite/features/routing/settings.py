@@ -1,15 +1,36 @@
-"""The `tiers` section of the settings."""
+"""The `tiers` and `subagents` sections of the settings."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self, get_args
 
-from pydantic import Field, StringConstraints
+from pydantic import Field, StringConstraints, model_validator
 
 from dshsuite.config.section import Section
 from dshsuite.contracts.models import Tier
 from dshsuite.features.routing.modes import Mode
 
 Identifier = Annotated[str, StringConstraints(max_length=200, pattern=r"^[^\s\p{Cc}]+$")]
+Seconds = Annotated[float, Field(gt=0, le=7 * 86_400)]
 Effort = Literal["off", "minimal", "low", "medium", "high", "xhigh", "max"]
+Policy = Literal["inherit", "cheap", "strong"]
+Task = Literal["routine", "complex", "review"]
+
+TIERS: tuple[Tier, ...] = get_args(Tier)
+EFFORTS: tuple[Effort, ...] = get_args(Effort)
+POLICIES: tuple[Policy, ...] = get_args(Policy)
+TASKS: tuple[Task, ...] = get_args(Task)
+
+FOLLOW_SESSION = "follow-session"
+"""In place of the strong tier's model: whichever model the session would use without us."""
+MAX_CHAIN = 10
+
+
+class FallbackSettings(Section):
+    provider: Identifier
+    """A provider id of DSH."""
+    model: Identifier
+    """A model id of that provider."""
+    effort: Effort | None = None
+    """Reasoning effort. One that the model lacks becomes its next higher one."""
 
 
 class RouteSettings(Section):
@@ -18,9 +39,30 @@ class RouteSettings(Section):
     provider: Identifier | None = None
     """A provider id of DSH. Left out, the session's own DeepSeek provider."""
     model: Identifier
-    """A model id of that provider."""
+    """A model id of that provider. For strong, `follow-session` means the session's own model."""
     effort: Effort | None = None
     """Reasoning effort. One that the model lacks becomes its next higher one."""
+    fallback: tuple[FallbackSettings, ...] = Field(default=(), max_length=MAX_CHAIN)
+    """The routes to try, in order, when this one fails."""
+
+    @property
+    def follows_session(self) -> bool:
+        return self.model.lower() == FOLLOW_SESSION
+
+    @model_validator(mode="after")
+    def _follows_alone(self) -> Self:
+        if self.follows_session and self.provider:
+            raise ValueError(f"{FOLLOW_SESSION} takes no provider")
+        return self
+
+
+class EscalationSettings(Section):
+    errors: int = Field(default=2, ge=0)
+    """How many failed turns on cheap move an agent to strong. 0 turns escalation off."""
+    window: Seconds = 60
+    """Within how many seconds they must fall."""
+    ttl: Seconds = 180
+    """For how many seconds the agent then stays on strong."""
 
 
 class TierSettings(Section):
@@ -32,10 +74,59 @@ class TierSettings(Section):
     """The model that plans, advises and reviews."""
     cheap: RouteSettings = Field(default_factory=lambda: RouteSettings(model="deepseek-flash"))
     """The model that does the everyday work."""
+    fallback_ttl: Seconds = 300
+    """For how many seconds an agent stays off a route that failed it."""
+    escalation: EscalationSettings = Field(default_factory=EscalationSettings)
+    """When failures move an agent to the strong tier."""
+    cheap_effort: Effort | None = None
+    """Replaces the effort of every cheap route. `/tier effort` sets it for one session."""
+    effort_failures: int = Field(default=3, ge=0)
+    """How many tool calls must fail in a row to raise the cheap tier's effort. 0 means never."""
+    effort_ttl: Seconds = 300
+    """For how many seconds a raised effort lasts."""
 
     def of(self, tier: Tier) -> RouteSettings:
         return self.strong if tier == "strong" else self.cheap
 
+    @model_validator(mode="after")
+    def _only_strong_follows(self) -> Self:
+        if self.cheap.follows_session:
+            raise ValueError(f"only the strong tier can be {FOLLOW_SESSION}")
+        return self
+
+
+class Preference(Section):
+    task: Task
+    """The kind of work."""
+    tier: Tier | None = None
+    """The tier that does it. Give this, or a provider and a model."""
+    provider: Identifier | None = None
+    """The provider of an exact route, which DSH must have authorised for subagents."""
+    model: Identifier | None = None
+    """The model of an exact route."""
+    effort: Effort | None = None
+    """The reasoning effort of an exact route."""
+
+    @model_validator(mode="after")
+    def _names_one_thing(self) -> Self:
+        if (self.provider or self.model or self.effort) if self.tier else not (self.provider and self.model):
+            raise ValueError("give either a tier, or a provider and a model")
+        return self
+
 
 class SubagentSettings(Section):
-    pass
+    policy: Policy = "inherit"
+    """The tier of a subagent that was given none. `inherit` follows its session's mode."""
+    routes: tuple[Preference, ...] = ()
+    """Which tier or exact route you prefer for routine, complex and review tasks."""
+    enabled: bool = True
+    """Whether those preferences are in force."""
+
+    def preference(self, task: Task) -> Preference | None:
+        return next((preference for preference in self.routes if preference.task == task), None)
+
+    @model_validator(mode="after")
+    def _one_for_each_task(self) -> Self:
+        if len({preference.task for preference in self.routes}) < len(self.routes):
+            raise ValueError("a task has more than one route")
+        return self

@@ -1,16 +1,26 @@
 """Routing's read model: where each session's next request goes."""
 
+import math
+
 import msgspec
 
 from dshsuite.contracts.models import Tier
 from dshsuite.contracts.questions import Decision
+from dshsuite.features.routing.state import AgentState
 from dshsuite.i18n import Phrase, phrase
 from dshsuite.store.database import Schema, Tables
+from dshsuite.text import short_duration
 
 
 class RoutingStatus(Tables):
     schema = Schema(
-        "routing", ("CREATE TABLE routing (session TEXT PRIMARY KEY, tier TEXT, decision BLOB NOT NULL)",)
+        "routing",
+        (
+            """
+            CREATE TABLE routing (session TEXT PRIMARY KEY, tier TEXT, decision BLOB NOT NULL);
+            CREATE TABLE routing_state (session TEXT PRIMARY KEY, state BLOB NOT NULL)
+            """,
+        ),
     )
 
     def save(self, session: str, decision: Decision) -> None:
@@ -25,6 +35,16 @@ class RoutingStatus(Tables):
     def tiers(self) -> dict[str, Tier]:
         return dict(self.db.execute("SELECT session, tier FROM routing WHERE tier IS NOT NULL"))
 
+    def save_state(self, session: str, state: AgentState) -> None:
+        self.db.execute("REPLACE INTO routing_state VALUES (?, ?)", session, msgspec.json.encode(state))
+
+    def state_of(self, session: str) -> AgentState:
+        stored = self.db.value("SELECT state FROM routing_state WHERE session = ?", session)
+        return msgspec.json.decode(stored, type=AgentState) if stored else AgentState()
+
+    def drop_state(self, session: str) -> None:
+        self.db.execute("DELETE FROM routing_state WHERE session = ?", session)
+
 
 def summarise(decision: Decision) -> Phrase:
     text = phrase(
@@ -36,3 +56,9 @@ def summarise(decision: Decision) -> Phrase:
     for note in decision.notes:
         text = phrase("{text}; {note}", text=text, note=note)
     return text
+
+
+def countdown(seconds: float) -> str:
+    """A time that is running out: 0:07, 4:12, 3h."""
+    minutes, rest = divmod(max(0, math.ceil(seconds)), 60)
+    return f"{minutes}:{rest:02}" if minutes < 100 else short_duration(seconds)

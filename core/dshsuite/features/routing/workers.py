@@ -1,0 +1,224 @@
+"""Subagents on a chosen tier or route, and the user's task preferences."""
+
+import json
+import uuid
+from dataclasses import replace
+from typing import Any
+
+from pydantic import ConfigDict, Field
+
+from dshsuite.contracts.agent import Agent, Situation
+from dshsuite.contracts.arguments import Arguments
+from dshsuite.contracts.calls import ChildResult, ChildTask, HostError, RunChild
+from dshsuite.contracts.declarations import ToolReply, on, tool
+from dshsuite.contracts.hooks import TurnEnded
+from dshsuite.contracts.models import Route, Tier
+from dshsuite.contracts.questions import Decision, Delegate
+from dshsuite.contracts.step import Note, Step, StepPlan
+from dshsuite.errors import Refusal
+from dshsuite.features.routing.decide import decide, why_closed
+from dshsuite.features.routing.fit import supported_effort
+from dshsuite.features.routing.messages import (
+    ChildRouteAsked,
+    FindMissingTools,
+    HistorySummarised,
+    ReadSubagentRights,
+)
+from dshsuite.features.routing.preferences import exact_route, why_inactive
+from dshsuite.features.routing.router import Part
+from dshsuite.features.routing.settings import TASKS, Preference, SubagentSettings, Task
+from dshsuite.features.routing.state import AgentState, SubagentRights
+from dshsuite.features.routing.texts import TEXTS, text
+from dshsuite.i18n import Phrase, phrase
+from dshsuite.text import one_line
+
+LABEL_LENGTH = 100
+
+
+class ToolFilter(Arguments):
+    allow: list[str] | None = None
+    deny: list[str] = Field(default_factory=list)
+
+
+class WorkerArguments(Arguments):
+    model_config = ConfigDict(strict=True)
+
+    task: str = Field(pattern=r"\S")
+    tier: Tier | None = None
+    kind: Task | None = None
+    provider: str = "spawn"
+    output_schema: dict[str, Any] | None = None
+    tool_filter: ToolFilter = Field(default_factory=ToolFilter)
+    max_depth: int | None = Field(default=None, ge=0)
+    persona: str | None = None
+    background: bool = False
+
+    def as_task(self) -> ChildTask:
+        allowed = self.tool_filter.allow
+        return ChildTask(
+            self.task,
+            one_line(self.task, LABEL_LENGTH),
+            self.provider,
+            self.persona,
+            None if allowed is None else tuple(allowed),
+            tuple(self.tool_filter.deny),
+            self.output_schema,
+            self.max_depth,
+            self.background,
+        )
+
+
+class Workers(Part):
+    @on(Delegate)
+    async def delegate(self, agent: Agent, ask: Delegate) -> ChildResult:
+        return await self._run(agent, ask.task, AgentState(assigned=ask.tier))
+
+    @tool("tier_worker", TEXTS["tier_worker"], WorkerArguments, concurrent=True)
+    async def worker(self, agent: Agent, arguments: WorkerArguments) -> ToolReply:
+        task = arguments.as_task()
+        named = (*(task.allow_tools or ()), *task.deny_tools)
+        if named and (missing := await self.host.call(FindMissingTools(named), agent)):
+            raise Refusal(text("unknown_tools", names=", ".join(missing)))
+        intent, remarks = await self._intent(agent, arguments)
+        planned = await self._plan(agent, intent)
+        result = await self._run(agent, task, intent)
+        used = self.router.status.state_of(result.child).used or planned
+        if intent.assigned not in (None, used.tier) and not used.notes:
+            remarks.append(str(used.reason))
+        return _report(result, used, [*remarks, *map(str, used.notes)])
+
+    @on(ChildRouteAsked)
+    async def keep_asked_route(self, agent: Agent, asked: ChildRouteAsked) -> None:
+        self.router.state(agent).asked = asked.route
+        await self.router.commit(agent)
+
+    @on(Step)
+    async def tell_preferences(self, agent: Agent, _step: Step) -> StepPlan | None:
+        """In a message, once for each change, so that the system prompt stays cached."""
+        state = self.router.state(agent)
+        if agent.is_child or not (state.told or self.settings(SubagentSettings, agent).routes):
+            return None
+        active = {task: await self._preference(agent, task) for task in TASKS}
+        usable = {task: preference for task, (preference, inactive) in active.items() if not inactive}
+        note = preferences_note(usable, (await self._rights(agent)).can_select)
+        if note == state.told:
+            return None
+        state.told = note
+        self.router.save(agent)
+        return StepPlan((Note("task preferences", note or text("preferences_withdrawn")),))
+
+    @on(HistorySummarised)
+    async def forget_telling(self, agent: Agent, _hook: HistorySummarised) -> None:
+        self.router.state(agent).told = ""
+
+    @on(TurnEnded)
+    async def learn_rights(self, agent: Agent, _hook: TurnEnded) -> None:
+        """For panels, which say whether an exact route would be authorised."""
+        if not agent.is_child:
+            await self._rights(agent)
+
+    async def _rights(self, agent: Agent) -> SubagentRights:
+        state = self.router.state(agent)
+        if state.rights is None:
+            try:
+                state.rights = await self.host.call(ReadSubagentRights(), agent)
+            except HostError:  # The session has closed.
+                return SubagentRights()
+            self.router.save(agent)
+        return state.rights
+
+    async def _preference(self, agent: Agent, task: Task) -> tuple[Preference | None, Phrase | None]:
+        """The user's preference for a task, and why it is not in force."""
+        settings = self.settings(SubagentSettings, agent)
+        preference = settings.preference(task)
+        if preference is None:
+            return None, None
+        route = exact_route(preference)
+        if route and not (await self.services.catalog.describe([route]))[route.target]:
+            return preference, phrase("DSH cannot serve {route}", route=route)
+        closed = why_closed(await self.router.facts(agent))
+        return preference, why_inactive(preference, settings, (), await self._rights(agent), closed)
+
+    async def _intent(self, agent: Agent, arguments: WorkerArguments) -> tuple[AgentState, list[str]]:
+        """What the child starts with, and what its parent should know of that."""
+        if arguments.tier or not arguments.kind:
+            return AgentState(assigned=arguments.tier or "cheap"), []
+        preference, inactive = await self._preference(agent, arguments.kind)
+        if inactive:
+            return AgentState(), [text("preference_unused", task=arguments.kind, reason=inactive)]
+        route = exact_route(preference) if preference else None
+        if route and (info := (await self.services.catalog.describe([route]))[route.target]):
+            return AgentState(asked=Route(*route.target, supported_effort(route.effort, info))), []
+        return AgentState(assigned=preference.tier if preference else None), []
+
+    async def _plan(self, agent: Agent, intent: AgentState) -> Decision:
+        """The child's first decision. A tier that DSH cannot serve is an error, not a weaker model."""
+        parent = await self.router.facts(agent)
+        child = replace(
+            parent,
+            situation=Situation(parent.situation.origin),
+            is_child=True,
+            assigned=intent.assigned,
+            asked=intent.asked,
+            policy=self.settings(SubagentSettings, agent).policy,
+            planning=None,
+            escalated=False,
+            wish=self.router.state(self.router.root_of(agent)).wish_for_children,
+            raised_effort=None,
+            hops=(),
+        )
+        planned = decide(child)
+        if intent.assigned not in (None, planned.tier) and planned.notes and not parent.cheap_only:
+            raise Refusal(text("tier_unavailable", reason=planned.notes[0]))
+        return planned
+
+    async def _run(self, agent: Agent, task: ChildTask, intent: AgentState) -> ChildResult:
+        # The child's first request comes before the start has returned, so its state must be there first.
+        child = str(uuid.uuid4())
+        self.router.status.save_state(child, intent)
+        try:
+            return await self.host.call(RunChild(child, task, intent.asked), agent)
+        except HostError:
+            self.router.status.drop_state(child)
+            raise
+
+
+def preferences_note(preferences: dict[Task, Preference | None], can_select: bool) -> str:
+    """What a parent is told; nothing where no preference is in force."""
+    if not any(preferences.values()):
+        return ""
+    lines, has_pair = [], False
+    for task in TASKS:
+        preference = preferences.get(task)
+        route = exact_route(preference) if preference else None
+        has_pair |= route is not None
+        if route:
+            effort = {"reasoning_effort": route.effort} if route.effort else {}
+            target = json.dumps({"provider": route.provider, "model": route.model, **effort})
+        else:
+            target = f"the {preference.tier} tier" if preference else "inherit"
+        lines.append(f"- {task}: {target}")
+    note = text("preferences", table="\n".join(lines))
+    return f"{note}\n{text('preferences_exact')}" if has_pair and can_select else note
+
+
+def _report(result: ChildResult, used: Decision, remarks: list[str]) -> ToolReply:
+    route, tier = result.route or used.route, used.tier or "no tier"
+    fields: dict[str, Any] = {
+        "output": result.output,
+        "stopReason": result.stop_reason,
+        "tier": used.tier,
+        "provider": route.provider,
+        "model": route.model,
+    }
+    if result.stop_reason == "background":
+        fields |= {"background": True, "jobId": result.child}
+        heading, body = text("worker_started", child=result.child, tier=tier, route=route), ""
+    else:
+        heading = text("worker_done", tier=tier, route=route, stop_reason=result.stop_reason)
+        body = result.output or text("worker_no_result")
+    if result.structured is not None:
+        fields["structured"] = result.structured
+        body = json.dumps(result.structured, ensure_ascii=False)
+    notes = (text("worker_remark", remark=remark) for remark in remarks)
+    return ToolReply("\n".join(filter(None, (heading, *notes, body))), fields)

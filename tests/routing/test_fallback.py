@@ -1,0 +1,153 @@
+"""Failing routes, in the real DSH with two providers."""
+
+import socket
+import time
+
+import pytest
+
+from dshsuite.demo.script import Fail, Hang, Say, call
+from dshsuite.features.routing.status import RoutingStatus
+from tests.support import FLASH, PRO, eventually, sdk_host
+
+B1 = {"provider": "backup", "model": "b1"}
+DEEPSEEK_PRO = {"provider": "deepseek-official", "model": PRO}
+LOOK = call("glob", pattern="*")
+
+
+def chain(*fallback, **tiers):
+    return {"cheap": {"model": FLASH, "fallback": list(fallback)}, **tiers}
+
+
+@pytest.mark.parametrize(
+    ("failure", "tries"),
+    [
+        (Fail(401), 1),
+        (Fail(402), 1),
+        (Fail(429, headers={"retry-after": "30"}), 1),
+        (Fail(429), 2),
+        (Fail(503), 2),
+    ],
+    ids=["401", "402", "429 with a long wait", "429", "503"],
+)
+def test_the_same_step_finishes_on_the_chain(rig, failure, tries):
+    rig.configure(tiers=chain(B1))
+    session = rig.dsh.create()
+    rig.model.outages[FLASH] = failure
+
+    assert rig.turn(session, text="Rename the module") == [FLASH] * tries + ["b1"]
+    assert rig.model.requests[-1].user_text.count("Rename the module") == 1
+    assert rig.events(session, "fallback") == [f"{FLASH} failed ({failure.status}) → backup/b1"]
+
+
+def test_a_timeout_and_a_refused_connection_fall_back(sandbox, control):
+    with socket.socket() as bound_but_deaf:
+        bound_but_deaf.bind(("127.0.0.1", 0))
+        sandbox.install()
+        sandbox.add_backup_provider(f"http://127.0.0.1:{bound_but_deaf.getsockname()[1]}")
+        backoff = {"initialDelayMs": 10, "maxDelayMs": 20}
+        retries = {"mode": "normal", "maxRetries": 5, "backoff": backoff}
+        sandbox.configure_plugin("llm-deepseek", {"streamIdleTimeoutMs": 1000, "retryPolicy": retries})
+        control.config.set("tiers", chain(B1, DEEPSEEK_PRO))
+        sandbox.model.outages[FLASH] = Hang()
+        sandbox.model.script(Say("Answered."))
+        with sdk_host(sandbox) as harness:
+            assert harness.run("Hello").final_response == "Answered."
+
+    assert [request.model for request in sandbox.model.requests][:3] == [FLASH, FLASH, PRO]
+    labels = control.db.execute("SELECT model, label FROM cooldowns ORDER BY shared_until").fetchall()
+    assert labels == [(FLASH, "TIMEOUT"), ("b1", "TRANSPORT")]
+
+
+def test_one_failure_is_retried_and_changes_nothing(rig):
+    rig.configure(tiers=chain(B1, escalation={"errors": 1}))
+    session = rig.dsh.create()
+
+    assert rig.turn(session, Fail(429), LOOK) == [FLASH] * 3
+    assert {request.effort for request in rig.model.requests} == {"high"}
+    assert rig.health.cooling(None, time.time()) == {}
+
+
+def test_a_cooldown_is_shared_and_a_change_of_mode_ends_it(rig):
+    rig.configure(tiers=chain(B1, escalation={"errors": 1}))
+    first, second = rig.dsh.create(), rig.dsh.create()
+
+    assert rig.turn(first, Fail(402)) == [FLASH, "b1"]
+    assert rig.turn(second) == rig.turn(first) == ["b1"]
+    assert "(failed: 402; rests " in rig.command(first, "/tier status")
+    rig.command(first, "/tier cheap")
+    assert rig.turn(first) == [FLASH]
+
+
+def test_the_primary_returns_after_the_ttl_even_within_a_turn(rig):
+    rig.configure(tiers=chain(B1, fallback_ttl=1))
+    session = rig.dsh.create()
+
+    def outlast_the_ttl(_request):
+        eventually(lambda: not rig.health.cooling(None, time.time()))
+        return LOOK
+
+    rig.model.follow([outlast_the_ttl], lambda request: request.model == "b1")
+    assert rig.turn(session, Fail(402)) == [FLASH, "b1", FLASH]
+    eventually(lambda: RoutingStatus(rig.control.db).of(session).fallback_until is None)
+
+
+def test_a_rejected_key_skips_the_rest_of_its_provider(rig):
+    rig.configure(tiers=chain(DEEPSEEK_PRO, B1))
+    assert rig.turn(rig.dsh.create(), Fail(401)) == [FLASH, "b1"]
+
+
+def test_each_route_is_tried_once_and_the_error_names_every_hop(rig):
+    from dshsuite.control.sessions import find_session
+
+    rig.configure(tiers=chain(B1, B1 | {"effort": "low"}, DEEPSEEK_PRO))
+    session = rig.dsh.create()
+    rig.model.outages.update({FLASH: Fail(402, "no funds"), "b1": Fail(402, "no plan"), PRO: Fail(402)})
+
+    assert rig.turn(session) == [FLASH, "b1", PRO]
+    error = str(eventually(lambda: find_session(rig.control, session).remark))
+    assert f"deepseek-official/{FLASH}: 402 (no funds)" in error
+    assert "backup/b1: 402" in error
+    assert f"{PRO}: 402" in rig.events(session, "fallback")[-1]
+
+    rig.model.outages.clear()
+    assert rig.turn(session) == [FLASH], "a cooldown never leaves a session without a route"
+    eventually(lambda: ("deepseek-official", FLASH) not in rig.health.cooling(None, time.time()))
+
+
+@pytest.mark.parametrize(
+    "failure", [Fail(400, "This model's maximum context length is 1000000 tokens"), Fail(400, "bad field")]
+)
+def test_a_fault_of_the_request_does_not_switch(rig, failure):
+    rig.configure(tiers=chain(B1))
+    rig.model.outages[FLASH] = failure
+    assert set(rig.turn(rig.dsh.create())) == {FLASH}
+
+
+def test_an_unrouted_session_has_no_fallback_and_no_escalation(rig):
+    rig.configure(tiers=chain(B1, mode="off", escalation={"errors": 1}))
+    session = rig.dsh.create()
+    assert rig.turn(session, Fail(402)) == rig.turn(session) == [FLASH]
+
+
+def test_two_failed_turns_escalate_for_a_while(rig):
+    rig.configure(tiers={"escalation": {"ttl": 2}})
+    session, other = rig.dsh.create(), rig.dsh.create()
+
+    assert rig.turn(session, Fail(400)) == rig.turn(session, Fail(400)) == [FLASH]
+    assert rig.turn(session) == [PRO]
+    assert rig.turn(other) == [FLASH]
+    assert rig.events(session, "escalation") == ["2 errors on cheap → strong for 0:02"]
+    eventually(lambda: RoutingStatus(rig.control.db).of(session).tier == "cheap")
+    assert rig.turn(session) == [FLASH]
+
+
+def test_neither_a_pinned_session_nor_an_overflow_escalates(rig):
+    rig.configure(tiers={"escalation": {"errors": 1}})
+    pinned, overflowing = rig.dsh.create(), rig.dsh.create()
+    rig.command(pinned, "/tier cheap")
+    rig.turn(pinned, Fail(400))
+    rig.model.outages[FLASH] = Fail(400, "This model's maximum context length is 1000000 tokens")
+    rig.turn(overflowing)
+    rig.model.outages.clear()
+
+    assert rig.turn(pinned) == rig.turn(overflowing) == [FLASH]
