@@ -4,7 +4,7 @@ import pytest
 
 from dshsuite.config.scope import Scope
 from dshsuite.control import Control
-from dshsuite.demo.script import Fail, Say, bash, call
+from dshsuite.demo.script import Fail, Hang, Say, bash, call
 from dshsuite.demo.web import WebDsh
 from tests.support import FLASH, PRO, eventually
 
@@ -272,3 +272,30 @@ def test_a_reload_takes_up_the_saved_persona_in_the_callers_session_alone(web):
     _first, refused, reloaded = turn(web, session, "Go on", *lines)
     assert "A new persona." not in refused.system
     assert "A new persona." in reloaded.system
+
+
+@pytest.mark.parametrize("preset", ["standard", "phased"])
+def test_another_features_tools_stay_in_view(web, preset):
+    def first_request(*commands):
+        session = start(web, *commands, "/graded Build a shed")
+        request = eventually(lambda: web.sandbox.model.of(session))[0]
+        web.cancel(session)
+        return request
+
+    [stock] = turn(web, start(web), "Hello")
+    graded_tools = set(first_request().tools) - set(stock.tools)
+    narrowed = first_request(f"/reasoning {preset}")
+    assert graded_tools
+    assert graded_tools | {"ask_user_question"} <= set(narrowed.tools)
+    assert "web_search" not in narrowed.tools
+    assert preset == "phased" or BUILDER in narrowed.system
+
+
+def test_a_message_that_no_person_wrote_sets_no_band(web):
+    session, model = start(web, "/reasoning standard"), web.sandbox.model
+    model.script(Hang(), session=session)
+    web.command(session, "/goal Build a shed, and build it well")
+    request = eventually(lambda: model.of(session))[0]
+    web.command(session, "/goal clear")
+    assert "Build a shed" in request.user_text
+    assert "Band weak: no first message" in web.command(session, "/reasoning")["text"]
