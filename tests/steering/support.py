@@ -9,6 +9,9 @@ from dshsuite.home.hosts import read_notes
 from dshsuite.store.live import LiveSessions
 from tests.support import eventually
 
+BY_THE_TOKEN = "prices: {models: [{provider: deepseek-official, input: 0, output: 1000000}]}\n"
+"""A dollar for each token of output, so that totals can be read off the model's bill."""
+
 DATABASE = {
     "id": "db",
     "question": "Which database?",
@@ -36,3 +39,7 @@ def kill_engine(home):
     (before,) = read_notes(home)
     psutil.Process(before.engine_pid).kill()
     eventually(lambda: read_notes(home)[0].engine_pid not in (None, before.engine_pid))
+
+
+def glob(pattern):
+    return call("glob", pattern=pattern)

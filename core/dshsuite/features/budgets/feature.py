@@ -1,7 +1,209 @@
 """Wires budgets into DSH."""
 
-from dshsuite.contracts.feature import Feature
+import asyncio
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from dshsuite.config.ui import UiSettings
+from dshsuite.contracts.agent import Agent
+from dshsuite.contracts.declarations import command, on
+from dshsuite.contracts.feature import Feature, Services
+from dshsuite.contracts.hooks import AgentStopped, SettingsChanged, ToolFinished, TurnEnded
+from dshsuite.contracts.questions import CheapOnly, NextDecision
+from dshsuite.contracts.step import Step
+from dshsuite.errors import Refusal
+from dshsuite.features.budgets import rules
+from dshsuite.features.budgets.messages import FlushLog, GateStep, StartKeptTurn, StepAtGate
+from dshsuite.features.budgets.rules import Breach, Circles, Spent
+from dshsuite.features.budgets.settings import BudgetSettings
+from dshsuite.features.budgets.tables import Account, Accounts
+from dshsuite.i18n import Phrase, _, phrase
+from dshsuite.pricing.settings import PriceSettings
+from dshsuite.store.live import LiveSessions
+
+if TYPE_CHECKING:
+    from dshsuite.features.budgets.meter import Meter
+
+RECHECK_SECONDS = 30
+"""A pause also ends at midnight, which no event announces."""
 
 
 class Budgets(Feature):
-    pass
+    def __init__(self, services: Services) -> None:
+        super().__init__(services)
+        self._stored = Accounts(services.db)
+        self._live = LiveSessions(services.db)
+        self._accounts: dict[str, Account] = {}
+        self._circles: dict[str, Circles] = defaultdict(Circles)
+        self._held: dict[str, asyncio.Event] = {}
+
+    @cached_property
+    def _meter(self) -> "Meter":
+        from dshsuite.features.budgets.meter import Meter
+
+        return Meter(self.services.home, self.services.db)
+
+    @on(AgentStopped)
+    async def forget(self, agent: Agent, _hook: AgentStopped) -> None:
+        self._end_circle(agent)
+        if all(other.root != agent.root for other in self.bus.agents.values()):
+            self._accounts.pop(agent.root, None)
+
+    @on(Step)
+    async def mark_step(self, agent: Agent, _step: Step) -> None:
+        if self._has_budget(agent) or self._account(agent).is_restrained:
+            await self.host.call(GateStep(), agent)
+
+    @on(StepAtGate)
+    async def hold_step(self, agent: Agent, _hook: StepAtGate) -> None:
+        changed = self._held[agent.id] = asyncio.Event()
+        shown = None
+        try:
+            while breach := (await self._review(agent, holding=True)).reason_to("pause", agent.id):
+                if breach != shown:
+                    self._show_pause(agent, shown := breach)
+                with suppress(TimeoutError):
+                    await asyncio.wait_for(changed.wait(), RECHECK_SECONDS)
+                changed.clear()
+        finally:
+            if self._held.get(agent.id) is changed:
+                del self._held[agent.id]
+            if shown:
+                self._show_pause(agent, None)
+
+    @on(CheapOnly)
+    async def cheap_only(self, agent: Agent, _question: CheapOnly) -> Phrase | None:
+        breach = self._account(agent).reason_to("cheap", agent.id)
+        return breach.text if breach else None
+
+    @on(SettingsChanged)
+    async def reconsider(self, agent: Agent, _hook: SettingsChanged) -> None:
+        if self._account(agent).is_restrained:
+            await self._review(agent)
+            self._wake(agent.root)
+
+    @on(ToolFinished)
+    async def count_repeats(self, agent: Agent, call: ToolFinished) -> None:
+        count = self._circles[agent.id].count(call.fingerprint)
+        if count == 1:
+            return
+        repeats, account = self.settings(BudgetSettings, agent).repeats, self._account(agent)
+        if count >= repeats.limit and repeats.action != "off" and agent.id not in account.breaches:
+            text = phrase("{tool} gave the same result {count} times", tool=call.name, count=count)
+            await self._record(
+                agent, [*account.breaches.values(), Breach(agent.id, repeats.action, text, agent.id)]
+            )
+
+    @on(TurnEnded)
+    async def end_turn(self, agent: Agent, _hook: TurnEnded) -> None:
+        self._end_circle(agent)
+        if self._has_budget(agent):
+            self.bus.spawn(self._review_last_reply(agent))
+
+    @command("resume", "Go on after a budget or a repeat; a budget is granted once more")
+    async def resume_command(self, agent: Agent, _text: str) -> str:
+        spent = await self._measure(agent) if self._has_budget(agent) else None
+        account = self._account(agent)
+        if not account.is_restrained:
+            raise Refusal(_("No budget or repeat is holding this session back."))
+        lifted = {key: breach for key, breach in account.breaches.items() if breach.action != "alert"}
+        lines = [_("Resumed.")]
+        for budget in rules.budgets_of(self.settings(BudgetSettings, agent), spent) if spent else ():
+            if spent and budget.key in lifted:
+                account.resumed[budget.key] = budget.spent
+                lines.append(f"{rules.standing(budget, account.resumed, spent.currency)}.")
+        for key in lifted:
+            del account.breaches[key]
+            self._circles.pop(key, None)
+        self._stored.save(agent.root, account)
+        self.journal.record(agent.root, "resume", phrase("you resumed"))
+        self._wake(agent.root)
+        await self.host.call(StartKeptTurn(), self.bus.agents.get(agent.root, agent))
+        return " ".join(lines)
+
+    @command("budget", "Show what was spent, or set this session's budget", "AMOUNT|off alert|cheap|pause")
+    async def budget_command(self, agent: Agent, text: str) -> str:
+        for key, value in rules.parse_budget(text).items():
+            self.services.config.set(f"budgets.{key}", value, agent.scope)
+        spent = await self._measure(agent)
+        return rules.report(self.settings(BudgetSettings, agent), spent, self._account(agent).resumed)
+
+    def _has_budget(self, agent: Agent) -> bool:
+        settings = self.settings(BudgetSettings, agent)
+        return bool(settings.session or settings.day)
+
+    def _account(self, agent: Agent) -> Account:
+        if agent.root not in self._accounts:
+            self._accounts[agent.root] = self._stored.of(agent.root)
+        return self._accounts[agent.root]
+
+    async def _measure(self, agent: Agent) -> Spent:
+        prices, currency = self.settings(PriceSettings, agent), self.settings(UiSettings, agent).currency
+        return await self._meter.measure(agent.root, prices, currency, self.services.clock())
+
+    async def _review(self, agent: Agent, *, holding: bool = False) -> Account:
+        """Bring the account in line with the spending and the settings as they are now."""
+        spent = await self._measure(agent) if self._has_budget(agent) else None
+        settings, account = self.settings(BudgetSettings, agent), self._account(agent)
+        circles = [
+            breach
+            for breach in account.breaches.values()
+            if breach.agent and breach.action == settings.repeats.action
+        ]
+        overspent = rules.breaches(settings, spent, account.resumed) if spent else ()
+        await self._record(agent, [*overspent, *circles], holding=holding)
+        return account
+
+    async def _review_last_reply(self, agent: Agent) -> None:
+        """No step follows a turn's last reply, which may be the one that reaches the budget."""
+        with suppress(Refusal):  # A subagent closes with its turn, and its parent's next step counts it.
+            await self.host.call(FlushLog(), agent)
+            await self._review(agent)
+
+    async def _record(self, agent: Agent, found: Iterable[Breach], *, holding: bool = False) -> None:
+        """A breach keeps its first wording, and is journalled once."""
+        account = self._account(agent)
+        known, current, new = account.breaches, {}, []
+        for breach in found:
+            if breach.key in known and known[breach.key].action == breach.action:
+                current[breach.key] = known[breach.key]
+            else:
+                current[breach.key] = breach
+                new.append(breach)
+        if current != known:
+            account.breaches = current
+            self._stored.save(agent.root, account)
+        for breach in new:
+            # A held session alerts by waiting, and one alert is enough.
+            waits = breach.action == "pause" and (holding or breach.agent is not None)
+            kind, text = "repeat" if breach.agent else "budget", await self._consequence(agent, breach)
+            self.journal.record(breach.agent or agent.root, kind, text, "info" if waits else "warning")
+
+    async def _consequence(self, agent: Agent, breach: Breach) -> Phrase:
+        if breach.action == "alert":
+            return breach.text
+        if breach.action == "pause":
+            return phrase("{reason}; paused", reason=breach.text)
+        decision = await self.bus.ask(NextDecision(), agent)
+        if decision and decision.tier == "cheap":
+            return phrase("{reason}; cheap tier from now on", reason=breach.text)
+        return phrase("{reason}; not routed, so it stays on its model", reason=breach.text)
+
+    def _end_circle(self, agent: Agent) -> None:
+        self._circles.pop(agent.id, None)
+        if (account := self._account(agent)).breaches.pop(agent.id, None):
+            self._stored.save(agent.root, account)
+
+    def _show_pause(self, agent: Agent, breach: Breach | None) -> None:
+        """A held subagent holds up its root too."""
+        need = phrase("paused, {reason}", reason=breach.text) if breach else None
+        for session in {agent.id, agent.root}:
+            self._live.set_need(session, f"pause {agent.id}", need)
+
+    def _wake(self, root: str) -> None:
+        for held, changed in self._held.items():
+            if held in self.bus.agents and self.bus.agents[held].root == root:
+                changed.set()

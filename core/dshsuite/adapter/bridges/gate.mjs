@@ -1,0 +1,57 @@
+/** Holds a step for as long as the engine says. Only a step that the engine has marked is asked about. */
+
+import { askPatiently } from "../patience.mjs";
+
+/** @param {import("../index.mjs").Suite} suite */
+export function connect({ ctx, engine, agents }) {
+  /** @type {WeakSet<import("../agents.mjs").Tracked>} */
+  const marked = new WeakSet();
+
+  /**
+   * The engine reads what was spent from the log.
+   * @param {any} agent
+   */
+  async function flush(agent) {
+    try {
+      await ctx.get("sessions").flush(agent.session);
+    } catch {} // A log that cannot be written is DSH's to report.
+  }
+
+  engine.serve("GateStep", (_data, tracked) => {
+    marked.add(tracked);
+  });
+
+  ctx.on(
+    "agent/pre-step",
+    async (/** @type {any} */ { agent, messages, signal }, /** @type {() => any} */ next) => {
+      const tracked = agents.get(agent.id);
+      if (!tracked || !marked.delete(tracked)) return next();
+      // The step has taken its messages out of the inbox, and a cancelled step drops them.
+      const putBack = () => {
+        try {
+          agent.inbox.splice("next-step", 0, 0, messages);
+        } catch {} // The session has closed, and a throw in an abort listener would end DSH.
+      };
+      signal.addEventListener("abort", putBack);
+      try {
+        await flush(agent);
+        await askPatiently(engine, "StepAtGate", tracked, {}, signal);
+      } finally {
+        signal.removeEventListener("abort", putBack);
+      }
+      return signal.aborted ? { kind: "reject" } : next();
+    },
+    { prepend: true },
+  );
+
+  engine.serve("FlushLog", (_data, { agent }) => flush(agent));
+
+  engine.serve("StartKeptTurn", (_data, { agent }) => {
+    const kept = agent.inbox.nextStep;
+    const prompted = kept.some((/** @type {any} */ message) => message.source.kind === "user");
+    if (agent.status !== "idle" || !prompted) return;
+    // Only the arrival of a message wakes an agent.
+    agent.inbox.remove(kept.at(-1).id);
+    agent.steer(kept.at(-1));
+  });
+}

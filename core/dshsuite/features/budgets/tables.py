@@ -1,0 +1,31 @@
+"""The limits that each root session has reached, and those that the user has let it pass."""
+
+import msgspec
+from msgspec import Struct, field
+
+from dshsuite.features.budgets.rules import Breach
+from dshsuite.store.database import Schema, Tables
+
+
+class Account(Struct):
+    breaches: dict[str, Breach] = field(default_factory=dict)
+    resumed: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def is_restrained(self) -> bool:
+        return any(breach.action != "alert" for breach in self.breaches.values())
+
+    def reason_to(self, action: str, agent: str) -> Breach | None:
+        applying = (breach for breach in self.breaches.values() if breach.agent in (None, agent))
+        return next((breach for breach in applying if breach.action == action), None)
+
+
+class Accounts(Tables):
+    schema = Schema("budgets", ("CREATE TABLE budget_accounts (root TEXT PRIMARY KEY, account BLOB)",))
+
+    def of(self, root: str) -> Account:
+        stored = self.db.value("SELECT account FROM budget_accounts WHERE root = ?", root)
+        return msgspec.json.decode(stored, type=Account) if stored else Account()
+
+    def save(self, root: str, account: Account) -> None:
+        self.db.execute("REPLACE INTO budget_accounts VALUES (?, ?)", root, msgspec.json.encode(account))

@@ -1,0 +1,153 @@
+"""Budgets and the repeat detector, judged by what the real DSH sends."""
+
+import time
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from dshsuite.config.scope import Scope
+from dshsuite.control import Control
+from dshsuite.demo.script import Say, bash, call
+from dshsuite.store.journal import Journal
+from dshsuite.store.side_calls import SideCall, SideCalls
+from tests.steering.support import BY_THE_TOKEN, glob, kill_engine, need_of
+from tests.support import FLASH, PRO, eventually, faults_of, sdk_host
+
+
+@pytest.fixture
+def home(web):
+    web.sandbox.home.config_file.write_text(BY_THE_TOKEN)
+    return web.sandbox.home
+
+
+def configure(home, session, key, value):
+    Control(home).config.set(key, value, Scope(session=session))
+
+
+def journalled(home, session, kind):
+    entries = Journal(Control(home).db).of_session(session)
+    return [str(entry.text) for entry in reversed(entries) if entry.kind == kind]
+
+
+def test_a_budget_counts_earlier_turns_subagents_and_side_calls(web, home, cli):
+    model, session = web.sandbox.model, web.create()
+    errand = call("subagent", description="look", prompt="Look around")
+    model.script(errand, session=session)
+    model.script(Say("Nothing to see."), when="Look around")
+    web.run(session, "Delegate")
+    eventually(lambda: "Nothing to see." in model.of(session)[-1].user_text)
+    web.wait(session)
+    SideCalls(Control(home).db).book(
+        SideCall(time.time(), session, "advisor", "deepseek-official", PRO, 0, 0, 0, 7)
+    )
+    spent = 7 + sum(charge.output for charge in model.bill)
+
+    assert len({charge.session for charge in model.bill}) == 2
+    assert f"session budget: ${spent}.00 of $10.00, then alert" in cli("send", session, "/budget 10").out
+    for _turn in range(2):
+        web.run(session, "Go on")
+    assert journalled(home, session, "budget") == [f"session budget: ${spent}.00 of $10.00"]
+    assert model.of(session)[-1].user_text.count("Go on") == 2
+
+
+def test_cheap_beats_a_pinned_tier_from_the_next_request_until_the_budget_is_raised(web, home):
+    model, session = web.sandbox.model, web.create()
+    web.command(session, "/tier strong")
+    web.command(session, "/budget 5 cheap")
+    model.script(glob("a"), glob("b"), session=session)
+    web.run(session, "Work")
+    configure(home, session, "budgets.session", 1_000)
+    web.run(session, "More")
+
+    assert [request.model for request in model.of(session)] == [PRO, FLASH, FLASH, PRO]
+
+
+def test_a_pause_keeps_its_prompt_through_a_stop_and_a_resume_grants_the_amount_again(web, home, cli):
+    model, session = web.sandbox.model, web.create()
+    web.command(session, "/budget 1 pause")
+    web.run(session, "First")
+    web.prompt(session, "Second")
+    assert eventually(lambda: need_of(home, session)) == "paused, session budget: $2.00 of $1.00"
+    web.cancel(session)
+    web.wait(session)
+    eventually(lambda: not need_of(home, session))
+    assert len(model.of(session)) == 1
+
+    model.script(glob("a"), session=session)
+    assert "$2.00 of $3.00" in cli("send", session, "/resume").out
+    eventually(lambda: len(model.of(session)) == 2 and need_of(home, session))
+    assert model.of(session)[1].user_text.count("Second") == 1
+
+    configure(home, session, "budgets.session", None)
+    web.wait(session)
+    assert len(model.of(session)) == 3
+    assert "No budget or repeat" in cli("send", session, "/resume").err
+
+
+def test_a_paused_subagent_shows_on_its_root_and_resumes_from_there(web, home, cli):
+    model, session = web.sandbox.model, web.create()
+    configure(home, session, "budgets.repeats", {"limit": 3, "action": "pause"})
+    model.script(*[glob("a")] * 4, when="Circle about")
+    errand = call("subagent", description="look", prompt="Circle about")
+    model.script(errand, session=session)
+    web.prompt(session, "Delegate")
+
+    assert eventually(lambda: need_of(home, session)) == "paused, glob gave the same result 3 times"
+    (child,) = {request.session for request in model.requests} - {session}
+    assert len(model.of(child)) == 3
+    assert cli("send", session, "/resume").status == 0
+    eventually(lambda: len(model.of(child)) == 5)
+
+
+@pytest.mark.parametrize(
+    ("action", "models", "entries"),
+    [("alert", [PRO] * 5, 1), ("cheap", [PRO, PRO, FLASH, FLASH, PRO], 1), ("off", [PRO] * 5, 0)],
+)
+def test_a_repeat_is_flagged_once_and_its_action_ends_with_the_turn(web, home, action, models, entries):
+    model, session = web.sandbox.model, web.create()
+    web.command(session, "/tier strong")
+    configure(home, session, "budgets.repeats", {"limit": 2, "action": action})
+    model.script(*[bash("echo same")] * 3, session=session)
+    web.run(session, "Work")
+    web.run(session, "Something else")
+
+    assert [request.model for request in model.of(session)] == models
+    assert len(journalled(home, session, "repeat")) == entries
+
+
+def test_an_unpriced_route_is_flagged_and_not_counted_as_free(web, home, cli):
+    session = web.create()
+    configure(home, session, "tiers.cheap", {"provider": "backup", "model": "b1"})
+    web.command(session, "/budget 1 pause")
+    web.run(session, "Work")
+
+    flag = "backup/b1 is unpriced, so no budget counts it"
+    assert eventually(lambda: journalled(home, session, "budget")) == [flag]
+    assert flag in cli("send", session, "/budget").out
+
+
+def test_a_daily_pause_counts_another_dsh_without_us_and_outlasts_engines(sandbox, model, control, cli):
+    model.script(Say("x" * 400))
+    with sdk_host(sandbox) as stock:
+        stock.run("Spend", session_id="earlier")
+    sandbox.install()
+    sandbox.home.prepare()
+    sandbox.home.config_file.write_text(BY_THE_TOKEN + "budgets: {day: 100, action: pause}\n")
+
+    with ThreadPoolExecutor() as pool, sdk_host(sandbox) as dsh:
+        turn = pool.submit(dsh.run, "Keep this prompt", session_id="later")
+        for _restart in range(2):
+            eventually(lambda: need_of(sandbox.home, "later"))
+            kill_engine(sandbox.home)
+        assert (
+            eventually(lambda: need_of(sandbox.home, "later")) == "paused, daily budget: $101.00 of $100.00"
+        )
+        assert not model.of("later")
+        assert cli("send", "later", "/resume").status == 0
+        turn.result(30)
+        kill_engine(sandbox.home)
+        dsh.run("No second pause", session_id="later")
+
+    assert [request.user_text.count("Keep this prompt") for request in model.of("later")] == [1, 1]
+    assert len(journalled(sandbox.home, "later", "budget")) == 1
+    assert not faults_of(sandbox.home)
