@@ -3,16 +3,18 @@
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
 from dshsuite.control import Control
-from dshsuite.control.hosts import ask_session
+from dshsuite.control.hosts import ask_session, live_sessions
 from dshsuite.control.steering import attending
 from dshsuite.demo.script import Hang, call
 from dshsuite.errors import Refusal
 from dshsuite.features.steering.asks import Choice
 from dshsuite.features.steering.messages import AnswerAsk
+from tests.steering.browser import Browser
 from tests.steering.support import DATABASE, asks_of, escalating_write, kill_engine, need_of
 from tests.support import eventually, faults_of, sdk_host
 
@@ -78,6 +80,44 @@ def test_stop_ends_a_turn_and_withdraws_its_question(web, cli):
     eventually(lambda: not asks_of(home, session))
     assert len(model.of(session)) == 2
     assert "No turn is running" in cli("send", session, "/stop").err
+
+
+def test_stop_ends_subagents_too_and_their_end_starts_no_turn(web, cli):
+    model, session = web.sandbox.model, web.create()
+    model.script(Hang(), Hang(), when="Look around")
+    errand = call("subagent", description="look", prompt="Look around")
+    model.script(errand + errand, session=session)
+    web.run(session, "Delegate")
+    eventually(lambda: len(model.requests) == 4)
+    children = {request.session for request in model.requests} - {session}
+
+    assert cli("send", session, "/stop").status == 0
+    eventually(lambda: not children & live_sessions(Control(web.sandbox.home)).keys())
+    assert not web.is_running(session)
+    assert len(model.requests) == 4
+    web.run(session, "Carry on")
+    assert "Carry on" in model.of(session)[-1].user_text
+
+
+def test_the_first_answer_wins_and_the_other_prompt_is_withdrawn(web, cli):
+    model, session, home = web.sandbox.model, web.create(), web.sandbox.home
+    model.script(*[call("ask_user_question", questions=[DATABASE])] * 2, session=session)
+    with closing(Browser(web)) as browser:
+        web.prompt(session, "Ask twice")
+        prompt = browser.next("waterfall")
+        eventually(lambda: asks_of(home, session))
+        assert cli("send", session, "/answer sqlite").status == 0
+        assert browser.next("cancel")["eventId"] == prompt["eventId"]
+
+        prompt = browser.next("waterfall")
+        eventually(lambda: asks_of(home, session))
+        browser.answer(prompt, {"answers": [{"id": "db", "selected": ["Postgres"]}]})
+        web.wait(session)
+
+    eventually(lambda: not need_of(home, session))
+    assert "not waiting" in cli("send", session, "/answer sqlite").err
+    first, second = model.of(session)[-1].results
+    assert ("SQLite" in first, "Postgres" in second) == (True, True)
 
 
 def test_an_sdk_session_waits_for_approval_only_while_a_panel_is_open(sandbox, control, model, cli):

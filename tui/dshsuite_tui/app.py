@@ -14,18 +14,25 @@ from textual.reactive import var
 
 from dshsuite.control import Control
 from dshsuite.control.install import install
+from dshsuite.control.preferences import read_preferences
+from dshsuite.control.steering import attending, send
 from dshsuite.errors import Refusal
 from dshsuite.i18n import _
 from dshsuite.text import printable
+from dshsuite_tui.alerts import Announcer
 from dshsuite_tui.feed import Feed, Snapshot
 from dshsuite_tui.screens import VIEWS
 from dshsuite_tui.screens.dialogs import Confirm
 from dshsuite_tui.screens.help import HelpScreen
+from dshsuite_tui.screens.reply import ReplyScreen
 from dshsuite_tui.themes import load_themes
 
 if TYPE_CHECKING:
     from dshsuite.config.layered import Change
     from dshsuite.control.sessions import Session
+
+
+LONGEST_TOAST = 160
 
 
 class SuiteApp(App[None]):
@@ -44,6 +51,7 @@ class SuiteApp(App[None]):
         ),
         Binding("z", "undo", _("undo"), id="undo"),
         Binding("I", "install", _("install into DSH"), show=False, id="install"),
+        Binding("colon", "command_palette", _("commands"), id="palette"),
         Binding("question_mark", "help", _("help"), id="help"),
         Binding("q", "quit", _("quit"), id="quit"),
         Binding("ctrl+c", "quit", _("quit"), show=False, priority=True),
@@ -67,27 +75,37 @@ class SuiteApp(App[None]):
         self.demo = demo
         self.feed = Feed(control, lambda snapshot: self.post_message(self.SnapshotTaken(snapshot)))
         self._undo_stack: list[tuple[Change, str]] = []
+        self._announcer = Announcer(self)
+        self.unsent: dict[str, str] = {}
+        """By session: a message that could not be delivered, for the next try."""
 
     @property
     def selected_session(self) -> "Session | None":
         return self.snapshot.by_id.get(self.selected or "")
 
     def on_mount(self) -> None:
+        self._run_feed()
         themes, problems = load_themes(self.control.home.themes)
         for theme in themes:
             self.register_theme(theme)
         for problem in problems:
             self.warn(problem)
         with self.reporting_refusals():
-            wanted = self.control.config.settings().ui.theme
+            wanted = read_preferences(self.control).theme
             self.theme = wanted if wanted in self.available_themes else "dark"
-        self._run_feed()
 
     def on_unmount(self) -> None:
         self.feed.stop()
+        self._announcer.close()
 
     def on_suite_app_snapshot_taken(self, message: SnapshotTaken) -> None:
         self.snapshot = message.snapshot
+        with self.reporting_refusals():
+            self._announcer.observe(message.snapshot)
+
+    def write_to_terminal(self, sequence: str) -> None:
+        if self._driver:
+            self._driver.write(sequence)
 
     def tell(self, text: str) -> None:
         self.notify(printable(text), markup=False, timeout=3)
@@ -119,6 +137,20 @@ class SuiteApp(App[None]):
                 self.tell(reply)
         self.feed.hurry()
 
+    def send(self, session: "Session", text: str) -> None:
+        """Send a message or a slash command, and show the reply."""
+
+        def deliver() -> str | None:
+            reply = send(self.control, session, text)
+            self.unsent.pop(session.id, None)
+            if len(reply) <= LONGEST_TOAST and "\n" not in reply:
+                return reply
+            self.call_later(self._show_reply, text, reply)
+            return None
+
+        self.unsent[session.id] = text
+        self.perform(deliver)
+
     def confirm(self, question: str, verb: str, action: Callable[[], object]) -> None:
         """Call `action` if the user agrees."""
 
@@ -130,6 +162,12 @@ class SuiteApp(App[None]):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return not (self.control.readonly and action in ("undo", "install"))
+
+    def action_command_palette(self) -> None:
+        from dshsuite_tui.palette import Palette
+
+        if not self.screen.is_modal:
+            self.push_screen(Palette())
 
     def action_help(self) -> None:
         self.push_screen(HelpScreen(list(self.screen.active_bindings.values())))
@@ -155,7 +193,10 @@ class SuiteApp(App[None]):
             self.clear_notifications()
             self.tell(_("Undone: {description}", description=description))
 
+    def _show_reply(self, command: str, reply: str) -> None:
+        self.push_screen(ReplyScreen(command, reply))
+
     @work(thread=True, group="feed")
     def _run_feed(self) -> None:
-        with self.reporting_refusals():
+        with self.reporting_refusals(), attending(self.control):
             self.feed.run()

@@ -5,7 +5,7 @@ from typing import ClassVar
 from textual import getters, on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal
+from textual.events import Resize
 
 from dshsuite.control.sessions import Session, state_label
 from dshsuite.control.tiers import switch_tier
@@ -13,12 +13,12 @@ from dshsuite.features.routing.modes import Mode, describe_mode
 from dshsuite.i18n import _
 from dshsuite.text import one_line
 from dshsuite_tui.screens import view_class
-from dshsuite_tui.screens.base import SuiteScreen
+from dshsuite_tui.screens.steering import SteeringScreen
+from dshsuite_tui.widgets.details import Details
 from dshsuite_tui.widgets.filter_bar import FilterBar
 from dshsuite_tui.widgets.graded_pane import GradedPane
 from dshsuite_tui.widgets.reasoning_pane import ReasoningPane
 from dshsuite_tui.widgets.route_pane import RoutePane
-from dshsuite_tui.widgets.session_pane import SessionPane
 from dshsuite_tui.widgets.session_table import SessionTable, project_of, title_of
 from dshsuite_tui.widgets.text import set_title
 from dshsuite_tui.widgets.timeline import Timeline
@@ -30,9 +30,11 @@ def _mode_binding(key: str, mode: Mode, label: str) -> Binding:
     )
 
 
-class SessionsScreen(SuiteScreen):
+class SessionsScreen(SteeringScreen):
     AUTO_FOCUS = "SessionTable"
     BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("right_square_bracket", "turn(1)", _("more"), tooltip=_("next pane"), id="tab.next"),
+        Binding("left_square_bracket", "turn(-1)", _("previous pane"), show=False, id="tab.previous"),
         _mode_binding("s", "strong", _("strong")),
         _mode_binding("c", "cheap", _("cheap")),
         _mode_binding("a", "auto", _("auto")),
@@ -42,19 +44,33 @@ class SessionsScreen(SuiteScreen):
         Binding("slash", "filter", _("filter"), id="filter"),
         Binding("escape", "clear_filter", _("clear filter"), show=False, id="back"),
     ]
-    WRITING_ACTIONS = frozenset({"switch"})
+    WRITING_ACTIONS = SteeringScreen.WRITING_ACTIONS | {"switch"}
 
     table = getters.query_one(SessionTable)
     filter_bar = getters.query_one(FilterBar)
+    details = getters.query_one(Details)
 
     def compose_body(self) -> ComposeResult:
         yield FilterBar()
         yield SessionTable()
-        with Horizontal(id="details"):
-            yield RoutePane()
-            yield GradedPane()
-            yield ReasoningPane()
-            yield Timeline()
+        yield Details(RoutePane(), GradedPane(), ReasoningPane(), Timeline())
+
+    def idle_actions(self) -> set[str]:
+        idle = super().idle_actions() | (set() if self.details.overflows else {"turn(1)"})
+        return idle - {"answer"} if self._awaits_graded_decision() else idle
+
+    def action_answer(self) -> None:
+        if self._awaits_graded_decision():
+            self.app.switch_mode("graded")
+        else:
+            super().action_answer()
+
+    def _awaits_graded_decision(self) -> bool:
+        """A session with a graded run that waits, and neither for an answer nor in a pause."""
+        session = self.table.current
+        if not (session and session.state == "waiting" and self.query_one(GradedPane).display):
+            return False
+        return {"answer", "resume"} <= super().idle_actions()
 
     @on(FilterBar.Changed)
     def reload(self) -> None:
@@ -72,12 +88,17 @@ class SessionsScreen(SuiteScreen):
         self.table.show(shown, self._empty_text())
         self.show_selected()
 
+    @on(Resize)
     @on(SessionTable.Highlighted)
     def show_selected(self) -> None:
         session = self.table.current
         self.app.selected = session.id if session else None
-        for pane in self.query(SessionPane):
-            pane.show(session)
+        if self.app.snapshot.priced:  # The panes load the settings, which would delay the first rows.
+            self.details.show(session)
+        self.show_keys()
+
+    def action_turn(self, panes: int) -> None:
+        self.details.turn(panes)
 
     def action_switch(self, mode: Mode) -> None:
         if session := self.table.current:

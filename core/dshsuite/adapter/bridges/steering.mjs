@@ -70,9 +70,21 @@ export function connect({ ctx, engine, agents }) {
     running.delete(exec.callId);
   });
 
-  engine.serve("CancelTurn", (_data, { agent }) => {
+  engine.serve("CancelTurn", async ({ children }, { agent }) => {
     const wasRunning = agent.status === "running";
-    agent.cancel({ kind: "user" }, { keepInbox: true });
-    return wasRunning;
+    const cancel = () => agent.cancel({ kind: "user" }, { keepInbox: true });
+    cancel();
+    if (!children.length) return wasRunning;
+    // The notice that a child has ended would wake its parent again.
+    const stopListening = ctx.on("agent/status", (/** @type {any} */ change) => {
+      if (change.agent === agent && change.status === "running") cancel();
+    });
+    try {
+      await ctx.get("subagents").drainChildren(agent, children);
+      await agent.whenIdle();
+    } finally {
+      stopListening();
+    }
+    return true;
   });
 }

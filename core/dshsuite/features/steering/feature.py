@@ -73,11 +73,12 @@ class Steering(Feature):
 
     @on(ListCommands)
     async def list_commands(self, _agent: Agent, _request: ListCommands) -> list[CommandSpec]:
-        return list(self.bus.commands.values())  # type: ignore[attr-defined]
+        return list(self.bus.commands.values())
 
-    @command("stop", "Stop the current turn")
+    @command("stop", "Stop the current turn and its subagents")
     async def stop_command(self, agent: Agent, _text: str) -> str:
-        if not await self.host.call(CancelTurn(), agent):
+        children = [other.id for other in self.bus.agents.values() if other.parent == agent.id]
+        if not await self.host.call(CancelTurn(children), agent):
             raise Refusal(_("No turn is running."))
         self.journal.record(agent.id, "stop", phrase("you stopped the turn"))
         return _("Stopped.")

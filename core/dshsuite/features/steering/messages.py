@@ -38,7 +38,9 @@ class PanelsClosed(Hook[None], frozen=True):
 
 
 class CancelTurn(HostCall[bool], frozen=True):
-    """End the agent's turn, and keep its queued messages. False if it was idle."""
+    """End the agent's turn and its children, and keep its queued messages. False if nothing was running."""
+
+    children: list[str]
 
 
 class AnswerAsk(Request[str], frozen=True):

@@ -1,0 +1,79 @@
+"""What is worth calling the user for. Only sessions that the user started count."""
+
+import time
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple, get_args
+
+from dshsuite.control import Control
+from dshsuite.control.sessions import Session, short_id
+from dshsuite.i18n import _
+from dshsuite.store.journal import Journal
+from dshsuite.text import one_line
+
+Kind = Literal["waiting", "failed", "budget", "fallback", "finished"]
+"""The most pressing first. Each is also a switch in the `alerts` settings."""
+
+_JOURNAL_KINDS: dict[str, Kind] = {"fallback": "fallback", "budget": "budget", "repeat": "budget"}
+"""Only warnings count: after other entries of these kinds the session waits or fails, which alerts too."""
+
+
+class Alert(NamedTuple):
+    session: str
+    title: str
+    kind: Kind
+    text: str
+
+
+class AlertWatch:
+    """Compares each list of sessions with the one before. The first is history, and raises nothing."""
+
+    def __init__(self, control: Control) -> None:
+        self._control = control
+        self._since = time.time()
+        self._roots: dict[str, Session] | None = None
+        self._entry = 0
+
+    def news(self, sessions: Sequence[Session]) -> list[Alert]:
+        entries = Journal(self._control.db).since(self._entry)
+        self._entry = entries[0].id if entries else self._entry
+        known, roots = self._roots, {session.id: session for session in sessions if not session.parent}
+        self._roots = roots
+        if known is None:
+            return []
+        busy = {session.scope.session for session in sessions if session.state == "working"}
+        events = [
+            (root, kind, text)
+            for root in roots.values()
+            for kind, text in changes(known.get(root.id), root, self._since, busy=root.id in busy)
+        ]
+        events += [
+            (roots[entry.session], _JOURNAL_KINDS[entry.kind], str(entry.text))
+            for entry in reversed(entries)
+            if entry.kind in _JOURNAL_KINDS and entry.level == "warning" and entry.session in roots
+        ]
+        alerts = [
+            Alert(root.id, one_line(root.title, 40) or short_id(root.id), kind, one_line(text))
+            for root, kind, text in events
+            if getattr(self._control.config.settings(root.scope).alerts, kind)
+        ]
+        return sorted(alerts, key=lambda alert: get_args(Kind).index(alert.kind))
+
+
+def changes(before: Session | None, now: Session, since: float, *, busy: bool) -> Iterator[tuple[Kind, str]]:
+    """`busy` says that the session or one of its subagents is at work, so that more is to come."""
+    was = before.state if before else None
+    if now.state == "waiting" and was != "waiting":
+        yield "waiting", str(now.remark or _("waits for you"))
+    elif now.state == "crashed" and was in ("working", "waiting"):
+        yield "failed", _("DSH stopped in the middle of a turn")
+    elif now.turn_ended_at > max(since, before.turn_ended_at if before else 0):
+        if now.turn_ending == "error":
+            yield "failed", _("failed: {error}", error=now.remark) if now.state == "failed" else _("failed")
+        elif now.turn_ending != "aborted" and now.state != "waiting" and not busy:
+            yield "finished", _("finished")
+
+
+def count_attention(sessions: Sequence[Session]) -> tuple[int, int]:
+    """How many open sessions wait, and how many have failed."""
+    states = [session.state for session in sessions if session.is_open and not session.parent]
+    return states.count("waiting"), states.count("failed")

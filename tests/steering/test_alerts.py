@@ -1,0 +1,46 @@
+"""Which changes call for the user."""
+
+import time
+
+from msgspec.structs import replace
+
+from dshsuite.config.scope import Scope
+from dshsuite.control import Control
+from dshsuite.control.alerts import AlertWatch
+from dshsuite.control.sessions import list_sessions
+from dshsuite.demo.script import Fail, call
+from dshsuite.i18n import phrase
+from dshsuite.store.journal import Journal
+from tests.support import eventually
+
+
+def test_subagents_stops_and_muted_kinds_raise_no_alert(web):
+    model, control, session = web.sandbox.model, Control(web.sandbox.home), web.create()
+    model.script(Fail(400), when="Look around")
+    model.script(call("subagent", description="look", prompt="Look around"), session=session)
+    web.run(session, "Delegate")
+
+    def family():
+        control.index.sweep()
+        members = [each for each in list_sessions(control) if each.scope.session == session]
+        return members if [each.state for each in members] == ["idle", "failed"] else None
+
+    root, child = eventually(family)
+    watch = AlertWatch(control)
+
+    def kinds(*sessions):
+        return [alert.kind for alert in watch.news(sessions)]
+
+    def ended(one, ending):
+        return replace(one, turn_ended_at=time.time() + 1, turn_ending=ending)
+
+    assert kinds(root, replace(child, state="working")) == []
+    Journal(control.db).record(child.id, "fallback", phrase("fell back"), "warning")
+    assert kinds(root, ended(child, "error")) == []
+    assert kinds(ended(root, "aborted")) == []
+    assert kinds(ended(root, "completed"), replace(child, state="working")) == []
+    assert kinds(ended(root, "completed"), child) == ["finished"]
+    assert kinds(replace(root, state="working")) == []
+    assert kinds(replace(root, state="crashed")) == ["failed"]
+    control.config.set("alerts.finished", False, Scope(session=session))
+    assert kinds(ended(root, "completed")) == []

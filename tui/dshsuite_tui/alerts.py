@@ -1,0 +1,90 @@
+"""Calls for the user: in the panel, and through the terminal, which also works over SSH."""
+
+import os
+from collections.abc import Mapping
+from typing import TYPE_CHECKING
+
+from dshsuite.control.alerts import Alert, AlertWatch, count_attention
+from dshsuite.i18n import _, ngettext
+from dshsuite.text import one_line
+
+if TYPE_CHECKING:
+    from dshsuite_tui.app import SuiteApp
+    from dshsuite_tui.feed import Snapshot
+
+BELL, END = "\a", "\x1b\\"
+SAVE_TITLE, RESTORE_TITLE = "\x1b[22;2t", "\x1b[23;2t"
+MAX_TOASTS = 3
+
+
+def dialect_of(environment: Mapping[str, str]) -> str:
+    """OSC 9 is the most widely known; these terminals have another in its place."""
+    term = environment.get("TERM", "")
+    if "kitty" in term or "KITTY_WINDOW_ID" in environment:
+        return "osc99"
+    return "osc777" if term.startswith(("foot", "rxvt")) or "VTE_VERSION" in environment else "osc9"
+
+
+def notification(text: str, dialect: str, environment: Mapping[str, str]) -> str:
+    body = one_line(text)
+    sequence = {
+        "osc9": f"\x1b]9;dshsuite: {body}{BELL}",
+        "osc99": f"\x1b]99;;dshsuite: {body}{END}",
+        "osc777": f"\x1b]777;notify;dshsuite;{body.replace(';', ',')}{BELL}",
+    }[dialect_of(environment) if dialect == "auto" else dialect]
+    if "TMUX" in environment or environment.get("TERM", "").startswith("tmux"):
+        return "\x1bPtmux;" + sequence.replace("\x1b", "\x1b\x1b") + END
+    return sequence
+
+
+class Announcer:
+    def __init__(self, app: "SuiteApp") -> None:
+        self._app = app
+        self._watch = AlertWatch(app.control)
+        self._title = ""
+
+    def observe(self, snapshot: "Snapshot") -> None:
+        if snapshot.indexing:
+            return
+        settings = self._app.control.config.settings().alerts
+        self._show_title(_title(*count_attention(snapshot.sessions)) if settings.title else "")
+        if not (alerts := self._watch.news(snapshot.sessions)):
+            return
+        for alert in alerts[:MAX_TOASTS]:
+            self._toast(alert)
+        if settings.bell:
+            self._app.write_to_terminal(BELL)
+        if settings.desktop != "off":
+            text = f"{alerts[0].title}: {alerts[0].text}"
+            if others := len(alerts) - 1:
+                text = ngettext("{text} (and {count} more)", "{text} (and {count} more)", others, text=text)
+            self._app.write_to_terminal(notification(text, settings.desktop, os.environ))
+
+    def close(self) -> None:
+        self._show_title("")
+
+    def _toast(self, alert: Alert) -> None:
+        self._app.notify(
+            f"{alert.title}: {alert.text}",
+            severity="information"
+            if alert.kind == "finished"
+            else "error"
+            if alert.kind == "failed"
+            else "warning",
+            timeout=3 if alert.kind == "finished" else 8,
+            markup=False,
+        )
+
+    def _show_title(self, title: str) -> None:
+        if title != self._title:
+            before = "" if self._title else SAVE_TITLE
+            self._app.write_to_terminal(f"{before}\x1b]2;{title}{BELL}" + ("" if title else RESTORE_TITLE))
+            self._title = title
+
+
+def _title(waiting: int, failed: int) -> str:
+    counts = (
+        waiting and _("{count} waiting", count=waiting),
+        failed and _("{count} failed", count=failed),
+    )
+    return " · ".join([*(count for count in counts if count), "dshsuite"])
