@@ -1,7 +1,174 @@
 """Wires savings into DSH."""
 
-from dshsuite.contracts.feature import Feature
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from dshsuite.contracts.agent import Agent
+from dshsuite.contracts.declarations import on
+from dshsuite.contracts.feature import Feature, Services
+from dshsuite.contracts.hooks import AgentStopped, TurnEnded, WantsOriginals
+from dshsuite.contracts.step import Step
+from dshsuite.features.savings.account import Account
+from dshsuite.features.savings.carry.feature import NOTE_LABEL, CarryOver
+from dshsuite.features.savings.keeper import LiveKeeper
+from dshsuite.features.savings.ledger import Ledger
+from dshsuite.features.savings.messages import CacheMissed, NoteSent, ResultsLost, ShapeResult, ToolsSent
+from dshsuite.features.savings.originals import Originals
+from dshsuite.features.savings.settings import SavingsSettings
+from dshsuite.features.savings.shaping.pipeline import Outcome, Pipeline, Reread
+from dshsuite.features.savings.shaping.reduction import Reduction
+from dshsuite.features.savings.shaping.result import Result
+from dshsuite.features.savings.shaping.shown import MAX_LINES
+from dshsuite.features.savings.techniques import Technique
+from dshsuite.features.savings.tokens import estimate
+from dshsuite.i18n import phrase
+from dshsuite.text import one_line
+
+JOURNAL_FROM_TOKENS = 200
+FLUSH_EVERY = 20
+"""So many steps may pass before the count of requests and results is written."""
+
+
+@dataclass
+class Memory:
+    account: Account
+    keeper: LiveKeeper
+    pipeline: Pipeline
+    wants_originals: bool | None = None
 
 
 class Savings(Feature):
-    pass
+    def __init__(self, services: Services) -> None:
+        super().__init__(services)
+        self._ledger = Ledger(services.db)
+        self._originals = Originals(services.db, services.home)
+        self._memories: dict[str, Memory] = {}
+
+    def parts(self) -> list[Feature]:
+        return [CarryOver(self.services, lambda agent: self._memory(agent).account)]
+
+    @on(Step)
+    async def count_step(self, agent: Agent, _step: Step) -> None:
+        if memory := self._memories.get(agent.id) or (self._is_on(agent) and self._memory(agent)):
+            memory.pipeline.next_step()
+            memory.account.requests += 1
+            if memory.account.requests % FLUSH_EVERY == 0:
+                memory.account.flush()
+
+    @on(TurnEnded)
+    async def flush(self, agent: Agent, _hook: TurnEnded) -> None:
+        if memory := self._memories.get(agent.id):
+            memory.account.flush()
+
+    @on(AgentStopped)
+    async def stop(self, agent: Agent, _hook: AgentStopped) -> None:
+        if memory := self._memories.pop(agent.id, None):
+            memory.account.flush()
+
+    @on(ShapeResult)
+    async def shape(self, agent: Agent, hook: ShapeResult) -> str | None:
+        settings = self.settings(SavingsSettings, agent)
+        if settings.level == "off":
+            if memory := self._memories.get(agent.id):
+                memory.pipeline.shown.shrink(0)  # What passes unseen makes all that we know stale.
+            return None
+        memory = self._memory(agent)
+        if memory.wants_originals is None:
+            memory.wants_originals = agent.is_child and bool(await self.bus.ask(WantsOriginals(), agent))
+        if memory.wants_originals:
+            return None
+        arguments = hook.arguments if isinstance(hook.arguments, dict) else {}
+        result = Result(hook.key, hook.tool, arguments, hook.text, hook.is_error, agent.cwd)
+        outcome = memory.pipeline.skip(result) if hook.is_final else memory.pipeline.shape(result, settings)
+        memory.account.result_tokens += outcome.tokens
+        self._keep_to_memory_limit(agent)
+        if outcome.change:
+            self.bus.spawn(self._record(memory, result, outcome, settings))
+        return outcome.change.text if isinstance(outcome.change, Reduction) and not settings.dry_run else None
+
+    @on(ResultsLost)
+    async def forget(self, agent: Agent, hook: ResultsLost) -> None:
+        if memory := self._memories.get(agent.id):
+            memory.pipeline.shown.lose(hook.keys)
+            if hook.compacted:
+                memory.account.end_carrying()
+
+    @on(ToolsSent)
+    async def book_schemas(self, agent: Agent, hook: ToolsSent) -> None:
+        if not self._is_on(agent):
+            return
+        account = self._memory(agent).account
+        account.route = hook.route.target
+        # Under the `ptc` preset the prompt declares the tools, and a request offers only `run_code`.
+        declared = dict(self.bus.prompts) | {
+            name: msgspec.json.encode([name, spec.description, spec.parameters]).decode()
+            for name, spec in self.bus.tools.items()
+            if name in hook.names or ("run_code" in hook.names and not spec.on_demand)
+        }
+        if new := sorted(declared.keys() - self._ledger.declared(agent.id)):
+            with self._ledger.db.transaction():
+                for name in new:
+                    account.book(
+                        "schema", subject=name, after=estimate(declared[name]), since=account.requests - 1
+                    )
+
+    @on(CacheMissed)
+    async def book_cache_loss(self, agent: Agent, hook: CacheMissed) -> None:
+        if (ours := [name for name in hook.added if name in self.bus.tools]) and self._is_on(agent):
+            self._memory(agent).account.book("cache", subject=", ".join(ours), rebilled=hook.tokens)
+
+    @on(NoteSent)
+    async def book_note(self, agent: Agent, hook: NoteSent) -> None:
+        technique: Technique = "carry-over" if hook.label == NOTE_LABEL else "notes"
+        if technique == "carry-over" or self._is_on(agent):
+            account = self._memory(agent).account
+            subject = hook.label or one_line(hook.text, 60)
+            account.book(technique, subject=subject, after=estimate(hook.text), since=account.requests - 1)
+
+    def _is_on(self, agent: Agent) -> bool:
+        return self.settings(SavingsSettings, agent).level != "off"
+
+    def _memory(self, agent: Agent) -> Memory:
+        if agent.id not in self._memories:
+            account = Account(self._ledger, agent.id, self.services.clock)
+            account.route = (agent.situation.last or agent.situation.origin.route).target
+            keeper = LiveKeeper(account, self._originals)
+            self._memories[agent.id] = Memory(
+                account, keeper, Pipeline(keeper, Path(agent.cwd) if agent.cwd else None)
+            )
+        return self._memories[agent.id]
+
+    def _keep_to_memory_limit(self, agent: Agent) -> None:
+        """All agents share one limit. Those that have been idle longest forget first."""
+        self._memories[agent.id] = self._memories.pop(agent.id)
+        excess = sum(memory.pipeline.shown.size for memory in self._memories.values()) - MAX_LINES
+        for memory in self._memories.values():
+            if excess <= 0:
+                break
+            shown, size = memory.pipeline.shown, memory.pipeline.shown.size
+            shown.shrink(max(0, size - excess))
+            excess -= size - shown.size
+
+    async def _record(
+        self, memory: Memory, result: Result, outcome: Outcome, settings: SavingsSettings
+    ) -> None:
+        """Runs once the answer is on its way."""
+        memory.keeper.settle()
+        if settings.dry_run:
+            return
+        account = memory.account
+        change, call = outcome.change, f"{result.tool} {one_line(result.subject, 60)}"
+        if isinstance(change, Reduction) and (saved := change.before - change.after) >= JOURNAL_FROM_TOKENS:
+            text = phrase("{call}  −{tokens} tokens", call=call, tokens=f"{saved:,}")
+            self.journal.record(account.session, "savings", text, technique=change.technique)
+        elif isinstance(change, Reread):
+            account.book(
+                "reread", tool=result.tool, subject=result.subject, rule=change.rule, after=outcome.tokens
+            )
+            self.journal.record(account.session, "savings", phrase("{call} again, in full", call=call))
+            for rule in settings.rules:
+                if rule.edition == change.rule and self._ledger.record_of(rule.edition).is_suspended:
+                    text = phrase("rule {rule} is suspended: it costs more than it saves", rule=rule.id)
+                    self.journal.record(account.session, "savings", text, "warning")

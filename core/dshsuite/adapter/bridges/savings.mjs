@@ -1,0 +1,120 @@
+/** Lets the engine shorten tool results, and tells it which of them the agent no longer has. */
+
+import { blocksOf, textOf } from "../shapes.mjs";
+
+/** @import { Tracked } from "../agents.mjs" */
+/** @import { Engine } from "../engine.mjs" */
+
+/** A step does not wait for the engine to look at a shorter result. */
+const WORTH_WAITING_CHARS = 64;
+
+/** @param {any} block */
+const isText = (block) => block.type === "text";
+
+/** The results that the engine has seen, from their arrival until they leave the agent's context. */
+class Holdings {
+  /** @type {Map<string, {key: number, text: string}>} By call id, those that are not yet in the log. */
+  #arriving = new Map();
+  /** @type {Map<number, number>} The key of each that is, by its place. A pruned result gets a new place. */
+  #logged = new Map();
+  #lastKey = 0;
+  #generation;
+  #compacted = false;
+  #engine;
+  #tracked;
+
+  /**
+   * @param {Engine} engine
+   * @param {Tracked} tracked
+   */
+  constructor(engine, tracked) {
+    this.#engine = engine;
+    this.#tracked = tracked;
+    this.#generation = tracked.agent.session.surface.replaceGeneration;
+  }
+
+  /**
+   * @param {any} exec
+   * @param {readonly any[]} content
+   * @param {boolean} isError
+   * @returns {Promise<string | undefined>}
+   */
+  async shape(exec, content, isError) {
+    const text = textOf(content);
+    const key = ++this.#lastKey;
+    const result = { key, tool: exec.name, arguments: exec.arguments ?? null, text, isError };
+    if (isError || text.length < WORTH_WAITING_CHARS || !content.every(isText)) {
+      this.#engine.tell("ShapeResult", this.#tracked, { ...result, isFinal: true });
+      return undefined;
+    }
+    this.reportLosses();
+    const shorter = await this.#engine.ask("ShapeResult", this.#tracked, result, exec.signal);
+    const displaced = this.#arriving.get(exec.callId);
+    if (displaced) this.#lose([displaced.key]);
+    this.#arriving.set(exec.callId, { key, text: shorter ?? text });
+    return shorter;
+  }
+
+  /** @param {any} event */
+  observe({ type, seq, data, surfaceOp }) {
+    if (surfaceOp?.op === "replace") this.#compacted ||= type !== "system/message";
+    else if (type === "assistant/message") this.reportLosses();
+    else if (type === "step/end") {
+      this.#lose([...this.#arriving.values()].map(({ key }) => key));
+      this.#arriving.clear();
+    } else if (type === "tool/result") {
+      const { source, content } = data.message;
+      const sent = this.#arriving.get(source.callId);
+      // Another plugin, or a cancellation, may have changed it after us.
+      if (sent?.text === textOf(content) && this.#arriving.delete(source.callId))
+        this.#logged.set(seq, sent.key);
+    }
+  }
+
+  reportLosses() {
+    const { nodes, replaceGeneration } = this.#tracked.agent.session.surface;
+    if (replaceGeneration === this.#generation) return;
+    this.#generation = replaceGeneration;
+    const live = new Set(nodes);
+    const lost = [...this.#logged].filter(([seq]) => !live.has(seq));
+    for (const [seq] of lost) this.#logged.delete(seq);
+    const keys = lost.map(([, key]) => key);
+    this.#engine.tell("ResultsLost", this.#tracked, { keys, compacted: this.#compacted });
+    this.#compacted = false;
+  }
+
+  /** @param {number[]} keys */
+  #lose(keys) {
+    if (keys.length) this.#engine.tell("ResultsLost", this.#tracked, { keys });
+  }
+}
+
+/** @param {import("../index.mjs").Suite} suite */
+export function connect({ ctx, engine, agents }) {
+  /** @type {WeakMap<Tracked, Holdings>} */
+  const holdingsOf = new WeakMap();
+
+  agents.each((tracked) => {
+    const holdings = new Holdings(engine, tracked);
+    holdingsOf.set(tracked, holdings);
+    const shape = async (
+      /** @type {any} */ exec,
+      /** @type {any} */ result,
+      /** @type {() => any} */ next,
+    ) => {
+      const decision = await next();
+      const reachesModel = exec.agent === tracked.agent && exec.parent === undefined;
+      if (!reachesModel || decision.kind !== "accept" || "value" in decision) return decision;
+      const content = decision.content ?? result.content;
+      const shorter = await holdings.shape(exec, content, result.isError).catch(() => undefined);
+      return shorter ? { ...decision, content: blocksOf(shorter) } : decision;
+    };
+    // Outside DSH's own listeners, so that we see, and are measured against, what it would have sent.
+    agents.attach(tracked, (own) => own.on("tools/post-execute", shape, { prepend: true }));
+  });
+
+  ctx.on("session/event", (/** @type {any} */ session, /** @type {any} */ event) => {
+    const tracked = agents.get(session.id);
+    if (tracked) holdingsOf.get(tracked)?.observe(event);
+  });
+}

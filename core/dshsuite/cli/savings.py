@@ -1,0 +1,207 @@
+"""`savings`: the ledger, the replay of past sessions, and rules."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+from cyclopts import App, Parameter, validators
+
+from dshsuite.cli.common import (
+    HomeOption,
+    JsonOption,
+    ProjectOption,
+    control_of,
+    print_json,
+    print_table,
+    say,
+    scope_of,
+    warn,
+)
+from dshsuite.control.savings import headline, rule_statuses, savings_report
+from dshsuite.errors import UsageError
+from dshsuite.features.savings.report import Report
+from dshsuite.features.savings.techniques import technique_label
+from dshsuite.i18n import _, ngettext
+from dshsuite.pricing.money import format_money
+
+app = App(name="savings", help=_("Report what shorter tool results saved, or would have."))
+rules = App(name="rules", help=_("List, try out and import your rules."))
+app.command(rules)
+
+Grouping = Annotated[Literal["technique", "tool", "session", "day"], Parameter(help=_("What each row is."))]
+Days = Annotated[
+    int | None, Parameter(validator=validators.Number(gte=1, lte=100_000), help=_("Only the last days."))
+]
+
+
+@app.default
+def ledger(
+    *, by: Grouping = "technique", days: Days = None, json: JsonOption = False, home: HomeOption = None
+) -> None:
+    """Print what was saved, net of what dshsuite adds."""
+    control = control_of(home)
+    report, statuses = savings_report(control, days), rule_statuses(control)
+    if json:
+        print_json(msgspec.to_builtins(report) | {"rules": statuses})
+    elif report.net.entries or report.dry_run.entries:
+        _print_report(report, by)
+    else:
+        warn(_("Nothing is booked yet. dshsuite savings replay shows what past sessions would have saved."))
+    for status in statuses:
+        if status.state != "active":
+            warn(_("Rule {rule} is {remark}.", rule=status.id, remark=status.remark))
+
+
+@app.command
+def replay(
+    *,
+    level: Annotated[
+        Literal["off", "safe", "max"] | None, Parameter(help=_("Instead of savings.level."))
+    ] = None,
+    emit: Annotated[
+        Path | None, Parameter(help=_("Write each result, before and after, as JSON lines."))
+    ] = None,
+    by: Grouping = "technique",
+    json: JsonOption = False,
+    home: HomeOption = None,
+) -> None:
+    """Print what the sessions in DSH's logs would have saved. Nothing needs to be installed."""
+    from dshsuite.control.replay import replay_home
+
+    control = control_of(home)
+    for problem in control.config.problems():
+        warn(problem)
+    with ExitStack() as stack:
+        lines = stack.enter_context(emit.open("wb")) if emit else None
+        progress = stack.enter_context(_progress_bar())
+        history = replay_home(
+            control,
+            level,
+            progress,
+            lambda result: lines and lines.write(msgspec.json.encode(result) + b"\n"),
+        )
+    for path in history.unreadable:
+        warn(_("{path} could not be read to its end.", path=path))
+    if json:
+        print_json(
+            msgspec.to_builtins(history.report)
+            | {"sessions": history.sessions, "unreadable": history.unreadable}
+        )
+    elif history.sessions:
+        say(ngettext("{count} session replayed.", "{count} sessions replayed.", history.sessions))
+        _print_report(history.report, by)
+        say(_("A replay counts neither re-reads nor dshsuite's own tools and prompt."))
+    else:
+        warn(_("No sessions in {path}.", path=control.home.session_logs))
+
+
+@rules.default
+def list_rules(*, project: ProjectOption = None, json: JsonOption = False, home: HomeOption = None) -> None:
+    """Print each rule's record."""
+    control = control_of(home)
+    scope = scope_of(control, None, project)
+    for problem in control.config.problems(scope):
+        warn(problem)
+    statuses = rule_statuses(control, scope)
+    if json:
+        print_json(statuses)
+    elif statuses:
+        rows = (
+            (each.id, str(each.hits), str(each.rereads), f"{each.net:+,}", each.remark) for each in statuses
+        )
+        print_table((_("rule"), _("hits"), _("re-reads"), _("net tokens"), _("state")), rows, right={1, 2, 3})
+    else:
+        warn(_("There are no rules. Add savings.rules to {path}.", path=control.home.config_file))
+
+
+@rules.command
+def preview(
+    sample: Path,
+    /,
+    *,
+    tool: Annotated[str, Parameter(help=_("The tool that returned the sample."))] = "read",
+    arg: Annotated[tuple[str, ...], Parameter(negative=(), help=_("An argument, as NAME=VALUE."))] = (),
+    project: ProjectOption = None,
+    json: JsonOption = False,
+    home: HomeOption = None,
+) -> None:
+    """Show what the rules make of a file, as if a tool had returned it."""
+    from dshsuite.control import savings_rules
+
+    if unnamed := [each for each in arg if "=" not in each]:
+        raise UsageError(_("Write --arg as NAME=VALUE, not {text}.", text=unnamed[0]))
+    arguments = dict(each.split("=", 1) for each in arg)
+    trials = savings_rules.preview(control_of(home), (project or Path()).absolute(), sample, tool, arguments)
+    if json:
+        print_json(trials)
+        return
+    for trial in trials:
+        if trial.text is None:
+            say(_("{rule} does not apply: {reason}", rule=trial.rule, reason=trial.reason))
+        else:
+            say(
+                _(
+                    "{rule}: {before} → {after} tokens",
+                    rule=trial.rule,
+                    before=trial.before,
+                    after=trial.after,
+                )
+            )
+            say(trial.text)
+
+
+@rules.command(name="import")
+def import_rules(file: Path, /, *, project: ProjectOption = None, home: HomeOption = None) -> int:
+    """Add the nodes of an edg.json to savings.rules."""
+    from dshsuite.control import savings_rules
+
+    control = control_of(home)
+    scope = scope_of(control, None, project)
+    imported, faults = savings_rules.import_rules(control, file, scope)
+    for fault in faults:
+        warn(fault)
+    for status in rule_statuses(control, scope):
+        if status.state != "active":
+            warn(_("Rule {rule} is {remark}.", rule=status.id, remark=status.remark))
+    say(ngettext("Imported {count} rule.", "Imported {count} rules.", len(imported)))
+    return 1 if faults and not imported else 0
+
+
+def _print_report(report: Report, by: str) -> None:
+    name_of: Callable[[str], str] = technique_label if by == "technique" else str
+    rows = [(name_of(key), line) for key, line in getattr(report, f"by_{by}").items()]
+    rows += [
+        (_("net"), report.net),
+        *[(_("dry runs, not in net"), report.dry_run)] * bool(report.dry_run.entries),
+    ]
+    print_table(
+        (_(by), _("times"), _("tokens"), _("cached tokens"), _("money")),
+        (
+            (
+                name,
+                f"{line.entries:,}",
+                f"{line.tokens:+,}",
+                f"{line.carried:+,}",
+                format_money(line.money, report.currency),
+            )
+            for name, line in rows
+        ),
+        right={1, 2, 3, 4},
+    )
+    say(headline(report))
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[int, int], None]]:
+    if not sys.stderr.isatty():
+        yield lambda _done, _total: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True) as bar:
+        task = bar.add_task(_("Replaying sessions"))
+        yield lambda done, total: bar.update(task, completed=done, total=total)

@@ -1,0 +1,63 @@
+"""What a home's past sessions would have saved. Nothing needs to be installed for it."""
+
+from collections.abc import Callable
+
+import msgspec
+from msgspec import Struct
+
+from dshsuite.config.scope import Scope
+from dshsuite.control import Control
+from dshsuite.control.savings import prices_of
+from dshsuite.features.savings.ledger import Ledger
+from dshsuite.features.savings.originals import folder_of
+from dshsuite.features.savings.replay import Replay, Replayed, read_log
+from dshsuite.features.savings.report import Report, report_of
+from dshsuite.features.savings.settings import Level
+from dshsuite.logs.events import NEWEST_VERSION
+from dshsuite.logs.follow import newest_generation
+from dshsuite.logs.frames import DamagedLog
+from dshsuite.store.database import Database
+
+
+class History(Struct, frozen=True):
+    report: Report
+    sessions: int
+    unreadable: list[str]
+    """Logs that were not read to their end. What came before the damage counts."""
+
+
+def replay_home(
+    control: Control,
+    level: Level | None = None,
+    progress: Callable[[int, int], object] = lambda _done, _total: None,
+    emit: Callable[[Replayed], object] = lambda _replayed: None,
+) -> History:
+    """Replay every log with its project's settings, or at `level`.
+
+    `progress` is given the sessions done and their total; an exception from it cancels the replay.
+    """
+    folders = sorted(folder for folder in control.home.session_logs.glob("*/*") if folder.is_dir())
+    logs = [newest for folder in folders if (newest := newest_generation(str(folder)))]
+    ledger, unreadable = Ledger(Database(None)), []
+    for done, (version, path) in enumerate(logs):
+        progress(done, len(logs))
+        try:
+            if version > NEWEST_VERSION:
+                unreadable.append(path)
+            elif log := read_log(path):
+                header, events = log
+                settings = control.config.settings(Scope(header.cwd)).savings
+                settings = settings.model_copy(update={"level": level or settings.level})
+                Replay(header, settings, ledger, folder_of(control.home)).run(events, emit)
+        except (
+            DamagedLog,
+            PermissionError,
+            FileNotFoundError,
+            msgspec.DecodeError,
+            LookupError,
+            TypeError,
+            AttributeError,
+        ):
+            unreadable.append(path)
+    progress(len(logs), len(logs))
+    return History(report_of(ledger, prices_of(control)), len(logs), unreadable)

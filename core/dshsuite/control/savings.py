@@ -1,0 +1,74 @@
+"""The ledger and the rules, as the panel and the CLI see them."""
+
+import time
+from typing import Literal
+
+from msgspec import Struct
+
+from dshsuite.config.scope import DEFAULT, Scope
+from dshsuite.control import Control
+from dshsuite.features.savings.ledger import Ledger, RuleRecord
+from dshsuite.features.savings.report import Report, report_of
+from dshsuite.i18n import _
+from dshsuite.pricing.prices import Prices
+from dshsuite.text import short_count
+
+DAY = 86_400
+
+
+class RuleStatus(Struct, frozen=True):
+    id: str
+    edition: str
+    state: Literal["active", "suspended", "shadowed"]
+    hits: int
+    rereads: int
+    net: int
+    shadowed_by: str | None = None
+
+    @property
+    def remark(self) -> str:
+        if self.state == "suspended":
+            return _("suspended: it cost more than it saved")
+        return _("shadowed by {rule}", rule=self.shadowed_by) if self.shadowed_by else _("active")
+
+
+def prices_of(control: Control) -> Prices:
+    settings = control.config.settings()
+    return Prices(settings.prices, settings.ui.currency)
+
+
+def savings_report(control: Control, days: int | None = None) -> Report:
+    return report_of(Ledger(control.db), prices_of(control), time.time() - days * DAY if days else 0)
+
+
+def rule_statuses(control: Control, scope: Scope = DEFAULT) -> list[RuleStatus]:
+    ledger, rules = Ledger(control.db), control.config.settings(scope).savings.rules
+    records: dict[str, RuleRecord] = {rule.id: ledger.record_of(rule.edition) for rule in rules}
+    statuses = []
+    for at, rule in enumerate(rules):
+        ahead = (earlier for earlier in rules[:at] if not records[earlier.id].is_suspended)
+        shadow = next((earlier.id for earlier in ahead if earlier.shadows(rule)), None)
+        record = records[rule.id]
+        statuses.append(
+            RuleStatus(
+                rule.id,
+                rule.edition,
+                "suspended" if record.is_suspended else "shadowed" if shadow else "active",
+                *record,
+                shadow,
+            )
+        )
+    return statuses
+
+
+def headline(report: Report) -> str:
+    text = _(
+        "{share} of {total} tool-result tokens saved. All figures are estimates.",
+        share=f"{report.share:.1%}",
+        total=short_count(report.result_tokens),
+    )
+    if report.unpriced_tokens:
+        return _(
+            "{text} {tokens} tokens are unpriced.", text=text, tokens=short_count(report.unpriced_tokens)
+        )
+    return text

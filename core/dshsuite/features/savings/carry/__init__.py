@@ -1,0 +1,1 @@
+"""What one session in a workspace hands to the next."""

@@ -1,0 +1,77 @@
+"""Whether a new session is told about earlier ones, and in which words."""
+
+import re
+from collections.abc import Sequence
+from datetime import date
+from pathlib import Path
+
+from dshsuite.features.savings.carry.redact import redacted
+from dshsuite.features.savings.carry.states import State
+from dshsuite.features.savings.settings import CarrySettings
+from dshsuite.features.savings.texts import for_model
+
+SUMMARY_SHARE = 0.4
+MAX_NOTE_CHARS = 50_000
+
+_CONTINUE = re.compile(
+    r"^\W*(?:(?:ok(?:ay)?|please|now|let'?s|can you|could you)\W+)*"
+    r"(?:continue|resume|carry on|keep going|go on|pick (?:it |this )?(?:back )?up)"
+    r"(?:\W*$|[,.!]|\s+(?:please|with|from|where|on|the|my|our|work\w*|what|yesterday\S*)\b)"
+    r"|\bwhere (?:were we|was i|did (?:we|i|you) (?:stop|leave off)|(?:we|i|you) (?:stopped|left off))\b"
+    r"|\b(?:last|previous) session\b|^\W*what(?:'s| is) (?:next|left)\W*$"
+    r"|^\W*(?:请|請)?(?:继续|繼續|接着|接著)|上次(?:做到|的进度|的進度)|做到哪",
+    re.IGNORECASE,
+)
+_STATUS_HEADING = re.compile(r"status|state|progress|to-?do|next|状态|进度|待办|下一步", re.IGNORECASE)
+
+
+def asks_to_continue(text: str) -> bool:
+    return bool(_CONTINUE.search(text[:500].replace("’", "'")))
+
+
+def of_state(state: State) -> list[str]:
+    return [
+        *[for_model("carry.unfinished")] * state.is_unfinished,
+        *_listed("carry.asked", state.asked),
+        *_listed("carry.todos", state.todos),
+        *_listed("carry.files", state.files),
+    ]
+
+
+def of_summaries(states: Sequence[State], settings: CarrySettings) -> list[str]:
+    summaries = [summary for state in states for summary in state.summaries]
+    return within(_listed("carry.summaries", summaries), int(settings.max_chars * SUMMARY_SHARE))
+
+
+def of_handoff(workspace: Path, settings: CarrySettings) -> list[str]:
+    """The newest of the user's notes, with its sections on status and open work first."""
+    folder = workspace / Path(settings.handoff_dir).expanduser()
+    notes = [note for note in folder.glob(settings.handoff_glob or "*") if note.is_file()]
+    if not Path(settings.handoff_dir).expanduser().is_absolute():  # A model could plant a link there.
+        notes = [note for note in notes if note.resolve().is_relative_to(workspace.resolve())]
+
+    def rank(note: Path) -> tuple[date, bool, float]:
+        saved = note.stat().st_mtime
+        return date.fromtimestamp(saved), any(word in note.name for word in settings.handoff_prefer), saved
+
+    if not (newest := max(notes, key=rank, default=None)):
+        return []
+    with newest.open(encoding="utf-8-sig", errors="replace") as file:
+        sections = re.split(r"(?m)^(?=#)", file.read(MAX_NOTE_CHARS))
+    sections.sort(key=lambda section: not _STATUS_HEADING.search(section.partition("\n")[0]))
+    lines = within([line for line in "\n".join(sections).split("\n") if line.strip()], settings.max_chars)
+    return [for_model("carry.handoff", name=newest.name), *(redacted(line, 400) for line in lines)]
+
+
+def within(lines: Sequence[str], max_chars: int) -> list[str]:
+    """As many lines from the top as fit."""
+    kept: list[str] = []
+    for line in lines:
+        if (max_chars := max_chars - len(line) - 1) < 0:
+            break
+        kept.append(line)
+    return kept
+
+
+def _listed(heading: str, items: Sequence[str]) -> list[str]:
+    return [for_model(heading), *(f"- {item}" for item in items)] if items else []

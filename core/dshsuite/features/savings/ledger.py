@@ -1,0 +1,181 @@
+"""What was saved and what was spent, against what DSH would have sent."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from msgspec import Struct
+from msgspec.structs import astuple
+
+from dshsuite.features.savings.techniques import KIND_OF
+from dshsuite.store.database import Schema, Tables
+
+PRICE_PERIOD = 900
+"""Entries within so many seconds are priced together. Tariffs and days change on such boundaries."""
+OF_RESULTS = ("trim", "dedupe", "rules", "reread")
+
+
+class Entry(Struct, frozen=True, kw_only=True):
+    """A saving if `before` is the larger, else a cost."""
+
+    id: int | None = None
+    at: float
+    session: str
+    technique: str
+    tool: str = ""
+    subject: str = ""
+    """A file, a command or a name."""
+    rule: str | None = None
+    before: int = 0
+    after: int = 0
+    output: int = 0
+    """The part of `after` that a model wrote."""
+    rebilled: int = 0
+    """Tokens that were sent anyway, but missed the cache."""
+    dry: bool = False
+    provider: str = ""
+    model: str = ""
+    since: int = 0
+    """How many requests the session had made."""
+    until: int | None = None
+    """How many it had made when this left the context."""
+
+    @property
+    def saved(self) -> int:
+        return self.before - self.after
+
+
+class Sum(NamedTuple):
+    """Entries that share a price."""
+
+    at: float
+    session: str
+    technique: str
+    tool: str
+    dry: bool
+    provider: str
+    model: str
+    entries: int
+    tokens: int
+    carried: int
+    """Tokens times the later requests that would have read them from the cache."""
+    output: int
+    rebilled: int
+
+
+class RuleRecord(NamedTuple):
+    hits: int = 0
+    rereads: int = 0
+    net: int = 0
+
+    @property
+    def is_suspended(self) -> bool:
+        return self.net < 0
+
+
+class Ledger(Tables):
+    schema = Schema(
+        "ledger",
+        (
+            """
+            CREATE TABLE ledger (
+                id INTEGER PRIMARY KEY, at REAL, session TEXT, technique TEXT, tool TEXT, subject TEXT,
+                rule TEXT, before INTEGER, after INTEGER, output INTEGER, rebilled INTEGER, dry INTEGER,
+                provider TEXT, model TEXT, since INTEGER, until INTEGER
+            );
+            CREATE INDEX ledger_by_session ON ledger (session);
+            CREATE INDEX ledger_by_rule ON ledger (rule) WHERE rule IS NOT NULL;
+            CREATE TABLE ledger_sessions (
+                session TEXT PRIMARY KEY, requests INTEGER DEFAULT 0, saved INTEGER DEFAULT 0
+            );
+            CREATE TABLE ledger_results (
+                session TEXT, period INTEGER, tokens INTEGER NOT NULL, PRIMARY KEY (session, period)
+            ) WITHOUT ROWID
+            """,
+        ),
+    )
+
+    def book(self, entry: Entry) -> int:
+        values = astuple(entry)
+        with self.db.transaction():
+            number: int = self.db.value(
+                f"INSERT INTO ledger VALUES ({', '.join('?' * len(values))}) RETURNING id", *values
+            )
+            if KIND_OF[entry.technique] in OF_RESULTS and not entry.dry:
+                self.db.execute(
+                    "INSERT INTO ledger_sessions (session, saved) VALUES (?1, ?2)"
+                    " ON CONFLICT DO UPDATE SET saved = saved + ?2",
+                    *(entry.session, entry.saved),
+                )
+        return number
+
+    def advance(self, session: str, requests: int, at: float, result_tokens: int) -> None:
+        """Record how many requests a session has made, and add to the tokens that its tools returned."""
+        with self.db.transaction():
+            self.db.execute(
+                "INSERT INTO ledger_sessions (session, requests) VALUES (?1, ?2)"
+                " ON CONFLICT DO UPDATE SET requests = ?2",
+                *(session, requests),
+            )
+            if result_tokens:
+                self.db.execute(
+                    "INSERT INTO ledger_results VALUES (?1, ?2, ?3)"
+                    " ON CONFLICT DO UPDATE SET tokens = tokens + ?3",
+                    *(session, int(at // PRICE_PERIOD), result_tokens),
+                )
+
+    def end_carrying(self, session: str, requests: int) -> None:
+        """History was compacted. Only our tools and prompt are surely in the next request."""
+        query = "UPDATE ledger SET until = ? WHERE session = ? AND until IS NULL AND technique != 'schema'"
+        self.db.execute(query, requests, session)
+
+    def requests(self, session: str) -> int:
+        return self.db.value("SELECT requests FROM ledger_sessions WHERE session = ?", session) or 0
+
+    def declared(self, session: str) -> set[str]:
+        """The tools and prompt sections that are booked to a session."""
+        query = "SELECT subject FROM ledger WHERE session = ? AND technique = 'schema'"
+        return {subject for (subject,) in self.db.execute(query, session)}
+
+    def shares(self) -> dict[str, float]:
+        """For each session, the share of tool-result tokens that was saved, net of re-reads."""
+        query = (
+            "SELECT session, 1.0 * saved / SUM(tokens) FROM ledger_results"
+            " JOIN ledger_sessions USING (session) GROUP BY session"
+        )
+        return dict(self.db.execute(query).fetchall())
+
+    def result_tokens(self, since: float = 0) -> dict[str, int]:
+        query = "SELECT session, SUM(tokens) FROM ledger_results WHERE period >= ? GROUP BY session"
+        return dict(self.db.execute(query, since // PRICE_PERIOD).fetchall())
+
+    def record_of(self, rule: str) -> RuleRecord:
+        query = (
+            "SELECT TOTAL(technique = 'rule'), TOTAL(technique = 'reread'), TOTAL(before - after)"
+            " FROM ledger WHERE rule = ?"
+        )
+        return RuleRecord(*map(int, self.db.execute(query, rule).fetchone()))
+
+    def sums(self, since: float = 0) -> Iterator[Sum]:
+        query = f"""
+            SELECT MIN(at), session, technique, tool, dry, provider, model, COUNT(*), SUM(before - after),
+                SUM((before - after) * MAX(0, COALESCE(until, requests, 0) - since - 1)),
+                SUM(output), SUM(rebilled)
+            FROM ledger LEFT JOIN ledger_sessions USING (session) WHERE at >= ?
+            GROUP BY CAST(at / {PRICE_PERIOD} AS INTEGER), session, technique, tool, dry, provider, model
+        """
+        return map(Sum._make, self.db.execute(query, since))
+
+    def latest(self, limit: int, **equal: str) -> list[Entry]:
+        """Newest first. Keywords name columns that must have the given value."""
+        conditions = "".join(f" AND {column} = ?" for column in equal)
+        query = f"SELECT * FROM ledger WHERE 1{conditions} ORDER BY id DESC LIMIT ?"
+        rows = self.db.execute(query, *equal.values(), limit)
+        return [Entry(**dict(zip(Entry.__struct_fields__, row, strict=True))) for row in rows]
+
+    def stamp(self) -> tuple[object, ...]:
+        """Changes when a report would."""
+        return tuple(
+            self.db.execute(
+                "SELECT (SELECT MAX(id) FROM ledger), SUM(requests) FROM ledger_sessions"
+            ).fetchone()
+        )

@@ -1,0 +1,57 @@
+"""What the adapter's savings bridge tells and asks."""
+
+from typing import Any
+
+from dshsuite.contracts.messages import Hook, Record
+from dshsuite.contracts.models import Route
+
+
+class ShapeResult(Hook[str], frozen=True):
+    """A tool has returned text. An answer takes its place."""
+
+    key: int
+    tool: str
+    arguments: Any
+    text: str
+    is_error: bool = False
+    is_final: bool = False
+    """The adapter does not wait for an answer."""
+
+
+class ResultsLost(Hook[None], frozen=True):
+    """These results are not in the agent's context as we last saw them."""
+
+    keys: tuple[int, ...]
+    compacted: bool = False
+
+
+class ToolsSent(Hook[None], frozen=True):
+    """The agent's requests offer these tools from now on."""
+
+    names: tuple[str, ...]
+    route: Route
+
+
+class CacheMissed(Hook[None], frozen=True):
+    """The first request after tools were added did not find this much of the last one in the cache."""
+
+    added: tuple[str, ...]
+    tokens: int
+
+
+class NoteSent(Hook[None], frozen=True):
+    """A message of the suite has entered the conversation."""
+
+    text: str
+    label: str = ""
+
+
+class Todo(Record, frozen=True):
+    content: str = ""
+    status: str = ""
+
+
+class TodosWritten(Hook[None], frozen=True):
+    """The model has replaced its to-do list."""
+
+    todos: tuple[Todo, ...] = ()

@@ -1,0 +1,126 @@
+"""Results as they were before they were shortened, within a limit on their total size."""
+
+import re
+import secrets
+from pathlib import Path
+
+from dshsuite.home import Home
+from dshsuite.store.database import Database, Schema, Tables
+from dshsuite.store.live import LiveSessions
+
+READ_LINE_LIMIT = 2_000
+"""DSH's `read` cuts a longer line, counted in UTF-16 units."""
+WRAP = "⤶\n"
+_WRAP_AT = re.compile(rf".{{{READ_LINE_LIMIT // 2 - 1}}}(?=.)")
+_HEADROOM = 0.9
+
+
+def folder_of(home: Home) -> Path:
+    return home.suite / "outputs"
+
+
+def new_name() -> str:
+    """Nine digits are three tokens."""
+    return f"{secrets.randbelow(10**9):09}.txt"
+
+
+class Originals(Tables):
+    """An original that a result names is a file, for the model to `read`. The rest is only for the panel."""
+
+    schema = Schema(
+        "originals",
+        (
+            """
+            CREATE TABLE originals (
+                entry INTEGER PRIMARY KEY, session TEXT, size INTEGER, file TEXT, rule TEXT,
+                before TEXT, after TEXT
+            );
+            CREATE INDEX originals_by_file ON originals (file) WHERE file IS NOT NULL;
+            CREATE TABLE originals_size (total INTEGER NOT NULL);
+            INSERT INTO originals_size VALUES (0)
+            """,
+        ),
+    )
+
+    def __init__(self, db: Database, home: Home) -> None:
+        super().__init__(db)
+        db.require(LiveSessions.schema)
+        self.folder = folder_of(home)
+
+    @property
+    def size(self) -> int:
+        return int(self.db.value("SELECT total FROM originals_size"))
+
+    def make_room(self, size: int, limit: float) -> bool:
+        """Remove the oldest originals, except files that an open session points at."""
+        if size > limit:
+            return False
+        if (total := self.size) + size <= limit:
+            return True
+        removable = self.db.execute(
+            "SELECT entry, size, file FROM originals"
+            " WHERE file IS NULL OR session NOT IN (SELECT id FROM live_sessions) ORDER BY entry LIMIT 500"
+        )
+        with self.db.transaction():
+            for entry, freed, file in removable.fetchall():
+                if total + size <= limit * _HEADROOM:
+                    break
+                if file:
+                    (self.folder / file).unlink(missing_ok=True)
+                self.db.execute("DELETE FROM originals WHERE entry = ?", entry)
+                self.db.execute("UPDATE originals_size SET total = total - ?", freed)
+                total -= freed
+        return total + size <= limit
+
+    def write(self, file: Path, text: str) -> None:
+        self.folder.mkdir(mode=0o700, exist_ok=True)
+        output = file.open("x", encoding="utf-8", newline="")
+        try:
+            with output:
+                output.write(text)
+        except OSError:
+            file.unlink()
+            raise
+
+    def add(
+        self, entry: int, session: str, size: int, before: str | Path, after: str, rule: str | None
+    ) -> None:
+        file, text = (before.name, None) if isinstance(before, Path) else (None, before)
+        with self.db.transaction():
+            self.db.execute(
+                "INSERT INTO originals VALUES (?, ?, ?, ?, ?, ?, ?)",
+                entry,
+                session,
+                size,
+                file,
+                rule,
+                text,
+                after,
+            )
+            self.db.execute("UPDATE originals_size SET total = total + ?", size)
+
+    def rule_behind(self, file: Path) -> str | None:
+        rule: str | None = self.db.value("SELECT rule FROM originals WHERE file = ?", file.name)
+        return rule
+
+    def texts(self, entry: int) -> tuple[str, str] | None:
+        """Before and after; None once the original has been removed."""
+        query = "SELECT file, before, after FROM originals WHERE entry = ?"
+        if not (row := self.db.execute(query, entry).fetchone()):
+            return None
+        file, before, after = row
+        try:
+            return (self.folder / file).read_bytes().decode().replace(WRAP, "") if file else before, after
+        except FileNotFoundError:
+            return None
+
+
+def readable(text: str) -> str:
+    """The text, with the lines that `read` would cut wrapped behind a mark."""
+    lines = text.split("\n")
+    if max(map(len, lines)) <= READ_LINE_LIMIT // 2:
+        return text
+    return "\n".join(
+        _WRAP_AT.sub(rf"\g<0>{WRAP}", line) if len(line.encode("utf-16-le")) > 2 * READ_LINE_LIMIT else line
+        for line in lines
+    )

@@ -1,0 +1,142 @@
+"""Sends a past session's results through the pipeline, as if we had been there."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from dshsuite.features.savings.account import Account
+from dshsuite.features.savings.ledger import Ledger
+from dshsuite.features.savings.rules.model import Rule
+from dshsuite.features.savings.settings import SavingsSettings
+from dshsuite.features.savings.shaping.pipeline import Pipeline
+from dshsuite.features.savings.shaping.reduction import Reduction
+from dshsuite.features.savings.shaping.result import Result
+from dshsuite.logs.events import Event, Header, parse_events, parse_header
+from dshsuite.logs.frames import read_batches
+
+
+class Replayed(Struct, frozen=True):
+    session: str
+    call_id: str
+    tool: str
+    before: str
+    after: str
+
+
+def read_log(path: str) -> tuple[Header, Iterator[Event]] | None:
+    """None for a log that has not begun."""
+
+    def batches() -> Iterator[bytes]:
+        with Path(path).open("rb") as file:
+            for batch, _offset in read_batches(file, 0, compressed=path.endswith(".zstd")):
+                yield batch
+
+    rest = batches()
+    first, _newline, start = next(rest, b"").partition(b"\n")
+    return (
+        (parse_header(first), chain.from_iterable(map(parse_events, chain([start], rest)))) if first else None
+    )
+
+
+class Replay:
+    """One session. It stores no original and opens no file of the workspace, which has changed since."""
+
+    def __init__(self, header: Header, settings: SavingsSettings, ledger: Ledger, outputs: Path) -> None:
+        self._header = header
+        self._settings = settings
+        self._outputs = outputs
+        self._now = header.created_at / 1000
+        self._account = Account(ledger, header.id, lambda: self._now)
+        self._pipeline = Pipeline(self, None)
+        self._calls: dict[str, dict[str, Any]] = {}
+        self._surface: list[int] = []
+
+    def run(self, events: Iterator[Event], emit: Callable[[Replayed], object]) -> None:
+        inherited = self._header.is_seeded
+        try:
+            for event in events:
+                self._now = event.time / 1000 or self._now
+                if inherited:  # A fork's copy of its parent's events, which count for the parent.
+                    inherited = not (event.type == "session/end-seed" and event.read().get("inherited"))
+                elif (event.seq or 0) >= self._header.seed_length and (replayed := self._take(event)):
+                    emit(replayed)
+        finally:
+            self._account.flush()
+
+    def next_original(self) -> Path:
+        return self._outputs / f"{100_000_000 + len(self._surface)}.txt"
+
+    def keep(self, result: Result, reduction: Reduction, settings: SavingsSettings) -> bool:
+        self._account.book_reduction(result, reduction)
+        return True
+
+    def recall(self, path: str) -> None:
+        return None
+
+    def is_suspended(self, rule: Rule) -> bool:
+        return False
+
+    def _take(self, event: Event) -> Replayed | None:
+        if isinstance(event.surface_op, dict):
+            self._replace(event, event.surface_op)
+            return None
+        if event.surface_op:
+            self._surface.append(event.seq or 0)
+        if event.type == "request/header":
+            config = event.read()["header"]["config"]
+            self._account.route = (config["provider"], config["model"])
+        elif event.type == "assistant/message":
+            self._account.requests += 1
+            self._pipeline.next_step()
+        elif event.type == "tool/call":
+            call = event.read()
+            self._calls[call["callId"]] = call
+        elif event.type == "tool/result":
+            return self._shape(event.seq or 0, event.read()["message"])
+        return None
+
+    def _replace(self, event: Event, span: dict[str, Any]) -> None:
+        surface = self._surface
+        start, end = 0, len(surface)
+        with suppress(ValueError):  # A span that we cannot place may have replaced anything.
+            ends = (span.get(f"{name}Seq", span.get(name, -1)) for name in ("start", "end"))
+            start, end = map(surface.index, ends)
+        self._pipeline.shown.lose(surface[start : end + 1])
+        surface[start : end + 1] = [event.seq or 0]
+        if event.type != "system/message":
+            self._account.end_carrying()
+
+    def _shape(self, key: int, message: dict[str, Any]) -> Replayed:
+        call_id = message["source"]["callId"]
+        call = self._calls.pop(call_id, {})
+        if message["content"] and message["content"][0]["type"] == "tool-result":  # Before version 4.
+            message = message["content"][0]
+        texts = [block["text"] for block in message["content"] if block["type"] == "text"]
+        result = Result(
+            key,
+            call.get("name", ""),
+            _arguments(call),
+            "\n".join(texts),
+            bool(message.get("isError")),
+            self._header.cwd,
+        )
+        if self._settings.level != "off" and len(texts) == len(message["content"]):
+            outcome = self._pipeline.shape(result, self._settings)
+        else:
+            outcome = self._pipeline.skip(result)
+        self._account.result_tokens += outcome.tokens
+        after = outcome.change.text if isinstance(outcome.change, Reduction) else result.text
+        return Replayed(self._header.id, call_id, result.tool, result.text, after)
+
+
+def _arguments(call: dict[str, Any]) -> dict[str, Any]:
+    """A model may send anything."""
+    with suppress(ValueError, TypeError):
+        if isinstance(arguments := json.loads(call.get("arguments", "")), dict):
+            return arguments
+    return {}

@@ -1,0 +1,99 @@
+"""The ledger, added up and priced."""
+
+from collections import defaultdict
+from datetime import date
+
+from msgspec import Struct
+
+from dshsuite.features.savings.ledger import OF_RESULTS, Ledger, Sum
+from dshsuite.features.savings.techniques import KIND_OF, KINDS
+from dshsuite.pricing.prices import Prices
+
+
+class Line(Struct):
+    """Positive is saved and negative is spent."""
+
+    entries: int = 0
+    tokens: int = 0
+    """Each counted once, when it enters the context."""
+    carried: int = 0
+    """Counted for every later request, which reads them from the cache."""
+    money: float | None = None
+    """Of the part that has a price; None if none has."""
+
+    def add(self, part: Sum, money: float | None) -> None:
+        self.entries += part.entries
+        self.tokens += part.tokens
+        self.carried += part.carried
+        if money is not None:
+            self.money = (self.money or 0) + money
+
+
+class Report(Struct):
+    currency: str
+    net: Line
+    dry_run: Line
+    """What dry runs would have saved. It is no part of any other figure."""
+    result_tokens: int
+    """All that tools returned."""
+    share: float
+    """The part of that which the model was spared, net of re-reads."""
+    unpriced_tokens: int
+    by_kind: dict[str, Line]
+    by_technique: dict[str, Line]
+    by_tool: dict[str, Line]
+    by_session: dict[str, Line]
+    by_day: dict[str, Line]
+    timeline: list[tuple[float, int]]
+    """Net tokens by time, oldest first."""
+
+
+def report_of(ledger: Ledger, prices: Prices, since: float = 0) -> Report:
+    net, dry_run, unpriced = Line(), Line(), 0
+    by_kind: dict[str, Line] = {kind: Line() for kind in KINDS}
+    techniques, tools, sessions, days = (defaultdict[str, Line](Line) for _each in range(4))
+    timeline: dict[float, int] = defaultdict(int)
+    for part in ledger.sums(since):
+        money = _money(part, prices)
+        if part.dry:
+            dry_run.add(part, money)
+            continue
+        day = date.fromtimestamp(part.at).isoformat()
+        lines = [
+            net,
+            by_kind[KIND_OF[part.technique]],
+            techniques[part.technique],
+            sessions[part.session],
+            days[day],
+        ]
+        for line in (*lines, tools[part.tool]) if part.tool else lines:
+            line.add(part, money)
+        timeline[part.at] += part.tokens
+        unpriced += abs(part.tokens) if money is None else 0
+    returned = sum(ledger.result_tokens(since).values())
+    return Report(
+        prices.currency,
+        net,
+        dry_run,
+        returned,
+        sum(by_kind[kind].tokens for kind in OF_RESULTS) / returned if returned else 0,
+        unpriced,
+        by_kind,
+        _largest_first(techniques),
+        _largest_first(tools),
+        _largest_first(sessions),
+        dict(sorted(days.items())),
+        sorted(timeline.items()),
+    )
+
+
+def _money(part: Sum, prices: Prices) -> float | None:
+    """New text is a cache miss once, and a hit in every later request."""
+    if not (rates := prices.rates(part.provider, part.model, part.at, prompt=1)):
+        return None
+    missed = part.tokens + part.output - part.rebilled
+    return rates.cost(missed, part.carried + part.rebilled, 0, -part.output)
+
+
+def _largest_first(lines: dict[str, Line]) -> dict[str, Line]:
+    return dict(sorted(lines.items(), key=lambda item: -item[1].tokens))

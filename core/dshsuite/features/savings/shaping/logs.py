@@ -1,0 +1,196 @@
+"""Which lines of a program's output are noise, and which must survive."""
+
+import re
+from itertools import groupby
+
+from dshsuite.features.savings.shaping.draft import Draft, Gap
+from dshsuite.features.savings.texts import for_model
+
+HEAD_LINES, TAIL_LINES = 8, 20
+BEFORE_FAILURE, AFTER_FAILURE, TRACE_LINES = 3, 6, 60
+MIN_CUT_CHARS = 120
+MIN_REPEATS = 4
+LONG_LINE_CHARS, LINE_END_CHARS = 2_000, 700
+
+PASSED = Gap("noise", "noise.passed")
+PROGRESS = Gap("noise", "noise.progress")
+HEADERS = Gap("noise", "noise.headers")
+
+_ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
+_NOISE = re.compile(
+    r"""(?:\[[\w:-]+\]\ )?\s*+(?:(?P<passed>
+        ===\ (?:RUN|PAUSE|CONT|NAME)\ | ---\ PASS:\ | \?\s+\S+\s+\[no\ test\ files\]     # go
+      | ok\s+\S+\s+(?:\(cached\)|[\d.]+s)$ | ok\ \d+\ (?!.*\#)                          # go, TAP
+      | [✓✔√]\ | \(pass\)\ | PASS\ +\S                                                 # jest, vitest, bun
+      | test\ \S+\ \.\.\.\ ok$ | test\w*\ \(\S+\)\ \.\.\.\ ok$                          # cargo, unittest
+      | [^\s:]++::(?:(?!\ (?:FAILED|ERROR)).)*\ PASSED\b | PASSED\ \S+::               # pytest
+      | (?:\S+\.py\ )?\.++\ *\[\ *\d+%\]$
+    )|(?P<progress>
+        (?:Compiling|Checking|Downloaded|Downloading|Fresh)\ \S+\ v\d | go:\ downloading\         # cargo, go
+      | (?:Collecting|Downloading|Using\ cached|Requirement\ already\ satisfied:)\ [\w.-]+[-=<>~\ ]  # pip
+      | (?:Get|Hit):\d+\ http | (?:Unpacking|Setting\ up)\ \S+\ \( | Preparing\ to\ unpack\         # apt
+      | Selecting\ previously\ unselected | npm\ (?:http|timing)\ | Progress:\ resolved\ \d
+      | (?:remote:\ )?(?:Counting|Compressing|Receiving|Resolving|Writing)\ (?:objects|deltas):     # git
+      | [0-9a-f]{12}:\ (?:Pulling|Waiting|Download|Extracting|Verifying|Pull\ complete)             # docker
+      | (?:[\w\ ]{1,30}:\ *)?\d{1,3}%\ ?[|\[] | [━█]{10,}+\ +[\d.]+/[\d.]+ | \[[=\#>\ -]{10,}+\]\ *\d+%
+    ))""",
+    re.VERBOSE,
+)
+_FAILURE_WORDS = tuple(
+    word.encode()
+    for word in (
+        *(
+            "error",
+            "fail",
+            "panic",
+            "fatal",
+            "exception",
+            "traceback",
+            "assert",
+            "expected",
+            "err!",
+            "not ok",
+        ),
+        *("denied", "cannot ", "not found", "no such", "undefined", "timed out", "segmentation", "abort"),
+        *(
+            "critical",
+            "refused",
+            "conflict",
+            "\ne   ",
+            "\n>   ",
+            "●",
+            "✕",
+            "✗",
+            "✘",
+            "×",
+            "错误",
+            "失败",
+            "錯誤",
+        ),
+    )
+)
+_WARNING_WORDS = (b"warn",)
+_DIFF_HEADER = re.compile(r"diff --git a/(.+) b/\1")
+
+
+def as_displayed(text: str) -> str:
+    """The text as a terminal would leave it: no colours, and only the last state of a redrawn line."""
+    if "\x1b" in text:
+        text = _ESCAPES.sub("", text)
+    if "\r" not in text:
+        return text
+    return "\n".join(map(_last_state, text.split("\n")))
+
+
+def _last_state(line: str) -> str:
+    *earlier, last = line.rstrip("\r").split("\r")
+    if not earlier or not _lines_with(_FAILURE_WORDS, line):
+        return last
+    return "\n".join([*(earlier[at] for at in sorted(_lines_with(_FAILURE_WORDS, "\n".join(earlier)))), last])
+
+
+def drop_noise(draft: Draft, at_least: int) -> None:
+    gaps = {"passed": PASSED, "progress": PROGRESS}
+    # The last lines hold the verdict, even where that looks like any passing test.
+    found = [(at, noise) for at, noise in enumerate(map(_NOISE.match, draft.lines[:-2])) if noise]
+    for at, noise in found if len(found) >= at_least else ():
+        draft.gaps[at] = gaps[noise.lastgroup or ""]
+
+
+def drop_repeats(draft: Draft) -> None:
+    if len(set(draft.lines)) > len(draft.lines) - MIN_REPEATS + 1:
+        return
+    start = 0
+    for _line, members in groupby(draft.lines):
+        end = start + len(list(members))
+        if (
+            end - start >= MIN_REPEATS
+            and not draft.gaps[start]
+            and draft.size(start + 1, end) >= MIN_CUT_CHARS
+        ):
+            draft.hide(start + 1, end, Gap("noise", "gap.repeated"))
+        start = end
+
+
+def drop_diff_headers(draft: Draft) -> None:
+    """Below `diff --git`, the blob ids and the two lines that name the same file again."""
+    lines = draft.lines
+    for at in [at for at, line in enumerate(lines) if line.startswith("diff --git ")]:
+        if header := _DIFF_HEADER.fullmatch(lines[at]):
+            for below, line in enumerate(lines[at + 1 : at + 5], at + 1):
+                if line.startswith("@@"):
+                    break
+                if line.startswith("index ") or line in (f"--- a/{header[1]}", f"+++ b/{header[1]}"):
+                    draft.gaps[below] = HEADERS
+
+
+def failure_lines(draft: Draft, text: str) -> list[int]:
+    """Lines that may tell of a failure. A passing test that has "error" in its name does not."""
+    suspects = _lines_with(_FAILURE_WORDS, text)
+    for at in suspects:
+        if draft.gaps[at] is PROGRESS and re.search(r"(?i)\b(error|failed)\b[: ]", draft.lines[at]):
+            draft.gaps[at] = None
+    return sorted(at for at in suspects if draft.gaps[at] is None)
+
+
+def essentials(draft: Draft, text: str, failures: list[int]) -> bytearray:
+    """For each line, whether it is in the head or tail of a stream, a warning, or near a failure."""
+    lines, count = draft.lines, len(draft.lines)
+    keep = bytearray(count)
+
+    def mark(start: int, end: int) -> None:
+        start, end = max(0, start), min(count, end)
+        keep[start:end] = b"\1" * (end - start)
+
+    mark(0, HEAD_LINES)
+    mark(count - TAIL_LINES, count)
+    if "[stderr]" in lines:
+        mark(lines.index("[stderr]") - TAIL_LINES, lines.index("[stderr]") + TAIL_LINES)
+    for at in _lines_with(_WARNING_WORDS, text):
+        keep[at] = 1
+    end = 0
+    for at in failures:
+        end = max(end, at + 1)
+        while end < min(count, at + TRACE_LINES) and lines[end][:1] in ("", " ", "\t"):
+            end += 1
+        mark(at - BEFORE_FAILURE, max(end + 1, at + AFTER_FAILURE))
+    return keep
+
+
+def ends(draft: Draft, head_chars: int, tail_chars: int) -> bytearray:
+    """For each line, whether it is within so many shown characters of an end, or heads a file of a diff."""
+    keep = bytearray(line.startswith(("diff --git ", "[stderr]")) for line in draft.lines)
+    for order, budget in ((range(len(keep)), head_chars), (range(len(keep))[::-1], tail_chars)):
+        for at in order:
+            keep[at] = 1
+            budget -= 0 if draft.gaps[at] else min(len(draft.lines[at]), LONG_LINE_CHARS) + 1
+            if budget <= 0:
+                break
+    return keep
+
+
+def cut(draft: Draft, keep: bytearray, gap: Gap) -> None:
+    for stretch in re.finditer(b"\0+", keep):
+        start, end = stretch.span()
+        lines = zip(draft.lines[start:end], draft.gaps[start:end], strict=True)
+        if sum(len(line) + 1 for line, hidden in lines if not hidden) >= MIN_CUT_CHARS:
+            draft.hide(start, end, gap)
+
+
+def clip(line: str) -> str:
+    count = len(line) - 2 * LINE_END_CHARS
+    return for_model("gap.clipped", start=line[:LINE_END_CHARS], count=count, end=line[-LINE_END_CHARS:])
+
+
+def _lines_with(words: tuple[bytes, ...], text: str) -> set[int]:
+    """`find` for each word is many times faster than one regular expression for all."""
+    data, found = text.encode(errors="replace").lower(), set()
+    for word in words:
+        line = counted = 0
+        at = data.find(word)
+        while at >= 0:
+            line += data.count(b"\n", counted, at + 1)
+            found.add(line)
+            counted = data.find(b"\n", at + 1)
+            at = data.find(word, counted) if counted >= 0 else -1
+    return found

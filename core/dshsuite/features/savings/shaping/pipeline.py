@@ -1,0 +1,148 @@
+"""One agent's results pass here once each: dedupe, rules, compression, remember."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+from dshsuite.features.savings.rules import apply
+from dshsuite.features.savings.rules.model import Rule
+from dshsuite.features.savings.settings import SavingsSettings
+from dshsuite.features.savings.shaping import paths
+from dshsuite.features.savings.shaping.outputs import Output
+from dshsuite.features.savings.shaping.reads import Reading, remember_written
+from dshsuite.features.savings.shaping.reduction import MAX_CHARS, MIN_CHARS, Reducer, Reduction
+from dshsuite.features.savings.shaping.result import Result
+from dshsuite.features.savings.shaping.shown import Shown
+from dshsuite.features.savings.tokens import estimate
+
+
+@dataclass(frozen=True)
+class Reread:
+    """The model asked again for what a reduction had left out."""
+
+    rule: str | None = None
+
+
+@dataclass(frozen=True)
+class Outcome:
+    tokens: int
+    """Of the result as DSH would have sent it."""
+    change: Reduction | Reread | None = None
+
+
+class Keeper(Protocol):
+    """Where reductions go: an engine's store, or a replay's tally."""
+
+    def next_original(self) -> Path: ...
+
+    def keep(self, result: Result, reduction: Reduction, settings: SavingsSettings) -> bool:
+        """False if the original cannot be kept, so that there must be no reduction."""
+
+    def recall(self, path: str) -> Reread | None:
+        """If `path` is one of the originals, what reading it amounts to."""
+
+    def is_suspended(self, rule: Rule) -> bool: ...
+
+
+class Pipeline:
+    def __init__(self, keeper: Keeper, workspace: Path | None) -> None:
+        """Rules may open files in `workspace`."""
+        self.shown = Shown()
+        self._keeper = keeper
+        self._workspace = workspace
+        self._reduced_now: dict[int, Reread] = {}
+        self._reduced_before: dict[int, Reread] = {}
+        self._folded_now: dict[str | None, list[range]] = {}
+        self._folded_before: dict[str | None, list[range]] = {}
+
+    def next_step(self) -> None:
+        """The model is about to see the results so far. What it calls next is "straight after" them."""
+        self._reduced_before, self._reduced_now = self._reduced_now, {}
+        self._folded_before, self._folded_now = self._folded_now, {}
+
+    def skip(self, result: Result) -> Outcome:
+        """Take note of a result that goes to the model as it is."""
+        self.shown.set_view(result.path or result.call, None)
+        return Outcome(estimate(result.text))
+
+    def shape(self, result: Result, settings: SavingsSettings) -> Outcome:
+        if result.is_error or len(result.text) > MAX_CHARS:
+            return self.skip(result)
+        if result.tool in ("write", "edit"):
+            outcome = self._shape_reply(result, settings)
+        elif len(result.text) < MIN_CHARS or (result.tool == "read" and not result.window):
+            return self.skip(result)
+        else:
+            outcome = self._shape_text(result, settings)
+        self.shown.shrink()
+        return outcome
+
+    def _shape_reply(self, result: Result, settings: SavingsSettings) -> Outcome:
+        remember_written(result, self.shown)
+        tokens, reply = estimate(result.text), paths.short_reply(result)
+        reduction = Reduction(reply, "replies", tokens, estimate(reply), lossless=True) if reply else None
+        return Outcome(
+            tokens, reduction if reduction and self._keeper.keep(result, reduction, settings) else None
+        )
+
+    def _shape_text(self, result: Result, settings: SavingsSettings) -> Outcome:
+        reducer = Reducer(result, settings, estimate(result.text), self._keeper.next_original)
+        try:
+            stages = (
+                Reading(result, result.window, self.shown) if result.window else Output(result, self.shown)
+            )
+            if reread := self._reread(result):
+                stages.remember(whole=True)
+                return Outcome(reducer.tokens, reread)
+            reduction, is_digest = self._reduce(reducer, stages)
+            if reduction and not self._keeper.keep(result, reduction, settings):
+                reduction = None
+            if reduction and is_digest:
+                self.skip(result)
+            else:
+                stages.remember(whole=reduction is None)
+        except Exception:
+            self.skip(result)  # The model gets the text whole, so the old view of it would mislead.
+            raise
+        if reduction and not reduction.lossless:
+            self._reduced_now[result.call] = Reread(reduction.rule)
+            if result.window and not is_digest:
+                first, gaps = result.window.first, stages.draft.stretches()
+                self._folded_now[result.path] = [range(first + a, first + b) for a, b, gap in gaps if gap]
+        return Outcome(reducer.tokens, reduction)
+
+    def _reread(self, result: Result) -> Reread | None:
+        if reread := self._reduced_before.get(result.call):
+            return reread
+        if not (result.path and result.window):
+            return None
+        first, last = result.window.first, result.window.first + len(result.window.lines) - 1
+        folds = self._folded_before.get(result.path, ()) if result.is_ranged else ()
+        if any(first < fold.stop and last >= fold.start for fold in folds):
+            return Reread()
+        return self._keeper.recall(result.path)
+
+    def _reduce(self, reducer: Reducer, stages: Reading | Output) -> tuple[Reduction | None, bool]:
+        """The reduction, and whether it is a digest, which shows none of the result's lines as they were."""
+        result, settings = reducer.result, reducer.settings
+        if isinstance(stages, Output):
+            stages.drop_noise()
+        stages.fold()
+        is_repeat = any(gap and gap.technique == "repeat" for gap in set(stages.draft.gaps))
+        if not is_repeat and (digest := self._by_rule(reducer) or reducer.of_memory()):
+            return digest, True
+        if isinstance(stages, Reading):
+            return reducer.of_read(
+                stages.render(thin=settings.level == "max" and settings.thin_numbers)
+            ), False
+        stages.cut(views=settings.level == "max" and not result.is_error, min_ratio=settings.min_saved_ratio)
+        return reducer.of_output(stages.render()), False
+
+    def _by_rule(self, reducer: Reducer) -> Reduction | None:
+        result = reducer.result
+        for rule in () if result.is_ranged else reducer.settings.rules:
+            if apply.matches(rule, result) and not self._keeper.is_suspended(rule):
+                with suppress(apply.Inapplicable):
+                    return reducer.of_rule(rule, self._workspace)
+        return None

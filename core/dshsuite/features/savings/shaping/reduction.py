@@ -1,0 +1,113 @@
+"""The text that replaces a result, with its note on what is missing."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from dshsuite.features.savings.rules import apply
+from dshsuite.features.savings.rules.model import Rule
+from dshsuite.features.savings.settings import SavingsSettings
+from dshsuite.features.savings.shaping import entities
+from dshsuite.features.savings.shaping.draft import Rendering
+from dshsuite.features.savings.shaping.outputs import status_lines
+from dshsuite.features.savings.shaping.result import Result
+from dshsuite.features.savings.techniques import KIND_OF, Technique
+from dshsuite.features.savings.texts import for_model
+from dshsuite.features.savings.tokens import estimate
+from dshsuite.i18n import _
+
+MIN_CHARS, MAX_CHARS = 120, 2_000_000
+"""Shorter and longer results pass as they are."""
+MIN_LAYOUT_CHARS = 600
+MIN_SAVED_TOKENS = 5
+
+
+@dataclass(frozen=True)
+class Reduction:
+    text: str
+    technique: Technique
+    """The one that removed the most."""
+    before: int
+    after: int
+    lossless: bool = False
+    original: Path | None = None
+    """The file that the text names. It must be written before the model reads that."""
+    rule: str | None = None
+
+
+@dataclass(frozen=True)
+class Reducer:
+    """Turns what the stages leave of a result into a reduction, if that is worth having."""
+
+    result: Result
+    settings: SavingsSettings
+    tokens: int
+    next_original: Callable[[], Path]
+
+    def of_read(self, rendering: Rendering) -> Reduction | None:
+        result, saved = self.result, +rendering.saved
+        folded = any(KIND_OF[technique] == "dedupe" for technique in saved)
+        if not result.window or (len(result.text) < MIN_LAYOUT_CHARS and not folded):
+            return None
+        notes = [for_model("footer.folded")] * folded + [for_model("footer.thinned")] * ("numbers" in saved)
+        footer = for_model("footer.read_again", notes=" ".join(notes)) if notes else ""
+        text = result.window.enclose(result.short_path, rendering.lines, footer)
+        return self._worthwhile(text, saved.most_common()[0][0] if notes else "layout", lossless=not notes)
+
+    def of_output(self, rendering: Rendering) -> Reduction | None:
+        if not rendering.saved:
+            return None
+        text, technique = "\n".join(rendering.lines), rendering.saved.most_common()[0][0]
+        if set(rendering.saved) == {"paths"}:
+            return self._worthwhile(text, technique, lossless=True)
+        noise = ", ".join(for_model(entry, count=count) for entry, count in rendering.noise.items())
+        return self._with_original(text, for_model("footer.left_out", what=noise) if noise else "", technique)
+
+    def of_rule(self, rule: Rule, workspace: Path | None) -> Reduction:
+        note = for_model("footer.rule", rule=rule.id, count=self.result.content.count("\n") + 1)
+        if reduction := self._of_digest(apply.digest(rule, self.result, workspace), note, "rule", rule):
+            return reduction
+        raise apply.Inapplicable(_("it saves too little"))
+
+    def of_memory(self) -> Reduction | None:
+        memory = self.settings.memory
+        if len(self.result.text) <= memory.max_chars or not re.fullmatch(memory.tools, self.result.tool):
+            return None
+        return self._of_digest(*entities.compress(self.result, memory), "memory")
+
+    def _of_digest(
+        self, text: str, note: str, technique: Technique, rule: Rule | None = None
+    ) -> Reduction | None:
+        status = [line for line in status_lines(self.result) if line not in text]
+        reduction = self._with_original("\n".join([text, *status]), note, technique, rule)
+        enough = len(self.result.text) * (1 - self.settings.min_saved_ratio)
+        return reduction if reduction and len(reduction.text) <= enough else None
+
+    def _with_original(
+        self, text: str, note: str, technique: Technique, rule: Rule | None = None
+    ) -> Reduction | None:
+        original = self.next_original()
+        footer = for_model("footer.original", notes=note and f"{note} ", path=original)
+        # DSH's own client finds a command's exit status on the last line.
+        body, _newline, last = text.rstrip("\n").rpartition("\n")
+        lines = (body, footer, last) if last in status_lines(self.result) else (body, last, footer)
+        return self._worthwhile("\n".join(filter(None, lines)), technique, original=original, rule=rule)
+
+    def _worthwhile(
+        self,
+        text: str,
+        technique: Technique,
+        *,
+        lossless: bool = False,
+        original: Path | None = None,
+        rule: Rule | None = None,
+    ) -> Reduction | None:
+        """The one test that every reduction passes, markers included."""
+        after, shorter = estimate(text), len(self.result.text) - len(text)
+        least = 1 if lossless or technique == "numbers" else max(1, self.settings.min_saved_chars)
+        if shorter < least or self.tokens - after < MIN_SAVED_TOKENS * (1 if lossless else 3):
+            return None
+        return Reduction(
+            text, technique, self.tokens, after, lossless, original, rule.edition if rule else None
+        )

@@ -1,0 +1,134 @@
+"""A tool result as DSH would send it, and what can be told about it."""
+
+import json
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+from dshsuite.features.savings.shaping import commands
+from dshsuite.features.savings.texts import for_model
+from dshsuite.text import one_line
+
+Nature = Literal["log", "output", "view", "report"]
+"""From a test, build or install; from any other program; text that was asked for; from any other tool."""
+
+SHELLS = frozenset({"bash", "pwsh", "job_output"})
+SEARCHES = frozenset({"grep", "glob"})
+LABEL_CHARS = 40
+
+_ENVELOPE = re.compile(r"<path>(.*)</path>\n<type>file</type>\n<content>\n")
+_EXIT_CODE = re.compile(r"\[(?:exit code:|Command finished with exit code) (-?\d+)\]\s*\Z")
+_COSMETIC_ARGUMENTS = frozenset({"description", "timeoutMs", "justification"})
+
+
+@dataclass(frozen=True)
+class Window:
+    """The lines of a file that a `read` shows."""
+
+    first: int
+    lines: list[str]
+    """With their numbers."""
+    texts: list[str]
+    closing: str
+
+    @property
+    def reaches_end(self) -> bool:
+        return "(End of file" in self.closing
+
+    def enclose(self, path: str, lines: list[str], footer: str) -> str:
+        """DSH's own client shows a read as a file only while its envelope is intact."""
+        remark, _newline, tag = self.closing.rpartition("\n")
+        body = "\n".join(lines) + "\n".join(filter(None, (remark, footer, tag)))
+        return f"<path>{path}</path>\n<type>file</type>\n<content>\n{body}"
+
+
+@dataclass(frozen=True)
+class Result:
+    key: int
+    """Tells it from the agent's other results. Some providers use a call id more than once."""
+    tool: str
+    arguments: dict[str, Any]
+    text: str
+    is_error: bool = False
+    cwd: str | None = None
+
+    @cached_property
+    def call(self) -> int:
+        """Equal for calls that ask for the same thing."""
+        asked = {name: value for name, value in self.arguments.items() if name not in _COSMETIC_ARGUMENTS}
+        return hash((self.tool, json.dumps(asked, sort_keys=True)))
+
+    @cached_property
+    def path(self) -> str | None:
+        """The file that was read or written."""
+        envelope = _ENVELOPE.match(self.text) if self.tool in ("read", "write") else None
+        return envelope[1] if envelope else None
+
+    @cached_property
+    def window(self) -> Window | None:
+        envelope = _ENVELOPE.match(self.text) if self.tool == "read" else None
+        if not envelope or (end := self.text.rfind("\n\n(")) < envelope.end():
+            return None
+        lines = self.text[envelope.end() : end].split("\n")
+        first = lines[0].partition(": ")[0]
+        if not first.isdecimal() or not lines[-1].startswith(f"{int(first) + len(lines) - 1}:"):
+            return None
+        texts = [line.partition(": ")[2] for line in lines]
+        return Window(int(first), lines, texts, self.text[end:])
+
+    @property
+    def short_path(self) -> str:
+        """The file, from the workspace if it lies there."""
+        path, folder = self.path or "", (self.cwd or "").rstrip("/\\")
+        return path[len(folder) + 1 :] if folder and path.startswith((f"{folder}/", f"{folder}\\")) else path
+
+    @property
+    def content(self) -> str:
+        """The text, without the wrapping and line numbers of a `read`."""
+        return "\n".join(self.window.texts) if self.window else self.text
+
+    @property
+    def is_ranged(self) -> bool:
+        return self.tool == "read" and ("offset" in self.arguments or "limit" in self.arguments)
+
+    @property
+    def command(self) -> str:
+        return str(self.arguments.get("command", ""))
+
+    @property
+    def exit_code(self) -> int | None:
+        if self.tool not in SHELLS or self.is_error:
+            return None
+        if status := _EXIT_CODE.search(self.text[-60:]):
+            return int(status[1])
+        return None if re.search(r"^\[(killed|timed out|still running)", self.text[-400:], re.M) else 0
+
+    @cached_property
+    def nature(self) -> Nature:
+        if self.tool not in SHELLS:
+            return "view" if self.tool in SEARCHES else "report"
+        if commands.shows_text(self.command) or "\n@@ -" in self.text:
+            return "view"
+        return "log" if self.runs_a_job else "output"
+
+    @cached_property
+    def runs_a_job(self) -> bool:
+        return commands.runs_a_job(self.command)
+
+    @property
+    def subject(self) -> str:
+        """What the ledger says the call was about."""
+        about = (self.arguments.get(name) for name in ("file_path", "command", "pattern", "query"))
+        return one_line(str(next(filter(None, about), "")), 120)
+
+    @cached_property
+    def label(self) -> str:
+        """What a pointer to this result calls it."""
+        if self.tool in ("read", "write", "edit"):
+            name = re.split(r"[/\\]", str(self.arguments.get("file_path")))[-2:]
+            return for_model(f"source.{self.tool}", name="/".join(name))
+        if command := " ".join(re.sub(r"^cd \S+ *&&", "", self.command).split()):
+            clipped = command if len(command) <= LABEL_CHARS else f"{command[:LABEL_CHARS]}…"
+            return for_model("source.command", name=clipped)
+        return for_model("source.other", name=self.tool)

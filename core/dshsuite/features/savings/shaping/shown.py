@@ -1,0 +1,145 @@
+"""What an agent has been shown and still has in its context, kept as hashes of lines."""
+
+from array import array
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+MAX_LINES = 120_000
+ENTRY_LINES = 20
+"""What a passage or a view costs beyond its lines, counted in lines."""
+SHINGLE = 3
+STRIDE = 2
+"""Only each so many shingles of a passage are indexed. A match is extended backwards."""
+UNKNOWN = 0
+
+
+def hashes_of(lines: Sequence[str]) -> list[int]:
+    return [hash(line) or 1 for line in lines]
+
+
+def _shingles(hashes: Sequence[int]) -> list[int]:
+    return list(map(hash, zip(hashes, hashes[1:], hashes[2:], strict=False)))
+
+
+@dataclass(eq=False, slots=True)
+class Passage:
+    """Consecutive lines that one result, or its call, shows in full."""
+
+    key: int
+    subject: Hashable
+    label: str
+    hashes: Sequence[int]
+
+
+@dataclass(slots=True)
+class View:
+    """A file, or the output of a call, as the agent last knew it. Several results may have added to it."""
+
+    hashes: "array[int]" = field(default_factory=lambda: array("q"))
+    keys: "array[int]" = field(default_factory=lambda: array("q"))
+    """For each line, the result that shows it."""
+
+
+class Run(NamedTuple):
+    """Lines `start` to `end` of a new result are known, from position `there` of a view or passage."""
+
+    start: int
+    end: int
+    there: int
+    passage: Passage | None = None
+
+
+_Place = tuple[Sequence[int], int, Passage | None]
+
+
+class Shown:
+    def __init__(self) -> None:
+        self.size = 0
+        self._views: dict[Hashable, View] = {}
+        self._passages: dict[Passage, None] = {}
+        self._index: dict[int, tuple[Passage, int]] = {}
+
+    def view(self, subject: Hashable) -> View | None:
+        return self._views.get(subject)
+
+    def unchanged(self, subject: Hashable, hashes: list[int], at: int = 0) -> list[Run]:
+        """The runs of `hashes` that the view of `subject` holds. `at` is where they are expected."""
+        if (view := self._views.get(subject)) is None:
+            return []
+        known = view.hashes.tolist()
+        if known[at : at + len(hashes)] == hashes:
+            return [Run(0, len(hashes), at)]
+        index = dict(zip(reversed(_shingles(known)), range(len(known) - SHINGLE, -1, -1), strict=True))
+        return list(_runs(hashes, index, lambda shingle: (known, index[shingle], None)))
+
+    def elsewhere(self, subject: Hashable, hashes: list[int]) -> list[Run]:
+        """The runs of `hashes` that results about other subjects show."""
+
+        def locate(shingle: int) -> _Place:
+            passage, position = self._index[shingle]
+            return passage.hashes, position, passage
+
+        runs = _runs(hashes, self._index, locate)
+        return [run for run in runs if run.passage and run.passage.subject != subject]
+
+    def add_passage(self, key: int, subject: Hashable, label: str, hashes: list[int]) -> None:
+        if len(hashes) <= SHINGLE:
+            return
+        passage = Passage(key, subject, label, array("q", hashes))
+        self._passages[passage] = None
+        shingles = _shingles(hashes)
+        self._index.update({shingles[at]: (passage, at) for at in range(0, len(shingles), STRIDE)[::-1]})
+        self.size += len(hashes) + ENTRY_LINES
+
+    def set_view(self, subject: Hashable, view: View | None) -> None:
+        if old := self._views.pop(subject, None):
+            self.size -= len(old.hashes) + ENTRY_LINES
+        if view:
+            self._views[subject] = view
+            self.size += len(view.hashes) + ENTRY_LINES
+
+    def lose(self, keys: Collection[int]) -> None:
+        """These results are no longer whole in the context."""
+        lost = set(keys)
+        for passage in [passage for passage in self._passages if passage.key in lost]:
+            self._drop(passage)
+        for subject, view in list(self._views.items()):
+            if not lost.isdisjoint(view.keys):
+                lines = zip(view.hashes, view.keys, strict=True)
+                view.hashes = array("q", (UNKNOWN if key in lost else line for line, key in lines))
+                if not any(view.hashes):
+                    self.set_view(subject, None)
+
+    def shrink(self, limit: int = MAX_LINES) -> None:
+        """Forget the oldest text beyond `limit` lines. That costs savings, and nothing else."""
+        while self.size > limit:
+            if self._passages:
+                self._drop(next(iter(self._passages)))
+            if len(self._views) > len(self._passages):
+                self.set_view(next(iter(self._views)), None)
+
+    def _drop(self, passage: Passage) -> None:
+        del self._passages[passage]
+        self.size -= len(passage.hashes) + ENTRY_LINES
+        for shingle in _shingles(passage.hashes)[::STRIDE]:
+            if (entry := self._index.get(shingle)) and entry[0] is passage:
+                del self._index[shingle]
+
+
+def _runs(hashes: list[int], index: Collection[int], locate: Callable[[int], _Place]) -> Iterator[Run]:
+    """Greedy matches from the top. Each line is passed at most twice."""
+    done, count = 0, len(hashes)
+    for at, shingle in enumerate(_shingles(hashes)):
+        if at < done or shingle not in index:
+            continue
+        known, there, passage = locate(shingle)
+        start, end, shift = at, at, there - at
+        limit = min(count, len(known) - shift)
+        while end < limit and hashes[end] == known[end + shift] != UNKNOWN:
+            end += 1
+        while start > max(done, -shift) and hashes[start - 1] == known[start - 1 + shift] != UNKNOWN:
+            start -= 1
+        if end - start > SHINGLE:
+            yield Run(start, end, start + shift, passage)
+            done = end

@@ -1,0 +1,153 @@
+"""What the real DSH sends to the model once results are shaped."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+from dshsuite.control import Control
+from dshsuite.control.savings import rule_statuses, savings_report
+from dshsuite.demo.script import Say, bash, call
+from dshsuite.features.savings.ledger import Ledger
+from dshsuite.features.savings.originals import Originals
+from tests.savings.support import RUNS, chatter, source
+from tests.support import eventually
+
+APP = "\n".join(source()) + "\n"
+READ = call("read", file_path="app.py")
+PAUSE = bash("true")
+LONG_JOB = bash("sh job.sh")
+JOB = {"job.sh": "cat job.txt", "job.txt": "\n".join(chatter(400))}
+
+
+@pytest.fixture
+def control(web):
+    return Control(web.sandbox.home)
+
+
+@pytest.fixture
+def play(web, tmp_path):
+    """Run a turn in a new session, and return it with the results in its last request."""
+
+    def run(files, *lines, session=None, preset="standard"):
+        session = session or web.create(web.sandbox.workspace(tmp_path.name, files), preset)
+        web.sandbox.model.script(*lines, session=session)
+        web.run(session, "Work")
+        return session, web.sandbox.model.of(session)[-1].results
+
+    return run
+
+
+def read_original(request):
+    return call("read", file_path=re.search(r"Full text: (.+)\]", request.results[-1])[1])
+
+
+def test_a_reread_shows_the_change_and_an_edit_of_folded_text_works(play, web, tmp_path):
+    _session, (first, edited, second, edited_again) = play(
+        {"app.py": APP},
+        READ,
+        call("edit", file_path="app.py", old_string="factor=420)", new_string="factor=CHANGED)"),
+        READ,
+        call("edit", file_path="app.py", old_string=source()[20], new_string="    replaced = 1"),
+    )
+    assert all(f"{number}: {line}\n" in first for number, line in enumerate(source(), 1))
+    assert "61:     value_60 = compute(value_59, factor=CHANGED)" in second
+    assert "[1-59 unchanged]" in second
+    assert source()[20] not in second
+    assert edited == edited_again == "Edited."
+    assert "    replaced = 1\n" in (web.sandbox.folder / tmp_path.name / "app.py").read_text()
+
+
+def test_a_repeat_straight_after_a_reduction_is_whole_and_cancels_the_saving(play, control):
+    session, (_first, pointer, whole) = play({"app.py": APP}, READ, READ, READ)
+    assert "[1-120 unchanged]" in pointer
+    assert all(line in whole for line in source())
+    reread, repeat = Ledger(control.db).latest(2, session=session, tool="read")
+    assert (reread.technique, repeat.technique) == ("reread", "repeat")
+    assert reread.saved + repeat.saved == -repeat.after
+
+
+def test_a_repeat_after_compaction_is_whole(play, web):
+    session, _results = play({"app.py": APP}, READ, Say("Long thoughts. " * 300))
+    play({}, Say("More thoughts."), session=session)
+    web.sandbox.model.script(Say("Summary: read app.py."))
+    assert web.command(session, "/compact")["kind"] == "success"
+    _session, results = play({}, READ, session=session)
+    assert len(results) == 1
+    assert all(line in results[0] for line in source())
+
+
+def test_exit_status_and_failures_survive_each_runner_and_its_rerun(play):
+    files = {command.split()[0]: f"cat {command.split()[0]}.txt; exit 2" for command in RUNS}
+    files |= {f"{command.split()[0]}.txt": "\n".join(lines) for command, (lines, _needed) in RUNS.items()}
+    runs = [bash(f"./{command}") for command in RUNS]
+    _session, results = play(files, bash("chmod +x *"), *runs, *runs)
+    for (lines, needed), result in zip([*RUNS.values()] * 2, results[1:], strict=True):
+        assert [line for line in needed if line not in result] == []
+        assert result.endswith("[exit code: 2]")
+        assert len(result) < len("\n".join(lines)) / 4
+
+
+def test_the_model_reads_the_original_back_and_the_panel_has_both_texts(play, control):
+    session, (short, recalled) = play(JOB, LONG_JOB, read_original)
+    assert chatter(400)[200] not in short
+    assert all(line in recalled for line in chatter(400))
+    reread, cut = Ledger(control.db).latest(2, session=session)
+    assert reread.technique == "reread"
+    assert Originals(control.db, control.home).texts(cut.id) == (JOB["job.txt"], short)
+    assert Path(re.search(r"Full text: (.+)\]", short)[1]).read_text() == JOB["job.txt"]
+
+
+def test_with_no_room_for_the_original_nothing_is_cut(play, control):
+    control.config.set("savings.originals_mb", 0)
+    assert play(JOB, LONG_JOB)[1] == [JOB["job.txt"]]
+
+
+def test_sessions_do_not_point_at_each_others_results(play):
+    for _session in range(2):
+        assert source()[50] in play({"app.py": APP}, READ)[1][0]
+
+
+def test_a_program_gets_whole_results_and_the_model_is_not_pointed_at_them(play):
+    code = (
+        "const sizes = []; for (const _ of [1, 2]) sizes.push((await tools.read({file_path: 'app.py'})).lines.length);"
+        "return sizes.join(' ')"
+    )
+    _session, results = play({"app.py": APP}, call("run_code", code=code, description="Read"), preset="ptc")
+    assert "120 120" in results[0]
+
+
+def test_off_and_dry_runs_leave_results_alone(play, control):
+    control.config.set("savings", {"level": "off"})
+    session, results = play(JOB, LONG_JOB)
+    assert results == [JOB["job.txt"]]
+    assert Ledger(control.db).latest(1, session=session) == []
+
+    control.config.set("savings", {"dry_run": True})
+    session, results = play(JOB, LONG_JOB)
+    assert results == [JOB["job.txt"]]
+    report = savings_report(control)
+    assert report.dry_run.tokens > 3_000
+    assert session not in report.by_session or report.by_session[session].tokens <= 0
+
+
+def test_a_rule_applies_once_saved_and_is_suspended_when_it_costs_more(play, control):
+    rule = {"id": "top", "match": {"tool": "bash"}, "then": [{"act": "readFileSlice", "lines": 2}]}
+    control.config.set("savings.rules", [rule])
+    _session, (digest, _recalled, _pause, later) = play(
+        JOB, LONG_JOB, read_original, PAUSE, bash("sh ./job.sh")
+    )
+    assert digest.startswith("\n".join(chatter(2)) + "\n[This is a digest by the user's rule top")
+    assert "rule top" not in later
+    (status,) = rule_statuses(control)
+    assert (status.state, status.hits, status.rereads) == ("suspended", 1, 1)
+
+
+def test_the_ledger_prices_later_requests_as_cached(play, control):
+    session, _results = play(JOB, LONG_JOB, PAUSE, PAUSE, PAUSE)
+    eventually(lambda: Ledger(control.db).requests(session) == 5)
+    (cut,) = [
+        part for part in Ledger(control.db).sums() if (part.session, part.technique) == (session, "logs")
+    ]
+    assert cut.carried == 3 * cut.tokens
+    assert 0.8 < Ledger(control.db).shares()[session] < 1
