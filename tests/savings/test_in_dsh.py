@@ -110,7 +110,8 @@ def test_sessions_do_not_point_at_each_others_results(play):
 
 def test_a_program_gets_whole_results_and_the_model_is_not_pointed_at_them(play):
     code = (
-        "const sizes = []; for (const _ of [1, 2]) sizes.push((await tools.read({file_path: 'app.py'})).lines.length);"
+        "const sizes = []; for (const _ of [1, 2]) "
+        "sizes.push((await tools.read({file_path: 'app.py'})).lines.length);"
         "return sizes.join(' ')"
     )
     _session, results = play({"app.py": APP}, call("run_code", code=code, description="Read"), preset="ptc")

@@ -7,7 +7,7 @@ from dshsuite.features.savings.shaping.draft import Draft, Gap
 from dshsuite.features.savings.texts import for_model
 
 HEAD_LINES, TAIL_LINES = 8, 20
-BEFORE_FAILURE, AFTER_FAILURE, TRACE_LINES = 3, 6, 60
+BEFORE_FAILURE, AFTER_FAILURE, TRACE_LINES = 3, 4, 60
 MIN_CUT_CHARS = 120
 MIN_REPEATS = 4
 LONG_LINE_CHARS, LINE_END_CHARS = 2_000, 700
@@ -125,12 +125,18 @@ def drop_diff_headers(draft: Draft) -> None:
 
 
 def failure_lines(draft: Draft, text: str) -> list[int]:
-    """Lines that may tell of a failure. A passing test that has "error" in its name does not."""
+    """Lines that may tell of a failure, with their traces. A passing test named "error" does not."""
     suspects = _lines_with(_FAILURE_WORDS, text)
     for at in suspects:
         if draft.gaps[at] is PROGRESS and re.search(r"(?i)\b(error|failed)\b[: ]", draft.lines[at]):
             draft.gaps[at] = None
-    return sorted(at for at in suspects if draft.gaps[at] is None)
+    lines, failures, end = draft.lines, list[int](), 0
+    for at in sorted(at for at in suspects if draft.gaps[at] is None):
+        start, end, limit = max(at, end), max(at + 1, end), min(len(lines), at + TRACE_LINES)
+        while end < limit and lines[end][:1] in ("", " ", "\t") and not draft.gaps[end]:
+            end += 1
+        failures += range(start, end)
+    return failures
 
 
 def essentials(draft: Draft, text: str, failures: list[int]) -> bytearray:
@@ -148,12 +154,10 @@ def essentials(draft: Draft, text: str, failures: list[int]) -> bytearray:
         mark(lines.index("[stderr]") - TAIL_LINES, lines.index("[stderr]") + TAIL_LINES)
     for at in _lines_with(_WARNING_WORDS, text):
         keep[at] = 1
-    end = 0
+    marked = 0
     for at in failures:
-        end = max(end, at + 1)
-        while end < min(count, at + TRACE_LINES) and lines[end][:1] in ("", " ", "\t"):
-            end += 1
-        mark(at - BEFORE_FAILURE, max(end + 1, at + AFTER_FAILURE))
+        if at + AFTER_FAILURE > marked:
+            mark(at - BEFORE_FAILURE, marked := at + AFTER_FAILURE + 1)
     return keep
 
 
