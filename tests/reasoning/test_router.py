@@ -187,7 +187,7 @@ def test_a_trial_is_one_fresh_call_that_leaves_the_session_as_it_was(web):
     assert (side.model, side.user_text, side.body["max_tokens"]) == (PRO, "Sketch it", 1_024)
     assert side.system.startswith(BUILDER)
     answered, failed, refused = requests[-1].results
-    assert answered.endswith("(answer cut short)\n" + "x" * 3_000)
+    assert answered == "mode=1.00 band=react reasoning_chars=0 (answer cut short)\n" + "x" * 3_000
     assert "no way" in failed
     assert "auto is no style" in refused
     assert requests[-1].system == requests[0].system

@@ -1,19 +1,21 @@
 """The selected session's reasoning band, and why."""
 
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
 from textual.app import ComposeResult
 from textual.content import Content
 
-from dshsuite.control.reasoning import session_status
 from dshsuite.control.sessions import Session
-from dshsuite.features.reasoning.bands import Band
-from dshsuite.features.reasoning.status import Status
 from dshsuite.i18n import Phrase, _
 from dshsuite.text import printable
 from dshsuite_tui.widgets.session_pane import SessionPane
 from dshsuite_tui.widgets.text import Text
+
+if TYPE_CHECKING:
+    from dshsuite.features.reasoning.bands import Band
+    from dshsuite.features.reasoning.status import Status
 
 BAND_STYLES = {
     "spec": "$text-primary",
@@ -31,6 +33,8 @@ class ReasoningPane(SessionPane):
         yield Text()
 
     def show(self, session: Session | None) -> None:
+        from dshsuite.control.reasoning import session_status  # Too slow to import before the first frame.
+
         control = self.app.control
         status = session_status(control, session) if session and not session.parent else None
         self.display = status is not None and status.preset != "off"
@@ -38,13 +42,13 @@ class ReasoningPane(SessionPane):
             self.query_one(Text).show(status_text(status))
 
 
-def band_line(band: Band | None, reason: Phrase) -> Content:
+def band_line(band: "Band | None", reason: Phrase) -> Content:
     if band is None:
         return Content.styled(str(reason), "$foreground-muted")
     return Content.assemble((band, f"b {BAND_STYLES[band]}"), f": {reason}")
 
 
-def status_text(status: Status) -> Content:
+def status_text(status: "Status") -> Content:
     return Content("\n").join([band_line(status.band, status.reason), *_fields(status.facts)])
 
 

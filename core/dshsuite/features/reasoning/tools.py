@@ -92,5 +92,5 @@ class RouterTools(Feature):
         if reply.failure:
             return f"The call to {route} failed: {reply.failure.message}"
         is_cut = len(reply.text) > SHOWN_CHARACTERS or reply.finish == "max-tokens"
-        head = f"{mode}{' (answer cut short)' if is_cut else ''}"
+        head = f"{mode} reasoning_chars={reply.reasoning_chars}{' (answer cut short)' if is_cut else ''}"
         return f"{head}\n{reply.text[:SHOWN_CHARACTERS]}"
