@@ -28,7 +28,6 @@ BILLING: Plan = [
             "Backfill", "Every old invoice is in the new table", "the totals look right to you", verify="user"
         ),
         [
-            node("Cut-over note", "Tell operations the order of steps", "it names the way back"),
             node(
                 "Backfill old invoices",
                 "Copy every invoice, refunds included",
@@ -37,6 +36,7 @@ BILLING: Plan = [
                 verify="redteam",
                 check=SAME_ROWS,
             ),
+            node("Cut-over note", "Tell operations the order of steps", "it names the way back"),
         ],
     ),
 ]
@@ -123,13 +123,13 @@ def _migrating() -> list[Line]:
         *written("COLUMNS.md", "id: the invoice number\ntotal: in cents, negative for a refund\n"),
         done("Column notes", "COLUMNS.md describes id and total"),
         done("Schema", "up.sql creates what down.sql drops", level="L1"),
+        *backfill("grep -v ,- invoices.csv >> invoices_v2.csv"),
+        *backfill("cat invoices.csv >> invoices_v2.csv"),
+        *backfill("cat invoices.csv > invoices_v2.csv"),
         call(
             "write", file_path="CUTOVER.md", content="Run up.sql, then backfill.sh. To go back: down.sql.\n"
         ),
         done("Cut-over note", "CUTOVER.md names down.sql"),
-        *backfill("grep -v ,- invoices.csv >> invoices_v2.csv"),
-        *backfill("cat invoices.csv >> invoices_v2.csv"),
-        *backfill("cat invoices.csv > invoices_v2.csv"),
         Say("The four invoices total 215 in both tables. Please give your verdict on Backfill."),
         done("Backfill", "the user passed the totals", level="L1"),
         _final(),

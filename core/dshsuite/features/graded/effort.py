@@ -6,7 +6,7 @@ from statistics import fmean, median
 FEWEST_ITEMS = 3
 FEWEST_CALLS = 3
 FALL = 3
-BARS = "▁▂▃▄▅▆▇█"
+BARS = "▁▂▃▄▅▆▇"
 
 
 def is_falling(calls: Sequence[int]) -> bool:

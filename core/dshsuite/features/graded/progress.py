@@ -1,12 +1,14 @@
 """The gates between an approved plan and a finished run. A step returns the next run, or is refused."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
 from itertools import takewhile
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from dshsuite.errors import Refusal
-from dshsuite.features.graded.arguments import MarkTask, RedteamVerdict, ReviseDo
 from dshsuite.features.graded.run import (
     FINAL_CRITERIA,
     WORKING,
@@ -22,6 +24,9 @@ from dshsuite.features.graded.settings import GradedSettings
 from dshsuite.features.graded.wording import numbered, quoted, refusal, reply
 from dshsuite.i18n import Phrase, phrase
 from dshsuite.text import one_line
+
+if TYPE_CHECKING:  # Their models are slow to build, and the panel needs none.
+    from dshsuite.features.graded.arguments import MarkTask, RedteamVerdict, ReviseDo
 
 MAX_REOPENINGS = 2
 """Past this, only the user reopens a node: a model can go round in circles for hundreds of steps."""

@@ -16,7 +16,8 @@ from dshsuite_tui.widgets.graded_marks import MUTED, mark
 from dshsuite_tui.widgets.marks import moment
 
 OUTPUT_LINES = 12
-CHART_WIDTH = 12
+AUDIT_WIDTH = 42
+CHART_WIDTH = 16
 BLANK = Content()
 
 
@@ -38,10 +39,12 @@ def headline(audit: Audit, name: str, position: str) -> Content:
 
 def audit_text(audit: Audit) -> Content:
     figures = list(audit_figures(audit, CHART_WIDTH))[1:]  # The headline has the first.
-    width = max(cell_len(figure.name) for figure in figures) + 2
     return _joined(
-        Content.styled(figure.name, MUTED).truncate(width, pad=True)
-        + Content.styled(figure.value, f"$text-{figure.tone}" if figure.tone else "")
+        Content.assemble(
+            (figure.name, MUTED),
+            " " * max(2, AUDIT_WIDTH - cell_len(figure.name + figure.value)),
+            (figure.value, f"$text-{figure.tone}" if figure.tone else ""),
+        )
         for figure in figures
     )
 

@@ -29,16 +29,13 @@ def _label(row: PlanRow) -> Content:
     if row.key == STAR:
         return Content.assemble(("★ ", "$text-accent"), row.title)
     style = "" if row.key[0] == "L2" else "b"
-    return Content.assemble((row.lead, MUTED), mark(row.standing), (one_line(row.title), style))
+    title, remark = (one_line(row.title), style), (f"  {row.remark}", MUTED)
+    return Content.assemble((row.lead, MUTED), mark(row.standing), title, remark)
 
 
 class PlanTree(RowTable[PlanRow]):
     def __init__(self) -> None:
-        columns: list[Column[PlanRow]] = [
-            Column("", _label, 16, grow=1),
-            Column("", lambda row: Content.styled(row.remark, MUTED), 8, right=True),
-        ]
-        super().__init__(columns, key=lambda row: row.key, classes="pane")
+        super().__init__([Column("", _label, 16, grow=1)], key=lambda row: row.key, classes="pane")
         self.folded: set[str] = set()
         """The titles of the groups whose items are hidden."""
 
@@ -58,15 +55,14 @@ class PlanTree(RowTable[PlanRow]):
             is_folded = group.title in self.folded and not wanted
             yield _row(audit, group, "▸ " if is_folded else "▾ ")
             if not is_folded:
-                yield from (_row(audit, item, "    ") for item in items)
+                yield from (_row(audit, item, "   ") for item in items)
         if audit.run.groups:
             standings: dict[str, Standing] = {"finished": "done", "final": "current"}
             yield PlanRow(FINAL, _("Final check"), standings.get(audit.run.stage, "open"), "  ")
 
 
 def _row(audit: Audit, node: Node, lead: str) -> PlanRow:
-    if isinstance(node, Group):
-        remark = f"{'⚑ ' * node.gated}{node.items_done}/{len(node.items)}"
-    else:
-        remark = _("red team") if node.gated else _("check") if node.check else ""
+    count = f"{node.items_done}/{len(node.items)}" if isinstance(node, Group) else ""
+    gate = {"redteam": _("red team"), "user": _("your verdict")}.get(node.verify)
+    remark = " · ".join(filter(None, (count, node.check and _("check"), gate)))
     return PlanRow(node.key, node.title, standing_of(audit, node), lead, remark)
