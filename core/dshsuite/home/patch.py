@@ -1,5 +1,6 @@
 """Rows in DSH's patch file. Edits splice lines, so that every other row stays as it was typed."""
 
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
@@ -15,14 +16,16 @@ Entry = dict[str, Any]
 
 
 class PatchFile:
-    """The plugins that a home's `cordis.patch.yml` inserts into every profile."""
+    """The plugins that a `cordis.patch.yml` inserts: the home's into every profile, or a profile's own."""
 
-    def __init__(self, home: Home) -> None:
+    def __init__(self, home: Home, profile: str | None = None) -> None:
         self.home = home
         self.path: Path = home.patch_file
+        if profile is not None:
+            self.path = home.root / "profiles" / profile / home.patch_file.name
 
     def find(self, entry_id: str) -> Entry | None:
-        return self._find(read_text(self.path), entry_id)
+        return self.find_in(read_text(self.path), entry_id)
 
     def put(self, entry: Entry) -> bool:
         """Insert `entry`, or replace the one with its id. Returns whether the file changed."""
@@ -32,35 +35,61 @@ class PatchFile:
         """Returns whether the file changed."""
         return self._replace(entry_id, None)
 
+    def find_in(self, text: str, entry_id: str) -> Entry | None:
+        return next(
+            (each for each in inserted(parse_rows(self.path, text)) if each.get("id") == entry_id), None
+        )
+
+    def edited(self, text: str, entry_id: str, entry: Entry | None) -> str:
+        """`text` with `entry` as the only one of that id, or with none."""
+        text = _in_block_style(text)
+        while (shorter := without_entry(text, entry_id)) != text:
+            text = shorter
+        if entry is not None:
+            text = with_row(text, {"insert": [entry]})
+        text = never_empty(text)
+        if self.find_in(text, entry_id) != entry:
+            raise Refusal(_("{path} has a layout that cannot be edited safely.", path=self.path))
+        return text
+
     def _replace(self, entry_id: str, entry: Entry | None) -> bool:
-        self.home.prepare()
-        with locked(self.home.suite / "patch.lock"):
+        with editing(self.home):
             text = read_text(self.path)
-            if self._find(text, entry_id) == entry:
+            if self.find_in(text, entry_id) == entry:
                 return False
-            text = _without_entry(_in_block_style(text), entry_id)
-            if entry is not None:
-                text = _with_row(text, yamltext.dump([{"insert": [entry]}], indent_lists=False))
-            elif not self._rows(text):
-                text = _with_row(text, "[]\n")  # DSH does not boot from a file of comments alone.
-            if self._find(text, entry_id) != entry:
-                raise Refusal(_("{path} has a layout that cannot be edited safely.", path=self.path))
-            write_atomically(self.path, text)
+            write_atomically(self.path, self.edited(text, entry_id, entry))
             return True
 
-    def _find(self, text: str, entry_id: str) -> Entry | None:
-        rows = (row for row in self._rows(text) if isinstance(row, dict))
-        entries = (entry for row in rows for entry in row.get("insert") or ())
-        return next((e for e in entries if isinstance(e, dict) and e.get("id") == entry_id), None)
 
-    def _rows(self, text: str) -> list[Any]:
-        try:
-            rows = yamltext.load(text)
-        except YAMLError as error:
-            raise Refusal(_("{path} is not valid YAML: {error}", path=self.path, error=error)) from None
-        if not isinstance(rows, list | None):
-            raise Refusal(_("{path} must be a YAML list of patch rows.", path=self.path))
-        return rows or []
+def editing(home: Home) -> AbstractContextManager[None]:
+    """The lock on all of a home's patch files."""
+    home.prepare()
+    return locked(home.suite / "patch.lock")
+
+
+def parse_rows(path: Path, text: str) -> list[Any]:
+    try:
+        rows = yamltext.load(text)
+    except YAMLError as error:
+        raise Refusal(_("{path} is not valid YAML: {error}", path=path, error=error)) from None
+    if not isinstance(rows, list | None):
+        raise Refusal(_("{path} must be a YAML list of patch rows.", path=path))
+    return rows or []
+
+
+def inserted(rows: list[Any]) -> list[Entry]:
+    """The entries that rows add, as against those that they override."""
+    lists = (row.get("insert") for row in rows if isinstance(row, dict))
+    return [entry for each in lists if isinstance(each, list) for entry in each if isinstance(entry, dict)]
+
+
+def never_empty(text: str) -> str:
+    """DSH does not boot from a file of comments alone."""
+    return text if yamltext.load(text) is not None else _appended(text, "[]\n")
+
+
+def with_row(text: str, row: dict[str, Any]) -> str:
+    return _appended(_in_block_style(text), yamltext.dump([row], indent_lists=False))
 
 
 def _in_block_style(text: str) -> str:
@@ -75,22 +104,24 @@ def _in_block_style(text: str) -> str:
     return yamltext.dump(rows, indent_lists=False)
 
 
-def _with_row(text: str, row: str) -> str:
+def _appended(text: str, row: str) -> str:
     root = yamltext.compose(text)
     margin = " " * root.start_mark.column if isinstance(root, SequenceNode) else ""
     separator = "\n" if text and not text.endswith("\n") else ""
     return text + separator + "".join(margin + line for line in row.splitlines(keepends=True))
 
 
-def _without_entry(text: str, entry_id: str) -> str:
+def without_entry(text: str, entry_id: str) -> str:
+    """`text` without the first entry of that id, unless its line holds other entries too."""
     root = yamltext.compose(text)
-    for row in root.value if isinstance(root, SequenceNode) else ():
-        inserted = _field(row, "insert")
-        for entry in inserted.value if isinstance(inserted, SequenceNode) else ():
+    for row in root.value if isinstance(root, SequenceNode) and not root.flow_style else ():
+        if not isinstance(entries := _field(row, "insert"), SequenceNode):
+            continue
+        for entry in entries.value:
             if (name := _field(entry, "id")) is not None and name.value == entry_id:
-                alone = inserted is not None and len(inserted.value) == 1
-                if not alone and inserted is not None and inserted.flow_style:  # type: ignore[attr-defined]
-                    return text  # Its line holds other entries too.
+                alone = len(entries.value) == 1
+                if not alone and entries.flow_style:
+                    return text
                 doomed = row if alone else entry
                 return yamltext.without_lines(text, doomed.start_mark.line, yamltext.last_line(doomed))
     return text

@@ -1,7 +1,124 @@
-"""Wires plugins into DSH."""
+"""Wires plugins into DSH: the user's requests, and what happens when an engine starts."""
 
-from dshsuite.contracts.feature import Feature
+import asyncio
+from contextlib import suppress
+from pathlib import Path
+
+from dshsuite.contracts.calls import HostError
+from dshsuite.contracts.declarations import on
+from dshsuite.contracts.feature import Feature, Services
+from dshsuite.contracts.hooks import EngineStarted
+from dshsuite.features.plugins.approvals import Approvals
+from dshsuite.features.plugins.autoreload import AutoReload
+from dshsuite.features.plugins.copies import Copies
+from dshsuite.features.plugins.dev_tools import PluginTools
+from dshsuite.features.plugins.injector import Injector
+from dshsuite.features.plugins.messages import (
+    Check,
+    InjectPlugin,
+    InstallPlugin,
+    ListPlugins,
+    ReloadPlugin,
+    RemovePlugin,
+    TestInjector,
+)
+from dshsuite.features.plugins.package import Package
+from dshsuite.features.plugins.self_test import self_test
+from dshsuite.features.plugins.staging import StagingTools
+from dshsuite.features.plugins.switch import DevSwitch
+from dshsuite.features.plugins.watching import Stamp, stamp
+from dshsuite.home.hosts import read_notes
+from dshsuite.i18n import _
+
+BOOT_PATIENCE = 1.5
+"""Seconds for which DSH's boot waits, so that restored tools are in its first request."""
 
 
 class Plugins(Feature):
-    pass
+    def __init__(self, services: Services) -> None:
+        super().__init__(services)
+        self._injector = Injector(services)
+        self._auto_reload = AutoReload(services, self._injector)
+        self._store = self._injector.store
+
+    def parts(self) -> list[Feature]:
+        approvals = Approvals(self.services)
+        tools = [kind(self.services, self._injector, approvals) for kind in (PluginTools, StagingTools)]
+        switch = DevSwitch(self.services, approvals, tools)
+        return [self._injector, self._auto_reload, approvals, switch, *tools]
+
+    @on(EngineStarted)
+    async def start(self, _hook: EngineStarted) -> None:
+        if self._store.plugins(self.host.profile) or Copies.of_all_hosts(self.services.home):
+            done = asyncio.Event()
+            self.bus.spawn(self._resume(done))
+            with suppress(TimeoutError):
+                await asyncio.wait_for(done.wait(), BOOT_PATIENCE)
+
+    @on(InjectPlugin)
+    async def inject(self, request: InjectPlugin) -> str:
+        seen = stamp(Path(request.folder))
+        return await self._load(await self._injector.read(Path(request.folder)), seen)
+
+    @on(ReloadPlugin)
+    async def reload(self, request: ReloadPlugin) -> str:
+        plugin = self._injector.find(request.name)
+        seen = stamp(Path(plugin.folder))
+        return await self._load(await self._injector.reread(plugin), seen)
+
+    @on(InstallPlugin)
+    async def install(self, request: InstallPlugin) -> str:
+        return await self._injector.install(await self._injector.read(Path(request.folder)), by_user=True)
+
+    @on(RemovePlugin)
+    async def remove(self, request: RemovePlugin) -> str:
+        self._auto_reload.stop(request.name)
+        return await self._injector.remove(request.name)
+
+    @on(TestInjector)
+    async def test(self, _request: TestInjector) -> list[Check]:
+        return await self_test(self._injector)
+
+    async def _load(self, package: Package, seen: Stamp) -> str:
+        """In asking for a load, the user vouches for what the folder holds."""
+        self._injector.check_loadable(package)
+        self._store.change(self.host.profile, package.name, touched_by=None)
+        reply = await self._injector.load(package, by_user=True)
+        self._auto_reload.watch(package, seen)
+        return reply
+
+    async def _resume(self, done: asyncio.Event) -> None:
+        """Bring DSH in line with the records. After a restart of the engine alone, little is to do."""
+        try:
+            with suppress(HostError):  # The adapter's note says why this DSH cannot load plugins.
+                running = {each.name for each in await self.host.call(ListPlugins())}
+                self._bury_ended_hosts(alive_here=bool(running))
+                await self._restore(running)
+        finally:
+            done.set()
+
+    async def _restore(self, running: set[str]) -> None:
+        plugins = self._store.plugins(self.host.profile)
+        for name in running - {plugin.name for plugin in plugins}:
+            await self._injector.remove(name)
+        for plugin in plugins:
+            wanted = not plugin.installed and (self._injector.options.restore or plugin.name in running)
+            if wanted and (package := self._store.code(plugin.profile, plugin.name)):
+                if not plugin.quarantined and plugin.name not in running:
+                    await self._injector.restore(plugin, package)
+                # What lies in a quarantined plugin's folder may be the very code that ended DSH.
+                self._auto_reload.watch(package, stamp(Path(plugin.folder)) if plugin.quarantined else {})
+        await self._injector.refresh()
+
+    def _bury_ended_hosts(self, *, alive_here: bool) -> None:
+        """An earlier DSH may have had this one's process id."""
+        left = Copies.of_all_hosts(self.services.home)
+        alive = {note.pid for note in read_notes(self.services.home) if note.is_running()}
+        for copies in left:
+            if copies.host not in alive or (copies.host == self.host.pid and not alive_here):
+                if suspect := copies.suspect():
+                    self._injector.quarantine(
+                        suspect.profile, suspect.name, _("DSH ended while its code ran")
+                    )
+                copies.keep_only(())
+                self._store.forget_host(copies.host)

@@ -1,0 +1,66 @@
+/** Local plugins and staged tools. Nothing is imported or hooked until the first one is loaded. */
+
+import { realpathSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Script } from "node:vm";
+import { textOf } from "../shapes.mjs";
+
+const ACTIVE = 2;
+const POLL_MS = 20;
+
+/** @param {import("../index.mjs").Suite} suite */
+async function load(suite) {
+  const [{ Blame }, { Runner }, { Staging }] = await Promise.all([
+    import("../plugins/blame.mjs"),
+    import("../plugins/runner.mjs"),
+    import("../plugins/staging.mjs"),
+  ]);
+  const root = join(realpathSync(join(suite.home, "suite")), "plugins", String(process.pid));
+  const blame = new Blame(suite.ctx);
+  return { runner: new Runner(suite, blame, root), staging: new Staging(suite, blame, root) };
+}
+
+/** @param {import("../index.mjs").Suite} suite */
+export function connect(suite) {
+  const { ctx, engine } = suite;
+  /** @type {ReturnType<typeof load> | undefined} */
+  let loaded;
+  const parts = () => (loaded ??= load(suite));
+
+  engine.serve("ListPlugins", async () => (await loaded)?.runner.list() ?? []);
+  engine.serve("StartPlugin", async (order) => (await parts()).runner.start(order));
+  engine.serve("StopPlugin", async ({ name }) => (await loaded)?.runner.stop(name) ?? []);
+  engine.serve("ClearRoutes", async ({ prefix }) => (await loaded)?.runner.clearRoutes(prefix) ?? []);
+
+  engine.serve("FollowsPatchFiles", () => ctx.get("hmr") !== undefined);
+  engine.serve("AwaitPatchRow", async ({ id, present, deadline }, _tracked, signal) => {
+    for (const end = Date.now() + deadline * 1000; Date.now() < end; await sleep(POLL_MS, 0, { signal })) {
+      const entry = [...ctx.get("loader").entries()].find(({ options }) => options.id === id);
+      if (present ? entry?.fiber?.state === ACTIVE : !entry) return true;
+    }
+    return false;
+  });
+
+  // Compiling runs nothing, so it may come before the user's approval.
+  engine.serve("CompileStaged", ({ source }) => void new Script(`(${source}\n)`));
+  engine.serve("RunStaged", async ({ tool, input, deadline }) =>
+    (await parts()).staging.run(tool, input, deadline),
+  );
+  engine.serve("OfferStaged", async ({ tools, deadline }, tracked) =>
+    (await parts()).staging.offer(tracked, tools, deadline),
+  );
+
+  engine.serve("WriteAsAgent", async ({ path, content }, { agent, execution }, signal) => {
+    const result = await ctx.tools.execute({
+      name: "write",
+      arguments: { file_path: path, content },
+      agent,
+      callId: `${execution.callId}:write:${path}`,
+      rootCallId: execution.rootCallId,
+      parent: execution.token,
+      signal,
+    });
+    if (result.isError) throw new Error(textOf(result.content));
+  });
+}

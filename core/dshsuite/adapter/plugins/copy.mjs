@@ -1,0 +1,96 @@
+/** One copy of a plugin's code. Each has a folder of its own, so Node's module caches never hit. */
+
+import { sep } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { messageOf } from "../shapes.mjs";
+import { within } from "./deadline.mjs";
+import { entryOf } from "./modules.mjs";
+
+const ACTIVE = 2;
+const FAILED = 3;
+
+/**
+ * The message, and the innermost line of the plugin's own code that led to it.
+ * @param {unknown} error
+ * @param {string} folder
+ */
+function explain(error, folder) {
+  const lines = error instanceof Error ? String(error.stack).replaceAll(sep, "/").split("\n") : [];
+  const mark = `/${folder.split(sep).at(-1)}/`;
+  const place = lines.find((line) => line.includes(mark))?.match(/([^/:]+:\d+)(:\d+)?\)?$/)?.[1];
+  return place ? `${messageOf(error)} (${place})` : messageOf(error);
+}
+
+export class Copy {
+  /** @type {string | undefined} An error that escaped from it while it ran. */
+  fault;
+  /** @type {any} */
+  fiber;
+  url = "";
+  #entry = "";
+  #ctx;
+
+  /**
+   * @param {any} ctx
+   * @param {{name: string, folder: string, deadline: number}} order
+   * @param {(copy: Copy) => void} onFault
+   */
+  constructor(ctx, { name, folder, deadline }, onFault) {
+    this.#ctx = ctx;
+    this.name = name;
+    this.folder = folder;
+    this.deadline = deadline;
+    this.onFault = (/** @type {unknown} */ error) => {
+      if (this.fault) return;
+      this.fault = this.explain(error);
+      onFault(this);
+    };
+  }
+
+  /** @returns {{state: string, error?: string}} */
+  get status() {
+    if (this.fault) return { state: "crashed", error: this.fault };
+    if (this.fiber?.state === ACTIVE) return { state: "active" };
+    if (!this.fiber || this.fiber.state === FAILED) return { state: "crashed", error: "it failed to start" };
+    const missing = Object.keys(this.fiber.inject).filter((service) => !this.#ctx.get(service));
+    return { state: "waiting", error: `it waits for the service ${missing.join(", ")}` };
+  }
+
+  get inBrowser() {
+    return this.#ctx.get("clientModules")?.clientPath(this.name)?.startsWith(this.folder) ?? false;
+  }
+
+  /** @param {unknown} error */
+  explain(error) {
+    return explain(error, this.folder);
+  }
+
+  /** The loader would only log a failed import. */
+  async import() {
+    this.url = entryOf(this.folder);
+    const module = await within(this.deadline, "importing", import(this.url));
+    if (!this.#ctx.registry.resolve(this.#ctx.get("loader").unwrapExports(module)))
+      throw new Error("its entry point exports no apply function");
+  }
+
+  /** As a loader entry, because DSH looks among those for browser halves. */
+  async start() {
+    const loader = this.#ctx.get("loader");
+    this.#entry = `dshsuite-injected-${encodeURIComponent(this.name)}`;
+    await loader.create({ id: this.#entry, name: this.url, config: {} });
+    this.fiber = loader.resolve(this.#entry).fiber;
+    await within(this.deadline, "starting", this.fiber?.await());
+    await sleep(0); // A promise that it left rejected is reported by now.
+    if (this.fault) throw new Error(this.fault);
+  }
+
+  async stop() {
+    const [entry, fiber] = [this.#entry, this.fiber];
+    [this.#entry, this.fiber] = ["", undefined];
+    if (!entry) return;
+    const stuck = fiber?.inertia;
+    this.#ctx.get("loader").remove(entry);
+    // Cordis frees a fiber's effects only once `apply` has ended, which a hung one never does.
+    await within(this.deadline, "stopping", stuck ? fiber._unload?.() : fiber?.await()).catch(() => {});
+  }
+}

@@ -1,0 +1,138 @@
+/** Starts, swaps and stops injected plugins, one operation at a time. */
+
+import { join, relative } from "node:path";
+import { fileURLToPath } from "node:url";
+import { writeJson } from "../files.mjs";
+import { Belongings } from "./belongings.mjs";
+import { Copy } from "./copy.mjs";
+import { hookImports } from "./modules.mjs";
+
+/** @import { Blame } from "./blame.mjs" */
+
+export class Runner {
+  /** @type {Map<string, Copy>} */
+  #current = new Map();
+  /** @type {Promise<unknown>} */
+  #queue = Promise.resolve();
+  #ctx;
+  #blame;
+  #belongings;
+  #changed;
+  #accuse;
+
+  /**
+   * @param {import("../index.mjs").Suite} suite
+   * @param {Blame} blame
+   * @param {string} root The folder in which the engine puts this process's copies.
+   */
+  constructor({ ctx, engine, agents }, blame, root) {
+    this.#ctx = ctx;
+    this.#blame = blame;
+    this.#belongings = new Belongings(ctx, blame);
+    this.#changed = () => engine.post({ topic: "PluginsChanged", data: {} });
+    /** If DSH ends while this note lies there, the next engine knows which plugin to quarantine. */
+    this.#accuse = (/** @type {string | undefined} */ name) =>
+      writeJson(join(root, "suspect.json"), name && { name, profile: agents.profile });
+    hookImports(ctx, root);
+
+    const onExit = () => this.#accuse(/** @type {Copy | undefined} */ (blame.caller())?.name);
+    ctx.effect(() => {
+      process.on("exit", onExit);
+      return () => {
+        process.off("exit", onExit);
+        return Promise.allSettled([...this.#current.values()].map((copy) => this.#halt(copy)));
+      };
+    });
+    // Only the top frame: a listener that merely awaited `next()` is in the stack of others' errors.
+    ctx.on("agent/error", (/** @type {any} */ { error }) => blame.thrower(error, 1)?.onFault(error));
+    ctx.on("internal/status", (/** @type {any} */ fiber) => {
+      if ([...this.#current.values()].some((copy) => copy.fiber === fiber)) this.#changed();
+    });
+  }
+
+  list() {
+    return this.#inTurn(async () =>
+      [...this.#current.values()].map((copy) => ({
+        name: copy.name,
+        folder: copy.folder,
+        entry: relative(copy.folder, fileURLToPath(copy.url)),
+        tools: this.#belongings.toolsOf(copy),
+        inBrowser: copy.inBrowser,
+        ...copy.status,
+      })),
+    );
+  }
+
+  /** @param {{name: string, folder: string, deadline: number, mayWait: boolean}} order */
+  start(order) {
+    return this.#inTurn(async () => {
+      const copy = new Copy(this.#ctx, order, (faulty) => this.#contain(faulty));
+      this.#accuse(copy.name);
+      try {
+        await this.#blame.run(copy, () => copy.import());
+        return await this.#swap(copy, order.mayWait);
+      } catch (error) {
+        throw new Error(copy.explain(error));
+      } finally {
+        this.#accuse(undefined);
+      }
+    });
+  }
+
+  /** @param {string} name */
+  stop(name) {
+    return this.#inTurn(async () => {
+      const copy = this.#current.get(name);
+      this.#current.delete(name);
+      return copy ? this.#halt(copy) : [];
+    });
+  }
+
+  /** @param {string} prefix */
+  clearRoutes(prefix) {
+    return this.#belongings.clearRoutes(
+      (owner, path) => owner instanceof Copy && !owner.fiber && path.startsWith(prefix),
+    );
+  }
+
+  /**
+   * @param {Copy} copy
+   * @param {boolean} mayWait
+   */
+  async #swap(copy, mayWait) {
+    const old = this.#current.get(copy.name);
+    const cleared = old ? await this.#halt(old) : [];
+    try {
+      await this.#blame.run(copy, () => copy.start());
+      const { state, error } = copy.status;
+      if (state !== "active" && !mayWait) throw new Error(error);
+    } catch (error) {
+      await this.#halt(copy);
+      if (old && !old.fault) await this.#blame.run(old, () => old.start()).catch(old.onFault);
+      throw error;
+    }
+    this.#current.set(copy.name, copy);
+    return cleared;
+  }
+
+  /** @param {Copy} copy */
+  async #halt(copy) {
+    await this.#blame.run(copy, () => copy.stop());
+    return this.#belongings.clearRoutes((owner) => owner === copy);
+  }
+
+  /** @param {Copy} copy */
+  #contain(copy) {
+    this.#inTurn(() => this.#halt(copy)).then(this.#changed, this.#changed);
+  }
+
+  /**
+   * @template T
+   * @param {() => Promise<T>} operation
+   */
+  #inTurn(operation) {
+    const result = this.#queue.then(operation);
+    this.#queue = result.catch(() => {});
+    return result;
+  }
+}

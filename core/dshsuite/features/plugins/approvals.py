@@ -1,0 +1,65 @@
+"""Holds a model's tool call until the user has answered."""
+
+import asyncio
+import secrets
+
+from dshsuite.contracts.agent import Agent
+from dshsuite.contracts.declarations import on
+from dshsuite.contracts.feature import Feature, Services
+from dshsuite.contracts.hooks import EngineStarted
+from dshsuite.errors import Refusal
+from dshsuite.features.plugins.messages import DecideProposal
+from dshsuite.features.plugins.settings import PluginSettings
+from dshsuite.features.plugins.store import JOURNAL_KIND, PluginStore, Proposal
+from dshsuite.i18n import Phrase, _, phrase
+from dshsuite.store.live import LiveSessions
+
+
+class Approvals(Feature):
+    """An id stands for one showing of one piece of code, which the waiting call holds in memory."""
+
+    def __init__(self, services: Services) -> None:
+        super().__init__(services)
+        self._store = PluginStore(services.db)
+        self._live = LiveSessions(services.db)
+        self._waiting: dict[str, asyncio.Future[DecideProposal]] = {}
+
+    @on(EngineStarted)
+    async def drop_orphans(self, _hook: EngineStarted) -> None:
+        for proposal in self._store.proposals({self.host.pid}):
+            self._store.withdraw(proposal.id)
+
+    @on(DecideProposal)
+    async def decide(self, decision: DecideProposal) -> str:
+        waiting = self._waiting.get(decision.id)
+        if waiting is None or waiting.done():
+            raise Refusal(_("Nothing with the id {id} waits for approval.", id=decision.id))
+        waiting.set_result(decision)
+        return _("Approved.") if decision.approved else _("Rejected.")
+
+    def pending(self, agent: Agent) -> list[Proposal]:
+        return [each for each in self._store.proposals({self.host.pid}) if each.session == agent.id]
+
+    async def require(self, agent: Agent, title: Phrase, shown: str) -> None:
+        """Returns once the user has approved, and refuses otherwise."""
+        proposal = Proposal(
+            secrets.token_hex(4), agent.id, self.host.pid, title, shown, self.services.clock()
+        )
+        answer = self._waiting[proposal.id] = asyncio.get_running_loop().create_future()
+        self._store.propose(proposal)
+        self._live.set_need(agent.id, proposal.id, phrase("approve in Plugins: {title}", title=title))
+        try:
+            decision = await asyncio.wait_for(answer, self.settings(PluginSettings, agent).approval_timeout)
+        except TimeoutError:
+            self.journal.record(
+                agent.id, JOURNAL_KIND, phrase("not answered: {title}", title=title), "warning"
+            )
+            raise Refusal("The user did not answer in time. Nothing was done.") from None
+        finally:
+            del self._waiting[proposal.id]
+            self._store.withdraw(proposal.id)
+            self._live.set_need(agent.id, proposal.id, None)
+        if not decision.approved:
+            self.journal.record(agent.id, JOURNAL_KIND, phrase("you rejected: {title}", title=title))
+            raise Refusal(f"The user rejected this. Nothing was done. {decision.reason}".strip())
+        self.journal.record(agent.id, JOURNAL_KIND, phrase("you approved: {title}", title=title))

@@ -1,0 +1,45 @@
+"""The folders from which DSH processes run their injected plugins."""
+
+import secrets
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from dshsuite.features.plugins.package import delete_copy
+from dshsuite.home import Home
+
+
+class Suspect(Struct, frozen=True):
+    """The adapter's note of the plugin that was starting, or that made DSH exit."""
+
+    profile: str
+    name: str
+
+
+class Copies:
+    """One host's folder."""
+
+    def __init__(self, home: Home, host: int) -> None:
+        self.host = host
+        self.folder = home.suite.resolve() / "plugins" / str(host)  # Node names modules by real paths.
+
+    @classmethod
+    def of_all_hosts(cls, home: Home) -> "list[Copies]":
+        folders = (home.suite / "plugins").glob("*")
+        return [cls(home, int(folder.name)) for folder in folders if folder.name.isdecimal()]
+
+    def new_place(self) -> Path:
+        return self.folder / secrets.token_hex(6)
+
+    def suspect(self) -> Suspect | None:
+        with suppress(OSError, msgspec.DecodeError):
+            return msgspec.json.decode((self.folder / "suspect.json").read_bytes(), type=Suspect)
+        return None
+
+    def keep_only(self, in_use: Collection[str]) -> None:
+        for copy in self.folder.glob("*") if in_use else [self.folder]:
+            if str(copy) not in in_use:
+                delete_copy(copy)

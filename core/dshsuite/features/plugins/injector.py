@@ -1,0 +1,214 @@
+"""Loads, installs and removes the plugins of this DSH. Panel, CLI, watcher and model all come here."""
+
+import asyncio
+from collections.abc import Awaitable
+from pathlib import Path
+
+from dshsuite.contracts.calls import HostError
+from dshsuite.contracts.declarations import on
+from dshsuite.contracts.feature import Feature, Services
+from dshsuite.errors import Refusal
+from dshsuite.features.plugins import installed
+from dshsuite.features.plugins.copies import Copies
+from dshsuite.features.plugins.messages import (
+    AwaitPatchRow,
+    FollowsPatchFiles,
+    ListPlugins,
+    PluginsChanged,
+    Running,
+    StartPlugin,
+    StopPlugin,
+)
+from dshsuite.features.plugins.package import Package, read_package
+from dshsuite.features.plugins.settings import PluginSettings
+from dshsuite.features.plugins.store import JOURNAL_KIND, Plugin, PluginStore, pick_name
+from dshsuite.home.patch import PatchFile
+from dshsuite.i18n import Phrase, _, phrase
+from dshsuite.store.journal import Level
+from dshsuite.text import one_line
+
+ERROR_CHARACTERS = 600
+
+
+class Injector(Feature):
+    def __init__(self, services: Services) -> None:
+        super().__init__(services)
+        self.store = PluginStore(services.db)
+        self.lock = asyncio.Lock()
+
+    @property
+    def options(self) -> PluginSettings:
+        return self.services.config.section(PluginSettings)
+
+    @property
+    def copies(self) -> Copies:
+        return Copies(self.services.home, self.host.pid)
+
+    def find(self, wanted: str) -> Plugin:
+        plugins = {plugin.name: plugin for plugin in self.store.plugins(self.host.profile)}
+        return plugins[pick_name(wanted, plugins)]
+
+    def running(self, name: str) -> Running | None:
+        return next((each for each in self.store.running(self.host.pid) if each.name == name), None)
+
+    async def read(self, folder: Path, name: str | None = None) -> Package:
+        try:
+            return await asyncio.to_thread(read_package, folder)
+        except (Refusal, OSError) as error:
+            raise self._failure(name or folder.name, error, counts=name is not None) from None
+
+    async def reread(self, plugin: Plugin) -> Package:
+        package = await self.read(Path(plugin.folder), plugin.name)
+        if package.name != plugin.name:
+            renamed = Refusal(_("it is now called {name}. Remove it and inject it again.", name=package.name))
+            raise self._failure(plugin.name, renamed)
+        return package
+
+    def check_loadable(self, package: Package) -> None:
+        known = self.store.plugin(self.host.profile, package.name)
+        if known and known.installed:
+            raise Refusal(_("{name} is installed. Remove it before you load other code.", name=known.name))
+        if known and known.folder != package.folder:
+            raise Refusal(
+                _("{name} comes from {path}. Remove that first.", name=known.name, path=known.folder)
+            )
+
+    async def load(self, package: Package, *, by_user: bool) -> str:
+        """Make this code the active code of its name, or leave things as they are."""
+        return await self._in_turn(self._load(package, by_user=by_user))
+
+    async def install(self, package: Package, *, by_user: bool) -> str:
+        """Have DSH load the plugin by itself from now on, once it has proved that it starts."""
+        return await self._in_turn(self._install(package, by_user=by_user))
+
+    async def remove(self, name: str) -> str:
+        return await self._in_turn(self._remove(name))
+
+    async def restore(self, plugin: Plugin, package: Package) -> None:
+        async with self.lock:
+            try:
+                await self.start(package, with_dependencies=plugin.by_user, may_wait=True)
+            except Refusal as error:
+                self.quarantine(plugin.profile, plugin.name, str(error))
+            await self.survey()
+
+    async def start(self, package: Package, *, with_dependencies: bool, may_wait: bool = False) -> list[str]:
+        """Run a copy of the package, and record nothing. The caller holds the lock."""
+        copy = self.copies.new_place()
+        await asyncio.to_thread(package.unpack, copy, with_dependencies=with_dependencies)
+        try:
+            return await self.host.call(StartPlugin(package.name, str(copy), self.options.deadline, may_wait))
+        except HostError as error:
+            raise Refusal(one_line(str(error).replace(str(copy), package.folder), ERROR_CHARACTERS)) from None
+
+    async def survey(self) -> dict[str, Running]:
+        """Publish what DSH runs, and delete the copies that it does not. The caller holds the lock."""
+        known, running = self.store.running(self.host.pid), await self.host.call(ListPlugins())
+        crashed_before = {each.folder for each in known if each.state == "crashed"}
+        for each in running:
+            if each.state == "crashed" and each.folder not in crashed_before:
+                self.quarantine(self.host.profile, each.name, one_line(each.error or "", ERROR_CHARACTERS))
+        if running != known:
+            self.store.set_running(self.host.pid, running)
+        self.copies.keep_only({each.folder for each in running})
+        return {each.name: each for each in running}
+
+    @on(PluginsChanged)
+    async def refresh(self, _hook: PluginsChanged | None = None) -> None:
+        async with self.lock:
+            await self.survey()
+
+    def quarantine(self, profile: str, name: str, error: str) -> None:
+        self.store.fail(profile, name, error, quarantine=True)
+        self._note(phrase("{name} is quarantined: {error}", name=name, error=error), "error")
+
+    def _failure(self, name: str, error: Exception, *, counts: bool = True) -> Refusal:
+        """Count and journal an attempt that came to nothing."""
+        if counts:
+            self.store.fail(self.host.profile, name, str(error))
+        text = self._note(phrase("{name} was not loaded: {error}", name=name, error=error), "error")
+        if counts and (running := self.running(name)) and running.state == "active":
+            text = _("{text}\nIts earlier code is still running.", text=text)
+        return Refusal(text)
+
+    async def _in_turn(self, operation: Awaitable[str]) -> str:
+        """One at a time, and to its end: a cancelled turn must not leave DSH and the records at odds."""
+
+        async def locked() -> str:
+            async with self.lock:
+                return await operation
+
+        return await asyncio.shield(locked())
+
+    async def _load(self, package: Package, *, by_user: bool) -> str:
+        self.check_loadable(package)
+        try:
+            cleared = await self.start(package, with_dependencies=by_user)
+        except Refusal as error:
+            await self.survey()
+            raise self._failure(package.name, error) from None
+        self.store.accept(self.host.profile, package, by_user=by_user)
+        running = (await self.survey())[package.name]
+        if running.state != "active":
+            raise Refusal(_("{name} stopped at once: {error}", name=package.name, error=running.error))
+        lines = [self._note(phrase("{name} is active.", name=package.name)), *_cleared(cleared)]
+        return " ".join([*lines, *_remarks(package, running)])
+
+    async def _install(self, package: Package, *, by_user: bool) -> str:
+        home, profile, name = self.services.home, self.host.profile, package.name
+        await self._load(package, by_user=by_user)
+        running = (await self.survey())[name]
+        patch, copy = PatchFile(home, profile), installed.new_place(home, profile, package)
+        patch.find(installed.row_id(name))  # Refuses a broken file before anything is written.
+        package.unpack(copy, with_dependencies=by_user)
+        if hands_over := await self.host.call(FollowsPatchFiles()):
+            await self.host.call(StopPlugin(name))
+        self.store.change(profile, name, installed=str(copy))
+        patch.put({"id": installed.row_id(name), "name": str(copy / running.entry), "config": {}})
+        if hands_over and not await self._await_row(name, present=True):
+            installed.uninstall(home, profile, name, copy)
+            await self._await_row(name, present=False)
+            await self._load(package, by_user=by_user)
+            raise Refusal(_("DSH did not start {name} from its profile. It stays injected.", name=name))
+        await self.survey()
+        return self._note(phrase("{name} is installed in {path}.", name=name, path=patch.path))
+
+    async def _remove(self, name: str) -> str:
+        cleared = await self.host.call(StopPlugin(name))
+        was_injected = self.running(name) is not None
+        if plugin := self.store.plugin(self.host.profile, name):
+            installed.forget(self.services.home, self.store, plugin)
+        await self.survey()
+        lines = [self._note(phrase("{name} is removed.", name=name)), *_cleared(cleared)]
+        if plugin and plugin.installed and not was_injected:
+            follows = await self.host.call(FollowsPatchFiles())
+            if not (follows and await self._await_row(name, present=False)):
+                lines.append(_("This DSH runs it until its next start."))
+        return " ".join(lines)
+
+    async def _await_row(self, name: str, *, present: bool) -> bool:
+        return await self.host.call(AwaitPatchRow(installed.row_id(name), present, self.options.deadline))
+
+    def _note(self, text: Phrase, level: Level = "info") -> str:
+        self.journal.record(None, JOURNAL_KIND, text, level)
+        return str(text)
+
+
+def _cleared(routes: list[str]) -> list[str]:
+    text = _(
+        "Cleared web routes that it had registered outside ctx.effect: {paths}.", paths=", ".join(routes)
+    )
+    return [text] if routes else []
+
+
+def _remarks(package: Package, running: Running) -> list[str]:
+    remarks = []
+    if running.tools:
+        remarks.append(_("Tools: {names}.", names=", ".join(running.tools)))
+    if running.in_browser:
+        remarks.append(_("Its browser half is being served. Reload the page if it does not show."))
+    elif package.has_browser_half:
+        remarks.append(_("Its browser half is not loaded. Install it in the web profile and restart DSH."))
+    if package.stale:
+        remarks.append(_("{path} is newer than the JavaScript. Build it again.", path=package.stale))
+    return remarks

@@ -1,0 +1,36 @@
+"""A permanent installation: a copy inside a profile, and one row in the profile's patch file."""
+
+import secrets
+from contextlib import suppress
+from pathlib import Path
+
+from dshsuite.features.plugins.package import Package, delete_copy
+from dshsuite.features.plugins.store import Plugin, PluginStore
+from dshsuite.home import Home
+from dshsuite.home.patch import PatchFile
+
+FOLDER = "local-plugins"
+
+
+def row_id(name: str) -> str:
+    return f"local-plugin-{name}"
+
+
+def new_place(home: Home, profile: str, package: Package) -> Path:
+    """Inside a profile DSH resolves its own packages for it. A new name gets past Node's caches."""
+    name = f"{package.name.rpartition('/')[2]}-{secrets.token_hex(3)}"
+    return PatchFile(home, profile).path.parent / FOLDER / name
+
+
+def uninstall(home: Home, profile: str, name: str, copy: Path) -> None:
+    PatchFile(home, profile).remove(row_id(name))
+    delete_copy(copy)
+    with suppress(OSError):
+        copy.parent.rmdir()
+
+
+def forget(home: Home, store: PluginStore, plugin: Plugin) -> None:
+    """Undo all that was written for a plugin. Its source stays."""
+    if plugin.installed:
+        uninstall(home, plugin.profile, plugin.name, Path(plugin.installed))
+    store.forget(plugin.profile, plugin.name)

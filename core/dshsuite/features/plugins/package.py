@@ -1,0 +1,132 @@
+"""A plugin's files, read at one moment. What is checked, shown, stored and run is always this copy."""
+
+import json
+import os
+import re
+import shutil
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from dshsuite.errors import Refusal
+from dshsuite.i18n import _
+
+MANIFEST = "package.json"
+DEPENDENCIES = "node_modules"
+MAX_FILES = 2_000
+MAX_BYTES = 20_000_000
+STALE_SECONDS = 8
+_NAME = re.compile(r"(@[\w.-]+/)?\w[\w.-]{0,99}", re.ASCII)
+
+Files = dict[str, bytes]
+"""Contents by relative path, with `/` on every system."""
+
+
+class Package(Struct, frozen=True):
+    name: str
+    folder: str
+    """Where it was read from."""
+    files: Files
+    has_browser_half: bool = False
+    stale: str | None = None
+    """A TypeScript source that is newer than all of the JavaScript."""
+
+    def unpack(self, target: Path, *, with_dependencies: bool) -> None:
+        for name, content in self.files.items():
+            (target / name).parent.mkdir(parents=True, exist_ok=True)
+            (target / name).write_bytes(content)
+        source = Path(self.folder)
+        nearby = (folder / DEPENDENCIES for folder in (source, *source.parents))
+        if with_dependencies and (dependencies := next(filter(Path.is_dir, nearby), None)):
+            link_folder(target / DEPENDENCIES, dependencies)
+
+
+def link_folder(link: Path, target: Path) -> None:
+    link.parent.mkdir(parents=True, exist_ok=True)
+    if sys.platform == "win32":  # A symlink needs a privilege there, and a junction does not.
+        import _winapi
+
+        _winapi.CreateJunction(str(target), str(link))
+    else:
+        link.symlink_to(target, target_is_directory=True)
+
+
+def delete_copy(folder: Path) -> None:
+    """Links in it go, and what they point at stays."""
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def walk(folder: Path) -> Iterator[Path]:
+    """What belongs to a plugin, folders included: all but hidden names and dependencies."""
+    count = 0
+    for parent, folders, files in os.walk(folder):
+        folders[:] = sorted(name for name in folders if name != DEPENDENCIES and not name.startswith("."))
+        for name in (*folders, *sorted(files)):
+            if not name.startswith(".") and not name.endswith("~"):
+                count += 1
+                if count > MAX_FILES:
+                    raise Refusal(_("{path} holds more than {limit} files.", path=folder, limit=MAX_FILES))
+                yield Path(parent, name)
+
+
+def read_package(folder: Path, *, follow_links: bool = True) -> Package:
+    if not folder.is_dir():
+        raise Refusal(_("{path} is not a folder.", path=folder))
+    if not (folder / MANIFEST).is_file():
+        raise Refusal(_("{path} has no package.json.", path=folder))
+    paths = list(walk(folder))
+    if link := next((path for path in paths if path.is_symlink() and not follow_links), None):
+        raise Refusal(_("{path} is a link. Put the file itself there.", path=link))
+    stats = {path: path.stat() for path in paths if path.is_file()}
+    if sum(stat.st_size for stat in stats.values()) > MAX_BYTES:
+        raise Refusal(_("{path} holds more than {limit} MB.", path=folder, limit=MAX_BYTES // 10**6))
+    files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in stats}
+    files[MANIFEST] = files.get(MANIFEST, b"").removeprefix(
+        b"\xef\xbb\xbf"
+    )  # DSH's parser would choke on it.
+    manifest = _parse_manifest(folder / MANIFEST, files[MANIFEST])
+    stale = _stale_source({path: stat.st_mtime for path, stat in stats.items()})
+    return Package(manifest["name"], str(folder), files, _check_browser_half(manifest, files), stale)
+
+
+def _parse_manifest(path: Path, content: bytes) -> dict[str, Any]:
+    try:
+        manifest = json.loads(content.decode())
+    except (ValueError, RecursionError) as error:
+        raise Refusal(_("{path} is not valid JSON: {error}", path=path, error=error)) from None
+    if not isinstance(manifest, dict) or not manifest.get("name"):
+        raise Refusal(_("{path} gives no name.", path=path))
+    if not isinstance(manifest["name"], str) or not _NAME.fullmatch(manifest["name"]):
+        raise Refusal(_("{name} is not a valid package name.", name=repr(manifest["name"])))
+    return manifest
+
+
+def field_at(document: object, *keys: str) -> Any:
+    """The value at a path of keys in JSON of any shape, or None."""
+    for key in keys:
+        document = document.get(key) if isinstance(document, dict) else None
+    return document
+
+
+def _check_browser_half(manifest: dict[str, Any], files: Files) -> bool:
+    if field_at(manifest, "dsh", "client") is None:
+        return False
+    export = field_at(manifest, "exports", "./client")
+    bundle = field_at(export, "default") or export
+    if not isinstance(bundle, str):
+        raise Refusal(_("package.json declares dsh.client, but exports no ./client."))
+    content = files.get(bundle.removeprefix("./"))
+    if content is None:
+        raise Refusal(_("The browser half {path} is missing. Build it first.", path=bundle))
+    if b"__ModuleLoader__" not in content:
+        raise Refusal(_("The browser half {path} does not call window.__ModuleLoader__.load.", path=bundle))
+    return True
+
+
+def _stale_source(changed_at: dict[Path, float]) -> str | None:
+    built = [at for path, at in changed_at.items() if path.suffix in (".js", ".mjs", ".cjs")]
+    sources = [(at, path.name) for path, at in changed_at.items() if path.suffix in (".ts", ".tsx", ".mts")]
+    return max(sources)[1] if built and sources and max(sources)[0] > max(built) + STALE_SECONDS else None

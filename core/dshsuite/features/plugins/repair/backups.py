@@ -1,0 +1,93 @@
+"""Carries out a plan behind a backup, and takes the latest one back."""
+
+import shutil
+from datetime import UTC, datetime
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from dshsuite.errors import Refusal
+from dshsuite.features.plugins.package import link_folder
+from dshsuite.features.plugins.repair.links import target_of
+from dshsuite.features.plugins.repair.plan import Plan
+from dshsuite.home import Home
+from dshsuite.home.files import read_text, write_atomically
+from dshsuite.home.patch import editing
+from dshsuite.i18n import _
+
+LEDGER = "changes.json"
+
+
+class SavedFile(Struct, frozen=True):
+    path: str
+    copy: str | None
+    """Its name in the backup, or None if the repair created the file."""
+    before: str
+    after: str
+
+
+class Ledger(Struct, frozen=True):
+    files: list[SavedFile]
+    links: dict[str, str | None]
+    """What each pointed at before, or None where there was none."""
+
+
+def carry_out(home: Home, plan: Plan) -> Path:
+    """Returns the backup's folder."""
+    with editing(home):
+        for path in plan.texts:
+            if read_text(path) != plan.originals[path]:
+                raise Refusal(_("{path} has just changed. Nothing was written: try again.", path=path))
+        backup = _backups(home) / datetime.now(UTC).strftime("%Y%m%d-%H%M%S-%f")
+        backup.mkdir(parents=True)
+        files = []
+        for number, (path, text) in enumerate(plan.texts.items()):
+            copy = Path(shutil.copy2(path, backup / f"{number}-{path.name}")).name if path.exists() else None
+            files.append(SavedFile(str(path), copy, plan.originals[path], text))
+        ledger = Ledger(files, {str(link): target_of(link) for link in plan.links})
+        (backup / LEDGER).write_bytes(msgspec.json.encode(ledger))
+        for path, text in plan.texts.items():
+            write_atomically(path, text)
+        for link, target in plan.links.items():
+            _point(link, target)
+    return backup
+
+
+def undo(home: Home) -> list[str]:
+    """Returns the paths that were put back. Nothing is, if a file has been edited since."""
+    with editing(home):
+        latest = max(_backups(home).glob(f"*/{LEDGER}"), default=None)
+        if latest is None:
+            raise Refusal(_("There is no repair to undo."))
+        ledger = msgspec.json.decode(latest.read_bytes(), type=Ledger)
+        for file in ledger.files:
+            if read_text(Path(file.path)) not in (file.before, file.after):
+                raise Refusal(
+                    _(
+                        "{path} was edited after the repair. Its backup is in {at}.",
+                        path=file.path,
+                        at=latest.parent,
+                    )
+                )
+        for file in ledger.files:
+            if file.copy:
+                shutil.copyfile(latest.parent / file.copy, file.path)
+            else:
+                Path(file.path).unlink(missing_ok=True)
+        for link, target in ledger.links.items():
+            _point(Path(link), Path(target) if target else None)
+        shutil.rmtree(latest.parent)
+    return [*(file.path for file in ledger.files), *ledger.links]
+
+
+def _backups(home: Home) -> Path:
+    return home.suite / "backups"
+
+
+def _point(link: Path, target: Path | None) -> None:
+    """Real files in the link's place are never touched."""
+    if target_of(link):
+        link.unlink()
+    if target and not link.exists():
+        link_folder(link, target)

@@ -1,0 +1,86 @@
+"""Looks a home over, and plans its repair."""
+
+import re
+from pathlib import Path
+
+from dshsuite.errors import Refusal
+from dshsuite.features.plugins.package import MANIFEST
+from dshsuite.features.plugins.repair import syntax
+from dshsuite.features.plugins.repair.duplicates import mend_duplicates
+from dshsuite.features.plugins.repair.layers import Layer, Profile, read_layers
+from dshsuite.features.plugins.repair.links import mend_links
+from dshsuite.features.plugins.repair.plan import Fault, Plan
+from dshsuite.home import Home
+from dshsuite.home.patch import inserted
+from dshsuite.i18n import _
+
+
+def rivals() -> dict[str, str]:
+    """The plugins whose work dshsuite does, and what running both would come to."""
+    return {
+        "dsh-tier-router": _("both choose the model and guard commands"),
+        "dsh-model-router-lite": _("both choose the model of subagents"),
+        "dsh-graded-mode": _("both claim /graded and its tools"),
+        "dsh-memory-router": _("both rewrite tool results"),
+        "dsh-router-standard": _("both replace the persona"),
+        "dsh-super-injector": _("both claim the dev_* tools"),
+    }
+
+
+def examine(home: Home) -> Plan:
+    plan = Plan()
+    _mend_syntax(plan, home.patch_file)
+    mend_duplicates(plan, lambda: list(read_layers(plan, [home.patch_file])), None)
+    _report_rivals(plan, list(read_layers(plan, [home.patch_file])), None)
+    for manifest in sorted((home.root / "profiles").glob(f"*/{MANIFEST}")):
+        profile = Profile(home, manifest.parent.name, plan)
+        _mend_syntax(plan, profile.patch_file)
+        try:
+            profile.manifest()
+        except (Refusal, OSError, ValueError) as error:
+            text = _("{path} cannot be read: {error}", path=manifest, error=error)
+            plan.report(
+                Fault("profile", "error", manifest, text, _("DSH does not boot until this is mended."))
+            )
+            continue
+        mend_links(profile)
+        mend_duplicates(plan, profile.layers, profile)
+        _report_rivals(plan, profile.layers(), profile)
+    return plan
+
+
+def _mend_syntax(plan: Plan, path: Path) -> None:
+    try:
+        text = plan.read(path)
+    except (Refusal, OSError) as error:
+        plan.report(Fault("patch", "error", path, str(error), _("DSH does not boot until this is mended.")))
+        return
+    if path.exists() and (problem := syntax.problem_of(path, text)):
+        plan.texts[path] = syntax.mended(path, text)
+        plan.report(Fault("patch", "error", path, problem))
+
+
+def _report_rivals(plan: Plan, layers: list[Layer], profile: Profile | None) -> None:
+    rows = (row for layer in layers for row in layer.rows if isinstance(row, dict) and "disabled" in row)
+    is_off = {str(row.get("id")): row["disabled"] is True for row in rows}
+    read = {layer.bundle for layer in layers}
+    for layer in layers:
+        for entry in inserted(layer.rows):
+            if not is_off.get(str(entry.get("id")), entry.get("disabled") is True):
+                _report_rival(plan, layer.bundle or str(entry.get("name")), layer, profile)
+    if profile:
+        for bundle in (name for name in profile.bundles() if name not in read):
+            _report_rival(plan, bundle, Layer(profile.manifest_file, [], bundle), profile)
+
+
+def _report_rival(plan: Plan, source: str, layer: Layer, profile: Profile | None) -> None:
+    for name, clash in rivals().items():
+        if name in re.split(r"[/\\]", source):
+            place, advice = layer.path, _("Remove its row from that file.")
+            if layer.bundle and profile:
+                place = profile.manifest_file
+                advice = _(
+                    "Run dsh plugin --profile {profile} remove {name}.", profile=profile.name, name=source
+                )
+            text = _("{name} in {path} fights with dshsuite: {clash}.", name=name, path=place, clash=clash)
+            plan.report(Fault("rival", "warning", place, text, advice))

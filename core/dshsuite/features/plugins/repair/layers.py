@@ -1,0 +1,81 @@
+"""The patch layers that DSH composes for a profile, lowest first."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from dshsuite.errors import Refusal
+from dshsuite.features.plugins.package import DEPENDENCIES, MANIFEST, field_at
+from dshsuite.features.plugins.repair.plan import Plan
+from dshsuite.home import Home
+from dshsuite.home.patch import PatchFile, parse_rows
+
+
+@dataclass(frozen=True)
+class Layer:
+    path: Path
+    rows: list[Any]
+    bundle: str | None = None
+    """The package that ships it. Such a file is not ours to edit."""
+
+
+@dataclass(frozen=True)
+class Profile:
+    home: Home
+    name: str
+    plan: Plan
+
+    @property
+    def patch_file(self) -> Path:
+        return PatchFile(self.home, self.name).path
+
+    @property
+    def folder(self) -> Path:
+        return self.patch_file.parent
+
+    @property
+    def manifest_file(self) -> Path:
+        return self.folder / MANIFEST
+
+    def manifest(self) -> Any:
+        return json.loads(self.plan.read(self.manifest_file))
+
+    def bundles(self) -> list[str]:
+        return _strings(field_at(self.manifest(), "dsh", "profile", "bundles"))
+
+    def dependencies(self) -> dict[str, Any]:
+        declared = field_at(self.manifest(), "dependencies")
+        return declared if isinstance(declared, dict) else {}
+
+    def drop_bundle(self, name: str) -> None:
+        """Where it is listed twice, the first goes."""
+        manifest = self.manifest()
+        manifest["dsh"]["profile"]["bundles"].remove(name)
+        self.plan.texts[self.manifest_file] = json.dumps(manifest, indent=2, ensure_ascii=False) + "\n"
+
+    def layers(self) -> list[Layer]:
+        """Without the bundles that are packed into DSH's executable, and without unreadable files."""
+        bundled = (layer for name in self.bundles() for layer in self._layers_of(name))
+        return [*bundled, *read_layers(self.plan, [self.patch_file, self.home.patch_file])]
+
+    def _layers_of(self, bundle: str) -> list[Layer]:
+        places = (folder / DEPENDENCIES / bundle for folder in (self.folder, *self.folder.parents))
+        for package in (self.plan.links.get(place) or place for place in places):
+            with suppress(OSError, ValueError):
+                patch = field_at(json.loads((package / MANIFEST).read_bytes()), "dsh", "bundle", "patch")
+                files = [patch] if isinstance(patch, str) else _strings(patch)
+                return list(read_layers(self.plan, [package / file for file in files], bundle))
+        return []
+
+
+def read_layers(plan: Plan, paths: list[Path], bundle: str | None = None) -> Iterator[Layer]:
+    for path in paths:
+        with suppress(Refusal, OSError):
+            yield Layer(path, parse_rows(path, plan.read(path)), bundle)
+
+
+def _strings(value: object) -> list[str]:
+    return [each for each in value if isinstance(each, str)] if isinstance(value, list) else []

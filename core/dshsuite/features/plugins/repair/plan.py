@@ -1,0 +1,48 @@
+"""What is wrong, and the changes that would mend it. Making a plan writes nothing."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from dshsuite.features.plugins.review import diff
+from dshsuite.home.files import read_text
+from dshsuite.i18n import _
+
+
+@dataclass(frozen=True)
+class Fault:
+    check: Literal["patch", "duplicate", "link", "profile", "rival"]
+    level: Literal["warning", "error"]
+    path: Path
+    text: str
+    advice: str | None = None
+    """What the user has to do, or None if the plan mends it."""
+
+
+@dataclass
+class Plan:
+    faults: list[Fault] = field(default_factory=list)
+    texts: dict[Path, str] = field(default_factory=dict)
+    links: dict[Path, Path | None] = field(default_factory=dict)
+    """Each link's new target, or None for one that goes."""
+    originals: dict[Path, str] = field(default_factory=dict)
+
+    def read(self, path: Path) -> str:
+        """A file's text, with the planned changes."""
+        if path not in self.originals:
+            self.originals[path] = read_text(path)
+        return self.texts.get(path, self.originals[path])
+
+    def report(self, fault: Fault) -> None:
+        """The home's patch file is met once for each profile."""
+        if fault not in self.faults:
+            self.faults.append(fault)
+
+    def show(self) -> str:
+        """Empty if there is nothing to change."""
+        diffs = (diff(str(path), self.originals[path], text) for path, text in self.texts.items())
+        links = (
+            _("+link {path} → {target}", path=link, target=target) if target else _("-link {path}", path=link)
+            for link, target in self.links.items()
+        )
+        return "\n".join([*diffs, *links])

@@ -1,0 +1,45 @@
+"""Turns a patch file that DSH cannot read into one that it can. No text is lost."""
+
+import re
+from pathlib import Path
+
+from dshsuite.errors import Refusal
+from dshsuite.home.patch import never_empty, parse_rows
+from dshsuite.i18n import _
+
+_EMPTY_LIST = re.compile(r"^\[ *\] *(?:\n|$|(?=[#-]))", re.MULTILINE)
+_TAB_INDENT = re.compile(r"^\t+", re.MULTILINE)
+_FIRST_ROW = re.compile(r"^( *)-(?:\s|$)", re.MULTILINE)
+
+
+def problem_of(path: Path, text: str) -> str | None:
+    """Why DSH would not boot from this text."""
+    try:
+        rows = parse_rows(path, text)
+    except Refusal as refusal:
+        return str(refusal)
+    if never_empty(text) != text:
+        return _("{path} is empty, and DSH needs at least [] there.", path=path)
+    if not all(isinstance(row, dict) and isinstance(row.get("insert") or [], list) for row in rows):
+        return _("{path} has a row that is not a mapping, or an insert that is not a list.", path=path)
+    return None
+
+
+def mended(path: Path, text: str) -> str:
+    """Drops a `[]` that rows were appended to, and makes comments of the rows that still do not parse."""
+    text = _EMPTY_LIST.sub("", text)
+    if not problem_of(path, spaced := _TAB_INDENT.sub(lambda tabs: "  " * len(tabs[0]), text)):
+        return spaced
+    margin = first[1] if (first := _FIRST_ROW.search(text)) else ""
+    kept = ""
+    for row in re.split(rf"^(?={margin}-(?:\s|$))", text, flags=re.MULTILINE):
+        # With what came before, as a row may use an earlier row's anchor.
+        kept += _as_comment(row) if problem_of(path, kept + row) else row
+    return never_empty(kept)
+
+
+def _as_comment(row: str) -> str:
+    lines = row.splitlines(keepends=True)
+    return "".join(
+        line if line.lstrip().startswith("#") or not line.strip() else f"# {line}" for line in lines
+    )

@@ -1,0 +1,107 @@
+"""Staged tools: a model tries out one function without changing its tool list."""
+
+from contextlib import suppress
+from typing import Any
+
+from msgspec.structs import replace
+from pydantic import Field
+
+from dshsuite.contracts.agent import Agent
+from dshsuite.contracts.arguments import Arguments
+from dshsuite.contracts.calls import HostError
+from dshsuite.contracts.declarations import on, tool
+from dshsuite.contracts.hooks import AgentStarted, SettingsChanged
+from dshsuite.contracts.messages import Hook
+from dshsuite.errors import Refusal
+from dshsuite.features.plugins.messages import CompileStaged, OfferStaged, RunStaged, StagedTool
+from dshsuite.features.plugins.review import show_tool
+from dshsuite.features.plugins.settings import PluginSettings
+from dshsuite.features.plugins.switch import DevTools
+from dshsuite.i18n import phrase
+from dshsuite.text import one_line
+
+
+class Named(Arguments):
+    name: str
+
+
+class NewTool(Arguments):
+    name: str = Field(pattern=r"^[A-Za-z0-9_-]{1,64}$")
+    description: str
+    execute: str = Field(description="Source of a JS function (args, ctx)")
+    schema_: dict[str, Any] = Field(default={}, alias="parameters", description="JSON Schema of args")
+
+
+class Trial(Named):
+    args: dict[str, Any] = Field(default={})
+
+
+class StagingTools(DevTools):
+    @on(AgentStarted, SettingsChanged)
+    async def restore(self, agent: Agent, _hook: Hook[None]) -> None:
+        """Promoted tools run code without the engine, so they follow the user's switch."""
+        if not agent.is_child and any(each.promoted for each in self.store.staged(agent.id).values()):
+            self.bus.spawn(self._offer_quietly(agent))
+
+    @tool(
+        "dev_stage_add", "Stage a one-function tool. Waits for the user's approval.", NewTool, on_demand=True
+    )
+    async def add(self, agent: Agent, arguments: NewTool) -> str:
+        self.require_on(agent)
+        if arguments.name in self.store.staged(agent.id):
+            raise Refusal(f"{arguments.name} is staged already. Demote it first.")
+        parameters = {"type": "object", "properties": {}} | arguments.schema_
+        if parameters["type"] != "object" or not isinstance(parameters["properties"], dict):
+            raise Refusal("parameters must be the JSON Schema of an object.")
+        staged = StagedTool(arguments.name, arguments.description, parameters, arguments.execute)
+        shown = show_tool(staged)
+        await self.host.call(CompileStaged(staged.source))
+        await self.approvals.require(agent, phrase("stage the tool {name}", name=staged.name), shown)
+        self.store.stage(agent.id, staged)
+        return f"{staged.name} is staged. Try it with dev_stage_call."
+
+    @tool("dev_stage_call", "Run a staged tool.", Trial, on_demand=True)
+    async def call(self, agent: Agent, arguments: Trial) -> str:
+        staged = self._find(agent, arguments.name)
+        return await self.host.call(RunStaged(staged, arguments.args, self.injector.options.deadline))
+
+    @tool("dev_stage_list", "List the staged tools.", Arguments, on_demand=True)
+    async def list_staged(self, agent: Agent, _arguments: Arguments) -> str:
+        self.require_on(agent)
+        lines = (
+            f"{each.name} ({'promoted' if each.promoted else 'staged'}): {one_line(each.description, 60)}"
+            for each in self.store.staged(agent.id).values()
+        )
+        return "\n".join(lines) or "Nothing is staged."
+
+    @tool("dev_stage_promote", "Make a staged tool a real one. Costs a cache miss.", Named, on_demand=True)
+    async def promote(self, agent: Agent, arguments: Named) -> str:
+        staged = self._find(agent, arguments.name)
+        self.store.stage(agent.id, replace(staged, promoted=True))
+        try:
+            await self._offer(agent)
+        except HostError:
+            self.store.stage(agent.id, staged)
+            raise
+        return f"{staged.name} is a tool of this session."
+
+    @tool("dev_stage_demote", "Delete a staged or promoted tool.", Named, on_demand=True)
+    async def demote(self, agent: Agent, arguments: Named) -> str:
+        self.store.unstage(agent.id, self._find(agent, arguments.name).name)
+        await self._offer(agent)
+        return f"{arguments.name} is deleted."
+
+    def _find(self, agent: Agent, name: str) -> StagedTool:
+        self.require_on(agent)
+        if staged := self.store.staged(agent.id).get(name):
+            return staged
+        raise Refusal(f"No staged tool is called {name}.")
+
+    async def _offer(self, agent: Agent) -> None:
+        is_on = self.settings(PluginSettings, agent).dev_tools
+        promoted = [each for each in self.store.staged(agent.id).values() if each.promoted and is_on]
+        await self.host.call(OfferStaged(promoted, self.injector.options.deadline), agent)
+
+    async def _offer_quietly(self, agent: Agent) -> None:
+        with suppress(HostError):  # Another plugin has taken a name since, or the session has closed.
+            await self._offer(agent)

@@ -1,0 +1,72 @@
+"""Each plugin as the panel, the CLI and the model see it."""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from msgspec import Struct
+
+from dshsuite.features.plugins.messages import Running
+from dshsuite.features.plugins.store import Plugin, PluginStore
+from dshsuite.i18n import _
+
+State = Literal["active", "waiting", "quarantined", "installed", "stopped"]
+
+
+class PluginStatus(Struct, frozen=True):
+    name: str
+    profile: str
+    state: State
+    folder: str
+    by_user: bool
+    touched_by: str | None
+    loaded_at: float
+    loads: int
+    failures: int
+    error: str | None
+    tools: tuple[str, ...]
+    schema_size: int
+    """Characters that its tools add to every request."""
+    in_browser: bool
+
+
+def state_label(state: State) -> str:
+    return {
+        "active": _("active"),
+        "waiting": _("waiting"),
+        "quarantined": _("quarantined"),
+        "installed": _("installed"),
+        "stopped": _("stopped"),
+    }[state]
+
+
+def statuses(store: PluginStore, hosts: Mapping[int, str]) -> list[PluginStatus]:
+    """`hosts` gives the profile of each running DSH."""
+    running = {(profile, each.name): each for host, profile in hosts.items() for each in store.running(host)}
+    return [_status(plugin, running.get((plugin.profile, plugin.name))) for plugin in store.plugins()]
+
+
+def _state(plugin: Plugin, running: Running | None) -> State:
+    if plugin.installed:
+        return "installed"
+    if running and running.state != "crashed":
+        return running.state
+    return "quarantined" if plugin.quarantined else "stopped"
+
+
+def _status(plugin: Plugin, running: Running | None) -> PluginStatus:
+    tools = running.tools if running else {}
+    return PluginStatus(
+        name=plugin.name,
+        profile=plugin.profile,
+        state=_state(plugin, running),
+        folder=plugin.folder,
+        by_user=plugin.by_user,
+        touched_by=plugin.touched_by,
+        loaded_at=plugin.loaded_at,
+        loads=plugin.loads,
+        failures=plugin.failures,
+        error=plugin.error or (running.error if running else None),
+        tools=tuple(tools),
+        schema_size=sum(tools.values()),
+        in_browser=bool(running and running.in_browser),
+    )

@@ -1,0 +1,154 @@
+"""Injected plugins, staged tools, and the code that waits for approval."""
+
+import time
+from collections.abc import Collection
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from dshsuite.errors import Refusal, UsageError
+from dshsuite.features.plugins.messages import Running, StagedTool
+from dshsuite.features.plugins.package import Package
+from dshsuite.i18n import Phrase, _
+from dshsuite.store.database import Schema, Tables
+
+JOURNAL_KIND = "plugin"
+
+
+class Plugin(Struct, frozen=True):
+    """A plugin of one profile."""
+
+    profile: str
+    name: str
+    folder: str
+    by_user: bool
+    """The user loaded its code, as against approving what a model asked for."""
+    loaded_at: float
+    loads: int = 0
+    failures: int = 0
+    error: str | None = None
+    quarantined: bool = False
+    touched_by: str | None = None
+    """A session that may have written to the folder since the user last asked for a load."""
+    installed: str | None = None
+    """The copy that DSH loads by itself."""
+
+
+class Proposal(Struct, frozen=True):
+    """Something that a model wants done, exactly as it will be done."""
+
+    id: str
+    session: str
+    host: int
+    title: Phrase
+    shown: str
+    at: float
+
+
+def pick_name(wanted: str, names: Collection[str]) -> str:
+    """The one name that is, or else holds, `wanted`."""
+    wanted = wanted.strip()
+    if not wanted:
+        raise UsageError(_("Name a plugin."))
+    found = {wanted} if wanted in names else {name for name in names if wanted.lower() in name.lower()}
+    if not found:
+        raise Refusal(_("No injected plugin is called {name}.", name=wanted))
+    if len(found) > 1:
+        raise Refusal(_("{name} could be {names}.", name=wanted, names=", ".join(sorted(found))))
+    return found.pop()
+
+
+class PluginStore(Tables):
+    schema = Schema(
+        "plugins",
+        (
+            """
+            CREATE TABLE plugins (profile TEXT, name TEXT, facts BLOB NOT NULL, PRIMARY KEY (profile, name));
+            CREATE TABLE plugin_code (
+                profile TEXT, name TEXT, code BLOB NOT NULL, PRIMARY KEY (profile, name)
+            );
+            CREATE TABLE plugin_hosts (host INTEGER PRIMARY KEY, running BLOB NOT NULL);
+            CREATE TABLE plugin_proposals (id TEXT PRIMARY KEY, host INTEGER NOT NULL, facts BLOB NOT NULL);
+            CREATE TABLE staged_tools (
+                session TEXT, name TEXT, tool BLOB NOT NULL, PRIMARY KEY (session, name)
+            )
+            """,
+        ),
+    )
+
+    def plugins(self, profile: str | None = None) -> list[Plugin]:
+        query = "SELECT facts FROM plugins WHERE profile = coalesce(?, profile) ORDER BY name, profile"
+        return [msgspec.json.decode(facts, type=Plugin) for (facts,) in self.db.execute(query, profile)]
+
+    def plugin(self, profile: str, name: str) -> Plugin | None:
+        return next((plugin for plugin in self.plugins(profile) if plugin.name == name), None)
+
+    def accept(self, profile: str, package: Package, *, by_user: bool) -> None:
+        """Keep code that has become active, as what the next start restores."""
+        with self.db.transaction():
+            fresh = Plugin(profile, package.name, package.folder, by_user, time.time())
+            before = self.plugin(profile, package.name) or fresh
+            self._save(
+                replace(fresh, loads=before.loads + 1, failures=before.failures, touched_by=before.touched_by)
+            )
+            code = msgspec.msgpack.encode(package)
+            self.db.execute("REPLACE INTO plugin_code VALUES (?, ?, ?)", profile, package.name, code)
+
+    def code(self, profile: str, name: str) -> Package | None:
+        code = self.db.value("SELECT code FROM plugin_code WHERE profile = ? AND name = ?", profile, name)
+        return msgspec.msgpack.decode(code, type=Package) if code else None
+
+    def change(self, profile: str, name: str, **facts: object) -> None:
+        with self.db.transaction():
+            if plugin := self.plugin(profile, name):
+                self._save(replace(plugin, **facts))
+
+    def fail(self, profile: str, name: str, error: str, *, quarantine: bool = False) -> None:
+        with self.db.transaction():
+            if plugin := self.plugin(profile, name):
+                quarantined = quarantine or plugin.quarantined
+                self.change(profile, name, failures=plugin.failures + 1, error=error, quarantined=quarantined)
+
+    def forget(self, profile: str, name: str) -> None:
+        with self.db.transaction():
+            self.db.execute("DELETE FROM plugins WHERE profile = ? AND name = ?", profile, name)
+            self.db.execute("DELETE FROM plugin_code WHERE profile = ? AND name = ?", profile, name)
+
+    def running(self, host: int) -> list[Running]:
+        running = self.db.value("SELECT running FROM plugin_hosts WHERE host = ?", host)
+        return msgspec.json.decode(running or b"[]", type=list[Running])
+
+    def set_running(self, host: int, running: list[Running]) -> None:
+        self.db.execute("REPLACE INTO plugin_hosts VALUES (?, ?)", host, msgspec.json.encode(running))
+
+    def forget_host(self, host: int) -> None:
+        self.db.execute("DELETE FROM plugin_hosts WHERE host = ?", host)
+
+    def proposals(self, hosts: Collection[int]) -> list[Proposal]:
+        """Oldest first."""
+        rows = self.db.execute("SELECT host, facts FROM plugin_proposals ORDER BY rowid")
+        return [msgspec.json.decode(facts, type=Proposal) for host, facts in rows if host in hosts]
+
+    def propose(self, proposal: Proposal) -> None:
+        facts = msgspec.json.encode(proposal)
+        self.db.execute("INSERT INTO plugin_proposals VALUES (?, ?, ?)", proposal.id, proposal.host, facts)
+
+    def withdraw(self, proposal: str) -> None:
+        self.db.execute("DELETE FROM plugin_proposals WHERE id = ?", proposal)
+
+    def staged(self, session: str) -> dict[str, StagedTool]:
+        rows = self.db.execute("SELECT name, tool FROM staged_tools WHERE session = ? ORDER BY name", session)
+        return {name: msgspec.json.decode(tool, type=StagedTool) for name, tool in rows}
+
+    def stage(self, session: str, tool: StagedTool) -> None:
+        self.db.execute(
+            "REPLACE INTO staged_tools VALUES (?, ?, ?)", session, tool.name, msgspec.json.encode(tool)
+        )
+
+    def unstage(self, session: str, name: str) -> None:
+        self.db.execute("DELETE FROM staged_tools WHERE session = ? AND name = ?", session, name)
+
+    def _save(self, plugin: Plugin) -> None:
+        facts = msgspec.json.encode(plugin)
+        self.db.execute("REPLACE INTO plugins VALUES (?, ?, ?)", plugin.profile, plugin.name, facts)

@@ -1,0 +1,57 @@
+"""Notices saves in a plugin's folder, and judges whether a model could have made them."""
+
+import tempfile
+from collections.abc import AsyncIterator, Iterable
+from contextlib import aclosing, suppress
+from pathlib import Path
+
+from watchfiles import awatch
+
+from dshsuite.errors import Refusal
+from dshsuite.features.plugins.package import walk
+from dshsuite.home.files import signature
+
+QUIET_MS = 25
+"""A build or an editor writes several times in a row."""
+RECHECK_MS = 2_000
+
+Stamp = dict[Path, str]
+"""The state of each file and folder."""
+
+
+def within_reach(folder: Path, workspaces: Iterable[str | None]) -> bool:
+    """Whether DSH's sandbox lets an agent with these workspaces write somewhere in `folder`."""
+    places = (Path(place).resolve() for place in (*workspaces, tempfile.gettempdir()) if place)
+    return any(folder.is_relative_to(place) or place.is_relative_to(folder) for place in places)
+
+
+def stamp(folder: Path) -> Stamp:
+    with suppress(Refusal):
+        return {path: signature(path) for path in (folder, *walk(folder))}
+    return {}
+
+
+async def saves(folder: Path, seen: Stamp) -> AsyncIterator[None]:
+    """Yields whenever the folder has come to differ from `seen`."""
+    while True:
+        if (now := stamp(folder)) != seen:
+            seen = now
+            yield
+        # Each folder by itself: a recursive watch would take in all of node_modules.
+        folders = [*filter(Path.is_dir, seen)] or [next(filter(Path.is_dir, folder.parents))]
+        watch = awatch(
+            *folders, recursive=False, step=QUIET_MS, rust_timeout=RECHECK_MS, yield_on_timeout=True
+        )
+        with suppress(FileNotFoundError):
+            async with aclosing(watch):
+                async for _changes in watch:
+                    before, seen = seen, stamp(folder)
+                    if seen != before:
+                        yield
+                        if _folders(seen) != _folders(before):
+                            break
+
+
+def _folders(stamped: Stamp) -> set[tuple[Path, str]]:
+    """With their inodes, as a watch dies with a folder that is deleted and made again."""
+    return {(path, mark.partition(":")[0]) for path, mark in stamped.items() if path.is_dir()}

@@ -1,0 +1,219 @@
+"""A plugin's life in the real DSH."""
+
+import json
+
+import pytest
+
+from dshsuite.control import Control, plugins
+from dshsuite.demo.script import bash, call
+from dshsuite.demo.web import WebDsh
+from tests.plugins.samples import fetch, status_of, use, word_file, write, write_probe
+from tests.support import eventually, faults_of, sdk_host
+
+
+def test_inject_edit_reload_break_and_remove(dsh, home, cli, tmp_path):
+    folder = write_probe(tmp_path / "my plugin é")
+    assert cli("plugins", "inject", folder).out == "probe is active. Tools: probe.\n"
+    assert use(dsh) == "one"
+
+    write(folder, word_file("two"))
+    assert cli("plugins", "reload", "PRO").status == 0
+    assert use(dsh) == "two"
+
+    write_probe(folder, "three", extra="throw new Error('no good');")
+    broken = cli("plugins", "reload", "probe")
+    assert broken.status == 1
+    assert "no good (index.js:16)\nIts earlier code is still running." in broken.err
+    assert use(dsh) == "two"
+    (listed,) = cli("plugins", "list", "--json").json
+    assert (listed["state"], listed["loads"], listed["failures"]) == ("active", 2, 1)
+    assert 100 < listed["schema_size"] < 200
+
+    assert cli("plugins", "remove", "probe").status == 0
+    assert use(dsh) is None
+    assert cli("plugins", "list", "--json").json == []
+    assert list((home.suite / "plugins").iterdir()) == []
+    assert (folder / "index.js").exists()
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        ({"extra": "}{("}, "Unexpected"),
+        ({"extra": "return new Promise(() => {});"}, "did not finish starting"),
+        ({"extra": "Promise.reject('stray');"}, "stray"),
+        ({"extra": "} inject.push('nowhere'); {"}, "waits for the service nowhere"),
+        ({"main": "lib/word.js"}, "no apply function"),
+        ({"exports": "./gone.js"}, "gone.js"),
+    ],
+)
+def test_a_failed_reload_leaves_the_old_code_running(dsh, home, cli, tmp_path, change, reason):
+    cli("plugins", "inject", write_probe(tmp_path / "probe"))
+    if "finish" in reason:
+        cli("config", "set", "plugins.deadline", "1")
+    write_probe(tmp_path / "probe", "two", **change)
+    refusal = cli("plugins", "reload", "probe")
+    assert reason in refusal.err
+    assert str(home.suite) not in refusal.err
+    assert use(dsh) == "one"
+
+
+def test_100_reloads_leave_one_tool_and_one_listener(dsh, home, cli, tmp_path):
+    control, folder = Control(home), write_probe(tmp_path / "probe")
+    plugins.inject(control, str(folder))
+    for number in range(100):
+        write(folder, word_file(number))
+        plugins.reload(control, "probe")
+    assert use(dsh) == "99"
+    assert [tool["name"] for tool in dsh.sandbox.model.requests[-1].body["tools"]].count("probe") == 1
+    assert len(list((home.suite / "plugins").glob("*/*"))) == 1
+
+
+def test_a_save_reloads_unless_a_model_may_have_made_it(dsh, home, cli, tmp_path):
+    cli("config", "unset", "plugins.reload_on_save")
+    folder = write_probe(tmp_path / "probe")
+    cli("plugins", "inject", folder)
+    session = dsh.create(folder)
+    assert use(dsh, session=session) == "one"
+    write(folder, word_file("two"))
+    eventually(lambda: status_of(home).loads == 2)
+    assert use(dsh) == "two"
+
+    dsh.sandbox.model.script(bash("""echo 'export const word = "model";' > lib/word.js"""), session=session)
+    dsh.run(session, "Edit it")
+    eventually(lambda: "perhaps by a model" in (status_of(home).error or ""))
+    assert use(dsh) == "two"
+    cli("plugins", "reload", "probe")
+    assert use(dsh) == "model"
+
+
+def test_commonjs_conditional_exports_dependencies_and_a_bom(dsh, cli, tmp_path):
+    manifest = {"name": "@me/both", "exports": {".": {"types": "./x.d.ts", "import": "./out/main.mjs"}}}
+    folder = write_probe(tmp_path / "both")
+    write(
+        folder,
+        {
+            "package.json": "\ufeff" + json.dumps(manifest, indent=1).replace("\n", "\r\n"),
+            "out/main.mjs": (folder / "index.js").read_text().replace("./lib/word.js", "../word.cjs"),
+            "word.cjs": "exports.word = require('dep') + typeof require('@deepseek-ai/cordis').Service;",
+            "node_modules/dep/index.js": "module.exports = 'a ';",
+        },
+    )
+    assert cli("plugins", "inject", folder).err == ""
+    assert use(dsh) == "a function"
+    cli("plugins", "remove", "both")
+    assert (folder / "node_modules/dep/index.js").exists()
+
+
+def test_routes_that_a_plugin_forgot_go_with_it(dsh, cli, tmp_path):
+    route = (
+        "ctx.get('webServer').register({kind: 'exact', path: '/word', handler: (_, out) => out.end(word)});"
+    )
+    cli("plugins", "inject", write_probe(tmp_path / "probe", "alpha", route))
+    write(tmp_path / "probe", word_file("beta"))
+    assert "outside ctx.effect: /word" in cli("plugins", "reload", "probe").out
+    assert fetch(dsh, "/word") == "beta"
+    cli("plugins", "remove", "probe")
+    assert fetch(dsh, "/word") != "beta"
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        "ctx.on('agent/created', () => { setTimeout(() => { throw new Error('late'); }); });",
+        "ctx.on('agent/request', () => { throw new Error('late'); });",
+        "setTimeout(() => process.getBuiltinModule('fs').createReadStream('late'), 300);",
+    ],
+)
+def test_a_stray_error_stops_the_plugin_and_not_dsh(dsh, home, cli, tmp_path, fault):
+    cli("plugins", "inject", write_probe(tmp_path / "probe", extra=fault))
+    dsh.run(dsh.create(), "Hello")
+    eventually(lambda: status_of(home).state == "quarantined")
+    assert "late" in status_of(home).error
+    assert use(dsh) is None
+
+
+def test_a_scaffold_loads_with_its_browser_half(dsh, cli, tmp_path):
+    assert cli("plugins", "new", tmp_path / "my-kit", "--form", "hybrid").status == 0
+    assert "is not empty" in cli("plugins", "new", tmp_path / "my-kit").err
+    assert "browser half is being served" in cli("plugins", "inject", tmp_path / "my-kit").out
+    assert "browser half is being served" in cli("plugins", "reload", "my-kit").out
+    assert use(dsh, "my_kit_greet", who="Ada") == "Hello, Ada."
+    assert "my-kit is running" in fetch(dsh, "/api/my_kit/status")
+    assert "my-kit" in fetch(dsh, "/")
+    cli("plugins", "remove", "my-kit")
+    assert "my-kit" not in fetch(dsh, "/")
+
+
+def test_installing_hands_the_plugin_to_dsh_and_removal_undoes_it(dsh, home, cli, tmp_path):
+    profile = home.root / "profiles" / "web"
+    before = (profile / "cordis.patch.yml").read_text(), sorted(profile.iterdir())
+    folder = write_probe(tmp_path / "probe", extra="} import '@deepseek-ai/cordis'; {")
+    assert cli("plugins", "install", folder).err == ""
+    assert (status_of(home).state, use(dsh)) == ("installed", "one")
+    assert cli("plugins", "remove", "probe").out == "probe is removed.\n"
+    assert use(dsh) is None
+    assert ((profile / "cordis.patch.yml").read_text(), sorted(profile.iterdir())) == before
+
+
+def test_names_must_be_unambiguous_and_folders_distinct(dsh, cli, tmp_path):
+    for name in ("kit-a", "kit-b"):
+        cli("plugins", "new", tmp_path / name)
+        cli("plugins", "inject", tmp_path / name)
+    assert "kit could be kit-a, kit-b" in cli("plugins", "remove", "kit").err
+    assert "No injected plugin" in cli("plugins", "remove", "dshsuite").err
+    assert "comes from" in cli("plugins", "inject", write_probe(tmp_path / "other", name="kit-a")).err
+    assert len(cli("plugins", "list", "--json").json) == 2
+
+
+def test_the_self_test_passes(dsh, cli):
+    result = cli("plugins", "self-test")
+    assert (result.status, result.out.count("ok ")) == (0, 6), result.out
+
+
+def test_in_the_sdk_profile_and_across_a_restart(sandbox, model, cli, tmp_path):
+    def word(harness):
+        model.script(lambda asked: call("probe") if "probe" in asked.tools else None)
+        harness.run("Go")
+        return model.requests[-1].results[-1] if "probe" in model.requests[-1].tools else None
+
+    sandbox.install()
+    cli("config", "set", "plugins.reload_on_save", "false")
+    folder = write_probe(tmp_path / "probe")
+    with sdk_host(sandbox) as harness:
+        assert word(harness) is None
+        cli("plugins", "inject", folder)
+        assert word(harness) == "one"
+        write(folder, word_file("two"))
+        cli("plugins", "reload", "probe")
+        write_probe(folder, "three", extra="throw 1;")
+        assert cli("plugins", "reload", "probe").status == 1
+        assert word(harness) == "two"
+    assert status_of(sandbox.home).state == "stopped"
+    with sdk_host(sandbox) as harness:
+        harness.run("Start")
+        eventually(lambda: status_of(sandbox.home).state == "active")
+        assert word(harness) == "two"
+        cli("plugins", "remove", "probe")
+        assert word(harness) is None
+    assert list((sandbox.home.suite / "plugins").iterdir()) == []
+    assert faults_of(sandbox.home) == []
+
+
+def test_a_plugin_that_ended_dsh_is_quarantined_at_the_next_start(sandbox, cli, tmp_path):
+    sandbox.install()
+    folder = write_probe(tmp_path / "probe", extra="ctx.on('probe/count', () => process.exit(3));")
+    with WebDsh(sandbox) as dsh:
+        cli("plugins", "inject", folder)
+        cli("plugins", "new", tmp_path / "page", "--form", "ui-panel")
+        cli("plugins", "inject", tmp_path / "page")
+        sandbox.model.script(call("probe"))
+        dsh.prompt(dsh.create(), "Go")
+        assert dsh.process.wait(30) == 3
+    with WebDsh(sandbox) as dsh:
+        eventually(lambda: status_of(sandbox.home).state == "quarantined")
+        assert use(dsh) is None
+        eventually(lambda: status_of(sandbox.home, "page").in_browser and fetch(dsh, "/api/page/status"))
+        write_probe(folder, "mended")
+        cli("plugins", "reload", "probe")
+        assert use(dsh) == "mended"
