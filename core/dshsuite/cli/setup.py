@@ -1,14 +1,19 @@
 """`install`, `uninstall` and `doctor`."""
 
+import sys
+from collections.abc import Callable
 from typing import Annotated
 
 from cyclopts import Parameter
 
-from dshsuite.cli.common import HomeOption, JsonOption, control_of, print_json, say
-from dshsuite.control import health
+from dshsuite.cli.common import HomeOption, JsonOption, control_of, print_json, say, warn
+from dshsuite.control import Control, health
 from dshsuite.control import install as installation
+from dshsuite.errors import UsageError
 from dshsuite.features.routing.modes import describe_mode
 from dshsuite.i18n import _
+
+Flag = Annotated[bool, Parameter(negative=())]
 
 _MARKS = {"ok": "ok   ", "warning": "warn ", "error": "FAIL "}
 
@@ -44,16 +49,36 @@ def uninstall(*, home: HomeOption = None) -> None:
 
 def doctor(
     *,
-    fix: Annotated[bool, Parameter(negative=(), help=_("Mend a missing or stale installation."))] = False,
+    fix: Flag = False,
+    yes: Flag = False,
+    dry_run: Flag = False,
+    undo: Flag = False,
     json: JsonOption = False,
     home: HomeOption = None,
 ) -> int:
-    """Check the installation. Exits with 1 if something is broken."""
-    control = control_of(home)
+    """Check the installation. Exits with 1 if something is broken.
+
+    Args:
+        fix: Mend patch files, duplicate ids, links and the installation, behind a backup.
+        yes: With --fix, do not ask after showing the changes.
+        dry_run: Show what --fix would change, and change nothing.
+        undo: Take back the latest --fix.
+    """
+    control, tell = control_of(home), warn if json else say
+    if undo and (fix or dry_run):
+        raise UsageError(_("--undo goes with neither --fix nor --dry-run."))
+    if undo:
+        from dshsuite.control.repair import undo_repair
+
+        restored = undo_repair(control)
+        if json:
+            print_json({"restored": restored})
+        for path in restored:
+            tell(_("Restored {path}", path=path))
+        return 0
+    if fix or dry_run:
+        _fix(control, tell, dry_run=dry_run, asks=not yes and sys.stdin.isatty())
     findings = health.all_checks(control)
-    if fix and any(finding.check == "adapter" and finding.level == "error" for finding in findings):
-        installation.install(control)
-        findings = health.all_checks(control)
     healthy = all(finding.level != "error" for finding in findings)
     if json:
         print_json({"healthy": healthy, "findings": findings})
@@ -61,3 +86,24 @@ def doctor(
         for finding in findings:
             say(f"{_MARKS[finding.level]} {finding.text} {finding.remedy}".rstrip())
     return 0 if healthy else 1
+
+
+def _fix(control: Control, tell: Callable[[str], None], *, dry_run: bool, asks: bool) -> None:
+    from rich.console import Console
+    from rich.prompt import Confirm
+
+    from dshsuite.control.repair import plan_repair, repair
+
+    if not dry_run:
+        control.require_writable()
+    plan = plan_repair(control)
+    if not (changes := plan.show()):
+        return
+    tell(changes)
+    if dry_run or (
+        asks and not Confirm.ask(_("Make these changes?"), default=False, console=Console(stderr=True))
+    ):
+        tell(_("Nothing was changed."))
+    else:
+        backup = repair(control, plan)
+        tell(_("Mended. The backup is in {path}, and dshsuite doctor --undo restores it.", path=backup))

@@ -14,6 +14,7 @@ from dshsuite.control import Control
 from dshsuite.control.install import installed_entry, verify_engine
 from dshsuite.errors import Refusal
 from dshsuite.home.hosts import read_notes
+from dshsuite.home.patch import Entry
 from dshsuite.i18n import _, ngettext
 
 RECENT_SECONDS = 600
@@ -41,7 +42,22 @@ def all_checks(control: Control) -> list[Finding]:
     findings = quick_checks(control, sessions)
     if any(finding.check == "adapter" and finding.level == "ok" for finding in findings):
         findings.append(_check_engine(control))
-    return findings
+    said = {finding.text for finding in findings}
+    return findings + [finding for finding in _check_profiles(control) if finding.text not in said]
+
+
+def missing_path(entry: Entry) -> str | None:
+    """The adapter or the interpreter, if our row names one that is gone."""
+    config = entry.get("config")
+    paths = (entry.get("name"), config.get("python") if isinstance(config, dict) else None)
+    return next((str(path) for path in paths if not Path(str(path)).exists()), None)
+
+
+def _check_profiles(control: Control) -> Iterator[Finding]:
+    from dshsuite.features.plugins.repair.examine import examine  # The panel never needs it.
+
+    for fault in examine(control.home).faults:
+        yield Finding(fault.check, fault.level, fault.text, fault.advice or _("Run dshsuite doctor --fix."))
 
 
 def _check_dsh(control: Control) -> Iterator[Finding]:
@@ -67,8 +83,7 @@ def _check_adapter(control: Control) -> Iterator[Finding]:
             "adapter", "error", _("dshsuite is not installed in DSH, so nothing is routed."), remedy
         )
         return
-    paths = (entry.get("name"), (entry.get("config") or {}).get("python"))
-    if gone := next((str(path) for path in paths if not Path(str(path)).exists()), None):
+    if gone := missing_path(entry):
         yield Finding(
             "adapter", "error", _("Routing and guard are off: {path} is missing.", path=gone), remedy
         )
