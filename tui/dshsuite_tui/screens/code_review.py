@@ -1,0 +1,67 @@
+"""The one place in the panel where a model's code is approved: in front of that code."""
+
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical, VerticalScroll
+from textual.content import Content
+from textual.screen import ModalScreen
+from textual.widgets import Footer
+
+from dshsuite.features.plugins.store import Proposal
+from dshsuite.i18n import _
+from dshsuite_tui.widgets.text import Text, set_title
+
+_STYLES = {
+    "+++": "bold",
+    "---": "$foreground-muted",
+    "@@": "$foreground-muted",
+    "+": "$text-success",
+    "-": "$text-error",
+}
+
+
+class CodeScroll(VerticalScroll):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("j", "scroll_down", show=False),
+        Binding("k", "scroll_up", show=False),
+        Binding("g", "scroll_home", show=False),
+        Binding("G", "scroll_end", show=False),
+    ]
+
+
+class CodeReview(ModalScreen[bool | None]):
+    """Long lines wrap, so that no code lies out of sight to the right."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("A", "decide(True)", _("approve"), id="review.approve"),
+        Binding("R", "decide(False)", _("reject"), id="review.reject"),
+        Binding("escape", "dismiss(None)", _("decide later"), id="review.back"),
+    ]
+
+    def __init__(self, proposal: Proposal, session: str, *, readonly: bool) -> None:
+        super().__init__()
+        self._proposal = proposal
+        self._session = session
+        self._readonly = readonly
+
+    def compose(self) -> ComposeResult:
+        lines = self._proposal.shown.expandtabs(4).split("\n")
+        with Vertical(classes="pane") as frame:
+            set_title(frame, f"{self._session}: {self._proposal.title}")
+            frame.border_subtitle = _("{count} lines", count=len(lines))
+            yield Text(_("Approved code runs outside the sandbox, with all of DSH's rights."), id="stakes")
+            with CodeScroll():
+                yield Text(Content("\n").join(map(_coloured, lines)))
+        yield Footer(compact=True, show_command_palette=False)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        return not (self._readonly and action == "decide")
+
+    def action_decide(self, approved: bool) -> None:
+        self.dismiss(approved)
+
+
+def _coloured(line: str) -> Content:
+    return Content.styled(line, next((style for mark, style in _STYLES.items() if line.startswith(mark)), ""))

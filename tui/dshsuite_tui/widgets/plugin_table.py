@@ -1,0 +1,90 @@
+"""The tables and texts of the Plugins view."""
+
+from collections.abc import Callable, Sequence
+from operator import attrgetter
+
+from textual.content import Content
+
+from dshsuite.features.plugins.status import PluginStatus, state_label
+from dshsuite.features.plugins.store import Proposal
+from dshsuite.i18n import _
+from dshsuite.store.journal import Entry
+from dshsuite.text import one_line, printable, short_count
+from dshsuite_tui.widgets.marks import moment
+from dshsuite_tui.widgets.table import Column, RowTable
+
+MUTED = "$foreground-muted"
+_STATE_STYLES = {
+    "active": "$text-success",
+    "waiting": "$text-warning",
+    "quarantined": "b $text-error",
+    "stopped": MUTED,
+}
+_LEVEL_STYLES = {"warning": "$text-warning", "error": "$text-error"}
+
+
+def _state(plugin: PluginStatus) -> Content:
+    return Content.styled(state_label(plugin.state), _STATE_STYLES.get(plugin.state, ""))
+
+
+class PluginTable(RowTable[PluginStatus]):
+    def __init__(self) -> None:
+        columns: list[Column[PluginStatus]] = [
+            Column(_("state"), _state, 11),
+            Column(_("name"), attrgetter("name"), 14, grow=1, order=attrgetter("name")),
+            Column(_("profile"), attrgetter("profile"), 7, minor=2),
+            Column(
+                _("schema"),
+                lambda plugin: short_count(plugin.schema_size),
+                6,
+                right=True,
+                order=attrgetter("schema_size"),
+            ),
+            Column(_("loads"), lambda plugin: str(plugin.loads), 5, right=True, minor=1),
+            Column(_("failures"), lambda plugin: str(plugin.failures), 8, right=True, minor=1),
+            Column(
+                _("last error"),
+                lambda plugin: Content.styled(one_line(plugin.error or ""), "$text-error"),
+                16,
+                grow=3,
+            ),
+        ]
+        super().__init__(columns, attrgetter("profile", "name"), classes="pane")
+
+
+class ProposalTable(RowTable[Proposal]):
+    def __init__(self, session_title: Callable[[Proposal], str]) -> None:
+        columns: list[Column[Proposal]] = [
+            Column("", lambda proposal: moment(proposal.at), 5),
+            Column("", lambda proposal: Content.styled(str(proposal.title), "b $text-warning"), 30, grow=1),
+            Column("", session_title, 20, grow=1),
+        ]
+        super().__init__(columns, attrgetter("id"), classes="pane")
+
+
+def describe(plugin: PluginStatus | None) -> Content:
+    if plugin is None:
+        return Content()
+    loaded = _("{time}, by you", time=moment(plugin.loaded_at))
+    if not plugin.by_user:
+        loaded = _("{time}, by a model with your approval", time=moment(plugin.loaded_at))
+    tools = _("{names} ({size} characters a request)", names=", ".join(plugin.tools), size=plugin.schema_size)
+    facts: dict[str, str | Content] = {
+        _("error"): Content.styled(printable(plugin.error or ""), "$text-error"),
+        _("next"): _("Mend it, then press r.") if plugin.state == "quarantined" else "",
+        _("folder"): printable(plugin.folder),
+        _("loaded"): loaded,
+        _("tools"): tools if plugin.tools else "",
+        _("browser"): _("its half is being served") if plugin.in_browser else "",
+    }
+    lines = (Content.assemble((f"{label:<8}", MUTED), fact) for label, fact in facts.items() if len(fact))
+    return Content("\n").join(lines)
+
+
+def history(entries: Sequence[Entry]) -> Content:
+    return Content("\n").join(
+        Content.assemble(
+            (f"{moment(entry.at)} ", MUTED), (str(entry.text), _LEVEL_STYLES.get(entry.level, ""))
+        )
+        for entry in entries
+    )
