@@ -30,7 +30,7 @@ class Ledger:
         self._control = control
         self._lock = threading.Lock()
         self._side: dict[str, list[Slice]] = defaultdict(list)
-        self._last_side_call = 0
+        self._last_booked: tuple[int, SideCall] | None = None
         self._logs: Mapping[str, Log] = {}
         self._bills: dict[str, list[Item]] = {}
         self._day: tuple[date, Totals] | None = None
@@ -62,11 +62,17 @@ class Ledger:
         self.prices = Prices(book.overrides, book.currency, book.vendors)
 
     def _new_side_calls(self) -> set[str]:
-        booked = SideCalls(self._control.db).after(self._last_side_call)
+        """Returns the sessions that they were made for."""
+        table, changed = SideCalls(self._control.db), set[str]()
+        booked = table.after(self._last_booked[0] - 1 if self._last_booked else 0)
+        if self._last_booked and (not booked or booked.pop(0) != self._last_booked):  # Another database.
+            changed, booked, self._last_booked = set(self._side), table.after(0), None
+            self._side.clear()
         for number, call in booked:
             self._side[call.session].append(_as_slice(call))
-            self._last_side_call = number
-        return {call.session for _number, call in booked}
+            self._last_booked = number, call
+            changed.add(call.session)
+        return changed
 
     def _itemise(self, sessions: set[str]) -> None:
         bills, known_vendors = self._bills.copy(), len(self.prices.vendors)

@@ -35,6 +35,8 @@ class ModelPriceSettings(Section):
 
 
 class PriceSettings(Section):
+    shared = True
+
     models: tuple[ModelPriceSettings, ...] = ()
     """Your own prices. They come before the built-in ones."""
     cny_per_usd: PositiveFloat | None = None

@@ -1,0 +1,104 @@
+"""Cost in the panel."""
+
+import shutil
+import subprocess
+import sys
+import time
+from datetime import date
+
+import pytest
+
+from dshsuite.control import Control
+from dshsuite.logs import index
+from dshsuite_tui.feed import Feed
+from dshsuite_tui.screens import VIEWS
+from tests.support import open_panel
+from tests.usage.support import MILLION, LogWriter, used
+
+PRICES = "prices: {models: [{provider: lab, input: 1, output: 0}]}\n"
+
+
+@pytest.fixture
+def home(sandbox):
+    sandbox.install()
+    sandbox.home.prepare()
+    sandbox.home.config_file.write_text(PRICES)
+    return sandbox.home
+
+
+def spend(home, id, dollars, days_ago=0, **header):
+    writer = LogWriter(home, id, at=time.time() - days_ago * 86_400, **header)
+    return writer.begin(f"[b]{id}[/]").call(used(dollars * MILLION), "qwen", "lab")
+
+
+async def test_seven_tabs_and_todays_cost_fit_80_columns_and_outlive_the_cache(home):
+    writer = spend(home, "busy", 12)
+    spend(home, "earlier", 5, days_ago=3).end()
+    async with open_panel(home, size=(80, 24)) as panel:
+        await panel.shows("$12.00", "$5.00")
+        top = panel.text.splitlines()[0]
+        assert all(part in top for part in (*(view.title for view in VIEWS), "$12.00"))
+        shutil.rmtree(home.cache)
+        writer.call(used(MILLION), "qwen", "lab")
+        await panel.until(lambda: panel.text.count("$13.00") == 2)
+        home.config_file.write_text(PRICES.replace("input: 1", "input: 2"))
+        await panel.shows("$26.00", "$10.00")
+    await panel.until((home.cache / index.INDEX_FILE).exists)
+
+
+@pytest.mark.parametrize("size", [(80, 24), (120, 40)])
+async def test_the_usage_view_groups_limits_and_filters(home, size):
+    spend(home, "root", 2).end()
+    spend(home, "child", 1, parentSession="root", origin="subagent").end()
+    spend(home, "ancient", 40, days_ago=90, cwd="/work/[red]attic").end()
+    LogWriter(home, "newer", version=7)
+    async with open_panel(home, size=size) as panel:
+        await panel.press("5")
+        await panel.shows("Last 30 days", "cost $3.00", str(date.today()), "█", "peak", "log format 7")
+        await panel.press("p", "]")
+        await panel.shows("All time", "cost $43.00", "qwen  lab")
+        await panel.press("]")
+        await panel.shows("[red]attic", "shop")
+        await panel.press("]", "/", *"root")
+        await panel.shows("[b]root[/]  $3.00 with subagents")
+        await panel.until(lambda: "ancient" not in panel.text)
+        await panel.press("escape", "P", *"20200101", "enter")
+        await panel.shows("2020-01-01", "No model calls in this period")
+
+
+async def test_an_empty_usage_view_says_what_to_do_and_then_follows_the_logs(home):
+    async with open_panel(home) as panel:
+        await panel.press("5")
+        await panel.shows("No model calls yet")
+        spend(home, "first", 2)
+        await panel.shows("cost $2.00")
+
+
+def test_a_first_index_shows_progress_and_stops_with_the_panel(home, monkeypatch):
+    monkeypatch.setattr(index, "PROGRESS_SECONDS", -1)
+    for number in range(5):
+        spend(home, f"s{number}", 1)
+    seen = []
+
+    def publish(snapshot):
+        seen.append((snapshot.indexing, len(snapshot.sessions)))
+        if len(seen) == 3:
+            feed.stop()
+
+    feed = Feed(Control(home), publish)
+    feed.run()
+    assert seen == [((0, 0), 0), ((1, 5), 1), ((2, 5), 2)]
+    assert len(Control(home).index.logs) == 3
+
+
+def test_the_first_snapshot_comes_from_the_cache_without_pydantic(home, control):
+    spend(home, "known", 1)
+    control.index.sweep()
+    code = """if True:
+        import sys
+        from dshsuite.control import Control
+        from dshsuite.home import Home
+        from dshsuite_tui.feed import Feed
+        Feed(Control(Home.locate()), lambda first: sys.exit(f"{list(first.by_id)} {'pydantic' in sys.modules}")).run()
+    """
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr == "['known'] False\n"
