@@ -32,8 +32,8 @@ class Original:
             batch = _TIME.sub(lambda time: b'"time":%d' % (int(time[1]) + number * _COPY_SHIFT_MS), batch)
             yield _MESSAGE_ID.sub(b'"id":"%08x-' % number, batch)
 
-    def write(self, home: Path, batches: Iterable[bytes]) -> Path:
-        header = self.header | {"id": f"session-{uuid.uuid4()}"}
+    def write(self, home: Path, batches: Iterable[bytes], **changes: object) -> Path:
+        header = self.header | {"id": f"session-{uuid.uuid4()}"} | changes
         log = home / "sessions" / self.path.parent.parent.name / header["id"] / self.path.name
         log.parent.mkdir(parents=True)
         append(log, [f"{json.dumps(header)}\n".encode()])

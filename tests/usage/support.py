@@ -37,7 +37,9 @@ class LogWriter:
         self.seq = self.turn = self.step = 0
         self.route = None
         self.lines = []
-        self.line({"type": "session", "version": version, "id": id, "createdAt": at * 1000, "cwd": cwd} | header)
+        self.line(
+            {"type": "session", "version": version, "id": id, "createdAt": at * 1000, "cwd": cwd} | header
+        )
         self.flush()
 
     def line(self, value):
@@ -94,7 +96,9 @@ class LogWriter:
         return {}
 
     def reply(self, usage, *, text="Done."):
-        stream = self.streamed({"type": "usage", "usage": usage}, {"type": "finish", "reason": {"kind": "stop"}})
+        stream = self.streamed(
+            {"type": "usage", "usage": usage}, {"type": "finish", "reason": {"kind": "stop"}}
+        )
         message = {"source": self.route, "content": [{"type": "text", "text": text}]}
         return self.in_step("assistant/message", message=message, usage=usage, **stream)
 

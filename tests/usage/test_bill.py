@@ -27,7 +27,9 @@ def test_retries_forks_subagents_compaction_side_calls_and_a_kill(sandbox, model
     sandbox.configure_plugin("llm-deepseek", {"retryPolicy": {"mode": "normal", "backoff": backoff}})
     with WebDsh(sandbox) as dsh:
         root = dsh.create()
-        helpers = [call(tool, description="look", prompt="Look around.") for tool in ("subagent", "subagent_fork")]
+        helpers = [
+            call(tool, description="look", prompt="Look around.") for tool in ("subagent", "subagent_fork")
+        ]
         model.script(Fail(503), bash("seq 3000"), *helpers, Say("Found it."), session=root)
         dsh.run(root, "Find it")
         eventually(lambda: len({charge.session for charge in model.bill}) == 3)
@@ -45,7 +47,9 @@ def test_retries_forks_subagents_compaction_side_calls_and_a_kill(sandbox, model
         dsh.process.kill()
 
     def unmetered():
-        return {row["session"]: row["unmetered"] for row in cli("usage", "--by", "session", "--json").json["rows"]}
+        return {
+            row["session"]: row["unmetered"] for row in cli("usage", "--by", "session", "--json").json["rows"]
+        }
 
     assert {charge.model for charge in model.bill} == {FLASH, PRO}
     assert reported(cli, "model") == billed(model, lambda charge: f"deepseek-official/{charge.model}")

@@ -59,7 +59,10 @@ def test_a_glance_sees_new_active_and_deleted_sessions(home):
     shutil.rmtree(elsewhere.folder.parent)
     child_of(home, active.run(used(1)).id, "new")
     assert control.index.glance([str(active.folder)])
-    assert [(row.id, row.tokens, row.depth) for row in list_sessions(control)] == [("active", 6, 0), ("new", 1, 1)]
+    assert [(row.id, row.tokens, row.depth) for row in list_sessions(control)] == [
+        ("active", 6, 0),
+        ("new", 1, 1),
+    ]
 
 
 def _overwrite(path):
@@ -106,7 +109,8 @@ def test_a_deleted_or_damaged_cache_is_rebuilt(home, harm, running):
 
 def test_a_home_that_cannot_hold_a_cache_is_still_read(home):
     LogWriter(home).run(used(5))
-    home.suite.write_text("in the way")
+    home.prepare()
+    home.cache.write_text("in the way")
     assert tokens(Control(home)) == {"s1": 5}
 
 
@@ -166,7 +170,11 @@ def test_the_state_follows_the_lock_and_is_a_guess_without_one(home):
         fcntl.flock(lock, fcntl.LOCK_EX)
         assert states()["locked"] == ("working", "None")
     guess = "the state is a guess"
-    assert states() == {"locked": ("crashed", "None"), "recent": ("working", guess), "old": ("crashed", guess)}
+    assert states() == {
+        "locked": ("crashed", "None"),
+        "recent": ("working", guess),
+        "old": ("crashed", guess),
+    }
 
 
 def test_the_pulse_reads_todays_logs_alone(home):

@@ -99,6 +99,11 @@ def test_the_first_snapshot_comes_from_the_cache_without_pydantic(home, control)
         from dshsuite.control import Control
         from dshsuite.home import Home
         from dshsuite_tui.feed import Feed
-        Feed(Control(Home.locate()), lambda first: sys.exit(f"{list(first.by_id)} {'pydantic' in sys.modules}")).run()
+        def publish(first):
+            sys.exit(f"{list(first.by_id)} {'pydantic' in sys.modules}")
+        Feed(Control(Home.locate()), publish).run()
     """
-    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr == "['known'] False\n"
+    assert (
+        subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr
+        == "['known'] False\n"
+    )

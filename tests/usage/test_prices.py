@@ -93,7 +93,10 @@ def test_own_prices_come_first_the_narrowest_wins_and_history_stays():
 def test_a_slice_of_another_vendor_costs_what_genai_prices_says(route, counts, at):
     fresh, read, written, output = counts
     usage = genai_prices.Usage(
-        input_tokens=fresh + read + written, cache_read_tokens=read, cache_write_tokens=written, output_tokens=output
+        input_tokens=fresh + read + written,
+        cache_read_tokens=read,
+        cache_write_tokens=written,
+        output_tokens=output,
     )
     theirs = genai_prices.calc_price(
         usage, route[1], provider_id=route[0], genai_request_timestamp=datetime.fromtimestamp(at, UTC)

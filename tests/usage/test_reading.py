@@ -25,7 +25,12 @@ def home(tmp_path):
 @both_encodings
 @pytest.mark.parametrize("version", range(5))
 def test_every_frame_of_every_version_is_read(home, version, compressed):
-    log = LogWriter(home, version=version, compressed=compressed).run(used(100, 20, 3)).run(used(1, 2, 3)).read()
+    log = (
+        LogWriter(home, version=version, compressed=compressed)
+        .run(used(100, 20, 3))
+        .run(used(1, 2, 3))
+        .read()
+    )
     assert (totals(log).calls, totals(log).tokens, log.summary.meter.tokens) == (2, 129, 129)
     assert (log.summary.title, log.summary.turn_ending, log.problem) == ("Fix the cart", "completed", None)
 

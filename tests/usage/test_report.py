@@ -35,7 +35,7 @@ def column(run, by, field="cost"):
 
 
 def mark_routed(control, session):
-    RoutingStatus(control.db).save(session, Decision(Route(DEEPSEEK, FLASH), "cheap", phrase("auto")))
+    RoutingStatus(control.db).save(session, Decision("auto", "cheap", Route(DEEPSEEK, FLASH), phrase("auto")))
 
 
 def test_each_call_is_priced_at_its_own_model_and_hour(home, cli):

@@ -17,6 +17,7 @@ from dshsuite.control.families import Family, families_of, parent_of
 from dshsuite.control.ledger import Bills, changed_keys, ledger_of, logs_by_session, tiers_of
 from dshsuite.control.presence import Presence, State
 from dshsuite.errors import Refusal, UsageError
+from dshsuite.features.savings.ledger import Ledger as SavingsLedger
 from dshsuite.i18n import Phrase, _
 from dshsuite.logs.events import Header
 from dshsuite.logs.follow import Log
@@ -132,6 +133,7 @@ class _Roster:
         self._by_lock: dict[int | None, str] = {}
         self._bills: Bills = {}
         self._currency = "USD"
+        self._saved: dict[str, float] = {}
         self._families: dict[str, Family] = {}
         self._roots: dict[str, str] = {}
         self._rows: dict[str, tuple[Rank, list[Session]]] = {}
@@ -186,6 +188,8 @@ class _Roster:
     def _follow_bills(self) -> set[str]:
         ledger, bills, currency = ledger_of(self._control), self._bills, self._currency
         self._bills, self._currency = ledger.bills(self._logged), ledger.prices.currency
+        if self._bills is not bills:
+            self._saved = SavingsLedger(self._control.db).shares()
         return changed_keys(bills, self._bills) if currency == self._currency else set(self._roots)
 
     def _remake(self, roots: Collection[str], presence: Presence) -> bool:
@@ -231,6 +235,7 @@ class _Roster:
             cost=bill.cost if bill else None if summary.meter.tokens else 0.0,
             unpriced=bill.unpriced if bill else 0,
             currency=self._currency,
+            saved=self._saved.get(session),
             activity=summary.meter.activity(presence.now) if session in self._due else (),
             turn_ended_at=summary.turn_ended_at,
             turn_ending=summary.turn_ending,

@@ -12,22 +12,23 @@ from dshsuite.logs.frames import DamagedLog
 NEWEST_VERSION = 4
 
 Milliseconds = Annotated[float, Meta(ge=0, le=1e13)]
+Count = Annotated[int, Meta(ge=0, le=10**12)]
 
 
 class Header(Struct, frozen=True, rename="camel", gc=False):
     id: str
-    version: int = 0
+    version: Count = 0
     created_at: Milliseconds = 0
     cwd: str | None = None
     parent_session: str | None = None
     origin: str | None = None
     is_seeded: bool = False
-    seed_length: int = 0
+    seed_length: Count = 0
 
 
 class Event(Struct, rename="camel", gc=False):
     type: str
-    seq: int | None = None
+    seq: Count | None = None
     """Absent from the packed rows of versions 0 and 1."""
     time: Milliseconds = 0
     data: Raw = Raw(b"{}")

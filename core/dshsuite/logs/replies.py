@@ -1,11 +1,9 @@
 """The parts of a model's logged reply that say what it used. Its text is never decoded."""
 
-from typing import Annotated
-
 import msgspec
-from msgspec import Meta, Raw, Struct
+from msgspec import Raw, Struct
 
-Count = Annotated[int, Meta(ge=0, le=10**12)] | None
+from dshsuite.logs.events import Count
 
 _REFUSALS = frozenset(
     {
@@ -16,11 +14,11 @@ _REFUSALS = frozenset(
 
 
 class Usage(Struct, rename="camel", gc=False):
-    input_tokens: Count = 0
-    cache_read_tokens: Count = 0
-    cache_write_tokens: Count = 0
-    output_tokens: Count = 0
-    reasoning_tokens: Count = 0
+    input_tokens: Count | None = 0
+    cache_read_tokens: Count | None = 0
+    cache_write_tokens: Count | None = 0
+    output_tokens: Count | None = 0
+    reasoning_tokens: Count | None = 0
 
 
 class Source(Struct, gc=False):
@@ -60,8 +58,8 @@ class StreamItem(Struct, gc=False):
 class Reply(Struct, gc=False):
     """The data of `assistant/message`, `assistant/attempt`, `assistant/chunk` or `compaction/summary`."""
 
-    turn: int | None = None
-    step: int | None = None
+    turn: Count | None = None
+    step: Count | None = None
     usage: Usage | None = None
     message: Message | None = None
     provider: str | None = None

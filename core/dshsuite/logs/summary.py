@@ -4,9 +4,9 @@ from collections.abc import Callable
 from copy import copy
 from typing import Self
 
-from msgspec import Struct, field
+from msgspec import Struct, convert, field
 
-from dshsuite.logs.events import Event, Header
+from dshsuite.logs.events import Count, Event, Header
 from dshsuite.logs.meter import Call, Meter
 from dshsuite.logs.replies import Reply, decode_reply
 from dshsuite.text import one_line
@@ -118,7 +118,7 @@ class Summary(Struct, array_like=True, gc=False):
         self.provider, self.model = str(config["provider"]), str(config["model"])
 
     def _on_context(self, event: Event) -> None:
-        self.context_window = int(event.read().get("contextWindow") or 0) or None
+        self.context_window = convert(event.read().get("contextWindow") or 0, Count) or None
 
     def _on_user_message(self, event: Event) -> None:
         if not self.title and (data := event.read()).get("source", {}).get("kind") == "user":

@@ -1,6 +1,6 @@
 """What a call cost, at its own time: by the user's prices, else DeepSeek's, else another vendor's."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import UTC, date, datetime, time
 from typing import TYPE_CHECKING
 
@@ -28,8 +28,9 @@ class OwnPrice(Struct, frozen=True):
     currency: str
     since: date | None
 
-    def covers(self, provider: str, model: str) -> bool:
-        return (self.provider or provider).lower() == provider and (self.model or model).lower() == model
+    @property
+    def scope(self) -> tuple[str, str]:
+        return (self.provider or "").lower(), (self.model or "").lower()
 
     def tariff(self) -> Tariff:
         read, write = (self.input if rate is None else rate for rate in (self.cache_read, self.cache_write))
@@ -56,7 +57,7 @@ class Prices:
         self.overrides = msgspec.convert(overrides, Overrides, from_attributes=True)
         self.currency = currency
         self.vendors = {} if vendors is None else vendors
-        self._own: dict[tuple[str, str], list[Tariff]] = {}
+        self._own: dict[tuple[str, str], list[list[Tariff]]] = {}
 
     def cost(
         self,
@@ -80,11 +81,19 @@ class Prices:
     def rates(self, provider: str, model: str, at: float, prompt: float = 0) -> Rates | None:
         """Some vendors' rates rise with the number of tokens in the `prompt`."""
         route = provider.lower(), model.lower()
-        applying = _applying(self._own_tariffs(route), at, prompt) or _applying(
-            self._listed(route), at, prompt
-        )
-        if not applying:
-            return None
+        for tariffs in self._lists(route):
+            if applying := [tariff for tariff in tariffs if tariff.since <= at and prompt > tariff.above]:
+                return self._in_currency(applying, at)
+        return None
+
+    def is_peak(self, at: float) -> bool:
+        """Whether DeepSeek charges its peak rate."""
+        return deepseek.is_peak(at, self.overrides.holidays)
+
+    def next_peak_change(self, at: float) -> float:
+        return deepseek.next_change(at, self.overrides.holidays)
+
+    def _in_currency(self, applying: list[Tariff], at: float) -> Rates | None:
         latest = applying[-1]
         rivals = (each for each in reversed(applying) if each.since == latest.since)
         tariff = next((each for each in rivals if each.currency == self.currency), latest)
@@ -95,21 +104,17 @@ class Prices:
             factor *= (exchange or 1) ** (1 if self.currency == "CNY" else -1)
         return tariff.rates if factor == 1 else tariff.rates.times(factor)
 
-    def is_peak(self, at: float) -> bool:
-        """Whether DeepSeek charges its peak rate."""
-        return deepseek.is_peak(at, self.overrides.holidays)
-
-    def next_peak_change(self, at: float) -> float:
-        return deepseek.next_change(at, self.overrides.holidays)
-
-    def _own_tariffs(self, route: tuple[str, str]) -> list[Tariff]:
+    def _lists(self, route: tuple[str, str]) -> Iterator[Sequence[Tariff]]:
+        """The user's, from the narrowest to the widest, and then the vendor's."""
         if route not in self._own:
-            covering = [price for price in self.overrides.models if price.covers(*route)]
-            covering.sort(
-                key=lambda price: (bool(price.model), bool(price.provider), price.since or date.min)
-            )
-            self._own[route] = [price.tariff() for price in covering]
-        return self._own[route]
+            own = sorted(self.overrides.models, key=lambda price: price.since or date.min)
+            self._own[route] = [
+                tariffs
+                for scope in (route, ("", route[1]), (route[0], ""))
+                if (tariffs := [price.tariff() for price in own if price.scope == scope])
+            ]
+        yield from self._own[route]
+        yield self._listed(route)
 
     def _listed(self, route: tuple[str, str]) -> Sequence[Tariff]:
         provider, model = route
@@ -120,7 +125,3 @@ class Prices:
 
             self.vendors[name] = vendor_tariffs(provider, model)
         return self.vendors[name]
-
-
-def _applying(tariffs: Sequence[Tariff], at: float, prompt: float) -> list[Tariff]:
-    return [tariff for tariff in tariffs if tariff.since <= at and prompt > tariff.above]
