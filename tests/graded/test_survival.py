@@ -95,3 +95,18 @@ def test_a_damaged_run_is_reported_and_kept(web):
     for each in (fork, session):
         assert web.command(each, "/graded off")["kind"] == "success"
     assert db.value("SELECT state FROM graded_states WHERE run = ?", number) == b'{"stage": "lost"}'
+
+
+def test_a_compaction_in_mid_turn_is_made_up_for_in_the_same_request(sandbox, model, control):
+    sandbox.install()
+    sandbox.configure_plugin("compaction-basic", {"thresholdRatio": 0.03, "retainTokens": 10})
+    control.config.set("graded.nudges", 0)
+    look = call("glob", pattern="*")
+    with sdk_host(sandbox) as sdk:
+        model.script(*planning_lines(PLAN), Say("word " * 40_000) + look, Say("A summary."), look)
+        sdk.run(f"/graded {TASK}", session_id="job")
+        sdk.run("approve", session_id="job")
+
+    for request in list(model.requests)[-2:]:
+        assert "A summary." in request.user_text
+        assert request.user_text.count("English works") == 1

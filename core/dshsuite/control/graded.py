@@ -23,6 +23,12 @@ def audit_of(control: Control, session: str, known: Audit | None = None) -> Audi
     return Audit.load(runs, row, control.config)
 
 
+def needs_user(control: Control, session: str | None) -> bool:
+    """Whether the session's run waits for an approval or a verdict, or has stalled."""
+    audit = audit_of(control, session) if session else None
+    return audit is not None and audit.need is not None
+
+
 def stored_audit(control: Control, session: str, back: int = 0) -> Audit:
     """The session's current run, even if that is off; or with `back` an archived one."""
     runs = Runs(control.db)

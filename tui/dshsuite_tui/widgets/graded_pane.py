@@ -39,7 +39,7 @@ class GradedPane(SessionPane):
 def _lines(audit: Audit) -> Iterator[Content]:
     run = audit.run
     if need := audit.need:
-        yield Content.styled(str(need), "$text-warning")
+        yield Content.styled(_("press 3: {need}", need=need), "$text-warning")
     yield Content.styled(f"★ {one_line(run.star.purpose or run.task or '')}", MUTED)
     # What is at hand stays in sight, however many groups came before it.
     working = run.group_of(audit.at_hand) if audit.at_hand else None

@@ -112,8 +112,9 @@ class Examiner(Part):
             for criterion, claim in zip(criteria, given, strict=True)
         )
         extras = [guides.say("review-check", command=check.command, output=check.output)] if check else []
-        if node.remarks:
-            extras.append(guides.say("review-earlier", issues=numbered(node.remarks)))
+        raised = [issue for verdict in node.verdicts for issue in verdict.issues]
+        if issues := dict.fromkeys([*raised, *node.remarks]):
+            extras.append(guides.say("review-earlier", issues=numbered(issues)))
         return guides.say(
             "review-brief",
             title=quoted(node.title),
