@@ -116,8 +116,9 @@ class Savings(Feature):
 
     @on(CacheMissed)
     async def book_cache_loss(self, agent: Agent, hook: CacheMissed) -> None:
-        if (ours := [name for name in hook.added if name in self.bus.tools]) and self._is_on(agent):
-            self._memory(agent).account.book("cache", subject=", ".join(ours), rebilled=hook.tokens)
+        # A reasoning preset reveals DSH's own tools, so only those of MCP servers are surely not our doing.
+        if (ours := [name for name in hook.added if not name.startswith("mcp__")]) and self._is_on(agent):
+            self._memory(agent).account.book("cache", subject=one_line(", ".join(ours)), rebilled=hook.tokens)
 
     @on(NoteSent)
     async def book_note(self, agent: Agent, hook: NoteSent) -> None:

@@ -11,6 +11,7 @@ from dshsuite.store.database import Schema, Tables
 
 PRICE_PERIOD = 900
 """Entries within so many seconds are priced together. Tariffs and days change on such boundaries."""
+TIMELINE_POINTS = 240
 OF_RESULTS = ("trim", "dedupe", "rules", "reread")
 
 
@@ -164,6 +165,19 @@ class Ledger(Tables):
             GROUP BY CAST(at / {PRICE_PERIOD} AS INTEGER), session, technique, tool, dry, provider, model
         """
         return map(Sum._make, self.db.execute(query, since))
+
+    def timeline(self, since: float = 0) -> list[tuple[float, int]]:
+        """Net tokens by time, in at most `TIMELINE_POINTS` steps."""
+        first, last = self.db.execute("SELECT MIN(at), MAX(at) FROM ledger WHERE at >= ?", since).fetchone()
+        query = (
+            "SELECT MIN(at), SUM(before - after) FROM ledger WHERE at >= ?1 AND NOT dry"
+            " GROUP BY CAST((at - ?1) / ?2 AS INTEGER) ORDER BY 1"
+        )
+        return (
+            self.db.execute(query, first, (last - first) / (TIMELINE_POINTS - 1) or 1).fetchall()
+            if last
+            else []
+        )
 
     def latest(self, limit: int, **equal: str) -> list[Entry]:
         """Newest first. Keywords name columns that must have the given value."""

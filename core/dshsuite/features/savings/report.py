@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from datetime import date
+from itertools import accumulate
 
 from msgspec import Struct
 
@@ -47,12 +48,19 @@ class Report(Struct):
     timeline: list[tuple[float, int]]
     """Net tokens by time, oldest first."""
 
+    def running_net(self, points: int) -> list[int]:
+        """Net tokens so far, at even steps from before the first entry to the last."""
+        first, last = self.timeline[0][0], self.timeline[-1][0]
+        changes = [0] * points
+        for at, tokens in self.timeline:
+            changes[1 + int((points - 2) * (at - first) / (last - first or 1))] += tokens
+        return list(accumulate(changes))
+
 
 def report_of(ledger: Ledger, prices: Prices, since: float = 0) -> Report:
     net, dry_run, unpriced = Line(), Line(), 0
     by_kind: dict[str, Line] = {kind: Line() for kind in KINDS}
     techniques, tools, sessions, days = (defaultdict[str, Line](Line) for _each in range(4))
-    timeline: dict[float, int] = defaultdict(int)
     for part in ledger.sums(since):
         money = _money(part, prices)
         if part.dry:
@@ -68,7 +76,6 @@ def report_of(ledger: Ledger, prices: Prices, since: float = 0) -> Report:
         ]
         for line in (*lines, tools[part.tool]) if part.tool else lines:
             line.add(part, money)
-        timeline[part.at] += part.tokens
         unpriced += abs(part.tokens) if money is None else 0
     returned = sum(ledger.result_tokens(since).values())
     return Report(
@@ -83,7 +90,7 @@ def report_of(ledger: Ledger, prices: Prices, since: float = 0) -> Report:
         _largest_first(tools),
         _largest_first(sessions),
         dict(sorted(days.items())),
-        sorted(timeline.items()),
+        ledger.timeline(since),
     )
 
 

@@ -23,6 +23,18 @@ KINDS: dict[Kind, tuple[Technique, ...]] = {
 KIND_OF: dict[str, Kind] = {technique: kind for kind, members in KINDS.items() for technique in members}
 
 
+def kind_label(kind: str) -> str:
+    return {
+        "trim": _("trim"),
+        "dedupe": _("dedupe"),
+        "rules": _("rules"),
+        "reread": _("re-read"),
+        "inject": _("inject"),
+        "summary": _("summaries"),
+        "overhead": _("overhead"),
+    }[kind]
+
+
 def technique_label(technique: str) -> str:
     return {
         "repeat": _("identical output"),

@@ -1,0 +1,81 @@
+"""A fix in a long file with a noisy test run, in which most of what tools return is not news."""
+
+from dshsuite.demo.script import Say, bash, call
+from dshsuite.demo.stage import Stage
+
+COUNTRIES = (
+    "at",
+    "be",
+    "ch",
+    "cz",
+    "de",
+    "dk",
+    "es",
+    "fi",
+    "fr",
+    "gr",
+    "ie",
+    "it",
+    "nl",
+    "no",
+    "pl",
+    "pt",
+    "se",
+)
+WEIGHTS = range(1, 7)
+MISTYPED = {"de": "7", "no": "11", "pt": "14"}
+"""What three of the base prices should be. The file has them ten times too high."""
+
+
+def _base_price(country: str) -> int:
+    return int(MISTYPED.get(country, 5 + COUNTRIES.index(country)))
+
+
+def _rates() -> str:
+    function = '''
+def shipping_{country}(parcel):
+    """The price in euros of sending `parcel` to {name}."""
+    if parcel.kilograms <= 0:
+        raise ValueError("a parcel must weigh something")
+    base_{country} = {base}
+    surcharge = 4 if parcel.express else 0
+    return base_{country} + 2 * parcel.kilograms + surcharge
+'''
+    return "\n".join(
+        function.format(
+            country=code, name=code.upper(), base=_base_price(code) * (10 if code in MISTYPED else 1)
+        )
+        for code in COUNTRIES
+    ).lstrip()
+
+
+def _test_script() -> str:
+    """Prints what a test runner would, from the prices in the file. It needs nothing but a shell."""
+    prices = " ".join(f"{code}:{_base_price(code)}" for code in COUNTRIES)
+    return f"""failed=0
+for price in {prices}; do
+  country=${{price%:*}}
+  for kg in {" ".join(map(str, WEIGHTS))}; do
+    test="tests/test_rates.py::test_shipping[$country-${{kg}}kg]"
+    if grep -q "base_$country = ${{price#*:}}$" rates.py; then echo "$test PASSED"
+    else echo "$test FAILED"; failed=$((failed + 1)); fi
+  done
+done
+echo "===== $failed failed, $(({len(COUNTRIES) * len(WEIGHTS)} - failed)) passed ====="
+[ $failed = 0 ]
+"""
+
+
+def play(stage: Stage) -> None:
+    session = stage.open(
+        "Fix the shipping prices", "shipping", {"rates.py": _rates(), "test.sh": _test_script()}
+    )
+    read, test = call("read", file_path="rates.py"), bash("sh test.sh", "Run the tests")
+    steps = [test, read]
+    for country, price in MISTYPED.items():
+        wrong, right = f"base_{country} = {price}0", f"base_{country} = {price}"
+        steps += [call("edit", file_path="rates.py", old_string=wrong, new_string=right), read, test]
+    ending = Say("Three base prices had a stray zero. All tests pass now.")
+    stage.act(
+        session, "Some shipping prices are far too high. Find and fix them.", [*steps, ending], pace=1.5
+    )

@@ -1,0 +1,44 @@
+"""A running total that may be negative."""
+
+from math import ceil
+
+from textual.content import Content
+from textual.widget import Widget
+
+from dshsuite.features.savings.report import Report
+
+_RISING = " ▁▂▃▄▅▆▇█"
+_FALLING = " ▔▔▀▀▀███"
+
+
+class NetChart(Widget):
+    """Gains rise from the zero line, and losses hang from it."""
+
+    DEFAULT_CLASSES = "pane"
+
+    _report: Report | None = None
+
+    def show(self, report: Report) -> None:
+        self._report = report
+        self.refresh()
+
+    def render(self) -> Content:
+        width, height = self.content_size
+        if self._report is None or width < 3 or height < 2:
+            return Content()
+        totals = self._report.running_net(width)
+        gain, loss = max(totals), -min(totals)
+        above = round(height * gain / (gain + loss or 1))
+        above = min(max(above, gain > 0), height - (loss > 0))
+        eighth = max(gain / (above or 1), loss / (height - above or 1), 1) / 8
+
+        def row(blocks: str, sign: int, distance: int) -> str:
+            eighths = (ceil(sign * total / eighth) - 8 * distance for total in totals)
+            return "".join(blocks[min(8, max(0, filled))] for filled in eighths)
+
+        return Content("\n").join(
+            [
+                *(Content.styled(row(_RISING, 1, level), "$success") for level in reversed(range(above))),
+                *(Content.styled(row(_FALLING, -1, level), "$warning") for level in range(height - above)),
+            ]
+        )
