@@ -115,6 +115,18 @@ def test_a_repeat_is_flagged_once_and_its_action_ends_with_the_turn(web, home, a
     assert len(journalled(home, session, "repeat")) == entries
 
 
+def test_a_new_session_and_a_fork_have_spent_nothing(web, home, cli):
+    session = web.create()
+    assert cli("send", session, "/budget").out.splitlines()[1:] == ["No budget is set."]
+    web.command(session, "/budget 1 pause")
+    web.run(session, "Work")
+    fork = web.rpc("session/fork", request={"sessionId": session})["sessionId"]
+    web.run(fork, "Go on")
+
+    assert len(web.sandbox.model.of(fork)) == 1
+    assert "$2.00 of $1.00" in cli("send", session, "/budget").out
+
+
 def test_an_unpriced_route_is_flagged_and_not_counted_as_free(web, home, cli):
     session = web.create()
     configure(home, session, "tiers.cheap", {"provider": "backup", "model": "b1"})

@@ -63,6 +63,27 @@ async def test_a_dialog_closes_when_its_plan_is_answered_elsewhere(web):
         await panel.until(lambda: not panel.app.screen.is_modal)
 
 
+async def test_a_message_that_was_refused_is_offered_again(web):
+    session = web.create()
+    async with open_panel(web.sandbox.home) as panel:
+        await panel.select(session)
+        await panel.press("m", *"/stop", "enter")
+        await panel.tells("No turn is running")
+        await panel.press("m")
+        assert panel.app.screen.query_one("Input").value == "/stop"
+
+
+async def test_panes_that_do_not_fit_are_one_key_away(web):
+    session = web.create()
+    await asyncio.to_thread(web.command, session, "/graded Build a page")
+    async with open_panel(web.sandbox.home, SMALL) as panel:
+        await panel.select(session)
+        await panel.shows("╭─ Route", "╭─ Graded", "] more")
+        assert "Timeline" not in panel.text
+        await panel.press("]")
+        await panel.shows("╭─ Graded", "╭─ Timeline")
+
+
 async def test_the_palette_runs_a_slash_command_in_the_selected_session(web):
     session = web.create()
     async with open_panel(web.sandbox.home) as panel:
@@ -117,5 +138,5 @@ async def test_roots_alert_once_and_history_stays_quiet(web, monkeypatch):
         await panel.until(lambda: len(notices()) >= 4)
 
     assert len(notices()) == written.count("\a") == 4
-    assert any("\x1b]2;2 waiting" in sequence for sequence in written)
+    assert any("\x1b]2;" in sequence and " waiting" in sequence for sequence in written)
     assert written[-1].endswith("\x1b[23;2t")

@@ -141,14 +141,16 @@ class SuiteApp(App[None]):
         """Send a message or a slash command, and show the reply."""
 
         def deliver() -> str | None:
-            reply = send(self.control, session, text)
-            self.unsent.pop(session.id, None)
+            try:
+                reply = send(self.control, session, text)
+            except Exception:
+                self.unsent[session.id] = text
+                raise
             if len(reply) <= LONGEST_TOAST and "\n" not in reply:
                 return reply
             self.call_later(self._show_reply, text, reply)
             return None
 
-        self.unsent[session.id] = text
         self.perform(deliver)
 
     def confirm(self, question: str, verb: str, action: Callable[[], object]) -> None:
@@ -167,7 +169,7 @@ class SuiteApp(App[None]):
         from dshsuite_tui.palette import Palette
 
         if not self.screen.is_modal:
-            self.push_screen(Palette())
+            self.push_screen(Palette(self.selected_session))
 
     def action_help(self) -> None:
         self.push_screen(HelpScreen(list(self.screen.active_bindings.values())))

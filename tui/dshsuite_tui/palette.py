@@ -21,6 +21,8 @@ from dshsuite_tui.widgets.session_table import title_of
 if TYPE_CHECKING:
     from dshsuite_tui.app import SuiteApp
 
+NAME_WIDTH = 12
+
 
 class Entry(NamedTuple):
     name: str
@@ -29,7 +31,7 @@ class Entry(NamedTuple):
 
     @property
     def label(self) -> Content:
-        return Content.assemble(self.name, (f"  {self.note}", "not bold $foreground-muted"))
+        return Content.assemble(self.name.ljust(NAME_WIDTH), (f"  {self.note}", "not bold $foreground-muted"))
 
 
 class Entries(Provider):
@@ -107,7 +109,10 @@ class SlashCommands(Entries):
 
 
 class Palette(CommandPalette):
-    def __init__(self) -> None:
-        super().__init__(
-            [Keys, SlashCommands], placeholder=_("An action, or a slash command such as /tier cheap")
-        )
+    def __init__(self, session: Session | None) -> None:
+        placeholder = _("An action")
+        if session and session.live:
+            placeholder = _(
+                "An action, or a slash command for {title}", title=one_line(title_of(session), 36)
+            )
+        super().__init__([Keys, SlashCommands], placeholder=placeholder)

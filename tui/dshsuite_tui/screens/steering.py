@@ -65,7 +65,7 @@ class SteeringScreen(SuiteScreen):
                 self.app.send(session, text)
 
         question = _("Message to {title}", title=one_line(title_of(session), 50))
-        draft = self.app.unsent.get(session.id, "")
+        draft = self.app.unsent.pop(session.id, "")
         self.app.push_screen(AskText(question, draft, _("text, or a slash command")), written)
 
     def action_stop(self) -> None:

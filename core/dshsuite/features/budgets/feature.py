@@ -7,8 +7,11 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from dshsuite.config.ui import UiSettings
 from dshsuite.contracts.agent import Agent
+from dshsuite.contracts.calls import HostError
 from dshsuite.contracts.declarations import command, on
 from dshsuite.contracts.feature import Feature, Services
 from dshsuite.contracts.hooks import AgentStopped, SettingsChanged, ToolFinished, TurnEnded
@@ -49,7 +52,7 @@ class Budgets(Feature):
     @on(AgentStopped)
     async def forget(self, agent: Agent, _hook: AgentStopped) -> None:
         self._end_circle(agent)
-        if all(other.root != agent.root for other in self.bus.agents.values()):
+        if not self._family(agent):
             self._accounts.pop(agent.root, None)
 
     @on(Step)
@@ -83,7 +86,7 @@ class Budgets(Feature):
     async def reconsider(self, agent: Agent, _hook: SettingsChanged) -> None:
         if self._account(agent).is_restrained:
             await self._review(agent)
-            self._wake(agent.root)
+            self._wake(agent)
 
     @on(ToolFinished)
     async def count_repeats(self, agent: Agent, call: ToolFinished) -> None:
@@ -120,8 +123,10 @@ class Budgets(Feature):
             self._circles.pop(key, None)
         self._stored.save(agent.root, account)
         self.journal.record(agent.root, "resume", phrase("you resumed"))
-        self._wake(agent.root)
-        await self.host.call(StartKeptTurn(), self.bus.agents.get(agent.root, agent))
+        self._wake(agent)
+        for member in self._family(agent):
+            with suppress(HostError):  # A subagent may have closed since.
+                await self.host.call(StartKeptTurn(), member)
         return " ".join(lines)
 
     @command("budget", "Show what was spent, or set this session's budget", "AMOUNT|off alert|cheap|pause")
@@ -142,7 +147,9 @@ class Budgets(Feature):
 
     async def _measure(self, agent: Agent) -> Spent:
         prices, currency = self.settings(PriceSettings, agent), self.settings(UiSettings, agent).currency
-        return await self._meter.measure(agent.root, prices, currency, self.services.clock())
+        spent = await self._meter.measure(agent.root, prices, currency, self.services.clock())
+        # A session has no log until its first request, and then nothing is missing.
+        return spent if agent.is_child or agent.situation.last else replace(spent, gaps=())
 
     async def _review(self, agent: Agent, *, holding: bool = False) -> Account:
         """Bring the account in line with the spending and the settings as they are now."""
@@ -159,7 +166,7 @@ class Budgets(Feature):
 
     async def _review_last_reply(self, agent: Agent) -> None:
         """No step follows a turn's last reply, which may be the one that reaches the budget."""
-        with suppress(Refusal):  # A subagent closes with its turn, and its parent's next step counts it.
+        with suppress(HostError):  # A subagent closes with its turn, and its parent's next step counts it.
             await self.host.call(FlushLog(), agent)
             await self._review(agent)
 
@@ -203,7 +210,10 @@ class Budgets(Feature):
         for session in {agent.id, agent.root}:
             self._live.set_need(session, f"pause {agent.id}", need)
 
-    def _wake(self, root: str) -> None:
-        for held, changed in self._held.items():
-            if held in self.bus.agents and self.bus.agents[held].root == root:
+    def _wake(self, agent: Agent) -> None:
+        for member in self._family(agent):
+            if changed := self._held.get(member.id):
                 changed.set()
+
+    def _family(self, agent: Agent) -> list[Agent]:
+        return [other for other in self.bus.agents.values() if other.root == agent.root]
