@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from dshsuite.control.sessions import find_session
 from dshsuite.demo.script import Fail, Hang, Say, call
 from dshsuite.features.routing.status import RoutingStatus
 from tests.support import FLASH, PRO, eventually, sdk_host
@@ -97,8 +98,6 @@ def test_a_rejected_key_skips_the_rest_of_its_provider(rig):
 
 
 def test_each_route_is_tried_once_and_the_error_names_every_hop(rig):
-    from dshsuite.control.sessions import find_session
-
     rig.configure(tiers=chain(B1, B1 | {"effort": "low"}, DEEPSEEK_PRO))
     session = rig.dsh.create()
     rig.model.outages.update({FLASH: Fail(402, "no funds"), "b1": Fail(402, "no plan"), PRO: Fail(402)})

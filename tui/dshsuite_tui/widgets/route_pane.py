@@ -1,22 +1,33 @@
 """Where the selected session's next request goes, and why."""
 
+import time
 from collections.abc import Iterator
 
 from textual.app import ComposeResult
 from textual.content import Content
 
+from dshsuite.contracts.questions import Decision
+from dshsuite.control.routes import Link, list_links
 from dshsuite.control.sessions import Session
 from dshsuite.control.tiers import is_pending
-from dshsuite.features.routing.status import RoutingStatus
+from dshsuite.features.routing.status import RoutingStatus, countdown, running_effects
 from dshsuite.i18n import _
 from dshsuite.text import one_line
 from dshsuite_tui.widgets.marks import tier_label
 from dshsuite_tui.widgets.session_pane import SessionPane
 from dshsuite_tui.widgets.text import Text
+from dshsuite_tui.widgets.ticker import Ticker
+
+MUTED = "$foreground-muted"
+IN_USE = ("● ", "$text-success")
 
 
 class RoutePane(SessionPane):
     BORDER_TITLE = _("Route")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._ticker = Ticker(self, lambda: self.show(self.app.selected_session))
 
     def compose(self) -> ComposeResult:
         yield Text()
@@ -25,12 +36,26 @@ class RoutePane(SessionPane):
         self.query_one(Text).show(Content("\n").join(self._lines(session)) if session else "")
 
     def _lines(self, session: Session) -> Iterator[Content]:
-        control = self.app.control
-        tiers = control.config.settings(session.scope).tiers
-        decision = RoutingStatus(control.db).of(session.id) if session.live else None
+        control, now = self.app.control, time.time()
+        tiers, status = control.config.settings(session.scope).tiers, RoutingStatus(control.db)
+        decision = status.of(session.id) if session.live else None
+        links = list_links(control, tiers, now, session.id)
+        effects = list(running_effects(status.state_of(session.id), now))
+        self._ticker.tick_if(bool(effects) or any(link.cooldown for link in links))
+        yield from self._summary(session, decision)
+        for effect, until in effects:
+            yield Content.styled(f"{effect} {countdown(until - now)}", "$text-warning")
+        own = control.config.source("tiers.mode", session.scope) == "session"
+        yield _field(_("mode"), Content.assemble(tiers.mode, ("" if own else _(" (default)"), MUTED)))
+        for link in links:
+            yield _field("" if link.place else tier_label(link.tier).plain, _link(link, decision, now))
+        if decision and not any(link.serves(decision) for link in links):
+            yield _field(_("own"), Content.assemble(IN_USE, one_line(decision.route.model)))
+
+    def _summary(self, session: Session, decision: Decision | None) -> Iterator[Content]:
         if session.remark:
             yield Content.styled(str(session.remark), "$text-warning")
-        if is_pending(control, session):
+        if is_pending(self.app.control, session):
             yield Content.styled(_("saved; waiting for the engine"), "$text-warning")
         elif decision:
             head = tier_label(decision.tier) if decision.tier else Content(_("unrouted"))
@@ -39,24 +64,20 @@ class RoutePane(SessionPane):
         elif session.is_open:
             yield Content.styled(_("unrouted: its DSH runs without dshsuite"), "$text-warning")
         else:
-            yield Content.styled(_("closed; the mode holds when it resumes"), "$foreground-muted")
-        own = control.config.source("tiers.mode", session.scope) == "session"
-        yield _field(
-            _("mode"), Content.assemble(tiers.mode, ("" if own else _(" (default)"), "$foreground-muted"))
+            yield Content.styled(_("closed; the mode holds when it resumes"), MUTED)
+
+
+def _link(link: Link, decision: Decision | None, now: float) -> Content:
+    name = one_line(link.route.model)
+    if link.cooldown:
+        left = countdown(link.cooldown.until - now)
+        return Content.assemble(
+            ("✕ ", "$text-error"), name, (f" {link.cooldown.label} {left}", "$text-error")
         )
-        for tier in ("strong", "cheap"):
-            in_use = decision is not None and decision.tier == tier
-            route = decision.route if decision and in_use else tiers.of(tier)
-            lamp = ("● ", "$text-success") if in_use else ("○ ", "$foreground-muted")
-            yield _field(
-                tier_label(tier).plain,
-                Content.assemble(
-                    lamp, one_line(route.model), (f" {route.effort or ''}", "$foreground-muted")
-                ),
-            )
-        if decision and not decision.tier:
-            yield _field(_("own"), Content.assemble(("● ", "$text-success"), one_line(decision.route.model)))
+    if decision and link.serves(decision):
+        return Content.assemble(IN_USE, name, (f" {decision.route.effort or ''}", MUTED))
+    return Content.assemble(("○ ", MUTED), name, (f" {link.route.effort or ''}", MUTED))
 
 
 def _field(name: str, value: Content) -> Content:
-    return Content.styled(name, "$foreground-muted").truncate(8, pad=True) + value
+    return Content.styled(name, MUTED).truncate(8, pad=True) + value

@@ -12,10 +12,10 @@ from dshsuite.contracts.models import ModelInfo, Route
 from dshsuite.errors import UsageError
 from dshsuite.features.routing.advice import Advice, AdvisorArguments, ReviewArguments
 from dshsuite.features.routing.edits import (
-    OWN_PROVIDER,
     check_route,
     info_of,
     parse_choice,
+    parse_route,
     save_chain,
     save_policy,
     written_chain,
@@ -26,7 +26,6 @@ from dshsuite.features.routing.report import Report, concerns, headline
 from dshsuite.features.routing.router import Part
 from dshsuite.features.routing.settings import (
     EFFORTS,
-    FOLLOW_SESSION,
     POLICIES,
     TIERS,
     SubagentSettings,
@@ -57,6 +56,8 @@ class Commands(Part):
             raise UsageError(_("/tier {name} takes nothing after it.", name=name))
         if name in MODES:
             set_mode(self.services.config, agent.scope, name, await self.services.catalog.refresh())
+            self.router.enter_mode(agent, name)
+            await self.router.preview(agent)
             return headline(await self.router.facts(agent))
         return await {"status": self._status, "plan": self._plan, "models": self._models}[name](agent)
 
@@ -105,9 +106,9 @@ class Commands(Part):
         first, *fallbacks = _split_at("--fallback", text.split())
         if not first:
             raise _usage(SET_USAGE)
-        tier, route = parse_choice(first[0], TIERS), _parse_route(first[1:])
+        tier, route = parse_choice(first[0], TIERS), parse_route(first[1:])
         old, *kept = written_chain(self.settings(TierSettings, agent).of(tier))
-        chain = [route, *map(_parse_route, fallbacks)]
+        chain = [route, *map(parse_route, fallbacks)]
         listed = await self.services.catalog.refresh()
         known = [*listed, *filter(None, (await self.services.catalog.describe(chain)).values())]
         if not route.effort and (info := info_of(route, known)) and info.efforts:
@@ -161,17 +162,6 @@ def _split_at(flag: str, words: Sequence[str]) -> list[list[str]]:
         else:
             groups[-1].append(word)
     return groups
-
-
-def _parse_route(words: Sequence[str]) -> Route:
-    match words:
-        case [model] if model.lower() == FOLLOW_SESSION:
-            return Route(OWN_PROVIDER, FOLLOW_SESSION)
-        case [provider, model]:
-            return Route(provider, model)
-        case [provider, model, effort]:
-            return Route(provider, model, parse_choice(effort, EFFORTS))
-    raise _usage(SET_USAGE)
 
 
 def _with_efforts(info: ModelInfo) -> str:

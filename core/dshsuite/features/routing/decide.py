@@ -77,6 +77,13 @@ def decide(facts: Facts) -> Decision:
     return Decision(facts.tiers.mode, None, facts.asked or facts.situation.origin.route, reason, notes)
 
 
+def is_strong_in_name(facts: Facts, decision: Decision) -> bool:
+    """Whether strong has fallen back to the cheap tier's own model, which must not lift the guard."""
+    origin = facts.situation.origin.route
+    strong, cheap = route_for(facts.tiers.strong, origin), route_for(facts.tiers.cheap, origin)
+    return decision.tier == "strong" and decision.route.target == cheap.target != strong.target
+
+
 def is_pick(origin: Origin) -> bool:
     return origin.kind == "pick" or (origin.kind == "launch" and not is_stock(origin.route))
 

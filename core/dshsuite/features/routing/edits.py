@@ -8,6 +8,7 @@ from dshsuite.contracts.models import ModelInfo, Route, Tier
 from dshsuite.errors import Refusal, UsageError
 from dshsuite.features.routing.fit import DEEPSEEK_PROVIDERS
 from dshsuite.features.routing.settings import (
+    EFFORTS,
     FOLLOW_SESSION,
     Policy,
     Preference,
@@ -32,6 +33,17 @@ def parse_choice(text: str, choices: Sequence[ChoiceT]) -> ChoiceT:
         if choice == text.lower():
             return choice
     raise UsageError(_("{text} is not one of {choices}.", text=text, choices=", ".join(choices)))
+
+
+def parse_route(words: Sequence[str]) -> Route:
+    match words:
+        case [model] if model.lower() == FOLLOW_SESSION:
+            return Route(OWN_PROVIDER, FOLLOW_SESSION)
+        case [provider, model]:
+            return Route(provider, model)
+        case [provider, model, effort]:
+            return Route(provider, model, parse_choice(effort, EFFORTS))
+    raise UsageError(_("Usage: a route is PROVIDER MODEL [EFFORT]."))
 
 
 def written_chain(settings: RouteSettings) -> list[Route]:

@@ -1,5 +1,7 @@
 """Wires routing into DSH."""
 
+from msgspec.structs import replace
+
 from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.declarations import on
 from dshsuite.contracts.feature import Feature, Services
@@ -18,7 +20,7 @@ from dshsuite.contracts.questions import Decision, LastDecision, NextDecision
 from dshsuite.contracts.step import Step, StepPlan
 from dshsuite.features.routing.advice import Advice
 from dshsuite.features.routing.commands import Commands
-from dshsuite.features.routing.decide import decide, why_closed
+from dshsuite.features.routing.decide import decide, is_strong_in_name
 from dshsuite.features.routing.effort import EffortLadder
 from dshsuite.features.routing.messages import RefreshRoutes
 from dshsuite.features.routing.recovery import Recoveries
@@ -89,10 +91,13 @@ class Routing(Feature):
     @on(LastDecision)
     async def last_decision(self, agent: Agent, _question: LastDecision) -> Decision | None:
         used, sent = self._router.state(agent).used, agent.situation.last
-        if sent is None or (used and used.route.target == sent.target):
-            return used
+        if used and (sent is None or used.route.target == sent.target):
+            is_weak = used.tier == "strong" and is_strong_in_name(await self._router.facts(agent), used)
+            return replace(used, tier="cheap") if is_weak else used
+        if sent is None:
+            return None
         facts = await self._router.facts(agent)
-        tier = None if why_closed(facts) or not decide(facts).tier else facts.tier_of(sent) or "cheap"
+        tier = (facts.tier_of(sent) or "cheap") if decide(facts).tier else None
         return Decision(facts.tiers.mode, tier, sent, phrase("sent while the engine was down"))
 
     def _end_wishes(self, agent: Agent) -> None:

@@ -12,7 +12,7 @@ from dshsuite.features.routing.modes import describe_mode
 from dshsuite.features.routing.preferences import in_task_order, target_of, why_inactive
 from dshsuite.features.routing.settings import TIERS, SubagentSettings, TierSettings
 from dshsuite.features.routing.state import AgentState
-from dshsuite.features.routing.status import countdown, summarise
+from dshsuite.features.routing.status import countdown, running_effects, summarise
 from dshsuite.i18n import _
 from dshsuite.store.journal import Entry
 
@@ -100,14 +100,6 @@ def headline(facts: Facts) -> str:
         meaning=describe_mode(facts.tiers.mode),
         decision=summarise(decision),
     )
-
-
-def running_effects(state: AgentState, now: float) -> Iterator[tuple[str, float]]:
-    """What holds for an agent only for a while, and until when."""
-    if state.escalated_until > now:
-        yield _("Escalated"), state.escalated_until
-    if state.effort_until > now:
-        yield _("Effort {effort}", effort=state.effort), state.effort_until
 
 
 def concerns(tiers: TierSettings, origin: Route, catalog: Collection[ModelInfo]) -> Iterator[str]:

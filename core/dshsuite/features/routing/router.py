@@ -78,8 +78,9 @@ class Router:
         tiers, memory = config.section(TierSettings, agent.scope), self.memory(agent)
         state, root_state, origin = memory.state, self.state(root), root.situation.origin
         if state.mode != tiers.mode:
-            self._enter_mode(agent, tiers.mode)
-        asked = state.asked or (situation.origin.route if situation.origin.kind == "asked" else None)
+            self.enter_mode(agent, tiers.mode)
+        if situation.origin.kind == "asked" and not state.assigned:
+            state.asked = state.asked or situation.origin.route
         routes = [*chain_for(tiers.strong, origin.route), *chain_for(tiers.cheap, origin.route)]
         return Facts(
             tiers,
@@ -90,7 +91,7 @@ class Router:
             planning=await bus.ask(IsPlanning(), agent),
             cheap_only=await bus.ask(CheapOnly(), agent),
             assigned=state.assigned,
-            asked=None if state.assigned else asked,
+            asked=state.asked,
             policy=config.section(SubagentSettings, agent.scope).policy if agent.is_child else "inherit",
             escalated=now < state.escalated_until,
             wish=state.wish or (root_state.wish_for_children if agent.is_child else None),
@@ -143,7 +144,8 @@ class Router:
             loop = asyncio.get_running_loop()
             memory.expiry = loop.call_later(wait, lambda: bus.spawn(self.preview(agent)))
 
-    def _enter_mode(self, agent: Agent, mode: str) -> None:
+    def enter_mode(self, agent: Agent, mode: str) -> None:
+        """End the agent's fallback, escalation and raised effort."""
         state = self.state(agent)
         is_change = bool(state.mode)
         state.enter_mode(mode)

@@ -1,11 +1,15 @@
 """What routing remembers of an agent, beside its settings."""
 
+from typing import TYPE_CHECKING
+
 from msgspec import Struct
 
 from dshsuite.contracts.messages import Record
 from dshsuite.contracts.models import Route, Tier
 from dshsuite.contracts.questions import Decision
-from dshsuite.features.routing.settings import EscalationSettings
+
+if TYPE_CHECKING:
+    from dshsuite.features.routing.settings import EscalationSettings
 
 
 class Arrangement(Struct, frozen=True):
@@ -55,7 +59,7 @@ class AgentState(Struct, omit_defaults=True):
         self.wish = self.wish_for_children = self.effort = None
         self.escalated_until = self.effort_until = 0
 
-    def count_error(self, rule: EscalationSettings, now: float) -> bool:
+    def count_error(self, rule: "EscalationSettings", now: float) -> bool:
         """Returns whether this error starts an escalation."""
         self.errors = (*(at for at in self.errors if now - at <= rule.window), now)
         if not 0 < rule.errors <= len(self.errors):

@@ -1,13 +1,14 @@
 """Routing's read model: where each session's next request goes."""
 
 import math
+from collections.abc import Iterator
 
 import msgspec
 
 from dshsuite.contracts.models import Tier
 from dshsuite.contracts.questions import Decision
 from dshsuite.features.routing.state import AgentState
-from dshsuite.i18n import Phrase, phrase
+from dshsuite.i18n import Phrase, _, phrase
 from dshsuite.store.database import Schema, Tables
 from dshsuite.text import short_duration
 
@@ -56,6 +57,14 @@ def summarise(decision: Decision) -> Phrase:
     for note in decision.notes:
         text = phrase("{text}; {note}", text=text, note=note)
     return text
+
+
+def running_effects(state: AgentState, now: float) -> Iterator[tuple[str, float]]:
+    """What holds for an agent only for a while, and until when."""
+    if state.escalated_until > now:
+        yield _("Escalated"), state.escalated_until
+    if state.effort_until > now:
+        yield _("Effort {effort}", effort=state.effort), state.effort_until
 
 
 def countdown(seconds: float) -> str:

@@ -11,7 +11,7 @@ from dshsuite.contracts.declarations import ToolReply, on, tool
 from dshsuite.contracts.models import Route, Tier
 from dshsuite.contracts.questions import Decision, StrongTakeover
 from dshsuite.errors import Refusal
-from dshsuite.features.routing.decide import WISHED, decide
+from dshsuite.features.routing.decide import WISHED, decide, is_strong_in_name
 from dshsuite.features.routing.fit import chain_for, distinct
 from dshsuite.features.routing.router import Part
 from dshsuite.features.routing.settings import Effort, Policy
@@ -50,6 +50,8 @@ class Wishes(Part):
     async def why_no_takeover(self, agent: Agent, _question: StrongTakeover) -> Phrase | None:
         facts = replace(await self.router.facts(agent), wish="strong")
         decision = decide(facts)
+        if is_strong_in_name(facts, decision):
+            return phrase("strong has fallen back to the cheap tier's model")
         return None if decision.tier == "strong" else _obstacle(decision)
 
     @tool("tier_route", TEXTS["tier_route"], RouteArguments)

@@ -110,6 +110,7 @@ class Workers(Part):
     @on(HistorySummarised)
     async def forget_telling(self, agent: Agent, _hook: HistorySummarised) -> None:
         self.router.state(agent).told = ""
+        self.router.save(agent)
 
     @on(TurnEnded)
     async def learn_rights(self, agent: Agent, _hook: TurnEnded) -> None:

@@ -1,0 +1,146 @@
+"""The tiers' routes and the subagents, as the panel shows them."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from msgspec import Struct
+
+from dshsuite.contracts.catalog import StoredCatalog
+from dshsuite.contracts.models import Route, Tier
+from dshsuite.contracts.questions import Decision
+from dshsuite.control import Control
+from dshsuite.control.hosts import ask_host, running_hosts
+from dshsuite.control.sessions import Session
+from dshsuite.features.routing.edits import written_chain
+from dshsuite.features.routing.failures import Cooldown, targets_of
+from dshsuite.features.routing.fit import DEEPSEEK_PROVIDERS
+from dshsuite.features.routing.health import LastFailure, RouteHealth
+from dshsuite.features.routing.messages import RefreshRoutes
+from dshsuite.features.routing.preferences import target_of, why_inactive
+from dshsuite.features.routing.settings import TASKS, TIERS, Task, TierSettings
+from dshsuite.features.routing.status import RoutingStatus
+from dshsuite.i18n import Phrase, _
+from dshsuite.store.journal import Entry, Journal
+
+EVENT_KINDS = ("fallback", "escalation", "effort", "configure", "advice", "review")
+LISTED = 50
+
+
+class Link(Struct, frozen=True):
+    """One route of a tier's chain."""
+
+    tier: Tier
+    place: int
+    """0 for the tier's own route, then its fallbacks."""
+    route: Route
+    """As the user wrote it."""
+    cooldown: Cooldown | None
+    failed: LastFailure | None
+
+    def serves(self, decision: Decision | None) -> bool:
+        return (
+            decision is not None
+            and decision.tier == self.tier
+            and any(decision.route.target == route.target for route in _meanings(self.route))
+        )
+
+
+class PreferenceStatus(Struct, frozen=True):
+    task: Task
+    target: str
+    inactive: Phrase | None
+
+
+class Child(Struct, frozen=True):
+    session: Session
+    asked: str | None
+    """The tier or route that its parent named."""
+    used: Decision
+
+
+def list_links(control: Control, tiers: TierSettings, now: float, session: str | None = None) -> list[Link]:
+    """Both chains, with their health for one session or for any."""
+    health = RouteHealth(control.db)
+    cooling, failures = health.cooling(session, now), health.last_failures()
+    links = []
+    for tier in TIERS:
+        for place, route in enumerate(written_chain(tiers.of(tier))):
+            targets = [target for meaning in _meanings(route) for target in targets_of(meaning)]
+            cooldowns = (cooling[target] for target in targets if target in cooling)
+            failed = (failures[target] for target in targets if target in failures)
+            cooldown = max(cooldowns, key=lambda each: each.until, default=None)
+            links.append(
+                Link(tier, place, route, cooldown, max(failed, key=lambda each: each.at, default=None))
+            )
+    return links
+
+
+def list_other_resting(
+    control: Control, links: Sequence[Link], sessions: Iterable[Session], now: float
+) -> list[Link]:
+    """Resting routes that are not among `links`, as only a project or a session has them."""
+    if not RouteHealth(control.db).cooling(None, now):
+        return []
+    known = {link.route.target for link in links}
+    settings = {control.config.settings(session.scope).tiers for session in sessions if session.live}
+    found = (link for tiers in settings for link in list_links(control, tiers, now) if link.cooldown)
+    by_target = {link.route.target: link for link in found if link.route.target not in known}
+    return [by_target[target] for target in sorted(by_target)]
+
+
+def count_users(control: Control, links: Sequence[Link], sessions: Iterable[Session]) -> Counter[Link]:
+    """How many open sessions would send their next request to each link."""
+    status = RoutingStatus(control.db)
+    decisions = [status.of(session.id) for session in sessions if session.live]
+    return Counter(link for decision in decisions for link in links if link.serves(decision))
+
+
+def clear_fallback(control: Control, links: Iterable[Link]) -> str:
+    """Let every session try these routes again. Blocks until the engines have taken it in."""
+    control.require_writable()
+    resting = [link.route for link in links if link.cooldown]
+    if not resting:
+        return _("No route is resting.")
+    for route in resting:
+        for meaning in _meanings(route):
+            RouteHealth(control.db).clear(meaning)
+    for host in running_hosts(control):
+        if host.engine_pid:
+            ask_host(control, host.pid, RefreshRoutes())
+    return _("The next request tries {models} again.", models=", ".join(route.model for route in resting))
+
+
+def list_preferences(control: Control, sessions: Sequence[Session]) -> list[PreferenceStatus]:
+    """Judged by what DSH authorised for the newest conversation, which is the best guide to the next."""
+    settings, status = control.config.settings().subagents, RoutingStatus(control.db)
+    roots = sorted((each for each in sessions if not each.parent), key=lambda each: -each.created_at)
+    rights = next(filter(None, (status.state_of(root.id).rights for root in roots[:LISTED])), None)
+    catalog = StoredCatalog(control.db).models()
+    statuses = []
+    for task in TASKS:
+        wanted = settings.preference(task)
+        inactive = why_inactive(wanted, settings, catalog, rights) if wanted else None
+        statuses.append(PreferenceStatus(task, target_of(wanted), inactive))
+    return statuses
+
+
+def list_children(control: Control, sessions: Iterable[Session]) -> Iterator[Child]:
+    """The newest subagents that an engine has served."""
+    status = RoutingStatus(control.db)
+    children = sorted((each for each in sessions if each.parent), key=lambda each: -each.created_at)
+    for session in children[:LISTED]:
+        state = status.state_of(session.id)
+        if state.used:
+            yield Child(session, state.assigned or (state.asked.model if state.asked else None), state.used)
+
+
+def list_events(control: Control) -> list[Entry]:
+    """What routing did of its own accord or on request, newest first."""
+    journal = Journal(control.db)
+    entries = (entry for kind in EVENT_KINDS for entry in journal.of_kind(kind, LISTED))
+    return sorted(entries, key=lambda entry: -entry.id)[:LISTED]
+
+
+def _meanings(route: Route) -> list[Route]:
+    """With no provider, a route means each session's own."""
+    return [route] if route.provider else [Route(provider, route.model) for provider in DEEPSEEK_PROVIDERS]

@@ -1,0 +1,191 @@
+"""Both tiers with their fallbacks, and the keys that change them."""
+
+import time
+from collections.abc import Sequence
+from typing import ClassVar, NamedTuple
+
+from textual import getters, on, work
+from textual.binding import Binding, BindingType
+from textual.content import Content
+
+from dshsuite.config.scope import DEFAULT
+from dshsuite.contracts.catalog import StoredCatalog
+from dshsuite.contracts.models import ModelInfo, Route, Tier
+from dshsuite.control.routes import Link, clear_fallback, count_users, list_links, list_other_resting
+from dshsuite.features.routing.edits import info_of, save_chain, written_chain
+from dshsuite.features.routing.failures import label_of
+from dshsuite.features.routing.status import countdown
+from dshsuite.i18n import _
+from dshsuite.text import one_line
+from dshsuite_tui.app import SuiteApp
+from dshsuite_tui.screens.tiers.pickers import Choose, complete_route, model_choices, own_choices
+from dshsuite_tui.widgets.marks import moment, tier_label
+from dshsuite_tui.widgets.table import Column, RowTable
+from dshsuite_tui.widgets.ticker import Ticker
+
+MUTED = "$foreground-muted"
+
+
+class Row(NamedTuple):
+    link: Link
+    users: int
+    rests: str
+    """The countdown, which makes the row differ from second to second."""
+    is_default: bool
+    """False for a route that only a project or a session has."""
+
+
+def _position(row: Row) -> Content:
+    link = row.link
+    if not row.is_default:
+        return Content.styled(_("other"), MUTED)
+    return Content.styled(f" ↳ {link.place}", MUTED) if link.place else tier_label(link.tier)
+
+
+def _model(row: Row) -> Content:
+    route = row.link.route
+    return Content.assemble(one_line(route.model), (f" {route.effort or ''}", MUTED))
+
+
+def _provider(row: Row) -> Content:
+    return Content(one_line(row.link.route.provider)) or Content.styled(_("session's own"), MUTED)
+
+
+def _health(row: Row) -> Content:
+    if cooldown := row.link.cooldown:
+        return Content.styled(f"✕ {cooldown.label} {row.rests}", "$text-error")
+    if row.users:
+        return Content.styled(_("● in use ×{count}", count=row.users), "$text-success")
+    return Content.styled(_("○ standing by"), MUTED)
+
+
+def _last_failure(row: Row) -> Content:
+    if (failed := row.link.failed) is None:
+        return Content.styled("-", MUTED)
+    label, message = label_of(failed.failure), one_line(failed.failure.message)
+    return Content.assemble(
+        (f"{moment(failed.at)} ", MUTED), f"{label} {message.removeprefix(label).strip()}"
+    )
+
+
+class ChainTable(RowTable[Row]):
+    app = getters.app(SuiteApp)
+
+    BORDER_TITLE = _("Routes")
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("e", "edit", _("edit"), id="tiers.edit"),
+        Binding("plus", "add", _("fallback"), tooltip=_("add a fallback"), id="tiers.add"),
+        Binding("x", "remove", _("remove"), tooltip=_("remove the fallback"), id="tiers.remove"),
+        Binding("r", "retry", _("retry"), tooltip=_("clear the tier's fallback"), id="tiers.retry"),
+        Binding("less_than_sign", "shift(-1)", _("try the route earlier"), show=False, id="tiers.earlier"),
+        Binding("greater_than_sign", "shift(1)", _("try the route later"), show=False, id="tiers.later"),
+    ]
+    WRITING_ACTIONS = frozenset({"select", "edit", "add", "remove", "retry", "shift"})
+
+    def __init__(self) -> None:
+        columns: list[Column[Row]] = [
+            Column(_("tier"), _position, 6),
+            Column(_("model"), _model, 19, grow=2),
+            Column(_("provider"), _provider, 13, grow=1),
+            Column(_("health"), _health, 14, grow=1),
+            Column(_("last failure"), _last_failure, 12, grow=5, minor=1),
+        ]
+        super().__init__(
+            columns,
+            lambda row: (row.link.tier, row.link.route.target, row.link.place),
+            id="chains",
+            classes="pane",
+        )
+        self._ticker = Ticker(self, self.reload)
+
+    def reload(self) -> None:
+        control, now = self.app.control, time.time()
+        links = list_links(control, control.config.settings().tiers, now)
+        sessions = self.app.snapshot.sessions
+        others = list_other_resting(control, links, sessions, now)
+        users = count_users(control, links, sessions)
+
+        def row_of(link: Link) -> Row:
+            rests = countdown(link.cooldown.until - now) if link.cooldown else ""
+            return Row(link, users[link], rests, link not in others)
+
+        self.show([row_of(link) for link in (*links, *others)])
+        self._ticker.tick_if(any(row.rests for row in self.rows))
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
+        if self.app.control.readonly and action in self.WRITING_ACTIONS:
+            return False
+        return super().check_action(action, parameters)
+
+    @on(RowTable.Selected)
+    def action_edit(self) -> None:
+        if link := self._editable():
+            self._pick(link.tier, link.place)
+
+    def action_add(self) -> None:
+        if link := self._editable():
+            self._pick(link.tier, len(self._chain(link.tier)))
+
+    def action_remove(self) -> None:
+        link = self._editable()
+        if link and link.place:
+            chain = self._chain(link.tier)
+            self._save(link.tier, chain[: link.place] + chain[link.place + 1 :], link.place - 1)
+        elif link:
+            self.app.warn(_("A tier needs its first route. Press e to choose another."))
+
+    def action_shift(self, places: int) -> None:
+        if (link := self._editable()) is None:
+            return
+        chain, goal = self._chain(link.tier), link.place + places
+        if 0 <= goal < len(chain):
+            # A fallback must name its provider.
+            if 0 in (goal, link.place) and (info := info_of(chain[0], self._catalog())):
+                chain[0] = Route(info.provider, info.model, chain[0].effort)
+            chain.insert(goal, chain.pop(link.place))
+            self._save(link.tier, chain, goal)
+
+    def action_retry(self) -> None:
+        if current := self.current:
+            resting = [row.link for row in self.rows if row.link.cooldown]
+            links = [link for link in resting if link.tier == current.link.tier] or resting
+            self.app.perform(lambda: clear_fallback(self.app.control, links))
+
+    def _editable(self) -> Link | None:
+        row = self.current
+        if row and not row.is_default:
+            self.app.warn(_("That route is set for one project or session. Change it in Settings."))
+        return row.link if row and row.is_default else None
+
+    def _catalog(self) -> list[ModelInfo]:
+        return StoredCatalog(self.app.control.db).models()
+
+    def _chain(self, tier: Tier) -> list[Route]:
+        return written_chain(self.app.control.config.settings().tiers.of(tier))
+
+    @work(exclusive=True)
+    async def _pick(self, tier: Tier, place: int) -> None:
+        catalog, chain = self._catalog(), self._chain(tier)
+        old = chain[place] if place < len(chain) else None
+        taken = [info_of(route, catalog) for route in chain if route is not old]
+        choices = model_choices([info for info in catalog if info not in taken], old)
+        if place == 0:
+            question = _("Which model is the {tier} tier?", tier=tier_label(tier).plain)
+            choices = own_choices(catalog, chain[0], may_follow=tier == "strong") + choices
+        else:
+            question = _("Which model takes over when {model} fails?", model=chain[place - 1].model)
+        chosen = await self.app.push_screen_wait(Choose(question, choices, old and Route(*old.target)))
+        with self.app.reporting_refusals():
+            if chosen and (
+                route := await complete_route(self.app, chosen, catalog, old.effort if old else None)
+            ):
+                chain = self._chain(tier)
+                self._save(tier, [*chain[:place], route, *chain[place + 1 :]], place)
+
+    def _save(self, tier: Tier, chain: Sequence[Route], place: int) -> None:
+        control, catalog = self.app.control, self._catalog()
+        models = " → ".join(route.model for route in chain)
+        description = _("{tier} is now {models}", tier=tier_label(tier).plain, models=models)
+        self.app.save(lambda: save_chain(control.config, DEFAULT, tier, chain, catalog), description)
+        self.reload()
+        self.point_at((tier, chain[place].target, place))

@@ -1,0 +1,131 @@
+"""Which model serves which work, for all sessions."""
+
+from typing import ClassVar
+
+from textual import getters
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container
+from textual.content import Content
+from textual.widget import Widget
+
+from dshsuite.config.scope import DEFAULT
+from dshsuite.contracts.catalog import StoredCatalog
+from dshsuite.control.tiers import switch_tier
+from dshsuite.features.routing.fit import STOCK_ROUTE
+from dshsuite.features.routing.modes import MODES, Mode, describe_mode
+from dshsuite.features.routing.report import concerns
+from dshsuite.i18n import _
+from dshsuite_tui.screens.base import SuiteScreen
+from dshsuite_tui.screens.tiers.chains import ChainTable
+from dshsuite_tui.screens.tiers.events import EventPane
+from dshsuite_tui.screens.tiers.subagents import ChildTable, PreferenceTable
+from dshsuite_tui.widgets.guard_pane import GuardPane
+from dshsuite_tui.widgets.text import Text
+
+MUTED = "$foreground-muted"
+
+
+class TiersScreen(SuiteScreen):
+    """Where space is short, the panes below the routes take turns."""
+
+    AUTO_FOCUS = "ChainTable"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *(
+            Binding(
+                mode[0],
+                f"default_mode('{mode}')",
+                _("make {mode} the default", mode=mode),
+                show=False,
+                id=f"mode.{mode}",
+            )
+            for mode in MODES
+        ),
+        Binding("left_square_bracket", "turn(-1)", _("previous pane"), show=False, id="tiers.previous"),
+        Binding("right_square_bracket", "turn(1)", _("next pane"), id="tiers.next"),
+        Binding("escape", "app.focus('chains')", _("back to the routes"), show=False, id="back"),
+    ]
+    WRITING_ACTIONS = frozenset({"default_mode"})
+
+    chains = getters.query_one(ChainTable)
+    panes = getters.query_one("#panes", Container)
+
+    def compose_body(self) -> ComposeResult:
+        yield Text(id="mode")
+        yield ChainTable()
+        yield Text(id="pane-names")
+        with Container(id="panes"):
+            yield PreferenceTable().add_class("-current")
+            yield ChildTable()
+            yield EventPane()
+            yield GuardPane()
+
+    def reload(self) -> None:
+        self.query_one("#mode", Text).show(self._mode_line())
+        self.chains.reload()
+        self.query_one(PreferenceTable).reload()
+        self.query_one(ChildTable).reload()
+        self.query_one(EventPane).reload()
+        self.query_one(GuardPane).reload()
+        self._name_panes()
+
+    def on_descendant_focus(self) -> None:
+        for pane in self.panes.children:
+            if self.focused and pane in self.focused.ancestors_with_self:
+                self._bring_up(pane)
+
+    def action_turn(self, steps: int) -> None:
+        panes = list(self.panes.children)
+        place = next(at for at, pane in enumerate(panes) if pane.has_class("-current"))
+        pane = panes[(place + steps) % len(panes)]
+        self._bring_up(pane)
+        # An input would swallow the key that leads on to the next pane.
+        inside = (each for each in (pane, *pane.query("*")) if each.can_focus)
+        self.set_focus(next((each for each in inside if not each.check_consume_key("]", "]")), self.chains))
+
+    def action_default_mode(self, mode: Mode) -> None:
+        before = self.control.config.settings().tiers.mode
+        if mode == before:
+            self.app.tell(_("The default is {mode} already.", mode=mode))
+            return
+        question = _(
+            "Change the default from {before} to {mode}?\n"
+            "Every session with no mode of its own then gets: {meaning}.",
+            before=before,
+            mode=mode,
+            meaning=describe_mode(mode),
+        )
+
+        def change() -> None:
+            self.app.save(
+                lambda: switch_tier(self.control, DEFAULT, mode), _("The default is now {mode}", mode=mode)
+            )
+
+        self.app.confirm(question, _("Change"), change)
+
+    def _mode_line(self) -> Content:
+        tiers = self.control.config.settings().tiers
+        modes = (
+            Content.styled(f" {mode} ", "b on $primary 35%" if mode == tiers.mode else MUTED).stylize(
+                "u", 1, 2
+            )
+            for mode in MODES
+        )
+        line = Content.assemble(
+            (_("Default mode "), MUTED), *modes, (f"  {describe_mode(tiers.mode)}", MUTED)
+        )
+        found = concerns(tiers, STOCK_ROUTE, StoredCatalog(self.control.db).models())
+        return Content("\n").join([line, *(Content.styled(concern, "$text-warning") for concern in found)])
+
+    def _bring_up(self, current: Widget) -> None:
+        for pane in self.panes.children:
+            pane.set_class(pane is current, "-current")
+        self._name_panes()
+
+    def _name_panes(self) -> None:
+        names = (_("Subagents"), _("Children"), _("Escalations"), _("Guard"))
+        tabs = (
+            Content.styled(f" {name} ", "b on $primary 35%" if pane.has_class("-current") else MUTED)
+            for name, pane in zip(names, self.panes.children, strict=True)
+        )
+        self.query_one("#pane-names", Text).show(Content.assemble(("[ ", MUTED), *tabs, (" ]", MUTED)))

@@ -1,0 +1,23 @@
+"""Keeps countdowns running, and costs nothing while there are none."""
+
+from collections.abc import Callable
+
+from textual.timer import Timer
+from textual.widget import Widget
+
+
+class Ticker:
+    def __init__(self, owner: Widget, redraw: Callable[[], object]) -> None:
+        self._owner = owner
+        self._redraw = redraw
+        self._timer: Timer | None = None
+
+    def tick_if(self, is_counting: bool) -> None:
+        """Call after each drawing, to have another follow in a second."""
+        if is_counting and self._timer is None:
+            self._timer = self._owner.set_timer(1, self._tick)
+
+    def _tick(self) -> None:
+        self._timer = None
+        if self._owner.screen.is_current:
+            self._redraw()
