@@ -16,7 +16,7 @@ from dshsuite.features.steering.asks import Choice
 from dshsuite.features.steering.messages import AnswerAsk
 from tests.steering.browser import Browser
 from tests.steering.support import DATABASE, asks_of, escalating_write, kill_engine, need_of
-from tests.support import eventually, faults_of, sdk_host
+from tests.support import eventually, faults_of, headless, sdk_host
 
 PANEL = """
 import sys
@@ -163,3 +163,21 @@ def test_an_sdk_session_waits_for_approval_only_while_a_panel_is_open(sandbox, c
 
     assert [file.name for file in sandbox.workspace().iterdir()] == ["allowed.txt"]
     assert not faults_of(sandbox.home)
+
+
+def test_a_headless_run_takes_an_approval_and_goes_on_when_the_panel_closes(sandbox, control, model, cli):
+    sandbox.env["DSH_PERMISSION_MODE"] = "workspace-write"
+    sandbox.install()
+    model.script(escalating_write("first"), escalating_write("second"))
+    with ThreadPoolExecutor() as pool:
+        with attending(control):
+            run = pool.submit(headless, sandbox)
+            (session,) = eventually(lambda: live_sessions(control))
+            eventually(lambda: asks_of(sandbox.home, session))
+            assert cli("send", session, "/approve").status == 0
+            eventually(lambda: "second.txt" in str(asks_of(sandbox.home, session)))
+        assert run.result(30).returncode == 0
+
+    first, second = model.requests[-1].results
+    assert "Created file" in first
+    assert "no approval channel" in second

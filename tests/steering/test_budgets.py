@@ -8,6 +8,7 @@ import pytest
 from dshsuite.config.scope import Scope
 from dshsuite.control import Control
 from dshsuite.demo.script import Say, bash, call
+from dshsuite.demo.web import WebDsh
 from dshsuite.store.journal import Journal
 from dshsuite.store.side_calls import SideCall, SideCalls
 from tests.steering.support import BY_THE_TOKEN, glob, kill_engine, need_of
@@ -163,3 +164,20 @@ def test_a_daily_pause_counts_another_dsh_without_us_and_outlasts_engines(sandbo
     assert [request.user_text.count("Keep this prompt") for request in model.of("later")] == [1, 1]
     assert len(journalled(sandbox.home, "later", "budget")) == 1
     assert not faults_of(sandbox.home)
+
+
+def test_a_held_prompt_outlasts_a_restart_of_dsh(sandbox, model):
+    sandbox.install()
+    sandbox.home.prepare()
+    sandbox.home.config_file.write_text(BY_THE_TOKEN + "budgets: {session: 1, action: pause}\n")
+    with WebDsh(sandbox) as dsh:
+        session = dsh.create()
+        dsh.run(session, "First")
+        dsh.prompt(session, "Second")
+        eventually(lambda: need_of(sandbox.home, session))
+    assert len(model.of(session)) == 1
+
+    sandbox.home.config_file.unlink()
+    with WebDsh(sandbox) as dsh:
+        dsh.run(session, "Third")
+    assert model.of(session)[-1].user_text.count("Second") == 1

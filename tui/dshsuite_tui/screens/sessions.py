@@ -56,21 +56,7 @@ class SessionsScreen(SteeringScreen):
         yield Details(RoutePane(), GradedPane(), ReasoningPane(), Timeline())
 
     def idle_actions(self) -> set[str]:
-        idle = super().idle_actions() | (set() if self.details.overflows else {"turn(1)"})
-        return idle - {"answer"} if self._awaits_graded_decision() else idle
-
-    def action_answer(self) -> None:
-        if self._awaits_graded_decision():
-            self.app.switch_mode("graded")
-        else:
-            super().action_answer()
-
-    def _awaits_graded_decision(self) -> bool:
-        """A session with a graded run that waits, and neither for an answer nor in a pause."""
-        session = self.table.current
-        if not (session and session.state == "waiting" and self.query_one(GradedPane).display):
-            return False
-        return {"answer", "resume"} <= super().idle_actions()
+        return super().idle_actions() | (set() if self.details.overflows else {"turn(1)"})
 
     @on(FilterBar.Changed)
     def reload(self) -> None:

@@ -29,7 +29,7 @@ class SteeringScreen(SuiteScreen):
         if session is None or session.live is None:
             return set(SteeringScreen.WRITING_ACTIONS)
         useful = {
-            "answer": open_asks(self.control, session),
+            "answer": open_asks(self.control, session) or self._awaits_graded_decision(session),
             "resume": Accounts(self.control.db).of(session.live.root).is_restrained,
             "stop": session.state in ("working", "waiting")
             or any(other.live and other.parent == session.id for other in self.app.snapshot.sessions),
@@ -42,8 +42,10 @@ class SteeringScreen(SuiteScreen):
         if not (session := self._reachable()):
             return
         if not (asks := open_asks(self.control, session)):
-            waits = session.state == "waiting" and session.remark
-            self.app.tell(str(waits or _("This session is not waiting for an answer.")))
+            if self._awaits_graded_decision(session):
+                self.app.switch_mode("graded")
+            else:
+                self.app.tell(_("This session is not waiting for an answer."))
             return
 
         def chosen(choices: list[Choice] | None) -> None:
@@ -76,6 +78,13 @@ class SteeringScreen(SuiteScreen):
             self.app.confirm(
                 question, _("Stop"), lambda: self.app.perform(lambda: send(self.control, session, "/stop"))
             )
+
+    def _awaits_graded_decision(self, session: Session) -> bool:
+        if session.state != "waiting" or not self.app.snapshot.priced:
+            return False
+        from dshsuite.control.graded import needs_user  # Slow to import, so it follows the first rows.
+
+        return needs_user(self.control, session.id)
 
     def _reachable(self) -> Session | None:
         session = self.app.selected_session
