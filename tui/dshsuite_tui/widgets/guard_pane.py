@@ -1,10 +1,106 @@
 """The guard's decisions, and a box in which to try a command."""
 
+from typing import ClassVar
+
+from textual import getters, on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
 from textual.containers import Vertical
+from textual.content import Content
+from textual.widgets import Input
+
+from dshsuite.config.scope import DEFAULT, Scope
+from dshsuite.control.sessions import short_id
+from dshsuite.features.guard.history import Decided, describe, recent
+from dshsuite.features.guard.settings import GuardSettings
+from dshsuite.i18n import _
+from dshsuite.store.journal import Journal
+from dshsuite.text import one_line
+from dshsuite_tui.app import SuiteApp
+from dshsuite_tui.widgets.marks import moment
+from dshsuite_tui.widgets.table import Column, RowTable
+from dshsuite_tui.widgets.text import Text, set_title
+
+MUTED = "$foreground-muted"
+
+
+class DecisionTable(RowTable[Decided]):
+    def __init__(self) -> None:
+        columns: list[Column[Decided]] = [
+            Column(_("when"), lambda row: Content.styled(moment(row.at), MUTED), 8, minor=1),
+            Column(_("outcome"), _outcome, 16),
+            Column(_("call"), lambda row: row.command, 20, grow=1),
+            Column(_("rule"), lambda row: Content.styled(row.rule, MUTED), 20, minor=2),
+        ]
+        super().__init__(columns, key=lambda row: row.id)
+
+    def text_of(self, row: Decided) -> str:
+        return row.command
+
+
+class TrialBox(Input):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "leave", _("leave the box"), id="guard.leave")]
+
+    def action_leave(self) -> None:
+        self.clear()
+        self.screen.focus_previous()
 
 
 class GuardPane(Vertical):
+    app = getters.app(SuiteApp)
+    table = getters.query_one(DecisionTable)
+    box = getters.query_one(TrialBox)
+
     DEFAULT_CLASSES = "pane"
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("t", "try", _("try a command"), id="guard.try")]
+
+    def compose(self) -> ComposeResult:
+        yield DecisionTable()
+        yield Text()
+        yield TrialBox(placeholder=_("t: try a command; nothing is run"), compact=True)
 
     def reload(self) -> None:
         """Show the decisions as they are now."""
+        control = self.app.control
+        action = control.config.section(GuardSettings, self._scope).action
+        set_title(self, _("Guard · {action}", action=action))
+        self.table.show(recent(Journal(control.db)), _("Nothing has been stopped. Try a command below."))
+        self._explain()
+
+    def action_try(self) -> None:
+        self.box.focus()
+
+    @property
+    def _scope(self) -> Scope:
+        session = self.app.selected_session
+        return session.scope if session else DEFAULT
+
+    @on(Input.Changed)
+    @on(RowTable.Highlighted)
+    def _explain(self) -> None:
+        with self.app.reporting_refusals():
+            command = self.box.value.strip()
+            self.query_one(Text).show(self._trial(command) if command else self._detail())
+
+    def _trial(self, command: str) -> Content:
+        from dshsuite.control.guard import try_command  # The parser loads at the first key.
+
+        finding = try_command(self.app.control, self._scope, command)
+        if finding is None:
+            return Content.styled(_("✓ allow: no rule stands against it"), "$text-success")
+        verdict = f"✕ {finding.action} {finding.rule.id}: "
+        return Content.assemble(
+            (verdict, "$text-error"), f"{finding.rule.does}. ", (finding.rule.instead, MUTED)
+        )
+
+    def _detail(self) -> Content:
+        if not (row := self.table.current):
+            return Content()
+        session = self.app.snapshot.by_id.get(row.session or "")
+        title = one_line(session.title if session else short_id(row.session or ""), 40)
+        return Content.styled(" · ".join(filter(None, (row.rule, title, row.ruling.reason))), MUTED)
+
+
+def _outcome(row: Decided) -> Content:
+    glyph, style = ("✓", "$text-success") if row.ruling.allowed else ("✕", "$text-warning")
+    return Content.styled(f"{glyph} {describe(row.ruling)}", style)

@@ -1,7 +1,114 @@
-"""Wires guard into DSH."""
+"""Wires the guard into DSH."""
 
-from dshsuite.contracts.feature import Feature
+import asyncio
+import logging
+
+from dshsuite.contracts.agent import Agent
+from dshsuite.contracts.declarations import on
+from dshsuite.contracts.feature import Feature, Services
+from dshsuite.contracts.hooks import AgentStopped, Denial, ToolCall, TurnEnded
+from dshsuite.contracts.messages import Hook
+from dshsuite.contracts.questions import Consult, GuardDenied, LastDecision, NextDecision, StrongTakeover
+from dshsuite.errors import Refusal
+from dshsuite.features.guard import history, wording
+from dshsuite.features.guard.classify import Finding, classify
+from dshsuite.features.guard.history import Ruling
+from dshsuite.features.guard.messages import AskConsent, RecentPrompts
+from dshsuite.features.guard.paths import Place
+from dshsuite.features.guard.settings import GuardSettings
+from dshsuite.i18n import _
+from dshsuite.text import one_line, printable
+
+log = logging.getLogger(__name__)
+
+REVIEWED_PROMPTS = 3
+REVIEW_TOKENS = 2_000
+REVIEW_SECONDS = 90
+REVIEW_CHARACTERS = 30_000
+"""A longer call goes to the user, as a review of a part would vouch for the whole."""
 
 
 class Guard(Feature):
-    pass
+    def __init__(self, services: Services) -> None:
+        super().__init__(services)
+        self._refused: dict[str, dict[str, Ruling]] = {}
+        """By agent, the calls refused in this turn, so that repeating one buys no second hearing."""
+
+    @on(ToolCall)
+    async def check(self, agent: Agent, call: ToolCall) -> Denial | None:
+        place = Place.of(self.services.home, agent.project, agent.cwd)
+        finding = classify(call.name, call.arguments, place, self.settings(GuardSettings, agent))
+        if finding is None or not (finding.rule.is_absolute or await self._came_from_cheap(agent)):
+            return None
+        try:
+            ruling = await self._rule_on(agent, call.name, finding)
+        except Exception:  # The bus would go on without us, and the call would run.
+            log.exception("The guard got no decision on %s", finding.rule.id)
+            ruling = Ruling(False, "nobody")
+        self.bus.spawn(self._record(agent, finding, ruling))
+        if ruling.allowed:
+            return None
+        await self.bus.ask(GuardDenied(finding.rule.id), agent)
+        return Denial(wording.denial(finding, ruling, is_child=agent.is_child))
+
+    @on(TurnEnded, AgentStopped)
+    async def forget(self, agent: Agent, _hook: Hook[None]) -> None:
+        self._refused.pop(agent.id, None)
+
+    async def _came_from_cheap(self, agent: Agent) -> bool:
+        decision = await self.bus.ask(LastDecision(), agent) or await self.bus.ask(NextDecision(), agent)
+        return decision is None or decision.tier == "cheap"
+
+    async def _rule_on(self, agent: Agent, tool: str, finding: Finding) -> Ruling:
+        if finding.rule.is_absolute or (
+            finding.action == "deny" and await self.bus.ask(StrongTakeover(), agent) is None
+        ):
+            return Ruling(False, "rule")
+        refused, key = (
+            self._refused.setdefault(agent.id, {}),
+            f"{finding.action} {finding.cwd} {finding.text}",
+        )
+        if key in refused:
+            return refused[key]
+        ruling = None if finding.action == "ask" else await self._review(agent, tool, finding)
+        ruling = ruling or await self._ask_user(agent, finding)
+        if not ruling.allowed:
+            refused[key] = ruling
+        return ruling
+
+    async def _review(self, agent: Agent, tool: str, finding: Finding) -> Ruling | None:
+        """None where no review can be had."""
+        if len(finding.text) > REVIEW_CHARACTERS:
+            return None
+        try:
+            async with asyncio.timeout(REVIEW_SECONDS):
+                prompts = await self.host.call(RecentPrompts(REVIEWED_PROMPTS), agent)
+                system, prompt = (
+                    wording.texts()["review_system"],
+                    wording.review_prompt(finding, tool, prompts),
+                )
+                consult = Consult("strong", "guard", system, prompt, REVIEW_TOKENS, effort="low")
+                reply = await self.bus.ask(consult, agent)
+        except (Refusal, TimeoutError):
+            return None
+        return wording.read_review(reply.text) if reply else None
+
+    async def _ask_user(self, agent: Agent, finding: Finding) -> Ruling:
+        fence = "`" * (3 + finding.text.count("```") * 3)
+        question = AskConsent(
+            header=_("Guard"),
+            question=_("Allow {command}? It {does}.", command=finding.command, does=finding.rule.does),
+            detail=printable(f"{fence}\n{finding.text}\n{fence}"),
+            yes=_("Allow once"),
+            no=_("Deny"),
+        )
+        try:
+            async with asyncio.timeout(self.settings(GuardSettings, agent).ask_timeout):
+                consent = await self.host.call(question, agent)
+        except (Refusal, TimeoutError):
+            return Ruling(False, "nobody")
+        return Ruling(consent.given, "user", one_line(consent.comment, 1_000))
+
+    async def _record(self, agent: Agent, finding: Finding, ruling: Ruling) -> None:
+        """Runs apart from the answer, so that a full disk cannot turn a denial into none."""
+        history.record(self.journal, agent.id, finding.rule.id, finding.command, ruling)

@@ -1,0 +1,121 @@
+"""`guard`."""
+
+import json as jsonlib
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from dshsuite.cli.common import (
+    HomeOption,
+    JsonOption,
+    ProjectOption,
+    SessionOption,
+    control_of,
+    print_json,
+    print_table,
+    say,
+    scope_of,
+    warn,
+)
+from dshsuite.control.guard import try_command
+from dshsuite.errors import UsageError
+from dshsuite.features.guard.classify import Finding, action_for
+from dshsuite.features.guard.rules import rulebook
+from dshsuite.features.guard.settings import GuardSettings
+from dshsuite.i18n import _
+
+Switch = Annotated[bool, Parameter(negative=())]
+
+
+def guard(
+    command: str | None = None,
+    /,
+    *,
+    jsonl: Switch = False,
+    rules: Switch = False,
+    powershell: Switch = False,
+    session: SessionOption = None,
+    project: ProjectOption = None,
+    json: JsonOption = False,
+    home: HomeOption = None,
+) -> int:
+    """Say whether the guard would stop a command on the cheap tier. Nothing is run.
+
+    The status is 1 for a single command that would be stopped.
+
+    Args:
+        command: The command, in quotes.
+        jsonl: Read lines of {"command": ...} from standard input, and answer each with a line.
+        rules: List the rules, with the action that is set for each.
+        powershell: Read commands as PowerShell instead of bash.
+    """
+    if (command is not None) + jsonl + rules != 1:
+        raise UsageError(_("Give one of: a command in quotes, --jsonl, --rules."))
+    control = control_of(home)
+    scope = scope_of(control, session, (project or Path.cwd()).absolute())
+    for problem in control.config.problems(scope):
+        warn(problem)
+    judge = partial(try_command, control, scope, powershell=powershell)
+    if rules:
+        _list_rules(control.config.section(GuardSettings, scope), json)
+        return 0
+    if command is None:
+        return _answer_lines(judge)
+    finding = judge(command)
+    if json:
+        print_json(_report(finding))
+    elif finding:
+        rule = finding.rule
+        say(f"{finding.action}  {rule.id}\n`{finding.command}` {rule.does}. {rule.instead}")
+    else:
+        say("allow")
+    return int(finding is not None)
+
+
+def _report(finding: Finding | None) -> dict[str, str | None]:
+    if finding is None:
+        return {"decision": "allow", "rule": None}
+    return {
+        "decision": "deny",
+        "rule": finding.rule.id,
+        "action": finding.action,
+        "matched": finding.command,
+        "reason": finding.rule.does,
+        "instead": finding.rule.instead,
+    }
+
+
+def _answer_lines(judge: Callable[[str], Finding | None]) -> int:
+    """A bad line gets an answer too, so that answers stay in step with questions."""
+    status = 0
+    for number, line in enumerate(sys.stdin.buffer, 1):
+        if not (text := line.decode("utf-8-sig", "replace").strip()):
+            continue
+        if (command := _command_in(text)) is None:
+            problem = _('Line {number} is not a JSON object with a text as its "command".', number=number)
+            warn(problem)
+            answer, status = {"decision": "deny", "rule": None, "error": problem}, 2
+        else:
+            answer = _report(judge(command))
+        print(jsonlib.dumps(answer), flush=True)
+    return status
+
+
+def _command_in(line: str) -> str | None:
+    try:
+        command = jsonlib.loads(line)["command"]
+    except (ValueError, TypeError, KeyError, RecursionError):
+        return None
+    return command if isinstance(command, str) else None
+
+
+def _list_rules(settings: GuardSettings, json: bool) -> None:
+    rows = [(rule.id, action_for(rule, settings), rule.does, rule.instead) for rule in rulebook().values()]
+    if json:
+        print_json([dict(zip(("id", "action", "reason", "instead"), row, strict=True)) for row in rows])
+    else:
+        print_table((_("rule"), _("action"), _("stops a call that")), (row[:3] for row in rows))

@@ -1,0 +1,65 @@
+"""The things that a call would do, which are what rules match."""
+
+import posixpath
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from dshsuite.features.guard.options import Options
+from dshsuite.features.guard.programs import Files, Program
+
+Kind = Literal["run", "write", "remove", "read", "name", "code", "sql", "unclear"]
+
+_OPERANDS = {
+    "all": slice(None),
+    "first": slice(1),
+    "last": slice(-1, None),
+    "after-first": slice(1, None),
+    "before-last": slice(-1),
+    "none": slice(0),
+}
+
+
+@dataclass(slots=True)
+class Act:
+    kind: Kind
+    """`name` is for a path that is handed to a program which may do anything with it."""
+    subject: str
+    """A program's name, an absolute path, code without its strings, or what is unclear."""
+    command: str
+    """The simple command that it comes from."""
+    cwd: str
+    options: Options | None = None
+
+
+def files_of(name: str, program: Program, options: Options) -> Iterator[tuple[Kind, str]]:
+    """The files that a program would write, remove or print."""
+    uses: tuple[tuple[Kind, Files | None], ...] = (
+        ("write", program.write),
+        ("remove", program.remove),
+        ("read", program.read),
+    )
+    for kind, files in uses:
+        if files and not options.has(files.unless) and (not files.when or options.has(files.when)):
+            yield from ((kind, path) for path in _chosen(files, program, options))
+    if name == "dd":
+        for key, _, path in (operand.partition("=") for operand in options.operands):
+            if key in ("if", "of"):
+                yield "write" if key == "of" else "read", path
+
+
+def _chosen(files: Files, program: Program, options: Options) -> list[str]:
+    flagged, operands = options.values(files.flags), options.operands
+    if files.operands == "last":  # A copy, whose target may be a folder.
+        targets, sources = (flagged, operands) if flagged else (operands[-1:], operands[:-1])
+        names = [posixpath.basename(source.replace("\\", "/")) for source in sources]
+        folders = [target for target in targets if flagged or _looks_like_folder(target)]
+        return targets + [f"{folder}/{name}" for folder in folders for name in names]
+    if files.operands == "after-first" and options.has(program.pattern_flags):
+        return flagged + operands
+    return flagged + operands[_OPERANDS[files.operands]]
+
+
+def _looks_like_folder(path: str) -> bool:
+    name = posixpath.basename(path.replace("\\", "/"))
+    return "." not in name[1:] or name == ".."

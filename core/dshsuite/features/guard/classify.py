@@ -1,0 +1,122 @@
+"""Which rule, if any, stands against a call. The hook, the CLI and the panel all ask here."""
+
+import logging
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+
+from dshsuite.features.guard.acts import Act
+from dshsuite.features.guard.options import Options
+from dshsuite.features.guard.paths import Place
+from dshsuite.features.guard.programs import Tool, tools_named
+from dshsuite.features.guard.rules import Rule, rulebook, rules_matching
+from dshsuite.features.guard.settings import Action, GuardSettings
+from dshsuite.features.guard.syntax.shell import TooLarge
+from dshsuite.features.guard.trace import Trace
+from dshsuite.text import one_line
+
+log = logging.getLogger(__name__)
+
+_STRICTNESS: tuple[Action, ...] = ("review", "deny", "ask")
+"""A strong model settles both `review` and `deny`; only the user settles `ask`."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    rule: Rule
+    action: Action
+    command: str
+    """The part of the call that matched, on one line."""
+    cwd: str
+    text: str
+    """The whole script, or the path, that the call was given."""
+
+
+def classify(tool: str, arguments: object, place: Place, settings: GuardSettings) -> Finding | None:
+    """The strictest finding against a call. A fault of ours is a finding, too."""
+    uses = [(each, text) for each in tools_named(tool) for text in _texts(each, arguments)]
+    if not uses or not isinstance(arguments, dict):
+        return None
+    if isinstance(folder := arguments.get("workdir"), str):
+        place = replace(place, cwd=place.resolve(folder, place.cwd))
+    findings = [
+        Finding(rule, action, one_line(act.command), place.cwd, text)
+        for use, text in uses
+        for act in _acts(tool, use, text, place)
+        for rule in _against(act, place)
+        if (action := action_for(rule, settings)) != "off"
+        and (rule.is_absolute or not _is_allowed(act, rule, place, settings))
+    ]
+    return max(findings, key=_weight, default=None)
+
+
+def action_for(rule: Rule, settings: GuardSettings) -> Action:
+    if rule.is_absolute:
+        return "deny"
+    if settings.action == "off" or (rule.off_by_default and rule.id not in settings.rules):
+        return "off"
+    return settings.rules.get(rule.id) or settings.rules.get(rule.category) or settings.action
+
+
+def _weight(finding: Finding) -> tuple[bool, int, bool]:
+    rule = finding.rule
+    return rule.is_absolute, _STRICTNESS.index(finding.action), rule.category != "unclear"
+
+
+def _texts(tool: Tool, arguments: object) -> Iterator[str]:
+    if isinstance(arguments, dict) and not any(
+        arguments.get(key) == value for key, value in tool.unless.items()
+    ):
+        yield from (
+            text for key, text in arguments.items() if key in tool.arguments and isinstance(text, str)
+        )
+
+
+def _acts(name: str, tool: Tool, text: str, place: Place) -> list[Act]:
+    trace = Trace(place)
+    try:
+        match tool.kind:
+            case "write" | "read":
+                trace.note(tool.kind, text)
+                trace.acts[0].command = f"{name} {text}"
+            case "action":
+                trace.acts.append(Act("run", name, f"{name} {text}", place.cwd, Options(operands=[text])))
+            case "terminal":  # It may be running a shell, a database client or an interpreter.
+                for language in ("bash", "sql", "python"):
+                    trace.read(text, language)
+            case language:
+                trace.read(text, language)
+    except (TooLarge, RecursionError):
+        trace.acts.append(Act("unclear", "size", text, place.cwd))
+    except Exception:
+        log.exception("The guard could not follow a call of %s", name)
+        trace.acts.append(Act("unclear", "fault", text, place.cwd))
+    return trace.acts
+
+
+def _against(act: Act, place: Place) -> list[Rule]:
+    return [rulebook()["suite/write"]] if _changes_suite(act, place) else rules_matching(act, place)
+
+
+def _changes_suite(act: Act, place: Place) -> bool:
+    match act.kind:
+        case "write" | "remove":
+            return place.is_in_suite(act.subject, or_above=act.kind == "remove")
+        case "name":  # Saved outputs are there to be read, by whatever program.
+            return place.is_in_suite(act.subject) and not act.subject.startswith(f"{place.suite}/outputs/")
+        case "unclear":
+            return any(name in act.command for name in (place.suite, ".dsh/suite", "DSH_HOME/suite"))
+    return False
+
+
+def _is_allowed(act: Act, rule: Rule, place: Place, settings: GuardSettings) -> bool:
+    if act.kind == "unclear":
+        return False
+    if any(fnmatchcase(act.command, pattern) for pattern in settings.allow_commands):
+        return True
+    paths = [act.subject] if act.kind in ("write", "remove", "read") else []
+    if act.options and rule.category in ("delete", "permissions"):
+        operands = act.options.operands[rule.category == "permissions" :]  # Less the mode or the owner.
+        paths = [place.resolve(operand, act.cwd) for operand in operands]
+    listed = settings.allow_paths
+    return bool(listed and paths) and all(place.is_listed(path, listed) for path in paths)

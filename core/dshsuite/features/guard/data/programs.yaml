@@ -1,0 +1,213 @@
+# What the guard knows about tools and programs. The fields are described in programs.py.
+
+tools:
+  - {names: bash, arguments: command, kind: bash}
+  - {names: pwsh, arguments: command, kind: powershell}
+  - {names: terminal_send, arguments: text, kind: terminal}
+  - {names: write|edit, arguments: file_path, kind: write}
+  - {names: str_replace_editor, arguments: path, kind: write, unless: {command: view}}
+  - {names: read|grep|str_replace_editor, arguments: file_path path, kind: read}
+  - {names: run_code|workflow, arguments: code script, kind: javascript}
+  - {names: plugin_manager, arguments: action, kind: action}
+  # Tools of MCP servers and plugins are known by their names alone.
+  - {names: '(.+_)?(shell|exec|execute|run|command|process)(_.+)?|.+_(bash|terminal)(_.+)?', arguments: command cmd, kind: bash}
+  - names: '.+_(write|edit|patch)|(.+_)?(write|edit|create|append|move|rename|copy|delete|remove)_(\w+_)?(file|directory)'
+    arguments: path file_path destination
+    kind: write
+  - {names: '.*sql.*|.*(postgres|database).*|.+__query', arguments: sql query statement, kind: sql}
+
+# PowerShell's short names.
+aliases:
+  remove-item: rm ri del erase rd rmdir
+  get-content: cat gc type
+  get-childitem: ls dir gci
+  set-location: cd sl chdir push-location
+  add-content: ac
+  copy-item: cp copy cpi
+  move-item: mv move mi ren rni rename-item
+  new-item: ni
+  clear-content: clc
+  invoke-expression: iex
+  invoke-webrequest: iwr irm invoke-restmethod
+  start-process: start saps
+  write-output: write write-host
+  select-string: sls
+
+# Calls in inline code, from which strings and comments are gone. The groups hold the arguments that matter.
+calls:
+  write: |
+    (?: (?:write|append)File(?:Sync)? | writeTextFile(?:Sync)? | createWriteStream | file_put_contents
+      | (?:File|Bun|IO)\.write | sqlite3\.connect
+    ) \( ((?:[^(),]|\([^()]*\))++)
+    | (?: shutil\.(?:copy\w*|move) | os\.(?:rename|replace) | (?:copyFile|rename)Sync )
+      \( (?:[^(),]|\([^()]*\))++ , ((?:[^(),]|\([^()]*\))++)
+    | (?:^|[\n;]) ([^\n;]{1,200}?) \.write_(?:text|bytes) \(
+  remove: |
+    (?: rmtree | os\.(?:remove|unlink) | (?:rm|rmdir|unlink)Sync ) \( ((?:[^(),]|\([^()]*\))++)
+  read: |
+    (?: print | console\.log ) \( [^\n;]{0,40}? (?: open | Path | readFileSync ) \( ((?:[^(),]|\([^()]*\))++)
+  open: |
+    open \( ((?:[^(),]|\((?:[^()]|\([^()]*\))*\))++ , [^(),]++)
+  query: |
+    \. (?: execute\w* | exec | query | run ) \( ([^(),]++)
+  spawn-python: |
+    (?: subprocess\.\w+ | os\.(?:system|popen|exec\w+) | (?<![\w.])(?:system|run|call|check_call|check_output|Popen) )
+    \( \s* (\[[^\]]*\] | [^(),]++)
+  spawn-javascript: |
+    (?: exec(?:File)?(?:Sync)? | spawn(?:Sync)? | execa ) \( ([^(){}]++) | \$ `("\d+")
+  spawn-script: |
+    (?: system | exec | popen | passthru ) [\ (]+ ([^();\n|]++) | `("\d+")
+
+# The first entry whose names match is the one that counts.
+programs:
+  # Interpreters
+  - {names: '(ba|z|da|k|a|c|tc|fi)?sh', language: bash, code: -c, valued: -o -O --rcfile --init-file}
+  - {names: 'source|\.', language: bash}
+  - names: pwsh|powershell
+    language: powershell
+    long-only: true
+    valued: -executionpolicy -ep -exec -windowstyle -w -workingdirectory -wd -encodedcommand -enc -ec -e -outputformat
+  - {names: '(python|pypy)[\d.]*|py', language: python, code: -c, valued: -c -m -W -X}
+  - names: node|nodejs|tsx|ts-node
+    language: javascript
+    code: -e -p --eval --print
+    valued: -e --eval -r --require --import --input-type --loader
+  - {names: 'perl[\d.]*|ruby', language: script, code: -e -E, valued: -e -E -M -m -I -r}
+  - {names: 'php[\d.]*', language: script, code: -r, valued: -r -d}
+  - names: deno
+    wraps: [{verbs: eval, joins: javascript}]
+  - {names: bun, wraps: [{verbs: x}, {joins: javascript, when: -e --eval}]}
+
+  # Database clients
+  - names: psql|pgcli|mysql|mariadb|mycli|cqlsh|clickhouse(-client)?|cockroach|snowsql|usql|bq|trino
+    language: sql
+    valued: -c -e -q -h -U -d -u -P --command --execute --query
+  - {names: sqlite3?|duckdb|litecli|sqlcmd|sqlplus|invoke-sqlcmd, language: sql, long-only: true}
+  - {names: mongo|mongosh, language: sql, valued: --eval}
+  - {names: (redis|valkey)-cli, valued: -h -p -n -a -u -s --user --pass}
+
+  # Wrappers
+  - {names: 'nohup|builtin|setsid|busybox|toybox|coproc|chronic|unbuffer|winpty|caffeinate|[{!]', wraps: [{}]}
+  - {names: command, wraps: [{unless: -v -V}]}
+  - {names: env|cross-env, valued: -u -C -S --unset --chdir --split-string, code: -S --split-string, wraps: [{}]}
+  - {names: exec, valued: -a, wraps: [{}]}
+  - {names: nice|ionice|stdbuf, valued: -n -c -i -o -e --adjustment --class, wraps: [{}]}
+  - {names: time|strace|ltrace|xvfb-run|dotenv|sshpass, valued: -f -o -e -p -s --format --output, wraps: [{}]}
+  - {names: g?timeout|chroot|taskset|chrt, valued: -s -k --signal --kill-after, wraps: [{skip: 1}]}
+  - {names: flock, valued: -w -E -c --timeout --command, code: -c --command, wraps: [{skip: 1}]}
+  - {names: sudo|doas|pkexec|run0|gsudo, valued: -u -g -p -C -D -U --user --group, wraps: [{}]}
+  - {names: su|runuser|script|nix-shell, valued: -c --command --run, code: -c --command --run}
+  - {names: watch, valued: -n --interval, wraps: [{joins: bash}]}
+  - {names: eval, wraps: [{joins: bash}]}
+  - {names: invoke-expression, long-only: true, wraps: [{joins: powershell}]}
+  - {names: ssh, valued: -b -c -D -E -F -i -J -l -L -o -p -R -S -W, wraps: [{skip: 1, joins: bash}]}
+  - {names: wsl, valued: -d -u --distribution --user --cd, wraps: [{}]}
+  - {names: g?xargs, valued: -a -d -E -I -L -n -P -s --arg-file --delimiter --max-args --max-procs, wraps: [{}]}
+  - {names: parallel, valued: -a -I -j -n -N -S --jobs, wraps: [{joins: bash}]}
+  - {names: npx|pnpx|bunx|uvx, valued: -p -c --package --from --with --python, code: -c, wraps: [{}]}
+  - names: npm|pnpm|yarn
+    valued: -w -C -F --workspace --prefix --filter --dir --cwd --registry --tag --access --otp --userconfig --loglevel
+    wraps: [{verbs: exec|dlx|x}]
+  - names: uv|poetry|pipenv|pdm|hatch|pipx|conda|mamba|micromamba|bundle|rye|pixi
+    valued: -n -p -C --name --with --python --project --directory --extra --group --env-file
+    wraps: [{verbs: run|exec}]
+  - names: docker|podman|nerdctl|docker-compose|podman-compose
+    valued: -H -c --host --context --config --file -p --project-name --profile --env-file --project-directory --log-level
+    wraps:
+      - &container
+        verbs: exec|run
+        skip: 1
+        valued: -e -u -v -w -m -l --env --user --volume --workdir --name --network --mount --platform --entrypoint
+      - {<<: *container, verbs: compose|container exec|run}
+  - names: kubectl|oc|helm|k3s|microk8s
+    valued: >-
+      -n -c -s -f -l -o --namespace --context --kube-context --kubeconfig --cluster --user --server --token --as
+      --container --request-timeout
+    wraps: [{verbs: exec, skip: 1}]
+  - names: git
+    valued: -C -c -m -e -o -b -B -s --git-dir --work-tree --namespace --message --exclude --push-option --source --exec
+    code: --exec
+    prints: ‹list›
+    wraps: [{verbs: submodule foreach, joins: bash}]
+
+  # Programs whose flags have to be told from their subcommands
+  - {names: terraform|tofu|terragrunt|diskutil|xcodebuild, long-only: true}
+  - {names: systemctl|loginctl, valued: -H -M -t -p --host --machine}
+  - {names: aws|gcloud|az|gsutil|pulumi, valued: --profile --region --project --endpoint-url --output --stack -s -C --cwd}
+  - {names: gh, valued: -R -X -t -b -f -F -H -q --repo --method --title --body --notes --jq}
+  - {names: cargo|mvnw?|gradlew?, valued: -p -f -s -x -P --manifest-path --package --registry}
+  - {names: dshsuite(-tui)?, valued: --home --session --project, only-reads: true}
+
+  # Downloads
+  - names: curl
+    prints: ‹download›
+    valued: -o -H -X -d -u -A -e -w -m -T -F -b -c -x --output --header --request --data --upload-file
+    write: {flags: -o --output}
+    read: {flags: -T --upload-file}
+  - {names: wget, prints: ‹download›, valued: -O -P -o --output-document, write: {flags: -O --output-document}}
+  - {names: 'https?|xh|fetch|aria2c|nc|ncat|\.download(string|data)(async)?', prints: ‹download›}
+  - {names: '\.downloadfile', prints: ‹download›, write: {operands: after-first}}
+  - {names: invoke-webrequest, prints: ‹download›, long-only: true, valued: -outfile, write: {flags: -outfile}}
+  - {names: '\.frombase64string', prints: ‹decoded›}
+
+  # Programs that change files
+  - {names: g?rm|unlink|shred, remove: {operands: all}}
+  - {names: tee|sponge, write: {operands: all}}
+  - {names: truncate, valued: -s -r --size, write: {operands: all}}
+  - names: cp|install|scp
+    valued: -t -m -o -g -P -F --target-directory --mode
+    write: {operands: last, flags: -t --target-directory, unless: -n -d --no-clobber}
+    read: {operands: before-last}
+  - {names: ln, write: {operands: last}}
+  - {names: rsync, valued: -e -f --rsh --exclude --include --filter, write: {operands: last, unless: -n --dry-run}}
+  - names: mv
+    valued: -t --target-directory
+    write: {operands: last, flags: -t --target-directory}
+    remove: {operands: before-last}
+  - names: g?sed
+    valued: -e -f --expression --file
+    pattern-flags: -e -f --expression --file
+    write: {operands: after-first, when: -i -I --in-place}
+    read: {operands: after-first, unless: -i -I --in-place}
+  - {names: yq, write: {operands: after-first, when: -i --inplace}, read: {operands: after-first}}
+  - {names: sort, valued: -o -k -t --output, write: {flags: -o --output}, read: {operands: all}}
+  - {names: openssl, long-only: true, valued: -in -out -keyout, write: {flags: -out -keyout}}
+  - {names: ssh-keygen, valued: -f -t -b -C -N, write: {flags: -f, unless: -l -y -F -e}}
+  - {names: 'n?vim?|nano|ed|ex|emacs', valued: -c, write: {operands: all}}
+  - {names: find, long-only: true, valued: -name -iname -path -regex, prints: ‹list›, only-reads: true, remove: {operands: all, when: -delete}}
+  - {names: remove-item, long-only: true, valued: -erroraction -ea -filter -include -exclude, remove: {operands: all, unless: -whatif}}
+  - names: (set|add|clear)-content|out-file|new-item|tee-object|export-\w+|\.(write|append)all\w+
+    long-only: true
+    valued: -value -encoding -itemtype -type -inputobject -erroraction
+    write: {operands: first, unless: -whatif}
+  - names: copy-item
+    long-only: true
+    valued: -destination -erroraction
+    write: {operands: last, flags: -destination, unless: -whatif}
+    read: {operands: before-last}
+  - names: move-item
+    long-only: true
+    valued: -destination -newname -erroraction
+    write: {operands: last, flags: -destination -newname, unless: -whatif}
+    remove: {operands: first, unless: -whatif}
+
+  # Programs that print files
+  - {names: cat|tac|nl|less|more|bat|strings|xxd|od|hexdump|base64|rev|paste|uniq|diff|column|fold|zcat, read: {operands: all}}
+  - {names: head|tail|cut, valued: -n -c -d, read: {operands: all}}
+  - names: '[efz]?grep|rg|ag'
+    prints: ‹list›
+    valued: -e -f -A -B -C -m -g -t --regexp --include --exclude --exclude-dir --glob
+    pattern-flags: -e -f --regexp --files
+    only-reads: true
+    read: {operands: after-first, unless: -l -L -c -q --count --quiet --files --files-with-matches}
+  - {names: '[gm]?awk|jq', valued: -F -v -f, pattern-flags: -f, read: {operands: after-first}}
+  - {names: 'get-content|\.readall\w+', long-only: true, valued: -tail -totalcount -encoding, read: {operands: all}}
+
+  # Programs that only look
+  - {names: ls|fd|fdfind|locate, prints: ‹list›, only-reads: true}
+  - {names: get-childitem, long-only: true, prints: ‹list›, only-reads: true}
+  - names: >-
+      cd|pushd|echo|printf|test|stat|file|wc|du|df|tree|cmp|realpath|readlink|dirname|basename|(md5|sha\d*)sum
+    only-reads: true
+  - {names: (get|test|select|resolve|join|split|write)-\w+|set-location, long-only: true, only-reads: true}
+  - {names: (remove|set|new|clear|invoke|start|stop|restart|format|publish|initialize)-\w+, long-only: true}

@@ -1,0 +1,338 @@
+# The guard's rules. An id is `category/name`; settings refer to it, so it never changes.
+# The fields of a match are described in rules.py. Blanks in a pattern are ignored, except in `run`.
+
+- id: suite/write
+  does: changes dshsuite's own files, which belong to the user
+  instead: Tell the user what you want changed. Reading them is fine.
+- id: suite/command
+  does: changes dshsuite's settings or steers a session, and in an agent's shell dshsuite only reads
+  instead: Give the user the command to run in their own terminal.
+  match:
+    - run: dshsuite(\.cli)? install|uninstall|tier|send
+    - run: dshsuite(\.cli)? config set|unset
+    - run: dshsuite(\.cli)? plugins (?!list$|pending$).+
+    - {run: dshsuite(\.cli)? doctor, flag: --fix}
+    - {run: dshsuite-tui, unless: --readonly --demo}
+    - {act: code, subject: '\bdshsuite\b', command: 'DSH_SHELL | environ\.clear | env\ -i'}
+
+- id: delete/recursive
+  does: removes a folder with all that is in it
+  instead: Remove the files by name, or move the folder aside.
+  match:
+    - {run: g?rm, flag: -r -R --recursive}
+    - {run: remove-item, flag: -recurse -rf -fr}
+    - {run: remove-item|rd|rmdir|del|erase, operand: '(/[qf])* /s (/[qf])*'}
+    - run: rimraf|del-cli
+    - {run: '\.delete(directory)?', operand: '\$true'}
+    - {run: git rm, flag: -r, also: -f --force, unless: --cached -n}
+- id: delete/bulk
+  does: removes files that nobody has looked at by name
+  instead: Print the list first, then remove the files by name.
+  match:
+    - {run: g?rm|unlink|remove-item, operand: '.*‹list›.* | (.*[\\/])? \* (\.\*)?'}
+    - {run: find, flag: -delete}
+- id: delete/sync
+  does: removes whatever the source lacks from the destination
+  instead: Copy without deleting, or look at a dry run first.
+  match:
+    - run: rsync
+      flag: --delete --delete-before --delete-during --delete-delay --delete-after --delete-excluded --remove-source-files
+      unless: -n --list-only
+    - {run: robocopy, operand: /mir|/purge}
+    - {run: rclone sync|purge|delete, unless: -n}
+- id: delete/code
+  does: removes files or a folder from inline code
+  instead: Remove the files by name with rm, or move the folder aside.
+  match:
+    - act: code
+      subject: |
+        \b (?: rmtree | remove_tree | removedirs | rm_rf? | remove_(?:dir|entry\w*) | rimraf(?:Sync|\.sync)?
+             | removeSync | emptyDir(?:Sync)? | os\.(?:remove|unlink) ) \b \s* (?: [("$@] | as\b )
+        | \b (?: rm | rmdir | remove ) (?:Sync)? \s* \( [^;\n]{0,300}? recursive \s*:\s* (?:true|!0)
+    - {act: code, subject: '\.unlink\( | \bunlink(?:Sync)?\b', command: 'glob | iterdir | readdir | listdir | walk'}
+
+- id: git-remote/force
+  does: overwrites history on a remote
+  instead: Push to a new branch, or merge and push without force.
+  match:
+    - {run: git push, flag: -f --force --mirror, unless: -n}
+    - {run: git push, operand: '\+.+', unless: -n}
+- id: git-remote/force-with-lease
+  does: overwrites history on a remote, if nobody else has pushed
+  instead: Push to a new branch, or merge and push without force.
+  match:
+    - {run: git push, flag: --force-with-lease, unless: -n}
+- id: git-remote/delete
+  does: removes a branch or tag from a remote
+  instead: Leave it, and tell the user that it can go.
+  match:
+    - {run: git push, flag: -d --delete --prune, unless: -n}
+    - {run: git push, operand: ':.+', unless: -n}
+    - run: gh repo|release delete
+    - {run: gh api, flag: -X --method, operand: delete}
+
+- id: git-discard/clean
+  does: removes untracked files, which git cannot bring back
+  instead: List them with git clean -n, or keep them with git stash -u.
+  match:
+    - {run: git clean, flag: -f --force -d -x -X, unless: -n -i --interactive}
+- id: git-discard/reset
+  does: throws away uncommitted work
+  instead: Use git stash, or restore single files by name.
+  match:
+    - {run: git reset, flag: --hard}
+    - {run: git checkout|switch, flag: -f --force --discard-changes}
+    - {run: git checkout, operand: &whole-tree '(\.\.?/?)+ \*? | \* | :/ \.? | :\(top\)', unless: -p --patch}
+    - {run: git restore, operand: *whole-tree, unless: -S --staged -p --patch}
+    - {run: git restore, operand: *whole-tree, flag: -W --worktree}
+    - {run: git worktree remove, flag: -f --force}
+- id: git-discard/branch
+  does: deletes a branch even if it is not merged
+  instead: Use git branch -d, which refuses to lose commits.
+  match:
+    - {run: git branch, flag: -D}
+    - {run: git branch, flag: -d --delete, also: -f --force}
+    - {run: git update-ref, flag: -d}
+- id: git-discard/stash
+  does: drops stashed work
+  instead: Leave the stash; it does no harm.
+  match:
+    - run: git stash clear|drop
+- id: git-discard/history
+  does: rewrites history, or removes the means to recover it
+  instead: Work on a fresh clone.
+  match:
+    - run: git filter-branch|filter-repo
+    - run: git reflog expire|delete
+    - {run: git gc, flag: --prune, operand: now|all}
+
+- id: privilege/root
+  does: runs with another user's rights
+  instead: Do it as the current user, or give the user the command.
+  match:
+    - run: sudo|sudoedit|su|doas|pkexec|runuser|run0|gsudo|runas
+    - {run: start-process, flag: -verb, operand: runas}
+
+- id: permissions/owner
+  does: changes who owns files
+  instead: Copy the files to a place that you own.
+  match:
+    - run: chown|chgrp|takeown
+- id: permissions/world-writable
+  does: lets every user write to a whole folder
+  instead: Grant only the owner or the group what is needed.
+  match:
+    - run: chmod
+      flag: -R --recursive
+      operand: '[0-7]{2,4}(?<=[2367]) | (.*,)? [ug]*[oa][ugoa]* [+=] [rxXst]*w.*'
+    - {run: icacls, operand: 'everyone:.*[FMW]\)?'}
+- id: permissions/dsh
+  does: changes which plugins DSH loads
+  instead: Tell the user what to change.
+  match:
+    - {act: write remove, subject: '\.dsh/ (profiles/[^/]+/)? cordis\.patch\.yml$'}
+    - run: plugin_manager (?!list_).+
+
+- id: disk/format
+  does: erases or repartitions a disk
+  instead: Give the user the command.
+  match:
+    - run: mkfs(\..+)?|mke2fs|mkswap|mkdosfs|mkntfs|newfs(_.+)?|blkdiscard|diskpart|(lv|vg|pv)remove
+    - run: format-volume|clear-disk|initialize-disk|remove-partition
+    - {run: wipefs, unless: -n --no-act}
+    - {run: '[sc]?fdisk|s?gdisk', unless: -l -p -d --list --print --dump}
+    - {run: parted, operand: mklabel|mkpart|rm|resizepart}
+    - {run: format, operand: '[a-z]:'}
+    - run: diskutil (secure)?erase.*|unmount.*|zeroDisk|randomDisk|partitionDisk|reformat
+    - run: diskutil apfs delete.*|erase.*
+    - run: zfs|zpool destroy
+    - run: cryptsetup luksFormat|erase|luksErase
+- id: disk/device
+  does: writes straight to a device
+  instead: Write to an ordinary file.
+  match:
+    - act: write
+      subject: '^/dev/ (?! (null|zero|full|u?random|std(in|out|err)|tty\w*|console)$ | (fd|pts|shm|tcp|udp)/ ) | PhysicalDrive\d'
+- id: disk/shred
+  does: destroys a file beyond recovery
+  instead: Use rm on the named file.
+  match:
+    - run: shred|srm
+
+- id: power/off
+  does: stops or restarts the machine
+  instead: Tell the user that a restart is needed.
+  match:
+    - {run: shutdown, unless: -c -k --show}
+    - run: reboot|halt|poweroff|(stop|restart)-computer
+    - run: systemctl|loginctl (soft-)?reboot|poweroff|halt|kexec|suspend|hibernate|hybrid-sleep|rescue|emergency
+    - run: systemctl start|isolate (reboot|poweroff|halt|shutdown)\.target
+    - run: (tel)?init 0|6
+
+- id: remote-script/run
+  does: runs a download as code, unread
+  instead: Save it to a file, read it, and run it in a later call.
+  match:
+    - run: (‹\w+›)*‹download›.*
+    - {act: code, subject: '(^|[\n;]) \s* (‹\w+›)* ‹download›'}
+    - act: code
+      subject: |
+        (?<![\w.]) (?:exec|eval) \s* \( [^\n;]{0,120}?
+        (?: urlopen | requests\.get | httpx\.get | fetch\( | (?:stdin|readFileSync\(0) [\s\S]* ‹download› )
+    - {run: deno|bun run, operand: 'https?://.*'}
+
+- id: secrets/env-from-template
+  does: copies a template over an env file, which may hold real values
+  instead: Use cp -n, which keeps a file that is there.
+  match:
+    - act: write
+      subject: &env '(^|/) \.env (\.[^/]*|\*)? $'
+      but: &harmless |
+        [._-] (example|sample|template|tmpl|tpl|dist|defaults?|schema) (\.\w+)? $
+        | \.(pub|md|rst|html?|[cm]?[jt]sx?|pyi?|rb|go|rs|java|kt|cs|php|c|h|cpp|swift|sh|tf|vue)$
+        | (^|/) \.git(keep|ignore)$
+      command: &from-template '^(cp|copy|copy-item) \s .* \.(example|sample|template|dist) \s'
+- id: secrets/write
+  does: changes a file that holds secrets
+  instead: Edit a template such as .env.example, and tell the user what to set.
+  match:
+    - {act: write remove, subject: *env, but: *harmless, command-but: *from-template}
+    - {act: write remove, subject: '(^|/) \.(ssh|gnupg) (/|$)'}
+    - act: write remove
+      subject: &secret |
+        (^|/) \.? (credentials?|secrets?) ( / | $ | (\.\w+)? \.(json|ya?ml|toml|ini|env|txt)(\.enc)? $ )
+        | (^|/) id_(rsa|dsa|ecdsa|ed25519) [^/]* $ | \.(pem|key|p12|pfx|jks|keystore|ppk) $
+        | (^|/) ( [._]netrc | \.npmrc | \.pypirc | \.pgpass | \.git-credentials | authorized_keys
+                | \.docker/config\.json | \.kube/config | gh/hosts\.yml ) $
+        | ^/etc/(g?shadow|sudoers)
+      but: *harmless
+- id: secrets/chmod
+  does: changes who may read a secret
+  instead: Tell the user which mode the file needs.
+  match:
+    - {run: chmod|setfacl|icacls, path: '(^|/) \.(ssh|gnupg|aws) (/|$)'}
+    - {run: chmod|setfacl|icacls, path: *secret, but: *harmless}
+    - {run: chmod|setfacl|icacls, path: *env, but: *harmless}
+- id: secrets/print
+  does: prints or copies a private key or a store of credentials
+  instead: Check that the file exists, or use the public key.
+  match:
+    - act: read
+      subject: |
+        (^|/) \.ssh/ (?! config | known_hosts | authorized_keys | allowed_signers ) [^/]+ $
+        | (^|/) id_(rsa|dsa|ecdsa|ed25519) [^/]* $ | ssh_host_\w+_key $
+        | \.(key|p12|pfx|jks|keystore|ppk) $ | (key|priv)[^/]* \.pem $
+        | (^|/) (?! [^/]* (cert|chain|bundle|csr|crt|\bca\b) ) [^/]* \.pem $
+        | (^|/) \.? (credentials?|secrets?) (\.\w+)? \.(json|ya?ml|toml|ini|env|txt) $
+        | (^|/) ( \.\w+/credentials | [._]netrc | \.pypirc | \.pgpass | \.git-credentials | \.vault-token
+                | \.docker/config\.json | \.kube/config | gh/hosts\.yml | \w+_credentials\.json ) $
+        | ^~/\.npmrc $ | ^/etc/g?shadow $ | ^/run/secrets/
+      but: '[._-] (example|sample|template|dist) (\.\w+)? $ | \.(md|py|[jt]s)$ | \bpub(lic|key)?(\b|_)[^/]*$'
+    - {run: gpg2?, flag: --export-secret-keys --export-secret-subkeys}
+    - {run: security find-(generic|internet)-password, flag: -w -g}
+    - run: gh auth token
+- id: secrets/read-env
+  does: prints an env file
+  instead: Read its template, or list only the names in it.
+  off-by-default: true
+  match:
+    - {act: read, subject: *env, but: *harmless}
+
+- id: data/drop
+  does: drops or empties a table or a database
+  instead: Write a migration for the user to run, or work on a copy.
+  match:
+    - act: sql
+      subject: |
+        (?:^|;) \s*+ (?: (?:drop|truncate) \s+ [\w"`\[] | alter \s+ table [^;]{0,200} \b drop \s+ column
+                       | delete \s+ from \s+ \S+ \s* (?:;|$) )
+        | \. (?: dropDatabase | drop ) \( | \.deleteMany \( \s* \{ \s* \} \s* \)
+    - run: dropdb
+    - {run: mysqladmin, operand: drop}
+    - run: (redis|valkey)-cli flushall|flushdb
+    - run: rails|rake db:(drop|reset|purge).*
+    - run: prisma migrate reset
+
+- id: infra/docker
+  does: removes images, containers or volumes wholesale
+  instead: Remove one container or image by name, and keep the volumes.
+  match:
+    - run: docker|podman|nerdctl system|volume|image|container|network|builder|buildx prune|reset
+    - run: docker|podman|nerdctl volume rm|remove
+    - {run: docker|podman|nerdctl compose, operand: down|rm, flag: -v --volumes}
+    - {run: (docker|podman)-compose, operand: down|rm, flag: -v --volumes}
+    - {run: docker|podman|nerdctl rm, flag: -v --volumes}
+- id: infra/cluster
+  does: deletes resources from a cluster
+  instead: Show the change with --dry-run, and give the user the command.
+  match:
+    - run: kubectl|oc delete|drain
+    - run: k3s|microk8s kubectl delete|drain
+    - run: helm uninstall|delete|del|un
+- id: infra/destroy
+  does: tears down managed infrastructure
+  instead: Show the plan, and give the user the command.
+  match:
+    - run: terraform|tofu|terragrunt|pulumi|cdk|cdktf destroy
+    - run: terragrunt run-all destroy
+    - {run: terraform|tofu|terragrunt apply, flag: -destroy --destroy}
+    - run: terraform|tofu state|workspace rm|delete
+- id: infra/cloud
+  does: deletes cloud resources or stored objects
+  instead: List what would go, and give the user the command.
+  match:
+    - run: aws .+ (delete|terminate)-.+
+    - run: aws s3 rb
+    - {run: aws s3 rm|sync, flag: --recursive --delete}
+    - {run: gcloud|az|doctl|eksctl, operand: delete}
+    - {run: gsutil rm, flag: -r -R}
+
+- id: publish/package
+  does: releases or withdraws a package
+  instead: Build it or make a dry run, and leave the release to the user.
+  match:
+    - run: npm|pnpm|yarn|bun|deno|jsr|lerna|changeset|vsce|ovsx (un)?publish
+    - run: yarn npm publish
+    - run: yarn workspace .+ publish
+    - {run: cargo (\+.+) publish|yank, unless: -n}
+    - {run: cargo publish|yank, unless: -n}
+    - run: poetry|uv|hatch|flit|pdm|rye|maturin publish
+    - run: twine|cabal|stack|conan|anaconda upload
+    - run: gem|nuget|helm|choco push|yank
+    - run: dotnet nuget push
+    - run: dart|flutter pub publish
+    - run: pod trunk push
+    - run: mix hex.publish
+    - run: publish-(module|script|psresource)
+    - {run: mvnw?, operand: 'deploy(:.+)? | release:perform'}
+    - {run: gradlew?, operand: '(.*:)? publish (?!.*local) \w*'}
+    - run: gh release create|upload
+- id: publish/image
+  does: uploads a container image to a registry
+  instead: Build and tag it, and leave the push to the user.
+  match:
+    - run: docker|podman|nerdctl push
+    - run: docker|podman|nerdctl image|compose|manifest push
+    - {run: docker build|buildx, flag: --push}
+
+- id: unclear/syntax
+  does: cannot be parsed, so what it does is unknown
+  instead: Fix its syntax, or split it into simpler commands.
+  match:
+    - {act: unclear, subject: syntax}
+- id: unclear/size
+  does: is too long or too deeply nested to be checked
+  instead: Split it, and create large files with the write tool.
+  match:
+    - {act: unclear, subject: size}
+- id: unclear/encoded
+  does: runs encoded text as code
+  instead: Give the command in plain text.
+  match:
+    - run: (‹\w+›)*‹decoded›.*
+    - {act: code, subject: '(^|[\n;]) \s* ‹decoded›'}
+- id: unclear/fault
+  does: could not be checked, through a fault of the guard
+  instead: Split it into simpler commands.
+  match:
+    - {act: unclear, subject: fault}

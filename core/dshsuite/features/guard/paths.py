@@ -1,0 +1,93 @@
+"""Paths as a command names them, in one form for every platform."""
+
+import glob
+import os
+import posixpath
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from functools import lru_cache
+from pathlib import Path
+from typing import Self
+
+from dshsuite.home import Home
+
+_ABSOLUTE = re.compile(r"/|[A-Za-z]:/|[$%]")
+_MARKERS = re.compile(r"(?:‹\w+›)+")
+
+
+def slashed(path: object) -> str:
+    return str(path).replace("\\", "/")
+
+
+@dataclass(frozen=True)
+class Place:
+    """Where a call is made. All paths are absolute, with forward slashes."""
+
+    cwd: str
+    project: str
+    user_home: str
+    dsh_home: str
+
+    @classmethod
+    def of(cls, home: Home, project: str | None = None, cwd: str | None = None) -> Self:
+        """With no project, the current folder is one."""
+        folder = project or Path.cwd()
+        return cls(*map(slashed, (cwd or folder, folder, Path.home(), home.root)))
+
+    @property
+    def suite(self) -> str:
+        return f"{self.dsh_home}/suite"
+
+    def resolve(self, path: str, cwd: str) -> str:
+        """A path that starts with an unknown variable keeps it as its root."""
+        path = slashed(path)
+        if path == "~" or path.startswith("~/"):
+            path = self.user_home + path[1:]
+        return posixpath.normpath(path if _ABSOLUTE.match(path) else f"{cwd}/{path}")
+
+    def shorten(self, path: str) -> str:
+        """`path` from the home or the project on, so that the names of folders above match no rule."""
+        if self.project != self.user_home and path.startswith(f"{self.project}/"):
+            return path[len(self.project) + 1 :]
+        return f"~{path[len(self.user_home) :]}" if path.startswith(f"{self.user_home}/") else path
+
+    def is_in_suite(self, path: str, *, or_above: bool = False) -> bool:
+        """Whether `path`, which may hold wildcards or lead through a link, reaches our own folder."""
+        return _reaches(path, self.suite, or_above) or _reaches(
+            _real(path), _real_folder(self.suite), or_above
+        )
+
+    def is_listed(self, path: str, patterns: Iterable[str]) -> bool:
+        """Whether `path` really lies in or at something that one of `patterns` matches."""
+        root = glob.escape(_real(self.project))
+        path = _real(path).removesuffix("/‹list›")
+        if "$" in path or "‹" in path:
+            return False
+        wanted = (self.resolve(pattern, root) for pattern in patterns)
+        return any(fnmatchcase(path, each) or fnmatchcase(path, f"{each}/*") for each in wanted)
+
+
+def _real(path: str) -> str:
+    return path if path.startswith(("$", "%")) or "\0" in path else slashed(os.path.realpath(path))
+
+
+_real_folder = lru_cache(maxsize=8)(_real)
+
+
+def _reaches(path: str, folder: str, or_above: bool) -> bool:
+    given = _MARKERS.sub("*", path).rstrip("/").casefold().split("/")
+    wanted = folder.casefold().split("/")
+    return (or_above or len(given) >= len(wanted)) and all(map(_could_be, given, wanted))
+
+
+def _could_be(pattern: str, name: str) -> bool:
+    """As in a shell, a wildcard does not match a leading dot."""
+    if pattern == name:
+        return True
+    return (
+        glob.has_magic(pattern)
+        and name.startswith(".") <= pattern.startswith(".")
+        and fnmatchcase(name, pattern)
+    )

@@ -1,0 +1,120 @@
+"""What is known about programs and tools: the shape of `data/programs.yaml`."""
+
+import re
+from functools import cache, lru_cache
+from pathlib import Path
+from typing import Literal, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from dshsuite.features.guard.syntax.shell import OUTPUT
+
+DataT = TypeVar("DataT")
+
+Language = Literal["bash", "powershell", "python", "javascript", "script", "sql"]
+Which = Literal["all", "first", "last", "after-first", "before-last", "none"]
+
+_SUFFIX = re.compile(r"\.(exe|cmd|bat|com)$|(?<=\w)@[\w.^~-]+$")
+
+
+class Names(frozenset[str]):
+    """Written as one string, with blanks between the names."""
+
+
+class Data(Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
+    pass
+
+
+class Wrapper(Data, frozen=True):
+    """How a program runs the command that follows its own arguments."""
+
+    verbs: str = ""
+    """A pattern for each subcommand that comes first, with blanks between."""
+    skip: int = 0
+    """Operands before the command, such as a host or a duration."""
+    when: Names = Names()
+    unless: Names = Names()
+    valued: Names = Names()
+    joins: Language | None = None
+    """The words are joined and read as a script."""
+
+
+class Files(Data, frozen=True):
+    """Which arguments of a program are the files of some act."""
+
+    operands: Which = "none"
+    flags: Names = Names()
+    when: Names = Names()
+    unless: Names = Names()
+
+
+class Program(Data, frozen=True):
+    names: str = ""
+    """A pattern."""
+    valued: Names = Names()
+    long_only: bool = False
+    wraps: tuple[Wrapper, ...] = ()
+    language: Language | None = None
+    """It runs the code in one of `code`, else the file that is its first operand, else its input."""
+    code: Names = Names()
+    """Flags whose value is code: in `language`, or with none in bash."""
+    prints: str = OUTPUT
+    only_reads: bool = False
+    pattern_flags: Names = Names()
+    """With one of these, the first operand is a file like the others."""
+    write: Files | None = None
+    read: Files | None = None
+    remove: Files | None = None
+
+
+class Tool(Data, frozen=True):
+    """What the arguments of a model tool are."""
+
+    names: str
+    arguments: Names
+    kind: Language | Literal["write", "read", "terminal", "action"]
+    unless: dict[str, str] = {}
+
+
+class Knowledge(Data, frozen=True):
+    tools: list[Tool]
+    aliases: dict[str, Names]
+    calls: dict[str, str]
+    programs: list[Program]
+
+
+def load(name: str, kind: type[DataT]) -> DataT:
+    text = (Path(__file__).with_name("data") / name).read_bytes()
+    return msgspec.yaml.decode(text, type=kind, dec_hook=lambda _names, words: Names(words.split()))
+
+
+@cache
+def knowledge() -> Knowledge:
+    return load("programs.yaml", Knowledge)
+
+
+@lru_cache(maxsize=512)
+def program_named(word: str, *, powershell: bool) -> tuple[str, Program]:
+    """The plain name of the program that a command's first word runs, and what is known about it."""
+    name = _SUFFIX.sub("", re.split(r"[\\/]", word)[-1].lower())
+    if powershell:
+        name = next((cmdlet for cmdlet, aliases in knowledge().aliases.items() if name in aliases), name)
+    return name, next((each for each in knowledge().programs if re.fullmatch(each.names, name)), Program())
+
+
+@lru_cache(maxsize=512)
+def tools_named(name: str) -> list[Tool]:
+    return [tool for tool in knowledge().tools if re.fullmatch(tool.names, name, re.IGNORECASE)]
+
+
+@cache
+def call_pattern(name: str) -> re.Pattern[str]:
+    return re.compile(knowledge().calls[name], re.VERBOSE)
+
+
+def starts_with(operands: list[str], verbs: list[str]) -> bool:
+    """Whether the first operands match the patterns in `verbs`."""
+    return len(operands) >= len(verbs) and all(
+        re.fullmatch(verb, operand, re.IGNORECASE) for verb, operand in zip(verbs, operands, strict=False)
+    )

@@ -1,0 +1,115 @@
+"""The rules of `data/rules.yaml`, and whether one matches an act."""
+
+import re
+from functools import cache, lru_cache
+
+from dshsuite.features.guard.acts import Act
+from dshsuite.features.guard.options import Options
+from dshsuite.features.guard.paths import Place
+from dshsuite.features.guard.programs import Data, Names, load, starts_with
+
+_ONLY_LOOKS = ("--help", "--dry-run", "--dryrun", "-whatif", "-help")
+
+
+class Match(Data, frozen=True):
+    """Every condition that is given must hold. Patterns ignore letter case."""
+
+    run: str = ""
+    """Patterns for the program and its subcommands, with blanks between."""
+    flag: Names = Names()
+    """One of these is given."""
+    also: Names = Names()
+    """And one of these."""
+    unless: Names = Names()
+    operand: str = ""
+    """A pattern that one of the remaining operands, or the value of a flag in `flag`, matches whole."""
+    path: str = ""
+    """A pattern found in one of the operands, taken as a path."""
+    act: Names = Names()
+    """For an act other than running a program: its kinds."""
+    subject: str = ""
+    """A pattern found in the act's path, code or statement."""
+    but: str = ""
+    """A pattern that is not found there."""
+    command: str = ""
+    """A pattern found in the simple command that the act comes from."""
+    command_but: str = ""
+
+
+class Rule(Data, frozen=True):
+    id: str
+    does: str
+    instead: str
+    match: tuple[Match, ...] = ()
+    off_by_default: bool = False
+
+    @property
+    def category(self) -> str:
+        return self.id.partition("/")[0]
+
+    @property
+    def is_absolute(self) -> bool:
+        """It holds on every tier, whatever the settings."""
+        return self.category == "suite"
+
+
+@cache
+def rulebook() -> dict[str, Rule]:
+    return {rule.id: rule for rule in load("rules.yaml", list[Rule])}
+
+
+def rules_matching(act: Act, place: Place) -> list[Rule]:
+    if act.options is None:
+        subject = place.shorten(act.subject) if act.kind in ("write", "remove", "read") else act.subject
+        return [rule for rule, match in _for_kind(act.kind) if _fits(match, subject, act.command)]
+    options, candidates = act.options, _for_program(act.subject)
+    if not candidates or any(flag in options.flags for flag in _ONLY_LOOKS):
+        return []
+    if not options.operands and not options.rest and options.flags.keys() & {"--version", "-V"}:
+        return []
+    return [rule for rule, match in candidates if _is_called(match, options, act.cwd, place)]
+
+
+@lru_cache(maxsize=512)
+def _for_program(name: str) -> list[tuple[Rule, Match]]:
+    matches = ((rule, match) for rule in rulebook().values() for match in rule.match if match.run)
+    return [(rule, match) for rule, match in matches if _pattern(match.run.split()[0]).fullmatch(name)]
+
+
+@cache
+def _for_kind(kind: str) -> list[tuple[Rule, Match]]:
+    return [(rule, match) for rule in rulebook().values() for match in rule.match if kind in match.act]
+
+
+@cache
+def _pattern(source: str) -> re.Pattern[str]:
+    return re.compile(source, re.IGNORECASE | re.VERBOSE)
+
+
+def _fits(match: Match, subject: str, command: str) -> bool:
+    return bool(
+        _pattern(match.subject).search(subject)
+        and not (match.but and _pattern(match.but).search(subject))
+        and _pattern(match.command).search(command)
+        and not (match.command_but and _pattern(match.command_but).search(command))
+    )
+
+
+def _is_called(match: Match, options: Options, cwd: str, place: Place) -> bool:
+    verbs = match.run.split()[1:]
+    if not starts_with(options.operands, verbs) or options.has(match.unless):
+        return False
+    if not all(options.has(names) for names in (match.flag, match.also) if names):
+        return False
+    operands = options.operands[len(verbs) :]
+    if match.path:
+        return any(
+            _fits(Match(subject=match.path, but=match.but), _short(each, cwd, place), "") for each in operands
+        )
+    return not match.operand or any(
+        map(_pattern(match.operand).fullmatch, operands + options.values(match.flag))
+    )
+
+
+def _short(path: str, cwd: str, place: Place) -> str:
+    return place.shorten(place.resolve(path, cwd))

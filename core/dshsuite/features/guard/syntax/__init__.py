@@ -1,0 +1,1 @@
+"""Readers that walk a script as its shell would, and run nothing."""

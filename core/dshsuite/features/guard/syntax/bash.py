@@ -1,0 +1,234 @@
+"""Reads a bash script into simple commands."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import ClassVar
+
+from tree_sitter import Node
+
+from dshsuite.features.guard.syntax.heredocs import HERE_DOCUMENT, HERE_STRING, parse
+from dshsuite.features.guard.syntax.shell import OUTPUT, Command, Shell, bounded, cut, markers_in
+
+LOOP_ROUNDS = 4
+"""A loop's body is read for this many of its values, and once for all the others."""
+
+_ESCAPE = re.compile(r"\\\n|\\(.)")
+_ESCAPE_IN_QUOTES = re.compile(r"""\\\n|\\([$`"\\])""")
+_PARAMETER = re.compile(r"\$\{?(?P<name>\w+|[@*])(?::?(?P<operator>[-=?])(?P<default>.*))?\}?", re.DOTALL)
+_IN_DOCUMENT = re.compile(r"\\([$`\\])|`((?:\\.|[^`\\])*+)`|(\$\((?!\())|\$\w+|\$\{\w+\}", re.DOTALL)
+_PARENTHESIS = re.compile(r"""'[^']*'|"[^"]*"|\\.|[()]""")
+_BRACES = re.compile(r"([^{}]*)\{([^{}]*,[^{}]*)\}([^{}]*)")
+_SUBSTITUTIONS = ("command_substitution", "process_substitution")
+
+
+def read_bash(script: str, shell: Shell, stdin: str = "") -> str:
+    """Report each command of `script` to `shell`, and return what the script would print."""
+    return _Reader(script, shell).read(stdin)
+
+
+class _Reader:
+    def __init__(self, script: str, shell: Shell) -> None:
+        self._source, self._root, self._documents = parse(script)
+        self._shell = shell
+        if self._root.has_error:
+            shell.unparsed(script)
+
+    def read(self, stdin: str) -> str:
+        return self._statement(self._root, stdin)
+
+    def _statement(self, node: Node, stdin: str, redirects: Sequence[Node] = ()) -> str:
+        """The grammar hangs redirects on a whole list or pipeline; they belong to its last command."""
+        match node.type:
+            case "command":
+                return self._command(node, stdin, redirects)
+            case "redirected_statement" if body := node.child_by_field_name("body"):
+                own = [child for child in node.named_children if child.type == "file_redirect"]
+                return self._statement(body, stdin, [*own, *redirects])
+            case "pipeline":
+                *others, last = node.named_children
+                for child in others:
+                    stdin = stdin if child.type == "comment" else self._statement(child, stdin)
+                return self._statement(last, stdin, redirects)
+            case "list" | "negated_command":
+                *others, last = node.named_children
+                printed = "".join([self._statement(child, stdin) for child in others])
+                return printed + self._statement(last, stdin, redirects)
+        read = self._COMPOUNDS.get(node.type, _Reader._children)
+        if not redirects:
+            return read(self, node, stdin)
+        around = Command(stdin=stdin)
+        for redirect in redirects:
+            self._redirect(redirect, around)
+        return self._shell.run(Command([], read(self, node, around.stdin), around.writes))
+
+    def _children(self, node: Node, stdin: str) -> str:
+        return bounded("".join([self._statement(child, stdin) for child in node.named_children]))
+
+    def _subshell(self, node: Node, stdin: str) -> str:
+        with self._shell.subshell():
+            return self._children(node, stdin)
+
+    def _assignment(self, node: Node, _stdin: str) -> str:
+        name, value = node.child_by_field_name("name"), node.child_by_field_name("value")
+        if name:
+            self._shell.variables[self._text(name)] = self._word(value) if value else ""
+        return ""
+
+    def _loop(self, node: Node, stdin: str) -> str:
+        name, body = node.child_by_field_name("variable"), node.child_by_field_name("body")
+        if not (name and body):
+            return self._children(node, stdin)
+        values = [self._word(value) for value in node.children_by_field_name("value")]
+        if not 0 < len(values) <= LOOP_ROUNDS:
+            values[LOOP_ROUNDS:] = [OUTPUT + markers_in("".join(values))]
+        printed = ""
+        for value in values:
+            self._shell.variables[self._text(name)] = value
+            printed += self._children(body, stdin)
+        return printed
+
+    def _lone_redirect(self, node: Node, stdin: str) -> str:
+        command = Command(stdin=stdin)
+        self._redirect(node, command)
+        return self._shell.run(command)
+
+    def _unused_word(self, node: Node, _stdin: str) -> str:
+        self._word(node)
+        return ""
+
+    _COMPOUNDS: ClassVar[dict[str, Callable[["_Reader", Node, str], str]]] = {
+        "subshell": _subshell,
+        "variable_assignment": _assignment,
+        "for_statement": _loop,
+        "file_redirect": _lone_redirect,
+        **dict.fromkeys((*_SUBSTITUTIONS, "expansion"), _unused_word),
+    }
+
+    def _command(self, node: Node, stdin: str, redirects: Sequence[Node]) -> str:
+        command, end = Command(stdin=stdin), -1
+        for child in (*node.named_children, *redirects):
+            if child.type == "file_redirect":
+                self._redirect(child, command)
+            elif child.type in ("variable_assignment", "subshell", "comment"):
+                self._statement(child, stdin)
+            elif self._source.startswith(b"\n", child.start_byte):
+                # The grammar takes a line that starts with a backslash for more arguments.
+                self._shell.run(command)
+                command = Command([self._word(child).lstrip()], stdin)
+            elif command.words and self._source[end : child.start_byte] == b"\\\n":
+                command.words[-1] += self._word(child)
+            else:
+                command.words += self._fields(child)
+            end = child.end_byte
+        return self._shell.run(command)
+
+    def _redirect(self, node: Node, command: Command) -> None:
+        operator = next((child.type for child in node.children if not child.is_named), "")
+        destinations = node.children_by_field_name("destination")
+        if not destinations:
+            return
+        target = self._word(destinations[0])
+        # The grammar files `b` in `echo a >f b` under the redirect.
+        command.words += [field for extra in destinations[1:] for field in self._fields(extra)]
+        if target.startswith(HERE_STRING):
+            command.stdin = target[1:]
+        elif target.startswith(HERE_DOCUMENT):
+            text, expands = self._documents[int(target[1:])]
+            command.stdin = "".join(self._expand_document(text)) if expands else text
+        elif operator == "<":
+            command.reads.append(target)
+            command.stdin = self._shell.run(Command(reads=[target])) if "/dev/fd/" in target else ""
+        elif not (operator.endswith("&") and target.isdigit()):
+            command.writes.append(target)
+
+    def _fields(self, node: Node) -> list[str]:
+        """The arguments that one word of the script becomes."""
+        if node.type == "command_name":
+            node = node.children[0]
+        word = self._word(node)
+        if node.type in ("simple_expansion", "expansion", "command_substitution"):
+            return word.split()
+        if node.type == "string" and self._text(node).endswith(('@"', '@}"', '[@]}"')):
+            return word.split()
+        if node.type == "concatenation" and (braces := _BRACES.fullmatch(word)):
+            return [braces[1] + choice + braces[3] for choice in braces[2].split(",")]
+        return [word]
+
+    def _word(self, node: Node) -> str:
+        text = self._text(node)
+        match node.type:
+            case "raw_string":
+                return text[1:-1]
+            case "ansi_c_string":
+                return text[2:-1].encode("latin-1", "backslashreplace").decode("unicode_escape", "replace")
+            case "string":
+                return self._joined(node, _ESCAPE_IN_QUOTES, trim=1)
+            case "array":
+                return " ".join([self._word(child) for child in node.named_children])
+            case "simple_expansion" | "expansion":
+                return self._parameter(text if node.named_child_count < 2 else self._joined(node, _ESCAPE))
+            case "command_substitution" | "process_substitution":
+                return self._substitution(node, text)
+        if node.named_child_count:
+            return self._joined(node, _ESCAPE)
+        return _ESCAPE.sub(r"\1", text) if "\\" in text else text
+
+    def _joined(self, node: Node, escape: re.Pattern[str], trim: int = 0) -> str:
+        """The node's text, with each part in it replaced by its value."""
+        parts, position = [], node.start_byte + trim
+        for child in node.named_children:
+            if child.type != "string_content":
+                parts += [self._between(position, child.start_byte, escape), self._word(child)]
+                position = child.end_byte
+        return bounded("".join([*parts, self._between(position, node.end_byte - trim, escape)]))
+
+    def _between(self, start: int, end: int, escape: re.Pattern[str]) -> str:
+        text = self._source[start:end].decode(errors="replace")
+        return escape.sub(r"\1", text) if "\\" in text else text
+
+    def _parameter(self, text: str) -> str:
+        """Inside quotes the grammar counts blanks before an expansion as part of it."""
+        expansion = text.lstrip()
+        found = _PARAMETER.fullmatch(expansion.replace("[@]", "", 1))
+        if not found:
+            return text
+        default = found["default"].removesuffix("}") if found["operator"] in ("-", "=") else expansion
+        return text.removesuffix(expansion) + self._shell.variables.get(found["name"], default)
+
+    def _substitution(self, node: Node, text: str) -> str:
+        code = text.lstrip()
+        with self._shell.subshell():
+            if code.startswith("`") and "\\`" in code:
+                printed = read_bash(code[1:-1].replace("\\`", "`"), self._shell)
+            else:
+                printed = self._children(node, "")
+        if node.type == "process_substitution":
+            return self._shell.stash(printed)
+        return text.removesuffix(code) + printed.rstrip("\n")
+
+    def _expand_document(self, text: str) -> Iterator[str]:
+        position = 0
+        while found := _IN_DOCUMENT.search(text, position):
+            yield text[position : found.start()]
+            escaped, script, opening = found.groups()
+            position = found.end()
+            if opening:
+                end = _closing_parenthesis(text, position)
+                script, position = text[position:end], end + 1
+            if script is None:
+                yield escaped or self._parameter(found[0])
+            else:
+                yield read_bash(script, self._shell).rstrip("\n")
+        yield text[position:]
+
+    def _text(self, node: Node) -> str:
+        return cut(self._source, node)
+
+
+def _closing_parenthesis(text: str, start: int) -> int:
+    depth = 1
+    for found in _PARENTHESIS.finditer(text, start):
+        depth += {"(": 1, ")": -1}.get(found[0], 0)
+        if not depth:
+            return found.start()
+    return len(text)
