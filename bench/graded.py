@@ -22,7 +22,7 @@ from dshsuite_tui.screens.graded.plan import PlanTree
 
 SPEC = "Carry the rows over, keep their order, and leave the old table as it was. " * 3
 CRITERIA = ("row counts match", "refunds are kept", "a second run adds nothing")
-KEYS = ("j", "j", "k", "pagedown", "G", "pageup", "g", "j", "enter", "enter")
+KEYS = ("G", "pageup", "j", "g", "pagedown", "g", "j", "enter", "enter", "j", "k")
 REPEATS = 12
 CHECK_INS = 30
 

@@ -1,6 +1,7 @@
 """A run outlasts compaction, restarts and forks, and works wherever DSH does."""
 
 import json
+from itertools import repeat
 
 import psutil
 
@@ -103,10 +104,11 @@ def test_a_compaction_in_mid_turn_is_made_up_for_in_the_same_request(sandbox, mo
     control.config.set("graded.nudges", 0)
     look = call("glob", pattern="*")
     with sdk_host(sandbox) as sdk:
-        model.script(*planning_lines(PLAN), Say("word " * 40_000) + look, Say("A summary."), look)
+        model.script(*planning_lines(PLAN), Say("word " * 40_000) + look, look, look)
+        model.follow(repeat(Say("A summary.")), lambda request: "consolidated summary" in request.user_text)
         sdk.run(f"/graded {TASK}", session_id="job")
         sdk.run("approve", session_id="job")
 
-    for request in list(model.requests)[-2:]:
-        assert "A summary." in request.user_text
-        assert request.user_text.count("English works") == 1
+    steps = [request for request in model.requests if "consolidated summary" not in request.user_text][6:]
+    assert "A summary." in steps[1].user_text
+    assert [request.user_text.count("English works") for request in steps] == [1] * 4
