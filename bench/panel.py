@@ -102,7 +102,7 @@ def run() -> Iterator[Figure]:
 
 
 def _add_sessions(home: Home, corpus: list[Original], sessions: int) -> None:
-    """Short ones, so that they fit on any disk, of some weeks ago. They are indexed, and the caches filled."""
+    """Old ones, and short so that they fit on any disk. They are indexed, and the caches filled."""
     for number, original in zip(range(sessions), cycle(corpus)):
         log = original.write(
             home.root, [*islice(original.copy(number % 90), SESSION_STEPS), _event("turn/end")]

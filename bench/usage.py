@@ -62,6 +62,7 @@ def _beside_tokscale(home: Home) -> Iterator[Figure]:
         baseline = f"{our_time:.2f} s; tokscale {their_time:.2f} s"
         yield Figure(f"speed of a {name} report", their_time / our_time, "×", baseline, at_least=2)
     total, their_total = rounds[0][0].report["total"], rounds[0][1].report
+    total["output"] -= total["reasoning"]  # tokscale keeps it apart.
     gap = sum(abs(total[kind] - their_total[name]) for kind, name in TOTALS.items())
     yield Figure("tokens by which the totals differ", gap, "", f"over {total['calls']:,} calls", at_most=0)
 

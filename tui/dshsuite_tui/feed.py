@@ -22,10 +22,14 @@ if TYPE_CHECKING:
 
 TICK = 0.08
 """Also the least time between two snapshots, however busy the engines are."""
+QUIET_TICK = 0.12
 HURRIED_TICK = 0.01
+QUIET_AFTER_SECONDS = 3
 FIRST_PAINT_SECONDS = 0.1
 GLANCE_SECONDS = 0.5
-IDLE_GLANCE_SECONDS = 1
+GLANCE_SECONDS_PER_LOG = 0.000_05
+"""A change in a log costs a walk over all sessions."""
+QUIET_GLANCE_SECONDS = 2
 SWEEP_SECONDS = 120
 """Where locks can be seen, they tell which logs may grow."""
 BLIND_SWEEP_SECONDS = 5
@@ -70,7 +74,7 @@ class Feed:
         self._hosts = 0
         self._surroundings: object = None
         self._locks: set[int] | None = None
-        self._glanced_at = self._swept_at = 0.0
+        self._changed_at = self._glanced_at = self._swept_at = 0.0
 
     def hurry(self) -> None:
         """Something was just saved: publish now, and look out for the engine's answer."""
@@ -102,18 +106,25 @@ class Feed:
                 revision, seen, published = self._control.db.revision(), published, None
                 if self._look() or revision != seen:
                     self._send()
+                    self._changed_at = time.monotonic()
                 published = revision
-            if self._wake.wait(HURRIED_TICK if time.monotonic() < self._hurry_until else TICK):
+            tick = QUIET_TICK if self._is_quiet() else TICK
+            if self._wake.wait(HURRIED_TICK if time.monotonic() < self._hurry_until else tick):
                 self._wake.clear()
                 published, self._glanced_at = None, 0
 
+    def _is_quiet(self) -> bool:
+        rested = time.monotonic() - self._changed_at > QUIET_AFTER_SECONDS
+        return rested and all(session.state != "working" for session in self._open)
+
     def _look(self) -> bool:
-        now = time.monotonic()
-        if now - self._glanced_at < (GLANCE_SECONDS if self._open else IDLE_GLANCE_SECONDS):
+        now, logs = time.monotonic(), len(self._snapshot.sessions)
+        rest = QUIET_GLANCE_SECONDS if self._is_quiet() else GLANCE_SECONDS + logs * GLANCE_SECONDS_PER_LOG
+        if now - self._glanced_at < rest:
             return False
         self._glanced_at = now
         pause = BLIND_SWEEP_SECONDS if self._locks is None else SWEEP_SECONDS
-        due = now - self._swept_at > pause + len(self._snapshot.sessions) * SWEEP_SECONDS_PER_LOG
+        due = now - self._swept_at > pause + logs * SWEEP_SECONDS_PER_LOG
         return (self._sweep() if due else self._glance()) | self._check_surroundings()
 
     def _sweep(self) -> bool:

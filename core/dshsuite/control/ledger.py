@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Mapping
 from datetime import date
 from functools import lru_cache
-from itertools import chain
 
 from dshsuite.contracts.models import Tier
 from dshsuite.control import Control
@@ -33,7 +32,9 @@ class Ledger:
         self._last_booked: tuple[int, SideCall] | None = None
         self._logs: Mapping[str, Log] = {}
         self._bills: dict[str, list[Item]] = {}
-        self._day: tuple[date, Totals] | None = None
+        self._day: date | None = None
+        self._active: set[str] = set()
+        """The sessions that may have spent something on `_day`."""
         self._adopt(price_book(control))
 
     def bills(self, logs: Mapping[str, Log]) -> Bills:
@@ -52,10 +53,16 @@ class Ledger:
     def of_day(self, day: date) -> Totals:
         """As of the latest `bills`."""
         with self._lock:
-            if self._day is None or self._day[0] != day:
-                items = chain.from_iterable(self._bills.values())
-                self._day = day, total_of(item.totals for item in items if item.day == day)
-            return self._day[1]
+            if day != self._day:
+                self._day, self._active = day, set(self._bills)
+            items = {
+                (session, item.provider, item.model): item.totals
+                for session in self._active
+                for item in self._bills.get(session, ())
+                if item.day == day
+            }
+            self._active = {session for session, _provider, _model in items}
+            return total_of(items.values())
 
     def _adopt(self, book: PriceBook) -> None:
         self.book = book
@@ -84,7 +91,8 @@ class Ledger:
                 bills[session] = items
             else:
                 bills.pop(session, None)
-        self._bills, self._day = bills, None
+        self._bills = bills
+        self._active |= sessions
         if len(self.prices.vendors) > known_vendors:
             remember(self._control, self.book)
 

@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import chain
 from operator import itemgetter
 from pathlib import PureWindowsPath
+from sys import intern
 
 from msgspec import Struct
 
@@ -231,7 +232,7 @@ class _Roster:
             depth=depth,
             live=presence.live.get(session),
             remark=remark,
-            folder=log.path.rpartition(os.sep)[0] or None,
+            folder=intern(log.path.rpartition(os.sep)[0]) or None,
             cost=bill.cost if bill else None if summary.meter.tokens else 0.0,
             unpriced=bill.unpriced if bill else 0,
             currency=self._currency,

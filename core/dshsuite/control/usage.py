@@ -134,9 +134,10 @@ def _key(by: Grouping, session: str, item: Item, logs: Mapping[str, Log]) -> str
 
 def _session_rows(sums: Mapping[str, Totals], logs: Mapping[str, Log]) -> list[Row]:
     trees: dict[str, Totals] = {}
-    for family in families_of(log.summary.header for log in logs.values()).values():
-        if len(family) > 1:
-            trees |= _with_subagents(family, sums)
+    headers = [log.summary.header for log in logs.values()]
+    parents = set(map(parent_of, headers))
+    for family in families_of(each for each in headers if parent_of(each) or each.id in parents).values():
+        trees |= _with_subagents(family, sums)
     rows = []
     for session, totals in sums.items():
         summary = logs[session].summary if session in logs else None

@@ -8,6 +8,7 @@ import sqlite3
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
+from sys import intern
 from zlib import crc32
 
 import msgspec
@@ -44,7 +45,7 @@ class LogCache:
             for folder, crc, packed in self._db.execute(query, busy_since):
                 try:
                     if crc32(packed) == crc:
-                        logs[folder] = _decode(packed)
+                        logs[intern(folder)] = _decode(packed)
                 except (TypeError, msgspec.DecodeError):
                     continue
         except _FAILURES as error:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable, Generator, Iterable
 from contextlib import closing, suppress
 from pathlib import Path
+from sys import intern
 
 from dshsuite.logs.cache import LogCache
 from dshsuite.logs.events import NEWEST_VERSION
@@ -152,7 +153,7 @@ def _read(files: list[LogFile], known: list[Log | None], parallel: bool) -> Gene
 def _subfolders(folder: str | Path) -> list[str]:
     try:
         with os.scandir(folder) as entries:
-            return [entry.path for entry in entries if entry.is_dir()]
+            return [intern(entry.path) for entry in entries if entry.is_dir()]
     except OSError:
         return []
 

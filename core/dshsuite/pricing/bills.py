@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import date
+from sys import intern
 
 from msgspec import Struct
 
@@ -98,7 +99,9 @@ def itemise(
             if strong and (baseline := _on_strong(calls, prices, strong) if is_own else 0) is not None:
                 totals.all_strong += baseline
                 totals.saved += baseline - cost
-    return [Item(*key, totals) for key, totals in sums.items()]
+    return [
+        Item(day, intern(provider), intern(model), totals) for (day, provider, model), totals in sums.items()
+    ]
 
 
 def _on_strong(calls: Slice, prices: Prices, strong: tuple[str, str]) -> float | None:

@@ -94,9 +94,11 @@ class Prices:
         return deepseek.next_change(at, self.overrides.holidays)
 
     def _in_currency(self, applying: list[Tariff], at: float) -> Rates | None:
-        latest = applying[-1]
-        rivals = (each for each in reversed(applying) if each.since == latest.since)
-        tariff = next((each for each in rivals if each.currency == self.currency), latest)
+        if (tariff := applying[-1]).currency != self.currency:
+            twins = (
+                each for each in applying if (each.since, each.currency) == (tariff.since, self.currency)
+            )
+            tariff = next(twins, tariff)
         factor = tariff.peak_factor if tariff.peak_factor != 1 and self.is_peak(at) else 1
         if tariff.currency != self.currency:
             if not (exchange := self.overrides.cny_per_usd) and tariff.rates != tariff.rates.times(0):
