@@ -69,6 +69,7 @@ def test_a_pause_keeps_its_prompt_through_a_stop_and_a_resume_grants_the_amount_
     web.run(session, "First")
     web.prompt(session, "Second")
     assert eventually(lambda: need_of(home, session)) == "paused, session budget: $2.00 of $1.00"
+    assert "/resume" in cli("send", session, "/approve").err
     web.cancel(session)
     web.wait(session)
     eventually(lambda: not need_of(home, session))

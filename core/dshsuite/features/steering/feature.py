@@ -117,6 +117,8 @@ class Steering(Feature):
         for pending in self._pending.values():
             if pending.session == agent.id and not pending.answer.done():
                 return pending.ask
+        if need := self._live.needs().get(agent.id):
+            raise Refusal(_("This session waits for /resume or /graded instead: {need}", need=need))
         raise Refusal(_("This session is not waiting for an answer."))
 
     def _settle(self, agent: Agent, ask: str, choices: tuple[Choice, ...]) -> str:
