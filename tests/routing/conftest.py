@@ -18,7 +18,7 @@ class Rig:
     def configure(self, **sections):
         self.control.home.config_file.write_text(yaml.safe_dump(sections), encoding="utf-8")
 
-    def turn(self, session, *lines, text="Go on"):
+    def turn(self, session, *lines, text="Do the work"):
         """Run a turn, and return the models of all requests that it made."""
         before = len(self.model.requests)
         self.model.script(*lines, session=session)

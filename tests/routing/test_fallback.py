@@ -128,14 +128,18 @@ def test_an_unrouted_session_has_no_fallback_and_no_escalation(rig):
     assert rig.turn(session, Fail(402)) == rig.turn(session) == [FLASH]
 
 
-def test_two_failed_turns_escalate_for_a_while(rig):
-    rig.configure(tiers={"escalation": {"ttl": 2}})
+def test_two_failed_turns_escalate_one_session(rig):
     session, other = rig.dsh.create(), rig.dsh.create()
-
     assert rig.turn(session, Fail(400)) == rig.turn(session, Fail(400)) == [FLASH]
-    assert rig.turn(session) == [PRO]
-    assert rig.turn(other) == [FLASH]
-    assert rig.events(session, "escalation") == ["2 errors on cheap → strong for 0:02"]
+    assert (rig.turn(session), rig.turn(other)) == ([PRO], [FLASH])
+    assert rig.events(session, "escalation") == ["2 errors on cheap → strong for 3:00"]
+
+
+def test_an_escalation_runs_out_even_while_the_session_is_idle(rig):
+    rig.configure(tiers={"escalation": {"errors": 1, "ttl": 0.5}})
+    session = rig.dsh.create()
+    rig.turn(session, Fail(400))
+    assert rig.events(session, "escalation")
     eventually(lambda: RoutingStatus(rig.control.db).of(session).tier == "cheap")
     assert rig.turn(session) == [FLASH]
 

@@ -1,10 +1,14 @@
 """Workers, the policy and task preferences, in the real DSH."""
 
+import os
+import signal
+
 import pytest
 
+from dshsuite.control.hosts import live_sessions, running_hosts
 from dshsuite.demo.model import ScriptedModel
 from dshsuite.demo.sandbox import Sandbox
-from dshsuite.demo.script import Fail, Say, bash, call
+from dshsuite.demo.script import Fail, Hang, Say, bash, call
 from dshsuite.demo.web import WebDsh
 from tests.support import FLASH, PRO, eventually, faults_of
 
@@ -73,6 +77,36 @@ def test_a_worker_gets_its_schema_filter_and_persona(rig):
     assert "You are {{a}} poet." in first.system
     assert "bash is not available" in second.results[0]
     assert rig.results(session)[0].endswith(f'{{"names": "{names}"}}')
+
+
+def test_a_filtered_worker_of_a_program_cannot_run_code(rig):
+    session = rig.dsh.create(preset="ptc")
+    code = 'return (await tools.tier_worker({task: "Only read", toolFilter: {allow: ["read"]}})).stopReason'
+    rig.turn(session, call("run_code", code=code, description="Delegate"))
+    assert list(requests_for(rig, "Only read")[0].tools) == ["read"]
+    assert "completed" in rig.results(session)[0]
+
+
+def test_a_forked_worker_has_the_history_and_its_own_tier(rig):
+    session = rig.dsh.create()
+    rig.turn(session, text="The colour is teal")
+    assert rig.turn(session, call("tier_worker", task="Recall", tier="strong", provider="fork")) == [
+        FLASH,
+        PRO,
+        FLASH,
+    ]
+    assert "The colour is teal" in rig.model.requests[-2].user_text
+
+
+def test_cancelling_the_parent_ends_its_worker(rig):
+    session = rig.dsh.create()
+    rig.model.script(call("tier_worker", task="Wait for ever"), session=session)
+    rig.model.script(Hang(), when="Wait for ever")
+    rig.dsh.prompt(session, "Do the work")
+    child = eventually(lambda: requests_for(rig, "Wait for ever"))[0].session
+    assert child in live_sessions(rig.control)
+    rig.dsh.cancel(session)
+    eventually(lambda: child not in live_sessions(rig.control))
 
 
 def test_a_worker_with_bad_arguments_never_starts(rig):
@@ -192,3 +226,21 @@ def test_depth_and_filter_bind_a_workers_descendants(permissive):
     assert not {"bash", "subagent", "tier_worker"} & second.tools.keys()
     assert "subagent is not available" in second.results[0]
     assert not requests_for(rig, "Third level")
+
+
+def test_a_worker_keeps_its_tier_and_filter_across_an_engine_restart_and_a_resume(permissive):
+    rig, session = permissive, permissive.dsh.create()
+    rig.turn(
+        session,
+        call("tier_worker", task="Stand by", tier="strong", background=True, toolFilter={"allow": ["read"]}),
+    )
+    child = eventually(lambda: requests_for(rig, "Stand by"))[0].session
+    eventually(lambda: child not in live_sessions(rig.control))
+    rig.dsh.wait(session)
+    (host,) = running_hosts(rig.control)
+    os.kill(host.engine_pid, signal.SIGKILL)
+    eventually(lambda: running_hosts(rig.control)[0].engine_pid not in (None, host.engine_pid))
+
+    rig.turn(session, call("send_message", agent_id=child, message="Once more"))
+    (resumed,) = eventually(lambda: rig.model.of(child)[1:])
+    assert (resumed.model, list(resumed.tools)) == (PRO, ["read"])

@@ -9,8 +9,7 @@ import { readJson, writeJson } from "./files.mjs";
 /** @import { Tracked } from "./agents.mjs" */
 /** @typedef {{persona?: string, allowTools?: string[], denyTools: string[], maxDepth?: number}} Limit */
 
-/** Without these a child could not answer, or under `ptc` reach any tool. */
-const ALWAYS_ALLOWED = ["structured_output", "run_code"];
+const ANSWER_TOOL = "structured_output";
 const DELEGATING = ["subagent", "subagent_fork", "workflow", "tier_worker"];
 
 export class Limits {
@@ -65,10 +64,14 @@ export class Limits {
       const section = { name: "deployment:persona-prefix", order: 0, text: own.persona, interpolate: false };
       attach((ctx) => ctx.systemPrompt.section(section));
     }
+    // Under `ptc` the only tool is one that runs any code, which no filter could bind.
+    if (limits.some((limit) => limit.allowTools || limit.denyTools.length)) {
+      attach((ctx) => ctx.tools.presentAs("native"));
+    }
     const depth = tracked.agent.session.header.delegationDepth;
     /** @param {{name: string}} tool */
     const allowed = ({ name }) =>
-      ALWAYS_ALLOWED.includes(name) || limits.every((limit) => permits(limit, name, depth));
+      name === ANSWER_TOOL || limits.every((limit) => permits(limit, name, depth));
     const hide = async (
       /** @type {any} */ _assembly,
       /** @type {any} */ _context,

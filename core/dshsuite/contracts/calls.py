@@ -58,6 +58,8 @@ class ChildTask(Record, frozen=True):
     output_schema: dict[str, Any] | None = None
     max_depth: int | None = None
     background: bool = False
+    preset: str | None = None
+    """A DSH preset in place of the parent's, where the profile has presets. Only for `spawn`."""
 
 
 class ChildResult(Record, frozen=True):

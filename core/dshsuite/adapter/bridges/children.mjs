@@ -71,6 +71,7 @@ export function connect(suite) {
           prompt: blocksOf(task.prompt),
           ...(Number.isFinite(maxDepth) ? { maxDepth } : {}),
           ...(route ? { agentOptions: configOf(route) } : {}),
+          ...(task.preset && ctx.get("agentPresets") ? { agentPreset: task.preset } : {}),
           ...(task.outputSchema ? { outputSchema: task.outputSchema } : {}),
         },
       });
