@@ -1,13 +1,19 @@
 """How the parts of a graded run look, on the Graded view and in its pane alike."""
 
+from collections.abc import Iterator
+from itertools import islice
 from typing import Literal
 
 from textual.content import Content
 
 from dshsuite.features.graded.audit import Audit
+from dshsuite.features.graded.labels import stage_label
 from dshsuite.features.graded.run import Node
+from dshsuite.i18n import _
+from dshsuite.text import one_line
 
 MUTED = "$foreground-muted"
+BRIEF_LINES = 30
 
 Standing = Literal["done", "failing", "current", "open"]
 
@@ -29,3 +35,26 @@ def standing_of(audit: Audit, node: Node) -> Standing:
     if audit.is_failing(node):
         return "failing"
     return "current" if node is audit.at_hand else "open"
+
+
+def brief_title(audit: Audit) -> str:
+    done, total = audit.progress
+    return _("Graded · {stage} · {done}/{total}", stage=stage_label(audit.run.stage), done=done, total=total)
+
+
+def brief(audit: Audit) -> Content:
+    return Content("\n").join(islice(_brief_lines(audit), BRIEF_LINES))
+
+
+def _brief_lines(audit: Audit) -> Iterator[Content]:
+    run = audit.run
+    if need := audit.need:
+        yield Content.styled(_("press 3: {need}", need=need), "$text-warning")
+    yield Content.styled(f"★ {one_line(run.star.purpose or run.task or '')}", MUTED)
+    # What is at hand stays in sight, however many groups came before it.
+    working = run.group_of(audit.at_hand) if audit.at_hand else None
+    for group in run.groups[max(0, run.groups.index(working) - 1) if working else 0 :]:
+        count = (f"{group.items_done}/{len(group.items)} ", MUTED)
+        yield Content.assemble(mark(standing_of(audit, group)), count, one_line(group.title))
+        if group is working and (item := audit.at_hand) and item is not group:
+            yield Content.assemble("  ", mark(standing_of(audit, item)), one_line(item.title))

@@ -16,6 +16,7 @@ from dshsuite_tui.widgets.graded_marks import MUTED, mark
 from dshsuite_tui.widgets.marks import moment
 
 OUTPUT_LINES = 12
+MAX_CHECKS = 30
 AUDIT_WIDTH = 42
 CHART_WIDTH = 16
 BLANK = Content()
@@ -50,11 +51,14 @@ def audit_text(audit: Audit) -> Content:
 
 
 def star_text(audit: Audit) -> Content:
-    run, star = audit.run, audit.run.star
+    run, star, commands = audit.run, audit.run.star, audit.run.commands
     sections = {
         _("Purpose"): [star.purpose or _("Not agreed yet. The model asks its questions in DSH.")],
         _("Task"): [run.task or ""],
-        _("Checks that the engine runs"): [f"$ {command}" for command in run.commands],
+        _("Checks that the engine runs"): [
+            *(f"$ {command}" for command in commands[:MAX_CHECKS]),
+            *_more(len(commands)),
+        ],
         _("Requirements"): star.requirements,
         _("Non-goals"): star.non_goals,
         _("Assumptions"): star.assumptions,
@@ -69,21 +73,28 @@ def star_text(audit: Audit) -> Content:
 def final_text(audit: Audit) -> Content:
     criteria = Guides(audit.run, audit.settings).final_criteria()
     latest = {check.result.command: check.result for check in audit.checks if check.node is None}
+    failures_first = sorted(latest.values(), key=lambda result: result.outcome == "passed")
     checks = (
         Content.assemble(
             mark("done" if result.outcome == "passed" else "failing"),
-            one_line(f"$ {command}"),
+            one_line(f"$ {result.command}"),
             (f"  {outcome_label(result)}", MUTED),
         )
-        for command, result in latest.items()
+        for result in failures_first[:MAX_CHECKS]
     )
-    return _joined([*_criteria(criteria, audit.run.final_evidence), BLANK, *checks])
+    more = map(Content, _more(len(latest)))
+    return _joined([*_criteria(criteria, audit.run.final_evidence), BLANK, *checks, *more])
 
 
 def node_text(audit: Audit, node: Node) -> Content:
     head = [Content(printable(node.spec)), Content.styled(" · ".join(_forms(audit, node)), MUTED)]
     parts = (head, _criteria(node.accept, node.evidence), _check(audit, node), _verdicts(node))
     return Content("\n\n").join(filter(None, map(_joined, parts)))
+
+
+def _more(checks: int) -> list[str]:
+    hidden = checks - MAX_CHECKS
+    return [_("and {count} more, each under its item", count=hidden)] if hidden > 0 else []
 
 
 def _forms(audit: Audit, node: Node) -> Iterator[str]:

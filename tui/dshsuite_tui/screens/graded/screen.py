@@ -271,5 +271,5 @@ def _approval_question(audit: Audit, name: str) -> str:
     lines.append(_("The engine will run these checks:") if commands else _("The plan has no checks."))
     lines += [f"$ {one_line(command, 60)}" for command in commands[:CHECKS_LISTED]]
     if len(commands) > CHECKS_LISTED or any(one_line(command, 60) != command for command in commands):
-        lines.append(_("This list is shortened. The North Star row has every check in full."))
+        lines.append(_("This list is shortened. The plan shows each check in full."))
     return "\n".join(lines)
