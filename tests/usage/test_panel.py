@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+import threading
 import time
 from datetime import date
 
@@ -12,7 +13,7 @@ from dshsuite.control import Control
 from dshsuite.logs import index
 from dshsuite_tui.feed import Feed
 from dshsuite_tui.screens import VIEWS
-from tests.support import open_panel
+from tests.support import eventually, open_panel
 from tests.usage.support import MILLION, LogWriter, used
 
 PRICES = "prices: {models: [{provider: lab, input: 1, output: 0}]}\n"
@@ -107,3 +108,20 @@ def test_the_first_snapshot_comes_from_the_cache_without_pydantic(home, control)
         subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr
         == "['known'] False\n"
     )
+
+
+def test_a_database_that_cannot_be_read_gives_a_notice_until_it_can(home, control):
+    seen = []
+    feed = Feed(Control(home), seen.append)
+    (watching := threading.Thread(target=feed.run)).start()
+    try:
+        eventually(lambda: seen and seen[-1].indexing is None)
+        control.db.execute("ALTER TABLE needs RENAME TO elsewhere")
+        eventually(lambda: any("cannot be read" in finding.text for finding in seen[-1].findings))
+        control.db.execute("ALTER TABLE elsewhere RENAME TO needs")
+        spend(home, "later", 1)
+        eventually(lambda: "later" in seen[-1].by_id)
+        assert not any("cannot be read" in finding.text for finding in seen[-1].findings)
+    finally:
+        feed.stop()
+        watching.join()

@@ -115,6 +115,11 @@ def test_damage_keeps_what_came_before_it_and_is_flagged(home, place, followed):
     assert totals(log).input == 5
     assert f"damaged after byte {known.offset}" in str(log.problem)
 
+    writer.path.write_bytes(writer.path.read_bytes()[: known.offset])
+    writer.seq = known.next_seq
+    mended = writer.run(used(1)).read(log)
+    assert (totals(mended).input, mended.problem) == (6, None)
+
 
 @pytest.mark.parametrize(
     "line",

@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import TYPE_CHECKING
 
@@ -14,6 +14,7 @@ from dshsuite.control.hosts import running_hosts
 from dshsuite.control.ledger import ledger_of
 from dshsuite.control.sessions import Session, list_sessions
 from dshsuite.home.files import signature
+from dshsuite.i18n import _
 from dshsuite.logs.locks import locked_inodes
 from dshsuite.pricing.bills import Totals
 
@@ -72,6 +73,7 @@ class Feed:
         self._open: list[Session] = []
         self._findings: list[Finding] = []
         self._hosts = 0
+        self._revision: int | None = None
         self._surroundings: object = None
         self._locks: set[int] | None = None
         self._changed_at = self._glanced_at = self._swept_at = 0.0
@@ -100,18 +102,31 @@ class Feed:
         self._send((0, 0))
 
     def _watch(self) -> None:
-        published: int | None = None
         while not self._stopped:
-            with suppress(sqlite3.OperationalError):  # Busy or being replaced: the next tick tries again.
-                revision, seen, published = self._control.db.revision(), published, None
-                if self._look() or revision != seen:
-                    self._send()
-                    self._changed_at = time.monotonic()
-                published = revision
+            try:
+                self._publish_any_change()
+            except sqlite3.Error as error:
+                self._publish_failure(error)
             tick = QUIET_TICK if self._is_quiet() else TICK
             if self._wake.wait(HURRIED_TICK if time.monotonic() < self._hurry_until else tick):
                 self._wake.clear()
-                published, self._glanced_at = None, 0
+                self._revision, self._glanced_at = None, 0
+
+    def _publish_any_change(self) -> None:
+        revision = self._control.db.revision()
+        if self._look() or revision != self._revision:
+            self._send()
+            self._revision, self._changed_at = revision, time.monotonic()
+
+    def _publish_failure(self, error: sqlite3.Error) -> None:
+        """The last rows stay, with a notice, until the database can be read again."""
+        from dshsuite.control.health import Finding
+
+        text = _("{path} cannot be read: {error}.", path=self._control.home.state_file, error=error)
+        findings, self._revision = [Finding("state", "error", text, _("See dshsuite doctor."))], None
+        if findings != self._snapshot.findings:
+            self._snapshot = replace(self._snapshot, findings=findings)
+            self._publish(self._snapshot)
 
     def _is_quiet(self) -> bool:
         rested = time.monotonic() - self._changed_at > QUIET_AFTER_SECONDS

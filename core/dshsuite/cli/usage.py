@@ -10,7 +10,7 @@ from cyclopts import Parameter
 
 from dshsuite.cli.common import HomeOption, JsonOption, control_of, print_json, print_table, say, warn
 from dshsuite.control import Control
-from dshsuite.control.ledger import ledger_of
+from dshsuite.control.ledger import ledger_of, logs_by_session
 from dshsuite.control.usage import (
     Grouping,
     Report,
@@ -65,11 +65,14 @@ def usage(
 
 def read_logs(control: Control) -> None:
     """Bring the index up to date, with a count on the terminal if that takes a while."""
+    is_watched = sys.stderr.isatty()
 
-    def show(done: int, total: int) -> None:
-        print(_("reading logs {done}/{total}", done=done, total=total), end="\r", file=sys.stderr)
+    def meanwhile(done: int, total: int) -> None:
+        if is_watched:
+            print(_("reading logs {done}/{total}", done=done, total=total), end="\r", file=sys.stderr)
+        ledger_of(control).bills(logs_by_session(control.index.logs))  # While other processes read on.
 
-    if control.index.sweep(show if sys.stderr.isatty() else None, parallel=True) and sys.stderr.isatty():
+    if control.index.sweep(meanwhile, parallel=True) and is_watched:
         print("\x1b[K", end="", file=sys.stderr, flush=True)
 
 

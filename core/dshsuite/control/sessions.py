@@ -18,6 +18,7 @@ from dshsuite.control.families import Family, families_of, parent_of
 from dshsuite.control.ledger import Bills, changed_keys, ledger_of, logs_by_session, tiers_of
 from dshsuite.control.presence import Presence, State
 from dshsuite.errors import Refusal, UsageError
+from dshsuite.features.routing.status import RoutingStatus
 from dshsuite.features.savings.ledger import Ledger as SavingsLedger
 from dshsuite.i18n import Phrase, _
 from dshsuite.logs.events import Header
@@ -66,6 +67,7 @@ class Session(Struct, frozen=True, gc=False):
     """The share of its tool results' tokens that was saved."""
     activity: tuple[int, ...] = ()
     """Calls in each of the last minutes; empty if there were none."""
+    on_fallback: bool = False
     turn_ended_at: float = 0
     turn_ending: str | None = None
     """Why its latest turn ended, in DSH's words."""
@@ -213,6 +215,7 @@ class _Roster:
         is_open, (state, remark) = presence.is_open(log), presence.state_of(log)
         if is_open or presence.now - summary.updated_at < NEWS_SECONDS:
             self._due.add(session)
+        decision = RoutingStatus(self._control.db).of(session) if session in presence.live else None
         bill = total_of(item.totals for item in self._bills[session]) if session in self._bills else None
         return Session(
             id=session,
@@ -238,6 +241,7 @@ class _Roster:
             currency=self._currency,
             saved=self._saved.get(session),
             activity=summary.meter.activity(presence.now) if session in self._due else (),
+            on_fallback=bool(decision and decision.fallback_until and decision.route.model == summary.model),
             turn_ended_at=summary.turn_ended_at,
             turn_ending=summary.turn_ending,
         )

@@ -96,8 +96,8 @@ def caveats(report: Report) -> Iterator[str]:
     """Why the true bill may be higher."""
     if report.total.unpriced:
         yield ngettext(
-            "{count:,} call has no price in {currency}: {models}. Add it under prices in the settings.",
-            "{count:,} calls have no price in {currency}: {models}. Add them under prices in the settings.",
+            "{count:,} call has no price in {currency}: {models}. Set prices.models.",
+            "{count:,} calls have no price in {currency}: {models}. Set prices.models.",
             report.total.unpriced,
             currency=report.currency,
             models=", ".join(report.unpriced_models[:3]) + (", …" if report.unpriced_models[3:] else ""),

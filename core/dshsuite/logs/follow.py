@@ -34,6 +34,8 @@ class Log(Struct, array_like=True, gc=False):
     next_seq: int | None = None
     lock_inode: int | None = None
     problem: Phrase | None = None
+    is_cut_short: bool = False
+    """Damage keeps the rest from being read."""
 
 
 def newest_generation(folder: str) -> tuple[int, str] | None:
@@ -78,7 +80,7 @@ class LogFile(Struct, frozen=True, gc=False):
 
     def _continues(self, known: Log) -> bool:
         same_file = (known.path, known.inode) == (self.path, self.status.st_ino)
-        return same_file and 0 < known.offset < self.status.st_size
+        return same_file and not known.is_cut_short and 0 < known.offset < self.status.st_size
 
     def _read_all(self, file: BinaryIO) -> Log:
         with suppress(DamagedLog):
@@ -93,6 +95,7 @@ class LogFile(Struct, frozen=True, gc=False):
             log = self._read_on(file, self._unread(), sound)
         except DamagedLog as error:
             log, damage = self._unread(), error
+        log.is_cut_short = True
         log.problem = phrase(
             "the log is damaged after byte {offset}: {error}", offset=log.offset, error=damage
         )

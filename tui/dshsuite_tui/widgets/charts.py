@@ -12,8 +12,8 @@ MAX_BAR_WIDTH = 8
 
 
 def sparkline(values: Sequence[float], top: float) -> str:
-    """Its lowest block is the base line, which stands for nothing."""
-    return "".join(_RISING[1 + ceil(7 * value / top)] for value in values)
+    """Its lowest block is the base line, and its highest leaves a gap to the row above."""
+    return "".join(_RISING[1 + ceil(5 * value / top)] for value in values)
 
 
 def bar(fraction: float, cells: int) -> str:
@@ -43,19 +43,29 @@ class DayChart(Widget):
         bars = [0.0] * ceil(days / span)
         for day, amount in amounts.items():
             bars[(day - first).days // span] += amount
-        pitch = min(width // len(bars), MAX_BAR_WIDTH)
+        pitch = min(width / len(bars), MAX_BAR_WIDTH)
+        rooms = [int((number + 1) * pitch) - int(number * pitch) for number in range(len(bars))]
         eighths = [ceil(amount / (max(bars) or 1) * (height - 1) * 8) for amount in bars]
-        rows = (
-            "".join(
-                (_RISING[min(8, max(0, top - row * 8))] * max(1, pitch - 1)).ljust(pitch) for top in eighths
+
+        def row(level: int) -> str:
+            blocks = (_RISING[min(8, max(0, top - level * 8))] for top in eighths)
+            return "".join(
+                (block * (room if pitch < 2 else int(pitch) - 1)).ljust(room)
+                for block, room in zip(blocks, rooms, strict=True)
             )
-            for row in reversed(range(height - 1))
+
+        form = "%m-%d" if days <= 366 else "%Y-%m"
+        labels = [(first + timedelta(number * span)).strftime(form) for number in range(len(bars))]
+        picture = "\n".join(map(row, reversed(range(height - 1))))
+        return Content.assemble(
+            (picture, "$primary"), "\n", (_axis(labels, pitch, width), "$foreground-muted")
         )
-        axis = _axis(first, span, len(bars), pitch, "%m-%d" if days <= 366 else "%Y-%m")[:width]
-        return Content.assemble(("\n".join(rows), "$primary"), "\n", (axis, "$foreground-muted"))
 
 
-def _axis(first: date, span: int, bars: int, pitch: int, form: str) -> str:
-    every = ceil((len(first.strftime(form)) + 3) / pitch)
-    starts = (first + timedelta(number * span) for number in range(0, max(1, bars - every + 1), every))
-    return "".join(day.strftime(form).ljust(every * pitch) for day in starts)
+def _axis(labels: list[str], pitch: float, width: int) -> str:
+    """As many labels as fit, each starting under its bar."""
+    line = ""
+    for number in range(0, len(labels), ceil((len(labels[0]) + 3) / pitch)):
+        if len(longer := line.ljust(int(number * pitch)) + labels[number]) <= width:
+            line = longer
+    return line

@@ -13,7 +13,7 @@ from dshsuite_tui.widgets.charts import sparkline
 from dshsuite_tui.widgets.marks import gauge, moment, tier_label
 from dshsuite_tui.widgets.table import Column, RowTable
 
-BUSY_CALLS = 7
+BUSY_CALLS = 10
 """Fewer calls in a minute never fill a cell."""
 
 _STATE_STYLES = {
@@ -46,6 +46,10 @@ def _context(session: Session) -> Content:
     return gauge(session.context_tokens / session.context_window) + count
 
 
+def _model(session: Session) -> Content:
+    return Content.assemble(session.model or "-", (" ↓" if session.on_fallback else "", "$text-warning"))
+
+
 def _cost(session: Session) -> str:
     is_pending = session.cost is None and not session.unpriced
     return "" if is_pending else format_cost(session.cost, session.unpriced, session.currency)
@@ -71,7 +75,7 @@ class SessionTable(RowTable[Session]):
             Column(_("title"), _title, 20, grow=5, order=lambda session: title_of(session).casefold()),
             Column(_("project"), project_of, 9, grow=1, minor=3, order=lambda session: session.cwd or ""),
             Column(_("tier"), lambda session: tier_label(session.tier), 6),
-            Column(_("model"), lambda session: session.model or "-", 15, grow=1),
+            Column(_("model"), _model, 15, grow=1),
             Column(_("context"), _context, 9, right=True, minor=2, order=attrgetter("context_tokens")),
             Column(_("cost"), _cost, 8, right=True, order=lambda session: session.cost or 0),
             Column(_("saved"), _saved, 5, right=True, minor=4, order=lambda session: session.saved or 0),

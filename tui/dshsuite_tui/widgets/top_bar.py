@@ -28,7 +28,7 @@ class TopBar(HorizontalGroup):
         yield Status(id="status")
 
     def show(self, snapshot: Snapshot) -> None:
-        parts = []
+        parts = [_hosts(snapshot.hosts)]
         if self.app.demo:
             parts.append(_styled("$text-accent", _("scripted demo"), _("demo")))
         if self.app.control.readonly:
@@ -37,11 +37,10 @@ class TopBar(HorizontalGroup):
             done, total = snapshot.indexing
             counted = _("reading logs {done}/{total}", done=done, total=total)
             parts.append(_styled("", counted, counted, _("logs {share:.0%}", share=done / total)))
-        else:
-            parts.append(_hosts(snapshot.hosts))
-            if today := snapshot.today:
-                cost = format_cost(today.cost, today.unpriced, snapshot.currency)
-                parts.append(_styled("", *[_("today {cost}", cost=cost)] * 2, cost))
+        elif today := snapshot.today:
+            cost = format_cost(today.cost, today.unpriced, snapshot.currency)
+            dated = _("today {cost}", cost=cost)
+            parts.append(_styled("", dated, dated, cost))
         self.query_one(Status).show(parts)
 
 

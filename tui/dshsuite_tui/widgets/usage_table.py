@@ -54,7 +54,7 @@ def _name(line: UsageLine) -> Content:
     elif line.by == "project":
         name, note = PureWindowsPath(row.key).name, row.key
     elif line.by == "session":
-        name = ("└ " if row.parent else "") + (row.title or short_id(row.key))
+        name, note = row.title or short_id(row.key), _("subagent") if row.parent else ""
         if row.with_subagents:
             name, note = one_line(name, 24), _("{cost} with subagents", cost=_cost(line, row.with_subagents))
     return Content.assemble(one_line(name) or "-", "  ", (one_line(note), "$foreground-muted"))
