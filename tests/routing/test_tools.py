@@ -8,6 +8,7 @@ from tests.support import FLASH, PRO
 
 B1 = {"provider": "backup", "model": "b1"}
 LOOK = call("glob", pattern="*")
+REMOVAL = bash("rm -r ./never-existed; echo removed")
 STRONG_CHAIN = {"strong": {"model": PRO, "effort": "max", "fallback": [B1]}}
 
 
@@ -90,6 +91,34 @@ def test_tool_calls_that_fail_in_a_row_raise_the_effort(rig):
     rig.turn(session, *missing[:2], LOOK, *missing[2:])
     assert efforts(rig, session) == ["high"] * 6 + ["max"]
     assert rig.events(session, "effort") == ["effort → max: 3 tool calls failed in a row"]
+
+
+def test_a_call_is_judged_by_the_tier_that_made_it_and_a_denial_raises_the_effort(rig):
+    session = rig.dsh.create()
+    rig.turn(session, REMOVAL, call("tier_route", tier="strong") + REMOVAL, REMOVAL)
+
+    on_cheap, _switch, batched, on_strong = rig.results(session)
+    assert [result.startswith("Error") for result in (on_cheap, batched, on_strong)] == [True, True, False]
+    assert [(request.model, request.effort) for request in rig.model.of(session)][:3] == [
+        (FLASH, "high"),
+        (FLASH, "max"),
+        (PRO, "max"),
+    ]
+
+
+def test_strong_that_fell_back_to_the_cheap_model_stays_under_the_guard(rig):
+    rig.configure(
+        tiers={
+            "mode": "strong",
+            "strong": {"model": PRO, "fallback": [{"provider": "deepseek-official", "model": FLASH}]},
+        }
+    )
+    session = rig.dsh.create()
+    rig.model.outages[PRO] = Fail(402)
+    rig.model.follow([Say("DENY: nobody asked for this")], lambda request: not request.tools)
+    rig.turn(session, REMOVAL)
+    assert rig.results(session)[0].startswith("Error")
+    assert rig.events(session, "guard")
 
 
 def test_advice_is_one_strong_call_without_history(rig):

@@ -2,12 +2,12 @@
 
 import time
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.content import Content
 
 from dshsuite.contracts.questions import Decision
-from dshsuite.control.routes import Link, list_links
 from dshsuite.control.sessions import Session
 from dshsuite.control.tiers import is_pending
 from dshsuite.features.routing.status import RoutingStatus, countdown, running_effects
@@ -17,6 +17,9 @@ from dshsuite_tui.widgets.marks import tier_label
 from dshsuite_tui.widgets.session_pane import SessionPane
 from dshsuite_tui.widgets.text import Text
 from dshsuite_tui.widgets.ticker import Ticker
+
+if TYPE_CHECKING:
+    from dshsuite.control.routes import Link
 
 MUTED = "$foreground-muted"
 IN_USE = ("● ", "$text-success")
@@ -36,6 +39,9 @@ class RoutePane(SessionPane):
         self.query_one(Text).show(Content("\n").join(self._lines(session)) if session else "")
 
     def _lines(self, session: Session) -> Iterator[Content]:
+        # It loads the settings models, which the first frame can do without.
+        from dshsuite.control.routes import list_links
+
         control, now = self.app.control, time.time()
         tiers, status = control.config.settings(session.scope).tiers, RoutingStatus(control.db)
         decision = status.of(session.id) if session.live else None
@@ -67,7 +73,7 @@ class RoutePane(SessionPane):
             yield Content.styled(_("closed; the mode holds when it resumes"), MUTED)
 
 
-def _link(link: Link, decision: Decision | None, now: float) -> Content:
+def _link(link: "Link", decision: Decision | None, now: float) -> Content:
     name = one_line(link.route.model)
     if link.cooldown:
         left = countdown(link.cooldown.until - now)
