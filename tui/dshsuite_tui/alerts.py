@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from dshsuite.control.alerts import Alert, AlertWatch, count_attention
+from dshsuite.control.alerts import Alert, AlertWatch
 from dshsuite.i18n import _, ngettext
 from dshsuite.text import one_line
 
@@ -47,8 +47,9 @@ class Announcer:
         if snapshot.indexing:
             return
         settings = self._app.control.config.settings().alerts
-        self._show_title(_title(*count_attention(snapshot.sessions)) if settings.title else "")
-        if not (alerts := self._watch.news(snapshot.sessions)):
+        alerts = self._watch.news(snapshot.sessions)
+        self._show_title(_title(self._watch.waiting, self._watch.failed) if settings.title else "")
+        if not alerts:
             return
         for alert in alerts[:MAX_TOASTS]:
             self._toast(alert)

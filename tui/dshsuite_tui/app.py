@@ -13,7 +13,6 @@ from textual.message import Message
 from textual.reactive import var
 
 from dshsuite.control import Control
-from dshsuite.control.install import install
 from dshsuite.control.preferences import read_preferences
 from dshsuite.control.steering import attending, send
 from dshsuite.errors import Refusal
@@ -176,6 +175,8 @@ class SuiteApp(App[None]):
 
     def action_install(self) -> None:
         def add_adapter() -> str:
+            from dshsuite.control.install import install  # Slow to import, and rarely needed.
+
             install(self.control)
             return _("Installed. A running web profile loads it by itself; restart any other DSH.")
 

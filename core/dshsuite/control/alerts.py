@@ -30,22 +30,20 @@ class AlertWatch:
     def __init__(self, control: Control) -> None:
         self._control = control
         self._since = time.time()
-        self._roots: dict[str, Session] | None = None
+        self._sessions: Sequence[Session] | None = None
+        self._roots: dict[str, Session] = {}
         self._entry = 0
+        self.waiting = self.failed = 0
+        """Among the open sessions of the latest list."""
 
     def news(self, sessions: Sequence[Session]) -> list[Alert]:
         entries = Journal(self._control.db).since(self._entry)
         self._entry = entries[0].id if entries else self._entry
-        known, roots = self._roots, {session.id: session for session in sessions if not session.parent}
-        self._roots = roots
-        if known is None:
+        is_first = self._sessions is None
+        events = self._compare(sessions) if sessions is not self._sessions else []
+        if is_first:
             return []
-        busy = {session.scope.session for session in sessions if session.state == "working"}
-        events = [
-            (root, kind, text)
-            for root in roots.values()
-            for kind, text in changes(known.get(root.id), root, self._since, busy=root.id in busy)
-        ]
+        roots = self._roots
         events += [
             (roots[entry.session], _JOURNAL_KINDS[entry.kind], str(entry.text))
             for entry in reversed(entries)
@@ -57,6 +55,19 @@ class AlertWatch:
             if getattr(self._control.config.settings(root.scope).alerts, kind)
         ]
         return sorted(alerts, key=lambda alert: get_args(Kind).index(alert.kind))
+
+    def _compare(self, sessions: Sequence[Session]) -> list[tuple[Session, Kind, str]]:
+        known, self._sessions = self._roots, sessions
+        self._roots = {session.id: session for session in sessions if not session.parent}
+        states = [root.state for root in self._roots.values() if root.is_open]
+        self.waiting, self.failed = states.count("waiting"), states.count("failed")
+        busy = {session.scope.session for session in sessions if session.state == "working"}
+        return [
+            (root, kind, text)
+            for root in self._roots.values()
+            if root is not known.get(root.id)
+            for kind, text in changes(known.get(root.id), root, self._since, busy=root.id in busy)
+        ]
 
 
 def changes(before: Session | None, now: Session, since: float, *, busy: bool) -> Iterator[tuple[Kind, str]]:
@@ -71,9 +82,3 @@ def changes(before: Session | None, now: Session, since: float, *, busy: bool) -
             yield "failed", _("failed: {error}", error=now.remark) if now.state == "failed" else _("failed")
         elif now.turn_ending != "aborted" and now.state != "waiting" and not busy:
             yield "finished", _("finished")
-
-
-def count_attention(sessions: Sequence[Session]) -> tuple[int, int]:
-    """How many open sessions wait, and how many have failed."""
-    states = [session.state for session in sessions if session.is_open and not session.parent]
-    return states.count("waiting"), states.count("failed")

@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.events import Resize
 
-from dshsuite.control.sessions import Session, state_label
+from dshsuite.control.sessions import Session, project_of, state_label
 from dshsuite.control.tiers import switch_tier
 from dshsuite.features.routing.modes import Mode, describe_mode
 from dshsuite.i18n import _
@@ -19,7 +19,7 @@ from dshsuite_tui.widgets.filter_bar import FilterBar
 from dshsuite_tui.widgets.graded_pane import GradedPane
 from dshsuite_tui.widgets.reasoning_pane import ReasoningPane
 from dshsuite_tui.widgets.route_pane import RoutePane
-from dshsuite_tui.widgets.session_table import SessionTable, project_of, title_of
+from dshsuite_tui.widgets.session_table import SessionTable, title_of
 from dshsuite_tui.widgets.text import set_title
 from dshsuite_tui.widgets.timeline import Timeline
 
@@ -76,12 +76,15 @@ class SessionsScreen(SteeringScreen):
 
     @on(Resize)
     @on(SessionTable.Highlighted)
+    def follow_selection(self) -> None:
+        self.show_selected()
+        self.show_keys()
+
     def show_selected(self) -> None:
         session = self.table.current
         self.app.selected = session.id if session else None
         if self.app.snapshot.priced:  # The panes load the settings, which would delay the first rows.
             self.details.show(session)
-        self.show_keys()
 
     def action_turn(self, panes: int) -> None:
         self.details.turn(panes)
