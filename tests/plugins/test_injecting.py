@@ -1,12 +1,15 @@
 """A plugin's life in the real DSH."""
 
 import json
+from contextlib import suppress
 
+import psutil
 import pytest
 
 from dshsuite.control import Control, plugins
 from dshsuite.demo.script import bash, call
 from dshsuite.demo.web import WebDsh
+from dshsuite.home.hosts import read_notes
 from tests.plugins.samples import fetch, status_of, use, word_file, write, write_probe
 from tests.support import eventually, faults_of, sdk_host
 
@@ -39,7 +42,7 @@ def test_inject_edit_reload_break_and_remove(dsh, home, cli, tmp_path):
 @pytest.mark.parametrize(
     ("change", "reason"),
     [
-        ({"extra": "}{("}, "Unexpected"),
+        ({"extra": "const = 1;"}, "Unexpected token '=' (index.js:16)"),
         ({"extra": "return new Promise(() => {});"}, "did not finish starting"),
         ({"extra": "Promise.reject('stray');"}, "stray"),
         ({"extra": "} inject.push('nowhere'); {"}, "waits for the service nowhere"),
@@ -200,7 +203,7 @@ def test_in_the_sdk_profile_and_across_a_restart(sandbox, model, cli, tmp_path):
     assert faults_of(sandbox.home) == []
 
 
-def test_a_plugin_that_ended_dsh_is_quarantined_at_the_next_start(sandbox, cli, tmp_path):
+def test_a_plugin_that_ended_dsh_is_quarantined_and_one_that_runs_outlives_the_engine(sandbox, cli, tmp_path):
     sandbox.install()
     folder = write_probe(tmp_path / "probe", extra="ctx.on('probe/count', () => process.exit(3));")
     with WebDsh(sandbox) as dsh:
@@ -208,7 +211,8 @@ def test_a_plugin_that_ended_dsh_is_quarantined_at_the_next_start(sandbox, cli, 
         cli("plugins", "new", tmp_path / "page", "--form", "ui-panel")
         cli("plugins", "inject", tmp_path / "page")
         sandbox.model.script(call("probe"))
-        dsh.prompt(dsh.create(), "Go")
+        with suppress(OSError):  # DSH may end before it has answered.
+            dsh.prompt(dsh.create(), "Go")
         assert dsh.process.wait(30) == 3
     with WebDsh(sandbox) as dsh:
         eventually(lambda: status_of(sandbox.home).state == "quarantined")
@@ -217,3 +221,10 @@ def test_a_plugin_that_ended_dsh_is_quarantined_at_the_next_start(sandbox, cli, 
         write_probe(folder, "mended")
         cli("plugins", "reload", "probe")
         assert use(dsh) == "mended"
+
+        engine = read_notes(sandbox.home)[-1].engine_pid
+        psutil.Process(engine).kill()
+        eventually(lambda: read_notes(sandbox.home)[-1].engine_pid not in (None, engine))
+        assert use(dsh) == "mended"
+        write_probe(folder, "saved")
+        eventually(lambda: use(dsh) == "saved")

@@ -2,6 +2,7 @@
 
 import { sep } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { runInNewContext } from "node:vm";
 import { messageOf } from "../shapes.mjs";
 import { within } from "./deadline.mjs";
 import { entryOf } from "./modules.mjs";
@@ -15,6 +16,10 @@ const FAILED = 3;
  * @param {string} folder
  */
 function explain(error, folder) {
+  // Node keeps the place of a module's syntax error hidden until the error leaves a script.
+  try {
+    if (error instanceof SyntaxError) runInNewContext("throw error", { error });
+  } catch {}
   const lines = error instanceof Error ? String(error.stack).replaceAll(sep, "/").split("\n") : [];
   const mark = `/${folder.split(sep).at(-1)}/`;
   const place = lines.find((line) => line.includes(mark))?.match(/([^/:]+:\d+)(:\d+)?\)?$/)?.[1];
