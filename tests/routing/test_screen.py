@@ -2,6 +2,8 @@
 
 import asyncio
 
+from textual.widgets import Input
+
 from dshsuite.demo.script import Fail, call
 from tests.support import FLASH, PRO, open_panel
 
@@ -74,3 +76,14 @@ async def test_a_read_only_panel_changes_nothing(control):
         await panel.press("s", "e", "enter", "plus", "x", "tab", "e", "enter")
         assert panel.app.screen is screen
     assert not control.home.config_file.exists()
+
+
+async def test_t_reaches_the_guard_from_the_routes_and_escape_leads_back(control):
+    async with open_panel(control.home, size=(80, 24)) as panel:
+        await panel.press("2")
+        await panel.shows("Routes")
+        screen = panel.app.screen
+        await panel.press("t")
+        await panel.until(lambda: isinstance(screen.focused, Input))
+        await panel.press("escape", "escape")
+        await panel.until(lambda: screen.focused is screen.chains)

@@ -93,7 +93,6 @@ class ChainTable(RowTable[Row]):
         super().__init__(
             columns,
             lambda row: (row.link.tier, row.link.route.target, row.link.place),
-            id="chains",
             classes="pane",
         )
         self._ticker = Ticker(self, self.reload)

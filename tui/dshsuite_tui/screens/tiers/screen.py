@@ -43,7 +43,8 @@ class TiersScreen(SuiteScreen):
         ),
         Binding("left_square_bracket", "turn(-1)", _("previous pane"), show=False, id="tiers.previous"),
         Binding("right_square_bracket", "turn(1)", _("next pane"), id="tiers.next"),
-        Binding("escape", "app.focus('chains')", _("back to the routes"), show=False, id="back"),
+        Binding("t", "try_command", _("try a command"), show=False, id="guard.try"),
+        Binding("escape", "back", _("back to the routes"), show=False, id="back"),
     ]
     WRITING_ACTIONS = frozenset({"default_mode"})
 
@@ -82,6 +83,14 @@ class TiersScreen(SuiteScreen):
         # An input would swallow the key that leads on to the next pane.
         inside = (each for each in (pane, *pane.query("*")) if each.can_focus)
         self.set_focus(next((each for each in inside if not each.check_consume_key("]", "]")), self.chains))
+
+    def action_back(self) -> None:
+        self.chains.focus()
+
+    def action_try_command(self) -> None:
+        guard = self.query_one(GuardPane)
+        self._bring_up(guard)
+        guard.action_try()
 
     def action_default_mode(self, mode: Mode) -> None:
         before = self.control.config.settings().tiers.mode
