@@ -8,6 +8,7 @@ from dshsuite.control import Control
 from dshsuite.demo.model import ScriptedModel
 from dshsuite.demo.sandbox import Sandbox
 from dshsuite.demo.web import WebDsh
+from dshsuite.features.savings.carry.states import CarriedStates
 from tests.support import Run, faults_of, sdk_host
 
 settings.register_profile(
@@ -24,7 +25,9 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def _own_environment(monkeypatch, tmp_path):
     monkeypatch.setenv("DSH_HOME", str(tmp_path / "dsh"))
+    monkeypatch.setenv("LANGUAGE", "en")
     monkeypatch.delenv("DSH_SHELL", raising=False)
+    monkeypatch.delenv("NO_COLOR", raising=False)
 
 
 @pytest.fixture
@@ -73,6 +76,7 @@ def web(_shared_web, monkeypatch):
     monkeypatch.setenv("DSH_HOME", str(sandbox.home.root))
     sandbox.model.reset()
     sandbox.home.config_file.unlink(missing_ok=True)
+    CarriedStates(Control(sandbox.home).db).clear()
     before = faults_of(sandbox.home)
     yield _shared_web
     for item in _shared_web.rpc("session/list", _request={})["items"]:

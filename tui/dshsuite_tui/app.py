@@ -7,24 +7,22 @@ from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
 from textual import work
-from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.message import Message
 from textual.reactive import var
 
 from dshsuite.control import Control
-from dshsuite.control.preferences import read_preferences
 from dshsuite.control.steering import attending, send
 from dshsuite.errors import Refusal
 from dshsuite.i18n import _
 from dshsuite.text import printable
 from dshsuite_tui.alerts import Announcer
+from dshsuite_tui.appearance import ThemedApp
 from dshsuite_tui.feed import Feed, Snapshot
 from dshsuite_tui.screens import VIEWS
 from dshsuite_tui.screens.dialogs import Confirm
 from dshsuite_tui.screens.help import HelpScreen
 from dshsuite_tui.screens.reply import ReplyScreen
-from dshsuite_tui.themes import load_themes
 
 if TYPE_CHECKING:
     from dshsuite.config.layered import Change
@@ -34,7 +32,7 @@ if TYPE_CHECKING:
 LONGEST_TOAST = 160
 
 
-class SuiteApp(App[None]):
+class SuiteApp(ThemedApp):
     TITLE = "dshsuite"
     CSS_PATH = sorted(Path(__file__).with_name("styles").glob("*.tcss"))
     MODES: ClassVar = {view.name: view.create for view in VIEWS}
@@ -69,8 +67,7 @@ class SuiteApp(App[None]):
             return isinstance(message, SuiteApp.SnapshotTaken)
 
     def __init__(self, control: Control, *, demo: bool = False) -> None:
-        super().__init__()
-        self.control = control
+        super().__init__(control)
         self.demo = demo
         self.feed = Feed(control, lambda snapshot: self.post_message(self.SnapshotTaken(snapshot)))
         self._undo_stack: list[tuple[Change, str]] = []
@@ -84,14 +81,6 @@ class SuiteApp(App[None]):
 
     def on_mount(self) -> None:
         self._run_feed()
-        themes, problems = load_themes(self.control.home.themes)
-        for theme in themes:
-            self.register_theme(theme)
-        for problem in problems:
-            self.warn(problem)
-        with self.reporting_refusals():
-            wanted = read_preferences(self.control).theme
-            self.theme = wanted if wanted in self.available_themes else "dark"
 
     def on_unmount(self) -> None:
         self.feed.stop()

@@ -2,13 +2,16 @@
 
 import argparse
 import signal
+import sqlite3
 import sys
 from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 
+from dshsuite.control import Control
+from dshsuite.control.preferences import adopt_language
 from dshsuite.errors import Refusal
 from dshsuite.home import Home
-from dshsuite.i18n import _
+from dshsuite.i18n import _, use_language
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -21,17 +24,19 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def main() -> int:
+    use_language("auto")
     arguments = parse_arguments()
-    from dshsuite.control import Control
-    from dshsuite_tui.app import SuiteApp
-
     try:
         with ExitStack() as cleanup:
             home = cleanup.enter_context(_demo()) if arguments.demo else Home.locate(arguments.home)
-            app = SuiteApp(Control(home, readonly=arguments.readonly), demo=arguments.demo)
+            control = Control(home, readonly=arguments.readonly)
+            adopt_language(control)
+            from dshsuite_tui.app import SuiteApp  # Its labels are translated as it is imported.
+
+            app = SuiteApp(control, demo=arguments.demo)
             app.run()
             return app.return_code or 0
-    except (Refusal, OSError) as error:
+    except (Refusal, OSError, sqlite3.Error) as error:
         print(f"dshsuite-tui: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:

@@ -3,47 +3,44 @@
 import sqlite3
 import sys
 from collections.abc import Sequence
+from itertools import pairwise
+from pathlib import Path
 
-from cyclopts import App
-
+from dshsuite.control import Control
+from dshsuite.control.preferences import adopt_language
 from dshsuite.errors import Refusal, UsageError
-from dshsuite.i18n import _
+from dshsuite.home import Home
 from dshsuite.text import printable
-
-
-def commands() -> dict[str, tuple[str, str]]:
-    """Each command's place and summary. Only the one that runs is imported."""
-    return {
-        "install": ("setup:install", _("Add dshsuite to DSH, for every profile.")),
-        "uninstall": ("setup:uninstall", _("Take dshsuite out of DSH. Settings and history stay.")),
-        "doctor": ("setup:doctor", _("Check the installation, the engines and the settings.")),
-        "sessions": ("sessions:sessions", _("List live and past sessions.")),
-        "send": ("sessions:send", _("Send a message, or one of our slash commands, to a session.")),
-        "tier": ("tier:tier", _("Set the routing mode of a session, or the default.")),
-        "usage": ("usage:usage", _("Report tokens and cost.")),
-        "guard": ("guard:guard", _("Say whether the guard would deny a command. Nothing is run.")),
-        "savings": ("savings:app", _("Report what shorter tool results saved, or would have.")),
-        "graded": ("graded:app", _("Audit or export a graded run.")),
-        "measure": ("graded:measure", _("Count the effort in a session log.")),
-        "reasoning": ("reasoning:app", _("Try the reasoning-mode classifier.")),
-        "plugins": ("plugins:app", _("Load, reload and remove local plugins in a running DSH.")),
-        "config": ("config:app", _("Read and change settings.")),
-    }
-
-
-def build_app() -> App:
-    app = App(name="dshsuite", help=_("Watch and steer DeepSeek Harness. The panel is dshsuite-tui."))
-    for name, (place, summary) in commands().items():
-        app.command(f"dshsuite.cli.{place}", name=name, help=summary)
-    return app
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Returns 0 when done, 1 when refused or unhealthy, 2 on bad usage."""
+    arguments = list(sys.argv[1:] if arguments is None else arguments)
+    if arguments[:1] == ["--home"]:  # Before the command, as git takes its options.
+        arguments = arguments[2:] + arguments[:2]
+    home = _home_in(arguments)
     try:
-        return int(build_app()(arguments, result_action="return_int_as_exit_code_else_zero"))
+        adopt_language(Control(Home.locate(home)))
+        return _run(arguments, home)
     except BrokenPipeError:
         return 0
     except (Refusal, OSError, sqlite3.Error) as error:
         print(f"dshsuite: {printable(str(error))}", file=sys.stderr)
         return 2 if isinstance(error, UsageError) else 1
+
+
+def _run(arguments: list[str], home: Path | None) -> int:
+    if arguments == ["status"] or (arguments[:2] == ["status", "--home"] and len(arguments) == 3):
+        from dshsuite.cli.status import status
+
+        status(home=home)
+        return 0
+    from dshsuite.cli.commands import build_app
+
+    return int(build_app()(arguments, result_action="return_int_as_exit_code_else_zero"))
+
+
+def _home_in(arguments: list[str]) -> Path | None:
+    """The home holds the language, which the help texts need before the arguments are parsed."""
+    words = (word for argument in arguments for word in argument.split("=", argument.startswith("--home=")))
+    return next((Path(value) for option, value in pairwise(words) if option == "--home"), None)

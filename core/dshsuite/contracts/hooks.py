@@ -74,6 +74,8 @@ class ToolCall(Hook[Denial], frozen=True):
     arguments: Any
     from_code: bool = False
     """Made by a program or by one of our tools, so that the model will not see the result."""
+    cwd: str | None = None
+    """The agent's working folder at this moment."""
 
 
 class ToolFinished(Hook[None], frozen=True):

@@ -9,6 +9,7 @@ from msgspec import Struct
 import dshsuite
 from dshsuite.control import Control
 from dshsuite.home.files import signature, write_atomically
+from dshsuite.i18n import use_language
 
 _DEFINITION = Path(dshsuite.__file__).with_name("config") / "ui.py"
 
@@ -24,6 +25,11 @@ class Preferences(Struct, frozen=True):
 
 def preferences_stamp(control: Control) -> str:
     return f"{signature(control.home.config_file)}/{signature(_DEFINITION)}"
+
+
+def adopt_language(control: Control) -> None:
+    """Where nothing has been saved, this touches no file."""
+    use_language(read_preferences(control).language if control.home.config_file.exists() else "auto")
 
 
 def read_preferences(control: Control) -> Preferences:

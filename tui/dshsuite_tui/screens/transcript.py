@@ -18,8 +18,8 @@ from dshsuite.control.sessions import Session, state_label
 from dshsuite.i18n import _, ngettext
 from dshsuite.logs.transcript import Entry, Kind, Transcript
 from dshsuite.text import printable
-from dshsuite_tui.screens.base import SuiteScreen
 from dshsuite_tui.screens.dialogs import AskText
+from dshsuite_tui.screens.steering import SteeringScreen
 from dshsuite_tui.widgets.session_table import title_of
 from dshsuite_tui.widgets.table import Column, RowTable
 from dshsuite_tui.widgets.text import Text, set_title
@@ -54,7 +54,7 @@ _COLUMNS: list[Column[Entry]] = [
 ]
 
 
-class TranscriptScreen(SuiteScreen):
+class TranscriptScreen(SteeringScreen):
     AUTO_FOCUS = "RowTable"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "app.pop_screen", _("back"), id="back"),
@@ -89,6 +89,7 @@ class TranscriptScreen(SuiteScreen):
 
     def reload(self) -> None:
         self._session = self.app.snapshot.by_id.get(self._session.id, self._session)
+        self.app.selected = self._session.id
         set_title(
             self.table, f"{_('Sessions')} › {title_of(self._session)} · {state_label(self._session.state)}"
         )

@@ -1,23 +1,27 @@
 """What is wrong, and what to do about it. Hidden while all is well."""
 
+from typing import TYPE_CHECKING
+
 from textual.content import Content
 
-from dshsuite.control.health import Finding
 from dshsuite.i18n import _
 from dshsuite.text import one_line
 from dshsuite_tui.widgets.text import Text
+
+if TYPE_CHECKING:
+    from dshsuite.control.health import Finding
 
 MAX_FINDINGS = 2
 
 
 class Notice(Text):
-    def show_findings(self, findings: list[Finding]) -> None:
+    def show_findings(self, findings: "list[Finding]") -> None:
         self.display = bool(findings)
         worst_first = sorted(findings, key=lambda finding: finding.level != "error")
         self.show(Content("\n").join(map(_line, worst_first[:MAX_FINDINGS])))
 
 
-def _line(finding: Finding) -> Content:
+def _line(finding: "Finding") -> Content:
     mark = ("✕ ", "b $text-error") if finding.level == "error" else ("! ", "b $text-warning")
     remedy = _("Press I to install it.") if finding.check == "adapter" else finding.remedy
     return Content.assemble(mark, one_line(finding.text, 400), " ", (remedy, "$foreground-muted"))

@@ -9,9 +9,15 @@ export function connect({ ctx, engine, agents }) {
     "tools/pre-execute",
     async (/** @type {any} */ exec, /** @type {() => any} */ next) => {
       const tracked = agents.get(exec.agent?.id);
-      const call = { callId: exec.callId, name: exec.name, arguments: exec.arguments ?? null };
-      const fromCode = exec.parent !== undefined;
-      const denial = tracked && (await engine.ask("ToolCall", tracked, { ...call, fromCode }, exec.signal));
+      if (!tracked) return next();
+      const call = {
+        callId: exec.callId,
+        name: exec.name,
+        arguments: exec.arguments ?? null,
+        fromCode: exec.parent !== undefined,
+        cwd: ctx.get("workingDirectory")?.get(exec.agent.session),
+      };
+      const denial = await engine.ask("ToolCall", tracked, call, exec.signal);
       return denial ? { kind: "deny", reason: denial.reason } : next();
     },
     { prepend: true },

@@ -13,7 +13,7 @@ export function connect(suite) {
   const defineCommand = ({ name, description, hint }) => ({
     name,
     description,
-    input: { hint },
+    ...(hint ? { input: { hint } } : {}), // DSH refuses an empty hint.
     async handler(/** @type {any} */ { agent, rawInput: input, signal }) {
       try {
         return {

@@ -1,9 +1,12 @@
 """Ordinary work: one session that keeps going with a subagent, one that plans, and one that is done."""
 
+from collections.abc import Iterator
+from itertools import cycle
+
 from dshsuite.demo.script import Say, bash, call
 from dshsuite.demo.stage import Stage
 
-ROUNDS = 200
+ROUNDS = 300
 
 UPLOAD = '''\
 import time
@@ -34,6 +37,13 @@ API = {
 }
 
 
+def probes(count: int) -> Iterator[Say]:
+    """Looking around, never twice in the same way."""
+    words = cycle(("sleep", "store", "attempt", "upload", "search", "timeout", "index"))
+    for number in range(count):
+        yield call("grep", pattern=f"{next(words)}.{{0,{number + 1}}}")
+
+
 def play(stage: Stage) -> None:
     notes = stage.open("Explain the retry policy", "api", API)
     answer = Say("An upload is tried three times, a tenth of a second apart.")
@@ -51,14 +61,15 @@ def play(stage: Stage) -> None:
     stage.act(
         planning,
         "Plan a move to an index that is built ahead of time.",
-        [*survey * 8, Say("The index should be built with the site.")],
+        [*survey, *probes(40), Say("The index should be built with the site.")],
     )
 
     flaky = stage.open("Fix flaky upload test", "api", API)
     errand = "List every caller of upload()."
     search = [call("grep", pattern=r"upload\("), call("read", file_path="tests/test_upload.py")]
     stage.model.follow(
-        stage.paced([*search * 10, Say("One caller, in the tests.")]), lambda asked: errand in asked.user_text
+        stage.paced([*search, *probes(24), Say("One caller, in the tests.")]),
+        lambda asked: errand in asked.user_text,
     )
     investigation = [
         call("read", file_path="tests/test_upload.py"),
@@ -71,5 +82,5 @@ def play(stage: Stage) -> None:
     stage.act(
         flaky,
         "test_upload fails about once in ten runs. Find out why.",
-        [delegation, *investigation * ROUNDS, ending],
+        [delegation, *investigation, *probes(ROUNDS), ending],
     )
