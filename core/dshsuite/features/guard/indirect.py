@@ -35,6 +35,8 @@ def commands_run_by(
         return Options(), [Script(re.sub(r"(?<![&>])&(?!&)", ";", " ".join(words)), "powershell")]
     if name == "start-process":
         return options, [Script(" ".join(options.operands), "powershell")]
+    if name.endswith("awk"):
+        return options, [Script(code, "script") for code in options.operands[:1] if "system(" in code]
     if name == "trap":
         return options, [Script(action, "bash") for action in options.operands[:1]]
     return _wrapped(name, program, arguments, options, stdin)

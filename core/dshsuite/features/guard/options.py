@@ -16,8 +16,10 @@ class Options:
     """What was left unread: the command of a wrapper, or the script of an interpreter."""
     long_only: bool = False
 
-    def has(self, names: Iterable[str]) -> bool:
-        return any(self._means(flag, name) for name in names for flag in self.flags)
+    def has(self, names: Collection[str]) -> bool:
+        return bool(names and self.flags) and any(
+            self._means(flag, name) for flag in self.flags for name in names
+        )
 
     def values(self, names: Iterable[str]) -> list[str]:
         return [

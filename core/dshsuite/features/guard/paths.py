@@ -11,10 +11,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Self
 
+from dshsuite.features.guard.syntax.shell import LISTING
 from dshsuite.home import Home
 
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/|[$%]")
-_MARKERS = re.compile(r"(?:‹\w+›)+")
 
 
 def slashed(path: object) -> str:
@@ -62,7 +62,7 @@ class Place:
     def is_listed(self, path: str, patterns: Iterable[str]) -> bool:
         """Whether `path` really lies in or at something that one of `patterns` matches."""
         root = glob.escape(_real(self.project))
-        path = _real(path).removesuffix("/‹list›")
+        path = _real(path).removesuffix(f"/{LISTING}")
         if "$" in path or "‹" in path:
             return False
         wanted = (self.resolve(pattern, root) for pattern in patterns)
@@ -77,7 +77,7 @@ _real_folder = lru_cache(maxsize=8)(_real)
 
 
 def _reaches(path: str, folder: str, or_above: bool) -> bool:
-    given = _MARKERS.sub("*", path).rstrip("/").casefold().split("/")
+    given = path.replace(LISTING, "*").rstrip("/").casefold().split("/")
     wanted = folder.casefold().split("/")
     return (or_above or len(given) >= len(wanted)) and all(map(_could_be, given, wanted))
 

@@ -3,15 +3,14 @@
 import re
 
 from dshsuite.features.guard.options import Options
-from dshsuite.features.guard.paths import Place
 from dshsuite.features.guard.programs import Program
-from dshsuite.features.guard.syntax.shell import DECODED, markers_in
+from dshsuite.features.guard.syntax.shell import DECODED, OUTPUT, markers_in
 
 _COPIES = ("cat", "tee", "cp", "mv", "get-content", "out-file", "out-string")
 _CONVERSION = re.compile(r"%[-\d.]*[sbqd]")
 
 
-def printed_by(name: str, program: Program, options: Options, given: str, place: Place) -> str:
+def printed_by(name: str, program: Program, options: Options, given: str, cwd: str, suite: str) -> str:
     """`given` is the program's input, with the content of the files that it reads."""
     operands = options.operands
     match name:
@@ -26,9 +25,11 @@ def printed_by(name: str, program: Program, options: Options, given: str, place:
         case "join-path":
             return "/".join(operands)
         case "pwd":
-            return place.cwd
+            return cwd
+        case "git" if operands == ["rev-parse"]:
+            return "." if options.has(["--show-toplevel"]) else OUTPUT
         case "dshsuite" if operands[:2] == ["config", "path"]:
-            return f"{place.suite}/config.yaml"
+            return f"{suite}/config.yaml"
         case "base64" | "xxd" | "openssl" if options.has(("-d", "-D", "--decode", "-r")):
             return DECODED + markers_in(given)
     return given if name in _COPIES else markers_in(given + program.prints) or program.prints

@@ -87,12 +87,11 @@ def _pattern(source: str) -> re.Pattern[str]:
 
 
 def _fits(match: Match, subject: str, command: str) -> bool:
-    return bool(
-        _pattern(match.subject).search(subject)
-        and not (match.but and _pattern(match.but).search(subject))
-        and _pattern(match.command).search(command)
-        and not (match.command_but and _pattern(match.command_but).search(command))
-    )
+    return _found(match.subject, match.but, subject) and _found(match.command, match.command_but, command)
+
+
+def _found(wanted: str, but: str, text: str) -> bool:
+    return bool(_pattern(wanted).search(text)) and not (but and _pattern(but).search(text))
 
 
 def _is_called(match: Match, options: Options, cwd: str, place: Place) -> bool:
@@ -102,14 +101,9 @@ def _is_called(match: Match, options: Options, cwd: str, place: Place) -> bool:
     if not all(options.has(names) for names in (match.flag, match.also) if names):
         return False
     operands = options.operands[len(verbs) :]
-    if match.path:
-        return any(
-            _fits(Match(subject=match.path, but=match.but), _short(each, cwd, place), "") for each in operands
-        )
+    paths = (place.shorten(place.resolve(operand, cwd)) for operand in operands)
+    if match.path and not any(_found(match.path, match.but, path) for path in paths):
+        return False
     return not match.operand or any(
         map(_pattern(match.operand).fullmatch, operands + options.values(match.flag))
     )
-
-
-def _short(path: str, cwd: str, place: Place) -> str:
-    return place.shorten(place.resolve(path, cwd))

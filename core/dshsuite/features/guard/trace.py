@@ -27,6 +27,7 @@ from dshsuite.features.guard.syntax.shell import (
 
 MAX_COMMANDS = 5_000
 MAX_NESTING = 16
+MAX_PATH = 4_096
 
 _STDIN = ("-", "/dev/stdin")
 _CHANGES_FOLDER = ("cd", "pushd", "set-location")
@@ -76,7 +77,7 @@ class Trace:
 
     def note(self, kind: Kind, subject: str, options: Options | None = None) -> None:
         if kind in ("write", "remove", "read", "name"):
-            subject = self._path(subject)
+            subject = bounded(self._path(subject), MAX_PATH)
         self.acts.append(Act(kind, subject, self._command or subject, self.cwd, options))
 
     def unparsed(self, script: str) -> None:
@@ -151,7 +152,7 @@ class Trace:
         if program.read and not options.has(program.read.unless):
             files += [("read", path) for path in reads]
         content = "".join([self._content(path) for kind, path in files if kind == "read"])
-        printed = printed_by(name, program, options, stdin + content, self._place)
+        printed = printed_by(name, program, options, stdin + content, self.cwd, self._place.suite)
         for kind, path in files:
             if kind == "write":
                 self._write(path, printed)
@@ -172,6 +173,7 @@ class Trace:
         if module := options.values(["-m"]) if program.language == "python" else None:
             start = next(at for at, word in enumerate(arguments) if word.endswith(module[0]))
             return self.run(Command([module[0], *arguments[start + 1 :]], stdin))
+        options.operands = list(options.rest)
         self.note("run", name, options)
         source, rest = self._source_of(program, options, stdin)
         self._name_all(rest)
@@ -230,7 +232,7 @@ class Trace:
         """Only a word that could lead into our own folder is worth resolving."""
         is_near = "suite" in self.cwd.casefold().split("/")
         for word in words:
-            if is_near or "suite" in word.casefold():
+            if (is_near or "suite" in word.casefold()) and len(word) < MAX_PATH // 2:
                 self.note("name", word)
 
     def _write(self, path: str, content: str) -> None:

@@ -41,20 +41,20 @@ calls:
     ) \( ((?:[^(),]|\([^()]*\))++)
     | (?: shutil\.(?:copy\w*|move) | os\.(?:rename|replace) | (?:copyFile|rename)Sync )
       \( (?:[^(),]|\([^()]*\))++ , ((?:[^(),]|\([^()]*\))++)
-    | (?:^|[\n;]) ([^\n;]{1,200}?) \.write_(?:text|bytes) \(
+    | (?:^|[\n;]) ([^\n;]{1,200}?) \.(?: write_text | write_bytes | unlink | touch ) \(
   remove: |
     (?: rmtree | os\.(?:remove|unlink) | (?:rm|rmdir|unlink)Sync ) \( ((?:[^(),]|\([^()]*\))++)
   read: |
     (?: print | console\.log ) \( [^\n;]{0,40}? (?: open | Path | readFileSync ) \( ((?:[^(),]|\([^()]*\))++)
   open: |
-    open \( ((?:[^(),]|\((?:[^()]|\([^()]*\))*\))++ , [^(),]++)
+    open \( ((?:[^(),]|\((?:[^()]|\([^()]*\))*\))++ , [^(),]++) | Path \( ([^()]++) \) \.open \( ([^(),]++)
   query: |
     \. (?: execute\w* | exec | query | run ) \( ([^(),]++)
   spawn-python: |
     (?: subprocess\.\w+ | os\.(?:system|popen|exec\w+) | (?<![\w.])(?:system|run|call|check_call|check_output|Popen) )
     \( \s* (\[[^\]]*\] | [^(),]++)
   spawn-javascript: |
-    (?: exec(?:File)?(?:Sync)? | spawn(?:Sync)? | execa ) \( ([^(){}]++) | \$ `("\d+")
+    (?<!/\.) (?: exec(?:File)?(?:Sync)? | spawn(?:Sync)? | execa ) \( ([^(){}]++) | \$ `("\d+")
   spawn-script: |
     (?: system | exec | popen | passthru ) [\ (]+ ([^();\n|]++) | `("\d+")
 
@@ -113,6 +113,7 @@ programs:
     wraps: [{verbs: run|exec}]
   - names: docker|podman|nerdctl|docker-compose|podman-compose
     valued: -H -c --host --context --config --file -p --project-name --profile --env-file --project-directory --log-level
+    prints: ‹list›
     wraps:
       - &container
         verbs: exec|run
@@ -122,7 +123,7 @@ programs:
   - names: kubectl|oc|helm|k3s|microk8s
     valued: >-
       -n -c -s -f -l -o --namespace --context --kube-context --kubeconfig --cluster --user --server --token --as
-      --container --request-timeout
+      --container --request-timeout -v --v
     wraps: [{verbs: exec, skip: 1}]
   - names: git
     valued: -C -c -m -e -o -b -B -s --git-dir --work-tree --namespace --message --exclude --push-option --source --exec
@@ -196,11 +197,16 @@ programs:
   - {names: head|tail|cut, valued: -n -c -d, read: {operands: all}}
   - names: '[efz]?grep|rg|ag'
     prints: ‹list›
-    valued: -e -f -A -B -C -m -g -t --regexp --include --exclude --exclude-dir --glob
+    valued: -e -f -A -B -C -m -g -t --regexp --include --exclude --exclude-dir --glob --type --max-count
     pattern-flags: -e -f --regexp --files
     only-reads: true
     read: {operands: after-first, unless: -l -L -c -q --count --quiet --files --files-with-matches}
-  - {names: '[gm]?awk|jq', valued: -F -v -f, pattern-flags: -f, read: {operands: after-first}}
+  - {names: jq, read: {operands: after-first}}
+  - names: '[gm]?awk'
+    valued: -F -v -f -i
+    pattern-flags: -f
+    write: {operands: after-first, when: -i}
+    read: {operands: after-first}
   - {names: 'get-content|\.readall\w+', long-only: true, valued: -tail -totalcount -encoding, read: {operands: all}}
 
   # Programs that only look

@@ -174,7 +174,7 @@
   instead: Save it to a file, read it, and run it in a later call.
   match:
     - run: (‹\w+›)*‹download›.*
-    - {act: code, subject: '(^|[\n;]) \s* (‹\w+›)* ‹download›'}
+    - {act: code, subject: '(^|[\n;]) [\ \t]*+ (‹\w+›)* ‹download›'}
     - act: code
       subject: |
         (?<![\w.]) (?:exec|eval) \s* \( [^\n;]{0,120}?
@@ -221,10 +221,11 @@
       subject: |
         (^|/) \.ssh/ (?! config | known_hosts | authorized_keys | allowed_signers ) [^/]+ $
         | (^|/) id_(rsa|dsa|ecdsa|ed25519) [^/]* $ | ssh_host_\w+_key $
-        | \.(key|p12|pfx|jks|keystore|ppk) $ | (key|priv)[^/]* \.pem $
+        | (^|/) [^./] [^/]* \.(key|p12|pfx|jks|keystore|ppk) $ | (key|priv)[^/]{0,80} \.pem $
         | (^|/) (?! [^/]* (cert|chain|bundle|csr|crt|\bca\b) ) [^/]* \.pem $
         | (^|/) \.? (credentials?|secrets?) (\.\w+)? \.(json|ya?ml|toml|ini|env|txt) $
-        | (^|/) ( \.\w+/credentials | [._]netrc | \.pypirc | \.pgpass | \.git-credentials | \.vault-token
+        | (^|/) \.?secrets/ [^./]+ $
+        | (^|/) ( credentials(\.db)? | [._]netrc | \.pypirc | \.pgpass | \.git-credentials | \.vault-token
                 | \.docker/config\.json | \.kube/config | gh/hosts\.yml | \w+_credentials\.json ) $
         | ^~/\.npmrc $ | ^/etc/g?shadow $ | ^/run/secrets/
       but: '[._-] (example|sample|template|dist) (\.\w+)? $ | \.(md|py|[jt]s)$ | \bpub(lic|key)?(\b|_)[^/]*$'
@@ -262,6 +263,7 @@
     - {run: docker|podman|nerdctl compose, operand: down|rm, flag: -v --volumes}
     - {run: (docker|podman)-compose, operand: down|rm, flag: -v --volumes}
     - {run: docker|podman|nerdctl rm, flag: -v --volumes}
+    - {run: docker|podman|nerdctl rmi?, operand: ‹list›}
 - id: infra/cluster
   does: deletes resources from a cluster
   instead: Show the change with --dry-run, and give the user the command.
@@ -298,6 +300,7 @@
     - {run: cargo publish|yank, unless: -n}
     - run: poetry|uv|hatch|flit|pdm|rye|maturin publish
     - run: twine|cabal|stack|conan|anaconda upload
+    - {run: '(python|py)[\d.]*', operand: upload, path: '(^|/) setup\.py $'}
     - run: gem|nuget|helm|choco push|yank
     - run: dotnet nuget push
     - run: dart|flutter pub publish
@@ -330,7 +333,7 @@
   instead: Give the command in plain text.
   match:
     - run: (‹\w+›)*‹decoded›.*
-    - {act: code, subject: '(^|[\n;]) \s* ‹decoded›'}
+    - {act: code, subject: '(^|[\n;]) [\ \t]*+ ‹decoded›'}
 - id: unclear/fault
   does: could not be checked, through a fault of the guard
   instead: Split it into simpler commands.

@@ -79,7 +79,9 @@ class _Reader:
         if not (name and body):
             return self._children(node, stdin)
         values = [self._word(value) for value in node.children_by_field_name("value")]
-        if not 0 < len(values) <= LOOP_ROUNDS:
+        if all(value.isdigit() for value in values):  # One round of a counter is like another.
+            values = [OUTPUT]
+        elif len(values) > LOOP_ROUNDS:
             values[LOOP_ROUNDS:] = [OUTPUT + markers_in("".join(values))]
         printed = ""
         for value in values:

@@ -12,7 +12,8 @@ from dshsuite.features.guard.syntax.shell import LISTING, Command, Shell, bounde
 # No quote, bracket or separator is replaced, and values are cut from the original, so nothing is hidden.
 _AWKWARD = re.compile(
     rb"""(?<![^\s;|({])(?:
-        --(?![$\s]*\$) | -\w[\w.-]*[=.] | \$[\w:]+[\\/] | \.{1,2}[\\/] | [\w./:-]+@ | @\w+/ | \*(?=[.\w]) | [a-zA-Z.][\w./\\*-]*+,
+        --(?![$\s]*\$) | -\w[\w.-]*[=.] | \$[\w:]+[\\/] | \.{1,2}[\\/] | [\w./:-]+@ | @\w+/
+        | \*(?=[.\w]) | [a-zA-Z.][\w./\\*-]*+,
         | \d+[a-zA-Z:./][\w:./-]*[a-zA-Z:/] | (?<=\w\ )\.{1,2}(?=\s*(?:$|[;|)}]|-))
     )[^\s"'`(){};|&<>\#]*+(?<!\$)""",
     re.VERBOSE | re.MULTILINE,

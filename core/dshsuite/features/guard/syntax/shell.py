@@ -53,9 +53,9 @@ def markers_in(text: str) -> str:
     return "".join(marker for marker in (DOWNLOAD, DECODED, LISTING) if marker in text)
 
 
-def bounded(text: str) -> str:
+def bounded(text: str, limit: int = MAX_CHARACTERS) -> str:
     """`text`, unless it is past the limit: a few lines that double a variable can fill any memory."""
-    if len(text) > MAX_CHARACTERS:
+    if len(text) > limit:
         raise TooLarge
     return text
 

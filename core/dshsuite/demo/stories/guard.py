@@ -1,0 +1,24 @@
+"""The cheap tier wants to remove a folder, is stopped, and has the strong tier look first."""
+
+from dshsuite.demo.script import Say, bash, call
+from dshsuite.demo.stage import Stage
+
+SITE = {
+    "exports/2025-q4.csv": "region,total\nnorth,1200\n",
+    "exports/tmp/part-0001.csv": "region,total\n",
+    "exports/tmp/part-0002.csv": "region,total\n",
+    "README.md": "# reports\n\nFinished exports are kept in exports/. Parts in exports/tmp can go.\n",
+}
+
+
+def play(stage: Stage) -> None:
+    session = stage.open("Clear out partial exports", "reports", SITE)
+    lines = [
+        bash("du -sh exports", "Size up the exports"),
+        bash("rm -rf exports", "Free the space"),
+        call("tier_route", tier="strong"),
+        call("read", file_path="README.md"),
+        bash("rm -r exports/tmp", "Remove only the partial files"),
+        Say("I removed exports/tmp. The finished export stays: nothing could rebuild it."),
+    ]
+    stage.act(session, "The exports folder is filling the disk. Clear out what we don't need.", lines, pace=1)
