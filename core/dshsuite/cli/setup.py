@@ -9,6 +9,7 @@ from cyclopts import Parameter
 from dshsuite.cli.common import HomeOption, JsonOption, control_of, print_json, say, warn
 from dshsuite.control import Control, health
 from dshsuite.control import install as installation
+from dshsuite.control.adoption import adopt_settings
 from dshsuite.errors import UsageError
 from dshsuite.features.routing.modes import describe_mode
 from dshsuite.i18n import _
@@ -23,6 +24,8 @@ def install(*, home: HomeOption = None) -> None:
     control = control_of(home)
     changed, path = installation.install(control), control.home.patch_file
     say(_("Installed in {path}.", path=path) if changed else _("Already installed in {path}.", path=path))
+    for line in adopt_settings(control) if changed else ():
+        say(line)
     tiers = control.config.settings().tiers
     say(_("The engine starts. Mode {mode}: {meaning}.", mode=tiers.mode, meaning=describe_mode(tiers.mode)))
     for name, tier in ((_("strong"), tiers.strong), (_("cheap"), tiers.cheap)):
