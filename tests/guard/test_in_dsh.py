@@ -102,6 +102,31 @@ def test_our_own_folder_is_closed_on_every_tier(work, mode):
     assert not work.scratch.exists()
 
 
+def test_a_change_of_folder_is_followed(web, work, tmp_path):
+    home, write = work.control.home, "echo x > suite/note.txt"
+    lasting = Work(web, tmp_path / "minimal", "minimal")
+    moved = work.run(call("working_directory", cd=str(home.root)), bash(write))
+    kept = lasting.run(call("bash", command=f"cd {home.root}"), call("bash", command=write))
+
+    assert ["suite/write" in result for result in (*moved, *kept)] == [False, True] * 2
+    assert not (home.suite / "note.txt").exists()
+
+
+def test_a_fallback_of_cheap_is_guarded_and_nobody_to_ask_denies(sandbox, sdk, model):
+    scratch = sandbox.workspace("work/scratch")
+    cheap = {"model": FLASH, "fallback": [{"provider": "backup", "model": "b1"}]}
+    sandbox.add_backup_provider()
+    sandbox.home.prepare()
+    sandbox.home.config_file.write_text(json.dumps({"tiers": {"cheap": cheap}, "guard": {"action": "ask"}}))
+    model.outages[FLASH] = Fail(401)
+    model.script(TIDY)
+    sdk.run("Tidy up.")
+
+    assert model.requests[-1].model == "b1"
+    assert "no answer came" in model.requests[-1].results[0]
+    assert scratch.exists()
+
+
 def test_a_projects_allow_list_holds_there_alone(web, work, tmp_path):
     other = Work(web, tmp_path / "other")
     work.configure(json.dumps({"projects": {str(work.folder): {"guard": {"allow_paths": ["scratch"]}}}}))

@@ -32,21 +32,31 @@ class Finding:
     """The whole script, or the path, that the call was given."""
 
 
-def classify(tool: str, arguments: object, place: Place, settings: GuardSettings) -> Finding | None:
-    """The strictest finding against a call. A fault of ours is a finding, too."""
-    uses = [(each, text) for each in tools_named(tool) for text in _texts(each, arguments)]
-    if not uses or not isinstance(arguments, dict):
+def classify(
+    tool: str, arguments: object, place: Place, settings: GuardSettings, folders: dict[str, str] | None = None
+) -> Finding | None:
+    """The strictest finding against a call. A fault of ours is a finding, too.
+
+    `folders` holds where each shell that outlives its calls stands, and is moved on as the call would.
+    """
+    if not isinstance(arguments, dict) or not (uses := list(_uses(tool, arguments))):
         return None
-    if isinstance(folder := arguments.get("workdir"), str):
+    shell = _lasting_shell(tool, arguments)
+    folder = folders.get(shell) if folders and shell else arguments.get("workdir")
+    if isinstance(folder, str):
         place = replace(place, cwd=place.resolve(folder, place.cwd))
-    findings = [
-        Finding(rule, action, one_line(act.command), place.cwd, text)
-        for use, text in uses
-        for act in _acts(tool, use, text, place)
-        for rule in _against(act, place)
-        if (action := action_for(rule, settings)) != "off"
-        and (rule.is_absolute or not _is_allowed(act, rule, place, settings))
-    ]
+    findings = []
+    for use, text in uses:
+        trace = _traced(tool, use, text, place)
+        if shell and folders is not None:
+            folders[shell] = trace.cwd
+        findings += [
+            Finding(rule, action, one_line(act.command), place.cwd, text)
+            for act in trace.acts
+            for rule in _against(act, place)
+            if (action := action_for(rule, settings)) != "off"
+            and (rule.is_absolute or not _is_allowed(act, rule, place, settings))
+        ]
     return max(findings, key=_weight, default=None)
 
 
@@ -63,20 +73,26 @@ def _weight(finding: Finding) -> tuple[bool, int, bool]:
     return rule.is_absolute, _STRICTNESS.index(finding.action), rule.category != "unclear"
 
 
-def _texts(tool: Tool, arguments: object) -> Iterator[str]:
-    if isinstance(arguments, dict) and not any(
-        arguments.get(key) == value for key, value in tool.unless.items()
-    ):
-        yield from (
-            text for key, text in arguments.items() if key in tool.arguments and isinstance(text, str)
-        )
+def _uses(name: str, arguments: dict[str, object]) -> Iterator[tuple[Tool, str]]:
+    """The arguments that are worth reading, each with the way to read it."""
+    for tool in tools_named(name):
+        if not any(arguments.get(key) == value for key, value in tool.unless.items()):
+            texts = (text for key, text in arguments.items() if key in tool.arguments)
+            yield from ((tool, text) for text in texts if isinstance(text, str))
 
 
-def _acts(name: str, tool: Tool, text: str, place: Place) -> list[Act]:
+def _lasting_shell(tool: str, arguments: dict[str, object]) -> str | None:
+    """DSH's persistent shells have the names of its one-off shells, but take nothing except a command."""
+    if tool == "terminal_send":
+        return f"terminal {arguments.get('sessionId')}"
+    return tool if tool in ("bash", "pwsh") and len(arguments) == 1 else None
+
+
+def _traced(name: str, tool: Tool, text: str, place: Place) -> Trace:
     trace = Trace(place)
     try:
         match tool.kind:
-            case "write" | "read":
+            case "write" | "read" | "name":
                 trace.note(tool.kind, text)
                 trace.acts[0].command = f"{name} {text}"
             case "action":
@@ -91,7 +107,7 @@ def _acts(name: str, tool: Tool, text: str, place: Place) -> list[Act]:
     except Exception:
         log.exception("The guard could not follow a call of %s", name)
         trace.acts.append(Act("unclear", "fault", text, place.cwd))
-    return trace.acts
+    return trace
 
 
 def _against(act: Act, place: Place) -> list[Rule]:

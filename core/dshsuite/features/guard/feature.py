@@ -7,7 +7,6 @@ from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.declarations import on
 from dshsuite.contracts.feature import Feature, Services
 from dshsuite.contracts.hooks import AgentStopped, Denial, ToolCall, TurnEnded
-from dshsuite.contracts.messages import Hook
 from dshsuite.contracts.questions import Consult, GuardDenied, LastDecision, NextDecision, StrongTakeover
 from dshsuite.errors import Refusal
 from dshsuite.features.guard import history, wording
@@ -33,15 +32,33 @@ class Guard(Feature):
         super().__init__(services)
         self._refused: dict[str, dict[str, Ruling]] = {}
         """By agent, the calls refused in this turn, so that repeating one buys no second hearing."""
+        self._folders: dict[str, dict[str, str]] = {}
+        """By agent, where its persistent shells stand."""
 
     @on(ToolCall)
     async def check(self, agent: Agent, call: ToolCall) -> Denial | None:
-        place = Place.of(self.services.home, agent.project, agent.cwd)
-        finding = classify(call.name, call.arguments, place, self.settings(GuardSettings, agent))
-        if finding is None or not (finding.rule.is_absolute or await self._came_from_cheap(agent)):
+        place = Place.of(self.services.home, agent.project, call.cwd or agent.cwd)
+        folders = dict(self._folders.get(agent.id, {}))
+        finding = classify(call.name, call.arguments, place, self.settings(GuardSettings, agent), folders)
+        denial = await self._denial(agent, call.name, finding) if finding else None
+        if folders and not denial:
+            self._folders[agent.id] = folders
+        return denial
+
+    @on(TurnEnded)
+    async def end_turn(self, agent: Agent, _hook: TurnEnded) -> None:
+        self._refused.pop(agent.id, None)
+
+    @on(AgentStopped)
+    async def stop(self, agent: Agent, _hook: AgentStopped) -> None:
+        self._refused.pop(agent.id, None)
+        self._folders.pop(agent.id, None)
+
+    async def _denial(self, agent: Agent, tool: str, finding: Finding) -> Denial | None:
+        if not (finding.rule.is_absolute or await self._came_from_cheap(agent)):
             return None
         try:
-            ruling = await self._rule_on(agent, call.name, finding)
+            ruling = await self._rule_on(agent, tool, finding)
         except Exception:  # The bus would go on without us, and the call would run.
             log.exception("The guard got no decision on %s", finding.rule.id)
             ruling = Ruling(False, "nobody")
@@ -50,10 +67,6 @@ class Guard(Feature):
             return None
         await self.bus.ask(GuardDenied(finding.rule.id), agent)
         return Denial(wording.denial(finding, ruling, is_child=agent.is_child))
-
-    @on(TurnEnded, AgentStopped)
-    async def forget(self, agent: Agent, _hook: Hook[None]) -> None:
-        self._refused.pop(agent.id, None)
 
     async def _came_from_cheap(self, agent: Agent) -> bool:
         decision = await self.bus.ask(LastDecision(), agent) or await self.bus.ask(NextDecision(), agent)

@@ -73,7 +73,7 @@ class Tool(Data, frozen=True):
 
     names: str
     arguments: Names
-    kind: Language | Literal["write", "read", "terminal", "action"]
+    kind: Language | Literal["write", "read", "name", "terminal", "action"]
     unless: dict[str, str] = {}
 
 

@@ -4,6 +4,7 @@ tools:
   - {names: bash, arguments: command, kind: bash}
   - {names: pwsh, arguments: command, kind: powershell}
   - {names: terminal_send, arguments: text, kind: terminal}
+  - {names: terminal_open, arguments: cwd, kind: name}
   - {names: write|edit, arguments: file_path, kind: write}
   - {names: str_replace_editor, arguments: path, kind: write, unless: {command: view}}
   - {names: read|grep|str_replace_editor, arguments: file_path path, kind: read}
@@ -137,7 +138,7 @@ programs:
   - {names: aws|gcloud|az|gsutil|pulumi, valued: --profile --region --project --endpoint-url --output --stack -s -C --cwd}
   - {names: gh, valued: -R -X -t -b -f -F -H -q --repo --method --title --body --notes --jq}
   - {names: cargo|mvnw?|gradlew?, valued: -p -f -s -x -P --manifest-path --package --registry}
-  - {names: dshsuite(-tui)?, valued: --home --session --project, only-reads: true}
+  - {names: dshsuite(-tui)?, valued: --home --session --project --emit, only-reads: true, write: {flags: --emit}}
 
   # Downloads
   - names: curl
