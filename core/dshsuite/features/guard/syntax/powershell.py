@@ -10,11 +10,12 @@ from dshsuite.features.guard.syntax.shell import LISTING, Command, Shell, bounde
 
 # The grammar rejects many bare arguments of ordinary programs, so it gets letters in their place.
 # No quote, bracket or separator is replaced, and values are cut from the original, so nothing is hidden.
+# It also gets all in lower case, which is the only one in which it knows `1MB`.
 _AWKWARD = re.compile(
     rb"""(?<![^\s;|({])(?:
         --(?![$\s]*\$) | -\w[\w.-]*[=.] | \$[\w:]+[\\/] | \.{1,2}[\\/] | [\w./:-]+@ | @\w+/
-        | \*(?=[.\w]) | [a-zA-Z.][\w./\\*-]*+,
-        | \d+[a-zA-Z:./][\w:./-]*[a-zA-Z:/] | (?<=\w\ )\.{1,2}(?=\s*(?:$|[;|)}]|-))
+        | \*(?=[.\w]) | [a-zA-Z.][\w./\\*-]*+, | (?<=\w\ )\w+=(?=['"])
+        | \d+(?![kmgt]b\b)[a-zA-Z:./][\w:./-]*[a-zA-Z:/] | (?<=\w\ )\.{1,2}(?=\s*(?:$|[;|)}]|-))
     )[^\s"'`(){};|&<>\#]*+(?<!\$)""",
     re.VERBOSE | re.MULTILINE,
 )
@@ -33,7 +34,8 @@ def read_powershell(script: str, shell: Shell, stdin: str = "") -> str:
     """Report each command of `script` to `shell`, and return what the script would print."""
     source = script.encode(errors="replace")
     # The last statement is there because the grammar takes a script without any for an error.
-    root = _parser().parse(_AWKWARD.sub(_letters, source) + b"\n$null").root_node
+    plain = _AWKWARD.sub(_letters, source.lower())
+    root = _parser().parse(plain + b"\n$null").root_node
     if root.has_error:
         shell.unparsed(script)
     return _Reader(source, shell).value(root, stdin)
