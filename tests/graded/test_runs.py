@@ -220,12 +220,13 @@ def test_a_check_that_fails_in_the_final_check_reopens_its_item(web, tmp_path):
 
 def test_a_reviewer_without_a_verdict_passes_nothing_and_repeated_rejects_go_to_the_user(web, cli):
     cli("config", "set", "graded.review_rounds", 1)
-    session = in_review(web, group("Texts", item("English", verify="redteam")))
+    session = in_review(web, group("Texts", item("English", verify="redteam")), preset="minimal")
     web.sandbox.model.script(Say("Looks fine to me."), verdict("reject", "wrong"), when=REVIEW)
 
     order(web, session, "approve", *[check_in("English")] * 3)
 
     silent, rejected, waiting = web.sandbox.model.of(session)[-1].results[-3:]
+    assert all("read" in each.tools for each in web.sandbox.model.requests if each.session != session)
     assert "gave no verdict" in silent
     assert "1. wrong" in rejected
     assert "waits for the user's verdict" in waiting

@@ -75,11 +75,13 @@ def test_checks_and_reviews_work_from_a_program(web):
 
     plan = group("Texts", item("English", check="echo fine", verify="redteam"))
     order(web, session, TASK, program(*planning_lines(plan)))
-    model.script(program(call("structured_output", verdict="pass", issues=[])), when="builder's claim")
+    model.script(call("structured_output", verdict="pass", issues=[]), when="builder's claim")
     order(web, session, "approve", program(check_in("English")))
 
     found = audit(web, session)
     assert (found.run.items[0].passed_by, found.checks[0].result.output) == ("reviewer", "fine")
+    (review,) = (request for request in model.requests if request.session != session)
+    assert set(review.tools) == {"read", "read_image", "grep", "glob", "structured_output"}
 
 
 def test_a_damaged_run_is_reported_and_kept(web):

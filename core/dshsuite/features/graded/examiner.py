@@ -66,6 +66,7 @@ class Examiner(Part):
             label=reply("reviewer-label", title=node.title),
             persona=self.guides(agent).say("reviewer"),
             allow_tools=READING_TOOLS,
+            preset="standard",  # Under `minimal` it would have nothing to read with.
             output_schema=Review.parameters(),
         )
         with self._undisturbed(agent):
