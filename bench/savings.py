@@ -16,7 +16,7 @@ from dshsuite.features.savings.settings import Level
 from dshsuite.home import Home
 
 TARGETS: dict[Level, int] = {"safe": 20, "max": 32}
-HELD_OUT = ("agents-md-evaluator", "pi-mono")
+HELD_OUT = ("agents-md-evaluator",)
 """Projects whose sessions played no part in choosing techniques, thresholds or the token estimate."""
 OVERHEAD_TOKENS = 1_000
 """More than the suite's tools and prompt add to a session."""
@@ -60,7 +60,7 @@ def _measure(home: Home, level: Level, count: Callable[[str], int]) -> Iterator[
     )
     yield Figure(f"{level}:   in the sessions tuned on", share(set(calls) - unseen), "%")
     if unseen:
-        yield Figure(f"{level}:   in the held-out projects", share(unseen), "%", f"{len(unseen)} sessions")
+        yield Figure(f"{level}:   in the held-out project", share(unseen), "%", f"{len(unseen)} sessions")
     grown = sum(count(result.after) > count(result.before) for result in results)
     yield Figure(f"{level}: results that grew", grown, "", f"of {len(results):,}", at_most=0)
     least = min(saved[each] for each in calls if calls[each] >= LONG_SESSION_CALLS) - OVERHEAD_TOKENS

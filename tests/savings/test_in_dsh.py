@@ -152,3 +152,20 @@ def test_the_ledger_prices_later_requests_as_cached(play, control):
     ]
     assert cut.carried == 3 * cut.tokens
     assert 0.8 < Ledger(control.db).shares()[session] < 1
+
+
+def test_our_own_tools_and_prompt_are_booked_once(play, web, control):
+    session, _results = play({}, PAUSE)
+    play({}, PAUSE, session=session)
+    booked = [entry.subject for entry in Ledger(control.db).latest(99, session=session, technique="schema")]
+    assert len(booked) == len(set(booked))
+    assert set(booked) & set(web.sandbox.model.of(session)[0].tools)
+
+
+def test_a_child_is_not_pointed_at_what_only_its_parent_read(play, web):
+    errand = "Look at app.py for me."
+    web.sandbox.model.follow([READ], lambda asked: errand in asked.user_text)
+    session, _results = play({"app.py": APP}, READ, call("subagent", description="look", prompt=errand))
+    requests = web.sandbox.model.requests
+    asked = eventually(lambda: [each for each in list(requests) if each.session != session and each.results])
+    assert source()[50] in asked[0].results[0]

@@ -6,7 +6,7 @@ import { blocksOf, textOf } from "../shapes.mjs";
 /** @import { Engine } from "../engine.mjs" */
 
 /** A step does not wait for the engine to look at a shorter result. */
-const WORTH_WAITING_CHARS = 64;
+const WORTH_WAITING_CHARS = 40;
 
 /** @param {any} block */
 const isText = (block) => block.type === "text";

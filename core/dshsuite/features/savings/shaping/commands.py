@@ -11,8 +11,11 @@ _START = (
     r"(?:\w+=\S*[ \t]+|timeout \S+ |(?:uv|poetry) run |bunx |npx |python[\d.]* -m ){0,8}"
     r"(?:[\w./~-]{0,80}/)?"
 )
+_LOG_SUFFIXES = "log|out|err|txt|jsonl"
 _VIEWERS = (
-    "cat|bat|nl|head|tail|less|sed|awk|jq|yq|rg|[ef]?grep|ag|diff|ls|find|fd|tree|xxd|od|man|gh|curl|type",
+    "cat|bat|nl|head|less|sed|awk|jq|yq|rg|[ef]?grep|ag|diff|ls|find|fd|tree|xxd|od|man|type",
+    "(?:gh|curl)(?![^\\n]* -X ?(?:POST|PUT|PATCH|DELETE))",
+    f"tail(?=[^\\n|;&]*\\.(?!{_LOG_SUFFIXES})\\w+[\"']?(?:\\s|$))",
     "git(?: -[Cc] \\S+| --no-pager)* (?:diff|show|log|blame|grep|status|branch|ls-files|ls-tree|cat-file)",
     "git stash show|Get-Content|Get-ChildItem|Select-String",
 )

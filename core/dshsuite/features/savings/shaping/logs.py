@@ -1,7 +1,7 @@
 """Which lines of a program's output are noise, and which must survive."""
 
 import re
-from itertools import groupby
+from itertools import compress, groupby
 
 from dshsuite.features.savings.shaping.draft import Draft, Gap
 from dshsuite.features.savings.texts import for_model
@@ -10,10 +10,11 @@ HEAD_LINES, TAIL_LINES = 8, 20
 BEFORE_FAILURE, AFTER_FAILURE, TRACE_LINES = 3, 4, 60
 MIN_CUT_CHARS = 120
 MIN_REPEATS = 4
-LONG_LINE_CHARS, LINE_END_CHARS = 2_000, 700
+LONG_LINE_CHARS, LINE_END_CHARS = 2_000, 500
 
 PASSED = Gap("noise", "noise.passed")
 PROGRESS = Gap("noise", "noise.progress")
+CONTEXT = Gap("blocks", "noise.context")
 HEADERS = Gap("noise", "noise.headers")
 
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
@@ -23,12 +24,13 @@ _NOISE = re.compile(
       | ok\s+\S+\s+(?:\(cached\)|[\d.]+s)$ | ok\ \d+\ (?!.*\#)                          # go, TAP
       | [✓✔√]\ | \(pass\)\ | PASS\ +\S                                                 # jest, vitest, bun
       | test\ \S+\ \.\.\.\ ok$ | test\w*\ \(\S+\)\ \.\.\.\ ok$                          # cargo, unittest
-      | [^\s:]++::(?:(?!\ (?:FAILED|ERROR)).)*\ PASSED\b | PASSED\ \S+::               # pytest
+      | [^\s:]++::(?:\S++|[^\]]++\])\ PASSED\b | PASSED\ \S+::                          # pytest
       | (?:\S+\.py\ )?\.++\ *\[\ *\d+%\]$
     )|(?P<progress>
         (?:Compiling|Checking|Downloaded|Downloading|Fresh)\ \S+\ v\d | go:\ downloading\         # cargo, go
       | (?:Collecting|Downloading|Using\ cached|Requirement\ already\ satisfied:)\ [\w.-]+[-=<>~\ ]  # pip
       | (?:Get|Hit):\d+\ http | (?:Unpacking|Setting\ up)\ \S+\ \( | Preparing\ to\ unpack\         # apt
+      | \[(?:STARTED|COMPLETED|SKIPPED)\]\ | (?:cachedir|rootdir|configfile|plugins):\ # hooks, pytest
       | Selecting\ previously\ unselected | npm\ (?:http|timing)\ | Progress:\ resolved\ \d
       | (?:remote:\ )?(?:Counting|Compressing|Receiving|Resolving|Writing)\ (?:objects|deltas):     # git
       | [0-9a-f]{12}:\ (?:Pulling|Waiting|Download|Extracting|Verifying|Pull\ complete)             # docker
@@ -36,40 +38,41 @@ _NOISE = re.compile(
     ))""",
     re.VERBOSE,
 )
-_FAILURE_WORDS = tuple(
-    word.encode()
-    for word in (
-        *(
-            "error",
-            "fail",
-            "panic",
-            "fatal",
-            "exception",
-            "traceback",
-            "assert",
-            "expected",
-            "err!",
-            "not ok",
-        ),
-        *("denied", "cannot ", "not found", "no such", "undefined", "timed out", "segmentation", "abort"),
-        *(
-            "critical",
-            "refused",
-            "conflict",
-            "\ne   ",
-            "\n>   ",
-            "●",
-            "✕",
-            "✗",
-            "✘",
-            "×",
-            "错误",
-            "失败",
-            "錯誤",
-        ),
-    )
-)
-_WARNING_WORDS = (b"warn",)
+_FAILURE_WORDS = [
+    "error",
+    "fail",
+    "panic",
+    "fatal",
+    "exception",
+    "traceback",
+    "assert",
+    "expected",
+    "err!",
+    "not ok",
+    "denied",
+    "cannot ",
+    "not found",
+    "no such",
+    "undefined",
+    "timed out",
+    "segmentation",
+    "abort",
+    "critical",
+    "refused",
+    "conflict",
+    "\ne   ",
+    "\n>   ",
+    "●",
+    "✕",
+    "✗",
+    "✘",
+    "×",
+    "错误",
+    "失败",
+    "錯誤",
+]
+_WARNING_WORDS = ["warn"]
+_CODE_FRAME = re.compile(r" *>? *\d+ \|")
 _DIFF_HEADER = re.compile(r"diff --git a/(.+) b/\1")
 
 
@@ -124,9 +127,10 @@ def drop_diff_headers(draft: Draft) -> None:
                     draft.gaps[below] = HEADERS
 
 
-def failure_lines(draft: Draft, text: str) -> list[int]:
+def failure_lines(draft: Draft) -> list[int]:
     """Lines that may tell of a failure, with their traces. A passing test named "error" does not."""
-    suspects = _lines_with(_FAILURE_WORDS, text)
+    searched = ("" if gap is PASSED else line for line, gap in zip(draft.lines, draft.gaps, strict=True))
+    suspects = _lines_with(_FAILURE_WORDS, "\n".join(searched))
     for at in suspects:
         if draft.gaps[at] is PROGRESS and re.search(r"(?i)\b(error|failed)\b[: ]", draft.lines[at]):
             draft.gaps[at] = None
@@ -174,6 +178,9 @@ def ends(draft: Draft, head_chars: int, tail_chars: int) -> bytearray:
 
 
 def cut(draft: Draft, keep: bytearray, gap: Gap) -> None:
+    """Hide what is not to be kept. Source that a compiler or a test quotes stays: an edit may copy it."""
+    for at in compress(range(len(keep)), map(_CODE_FRAME.match, draft.lines)):
+        keep[at] = 1
     for stretch in re.finditer(b"\0+", keep):
         start, end = stretch.span()
         lines = zip(draft.lines[start:end], draft.gaps[start:end], strict=True)
@@ -182,14 +189,15 @@ def cut(draft: Draft, keep: bytearray, gap: Gap) -> None:
 
 
 def clip(line: str) -> str:
+    """Both ends of a line that is too long to be a message, such as a dump of JSON."""
     count = len(line) - 2 * LINE_END_CHARS
     return for_model("gap.clipped", start=line[:LINE_END_CHARS], count=count, end=line[-LINE_END_CHARS:])
 
 
-def _lines_with(words: tuple[bytes, ...], text: str) -> set[int]:
+def _lines_with(words: list[str], text: str) -> set[int]:
     """`find` for each word is many times faster than one regular expression for all."""
     data, found = text.encode(errors="replace").lower(), set()
-    for word in words:
+    for word in [word.encode() for word in words if word.isascii() or not text.isascii()]:
         line = counted = 0
         at = data.find(word)
         while at >= 0:

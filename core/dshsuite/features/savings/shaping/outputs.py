@@ -6,15 +6,17 @@ from array import array
 from dshsuite.features.savings.shaping import logs, paths
 from dshsuite.features.savings.shaping.draft import Draft, Gap, Rendering
 from dshsuite.features.savings.shaping.result import SHELLS, Result
-from dshsuite.features.savings.shaping.shown import UNKNOWN, Run, Shown, View, hashes_of
+from dshsuite.features.savings.shaping.shown import UNKNOWN, Run, Shown, View, hashes_of, repeats_within
 from dshsuite.features.savings.techniques import Technique
 
 MIN_FOLD_CHARS = 160
 VERDICT_LINES = 3
+REPEATED_FAILURE_LINES = 30
+"""So many lines of failures are shown even if the agent has seen them."""
 NOISE_LINES_OF_UNKNOWN_PROGRAM = 12
 """A few ticks in the output of a script may be its whole message."""
-CUT_ABOVE_CHARS = {"log": 3_000, "output": 6_000}
-VIEW_CUT_ABOVE_CHARS, VIEW_HEAD_CHARS, VIEW_TAIL_CHARS = 5_000, 2_800, 800
+CUT_ABOVE_CHARS = {"log": 2_500, "output": 3_500}
+VIEW_CUT_ABOVE_CHARS, VIEW_HEAD_CHARS, VIEW_TAIL_CHARS = 3_000, 1_600, 500
 
 _STATUS = re.compile(
     r"\[(?:stderr\]|exit code|Command finished|timed out|killed|stopped|sandbox|still running|status)"
@@ -52,27 +54,21 @@ class Output:
         elif self._is_diff and _GIT.search(result.command):
             logs.drop_diff_headers(self.draft)
         if self._is_run or result.exit_code or (result.runs_a_job and not self._is_diff):
-            self._failures = logs.failure_lines(self.draft, self._text)
+            self._failures = logs.failure_lines(self.draft)
 
     def fold(self) -> None:
-        """Hide what the agent has seen, but never a failure or the verdict."""
+        """Hide what the agent has seen, but not the first failures or the verdict."""
         call, shown = self._result.call, self._shown
         if (view := shown.view(call)) and view.hashes.tolist() == self._hashes:
             self._fold_identical(view)
             return
-        if view:
-            for run in shown.unchanged(call, self._foldable(self._hashes)):
-                if self._hide(run, Gap("changes", "gap.unchanged")):
-                    self._keys[run.start + 1 : run.end - 1] = view.keys[run.there + 1 :][
-                        : run.end - run.start - 2
-                    ]
+        for run in shown.unchanged(call, self._foldable(self._hashes)) if view else ():
+            if view and self._hide(run, Gap("changes", "gap.unchanged")):
+                self._keys[run.start : run.end] = view.keys[run.there : run.there + run.end - run.start]
         # Once the call is known, older text from elsewhere could hide that a change was undone.
         for hashes in filter(None, ([] if view else self._hashes, self._quoted)):
             for run in shown.elsewhere(call, self._foldable(hashes)):
-                for part in self._of_one_sign(run) if hashes is self._quoted else [run]:
-                    if run.passage and self._hide(part, Gap("blocks", "gap.seen", run.passage.label)):
-                        inner = range(part.start + 1, part.end - 1)
-                        self._keys[inner.start : inner.stop] = array("q", [run.passage.key]) * len(inner)
+                self._fold_seen(run, by_sign=self._is_diff and hashes is self._quoted)
 
     def cut(self, *, views: bool, min_ratio: float) -> None:
         draft, nature = self.draft, self._result.nature
@@ -91,12 +87,17 @@ class Output:
             for at, line in enumerate(draft.lines)
             if len(line) > logs.LONG_LINE_CHARS and not draft.gaps[at]
         }
-        clipped = {at: logs.clip(draft.lines[at]) for at in long.difference(self._failures)}
+        clipped = {at: logs.clip(draft.lines[at]) for at in long}
         saved = size - self._shown_size() + sum(len(draft.lines[at]) - len(clipped[at]) for at in clipped)
         if saved < size * min_ratio:
             draft.gaps = uncut
         else:
             self._clipped = clipped
+
+    def fold_own_repeats(self) -> None:
+        """After any cut, so that what a marker points at is surely shown."""
+        for run in repeats_within(self._foldable(self._hashes)) if self._is_run and not self._clipped else ():
+            self._hide(run, Gap("blocks", "gap.above"))
 
     def render(self) -> Rendering:
         result, lines, clipped_chars = self._result, self.draft.lines, 0
@@ -147,7 +148,10 @@ class Output:
     def _fold_identical(self, view: View) -> None:
         """Only the lines that bear repeating stay: failures, the verdict and the exit status."""
         lines = self.draft.lines
-        kept = {*self._failures, *(at for at in range(len(lines))[-5:] if _STATUS.match(lines[at]))}
+        kept = {
+            *self._failures[:REPEATED_FAILURE_LINES],
+            *(at for at in range(len(lines))[-5:] if _STATUS.match(lines[at])),
+        }
         if self._failures:
             kept.update(range(len(lines))[-VERDICT_LINES:])
         self.draft.hide(0, len(lines), Gap("repeat", "gap.unchanged" if kept else "gap.identical"))
@@ -160,7 +164,7 @@ class Output:
 
     def _foldable(self, hashes: list[int]) -> list[int]:
         foldable = [UNKNOWN if gap else line for line, gap in zip(hashes, self.draft.gaps, strict=True)]
-        for at in self._failures:
+        for at in self._failures[:REPEATED_FAILURE_LINES]:
             foldable[at] = UNKNOWN
         if self._result.tool in SHELLS:
             foldable[-VERDICT_LINES:] = [UNKNOWN] * len(foldable[-VERDICT_LINES:])
@@ -183,13 +187,25 @@ class Output:
             return [hash(line[prefix.end() :]) or 1 if prefix else UNKNOWN for line, prefix in prefixes]
         return []
 
-    def _of_one_sign(self, run: Run) -> list[Run]:
-        """In a diff the lines at the ends of a fold must say whether it was added, removed or left."""
-        if not self._is_diff:
-            return [run]
-        signs = "".join(line[:1] or " " for line in self.draft.lines[run.start : run.end])
-        stretches = re.finditer(r"\++|-+| +", signs)
-        return [Run(run.start + same.start(), run.start + same.end(), 0) for same in stretches]
+    def _fold_seen(self, run: Run, *, by_sign: bool) -> None:
+        """In a diff, the lines at the ends of a fold must say whether it was added, removed or left."""
+        if not (passage := run.passage):
+            return
+        self._keys[run.start : run.end] = array("q", [passage.key]) * (run.end - run.start)
+        if not by_sign:
+            self._hide(run, Gap("blocks", "gap.seen", passage.label))
+            return
+        lines = self.draft.lines
+        for same in re.finditer(
+            r"\++|-+| +", "".join(line[:1] or " " for line in lines[run.start : run.end])
+        ):
+            start, end = run.start + same.start(), run.start + same.end()
+            if same[0][0] == " " and lines[start - 1].startswith("@@"):
+                self.draft.hide(start, end - 1, logs.CONTEXT)
+            elif same[0][0] == " " and lines[end].startswith(("@@", "diff ")):
+                self.draft.hide(start + 1, end, logs.CONTEXT)
+            else:
+                self._hide(Run(start, end, 0), Gap("blocks", "gap.seen", passage.label))
 
     def _shown_size(self) -> int:
         return sum(self.draft.size(start, end) for start, end in self.draft.shown())

@@ -9,6 +9,7 @@ from dshsuite.features.savings.texts import for_model
 MIN_MENTIONS = 3
 
 _HIT = re.compile(r"((?:[A-Za-z]:)?[^\s:]{1,300}?\.[A-Za-z]\w*)([:-])\d+\2")
+_NUMBERED = re.compile(r"([:-])\d+\1")
 _MATCH = re.compile(r"Line \d+: ")
 _LISTED = re.compile(r"([\w./@~:-]+/)[\w.@-]+")
 _EDITED = re.compile(
@@ -29,16 +30,15 @@ def short_reply(result: Result) -> str | None:
 def group_hits(lines: list[str]) -> list[str]:
     """Name a file once above its `path:12:text` lines, as ripgrep does in a terminal."""
     grouped, current = [], None
-    for line, hit in zip(lines, map(_HIT.match, lines), strict=True):
-        if not hit:
-            grouped.append(line)
-            if current and line != "--":
-                current = None
-            continue
-        if hit[1] != current:
+    for line in lines:
+        if current and line.startswith(current) and _NUMBERED.match(line, len(current)):
+            grouped.append(line[len(current) + 1 :])
+        elif hit := _HIT.match(line):
             current = hit[1]
-            grouped.append(current)
-        grouped.append(line[hit.end(2) :])
+            grouped += [current, line[hit.end(2) :]]
+        else:
+            grouped.append(line)
+            current = current if line == "--" else None
     return grouped
 
 
@@ -51,7 +51,7 @@ def group_listing(lines: list[str]) -> list[str]:
     """Write neighbours in one folder as `folder/{a,b}`."""
 
     def folder_of(line: str) -> str | None:
-        listed = _LISTED.fullmatch(line)
+        listed = "/" in line and _LISTED.fullmatch(line)
         return listed[1] if listed else None
 
     grouped: list[str] = []

@@ -1,5 +1,6 @@
 """One agent's results pass here once each: dedupe, rules, compression, remember."""
 
+import logging
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,6 +16,8 @@ from dshsuite.features.savings.shaping.reduction import MAX_CHARS, MIN_CHARS, Re
 from dshsuite.features.savings.shaping.result import Result
 from dshsuite.features.savings.shaping.shown import Shown
 from dshsuite.features.savings.tokens import estimate
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -69,12 +72,14 @@ class Pipeline:
     def shape(self, result: Result, settings: SavingsSettings) -> Outcome:
         if result.is_error or len(result.text) > MAX_CHARS:
             return self.skip(result)
-        if result.tool in ("write", "edit"):
-            outcome = self._shape_reply(result, settings)
-        elif len(result.text) < MIN_CHARS or (result.tool == "read" and not result.window):
+        is_reply = result.tool in ("write", "edit")
+        if not is_reply and (len(result.text) < MIN_CHARS or (result.tool == "read" and not result.window)):
             return self.skip(result)
-        else:
-            outcome = self._shape_text(result, settings)
+        try:
+            outcome = self._shape_reply(result, settings) if is_reply else self._shape_text(result, settings)
+        except Exception:
+            log.exception("A %s result stays as it was", result.tool)
+            return self.skip(result)
         self.shown.shrink()
         return outcome
 
@@ -88,23 +93,17 @@ class Pipeline:
 
     def _shape_text(self, result: Result, settings: SavingsSettings) -> Outcome:
         reducer = Reducer(result, settings, estimate(result.text), self._keeper.next_original)
-        try:
-            stages = (
-                Reading(result, result.window, self.shown) if result.window else Output(result, self.shown)
-            )
-            if reread := self._reread(result):
-                stages.remember(whole=True)
-                return Outcome(reducer.tokens, reread)
-            reduction, is_digest = self._reduce(reducer, stages)
-            if reduction and not self._keeper.keep(result, reduction, settings):
-                reduction = None
-            if reduction and is_digest:
-                self.skip(result)
-            else:
-                stages.remember(whole=reduction is None)
-        except Exception:
-            self.skip(result)  # The model gets the text whole, so the old view of it would mislead.
-            raise
+        stages = Reading(result, result.window, self.shown) if result.window else Output(result, self.shown)
+        if reread := self._reread(result):
+            stages.remember(whole=True)
+            return Outcome(reducer.tokens, reread)
+        reduction, is_digest = self._reduce(reducer, stages)
+        if reduction and not self._keeper.keep(result, reduction, settings):
+            reduction = None
+        if reduction and is_digest:
+            self.shown.set_view(result.path or result.call, None)
+        else:
+            stages.remember(whole=reduction is None)
         if reduction and not reduction.lossless:
             self._reduced_now[result.call] = Reread(reduction.rule)
             if result.window and not is_digest:
@@ -125,7 +124,7 @@ class Pipeline:
 
     def _reduce(self, reducer: Reducer, stages: Reading | Output) -> tuple[Reduction | None, bool]:
         """The reduction, and whether it is a digest, which shows none of the result's lines as they were."""
-        result, settings = reducer.result, reducer.settings
+        settings = reducer.settings
         if isinstance(stages, Output):
             stages.drop_noise()
         stages.fold()
@@ -136,7 +135,8 @@ class Pipeline:
             return reducer.of_read(
                 stages.render(thin=settings.level == "max" and settings.thin_numbers)
             ), False
-        stages.cut(views=settings.level == "max" and not result.is_error, min_ratio=settings.min_saved_ratio)
+        stages.cut(views=settings.level == "max", min_ratio=settings.min_saved_ratio)
+        stages.fold_own_repeats()
         return reducer.of_output(stages.render()), False
 
     def _by_rule(self, reducer: Reducer) -> Reduction | None:

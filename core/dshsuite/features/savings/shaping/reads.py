@@ -7,9 +7,12 @@ from dshsuite.features.savings.shaping.result import Result, Window
 from dshsuite.features.savings.shaping.shown import MAX_LINES, UNKNOWN, Run, Shown, View, hashes_of
 from dshsuite.features.savings.techniques import Technique
 
-MIN_FOLD_CHARS = 80
+MIN_FOLD_CHARS = 120
 MIN_FOREIGN_FOLD_CHARS = 240
-NUMBER_EVERY = 10
+CLOSE_LOOK_LINES = 30
+"""A read this short of lines that have changed is a close look, and is shown in one piece."""
+MAX_REPLACED_CHARS = 50_000
+NUMBER_EVERY = 20
 
 
 class Reading:
@@ -19,33 +22,36 @@ class Reading:
         self._window = window
         self._shown = shown
         self._hashes = hashes_of(window.texts)
-        self._runs = shown.unchanged(result.path, self._hashes, window.first - 1)
+        self._runs = shown.unchanged(result.path, self._expected(), window.first - 1)
         self._foreign: list[tuple[int, int, int]] = []
 
     def fold(self) -> None:
         """Hide what is unchanged. A line stays at each end of a fold, to say which text it stands for."""
         count, technique = len(self._hashes), self._technique()
-        for run in self._runs:
+        for run in () if count <= CLOSE_LOOK_LINES and len(self._runs) > 1 else self._runs:
             in_place = run.there == self._window.first - 1 + run.start
             start = run.start if in_place and run.start == 0 else run.start + 1
             end = run.end if in_place and run.end == count else run.end - 1
             if self.draft.size(start, end) >= MIN_FOLD_CHARS:
                 self.draft.hide(start, end, Gap(technique, "gap.unchanged_range"))
-        # Once the file is known, older text from elsewhere could hide that a change was undone.
-        if self._shown.view(self._result.path) is None:
-            for start, end, _there, passage in self._shown.elsewhere(self._result.path, self._hashes):
-                if passage and self.draft.size(start + 1, end - 1) >= MIN_FOREIGN_FOLD_CHARS:
-                    self.draft.hide(start + 1, end - 1, Gap("blocks", "gap.seen_range", passage.label))
-                    self._foreign.append((start + 1, end - 1, passage.key))
+        # Where the file is known, older text from elsewhere could hide that a change was undone.
+        view, first = self._shown.view(self._result.path), self._window.first - 1
+        if self._runs or (view and any(view.hashes[first : first + count])):
+            return
+        for start, end, _there, passage in self._shown.elsewhere(self._result.path, self._hashes):
+            if passage and self.draft.size(start + 1, end - 1) >= MIN_FOREIGN_FOLD_CHARS:
+                self.draft.hide(start + 1, end - 1, Gap("blocks", "gap.seen_range", passage.label))
+                self._foreign.append((start + 1, end - 1, passage.key))
 
     def render(self, *, thin: bool) -> Rendering:
-        """An empty line needs no number. With `thin`, only every tenth line has one."""
+        """An empty line needs no number, and a tab no space before it. With `thin`, few lines have either."""
         window = self._window
         if thin:
-            lines, tenth = list(window.texts), -window.first % NUMBER_EVERY
-            lines[tenth::NUMBER_EVERY] = window.lines[tenth::NUMBER_EVERY]
+            lines, round_one = list(window.texts), -window.first % NUMBER_EVERY
+            lines[round_one::NUMBER_EVERY] = window.lines[round_one::NUMBER_EVERY]
         else:
-            lines = [text and line for line, text in zip(window.lines, window.texts, strict=True)]
+            pairs = zip(window.lines, window.texts, strict=True)
+            lines = [line.replace(" ", "", 1) if text[:1] == "\t" else text and line for line, text in pairs]
         lines[0], lines[-1] = window.lines[0], window.lines[-1]
         lean = Draft(lines, window.first)
         lean.gaps = self.draft.gaps
@@ -69,6 +75,16 @@ class Reading:
             self._shown.add_passage(result.key, result.path, result.label, self._hashes[start:end])
         self._shown.set_view(result.path, self._spliced(old, View(array("q", self._hashes), keys)))
 
+    def _expected(self) -> list[int]:
+        """The hashes, but for lines that the agent believes it has changed."""
+        hashes, view = list(self._hashes), self._shown.view(self._result.path)
+        text = self._result.content if view and view.replaced else ""
+        for replaced in view.replaced if view else ():
+            if (at := text.find(replaced)) >= 0:
+                first, count = text.count("\n", 0, at), replaced.count("\n") + 1
+                hashes[first : first + count] = [UNKNOWN] * count
+        return hashes
+
     def _technique(self) -> Technique:
         view, first = self._shown.view(self._result.path), self._window.first - 1
         known = view.hashes[first : first + len(self._hashes)] if view else ()
@@ -90,6 +106,7 @@ class Reading:
         return View(
             old.hashes[:start] + padding + new.hashes + old.hashes[end:],
             old.keys[:start] + padding + new.keys + old.keys[end:],
+            [] if first == 0 and self._window.reaches_end else old.replaced,
         )
 
 
@@ -102,3 +119,10 @@ def remember_written(result: Result, shown: Shown) -> None:
     shown.add_passage(result.key, result.path, result.label, hashes)
     if result.path and "\nCreated file\n" in result.text:
         shown.set_view(result.path, View(array("q", hashes), array("q", [result.key]) * len(hashes)))
+    elif (view := shown.view(result.path)) and result.tool == "write":
+        written = set(hashes)
+        view.hashes = array("q", (line if line in written else UNKNOWN for line in view.hashes))
+    elif view:
+        view.replaced.append(str(result.arguments.get("old_string")))
+        if sum(map(len, view.replaced)) > MAX_REPLACED_CHARS:
+            shown.set_view(result.path, None)

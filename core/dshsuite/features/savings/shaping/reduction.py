@@ -19,7 +19,7 @@ from dshsuite.i18n import _
 
 MIN_CHARS, MAX_CHARS = 120, 2_000_000
 """Shorter and longer results pass as they are."""
-MIN_LAYOUT_CHARS = 600
+MIN_LAYOUT_CHARS = 400
 MIN_SAVED_TOKENS = 5
 
 
@@ -52,7 +52,9 @@ class Reducer:
             return None
         notes = [for_model("footer.folded")] * folded + [for_model("footer.thinned")] * ("numbers" in saved)
         footer = for_model("footer.read_again", notes=" ".join(notes)) if notes else ""
-        text = result.window.enclose(result.short_path, rendering.lines, footer)
+        text = result.window.enclose(
+            None if self.settings.level == "max" else result.short_path, rendering.lines, footer
+        )
         return self._worthwhile(text, saved.most_common()[0][0] if notes else "layout", lossless=not notes)
 
     def of_output(self, rendering: Rendering) -> Reduction | None:

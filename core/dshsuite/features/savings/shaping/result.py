@@ -18,6 +18,8 @@ SEARCHES = frozenset({"grep", "glob"})
 LABEL_CHARS = 40
 
 _ENVELOPE = re.compile(r"<path>(.*)</path>\n<type>file</type>\n<content>\n")
+_CONTINUATION = re.compile(r"\(Showing lines (\d+-\d+ of \d+)\. Use offset=\d+ to continue\.\)")
+_EDITED = re.compile(r"The file (.+) has been updated")
 _EXIT_CODE = re.compile(r"\[(?:exit code:|Command finished with exit code) (-?\d+)\]\s*\Z")
 _COSMETIC_ARGUMENTS = frozenset({"description", "timeoutMs", "justification"})
 
@@ -36,11 +38,11 @@ class Window:
     def reaches_end(self) -> bool:
         return "(End of file" in self.closing
 
-    def enclose(self, path: str, lines: list[str], footer: str) -> str:
-        """DSH's own client shows a read as a file only while its envelope is intact."""
-        remark, _newline, tag = self.closing.rpartition("\n")
-        body = "\n".join(lines) + "\n".join(filter(None, (remark, footer, tag)))
-        return f"<path>{path}</path>\n<type>file</type>\n<content>\n{body}"
+    def enclose(self, path: str | None, lines: list[str], footer: str) -> str:
+        """With no path there is no envelope, and DSH's own client shows the result as plain text."""
+        remark = _CONTINUATION.sub(r"(Lines \1.)", self.closing.removesuffix("\n</content>"))
+        body = "\n".join(lines) + remark + (footer and f"\n{footer}")
+        return f"<path>{path}</path>\n<type>file</type>\n<content>\n{body}\n</content>" if path else body
 
 
 @dataclass(frozen=True)
@@ -62,8 +64,9 @@ class Result:
     @cached_property
     def path(self) -> str | None:
         """The file that was read or written."""
-        envelope = _ENVELOPE.match(self.text) if self.tool in ("read", "write") else None
-        return envelope[1] if envelope else None
+        pattern = {"read": _ENVELOPE, "write": _ENVELOPE, "edit": _EDITED}.get(self.tool)
+        named = pattern and pattern.match(self.text)
+        return named[1] if named else None
 
     @cached_property
     def window(self) -> Window | None:
@@ -79,9 +82,9 @@ class Result:
 
     @property
     def short_path(self) -> str:
-        """The file, from the workspace if it lies there."""
-        path, folder = self.path or "", (self.cwd or "").rstrip("/\\")
-        return path[len(folder) + 1 :] if folder and path.startswith((f"{folder}/", f"{folder}\\")) else path
+        """The file as the call named it; or where that was in full, just its name."""
+        named = str(self.arguments.get("file_path", self.path))
+        return re.sub(r".*(?=[/\\])", "…", named, count=1) if named == self.path else named
 
     @property
     def content(self) -> str:

@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import compress
 from typing import NamedTuple
 
 MAX_LINES = 120_000
@@ -39,6 +40,8 @@ class View:
     hashes: "array[int]" = field(default_factory=lambda: array("q"))
     keys: "array[int]" = field(default_factory=lambda: array("q"))
     """For each line, the result that shows it."""
+    replaced: list[str] = field(default_factory=list)
+    """Text that the agent has since edited away. To the agent, its presence would be news."""
 
 
 class Run(NamedTuple):
@@ -68,7 +71,7 @@ class Shown:
         if (view := self._views.get(subject)) is None:
             return []
         known = view.hashes.tolist()
-        if known[at : at + len(hashes)] == hashes:
+        if known[at : at + len(hashes)] == hashes and UNKNOWN not in hashes:
             return [Run(0, len(hashes), at)]
         index = dict(zip(reversed(_shingles(known)), range(len(known) - SHINGLE, -1, -1), strict=True))
         return list(_runs(hashes, index, lambda shingle: (known, index[shingle], None)))
@@ -127,13 +130,26 @@ class Shown:
                 del self._index[shingle]
 
 
+def repeats_within(hashes: list[int]) -> list[Run]:
+    """The runs that stand further up in the same lines."""
+    shingles = _shingles(hashes)
+    index = dict(zip(reversed(shingles), range(len(shingles) - 1, -1, -1), strict=True))
+    again = {shingles[at] for at in compress(range(len(shingles)), hashes) if index[shingles[at]] != at}
+    if not again:
+        return []
+    firsts = {index[shingle] + offset for shingle in again for offset in range(SHINGLE)}
+    later = [UNKNOWN if at in firsts else line for at, line in enumerate(hashes)]
+    return list(_runs(later, again, lambda shingle: (hashes, index[shingle], None)))
+
+
 def _runs(hashes: list[int], index: Collection[int], locate: Callable[[int], _Place]) -> Iterator[Run]:
     """Greedy matches from the top. Each line is passed at most twice."""
     done, count = 0, len(hashes)
-    for at, shingle in enumerate(_shingles(hashes)):
-        if at < done or shingle not in index:
+    shingles = _shingles(hashes)
+    for at in compress(range(count), map(index.__contains__, shingles)):
+        if at < done or hashes[at] == UNKNOWN:
             continue
-        known, there, passage = locate(shingle)
+        known, there, passage = locate(shingles[at])
         start, end, shift = at, at, there - at
         limit = min(count, len(known) - shift)
         while end < limit and hashes[end] == known[end + shift] != UNKNOWN:

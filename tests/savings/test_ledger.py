@@ -1,0 +1,149 @@
+"""The ledger, the originals, the replay and the Savings view."""
+
+import json
+from pathlib import Path
+
+import pytest
+
+from dshsuite.control.savings import prices_of, savings_report
+from dshsuite.features.savings.account import Account
+from dshsuite.features.savings.keeper import LiveKeeper
+from dshsuite.features.savings.ledger import Ledger
+from dshsuite.features.savings.originals import Originals
+from dshsuite.features.savings.settings import SavingsSettings
+from dshsuite.features.savings.shaping.pipeline import Pipeline
+from dshsuite.features.savings.shaping.result import Result
+from dshsuite.store.live import LiveSession, LiveSessions
+from tests.savings.support import as_read, chatter, source
+from tests.support import FLASH, open_panel
+
+NOW = 1_800_000_000
+ROUTE = ("deepseek-official", FLASH)
+LOG = "\n".join(chatter(400))
+
+
+def account_of(control, session="one"):
+    account = Account(Ledger(control.db), session, lambda: NOW)
+    account.route = ROUTE
+    return account
+
+
+def shape(control, text=LOG, session="one", **settings):
+    keeper = LiveKeeper(account_of(control, session), Originals(control.db, control.home))
+    result = Result(1, "bash", {"command": "make [b]all"}, text)
+    change = Pipeline(keeper, None).shape(result, SavingsSettings(**settings)).change
+    keeper.settle()
+    return change
+
+
+def write_log(control, *steps, session="past"):
+    """Each step is a tool, its arguments and its text; or None for a compaction."""
+    config = {"provider": ROUTE[0], "model": ROUTE[1]}
+    events = [{"type": "request/header", "data": {"header": {"config": config}}}]
+    for number, step in enumerate(steps):
+        if step is None:
+            span = {"op": "replace", "startSeq": 1, "endSeq": len(events) - 1}
+            events.append({"type": "user/message", "data": {}, "surfaceOp": span})
+            continue
+        message = {"source": {"callId": f"c{number}"}, "content": [{"type": "text", "text": step[2]}]}
+        events += [
+            {"type": "assistant/message", "data": {}, "surfaceOp": "append"},
+            {
+                "type": "tool/call",
+                "data": {"callId": f"c{number}", "name": step[0], "arguments": json.dumps(step[1])},
+            },
+            {"type": "tool/result", "data": {"message": message}, "surfaceOp": "append"},
+        ]
+    lines = [{"type": "session", "version": 4, "id": session, "cwd": "/work"}]
+    lines += [event | {"seq": seq, "time": NOW * 1000} for seq, event in enumerate(events)]
+    (folder := control.home.session_logs / "--work--" / session).mkdir(parents=True)
+    (folder / "session.v4.jsonl").write_text("".join(f"{json.dumps(line)}\n" for line in lines))
+    return folder / "session.v4.jsonl"
+
+
+def test_money_is_a_miss_once_then_hits_until_compaction_and_net_may_be_negative(control):
+    account = account_of(control)
+    account.book("logs", tool="bash", before=1_100, after=100)
+    account.book("schema", subject="tier_route", after=2_000)
+    account.book("logs", tool="bash", before=9_000, dry=True)
+    account.book("cache", rebilled=5_000)
+    account.requests = 4
+    account.end_carrying()
+    account.requests = 11
+    account.flush()
+
+    def cost(**tokens):
+        return prices_of(control).cost(*ROUTE, NOW, **tokens)
+
+    report = savings_report(control)
+    assert (report.net.tokens, report.dry_run.tokens) == (-1_000, 9_000)
+    assert report.by_kind["trim"].money == pytest.approx(cost(input=1_000, cache_read=3_000))
+    assert report.by_technique["schema"].money == pytest.approx(-cost(input=2_000, cache_read=20_000))
+    assert report.by_technique["cache"].money == pytest.approx(cost(cache_read=5_000) - cost(input=5_000))
+
+
+def test_an_unknown_price_is_not_zero(control, cli):
+    account_of(control).book("logs", tool="bash", before=500, provider="local", model="mine")
+    assert cli("savings", "--json").json["net"]["money"] is None
+    assert "unpriced" in cli("savings", "--by", "tool").out
+
+
+def test_originals_keep_to_their_limit_and_those_of_open_sessions_stay(control):
+    LiveSessions(control.db).save(LiveSession("open", 1, "open", None, ""))
+    held, old = (shape(control, session=session, originals_mb=0.05).original for session in ("open", "ended"))
+    newer = shape(control, session="open", originals_mb=0.05).original
+    assert (held.exists(), old.exists(), newer.exists()) == (True, False, True)
+    assert shape(control, session="open", originals_mb=0.05) is None
+    assert Originals(control.db, control.home).size <= 50_000
+
+
+def test_a_disk_that_takes_no_file_means_no_reduction(control):
+    Originals(control.db, control.home).folder.touch()
+    assert shape(control) is None
+    assert Ledger(control.db).latest(1) == []
+
+
+def test_an_original_has_no_line_that_read_would_cut(control):
+    text = f"{'数据😀' * 3_000}\r\n{LOG}"
+    lines = Path(shape(control, text).original).read_bytes().decode().split("\n")
+    assert max(len(line.encode("utf-16-le")) // 2 for line in lines) <= 2_000
+    assert Originals(control.db, control.home).texts(1)[0] == text
+
+
+def test_replay_follows_compactions_and_reads_past_a_damaged_log(control, cli, tmp_path):
+    read = ("read", {"file_path": "app.py"}, as_read(source()))
+    write_log(control, read, read, None, read, ("bash", {"command": "make"}, LOG))
+    with write_log(control, read, session="damaged").open("a") as log:
+        log.write("not json\n")
+    run = cli("savings", "replay", "--json", "--emit", tmp_path / "out.jsonl")
+    emitted = [json.loads(line) for line in (tmp_path / "out.jsonl").read_text().splitlines()]
+    assert list(emitted[0]) == ["session", "call_id", "tool", "before", "after"]
+    assert [source()[50] in each["after"] for each in emitted] == [True, True, False, True, False]
+    assert run.json["by_kind"]["dedupe"]["entries"] == 1
+    assert "damaged" in run.err
+    assert cli("savings", "replay", "--level", "off", "--json").json["net"]["tokens"] == 0
+    assert not (control.home.suite / "outputs").exists()
+    assert "Nothing is booked yet" in cli("savings").err
+
+
+@pytest.mark.parametrize("size", [(80, 24), (120, 40)])
+async def test_the_view_opens_a_reduction_as_before_and_after(control, size):
+    shape(control)
+    async with open_panel(control.home, size) as panel:
+        await panel.press("4")
+        await panel.shows("long logs", "make [b]all")
+        await panel.press("enter", "enter")
+        await panel.shows("The tool returned", "The model got", "step 0: copied")
+        await panel.press("escape", "right_square_bracket", "right_square_bracket", "right_square_bracket")
+        await panel.shows("No rules.")
+
+
+async def test_the_empty_view_offers_a_replay(control):
+    write_log(control, ("bash", {"command": "make"}, LOG))
+    async with open_panel(control.home, (80, 24)) as panel:
+        await panel.press("4")
+        await panel.shows("Press H")
+        await panel.press("H")
+        await panel.shows("Your history would have saved", "long logs")
+        await panel.press("escape")
+        await panel.shows("Press H")
