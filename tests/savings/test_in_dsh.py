@@ -169,3 +169,22 @@ def test_a_child_is_not_pointed_at_what_only_its_parent_read(play, web):
     requests = web.sandbox.model.requests
     asked = eventually(lambda: [each for each in list(requests) if each.session != session and each.results])
     assert source()[50] in asked[0].results[0]
+
+
+def test_tools_that_are_added_later_are_booked_with_the_cache_that_was_lost(play, web, control):
+    session, _results = play({}, PAUSE)
+    before = Ledger(control.db).declared(session)
+    web.command(session, "/graded on")
+    web.command(session, "/tier strong")  # The scripted model loses its cache only with the model.
+    play({}, session=session)
+    (lost,) = eventually(lambda: Ledger(control.db).latest(9, session=session, technique="cache"))
+    assert (lost.saved, lost.rebilled > 1_000) == (0, True)
+    assert Ledger(control.db).declared(session) > before
+
+
+def test_a_result_that_dsh_spills_is_measured_from_what_it_would_have_sent(play, control):
+    session, (short,) = play(JOB | {"job.txt": "\n".join(chatter(1_200))}, LONG_JOB)
+    (cut,) = Ledger(control.db).latest(9, session=session, technique="logs")
+    stock, _after = Originals(control.db, control.home).texts(cut.id)
+    assert len(stock) <= 50_000
+    assert "Full formatted result stored at" in short

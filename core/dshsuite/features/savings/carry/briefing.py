@@ -16,7 +16,7 @@ MAX_NOTE_CHARS = 50_000
 _CONTINUE = re.compile(
     r"^\W*(?:(?:ok(?:ay)?|please|now|let'?s|can you|could you)\W+)*"
     r"(?:continue|resume|carry on|keep going|go on|pick (?:it |this )?(?:back )?up)"
-    r"(?:\W*$|[,.!]|\s+(?:please|with|from|where|on|the|my|our|work\w*|what|yesterday\S*)\b)"
+    r"(?:\W*$|[,.!]\s|\s+(?:please|with|from|where|on|the|my|our|work\w*|what|yesterday\S*)\b)"
     r"|\bwhere (?:were we|was i|did (?:we|i|you) (?:stop|leave off)|(?:we|i|you) (?:stopped|left off))\b"
     r"|\b(?:last|previous) session\b|^\W*what(?:'s| is) (?:next|left)\W*$"
     r"|^\W*(?:请|請)?(?:继续|繼續|接着|接著)|上次(?:做到|的进度|的進度)|做到哪",

@@ -119,6 +119,10 @@ class _Subject:
             return False
 
     def _read(self, template: str) -> str:
+        window = self.result.window
+        is_own = self._expand(template) == self.result.arguments.get("file_path")
+        if is_own and window and window.reaches_end and "(line truncated" not in self.result.text:
+            return self.result.content
         path = self._locate(template)
         if not path.is_file() or path.stat().st_size > MAX_FILE_BYTES:
             raise Inapplicable(
