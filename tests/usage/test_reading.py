@@ -11,7 +11,7 @@ from zstandard import ZstdCompressor
 
 from dshsuite.home import Home
 from dshsuite.logs import follow as following
-from dshsuite.logs.frames import read_batches, read_lines, whole_end
+from dshsuite.logs.frames import DamagedLog, read_batches, read_lines, sound_end
 from tests.usage.support import LogWriter, compress, totals, used
 
 both_encodings = pytest.mark.parametrize("compressed", [True, False], ids=["zstd", "plain"])
@@ -48,17 +48,21 @@ def test_a_log_that_grows_byte_by_byte_never_shows_part_of_a_batch(home, compres
 @given(
     sizes=st.lists(st.sampled_from([0, 1, 90, 300, 70_000, 400_000]), max_size=6),
     options=st.fixed_dictionaries({"write_checksum": st.booleans(), "write_content_size": st.booleans()}),
-    filler=st.sampled_from([bytes, random.Random(1).randbytes]),
+    filler=st.sampled_from([lambda size: b"x" * size, random.Random(1).randbytes]),
     cut=st.integers(0, 40),
 )
-def test_hopping_over_frames_finds_the_same_end_as_decoding_them(sizes, options, filler, cut):
-    data = b"".join(ZstdCompressor(**options).compress(filler(size)) for size in sizes)
-    file = io.BytesIO(data[: max(0, len(data) - cut)])
-    batches = list(read_batches(file, 0, compressed=True))
-    end = whole_end(file, 0, compressed=True)
-    assert end == (batches[-1][1] if batches else 0)
+def test_the_fast_reader_agrees_with_the_careful_one_and_notices_a_torn_frame(sizes, options, filler, cut):
+    data = b"".join(ZstdCompressor(**options).compress(filler(size) + b"\n") for size in sizes)
+    file = io.BytesIO(data := data[: max(0, len(data) - cut)])
+    end, damage = sound_end(file, 0, compressed=True)
     streamed = b"".join(b"".join(lines) for lines in read_lines(file, 0, end, compressed=True))
-    assert streamed == b"".join(batch for batch, _end in batches)
+    assert (streamed, damage) == (
+        b"".join(batch for batch, _end in read_batches(file, 0, compressed=True)),
+        None,
+    )
+    if end < len(data):
+        with pytest.raises(DamagedLog):
+            list(read_lines(file, 0, len(data), compressed=True))
 
 
 def test_a_repair_replaces_the_torn_tail_and_counts_nothing_twice(home):
@@ -141,10 +145,17 @@ def test_a_senseless_line_is_flagged_and_the_rest_counts(home, line):
 
 
 def test_line_ends_blank_lines_unknown_events_and_half_an_emoji_do_no_harm(home):
-    writer = LogWriter(home, compressed=False).event("plugin:new/thing", a=1).run(used(5), text="cut \ud83d")
+    writer = LogWriter(home, compressed=False).event("plugin:new/thing", a=1).begin("cut \ud83d")
+    writer.request().reply(used(5), text="cut \ud83d").end()
     writer.path.write_bytes(b"\xef\xbb\xbf" + writer.path.read_bytes().replace(b"\n", b"\r\n\r\n"))
     log = writer.read()
     assert (totals(log).input, log.summary.title, log.problem) == (5, "cut ?", None)
+
+
+def test_a_whole_frame_needs_no_last_line_end(home):
+    writer = LogWriter(home).begin().request().reply(used(5))
+    log = writer.append(compress(b"".join(writer.lines).rstrip())).read()
+    assert (totals(log).input, log.problem) == (5, None)
 
 
 def test_one_huge_frame_is_read_in_bounded_memory(home):

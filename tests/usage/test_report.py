@@ -5,10 +5,12 @@ import io
 import time
 
 import pytest
+from msgspec.structs import replace
 from rich.cells import cell_len
 
 from dshsuite.contracts.models import Route
 from dshsuite.contracts.questions import Decision
+from dshsuite.control.price_book import price_book
 from dshsuite.control.usage import usage_report
 from dshsuite.features.routing.status import RoutingStatus
 from dshsuite.i18n import phrase
@@ -146,3 +148,9 @@ def test_bad_usage_is_refused(cli, arguments):
 def test_an_empty_home_costs_nothing(cli):
     assert "No model calls" in cli("usage").err
     assert (cli("usage", "--json").json["total"]["cost"], cli("usage", "--json").json["rows"]) == (0, [])
+
+
+def test_no_settings_file_prices_as_an_empty_one_does(home, control):
+    unread = price_book(control)
+    home.config_file.write_text("")
+    assert replace(price_book(control), stamp=unread.stamp) == unread

@@ -18,12 +18,14 @@ BOOK_FILE = "prices-1.json"
 
 
 class PriceBook(Struct, frozen=True):
+    """The defaults are those of a home with no settings."""
+
     stamp: str
-    currency: str
-    overrides: Overrides
-    strong: tuple[str, str]
+    currency: str = "USD"
+    overrides: Overrides = Overrides()
+    strong: tuple[str, str] = (deepseek.PROVIDERS[0], "deepseek-v4-pro")
     """The provider and model of the default strong tier."""
-    problems: list[str]
+    problems: list[str] = []
     """Why `config.yaml` is not in force."""
     vendors: VendorLists = {}
 
@@ -37,6 +39,8 @@ def price_book(control: Control, known: PriceBook | None = None) -> PriceBook:
         cached = msgspec.json.decode((control.home.cache / BOOK_FILE).read_bytes(), type=PriceBook)
         if cached.stamp == stamp:
             return cached
+    if not control.home.config_file.exists():
+        return PriceBook(stamp)
     settings = control.config.settings()
     strong = settings.tiers.strong
     book = PriceBook(

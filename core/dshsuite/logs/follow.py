@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from dshsuite.i18n import Phrase, phrase
 from dshsuite.logs.events import NEWEST_VERSION, Header, parse_event, parse_header
-from dshsuite.logs.frames import DamagedLog, read_batches, read_lines, whole_end
+from dshsuite.logs.frames import DamagedLog, read_lines, sound_end
 from dshsuite.logs.summary import Summary
 
 _LOG_NAME = re.compile(r"session(?:\.v([1-9][0-9]*))?\.jsonl(?:\.zstd)?")
@@ -72,7 +72,9 @@ class LogFile(Struct, frozen=True, gc=False):
                 if known and self._continues(known):
                     with suppress(DamagedLog):
                         return self._read_on(file, known)
-                return self._read_all(file)
+                return self._read_on(file, self._unread())
+        except DamagedLog as damage:
+            return _cut_short(self._unread(), damage)
         except OSError as error:
             log = self._unread(phrase("the log cannot be read: {error}", error=error.strerror))
             log.size = -1  # Tried again at every sweep: a change of permissions leaves no other trace.
@@ -82,31 +84,22 @@ class LogFile(Struct, frozen=True, gc=False):
         same_file = (known.path, known.inode) == (self.path, self.status.st_ino)
         return same_file and not known.is_cut_short and 0 < known.offset < self.status.st_size
 
-    def _read_all(self, file: BinaryIO) -> Log:
+    def _read_on(self, file: BinaryIO, known: Log) -> Log:
+        """Raises `DamagedLog` if what follows `known` does not fit it, as the log may have been rewritten."""
         with suppress(DamagedLog):
-            return self._read_on(file, self._unread())
-        sound, damage = 0, None
-        try:
-            for _batch, end in read_batches(file, 0, compressed=self.path.endswith(".zstd")):
-                sound = end
-        except DamagedLog as error:
-            damage = error
-        try:
-            log = self._read_on(file, self._unread(), sound)
-        except DamagedLog as error:
-            log, damage = self._unread(), error
-        log.is_cut_short = True
-        log.problem = phrase(
-            "the log is damaged after byte {offset}: {error}", offset=log.offset, error=damage
-        )
-        return log
+            return self._read_to(self.status.st_size, file, known)
+        end, damage = sound_end(file, known.offset, compressed=self.path.endswith(".zstd"))
+        if damage and known.offset:
+            raise damage
+        log = self._read_to(end, file, known)
+        return _cut_short(log, damage) if damage else log
 
-    def _read_on(self, file: BinaryIO, known: Log, end: int | None = None) -> Log:
-        compressed = self.path.endswith(".zstd")
+    def _read_to(self, end: int, file: BinaryIO, known: Log) -> Log:
         log = self._stamped(copy(known))
         log.summary = known.summary.resumed()
-        log.offset = whole_end(file, known.offset, compressed=compressed) if end is None else end
-        for number, lines in enumerate(read_lines(file, known.offset, log.offset, compressed=compressed)):
+        log.offset = end
+        blocks = read_lines(file, known.offset, end, compressed=self.path.endswith(".zstd"))
+        for number, lines in enumerate(filter(None, blocks)):
             if number == 0 and known.offset == 0:
                 header = parse_header(lines.pop(0))
                 if header.version > NEWEST_VERSION:
@@ -141,6 +134,12 @@ def _follows(line: bytes, known: Log) -> bool:
     return known.next_seq is None or parse_event(line).seq in (known.next_seq, None)
 
 
+def _cut_short(log: Log, damage: DamagedLog) -> Log:
+    log.problem = phrase("the log is damaged after byte {offset}: {error}", offset=log.offset, error=damage)
+    log.is_cut_short = True
+    return log
+
+
 def _too_new(version: int) -> Phrase:
     return phrase("log format {version} is newer than this dshsuite", version=version)
 
@@ -152,11 +151,10 @@ def _fold(log: Log, lines: list[bytes]) -> None:
     summary, latest, seq = log.summary, 0.0, None
     for line in wanted:
         try:
-            event = parse_event(line)
+            event = summary.fold_line(line)
             latest, seq = event.time or latest, event.seq
-            summary.fold(event)
         except _MALFORMED as error:
             if line.strip():
-                log.problem = phrase("a line of the log was skipped: {error}", error=error)
+                seq, log.problem = None, phrase("a line of the log was skipped: {error}", error=error)
     summary.updated_at = max(summary.updated_at, latest / 1000)
     log.next_seq = None if seq is None else seq + 1

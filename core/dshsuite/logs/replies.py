@@ -3,7 +3,7 @@
 import msgspec
 from msgspec import Raw, Struct
 
-from dshsuite.logs.events import Count
+from dshsuite.logs.events import Count, Milliseconds
 
 _REFUSALS = frozenset(
     {
@@ -74,5 +74,12 @@ class Reply(Struct, gc=False):
         return [item.chunk for item in reversed(_decode_stream(self.stream) or ()) if item.chunk]
 
 
+class ReplyEvent(Struct, gc=False):
+    data: Reply
+    seq: Count | None = None
+    time: Milliseconds = 0
+
+
+decode_reply_event = msgspec.json.Decoder(ReplyEvent).decode
 decode_reply = msgspec.json.Decoder(Reply).decode
 _decode_stream = msgspec.json.Decoder(list[StreamItem] | None).decode

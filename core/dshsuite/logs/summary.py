@@ -4,13 +4,14 @@ from collections.abc import Callable
 from copy import copy
 from typing import Self
 
-from msgspec import Struct, convert, field
+from msgspec import DecodeError, Struct, convert, field
 
-from dshsuite.logs.events import Count, Event, Header
+from dshsuite.logs.events import Count, Event, Header, parse_event
 from dshsuite.logs.meter import Call, Meter
-from dshsuite.logs.replies import Reply, decode_reply
+from dshsuite.logs.replies import Reply, ReplyEvent, decode_reply, decode_reply_event
 from dshsuite.text import one_line
 
+_MESSAGE = b'{"type":"assistant/message"'
 _ASKING_TOOLS = ("ask_user_question", "exit_plan_mode")
 
 
@@ -47,13 +48,24 @@ class Summary(Struct, array_like=True, gc=False):
         summary.meter = self.meter.resumed()
         return summary
 
-    def fold(self, event: Event) -> None:
+    def fold_line(self, line: bytes) -> Event | ReplyEvent:
+        """Messages are most of the work, so one that is known by its first bytes is parsed in one pass."""
+        if line.startswith(_MESSAGE) and not self.seed_left:
+            try:
+                message = decode_reply_event(line)
+            except DecodeError:
+                pass
+            else:
+                self._count(message.data, message.time / 1000)
+                return message
+        event = parse_event(line)
         if self.seed_left and event.seq is not None and event.seq >= self.header.seed_length:
             self._disown()
         if handler := _HANDLERS.get(event.type):
             handler(self, event)
         if self.seed_left and event.seq == self.header.seed_length - 1:
             self._disown()
+        return event
 
     def _disown(self) -> None:
         """Everything so far was a copy of the parent's events, which count for the parent."""
@@ -72,21 +84,20 @@ class Summary(Struct, array_like=True, gc=False):
         self.requesting = True
 
     def _on_reply(self, event: Event) -> None:
-        reply = decode_reply(event.data)
+        self.requesting |= event.type == "assistant/attempt"
+        self._count(decode_reply(event.data), event.time / 1000)
+
+    def _count(self, reply: Reply, at: float) -> None:
         if reply.message and (source := reply.message.source) and source.model:
             self.provider, self.model = source.provider or self.provider, source.model
         usage = reply.usage or next((chunk.usage for chunk in reply.chunks() if chunk.usage), None)
-        if usage and (call := Call.of(event.time / 1000, self.provider, self.model, usage)):
+        if usage and (call := Call.of(at, self.provider, self.model, usage)):
             self.meter.sample((reply.turn, reply.step), call)
             self.context_tokens, self.requesting = call.prompt, False
-        elif reply.chunk is None or reply.chunk.type == "finish":
-            self._on_reply_without_usage(event, reply)
-
-    def _on_reply_without_usage(self, event: Event, reply: Reply) -> None:
-        is_new = self.requesting or event.type == "assistant/attempt"
-        if is_new and not any(chunk.is_refusal for chunk in reply.chunks()):
-            self.meter.add_unmetered(event.time / 1000, self.provider, self.model)
-        self.requesting = False
+        elif self.requesting and (reply.chunk is None or reply.chunk.type == "finish"):
+            if not any(chunk.is_refusal for chunk in reply.chunks()):
+                self.meter.add_unmetered(at, self.provider, self.model)
+            self.requesting = False
 
     def _on_unmetered(self, event: Event) -> None:
         data = event.read()
