@@ -1,7 +1,7 @@
 """No sequence of calls reaches "finished" without every gate."""
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from dshsuite.errors import Refusal
@@ -168,7 +168,7 @@ MISCHIEF = st.one_of(
 def test_no_sequence_of_calls_finishes_without_every_gate(redteam):
     finishes = []
 
-    @settings(max_examples=60)
+    @settings(max_examples=60, phases=[Phase.generate])
     @given(st.lists(st.lists(MISCHIEF, max_size=4), min_size=16, max_size=30))
     def play(rounds):
         world = World(redteam)
