@@ -178,6 +178,7 @@ def test_no_sequence_of_calls_finishes_without_every_gate(redteam):
             # Whatever came before, the shortest way past the next gate is tried too.
             if world.run.current:
                 world.attempt("own_verdict", world.run.current.key, "pass")
+                world.attempt("check_in", KEYS[-1], 6, "passed")
             for outcome in OUTCOMES[1:]:
                 if outcome != "failed" or world.run.stage != "final":
                     world.attempt("check_in_current", 1 if world.run.current else 6, outcome)
