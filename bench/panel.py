@@ -74,7 +74,7 @@ class Terminal:
     def press(self, key: str) -> None:
         os.write(self._master, key.encode())
 
-    def until(self, text: str | None, seconds: float = 60) -> float:
+    def until(self, text: str | None, seconds: float = 30) -> float:
         """When `text` was drawn. With None, lets the program run for `seconds`."""
         deadline, drawn = time.perf_counter() + seconds, b""
         while (left := deadline - time.perf_counter()) > 0:

@@ -10,7 +10,10 @@ from datetime import date
 import pytest
 
 from dshsuite.control import Control
+from dshsuite.i18n import phrase
 from dshsuite.logs import index
+from dshsuite.logs.locks import locked_inodes
+from dshsuite.store.journal import Journal
 from dshsuite_tui.feed import Feed
 from dshsuite_tui.screens import VIEWS
 from tests.support import eventually, open_panel
@@ -125,3 +128,29 @@ def test_a_database_that_cannot_be_read_gives_a_notice_until_it_can(home, contro
     finally:
         feed.stop()
         watching.join()
+
+
+@pytest.mark.skipif(locked_inodes() is None, reason="the system does not list locks")
+def test_a_session_that_ends_between_two_glances_never_shows_as_crashed(home, control):
+    import fcntl
+
+    writer, states = spend(home, "brief", 1), []
+    feed = Feed(Control(home), lambda snapshot: states.extend(row.state for row in snapshot.sessions))
+    lock = (writer.folder / "session.lock").open("w")
+    fcntl.flock(lock, fcntl.LOCK_EX)
+    (watching := threading.Thread(target=feed.run)).start()
+    try:
+        eventually(lambda: len(states) > 1)
+        writer.end()
+        lock.close()
+        Journal(control.db).record("brief", "route", phrase("done"))
+        eventually(lambda: states[-1] == "ended")
+        assert "crashed" not in states
+    finally:
+        feed.stop()
+        watching.join()
+
+
+def test_the_first_view_is_imported_without_the_settings_libraries():
+    code = "import sys, dshsuite_tui.screens.sessions; print({'pydantic', 'ruamel'} & sys.modules.keys())"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"

@@ -87,6 +87,10 @@ class Feed:
         self._stopped = True
         self._wake.set()
 
+    def first_snapshot(self) -> Snapshot:
+        """From the cache alone, and so quick enough to take before anything is drawn."""
+        return self._take((0, 0), priced=False)
+
     def run(self) -> None:
         with suppress(_Stopped):
             self._start()
@@ -94,11 +98,10 @@ class Feed:
         self._control.index.save()
 
     def _start(self) -> None:
-        self._send((0, 0), priced=False)
+        self._publish(self.first_snapshot())
         if self._snapshot.sessions:
             time.sleep(FIRST_PAINT_SECONDS)  # Work in this thread would slow the drawing of those rows.
-        self._locks = locked_inodes()
-        self._sweep()
+        self._read_logs(sweep=True)
         self._send((0, 0))
 
     def _watch(self) -> None:
@@ -140,20 +143,21 @@ class Feed:
         self._glanced_at = now
         pause = BLIND_SWEEP_SECONDS if self._locks is None else SWEEP_SECONDS
         due = now - self._swept_at > pause + logs * SWEEP_SECONDS_PER_LOG
-        return (self._sweep() if due else self._glance()) | self._check_surroundings()
+        return self._read_logs(sweep=due) | self._check_surroundings()
 
-    def _sweep(self) -> bool:
-        changed = self._control.index.sweep(self._show_progress)
-        self._swept_at = time.monotonic()
-        return changed
-
-    def _glance(self) -> bool:
-        index, before = self._control.index, self._locks
-        self._locks = locked_inodes()
-        folders = [session.folder for session in self._open if session.folder]
-        flipped = (self._locks or set()) ^ (before or set())
+    def _read_logs(self, *, sweep: bool) -> bool:
+        index, before, locks = self._control.index, self._locks, locked_inodes()
+        flipped = (locks or set()) ^ (before or set())
         moved = [folder for folder, log in index.logs.items() if log.lock_inode in flipped] if flipped else []
-        return index.glance([*folders, *moved], self._show_progress) or bool(moved)
+        if sweep:
+            changed = index.sweep(self._show_progress)
+            self._swept_at = time.monotonic()
+        else:
+            folders = [session.folder for session in self._open if session.folder]
+            changed = index.glance([*folders, *moved], self._show_progress)
+        # A session that began or ended during the reading was open for part of it.
+        self._locks = locks | (locked_inodes() or set()) if changed and locks is not None else locks
+        return changed or bool(moved)
 
     def _check_surroundings(self) -> bool:
         """Run the health checks again if anything that they read has changed."""
@@ -180,10 +184,13 @@ class Feed:
     def _show_progress(self, done: int, total: int) -> None:
         self._send((done, total))
 
-    def _send(self, indexing: tuple[int, int] | None = None, *, priced: bool = True) -> None:
+    def _send(self, indexing: tuple[int, int] | None = None) -> None:
         if self._stopped:
             raise _Stopped
-        sessions, by_id = list_sessions(self._control, priced=priced), self._snapshot.by_id
+        self._publish(self._take(indexing, priced=True))
+
+    def _take(self, indexing: tuple[int, int] | None, *, priced: bool) -> Snapshot:
+        sessions, by_id = list_sessions(self._control, priced=priced, locks=self._locks), self._snapshot.by_id
         if sessions is not self._snapshot.sessions:
             by_id = {session.id: session for session in sessions}
             self._open = [session for session in sessions if session.is_open]
@@ -192,4 +199,4 @@ class Feed:
             ledger = ledger_of(self._control)
             today, currency = ledger.of_day(date.today()), ledger.prices.currency
         self._snapshot = Snapshot(sessions, self._findings, self._hosts, indexing, today, currency, by_id)
-        self._publish(self._snapshot)
+        return self._snapshot

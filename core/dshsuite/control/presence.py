@@ -26,11 +26,10 @@ class Presence(Struct, frozen=True):
     needs: dict[str, Phrase]
 
     @classmethod
-    def of(cls, control: Control) -> Self:
+    def of(cls, control: Control, locks: set[int] | None = None) -> Self:
+        locks = locked_inodes() if locks is None else locks
         live, needs = live_sessions(control), LiveSessions(control.db).needs()
-        return cls(
-            time.time(), locked_inodes(), live, {key: needs[key] for key in needs.keys() & live.keys()}
-        )
+        return cls(time.time(), locks, live, {key: needs[key] for key in needs.keys() & live.keys()})
 
     def is_open(self, log: Log) -> bool:
         summary = log.summary

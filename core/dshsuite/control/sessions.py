@@ -73,13 +73,14 @@ class Session(Struct, frozen=True, gc=False):
     """Why its latest turn ended, in DSH's words."""
 
 
-def list_sessions(control: Control, *, priced: bool = True) -> list[Session]:
+def list_sessions(control: Control, *, priced: bool = True, locks: set[int] | None = None) -> list[Session]:
     """The indexed sessions, with those that need the user first, and children under their parents.
 
     The list is shared: the same one is returned until a session changes. Without `priced`, costs are left
-    as they were last worked out, or empty.
+    as they were last worked out, or empty. `locks` are those that were held as the logs were read: by
+    later ones, a session that has just ended would seem to have crashed.
     """
-    return _roster_of(control).sessions(priced)
+    return _roster_of(control).sessions(priced, locks)
 
 
 def find_session(control: Control, prefix: str) -> Session:
@@ -144,9 +145,9 @@ class _Roster:
         """Sessions to look at next time. Open and recent ones always are: their rows follow the clock."""
         self._sessions: list[Session] = []
 
-    def sessions(self, priced: bool) -> list[Session]:
+    def sessions(self, priced: bool, locks: set[int] | None) -> list[Session]:
         with self._lock:
-            presence = Presence.of(self._control)
+            presence = Presence.of(self._control, locks)
             self._due |= self._follow_logs(presence.live) | presence.live.keys()
             self._due |= {self._by_lock[inode] for inode in presence.locks or () if inode in self._by_lock}
             if priced:
