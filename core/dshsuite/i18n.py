@@ -87,7 +87,10 @@ class Phrase(Struct, frozen=True, array_like=True):
 
 def phrase(template: str, /, **values: object) -> Phrase:
     """Mark `template` for translation at the time when it is shown."""
-    return Phrase(
-        template,
-        {name: value if isinstance(value, Phrase) else str(value) for name, value in values.items()},
-    )
+    return Phrase(template, {name: _storable(value) for name, value in values.items()})
+
+
+def _storable(value: object) -> str | Phrase:
+    """An error that was raised with a phrase stays untranslated too."""
+    said = value.args[0] if isinstance(value, Exception) and value.args else value
+    return said if isinstance(said, Phrase) else str(value)
