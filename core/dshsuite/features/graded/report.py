@@ -59,7 +59,7 @@ def _node(audit: Audit, node: Group | Item, heading: str) -> Iterator[str]:
 
 
 def _evidence(criteria: Sequence[str], evidence: Sequence[str]) -> str:
-    return _table((_("Criterion"), _("Evidence")), list(zip_longest(criteria, evidence, fillvalue="-")))
+    return _table((_("Criterion"), _("Evidence")), list(zip_longest(criteria, evidence, fillvalue="")))
 
 
 def _table(headings: tuple[str, str], rows: Sequence[tuple[str, str]]) -> str:

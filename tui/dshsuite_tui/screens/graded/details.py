@@ -126,7 +126,8 @@ def _check(audit: Audit, node: Node) -> Iterator[Content]:
     result, passed = checks[-1].result, checks[-1].result.outcome == "passed"
     outcome = (f"  {outcome_label(result)}", "$text-success" if passed else "$text-error")
     history = _(" · run {count}, {time}", count=len(checks), time=moment(checks[-1].at))
-    yield Content.assemble(mark("done" if passed else "failing"), command, outcome, (history, MUTED))
+    yield mark("done" if passed else "failing") + command
+    yield Content.assemble(outcome, (history, MUTED))
     yield from map(_aside, result.output.splitlines()[-OUTPUT_LINES:])
 
 

@@ -64,5 +64,5 @@ class PlanTree(RowTable[PlanRow]):
 def _row(audit: Audit, node: Node, lead: str) -> PlanRow:
     count = f"{node.items_done}/{len(node.items)}" if isinstance(node, Group) else ""
     gate = {"redteam": _("red team"), "user": _("your verdict")}.get(node.verify)
-    remark = " · ".join(filter(None, (count, node.check and _("check"), gate)))
+    remark = " · ".join(filter(None, (count, gate, node.check and _("check"))))
     return PlanRow(node.key, node.title, standing_of(audit, node), lead, remark)
