@@ -14,11 +14,12 @@ from dshsuite.i18n import _
 from dshsuite.text import printable
 from dshsuite_tui.ascii import AsciiFilter
 from dshsuite_tui.themes import load_themes, user_theme_files
+from dshsuite_tui.typeahead import TypeaheadApp
 
 CHECK_SECONDS = 1
 
 
-class ThemedApp(App[None]):
+class ThemedApp(TypeaheadApp):
     def __init__(self, control: Control) -> None:
         self._ascii = AsciiFilter(enabled=False)
         # Only in ANSI mode does Textual drop colours, instead of turning them into greys.

@@ -90,5 +90,6 @@ class SteeringScreen(SuiteScreen):
         session = self.app.selected_session
         if session and session.live:
             return session
+        self.app.drop_typeahead()
         self.app.warn(_("Select a session that is open in a DSH that runs dshsuite."))
         return None
