@@ -151,7 +151,7 @@ def test_the_ledger_prices_later_requests_as_cached(play, control):
         part for part in Ledger(control.db).sums() if (part.session, part.technique) == (session, "logs")
     ]
     assert cut.carried == 3 * cut.tokens
-    assert 0.8 < Ledger(control.db).shares()[session] < 1
+    assert 0.8 < Ledger(control.db).shares([session])[session] < 1
 
 
 def test_our_own_tools_and_prompt_are_booked_once(play, web, control):

@@ -1,6 +1,7 @@
 """What was saved and what was spent, against what DSH would have sent."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -137,13 +138,14 @@ class Ledger(Tables):
         query = "SELECT subject FROM ledger WHERE session = ? AND technique = 'schema'"
         return {subject for (subject,) in self.db.execute(query, session)}
 
-    def shares(self) -> dict[str, float]:
-        """For each session, the share of tool-result tokens that was saved, net of re-reads."""
-        query = (
-            "SELECT session, 1.0 * saved / SUM(tokens) FROM ledger_results"
-            " JOIN ledger_sessions USING (session) GROUP BY session"
-        )
-        return dict(self.db.execute(query).fetchall())
+    def shares(self, sessions: Collection[str] | None = None) -> dict[str, float]:
+        """For these sessions or all, the share of tool-result tokens that was saved, net of re-reads."""
+        query = "SELECT session, 1.0 * saved / SUM(tokens) FROM ledger_results"
+        query += " JOIN ledger_sessions USING (session)"
+        if sessions is None:
+            return dict(self.db.execute(f"{query} GROUP BY session").fetchall())
+        query += " WHERE session IN (SELECT value FROM json_each(?)) GROUP BY session"
+        return dict(self.db.execute(query, json.dumps(list(sessions))).fetchall())
 
     def result_tokens(self, since: float = 0) -> dict[str, int]:
         query = "SELECT session, SUM(tokens) FROM ledger_results WHERE period >= ? GROUP BY session"

@@ -48,7 +48,7 @@ class SavingsSettings(Section):
     """At `max`, number only every twentieth line of a read."""
     dry_run: bool = False
     """Book what would be saved, and leave every result as it is."""
-    min_saved_chars: NonNegativeInt = 200
+    min_saved_chars: NonNegativeInt = 120
     """Text is left out only if that saves this many characters."""
     min_saved_ratio: float = Field(default=0.15, ge=0, le=1)
     """The share of a result that a digest or a cut must save."""

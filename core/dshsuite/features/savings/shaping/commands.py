@@ -2,9 +2,9 @@
 
 import re
 
-MAX_HEREDOC_CHARS = 100_000
+MAX_LINE_CHARS = 2_000
 
-_HEREDOC = re.compile(r"<<-? *(['\"]?)(\w+)\1([^\n]*)\n.*?^\s*\2$", re.DOTALL | re.MULTILINE)
+_HEREDOC = re.compile(r"(?<!<)<<-? *['\"]?([A-Za-z_]\w*)")
 # The start of a command, but not one that a pipe feeds: `pytest | tail` is still a log.
 _START = (
     r"(?:^|[;&(\n]|\|\||\b(?:do|then|else|xargs|sudo|time)\s)[ \t]*+"
@@ -39,4 +39,11 @@ def runs_a_job(command: str) -> bool:
 
 
 def _without_heredocs(command: str) -> str:
-    return _HEREDOC.sub(r"<<\3", command[:MAX_HEREDOC_CHARS]) if "<<" in command else command
+    kept, ending = [], None
+    for line in command.split("\n"):
+        if ending is None:
+            kept.append(line[:MAX_LINE_CHARS])
+            ending = opening[1] if (opening := _HEREDOC.search(line)) else None
+        elif line.strip() == ending:
+            ending = None
+    return "\n".join(kept)

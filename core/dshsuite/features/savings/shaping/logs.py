@@ -6,7 +6,7 @@ from itertools import compress, groupby
 from dshsuite.features.savings.shaping.draft import Draft, Gap
 from dshsuite.features.savings.texts import for_model
 
-HEAD_LINES, TAIL_LINES = 8, 20
+HEAD_LINES, TAIL_LINES = 8, 15
 BEFORE_FAILURE, AFTER_FAILURE, TRACE_LINES = 3, 4, 60
 MIN_CUT_CHARS = 120
 MIN_REPEATS = 4
@@ -72,7 +72,7 @@ _FAILURE_WORDS = [
     "錯誤",
 ]
 _WARNING_WORDS = ["warn"]
-_CODE_FRAME = re.compile(r" *>? *\d+ \|")
+_CODE_FRAME = re.compile(r" *+>? *+\d++ \|")
 _DIFF_HEADER = re.compile(r"diff --git a/(.+) b/\1")
 
 

@@ -5,17 +5,17 @@ from array import array
 
 from dshsuite.features.savings.shaping import logs, paths
 from dshsuite.features.savings.shaping.draft import Draft, Gap, Rendering
-from dshsuite.features.savings.shaping.result import SHELLS, Result
+from dshsuite.features.savings.shaping.result import SEARCHES, SHELLS, SUBAGENTS, Result
 from dshsuite.features.savings.shaping.shown import UNKNOWN, Run, Shown, View, hashes_of, repeats_within
 from dshsuite.features.savings.techniques import Technique
 
-MIN_FOLD_CHARS = 160
+MIN_FOLD_CHARS = 100
 VERDICT_LINES = 3
 REPEATED_FAILURE_LINES = 30
 """So many lines of failures are shown even if the agent has seen them."""
 NOISE_LINES_OF_UNKNOWN_PROGRAM = 12
 """A few ticks in the output of a script may be its whole message."""
-CUT_ABOVE_CHARS = {"log": 2_500, "output": 3_500}
+CUT_ABOVE_CHARS = {"log": 2_000, "output": 3_500}
 VIEW_CUT_ABOVE_CHARS, VIEW_HEAD_CHARS, VIEW_TAIL_CHARS = 3_000, 1_600, 500
 
 _STATUS = re.compile(
@@ -109,16 +109,14 @@ class Output:
             rendering.saved[self._cutting] += clipped_chars
         if hidden := len(result.text) - len(self._text):
             rendering.saved["noise"] += hidden
-        if result.nature == "report":
-            return rendering
         lines = rendering.lines
         if result.nature == "view" and _SEARCH.search(result.command):
             lines = paths.group_hits(lines)
         elif result.tool == "grep":
             lines = paths.number_matches(lines)
-        lists = result.tool not in SHELLS or (_LISTING.search(result.command) and not self._is_diff)
-        if lists or self._is_run:
-            lines = paths.relative(lines, result.cwd, anywhere=self._is_run)
+        lists = result.tool in SEARCHES or (_LISTING.search(result.command) and not self._is_diff)
+        if lists or self._is_run or result.tool in SUBAGENTS:
+            lines = paths.relative(lines, result.cwd, anywhere=not lists or self._is_run)
         if lists and not self._is_run:
             lines = paths.group_listing(lines)
         if (saved := len("\n".join(rendering.lines)) - len("\n".join(lines))) > 0:

@@ -71,7 +71,7 @@ def relative(lines: list[str], cwd: str | None, *, anywhere: bool) -> list[str]:
     text = "\n" + "\n".join(lines)
     if len(folder) < 8 or text.count(folder) < MIN_MENTIONS:
         return lines
-    before = r"[\s(\"'=]" if anywhere else r"\n"
+    before = r"[\s(\"'=`*]" if anywhere else r"\n"
     text, mentions = re.subn(rf"({before}){re.escape(folder)}(?=[\w.])", r"\1", text)
     return (
         (for_model("footer.relative", folder=folder) + text).split("\n")

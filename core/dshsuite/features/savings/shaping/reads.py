@@ -1,6 +1,7 @@
 """A `read` loses only lines that the model already has."""
 
 from array import array
+from dataclasses import replace
 
 from dshsuite.features.savings.shaping.draft import Draft, Gap, Rendering
 from dshsuite.features.savings.shaping.result import Result, Window
@@ -11,7 +12,6 @@ MIN_FOLD_CHARS = 120
 MIN_FOREIGN_FOLD_CHARS = 240
 CLOSE_LOOK_LINES = 30
 """A read this short of lines that have changed is a close look, and is shown in one piece."""
-MAX_REPLACED_CHARS = 50_000
 NUMBER_EVERY = 20
 
 
@@ -78,9 +78,9 @@ class Reading:
     def _expected(self) -> list[int]:
         """The hashes, but for lines that the agent believes it has changed."""
         hashes, view = list(self._hashes), self._shown.view(self._result.path)
-        text = self._result.content if view and view.replaced else ""
-        for replaced in view.replaced if view else ():
-            if (at := text.find(replaced)) >= 0:
+        text = self._result.content if view and view.edits else ""
+        for replaced, inserted in view.edits if view else ():
+            if (at := text.find(replaced)) >= 0 and not (replaced in inserted and inserted in text):
                 first, count = text.count("\n", 0, at), replaced.count("\n") + 1
                 hashes[first : first + count] = [UNKNOWN] * count
         return hashes
@@ -106,7 +106,7 @@ class Reading:
         return View(
             old.hashes[:start] + padding + new.hashes + old.hashes[end:],
             old.keys[:start] + padding + new.keys + old.keys[end:],
-            [] if first == 0 and self._window.reaches_end else old.replaced,
+            [] if first == 0 and self._window.reaches_end else old.edits,
         )
 
 
@@ -123,6 +123,5 @@ def remember_written(result: Result, shown: Shown) -> None:
         written = set(hashes)
         view.hashes = array("q", (line if line in written else UNKNOWN for line in view.hashes))
     elif view:
-        view.replaced.append(str(result.arguments.get("old_string")))
-        if sum(map(len, view.replaced)) > MAX_REPLACED_CHARS:
-            shown.set_view(result.path, None)
+        edit = (str(result.arguments.get("old_string")), text)
+        shown.set_view(result.path, replace(view, edits=[*view.edits, edit]))

@@ -15,6 +15,7 @@ Nature = Literal["log", "output", "view", "report"]
 
 SHELLS = frozenset({"bash", "pwsh", "job_output"})
 SEARCHES = frozenset({"grep", "glob"})
+SUBAGENTS = frozenset({"subagent", "subagent_fork"})
 LABEL_CHARS = 40
 
 _ENVELOPE = re.compile(r"<path>(.*)</path>\n<type>file</type>\n<content>\n")

@@ -9,6 +9,7 @@ from typing import NamedTuple
 MAX_LINES = 120_000
 ENTRY_LINES = 20
 """What a passage or a view costs beyond its lines, counted in lines."""
+LINE_BYTES = 80
 SHINGLE = 3
 STRIDE = 2
 """Only each so many shingles of a passage are indexed. A match is extended backwards."""
@@ -40,8 +41,14 @@ class View:
     hashes: "array[int]" = field(default_factory=lambda: array("q"))
     keys: "array[int]" = field(default_factory=lambda: array("q"))
     """For each line, the result that shows it."""
-    replaced: list[str] = field(default_factory=list)
-    """Text that the agent has since edited away. To the agent, its presence would be news."""
+    edits: list[tuple[str, str]] = field(default_factory=list)
+    """Old and new text of the agent's edits since. To the agent, an edit that was undone is news."""
+
+    @property
+    def size(self) -> int:
+        return (
+            len(self.hashes) + ENTRY_LINES + sum(len(old) + len(new) for old, new in self.edits) // LINE_BYTES
+        )
 
 
 class Run(NamedTuple):
@@ -97,10 +104,10 @@ class Shown:
 
     def set_view(self, subject: Hashable, view: View | None) -> None:
         if old := self._views.pop(subject, None):
-            self.size -= len(old.hashes) + ENTRY_LINES
+            self.size -= old.size
         if view:
             self._views[subject] = view
-            self.size += len(view.hashes) + ENTRY_LINES
+            self.size += view.size
 
     def lose(self, keys: Collection[int]) -> None:
         """These results are no longer whole in the context."""
