@@ -6,6 +6,7 @@ import os
 import pty
 import random
 import select
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -23,9 +24,11 @@ import psutil
 from bench._figures import Figure, percentile
 from bench._homes import Original, append, originals
 from dshsuite.control import Control
+from dshsuite.control.sessions import list_sessions
 from dshsuite.home import Home
 from dshsuite.i18n import phrase
 from dshsuite.store.journal import Journal
+from dshsuite_tui.feed import QUIET_AFTER_SECONDS
 
 PANEL = [str(Path(sys.executable).with_name("dshsuite-tui")), "--home"]
 BARE_APP = """
@@ -99,6 +102,7 @@ def run() -> Iterator[Figure]:
         yield from _start(home)
         _add_sessions(home, corpus, 9_000)
         yield from _run_large(home, max(corpus, key=lambda original: len(original.batches)))
+        yield from _first_index(home)
 
 
 def _add_sessions(home: Home, corpus: list[Original], sessions: int) -> None:
@@ -145,27 +149,50 @@ def _run_large(home: Home, original: Original) -> Iterator[Figure]:
         terminal.until("today")
         terminal.until(None, 5)
         yield Figure("idle, with 10,000 sessions", terminal.share_of_a_core(), "%", at_most=0.5)
-        repaints = []
-        for _press in range(100):
-            pressed = terminal.until(None, 0.05)
-            terminal.press("j")
-            repaints.append(terminal.until("▶") - pressed)
-        yield Figure("key to repaint, p95", 1000 * percentile(repaints, 0.95), "ms", at_most=33)
+        delays = _journal_delays(terminal, home, _first_listed(home), [QUIET_AFTER_SECONDS + 0.5] * 6)
+        yield Figure("journal entry to a resting screen, worst of 6", max(delays), "ms", at_most=150)
+        yield Figure("key to repaint, p95", percentile(_repaints(terminal, 100), 0.95), "ms", at_most=33)
         with _working(home, original) as newest:
             terminal.until(None, 3)
             terminal.press("g")
             baseline = f"logs and journal written as by a step every {STEP_SECONDS} s"
             yield Figure(f"{WORKING} of them working", terminal.share_of_a_core(), "%", baseline, at_most=10)
-            journal, delays = Journal(Control(home).db), []
-            for number in range(40):
-                recorded = terminal.until(None, random.Random(number).uniform(0.1, 0.3))
-                journal.record(newest, "route", phrase("probe-{number}-", number=number))
-                delays.append(terminal.until(f"probe-{number}-") - recorded)
-            yield Figure("journal entry to screen, p95", 1000 * percentile(delays, 0.95), "ms", at_most=150)
+            delays = _journal_delays(terminal, home, newest, [0.1] * 40)
+            yield Figure("journal entry to screen, p95", percentile(delays, 0.95), "ms", at_most=150)
         yield Figure("memory", terminal.process.memory_info().rss / 1e6, "MB", at_most=120)
         terminal.press("5p]]]")
         terminal.until(None, 5)
         yield Figure("memory with the Usage view by session", terminal.process.memory_info().rss / 1e6, "MB")
+
+
+def _first_index(home: Home) -> Iterator[Figure]:
+    shutil.rmtree(home.cache)
+    with closing(Terminal([*PANEL, str(home.root)])) as terminal:
+        terminal.until("reading logs")
+        terminal.until(None, 0.1)
+        yield Figure(
+            "key to repaint during a first index, p95", percentile(_repaints(terminal, 25), 0.95), "ms"
+        )
+
+
+def _first_listed(home: Home) -> str:
+    return list_sessions(Control(home), priced=False)[0].id
+
+
+def _repaints(terminal: Terminal, presses: int) -> Iterator[float]:
+    for _press in range(presses):
+        pressed = terminal.until(None, 0.05)
+        terminal.press("j")
+        yield 1000 * (terminal.until("▶") - pressed)
+
+
+def _journal_delays(terminal: Terminal, home: Home, session: str, pauses: list[float]) -> Iterator[float]:
+    journal, chance = Journal(Control(home).db), random.Random(1)
+    for pause in pauses:
+        text = f"probe-{chance.random():.6f}"
+        recorded = terminal.until(None, pause + chance.uniform(0, 0.2))
+        journal.record(session, "route", phrase("{text}", text=text))
+        yield 1000 * (terminal.until(text) - recorded)
 
 
 @contextmanager
