@@ -8,7 +8,6 @@ from dshsuite.errors import Refusal
 from dshsuite.i18n import phrase
 from dshsuite.store import journal
 from dshsuite.store.database import Database, Schema
-from dshsuite.store.last_good import LastGood
 from dshsuite.store.recovery import open_sound, set_aside_copies
 from dshsuite.store.requests import Requests
 
@@ -50,7 +49,7 @@ def test_the_journal_keeps_to_its_limit(path, monkeypatch):
 @pytest.mark.parametrize(("offset", "survives"), [(0, False), (-4096 * 3, True)])
 def test_a_damaged_file_is_set_aside_and_what_is_readable_is_kept(path, offset, survives):
     db = Database(path)
-    LastGood(db).remember("config.yaml", "tiers: {}")
+    db.require(Schema("notes", (FIRST,)))
     for _ in range(500):
         journal.Journal(db).record("s", "route", phrase("x" * 200))
     db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
@@ -61,7 +60,7 @@ def test_a_damaged_file_is_set_aside_and_what_is_readable_is_kept(path, offset, 
 
     fresh = open_sound(path, thorough=True)
     assert len(set_aside_copies(path)) == 1
-    assert bool(LastGood(fresh).recall("config.yaml")) == survives
+    assert bool(fresh.value("SELECT 1 FROM sqlite_master WHERE name = 'notes'")) == survives
     assert (len(journal.Journal(fresh).of_session("s", 999)) > 450) == survives
     assert db.revision() != before
     assert db.value("PRAGMA quick_check") == "ok"

@@ -1,15 +1,19 @@
 """One settings file, read again whenever it has changed."""
 
-import sqlite3
+import time
 from contextlib import suppress
 from pathlib import Path
 from typing import Generic
 
+from dshsuite.config.last_good import LastGood
 from dshsuite.config.parse import Layers, parse
 from dshsuite.config.section import SectionT
 from dshsuite.errors import Refusal
 from dshsuite.home.files import read_text, signature
-from dshsuite.store.last_good import LastGood
+from dshsuite.i18n import _
+
+SAVE_GLANCES, SAVE_PAUSE = 10, 0.01
+"""An editor empties a file, or moves it away, a moment before it writes the new text."""
 
 
 class SettingsFile(Generic[SectionT]):
@@ -22,26 +26,42 @@ class SettingsFile(Generic[SectionT]):
         self._last_good = last_good
         self._of_session = of_session
         self._signature: str | None = None
+        self._uncopied = ""
+        """The last good text, if there was no room for a copy."""
 
     def refresh(self) -> str:
         """Bring `layers` up to date, and return the file's signature."""
         current = signature(self.path)
         if current != self._signature:
-            self._load()
+            self._load(current)
             self._signature = current
         return current
+
+    def read(self) -> str:
+        """The file's text. An empty file in place of settings is a save that was cut short."""
+        for _glance in range(SAVE_GLANCES):
+            if (text := read_text(self.path)) or not self._last_good_text():
+                return text
+            time.sleep(SAVE_PAUSE)
+        if self.path.exists():
+            raise Refusal(_("{path} is empty. To drop its settings, delete it.", path=self.path))
+        return ""
 
     def parse(self, text: str) -> Layers[SectionT]:
         return parse(self.model, self.path, text, of_session=self._of_session)
 
-    def _load(self) -> None:
+    def _last_good_text(self) -> str:
+        return self._uncopied or self._last_good.recall()
+
+    def _load(self, version: str) -> None:
         try:
-            text = read_text(self.path)
+            text = self.read()
             self.layers, self.problem = self.parse(text), None
         except (Refusal, OSError) as error:
             self.problem = str(error)
-            with suppress(Refusal, sqlite3.Error):
-                self.layers = self.parse(self._last_good.recall(self.path.name))
+            with suppress(Refusal):
+                if text := self._last_good_text():
+                    self.layers = self.parse(text)
         else:
-            with suppress(sqlite3.Error):  # A full or read-only disk must not block valid settings.
-                self._last_good.remember(self.path.name, text)
+            if signature(self.path) == version:  # Or another process may have copied a later text.
+                self._uncopied = "" if self._last_good.remember(text) else text

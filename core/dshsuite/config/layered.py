@@ -9,14 +9,14 @@ from pydantic import create_model
 
 from dshsuite.config.edit import UNSET, value_at, with_value
 from dshsuite.config.file import SettingsFile
+from dshsuite.config.last_good import LastGood
 from dshsuite.config.parse import VERSION, InvalidSettings, load_mapping, project_folder, unknown_key
 from dshsuite.config.scope import DEFAULT, Scope
 from dshsuite.config.section import Section, SectionT, overlay, sets
 from dshsuite.errors import Refusal, UsageError
 from dshsuite.home import Home
-from dshsuite.home.files import locked, read_text, write_atomically
+from dshsuite.home.files import locked, signature, write_atomically
 from dshsuite.i18n import _
-from dshsuite.store.last_good import LastGood
 
 LayerName = Literal["default", "config", "project", "session"]
 PartT = TypeVar("PartT", bound=Section)
@@ -35,10 +35,9 @@ class Change:
 class Config(Generic[SectionT]):
     """Every read checks the files first, so a change that has been saved is in force."""
 
-    def __init__(self, model: type[SectionT], home: Home, last_good: LastGood) -> None:
+    def __init__(self, model: type[SectionT], home: Home) -> None:
         self.model = model
         self.home = home
-        self._last_good = last_good
         self._defaults = model()
         self._names = {field.annotation: name for name, field in model.model_fields.items()}
         self._files: dict[str | None, SettingsFile[SectionT]] = {}
@@ -88,7 +87,7 @@ class Config(Generic[SectionT]):
 
     def check(self, key: str, value: Any, scope: Scope = DEFAULT) -> None:
         """Refuse what `set` would refuse, and save nothing."""
-        self._edit(read_text(self.file(scope.session).path), key, value, scope)
+        self._edit(self.file(scope.session).read(), key, value, scope)
 
     def undo(self, change: Change) -> None:
         """Refused if someone else has changed the key since."""
@@ -98,13 +97,15 @@ class Config(Generic[SectionT]):
         file = self.file(scope.session)
         self.home.prepare()
         with locked(self.home.suite / "config.lock"):
-            text = read_text(file.path)
-            edited, change = self._edit(text, key, value, scope)
+            version = None
+            while version != (version := signature(file.path)):  # An editor takes no lock.
+                text = file.read()
+                edited, change = self._edit(text, key, value, scope)
             if not allowed(change):
                 raise Refusal(_("{key} has been changed elsewhere since, and stays as it is.", key=key))
             if edited != text:
-                write_atomically(file.path, edited)
-        file.refresh()  # Which makes it the last good text.
+                write_atomically(file.path, edited or "\n")  # An empty file would pass for a failed save.
+            file.refresh()  # Which makes it the last good text.
         return change
 
     def _edit(self, text: str, key: str, value: Any, scope: Scope) -> tuple[str, Change]:
@@ -132,7 +133,8 @@ class Config(Generic[SectionT]):
         """A session's overrides, or with None `config.yaml`."""
         if session not in self._files:
             path = self.home.session_config(session) if session else self.home.config_file
-            self._files[session] = SettingsFile(self.model, path, self._last_good, of_session=bool(session))
+            last_good = LastGood(self.home, path)
+            self._files[session] = SettingsFile(self.model, path, last_good, of_session=bool(session))
         return self._files[session]
 
     def forget(self, scope: Scope) -> None:

@@ -43,5 +43,6 @@ class Catalog:
     async def refresh(self) -> list[ModelInfo]:
         self._known = {}
         models = await self._host.call(ListModels())
-        self._stored.save(self._host.profile, models)
+        with self._stored.db.if_possible():
+            self._stored.save(self._host.profile, models)
         return models

@@ -64,6 +64,7 @@ class Feature:
             booking = SideCall(
                 self.services.clock(), agent.id, purpose, *call.route.target, *astuple(reply.usage)
             )
-            SideCalls(self.services.db).book(booking)
+            with self.services.db.if_possible():
+                SideCalls(self.services.db).book(booking)
             await self.bus.ask(UsageReported(call.route, reply.usage), agent)
         return reply

@@ -57,6 +57,10 @@ class TurnEnded(Hook[None], frozen=True):
     """`completed`, `error`, `aborted`, `blocked` or `max-tokens`."""
 
 
+class Tidy(Hook[None], frozen=True):
+    """Asked now and then, with no agent: remove what has outgrown its limit."""
+
+
 class WantsOriginals(Hook[bool], frozen=True):
     """Is the agent a reviewer, whose tool results must not be shortened?"""
 

@@ -1,6 +1,7 @@
 """The actions and read models that the panel and the CLI share."""
 
 import os
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -41,10 +42,11 @@ class Control:
     @cached_property
     def config(self) -> "Config[Settings]":
         from dshsuite.config.layered import Config
-        from dshsuite.store.last_good import LastGood
         from dshsuite.suite import Settings
 
-        return Config(Settings, self.home, LastGood(self.db))
+        with suppress(OSError):
+            self.home.prepare()
+        return Config(Settings, self.home)
 
     @cached_property
     def index(self) -> "LogIndex":

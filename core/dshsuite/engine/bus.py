@@ -6,7 +6,6 @@ import logging
 import sqlite3
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Coroutine
-from contextlib import suppress
 from typing import Any
 
 from dshsuite.contracts.agent import Agent
@@ -16,7 +15,6 @@ from dshsuite.contracts.messages import AnswerT, Hook, Request
 from dshsuite.errors import Refusal
 from dshsuite.i18n import phrase
 from dshsuite.store.journal import Journal
-from dshsuite.store.recovery import is_damage
 from dshsuite.text import one_line
 
 log = logging.getLogger(__name__)
@@ -26,13 +24,14 @@ Handler = Callable[..., Awaitable[Any]]
 
 
 class FeatureBus:
-    def __init__(self, journal: Journal) -> None:
+    def __init__(self, journal: Journal, on_error: Callable[[Exception], None]) -> None:
+        """`on_error` hears first of whatever a handler raises."""
         self.agents: dict[str, Agent] = {}
         self.hooks: dict[str, type[Hook[Any]]] = {}
         self.commands: dict[str, CommandSpec] = {}
         self.tools: dict[str, ToolSpec] = {}
         self.prompts: dict[str, str] = {}
-        self.saw_damage = False
+        self._on_error = on_error
         self._journal = journal
         self._handlers: dict[type, list[Handler]] = defaultdict(list)
         self._command_handlers: dict[str, Handler] = {}
@@ -100,10 +99,12 @@ class FeatureBus:
 
     def _report(self, where: str, error: Exception, agent: Agent | None) -> None:
         log.error("%s failed", where, exc_info=error)
-        self.saw_damage |= is_damage(error)
+        self._on_error(error)
         text = phrase("{where} failed: {error}", where=where, error=one_line(repr(error)))
-        with suppress(sqlite3.Error):  # The database may be the very thing that failed.
+        try:
             self._journal.record(agent.id if agent else None, "fault", text, "error")
+        except sqlite3.Error as failure:
+            self._on_error(failure)
 
 
 def _spec_of(tool: ToolDeclaration) -> ToolSpec:

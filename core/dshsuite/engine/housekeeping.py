@@ -1,5 +1,7 @@
 """The engine's own duties, wired like any feature."""
 
+import asyncio
+
 from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.calls import Deliver
 from dshsuite.contracts.declarations import on
@@ -10,6 +12,7 @@ from dshsuite.contracts.hooks import (
     CatalogChanged,
     EngineStarted,
     SettingsChanged,
+    Tidy,
 )
 from dshsuite.contracts.messages import Hook
 from dshsuite.contracts.requests import Send
@@ -20,6 +23,9 @@ from dshsuite.home.hosts import forget_ended, read_notes
 from dshsuite.i18n import _, phrase
 from dshsuite.store.live import LiveSession, LiveSessions
 from dshsuite.text import one_line
+
+FIRST_TIDY_SECONDS = 20
+TIDY_SECONDS = 600
 
 
 class Housekeeping(Feature):
@@ -33,6 +39,21 @@ class Housekeeping(Feature):
     async def clear_leftovers(self, _hook: EngineStarted) -> None:
         forget_ended(self.services.home)
         self._live.keep_only({note.pid for note in read_notes(self.services.home)} - {self.host.pid})
+
+    @on(EngineStarted)
+    async def keep_tidy(self, _hook: EngineStarted) -> None:
+        async def now_and_then() -> None:
+            await asyncio.sleep(FIRST_TIDY_SECONDS)
+            while True:
+                await self.bus.ask(Tidy())
+                await asyncio.sleep(TIDY_SECONDS)
+
+        self.bus.spawn(now_and_then())
+
+    @on(Tidy)
+    async def prune_tables(self, _hook: Tidy) -> None:
+        with self.services.db.if_possible():
+            self.services.db.prune()
 
     @on(EngineStarted, CatalogChanged)
     async def refresh_catalog(self, _hook: Hook[None]) -> None:
@@ -72,5 +93,6 @@ class Housekeeping(Feature):
                     self._acknowledge(agent, stamp)
 
     def _acknowledge(self, agent: Agent, stamp: str) -> None:
-        self._live.save(LiveSession(agent.id, self.host.pid, agent.root, agent.project, stamp))
-        self._acknowledged[agent.id] = stamp
+        with self.services.db.if_possible():
+            self._live.save(LiveSession(agent.id, self.host.pid, agent.root, agent.project, stamp))
+            self._acknowledged[agent.id] = stamp

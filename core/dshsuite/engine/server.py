@@ -1,8 +1,10 @@
 """The engine: one for each DSH process."""
 
 import asyncio
+import os
+import sqlite3
 import sys
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, NoReturn
 
 import msgspec
 from watchfiles import awatch
@@ -21,8 +23,8 @@ from dshsuite.engine.wire import Envelope, Wire
 from dshsuite.errors import Refusal
 from dshsuite.home import Home
 from dshsuite.i18n import _, phrase
+from dshsuite.store.database import is_damage
 from dshsuite.store.journal import Journal
-from dshsuite.store.last_good import LastGood
 from dshsuite.store.recovery import open_sound
 from dshsuite.store.requests import Requests
 from dshsuite.suite import Settings, features
@@ -57,8 +59,8 @@ class Engine:
         db = open_sound(home.state_file, thorough=True)
         journal = Journal(db)
         self.wire = Wire(output, self._serve)
-        self.bus = FeatureBus(journal)
-        config = Config(Settings, home, LastGood(db))
+        self.bus = FeatureBus(journal, self._leave_if_damaged)
+        config = Config(Settings, home)
         catalog = Catalog(self.wire, StoredCatalog(db))
         self.services = Services(home, db, config, journal, catalog, self.wire, self.bus)
         self._housekeeping = Housekeeping(self.services, self.bus)
@@ -66,7 +68,23 @@ class Engine:
             self.bus.add(feature)
         self.stopping = asyncio.Event()
 
+    def _leave_if_damaged(self, error: Exception) -> None:
+        if is_damage(error):
+            self._leave()
+
+    def _leave(self) -> NoReturn:
+        """Give no answer: the adapter reports our last words and asks a new engine, on a sound file."""
+        print(f"{self.services.home.state_file.name} was damaged or replaced", file=sys.stderr, flush=True)
+        os._exit(1)
+
     async def _serve(self, envelope: Envelope) -> object:
+        try:
+            return await self._dispatch(envelope)
+        except sqlite3.Error as error:
+            self._leave_if_damaged(error)
+            raise
+
+    async def _dispatch(self, envelope: Envelope) -> object:
         topic, data = envelope.topic or "", envelope.data
         if topic == "Hello":
             return await self._greet(msgspec.json.decode(data, type=Hello))
@@ -118,11 +136,8 @@ class Engine:
         inbox = Inbox(Requests(self.services.db), self.bus, self.wire.pid)
 
         async def catch_up() -> None:
-            if self.bus.saw_damage or self.services.db.was_replaced():
-                # The adapter reports our last words, and the next engine opens a sound file.
-                print(f"{home.state_file.name} was damaged or replaced", file=sys.stderr, flush=True)
-                self.stopping.set()
-                return
+            if self.services.db.was_replaced():
+                self._leave()
             await self._housekeeping.apply_settings()
             inbox.collect()
 
@@ -131,7 +146,7 @@ class Engine:
         async for _changes in awatch(
             home.suite,
             home.session_configs,
-            watch_filter=lambda _change, path: path.endswith((".yaml", home.bell.name)),
+            watch_filter=lambda _change, path: path.endswith((".yaml", home.bell.name, home.state_file.name)),
             step=WATCH_STEP_MS,
             debounce=WATCH_STEP_MS,
             recursive=False,

@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import logging
+import re
 from collections.abc import Awaitable, Callable
 from typing import Any, BinaryIO
 
@@ -15,6 +16,9 @@ from dshsuite.contracts.messages import AnswerT, HostCall, answer_type
 from dshsuite.errors import Refusal
 
 log = logging.getLogger(__name__)
+
+_ASKED = re.compile(rb'"id":(\d{1,15})}\s*$')
+_ANSWERED = re.compile(rb'{"re":(\d{1,15}),')
 
 
 class Envelope(Struct):
@@ -44,8 +48,9 @@ class Wire:
     def receive(self, line: bytes) -> None:
         try:
             envelope = self._decoder.decode(line)
-        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError):
-            log.exception("Unreadable line from the adapter")
+        except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+            log.error("Unreadable line from the adapter: %s", error)
+            self._give_up_on(line, f"dshsuite cannot read this: {error}")
             return
         if envelope.topic == "Ping":
             self._write({"topic": "Pong"})
@@ -53,12 +58,22 @@ class Wire:
             if task := self._serving.get(envelope.id):
                 task.cancel()
         elif envelope.re is not None:
-            if (future := self._asked.get(envelope.re)) and not future.done():
-                future.set_result(envelope)
+            self._settle(envelope)
         else:
             key = envelope.id or object()
             self._serving[key] = asyncio.create_task(self._answer(envelope))
             self._serving[key].add_done_callback(lambda _task: self._serving.pop(key, None))
+
+    def _give_up_on(self, line: bytes, error: str) -> None:
+        """Someone waits for what the line holds. The adapter puts `re` first in it, and `id` last."""
+        if answered := _ANSWERED.match(line):
+            self._settle(Envelope(re=int(answered[1]), error=error))
+        elif asked := _ASKED.search(line[-40:]):
+            self._write({"re": int(asked[1]), "error": error})
+
+    def _settle(self, reply: Envelope) -> None:
+        if (future := self._asked.get(reply.re or 0)) and not future.done():
+            future.set_result(reply)
 
     async def call(self, call: HostCall[AnswerT], agent: Agent | None = None) -> AnswerT:
         number = next(self._ids)

@@ -1,10 +1,11 @@
 """A SQLite file that many processes share, with a migration history for each of its owners."""
 
+import logging
 import sqlite3
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,13 @@ from dshsuite.errors import Refusal
 from dshsuite.home.files import locked
 from dshsuite.i18n import _
 
+log = logging.getLogger(__name__)
+
 BUSY_TIMEOUT = 2
+WAL_BYTES = 4_000_000
+MAX_SESSIONS = 20_000
+"""For tables with a row a session."""
+PRUNED_AT_ONCE = 5_000
 
 
 @dataclass(frozen=True)
@@ -22,6 +29,39 @@ class Schema:
     owner: str
     migrations: tuple[str, ...]
     """Each is SQL statements with `;` between them, and nowhere else."""
+    limits: Mapping[str, int] = field(default_factory=dict)
+    """The most rows of each table that would otherwise grow for ever. The oldest go first."""
+
+
+def is_damage(error: BaseException) -> bool:
+    return _code_of(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+
+
+def is_unwritable(error: BaseException) -> bool:
+    """The file is sound, but the disk is full, read-only or failing, or another process holds it."""
+    return _code_of(error) in (
+        sqlite3.SQLITE_BUSY,
+        sqlite3.SQLITE_CANTOPEN,
+        sqlite3.SQLITE_FULL,
+        sqlite3.SQLITE_IOERR,
+        sqlite3.SQLITE_READONLY,
+    )
+
+
+def _code_of(error: BaseException) -> int:
+    return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+def draft_of(path: Path) -> Path:
+    """Where the successor of a damaged file is made."""
+    return path.with_suffix(".new")
+
+
+def await_successor(path: Path) -> None:
+    """A connection made while a file is being replaced could pair it with the other's write-ahead log."""
+    if draft_of(path).exists():
+        with locked(path.with_suffix(".lock")):
+            pass
 
 
 class Database:
@@ -31,16 +71,20 @@ class Database:
         """With no path the data lives in memory, for a home that cannot be written."""
         self.path = path
         self._local = threading.local()
-        self._current: set[str] = set()
+        self._current: dict[str, Schema] = {}
         self._generation = 0
         self._inode: int | None = None
 
     @property
     def connection(self) -> sqlite3.Connection:
         if getattr(self._local, "generation", None) != self._generation:
+            if self.path:
+                await_successor(self.path)
+            self._inode = self._inode or self._inode_now()
             address = self.path or f"file:/dshsuite-{id(self)}?vfs=memdb"
             connection = sqlite3.connect(address, BUSY_TIMEOUT, isolation_level=None, uri=not self.path)
             connection.execute("PRAGMA synchronous = NORMAL")
+            connection.execute(f"PRAGMA journal_size_limit = {WAL_BYTES}")
             self._local.connection, self._local.generation = connection, self._generation
             self._inode = self._inode or self._inode_now()
         return self._local.connection  # type: ignore[no-any-return]
@@ -56,7 +100,10 @@ class Database:
     def revision(self) -> int:
         """A number that changes when another connection commits. It also follows a replaced file."""
         if self.was_replaced():
-            self._generation, self._inode, self._current = self._generation + 1, None, set()
+            schemas = list(self._current.values())
+            self._generation, self._inode, self._current = self._generation + 1, None, {}
+            for schema in schemas:
+                self.require(schema)
         return int(self.value("PRAGMA data_version")) + (self._generation << 32)
 
     def was_replaced(self) -> bool:
@@ -79,6 +126,27 @@ class Database:
         with self.connection:
             yield
 
+    @contextmanager
+    def if_possible(self) -> Iterator[None]:
+        """For a record whose loss is better than the loss of the decision that it is about."""
+        is_part = self.connection.in_transaction
+        try:
+            yield
+        except sqlite3.Error as error:
+            if is_part or not is_unwritable(error):
+                raise
+            log.warning("A record was not written: %s", error)
+
+    def prune(self) -> None:
+        """Bring tables closer to their limits, in a step short enough not to hold up other writers."""
+        for schema in list(self._current.values()):
+            for table, limit in schema.limits.items():
+                if (excess := self.value(f"SELECT count(*) FROM {table}") - limit) > 0:
+                    oldest = f"SELECT rowid FROM {table} ORDER BY rowid LIMIT ?"
+                    self.execute(
+                        f"DELETE FROM {table} WHERE rowid IN ({oldest})", min(excess, PRUNED_AT_ONCE)
+                    )
+
     def require(self, schema: Schema) -> None:
         """Create or upgrade the tables of `schema`."""
         if schema.owner in self._current:
@@ -91,7 +159,7 @@ class Database:
                 with locked(self.path.with_suffix(".lock")):
                     self.execute("PRAGMA journal_mode = WAL")
                     self._migrate(schema)
-        self._current.add(schema.owner)
+        self._current[schema.owner] = schema
 
     def _pending(self, schema: Schema) -> Sequence[str]:
         version = 0

@@ -45,14 +45,15 @@ class Journal(Tables):
     def record(
         self, session: str | None, kind: str, text: Phrase, level: Level = "info", **detail: object
     ) -> int:
-        """Add an entry and return its id. `session` is None for what concerns a whole host."""
-        encode = msgspec.json.encode
-        entry: int = self.db.value(
-            "INSERT INTO journal VALUES (NULL, ?, ?, ?, ?, ?, ?, 1) RETURNING id",
-            *(time.time(), session, kind, level, encode(text), encode(detail)),
-        )
-        if entry % PRUNE_EVERY == 0:
-            self.db.execute("DELETE FROM journal WHERE id <= ?", entry - MAX_ENTRIES)
+        """Returns its id, or on a full disk 0. `session` is None for what concerns a whole host."""
+        encode, entry = msgspec.json.encode, 0
+        with self.db.if_possible():
+            entry = self.db.value(
+                "INSERT INTO journal VALUES (NULL, ?, ?, ?, ?, ?, ?, 1) RETURNING id",
+                *(time.time(), session, kind, level, encode(text), encode(detail)),
+            )
+            if entry % PRUNE_EVERY == 0:
+                self.db.execute("DELETE FROM journal WHERE id <= ?", entry - MAX_ENTRIES)
         return entry
 
     def repeat(self, entry: int) -> bool:

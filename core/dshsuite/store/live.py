@@ -56,10 +56,13 @@ class LiveSessions(Tables):
 
     def set_need(self, session: str, key: str, text: Phrase | None) -> None:
         """Say what a session needs from the user, which shows it as waiting. None withdraws the need."""
-        if text is None:
-            self.db.execute("DELETE FROM needs WHERE session = ? AND key = ?", session, key)
-        else:
-            self.db.execute("REPLACE INTO needs VALUES (?, ?, ?)", session, key, msgspec.json.encode(text))
+        with self.db.if_possible():
+            if text is None:
+                self.db.execute("DELETE FROM needs WHERE session = ? AND key = ?", session, key)
+            else:
+                self.db.execute(
+                    "REPLACE INTO needs VALUES (?, ?, ?)", session, key, msgspec.json.encode(text)
+                )
 
     def needs(self) -> dict[str, Phrase]:
         """The latest need of each session."""

@@ -1,26 +1,33 @@
 """A damaged `state.db` is set aside, and whatever can still be read of it goes into a new one."""
 
 import sqlite3
-import time
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from datetime import UTC, datetime
 from pathlib import Path
 
 from dshsuite.home.files import locked
-from dshsuite.store.database import BUSY_TIMEOUT, Database
+from dshsuite.store.database import (
+    BUSY_TIMEOUT,
+    Database,
+    await_successor,
+    draft_of,
+    is_damage,
+    is_unwritable,
+)
 
+KEPT_COPIES = 5
 _COMPANIONS = ("-wal", "-shm", "")
 
 
-def is_damage(error: BaseException) -> bool:
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
-
-
 def set_aside_copies(path: Path) -> list[Path]:
+    """Oldest first."""
     return sorted(path.parent.glob(f"{path.stem}-damaged-*{path.suffix}"))
 
 
 def open_sound(path: Path, *, thorough: bool) -> Database:
     """Open the database, after replacing it if it is damaged. `thorough` reads every page."""
+    await_successor(path)
     if _is_damaged(path, thorough):
         with locked(path.with_suffix(".lock")):
             if _is_damaged(path, thorough):  # Unless another process was quicker.
@@ -44,22 +51,33 @@ def _is_damaged(path: Path, thorough: bool) -> bool:
 
 
 def _replace(path: Path) -> None:
-    aside = path.with_stem(f"{path.stem}-damaged-{time.strftime('%Y%m%d-%H%M%S')}-{time.time_ns() % 10**6}")
-    draft = path.with_suffix(".new")
+    aside = path.with_stem(f"{path.stem}-damaged-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}")
+    draft = draft_of(path)
     draft.unlink(missing_ok=True)
     with _connect(draft) as fresh:
         fresh.execute("BEGIN")
-        try:
-            with _connect(path) as damaged:
-                _salvage(damaged, fresh)
+        with _up_to_the_damage(), _connect(path) as damaged:
+            _salvage(damaged, fresh)
             fresh.execute("COMMIT")
-        except (sqlite3.Error, UnicodeDecodeError):
-            fresh.rollback()
+        fresh.rollback()
         fresh.execute("PRAGMA journal_mode = WAL")
     for suffix in _COMPANIONS:
         with suppress(FileNotFoundError):
             Path(f"{path}{suffix}").rename(f"{aside}{suffix}")
     draft.replace(path)
+    for copy in set_aside_copies(path)[:-KEPT_COPIES]:
+        for suffix in _COMPANIONS:
+            Path(f"{copy}{suffix}").unlink(missing_ok=True)
+
+
+@contextmanager
+def _up_to_the_damage() -> Iterator[None]:
+    """A full disk is no reason to give rows up: the damaged file then stays until there is room."""
+    try:
+        yield
+    except (sqlite3.Error, UnicodeDecodeError) as error:
+        if is_unwritable(error):
+            raise
 
 
 def _salvage(damaged: sqlite3.Connection, fresh: sqlite3.Connection) -> None:
@@ -69,8 +87,8 @@ def _salvage(damaged: sqlite3.Connection, fresh: sqlite3.Connection) -> None:
     )
     for kind, name, definition in damaged.execute(query).fetchall():
         fresh.execute(definition)
-        for order in ("ASC", "DESC") if kind == "table" else ():  # From each end, up to the damage.
-            with suppress(sqlite3.Error):
+        for order in ("ASC", "DESC") if kind == "table" else ():  # From each end.
+            with _up_to_the_damage():
                 columns = damaged.execute(f'SELECT * FROM "{name}" LIMIT 0').description
                 names = ", ".join(["rowid", *(f'"{column[0]}"' for column in columns)])
                 rows = damaged.execute(f'SELECT {names} FROM "{name}" ORDER BY rowid {order}')

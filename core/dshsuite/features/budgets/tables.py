@@ -4,7 +4,7 @@ import msgspec
 from msgspec import Struct, field
 
 from dshsuite.features.budgets.rules import Breach
-from dshsuite.store.database import Schema, Tables
+from dshsuite.store.database import MAX_SESSIONS, Schema, Tables
 
 
 class Account(Struct):
@@ -21,11 +21,16 @@ class Account(Struct):
 
 
 class Accounts(Tables):
-    schema = Schema("budgets", ("CREATE TABLE budget_accounts (root TEXT PRIMARY KEY, account BLOB)",))
+    schema = Schema(
+        "budgets",
+        ("CREATE TABLE budget_accounts (root TEXT PRIMARY KEY, account BLOB)",),
+        limits={"budget_accounts": MAX_SESSIONS},
+    )
 
     def of(self, root: str) -> Account:
         stored = self.db.value("SELECT account FROM budget_accounts WHERE root = ?", root)
         return msgspec.json.decode(stored, type=Account) if stored else Account()
 
     def save(self, root: str, account: Account) -> None:
-        self.db.execute("REPLACE INTO budget_accounts VALUES (?, ?)", root, msgspec.json.encode(account))
+        with self.db.if_possible():
+            self.db.execute("REPLACE INTO budget_accounts VALUES (?, ?)", root, msgspec.json.encode(account))

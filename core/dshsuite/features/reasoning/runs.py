@@ -11,7 +11,7 @@ from dshsuite.features.reasoning.bands import MODES, Band, Family, Mode, Pin, Pr
 from dshsuite.features.reasoning.phases import Progress
 from dshsuite.features.reasoning.settings import ReasoningSettings
 from dshsuite.i18n import Phrase, _, phrase
-from dshsuite.store.database import Schema, Tables
+from dshsuite.store.database import MAX_SESSIONS, Schema, Tables
 
 if TYPE_CHECKING:
     from dshsuite.config.layered import Change, Config
@@ -72,6 +72,7 @@ class Runs(Tables):
             CREATE TABLE reasoning_minimal (id INTEGER PRIMARY KEY, persona TEXT NOT NULL)
             """,
         ),
+        limits={"reasoning_runs": MAX_SESSIONS},
     )
 
     def of(self, session: str) -> Run | None:
@@ -79,10 +80,11 @@ class Runs(Tables):
         return msgspec.json.decode(stored, type=Run) if stored else None
 
     def save(self, session: str, run: Run) -> None:
-        self.db.execute(
-            "INSERT INTO reasoning_runs VALUES (?, ?, NULL) ON CONFLICT DO UPDATE SET run = excluded.run",
-            *(session, msgspec.json.encode(run)),
-        )
+        with self.db.if_possible():
+            self.db.execute(
+                "INSERT INTO reasoning_runs VALUES (?, ?, NULL) ON CONFLICT DO UPDATE SET run = excluded.run",
+                *(session, msgspec.json.encode(run)),
+            )
 
     def copy(self, source: str, session: str) -> None:
         self.db.execute(
@@ -105,7 +107,8 @@ class Runs(Tables):
         return persona
 
     def save_minimal_persona(self, persona: str) -> None:
-        self.db.execute("REPLACE INTO reasoning_minimal VALUES (1, ?)", persona)
+        with self.db.if_possible():
+            self.db.execute("REPLACE INTO reasoning_minimal VALUES (1, ?)", persona)
 
 
 def own_pin(config: "Config[Any]", scope: Scope) -> Pin | None:

@@ -44,7 +44,10 @@ class RouteHealth(Tables):
 
     def note(self, hop: Hop, now: float) -> None:
         failure = msgspec.json.encode(hop.failure)
-        self.db.execute("REPLACE INTO route_failures VALUES (?, ?, ?, ?)", *hop.route.target, now, failure)
+        with self.db.if_possible():
+            self.db.execute(
+                "REPLACE INTO route_failures VALUES (?, ?, ?, ?)", *hop.route.target, now, failure
+            )
 
     def last_failures(self) -> dict[Target, LastFailure]:
         return {
@@ -55,7 +58,7 @@ class RouteHealth(Tables):
     def cool(self, session: str, hop: Hop, ttl: float, now: float) -> None:
         shared, own = cooldown_seconds(hop.failure, ttl)
         row = (*hop.spoils, session, label_of(hop.failure), now + shared, now + own)
-        with self.db.transaction():
+        with self.db.if_possible(), self.db.transaction():
             self.db.execute("DELETE FROM cooldowns WHERE own_until <= ?", now)
             # The agent's place in the chain lasts from its latest switch.
             self.db.execute(

@@ -133,8 +133,9 @@ class Router:
         if (memory := self._memory.get(agent.id)) is None:
             return
         if memory.shown != decision:
-            self.status.save(agent.id, decision)
-            memory.shown = decision
+            with self.status.db.if_possible():
+                self.status.save(agent.id, decision)
+                memory.shown = decision
         if memory.expiry:
             memory.expiry.cancel()
         # What is shown of an idle session changes when something runs out.
@@ -150,7 +151,8 @@ class Router:
         is_change = bool(state.mode)
         state.enter_mode(mode)
         if is_change:
-            self.health.forget(agent.id)
+            with self.health.db.if_possible():
+                self.health.forget(agent.id)
             self.save(agent)
 
     def _has_own_mode(self, agent: Agent) -> bool:

@@ -9,7 +9,7 @@ from dshsuite.contracts.models import Tier
 from dshsuite.contracts.questions import Decision
 from dshsuite.features.routing.state import AgentState
 from dshsuite.i18n import Phrase, _, phrase
-from dshsuite.store.database import Schema, Tables
+from dshsuite.store.database import MAX_SESSIONS, Schema, Tables
 from dshsuite.text import short_duration
 
 
@@ -22,6 +22,7 @@ class RoutingStatus(Tables):
             CREATE TABLE routing_state (session TEXT PRIMARY KEY, state BLOB NOT NULL)
             """,
         ),
+        limits={"routing": MAX_SESSIONS, "routing_state": MAX_SESSIONS},
     )
 
     def save(self, session: str, decision: Decision) -> None:
@@ -37,7 +38,8 @@ class RoutingStatus(Tables):
         return dict(self.db.execute("SELECT session, tier FROM routing WHERE tier IS NOT NULL"))
 
     def save_state(self, session: str, state: AgentState) -> None:
-        self.db.execute("REPLACE INTO routing_state VALUES (?, ?)", session, msgspec.json.encode(state))
+        with self.db.if_possible():
+            self.db.execute("REPLACE INTO routing_state VALUES (?, ?)", session, msgspec.json.encode(state))
 
     def state_of(self, session: str) -> AgentState:
         stored = self.db.value("SELECT state FROM routing_state WHERE session = ?", session)

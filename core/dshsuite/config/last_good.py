@@ -1,0 +1,33 @@
+"""The last valid text of each settings file, which stays in force while the file is broken.
+
+The copies are files, so that they also outlast a damaged `state.db`.
+"""
+
+from pathlib import Path
+
+from dshsuite.errors import Refusal
+from dshsuite.home import Home
+from dshsuite.home.files import read_text, write_atomically
+
+
+class LastGood:
+    def __init__(self, home: Home, original: Path) -> None:
+        self._copy = home.suite / "last-good" / original.relative_to(home.suite)
+
+    def recall(self) -> str:
+        try:
+            return read_text(self._copy)
+        except (OSError, Refusal):
+            return ""
+
+    def remember(self, text: str) -> bool:
+        """False where the disk is full or read-only, which must not block valid settings."""
+        try:
+            if not text:
+                self._copy.unlink(missing_ok=True)
+            elif text != self.recall():
+                self._copy.parent.mkdir(parents=True, exist_ok=True)
+                write_atomically(self._copy, text)
+        except OSError:
+            return False
+        return True
