@@ -10,6 +10,7 @@ from dshsuite.control.savings import rule_statuses, savings_report
 from dshsuite.demo.script import Say, bash, call
 from dshsuite.features.savings.ledger import Ledger
 from dshsuite.features.savings.originals import Originals
+from tests.graded.plans import check_in, group, in_review, item, order
 from tests.savings.support import RUNS, chatter, source
 from tests.support import eventually
 
@@ -188,3 +189,13 @@ def test_a_result_that_dsh_spills_is_measured_from_what_it_would_have_sent(play,
     stock, _after = Originals(control.db, control.home).texts(cut.id)
     assert len(stock) <= 50_000
     assert "Full formatted result stored at" in short
+
+
+def test_a_reviewer_sees_whole_results(web, tmp_path):
+    workspace = web.sandbox.workspace(tmp_path.name, {"app.py": APP})
+    session = in_review(web, group("Texts", item("English", verify="redteam")), cwd=workspace)
+    web.sandbox.model.follow([READ, READ], lambda asked: "structured_output" in asked.tools)
+    order(web, session, "approve", check_in("English"))
+    first, second = [each for each in web.sandbox.model.requests if each.session != session][-1].results
+    assert first == second
+    assert source()[50] in second

@@ -22,9 +22,9 @@ COUNTRIES = (
     "pt",
     "se",
 )
-WEIGHTS = range(1, 7)
-MISTYPED = {"de": "7", "no": "11", "pt": "14"}
-"""What three of the base prices should be. The file has them ten times too high."""
+WEIGHTS = range(1, 13)
+MISTYPED = {"de": "7", "no": "11", "pt": "14", "se": "12"}
+"""What four of the base prices should be. The file has them ten times too high."""
 
 
 def _base_price(country: str) -> int:
@@ -75,7 +75,7 @@ def play(stage: Stage) -> None:
     for country, price in MISTYPED.items():
         wrong, right = f"base_{country} = {price}0", f"base_{country} = {price}"
         steps += [call("edit", file_path="rates.py", old_string=wrong, new_string=right), read, test]
-    ending = Say("Three base prices had a stray zero. All tests pass now.")
+    ending = Say("Four base prices had a stray zero. All tests pass now.")
     stage.act(
         session, "Some shipping prices are far too high. Find and fix them.", [*steps, ending], pace=1.5
     )

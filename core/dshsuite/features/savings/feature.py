@@ -81,7 +81,9 @@ class Savings(Feature):
             return None
         arguments = hook.arguments if isinstance(hook.arguments, dict) else {}
         result = Result(hook.key, hook.tool, arguments, hook.text, hook.is_error, agent.cwd)
-        outcome = memory.pipeline.skip(result) if hook.is_final else memory.pipeline.shape(result, settings)
+        # Our own tools return evidence and sheets for approval, of which every line must be seen.
+        stays_whole = hook.is_final or hook.tool in self.bus.tools
+        outcome = memory.pipeline.skip(result) if stays_whole else memory.pipeline.shape(result, settings)
         memory.account.result_tokens += outcome.tokens
         self._keep_to_memory_limit(agent)
         if outcome.change:

@@ -19,6 +19,8 @@ from dshsuite.features.savings.tokens import estimate
 
 log = logging.getLogger(__name__)
 
+USERS_WORDS = frozenset({"ask_user_question", "exit_plan_mode"})
+
 
 @dataclass(frozen=True)
 class Reread:
@@ -70,7 +72,7 @@ class Pipeline:
         return Outcome(estimate(result.text))
 
     def shape(self, result: Result, settings: SavingsSettings) -> Outcome:
-        if result.is_error or len(result.text) > MAX_CHARS:
+        if result.is_error or result.tool in USERS_WORDS or len(result.text) > MAX_CHARS:
             return self.skip(result)
         is_reply = result.tool in ("write", "edit")
         if not is_reply and (len(result.text) < MIN_CHARS or (result.tool == "read" and not result.window)):
