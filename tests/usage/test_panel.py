@@ -10,6 +10,8 @@ from datetime import date
 import pytest
 
 from dshsuite.control import Control
+from dshsuite.features.savings.ledger import Entry, Ledger
+from dshsuite.features.savings.techniques import KIND_OF
 from dshsuite.i18n import phrase
 from dshsuite.logs import index
 from dshsuite.logs.locks import locked_inodes
@@ -154,3 +156,12 @@ def test_a_session_that_ends_between_two_glances_never_shows_as_crashed(home, co
 def test_the_first_view_is_imported_without_the_settings_libraries():
     code = "import sys, dshsuite_tui.screens.sessions; print({'pydantic', 'ruamel'} & sys.modules.keys())"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
+
+
+async def test_a_row_shows_what_was_saved_and_the_latest_calls(home, control):
+    spend(home, "thrifty", 1)
+    ledger = Ledger(control.db)
+    ledger.advance("thrifty", 1, time.time(), result_tokens=1_000)
+    ledger.book(Entry(at=time.time(), session="thrifty", technique=next(iter(KIND_OF)), before=200, after=20))
+    async with open_panel(home) as panel:
+        await panel.shows("$1.00", "18%", "▁▁▁▁▁▂")

@@ -16,7 +16,7 @@ def parent_of(header: Header) -> str | None:
 
 def families_of(headers: Iterable[Header]) -> dict[str, Family]:
     """By root. Every session is in one, even if its parent is missing or descends from it."""
-    oldest_first = sorted(headers, key=lambda header: header.created_at)
+    oldest_first = sorted(headers, key=lambda header: (header.created_at, header.id))
     unplaced = {header.id for header in oldest_first}
     roots, children = [], defaultdict(list)
     for header in oldest_first:

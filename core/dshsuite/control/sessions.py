@@ -31,7 +31,7 @@ from dshsuite.text import one_line
 NEWS_SECONDS = 3_600
 """How long a failure of a closed session stays at the top."""
 
-Rank = tuple[int, float]
+Rank = tuple[int, float, str]
 
 
 class Session(Struct, frozen=True, gc=False):
@@ -192,9 +192,9 @@ class _Roster:
     def _follow_bills(self) -> set[str]:
         ledger, bills, currency = ledger_of(self._control), self._bills, self._currency
         self._bills, self._currency = ledger.bills(self._logged), ledger.prices.currency
-        if self._bills is not bills:
-            self._saved = SavingsLedger(self._control.db).shares()
-        return changed_keys(bills, self._bills) if currency == self._currency else set(self._roots)
+        if changed := changed_keys(bills, self._bills):
+            self._saved |= SavingsLedger(self._control.db).shares(changed)
+        return changed if currency == self._currency else set(self._roots)
 
     def _remake(self, roots: Collection[str], presence: Presence) -> bool:
         """Returns whether any row or rank differs."""
@@ -266,7 +266,7 @@ def _rank(family: list[Session], now: float) -> Rank:
     """Open sessions keep their order while they work, so that rows do not dance."""
     root = family[0]
     if any(session.state == "waiting" for session in family):
-        return 0, -root.created_at
+        return 0, -root.created_at, root.id
     if root.state == "failed" and (root.is_open or now - root.updated_at < NEWS_SECONDS):
-        return 1, -root.created_at
-    return (2, -root.created_at) if root.is_open else (3, -root.updated_at)
+        return 1, -root.created_at, root.id
+    return (2, -root.created_at, root.id) if root.is_open else (3, -root.updated_at, root.id)
