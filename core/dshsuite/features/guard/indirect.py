@@ -39,6 +39,10 @@ def commands_run_by(
         return options, [Script(code, "script") for code in options.operands[:1] if "system(" in code]
     if name == "trap":
         return options, [Script(action, "bash") for action in options.operands[:1]]
+    if name in ("at", "batch"):
+        return options, [Script(stdin, "bash")]
+    if name == "git" and (expanded := _without_alias(options)):
+        return options, [expanded]
     return _wrapped(name, program, arguments, options, stdin)
 
 
@@ -63,6 +67,15 @@ def _wrapped(
             return own, [*inner, Script(" ".join(words) or stdin, wrapper.joins)]
         return own, [*inner, words] if words else inner
     return options, [Script(source, "bash") for source in options.values(program.code)]
+
+
+def _without_alias(git: Options) -> Script | None:
+    """What git runs for an alias that is defined in the same command."""
+    for setting in git.values(["-c"]):
+        key, _, meaning = setting.partition("=")
+        if git.operands and key == f"alias.{git.operands[0]}":
+            return Script(meaning[1:] if meaning.startswith("!") else f"git {meaning}", "bash")
+    return None
 
 
 def _with_items(words: list[str], own: Options, stdin: str) -> list[str]:

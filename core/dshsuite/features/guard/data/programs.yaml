@@ -74,6 +74,7 @@ programs:
     code: -e -p --eval --print
     valued: -e --eval -r --require --import --input-type --loader
   - {names: 'perl[\d.]*|ruby', language: script, code: -e -E, valued: -e -E -M -m -I -r}
+  - {names: rscript, language: script, code: -e, valued: -e}
   - {names: 'php[\d.]*', language: script, code: -r, valued: -r -d}
   - names: deno
     wraps: [{verbs: eval, joins: javascript}]
@@ -102,6 +103,11 @@ programs:
   - {names: eval, wraps: [{joins: bash}]}
   - {names: invoke-expression, long-only: true, wraps: [{joins: powershell}]}
   - {names: ssh, valued: -b -c -D -E -F -i -J -l -L -o -p -R -S -W, wraps: [{skip: 1, joins: bash}]}
+  - {names: tmux, valued: -L -S -s -n -t -c -x -y, wraps: [{verbs: 'new(-session|-window)?|neww|split-?w(indow)?|send(-keys)?', joins: bash}]}
+  - {names: screen, valued: -S -t, wraps: [{}]}
+  - {names: adb, valued: -s, wraps: [{verbs: shell, joins: bash}]}
+  - {names: vagrant|fly(ctl)?, valued: -c -C -a --command, code: -c -C --command}
+  - {names: direnv|lxc|incus|multipass, wraps: [{verbs: exec, skip: 1}]}
   - {names: wsl, valued: -d -u --distribution --user --cd, wraps: [{}]}
   - {names: g?xargs, valued: -a -d -E -I -L -n -P -s --arg-file --delimiter --max-args --max-procs, wraps: [{}]}
   - {names: parallel, valued: -a -I -j -n -N -S --jobs, wraps: [{joins: bash}]}
@@ -109,8 +115,8 @@ programs:
   - names: npm|pnpm|yarn
     valued: -w -C -F --workspace --prefix --filter --dir --cwd --registry --tag --access --otp --userconfig --loglevel
     wraps: [{verbs: exec|dlx|x}]
-  - names: uv|poetry|pipenv|pdm|hatch|pipx|conda|mamba|micromamba|bundle|rye|pixi
-    valued: -n -p -C --name --with --python --project --directory --extra --group --env-file
+  - names: uv|poetry|pipenv|pdm|hatch|pipx|conda|mamba|micromamba|bundle|rye|pixi|mise|asdf|(rb|py|nod)env|volta|devbox|doppler|op|heroku
+    valued: -a -n -p -C --name --with --python --project --directory --extra --group --env-file
     wraps: [{verbs: run|exec}]
   - names: docker|podman|nerdctl|docker-compose|podman-compose
     valued: -H -c --host --context --config --file -p --project-name --profile --env-file --project-directory --log-level

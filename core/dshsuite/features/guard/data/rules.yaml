@@ -24,6 +24,7 @@
     - {run: remove-item, flag: -recurse -rf -fr}
     - {run: remove-item|rd|rmdir|del|erase, operand: '(/[qf])* /s (/[qf])*'}
     - run: rimraf|del-cli
+    - {run: hdfs|hadoop dfs|fs, flag: -r, also: -m}
     - {run: '\.delete(directory)?', operand: '\$true'}
     - {run: git rm, flag: -r, also: -f --force, unless: --cached -n}
 - id: delete/bulk
@@ -49,7 +50,7 @@
       subject: |
         \b (?: rmtree | remove_tree | removedirs | rm_rf? | remove_(?:dir|entry\w*) | rimraf(?:Sync|\.sync)?
              | removeSync | emptyDir(?:Sync)? | os\.(?:remove|unlink) ) \b \s* (?: [("$@] | as\b )
-        | \b (?: rm | rmdir | remove ) (?:Sync)? \s* \( [^;\n]{0,300}? recursive \s*:\s* (?:true|!0)
+        | \b (?: rm | rmdir | remove | unlink ) (?:Sync)? \s* \( [^;\n]{0,300}? recursive \s*[:=]\s* (?:true|!0)
     - {act: code, subject: '\.unlink\( | \bunlink(?:Sync)?\b', command: 'glob | iterdir | readdir | listdir | walk'}
 
 - id: git-remote/force
@@ -69,7 +70,7 @@
   match:
     - {run: git push, flag: -d --delete --prune, unless: -n}
     - {run: git push, operand: ':.+', unless: -n}
-    - run: gh repo|release delete
+    - run: gh|glab repo|release delete
     - {run: gh api, flag: -X --method, operand: delete}
 
 - id: git-discard/clean
@@ -77,6 +78,7 @@
   instead: List them with git clean -n, or keep them with git stash -u.
   match:
     - {run: git clean, flag: -f --force -d -x -X, unless: -n -i --interactive}
+    - {run: hg|sl purge|clean, unless: -p --print}
 - id: git-discard/reset
   does: throws away uncommitted work
   instead: Use git stash, or restore single files by name.
@@ -86,7 +88,11 @@
     - {run: git checkout, operand: &whole-tree '(\.\.?/?)+ \*? | \* | :/ \.? | :\(top\)', unless: -p --patch}
     - {run: git restore, operand: *whole-tree, unless: -S --staged -p --patch}
     - {run: git restore, operand: *whole-tree, flag: -W --worktree}
-    - {run: git worktree remove, flag: -f --force}
+    - {run: git worktree|submodule remove|deinit, flag: -f --force}
+    - {run: git checkout-index, flag: -f --force, also: -a --all, unless: --prefix}
+    - {run: git read-tree, flag: --reset, also: -u}
+    - {run: svn|hg|sl revert, flag: -R --recursive -a --all}
+    - {run: hg|sl up(date)?|goto, flag: -C --clean}
 - id: git-discard/branch
   does: deletes a branch even if it is not merged
   instead: Use git branch -d, which refuses to lose commits.
@@ -105,6 +111,7 @@
   match:
     - run: git filter-branch|filter-repo
     - run: git reflog expire|delete
+    - {run: git prune, unless: -n}
     - {run: git gc, flag: --prune, operand: now|all}
 
 - id: privilege/root
@@ -233,6 +240,11 @@
     - {run: gpg2?, flag: --export-secret-keys --export-secret-subkeys}
     - {run: security find-(generic|internet)-password, flag: -w -g}
     - run: gh auth token
+    - run: gcloud auth print-\w+-token
+    - run: az account get-access-token
+    - run: aws configure export-credentials
+    - {run: kubectl|oc get secrets?(/.+)?, flag: -o --output, operand: 'yaml | json.* | go-template.*'}
+    - {run: tar|zip|7za?, path: '(^|/) \.(ssh|gnupg|aws) (/|$)', but: '\.pub$'}
 - id: secrets/read-env
   does: prints an env file
   instead: Read its template, or list only the names in it.
@@ -241,19 +253,29 @@
     - {act: read, subject: *env, but: *harmless}
 
 - id: data/drop
-  does: drops or empties a table or a database
+  does: drops, empties or overwrites a table or a database
   instead: Write a migration for the user to run, or work on a copy.
   match:
     - act: sql
       subject: |
         (?:^|;) \s*+ (?: (?:drop|truncate) \s+ [\w"`\[] | alter \s+ table [^;]{0,200} \b drop \s+ column
-                       | delete \s+ from \s+ \S+ \s* (?:;|$) )
+                       | delete \s+ from \s+ \S+ \s* (?: where \s+ (?:1 \s*=\s* 1|true|1) \s* )? (?:;|$)
+                       | update \s+ \S+ \s+ set \b (?: (?! \b where \b ) [^;] )*+ (?:;|$) )
         | \. (?: dropDatabase | drop ) \( | \.deleteMany \( \s* \{ \s* \} \s* \)
     - run: dropdb
     - {run: mysqladmin, operand: drop}
     - run: (redis|valkey)-cli flushall|flushdb
-    - run: rails|rake db:(drop|reset|purge).*
-    - run: prisma migrate reset
+    - {run: pg_restore|mongorestore, flag: -c --clean --drop}
+    # Frameworks and migration tools spell the same few verbs as `db reset`, `db:drop` or `ecto.reset`.
+    - run: rails|rake|mix|heroku|sequelize(-cli)?|typeorm (db|ecto|pg|schema)[:.](drop|reset|purge|wipe|schema:load).*
+    - run: prisma|supabase|diesel|sqlx|turso db|database|migrate reset|drop|destroy
+    - {run: prisma db push, flag: --force-reset --accept-data-loss}
+    - run: dotnet ef database drop
+    - run: flyway|liquibase|dbmate clean|drop(-?all)?
+    - run: alembic downgrade base
+    - run: django-admin|manage\.py flush|reset_db
+    - {run: '(python|py)[\d.]* (.*/)?manage\.py flush|reset_db'}
+    - {run: 'php[\d.]* (.*/)?(artisan|console) migrate:(fresh|reset|refresh)|db:wipe|doctrine:\w+:drop'}
 
 - id: infra/docker
   does: removes images, containers or volumes wholesale
@@ -271,12 +293,15 @@
   match:
     - run: kubectl|oc delete|drain
     - run: k3s|microk8s kubectl delete|drain
+    - run: kind|minikube delete
+    - run: k3d cluster delete
     - run: helm uninstall|delete|del|un
 - id: infra/destroy
   does: tears down managed infrastructure
   instead: Show the plan, and give the user the command.
   match:
-    - run: terraform|tofu|terragrunt|pulumi|cdk|cdktf destroy
+    - run: terraform|tofu|terragrunt|pulumi|cdk|cdktf|vagrant destroy
+    - run: serverless|sls|sst|sam remove|delete
     - run: terragrunt run-all destroy
     - {run: terraform|tofu|terragrunt apply, flag: -destroy --destroy}
     - run: terraform|tofu state|workspace rm|delete
@@ -289,6 +314,8 @@
     - {run: aws s3 rm|sync, flag: --recursive --delete}
     - {run: gcloud|az|doctl|eksctl, operand: delete}
     - {run: gsutil rm, flag: -r -R}
+    - {run: gcloud storage rm, flag: -r -R --recursive}
+    - {run: fly(ctl)?|heroku|wrangler|vercel|netlify|firebase|railway|hcloud|linode-cli, operand: '(\w+:)? (delete|destroy)'}
 
 - id: publish/package
   does: releases or withdraws a package
@@ -310,7 +337,10 @@
     - run: publish-(module|script|psresource)
     - {run: mvnw?, operand: 'deploy(:.+)? | release:perform'}
     - {run: gradlew?, operand: '(.*:)? publish (?!.*local) \w*'}
-    - run: gh release create|upload
+    - run: gh|glab release create|upload
+    - {run: semantic-release|release-it, unless: -d --noop}
+    - {run: goreleaser release, unless: --snapshot --skip}
+    - {run: cargo release, flag: -x --execute}
 - id: publish/image
   does: uploads a container image to a registry
   instead: Build and tag it, and leave the push to the user.
@@ -318,6 +348,8 @@
     - run: docker|podman|nerdctl push
     - run: docker|podman|nerdctl image|compose|manifest push
     - {run: docker build|buildx, flag: --push}
+    - {run: skopeo copy|sync .+ docker://.+}
+    - run: crane|oras|buildah push
 
 - id: unclear/syntax
   does: cannot be parsed, so what it does is unknown

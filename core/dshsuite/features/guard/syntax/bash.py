@@ -152,7 +152,8 @@ class _Reader:
             return word.split()
         if node.type == "string" and self._text(node).endswith(('@"', '@}"', '[@]}"')):
             return word.split()
-        if node.type == "concatenation" and (braces := _BRACES.fullmatch(word)):
+        opens_braces = any(part.type == "word" and "{" in self._text(part) for part in node.children)
+        if node.type == "concatenation" and opens_braces and (braces := _BRACES.fullmatch(word)):
             return [braces[1] + choice + braces[3] for choice in braces[2].split(",")]
         return [word]
 
