@@ -1,21 +1,21 @@
 """Turn the text of a settings file into validated layers, or say exactly what is wrong with it."""
 
 import difflib
+import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Generic
 
 from pydantic import ValidationError
-from ruamel.yaml.error import YAMLError
 
 from dshsuite.config.section import Section, SectionT
+from dshsuite.config.size import excess_of
 from dshsuite.errors import Refusal, UsageError
 from dshsuite.home import yamltext
 from dshsuite.i18n import _
 
 VERSION = 1
-MAX_CHARACTERS = 256_000
 
 
 class InvalidSettings(Refusal):
@@ -34,7 +34,7 @@ class Layers(Generic[SectionT]):
 
 
 def project_folder(name: str) -> Path:
-    return Path(name).expanduser().resolve()
+    return Path(os.path.realpath(Path(name).expanduser()))  # `resolve` raises on a loop of links.
 
 
 def parse(model: type[SectionT], path: Path, text: str, *, of_session: bool = False) -> Layers[SectionT]:
@@ -63,7 +63,7 @@ def parse(model: type[SectionT], path: Path, text: str, *, of_session: bool = Fa
     if not isinstance(projects, dict):
         raise invalid(["projects"], _("should map folders to their settings"))
     for name in map(str, projects):
-        if not Path(name).expanduser().is_absolute():
+        if "\0" in name or not Path(os.path.expanduser(name)).is_absolute():  # noqa: PTH111 - never raises
             raise invalid(["projects", name], _("should be an absolute folder, or start with ~"))
     return Layers(
         validate(own),
@@ -72,13 +72,11 @@ def parse(model: type[SectionT], path: Path, text: str, *, of_session: bool = Fa
 
 
 def load_mapping(path: Path, text: str) -> Any:
-    if len(text) > MAX_CHARACTERS:
-        raise InvalidSettings(path, 1, "", _("longer than {limit:,} characters", limit=MAX_CHARACTERS))
     try:
-        document = yamltext.load(text) if text else None
-    except (YAMLError, ValueError, TypeError, RecursionError) as error:
+        document = _load(text) if text else None
+    except Exception as error:
         mark = getattr(error, "problem_mark", None)
-        reason = getattr(error, "problem", None) or str(error)
+        reason = getattr(error, "problem", None) or str(error) or _("not valid YAML")
         raise InvalidSettings(path, mark.line + 1 if mark else 1, "", reason) from None
     if not isinstance(document, dict | None):
         raise InvalidSettings(path, 1, "", _("should be a mapping of keys to values"))
@@ -88,14 +86,30 @@ def load_mapping(path: Path, text: str) -> Any:
 def parse_value(text: str) -> Any:
     """One value as a person typed it, in YAML."""
     try:
-        return yamltext.load(text)
-    except (YAMLError, ValueError, TypeError, RecursionError) as error:
+        return _load(text)
+    except Exception as error:
         raise UsageError(_("Not a YAML value: {error}", error=getattr(error, "problem", error))) from None
+
+
+def _load(text: str) -> Any:
+    """On odd tags and directives ruamel.yaml raises errors of any kind."""
+    if excess := excess_of(text):
+        raise ValueError(excess)
+    return yamltext.load(text)
 
 
 def format_value(value: Any) -> str:
     """Plain data on one line, as `parse_value` reads it."""
-    return yamltext.dump_inline(value)
+    return yamltext.dump_inline(_whole(value))
+
+
+def _whole(value: Any) -> Any:
+    """300 for 300.0."""
+    if isinstance(value, dict):
+        return {key: _whole(each) for key, each in value.items()}
+    if isinstance(value, list):
+        return list(map(_whole, value))
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def spelling(mapping: dict[Any, Any], key: str) -> Any:

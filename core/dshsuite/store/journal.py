@@ -46,7 +46,8 @@ class Journal(Tables):
         self, session: str | None, kind: str, text: Phrase, level: Level = "info", **detail: object
     ) -> int:
         """Returns its id, or on a full disk 0. `session` is None for what concerns a whole host."""
-        encode, entry = msgspec.json.encode, 0
+        encode = msgspec.json.encode
+        entry: int = 0
         with self.db.if_possible():
             entry = self.db.value(
                 "INSERT INTO journal VALUES (NULL, ?, ?, ?, ?, ?, ?, 1) RETURNING id",
