@@ -10,7 +10,7 @@ from dshsuite.config.parse import Layers, parse
 from dshsuite.config.section import SectionT
 from dshsuite.errors import Refusal
 from dshsuite.home.files import read_text, signature
-from dshsuite.i18n import _
+from dshsuite.i18n import _, current_language
 
 SAVE_GLANCES, SAVE_PAUSE = 10, 0.01
 """An editor empties a file, or moves it away, a moment before it writes the new text."""
@@ -26,15 +26,17 @@ class SettingsFile(Generic[SectionT]):
         self._last_good = last_good
         self._of_session = of_session
         self._signature: str | None = None
+        self._language = current_language()
+        """That of `problem`, which an engine tells both people and models."""
         self._uncopied = ""
         """The last good text, if there was no room for a copy."""
 
     def refresh(self) -> str:
         """Bring `layers` up to date, and return the file's signature."""
         current = signature(self.path)
-        if current != self._signature:
+        if current != self._signature or (self.problem and self._language != current_language()):
             self._load(current)
-            self._signature = current
+            self._signature, self._language = current, current_language()
         return current
 
     def read(self) -> str:

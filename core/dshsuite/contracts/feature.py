@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -9,12 +10,14 @@ from msgspec.structs import astuple
 
 from dshsuite.config.layered import Config
 from dshsuite.config.section import SectionT
+from dshsuite.config.ui import UiSettings
 from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.calls import CallModel, Reply
 from dshsuite.contracts.catalog import Catalog
 from dshsuite.contracts.hooks import UsageReported
 from dshsuite.contracts.ports import Bus, Host
 from dshsuite.home import Home
+from dshsuite.i18n import speaking
 from dshsuite.store.database import Database
 from dshsuite.store.journal import Journal
 from dshsuite.store.side_calls import SideCall, SideCalls
@@ -32,6 +35,10 @@ class Services:
     host: Host
     bus: Bus
     clock: Callable[[], float] = time.time
+
+    def for_user(self) -> AbstractContextManager[None]:
+        """Word texts in the user's language. All else is in English, as a model may read it."""
+        return speaking(self.config.section(UiSettings).language)
 
 
 class Feature:

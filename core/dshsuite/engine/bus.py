@@ -6,6 +6,7 @@ import logging
 import sqlite3
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Coroutine
+from contextvars import Context
 from typing import Any
 
 from dshsuite.contracts.agent import Agent
@@ -93,7 +94,7 @@ class FeatureBus:
             except Exception as error:
                 self._report(getattr(work, "__qualname__", "a task"), error, None)
 
-        task = asyncio.create_task(guarded())
+        task = asyncio.create_task(guarded(), context=Context())  # Not in the language of a command.
         self._background.add(task)
         task.add_done_callback(self._background.discard)
 

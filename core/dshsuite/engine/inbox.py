@@ -5,7 +5,7 @@ import msgspec
 from dshsuite.contracts.messages import Request
 from dshsuite.engine.bus import FeatureBus
 from dshsuite.errors import Refusal, UsageError
-from dshsuite.i18n import _
+from dshsuite.i18n import _, speaking
 from dshsuite.store.requests import Claimed, Outcome, Requests
 
 
@@ -25,10 +25,11 @@ class Inbox:
             self._bus.spawn(self._serve(request))
 
     async def _serve(self, request: Claimed) -> None:
-        try:
-            outcome = Outcome(True, msgspec.json.encode(await self._perform(request)))
-        except Exception as error:
-            outcome = Outcome(False, msgspec.json.encode(str(error) or type(error).__name__))
+        with speaking(request.language):
+            try:
+                outcome = Outcome(True, msgspec.json.encode(await self._perform(request)))
+            except Exception as error:
+                outcome = Outcome(False, msgspec.json.encode(str(error) or type(error).__name__))
         self._requests.settle(request.id, outcome)
 
     async def _perform(self, request: Claimed) -> object:

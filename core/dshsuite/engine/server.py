@@ -7,6 +7,7 @@ import sys
 from typing import Any, BinaryIO, NoReturn
 
 import msgspec
+from msgspec.structs import replace
 from watchfiles import awatch
 
 from dshsuite.config.layered import Config
@@ -101,11 +102,19 @@ class Engine:
             del self.bus.agents[agent.id]
             await self.bus.ask(AgentStopped(), agent)
             return None
-        if topic in ("RunCommand", "RunTool"):
+        if topic == "RunTool":
             invocation = msgspec.json.decode(data, type=Invocation)
-            run = self.bus.run_command if topic == "RunCommand" else self.bus.run_tool
-            return await run(agent, invocation.name, invocation.input)
+            return await self.bus.run_tool(agent, invocation.name, invocation.input)
+        if topic == "RunCommand":
+            return await self._run_command(agent, msgspec.json.decode(data, type=Invocation))
         return await self.bus.ask(msgspec.json.decode(data, type=self.bus.hooks[topic]), agent)
+
+    async def _run_command(self, agent: Agent, invocation: Invocation) -> str:
+        with self.services.for_user():
+            try:
+                return await self.bus.run_command(agent, invocation.name, invocation.input)
+            except Refusal as refusal:
+                raise Refusal(str(refusal)) from None  # A phrase is worded here, while the language holds.
 
     async def _greet(self, hello: Hello) -> Welcome:
         if hello.protocol != PROTOCOL:
@@ -118,7 +127,9 @@ class Engine:
         if hello.fault:
             self.bus.spawn(self._journal_restart(hello.fault))
         bus = self.bus
-        return Welcome(list(bus.hooks), list(bus.commands.values()), list(bus.tools.values()), bus.prompts)
+        with self.services.for_user():
+            commands = [replace(spec, description=_(spec.description)) for spec in bus.commands.values()]
+        return Welcome(list(bus.hooks), commands, list(bus.tools.values()), bus.prompts)
 
     async def _open(self, agent: Agent) -> None:
         if agent.id not in self.bus.agents:

@@ -4,6 +4,7 @@ import time
 
 from msgspec import Struct
 
+from dshsuite.i18n import current_language
 from dshsuite.store.database import Schema, Tables
 
 KEEP_FOR = 3_600
@@ -14,6 +15,8 @@ class Claimed(Struct, frozen=True):
     session: str | None
     topic: str
     payload: bytes
+    language: str
+    """That of whoever waits for the answer."""
 
 
 class Outcome(Struct, frozen=True):
@@ -29,7 +32,7 @@ class Requests(Tables):
             """
             CREATE TABLE requests (
                 id INTEGER PRIMARY KEY AUTOINCREMENT, host INTEGER NOT NULL, session TEXT,
-                topic TEXT NOT NULL, payload BLOB NOT NULL, expires_at REAL NOT NULL,
+                topic TEXT NOT NULL, payload BLOB NOT NULL, language TEXT NOT NULL, expires_at REAL NOT NULL,
                 state TEXT NOT NULL DEFAULT 'open', answer BLOB
             )
             """,
@@ -39,9 +42,9 @@ class Requests(Tables):
     def post(self, host: int, session: str | None, topic: str, payload: bytes, expires_at: float) -> int:
         self.db.execute("DELETE FROM requests WHERE expires_at < ?", time.time() - KEEP_FOR)
         request: int = self.db.value(
-            "INSERT INTO requests (host, session, topic, payload, expires_at) VALUES (?, ?, ?, ?, ?)"
-            " RETURNING id",
-            *(host, session, topic, payload, expires_at),
+            "INSERT INTO requests (host, session, topic, payload, language, expires_at)"
+            " VALUES (?, ?, ?, ?, ?, ?) RETURNING id",
+            *(host, session, topic, payload, current_language(), expires_at),
         )
         return request
 
@@ -51,7 +54,7 @@ class Requests(Tables):
             return []  # Without taking the write lock.
         rows = self.db.execute(
             "UPDATE requests SET state = 'claimed' WHERE host = ? AND state = 'open' AND expires_at > ?"
-            " RETURNING id, session, topic, payload",
+            " RETURNING id, session, topic, payload, language",
             *(host, time.time()),
         )
         return [Claimed(*row) for row in sorted(rows)]

@@ -6,7 +6,7 @@ from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.feature import Feature, Services
 from dshsuite.features.graded.decisions import forked
 from dshsuite.features.graded.guides import Guides
-from dshsuite.features.graded.labels import stage_label
+from dshsuite.features.graded.labels import stage_phrase
 from dshsuite.features.graded.progress import need_of
 from dshsuite.features.graded.run import Run
 from dshsuite.features.graded.settings import GradedSettings
@@ -98,7 +98,7 @@ class Desk:
             before, opened.run = opened.run, run
             self.show_need(agent)
             if run.stage != before.stage:
-                self.record(agent, phrase("graded stage: {stage}", stage=stage_label(run.stage)))
+                self.record(agent, phrase("graded stage: {stage}", stage=stage_phrase(run.stage)))
 
     def note(self, opened: OpenRun, kind: Happening, key: str) -> None:
         self.runs.note(opened.id, kind, key)

@@ -11,7 +11,7 @@ from dshsuite.contracts.hooks import AgentStarted, WantsOriginals
 from dshsuite.contracts.questions import Delegate
 from dshsuite.errors import Refusal
 from dshsuite.features.graded.desk import Part
-from dshsuite.features.graded.labels import outcome_label, verdict_label
+from dshsuite.features.graded.labels import outcome_phrase, verdict_phrase
 from dshsuite.features.graded.messages import RunCheck
 from dshsuite.features.graded.run import CheckResult, Group, Item, Node, Ruling, Verdict
 from dshsuite.features.graded.store import CheckRun
@@ -52,7 +52,7 @@ class Examiner(Part):
                     number, CheckRun(self.services.clock(), node.key if node else None, result)
                 )
             if result.outcome != "passed":
-                outcome = outcome_label(result)
+                outcome = outcome_phrase(result)
                 text = phrase("check {command}: {outcome}", command=one_line(command, 60), outcome=outcome)
                 self.desk.record(agent, text, "warning")
         return results
@@ -87,7 +87,7 @@ class Examiner(Part):
             issues=tuple(filter(None, map(str.strip, review.issues))),
             model=child.route.model if child.route else None,
         )
-        label = verdict_label(len(node.verdicts) + 1, verdict)
+        label = verdict_phrase(len(node.verdicts) + 1, verdict)
         text = phrase("red team on {title}, {verdict}", title=node.title, verdict=label)
         self.desk.record(agent, text, "info" if review.verdict == "pass" else "warning")
         return verdict

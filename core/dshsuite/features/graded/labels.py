@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from dshsuite.features.graded.audit import Audit
 from dshsuite.features.graded.effort import chart, is_falling
 from dshsuite.features.graded.run import CheckResult, Stage, Verdict
-from dshsuite.i18n import _
+from dshsuite.i18n import Phrase, _, phrase
 
 
 class Figure(NamedTuple):
@@ -15,36 +15,48 @@ class Figure(NamedTuple):
     tone: Literal["success", "warning", "error"] | None = None
 
 
-def stage_label(stage: Stage) -> str:
+def stage_phrase(stage: Stage) -> Phrase:
     return {
-        "off": _("off"),
-        "brainstorm": _("brainstorm"),
-        "l1-edit": _("groups"),
-        "l2-edit": _("items"),
-        "review": _("review"),
-        "develop": _("develop"),
-        "final": _("final"),
-        "finished": _("finished"),
+        "off": phrase("off"),
+        "brainstorm": phrase("brainstorm"),
+        "l1-edit": phrase("groups"),
+        "l2-edit": phrase("items"),
+        "review": phrase("review"),
+        "develop": phrase("develop"),
+        "final": phrase("final"),
+        "finished": phrase("finished"),
     }[stage]
 
 
-def outcome_label(result: CheckResult) -> str:
+def outcome_phrase(result: CheckResult) -> Phrase:
     if result.outcome == "timeout":
-        return _("timed out")
+        return phrase("timed out")
     if result.outcome == "blocked":
-        return _("could not run")
-    return _("exit {code}", code=result.exit_code)
+        return phrase("could not run")
+    return phrase("exit {code}", code=result.exit_code)
+
+
+def verdict_phrase(number: int, verdict: Verdict) -> Phrase:
+    model = verdict.model or "?"
+    judge = {
+        "reviewer": phrase("reviewer {model}", model=model),
+        "self": phrase("{model} on its own work", model=model),
+        "user": phrase("the user"),
+    }[verdict.by]
+    ruling = phrase("pass") if verdict.verdict == "pass" else phrase("reject")
+    return phrase("round {number}, {judge}: {ruling}", number=number, judge=judge, ruling=ruling)
+
+
+def stage_label(stage: Stage) -> str:
+    return str(stage_phrase(stage))
+
+
+def outcome_label(result: CheckResult) -> str:
+    return str(outcome_phrase(result))
 
 
 def verdict_label(number: int, verdict: Verdict) -> str:
-    model = verdict.model or "?"
-    judge = {
-        "reviewer": _("reviewer {model}", model=model),
-        "self": _("{model} on its own work", model=model),
-        "user": _("the user"),
-    }[verdict.by]
-    ruling = _("pass") if verdict.verdict == "pass" else _("reject")
-    return _("round {number}, {judge}: {ruling}", number=number, judge=judge, ruling=ruling)
+    return str(verdict_phrase(number, verdict))
 
 
 def audit_figures(audit: Audit, chart_width: int = 40) -> Iterator[Figure]:

@@ -108,13 +108,14 @@ class Guard(Feature):
 
     async def _ask_user(self, agent: Agent, finding: Finding) -> Ruling:
         fence = "`" * (3 + finding.text.count("```") * 3)
-        question = AskConsent(
-            header=_("Guard"),
-            question=_("Allow {command}? It {does}.", command=finding.command, does=finding.rule.does),
-            detail=printable(f"{fence}\n{finding.text}\n{fence}"),
-            yes=_("Allow once"),
-            no=_("Deny"),
-        )
+        with self.services.for_user():
+            question = AskConsent(
+                header=_("Guard"),
+                question=_("Allow {command}? It {does}.", command=finding.command, does=_(finding.rule.does)),
+                detail=printable(f"{fence}\n{finding.text}\n{fence}"),
+                yes=_("Allow once"),
+                no=_("Deny"),
+            )
         try:
             async with asyncio.timeout(self.settings(GuardSettings, agent).ask_timeout):
                 consent = await self.host.call(question, agent)

@@ -23,7 +23,7 @@ from dshsuite.features.plugins.package import Package, read_package
 from dshsuite.features.plugins.settings import PluginSettings
 from dshsuite.features.plugins.store import JOURNAL_KIND, Plugin, PluginStore, pick_name
 from dshsuite.home.patch import PatchFile
-from dshsuite.i18n import Phrase, _, phrase
+from dshsuite.i18n import Phrase, _, phrase, speaking
 from dshsuite.store.journal import Level
 from dshsuite.text import one_line
 
@@ -60,7 +60,9 @@ class Injector(Feature):
     async def reread(self, plugin: Plugin) -> Package:
         package = await self.read(Path(plugin.folder), plugin.name)
         if package.name != plugin.name:
-            renamed = Refusal(_("it is now called {name}. Remove it and inject it again.", name=package.name))
+            renamed = Refusal(
+                phrase("it is now called {name}. Remove it and inject it again.", name=package.name)
+            )
             raise self._failure(plugin.name, renamed)
         return package
 
@@ -125,7 +127,8 @@ class Injector(Feature):
     def _failure(self, name: str, error: Exception, *, counts: bool = True) -> Refusal:
         """Count and journal an attempt that came to nothing."""
         if counts:
-            self.store.fail(self.host.profile, name, str(error))
+            with speaking("en"):  # A model may read it.
+                self.store.fail(self.host.profile, name, str(error))
         text = self._note(phrase("{name} was not loaded: {error}", name=name, error=error), "error")
         if counts and (running := self.running(name)) and running.state == "active":
             text = _("{text}\nIts earlier code is still running.", text=text)

@@ -12,7 +12,7 @@ from typing import Any
 from msgspec import Struct
 
 from dshsuite.errors import Refusal
-from dshsuite.i18n import _
+from dshsuite.i18n import phrase
 
 MANIFEST = "package.json"
 DEPENDENCIES = "node_modules"
@@ -68,21 +68,23 @@ def walk(folder: Path) -> Iterator[Path]:
             if not name.startswith(".") and not name.endswith("~"):
                 count += 1
                 if count > MAX_FILES:
-                    raise Refusal(_("{path} holds more than {limit} files.", path=folder, limit=MAX_FILES))
+                    raise Refusal(
+                        phrase("{path} holds more than {limit} files.", path=folder, limit=MAX_FILES)
+                    )
                 yield Path(parent, name)
 
 
 def read_package(folder: Path, *, follow_links: bool = True) -> Package:
     if not folder.is_dir():
-        raise Refusal(_("{path} is not a folder.", path=folder))
+        raise Refusal(phrase("{path} is not a folder.", path=folder))
     if not (folder / MANIFEST).is_file():
-        raise Refusal(_("{path} has no package.json.", path=folder))
+        raise Refusal(phrase("{path} has no package.json.", path=folder))
     paths = list(walk(folder))
     if link := next((path for path in paths if path.is_symlink() and not follow_links), None):
-        raise Refusal(_("{path} is a link. Put the file itself there.", path=link))
+        raise Refusal(phrase("{path} is a link. Put the file itself there.", path=link))
     stats = {path: path.stat() for path in paths if path.is_file()}
     if sum(stat.st_size for stat in stats.values()) > MAX_BYTES:
-        raise Refusal(_("{path} holds more than {limit} MB.", path=folder, limit=MAX_BYTES // 10**6))
+        raise Refusal(phrase("{path} holds more than {limit} MB.", path=folder, limit=MAX_BYTES // 10**6))
     files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in stats}
     files[MANIFEST] = files.get(MANIFEST, b"").removeprefix(
         b"\xef\xbb\xbf"
@@ -96,11 +98,11 @@ def _parse_manifest(path: Path, content: bytes) -> dict[str, Any]:
     try:
         manifest = json.loads(content.decode())
     except (ValueError, RecursionError) as error:
-        raise Refusal(_("{path} is not valid JSON: {error}", path=path, error=error)) from None
+        raise Refusal(phrase("{path} is not valid JSON: {error}", path=path, error=error)) from None
     if not isinstance(manifest, dict) or not manifest.get("name"):
-        raise Refusal(_("{path} gives no name.", path=path))
+        raise Refusal(phrase("{path} gives no name.", path=path))
     if not isinstance(manifest["name"], str) or not _NAME.fullmatch(manifest["name"]):
-        raise Refusal(_("{name} is not a valid package name.", name=repr(manifest["name"])))
+        raise Refusal(phrase("{name} is not a valid package name.", name=repr(manifest["name"])))
     return manifest
 
 
@@ -117,12 +119,14 @@ def _check_browser_half(manifest: dict[str, Any], files: Files) -> bool:
     export = field_at(manifest, "exports", "./client")
     bundle = field_at(export, "default") or export
     if not isinstance(bundle, str):
-        raise Refusal(_("package.json declares dsh.client, but exports no ./client."))
+        raise Refusal(phrase("package.json declares dsh.client, but exports no ./client."))
     content = files.get(bundle.removeprefix("./"))
     if content is None:
-        raise Refusal(_("The browser half {path} is missing. Build it first.", path=bundle))
+        raise Refusal(phrase("The browser half {path} is missing. Build it first.", path=bundle))
     if b"__ModuleLoader__" not in content:
-        raise Refusal(_("The browser half {path} does not call window.__ModuleLoader__.load.", path=bundle))
+        raise Refusal(
+            phrase("The browser half {path} does not call window.__ModuleLoader__.load.", path=bundle)
+        )
     return True
 
 

@@ -52,7 +52,8 @@ class Steering(Feature):
 
     @on(ApprovalAsked)
     async def ask_approval(self, agent: Agent, hook: ApprovalAsked) -> Outcome:
-        ask = asks.approval(hook.id, hook.tool, hook.reason, hook.arguments)
+        with self.services.for_user():
+            ask = asks.approval(hook.id, hook.tool, hook.reason, hook.arguments)
         (choice,) = await self._await_answer(agent, ask)
         if choice.custom:  # DSH passes on no words with a refusal.
             await self.host.call(Deliver(choice.custom, from_user=True), agent)
