@@ -1,6 +1,7 @@
 """The actions and read models that the panel and the CLI share."""
 
 import os
+import sqlite3
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
@@ -36,7 +37,8 @@ class Control:
     def db(self) -> Database:
         path = self.home.state_file
         if self._can_write(self.home.suite) and not self.readonly:
-            return open_sound(path, thorough=False)
+            with suppress(OSError, sqlite3.Error):  # The disk is full, or on Windows the file is in use.
+                return open_sound(path, thorough=False)
         return Database(path if os.access(self.home.suite, os.W_OK) or path.exists() else None)
 
     @cached_property

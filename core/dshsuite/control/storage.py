@@ -2,7 +2,6 @@
 
 import shutil
 import sqlite3
-import time
 from collections.abc import Iterator
 from contextlib import suppress
 
@@ -13,7 +12,6 @@ from dshsuite.i18n import _
 from dshsuite.store.recovery import open_sound, set_aside_copies
 
 LOW_SPACE_BYTES = 20_000_000
-REPORTED_SECONDS = 7 * 86_400
 
 
 def mend_state(control: Control) -> None:
@@ -33,8 +31,5 @@ def check_storage(control: Control) -> Iterator[Finding]:
                 "disk", "error", text, _("Settings and check-ins cannot be saved. Free some space.")
             )
         for copy in set_aside_copies(home.state_file)[-1:]:
-            if time.time() - copy.stat().st_ctime < REPORTED_SECONDS:
-                text = _(
-                    "state.db was damaged, and is kept as {path}. What was readable is in use.", path=copy
-                )
-                yield Finding("state", "warning", text, _("Delete that copy to dismiss this."))
+            text = _("state.db was damaged, and is kept as {path}. What was readable is in use.", path=copy)
+            yield Finding("state", "warning", text, _("Delete the damaged copies to dismiss this."))
