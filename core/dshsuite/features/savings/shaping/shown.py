@@ -1,9 +1,9 @@
 """What an agent has been shown and still has in its context, kept as hashes of lines."""
 
+import itertools
 from array import array
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import compress
 from typing import NamedTuple
 
 MAX_LINES = 120_000
@@ -13,6 +13,7 @@ LINE_BYTES = 80
 SHINGLE = 3
 STRIDE = 2
 """Only each so many shingles of a passage are indexed. A match is extended backwards."""
+PLACES = 2**24
 UNKNOWN = 0
 
 
@@ -24,7 +25,11 @@ def _shingles(hashes: Sequence[int]) -> list[int]:
     return list(map(hash, zip(hashes, hashes[1:], hashes[2:], strict=False)))
 
 
-@dataclass(eq=False, slots=True)
+def _indexed(hashes: Sequence[int]) -> list[int]:
+    return list(map(hash, zip(hashes[::STRIDE], hashes[1::STRIDE], hashes[2::STRIDE], strict=False)))
+
+
+@dataclass(slots=True)
 class Passage:
     """Consecutive lines that one result, or its call, shows in full."""
 
@@ -67,8 +72,10 @@ class Shown:
     def __init__(self) -> None:
         self.size = 0
         self._views: dict[Hashable, View] = {}
-        self._passages: dict[Passage, None] = {}
-        self._index: dict[int, tuple[Passage, int]] = {}
+        self._passages: dict[int, Passage] = {}
+        self._index: dict[int, int] = {}
+        """A shingle's place, as passage number * `PLACES` + position. Tuples would wake the collector."""
+        self._numbers = itertools.count()
 
     def view(self, subject: Hashable) -> View | None:
         return self._views.get(subject)
@@ -87,7 +94,8 @@ class Shown:
         """The runs of `hashes` that results about other subjects show."""
 
         def locate(shingle: int) -> _Place:
-            passage, position = self._index[shingle]
+            number, position = divmod(self._index[shingle], PLACES)
+            passage = self._passages[number]
             return passage.hashes, position, passage
 
         runs = _runs(hashes, self._index, locate)
@@ -96,10 +104,11 @@ class Shown:
     def add_passage(self, key: int, subject: Hashable, label: str, hashes: list[int]) -> None:
         if len(hashes) <= SHINGLE:
             return
-        passage = Passage(key, subject, label, array("q", hashes))
-        self._passages[passage] = None
-        shingles = _shingles(hashes)
-        self._index.update({shingles[at]: (passage, at) for at in range(0, len(shingles), STRIDE)[::-1]})
+        number = next(self._numbers)
+        self._passages[number] = Passage(key, subject, label, array("q", hashes))
+        shingles = _indexed(hashes)
+        places = range(number * PLACES, (number + 1) * PLACES, STRIDE)[: len(shingles)]
+        self._index.update(zip(reversed(shingles), reversed(places), strict=True))
         self.size += len(hashes) + ENTRY_LINES
 
     def set_view(self, subject: Hashable, view: View | None) -> None:
@@ -112,8 +121,8 @@ class Shown:
     def lose(self, keys: Collection[int]) -> None:
         """These results are no longer whole in the context."""
         lost = set(keys)
-        for passage in [passage for passage in self._passages if passage.key in lost]:
-            self._drop(passage)
+        for number in [number for number, passage in self._passages.items() if passage.key in lost]:
+            self._drop(number)
         for subject, view in list(self._views.items()):
             if not lost.isdisjoint(view.keys):
                 lines = zip(view.hashes, view.keys, strict=True)
@@ -129,11 +138,11 @@ class Shown:
             if len(self._views) > len(self._passages):
                 self.set_view(next(iter(self._views)), None)
 
-    def _drop(self, passage: Passage) -> None:
-        del self._passages[passage]
+    def _drop(self, number: int) -> None:
+        passage = self._passages.pop(number)
         self.size -= len(passage.hashes) + ENTRY_LINES
-        for shingle in _shingles(passage.hashes)[::STRIDE]:
-            if (entry := self._index.get(shingle)) and entry[0] is passage:
+        for shingle in _indexed(passage.hashes):
+            if self._index.get(shingle, -1) // PLACES == number:
                 del self._index[shingle]
 
 
@@ -141,7 +150,9 @@ def repeats_within(hashes: list[int]) -> list[Run]:
     """The runs that stand further up in the same lines."""
     shingles = _shingles(hashes)
     index = dict(zip(reversed(shingles), range(len(shingles) - 1, -1, -1), strict=True))
-    again = {shingles[at] for at in compress(range(len(shingles)), hashes) if index[shingles[at]] != at}
+    again = {
+        shingles[at] for at in itertools.compress(range(len(shingles)), hashes) if index[shingles[at]] != at
+    }
     if not again:
         return []
     firsts = {index[shingle] + offset for shingle in again for offset in range(SHINGLE)}
@@ -153,7 +164,7 @@ def _runs(hashes: list[int], index: Collection[int], locate: Callable[[int], _Pl
     """Greedy matches from the top. Each line is passed at most twice."""
     done, count = 0, len(hashes)
     shingles = _shingles(hashes)
-    for at in compress(range(count), map(index.__contains__, shingles)):
+    for at in itertools.compress(range(count), map(index.__contains__, shingles)):
         if at < done or hashes[at] == UNKNOWN:
             continue
         known, there, passage = locate(shingles[at])
