@@ -24,6 +24,7 @@ import psutil
 from bench._figures import Figure, percentile
 from bench._homes import Original, append, originals
 from dshsuite.control import Control
+from dshsuite.control.first_run import end_first_run
 from dshsuite.control.sessions import list_sessions
 from dshsuite.home import Home
 from dshsuite.i18n import phrase
@@ -98,6 +99,7 @@ class Terminal:
 def run() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory(prefix="dshsuite-bench-") as folder:
         home, corpus = Home(Path(folder)), originals()
+        end_first_run(Control(home))
         _add_sessions(home, corpus, 1_000)
         yield from _start(home)
         _add_sessions(home, corpus, 9_000)

@@ -30,7 +30,7 @@ async def test_a_read_only_panel_changes_nothing(web):
     async with open_panel(web.sandbox.home, readonly=True) as panel:
         await panel.select(session)
         await panel.press("s")
-        await panel.shows("read-only")
+        await panel.tells("This panel is read-only.")
     assert not web.sandbox.home.session_config(session).exists()
 
 
@@ -41,9 +41,3 @@ async def test_without_the_adapter_the_panel_offers_to_install_it(sandbox):
         assert installed_entry(sandbox.home) is None
         await panel.press("I", "tab", "enter")
         await panel.until(lambda: installed_entry(sandbox.home) and "not installed" not in panel.text)
-
-
-async def test_help_lists_the_keys(sandbox):
-    async with open_panel(sandbox.home) as panel:
-        await panel.press("question_mark")
-        await panel.shows("every request on the strong tier", "undo", "next row")

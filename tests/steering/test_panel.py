@@ -107,9 +107,10 @@ async def test_a_readonly_panel_offers_no_steering(web):
         assert not panel.app.screen.is_modal
         assert "message" not in footer(panel)
         await panel.press("colon")
-        await panel.shows("filter")
+        await panel.shows("narrow the list")
         assert "/stop" not in panel.text
-        assert "stop the turn" not in panel.text
+        await panel.press(*"stop")
+        await panel.shows("stop the turn  This panel is read-only.")
 
 
 async def test_roots_alert_once_and_history_stays_quiet(web, monkeypatch):

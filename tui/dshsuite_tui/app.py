@@ -1,15 +1,19 @@
 """The panel: its views, the data that they share, and how they act."""
 
 import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
 from textual import work
+from textual.actions import ActionParseResult
+from textual.app import App
 from textual.binding import Binding, BindingType
+from textual.dom import DOMNode
 from textual.message import Message
 from textual.reactive import var
+from textual.screen import Screen
 
 from dshsuite.control import Control
 from dshsuite.control.steering import attending, send
@@ -20,9 +24,7 @@ from dshsuite_tui.alerts import Announcer
 from dshsuite_tui.appearance import ThemedApp
 from dshsuite_tui.feed import Feed, Snapshot
 from dshsuite_tui.screens import VIEWS
-from dshsuite_tui.screens.dialogs import Confirm
-from dshsuite_tui.screens.help import HelpScreen
-from dshsuite_tui.screens.reply import ReplyScreen
+from dshsuite_tui.widgets.table import RowTable
 
 if TYPE_CHECKING:
     from dshsuite.config.layered import Change
@@ -42,13 +44,18 @@ class SuiteApp(ThemedApp):
     BINDINGS: ClassVar[list[BindingType]] = [
         *(
             Binding(
-                str(number), f"switch_mode('{view.name}')", view.title, show=False, id=f"view.{view.name}"
+                str(number),
+                f"open_view('{view.name}')",
+                _("go to {view}", view=view.title),
+                show=False,
+                id=f"view.{view.name}",
             )
             for number, view in enumerate(VIEWS, 1)
         ),
-        Binding("z", "undo", _("undo"), id="undo"),
+        Binding("z", "undo", _("undo"), tooltip=_("undo the last change of a setting"), id="undo"),
         Binding("I", "install", _("install into DSH"), show=False, id="install"),
-        Binding("colon", "command_palette", _("commands"), id="palette"),
+        Binding("W", "setup", _("set up step by step"), show=False, id="setup"),
+        Binding("colon", "command_palette", _("commands"), tooltip=_("find an action by name"), id="palette"),
         Binding("question_mark", "help", _("help"), id="help"),
         Binding("q", "quit", _("quit"), id="quit"),
         Binding("ctrl+c", "quit", _("quit"), show=False, priority=True),
@@ -66,9 +73,10 @@ class SuiteApp(ThemedApp):
         def can_replace(self, message: Message) -> bool:
             return isinstance(message, SuiteApp.SnapshotTaken)
 
-    def __init__(self, control: Control, *, demo: bool = False) -> None:
+    def __init__(self, control: Control, *, demo: bool = False, first_run: bool = False) -> None:
         super().__init__(control)
         self.demo = demo
+        self._is_first_run = first_run
         self.feed = Feed(control, lambda snapshot: self.post_message(self.SnapshotTaken(snapshot)))
         self._undo_stack: list[tuple[Change, str]] = []
         self._announcer = Announcer(self)
@@ -81,6 +89,8 @@ class SuiteApp(ThemedApp):
 
     def on_mount(self) -> None:
         self._run_feed()
+        if self._is_first_run:
+            self.action_setup()
 
     def on_unmount(self) -> None:
         self.feed.stop()
@@ -108,14 +118,14 @@ class SuiteApp(ThemedApp):
         except (Refusal, OSError, sqlite3.Error) as error:
             self.warn(str(error))
 
-    def save(self, edit: "Callable[[], Change]", description: str) -> None:
-        """Make an edit to the settings, say so, and let `z` undo it."""
+    def save(self, edit: "Callable[[], Change]", description: str) -> bool:
+        """Make an edit to the settings, say so, and let `z` undo it. Returns whether it was made."""
         with self.reporting_refusals():
             self.control.require_writable()
             self._undo_stack.append((edit(), description))
-            self.feed.hurry()
-            self.clear_notifications()
-            self.tell(description)
+            self._announce_change(description)
+            return True
+        return False
 
     @work(thread=True, group="requests")
     def perform(self, action: Callable[[], str | None]) -> None:
@@ -144,14 +154,60 @@ class SuiteApp(ThemedApp):
     def confirm(self, question: str, verb: str, action: Callable[[], object]) -> None:
         """Call `action` if the user agrees."""
 
+        from dshsuite_tui.screens.dialogs import Confirm
+
         def answered(agreed: bool | None) -> None:
             if agreed:
                 action()
 
         self.push_screen(Confirm(question, verb), answered)
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        return not (self.control.readonly and action in ("undo", "install"))
+    def obstacles(self) -> dict[str, str]:
+        """By action of the current view: why it cannot be used now."""
+        from dshsuite_tui.screens.base import SuiteScreen  # It imports this module.
+
+        view = next(screen for screen in reversed(self.screen_stack) if isinstance(screen, SuiteScreen))
+        found = view.obstacles() | ({} if self._undo_stack else {"undo": _("Nothing to undo.")})
+        try:
+            self.control.require_writable()
+        except Refusal as refusal:
+            found |= dict.fromkeys({*view.WRITING_ACTIONS, "undo", "install"}, str(refusal))
+        return found
+
+    async def run_action(
+        self,
+        action: "str | ActionParseResult",
+        default_namespace: DOMNode | None = None,
+        namespaces: Mapping[str, DOMNode] | None = None,
+    ) -> bool:
+        """Every key, click and palette entry comes through here, so none is refused in silence."""
+        owner = default_namespace or self
+        if (
+            isinstance(action, str)
+            and isinstance(owner, App | Screen | RowTable)
+            and not self.screen.is_modal
+        ):
+            name, reason = action.partition("(")[0], None
+            with self.reporting_refusals():
+                reason = self.obstacles().get(name)
+            if reason and owner.check_action(name, ()):
+                self.drop_typeahead()
+                self.clear_notifications()
+                self.tell(reason)
+                return True
+        return await super().run_action(action, default_namespace, namespaces)
+
+    def action_open_view(self, name: str) -> None:
+        """On the view that is open already, this leads back to its first screen."""
+        while name == self.current_mode and len(self.screen_stack) > 1:
+            self.pop_screen()
+        self.switch_mode(name)
+
+    def action_setup(self) -> None:
+        from dshsuite_tui.screens.setup import SetupScreen
+
+        if not isinstance(self.screen, SetupScreen):
+            self.push_screen(SetupScreen())
 
     def action_command_palette(self) -> None:
         from dshsuite_tui.palette import Palette
@@ -160,32 +216,40 @@ class SuiteApp(ThemedApp):
             self.push_screen(Palette(self.selected_session))
 
     def action_help(self) -> None:
-        self.push_screen(HelpScreen(list(self.screen.active_bindings.values())))
+        from dshsuite_tui.screens.help import HelpScreen
+
+        self.push_screen(HelpScreen(self.screen, self.obstacles()))
 
     def action_install(self) -> None:
         def add_adapter() -> str:
-            from dshsuite.control.install import install  # Slow to import, and rarely needed.
+            # Slow to import, and rarely needed.
+            from dshsuite.control.adoption import adopt_settings
+            from dshsuite.control.install import install
 
-            install(self.control)
-            return _("Installed. A running web profile loads it by itself; restart any other DSH.")
+            adopted = adopt_settings(self.control) if install(self.control) else []
+            done = _("Installed. A running web profile loads it by itself; restart any other DSH.")
+            return "\n".join([done, *adopted])
 
         path = self.control.home.patch_file
         question = _("Add dshsuite to {path}? Sessions will be routed by tier.", path=path)
         self.confirm(question, _("Install"), lambda: self.perform(add_adapter))
 
     def action_undo(self) -> None:
-        if not self._undo_stack:
-            self.tell(_("Nothing to undo."))
-            return
         with self.reporting_refusals():
             change, description = self._undo_stack[-1]
             self.control.config.undo(change)
             self._undo_stack.pop()
-            self.feed.hurry()
-            self.clear_notifications()
-            self.tell(_("Undone: {description}", description=description))
+            self._announce_change(_("Undone: {description}", description=description))
+
+    def _announce_change(self, description: str) -> None:
+        self.feed.hurry()
+        self.clear_notifications()
+        self.tell(description)
+        self.follow_preferences()
 
     def _show_reply(self, command: str, reply: str) -> None:
+        from dshsuite_tui.screens.reply import ReplyScreen
+
         self.push_screen(ReplyScreen(command, reply))
 
     @work(thread=True, group="feed")

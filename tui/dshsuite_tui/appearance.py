@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from textual.app import App
 from textual.filter import LineFilter
-from textual.theme import BUILTIN_THEMES
 
 from dshsuite.control import Control
 from dshsuite.control.preferences import preferences_stamp, read_preferences
@@ -13,6 +12,7 @@ from dshsuite.home.files import signature
 from dshsuite.i18n import _
 from dshsuite.text import printable
 from dshsuite_tui.ascii import AsciiFilter
+from dshsuite_tui.keymap import read_keymap
 from dshsuite_tui.themes import load_themes, user_theme_files
 from dshsuite_tui.typeahead import TypeaheadApp
 
@@ -26,12 +26,13 @@ class ThemedApp(TypeaheadApp):
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)
         self.control = control
         self.preferences = read_preferences(control)
+        self.theme_names: list[str] = []
+        self.keymap: dict[str, str] = {}
         self._seen: object = None
         self._complaints: list[str] = []
-        self._keys: dict[str, str] = {}
 
     def on_load(self) -> None:
-        self.follow_preferences()
+        self.follow_preferences(starting=True)
 
     def on_mount(self) -> None:
         self.set_interval(CHECK_SECONDS, self.follow_preferences)
@@ -40,20 +41,21 @@ class ThemedApp(TypeaheadApp):
         filters = super().get_line_filters()
         return [*filters, self._ascii] if self._ascii.enabled else filters
 
-    def follow_preferences(self) -> None:
+    def follow_preferences(self, *, starting: bool = False) -> None:
         folder = self.control.home.themes
         seen = (preferences_stamp(self.control), [signature(path) for path in user_theme_files(folder)])
         if seen == self._seen:
             return
-        self._seen = seen
         preferences = self.preferences = read_preferences(self.control)
+        self._seen = None if starting and preferences.keys else seen
         themes, complaints = load_themes(folder)
+        self.theme_names = sorted({theme.name for theme in themes})
         edited = [theme for theme in themes if self.available_themes.get(theme.name) != theme]
         for theme in edited:
             self.register_theme(theme)
         wanted = "terminal" if self.no_color else preferences.theme.lower()
         if wanted not in self.available_themes:
-            known = ", ".join(sorted(self.available_themes.keys() - BUILTIN_THEMES.keys()))
+            known = ", ".join(self.theme_names)
             complaints = complaints or [
                 _("There is no theme {name}. Choose from {known}.", name=wanted, known=known)
             ]
@@ -64,9 +66,11 @@ class ThemedApp(TypeaheadApp):
         self._ascii.enabled, self.theme = preferences.ascii, wanted
         if restyled:
             self.mutate_reactive(App.theme)
-        if preferences.keys != self._keys:
-            self._keys = preferences.keys
-            self.set_keymap(preferences.keys)
+        keymap, ignored = read_keymap(preferences.keys, thorough=not starting)
+        if keymap != self.keymap:
+            self.keymap = keymap
+            self.set_keymap(keymap)
+        complaints += ignored
         for complaint in complaints:
             if complaint not in self._complaints:
                 self.notify(printable(complaint), markup=False, severity="warning", timeout=10)

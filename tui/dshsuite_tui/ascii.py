@@ -7,7 +7,7 @@ from textual.filter import LineFilter
 _STAND_INS = {
     "-": "─━═╌╴╶╸╺▔−–—",
     "|": "│┃║▏▎▍▌▋▊▉▐▕",
-    "+": "╭╮╰╯┌┐└┘├┤┬┴┼┏┓┗┛✓✔",
+    "+": "╭╮╰╯┌┐└┘├┤┬┴┼┏┓┗┛✓✔√",
     "#": "█▇▀■",
     "=": "▄▅▆▓",
     "_": "▁▂▃",
@@ -15,11 +15,12 @@ _STAND_INS = {
     "~": "…≈",
     "*": "●★◆•",
     "o": "○◇◌☆",
-    "x": "✕✗×",
+    "x": "✕✗✘×",
     ">": "▶▸►→›»❯≥⏎↳",
-    "<": "◀◂←‹«≤",
+    "<": "⤶◀◂←‹«≤",
     "v": "▼▾↓",
     "^": "▲▴↑",
+    " ": "\N{NO-BREAK SPACE}",
     "?": "\ufffd",
 }
 _TABLE = {ord(glyph): plain for plain, glyphs in _STAND_INS.items() for glyph in glyphs}

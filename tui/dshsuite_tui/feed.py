@@ -120,7 +120,9 @@ class Feed:
     def _publish_failure(self, error: sqlite3.Error) -> None:
         """The last rows stay, with a notice, until the database can be read again."""
         from dshsuite.control.health import Finding
+        from dshsuite.control.storage import mend_state
 
+        mend_state(self._control)
         text = _("{path} cannot be read: {error}.", path=self._control.home.state_file, error=error)
         findings, self._revision = [Finding("state", "error", text, _("See dshsuite doctor."))], None
         if findings != self._snapshot.findings:
@@ -169,7 +171,8 @@ class Feed:
             home.hosts,
             *map(home.session_config, roots),
         )
-        surroundings = (hosts, {signature(path) for path in files}, time.time() // 60)
+        state_inode = signature(home.state_file).partition(":")[0]
+        surroundings = (hosts, state_inode, {signature(path) for path in files}, time.time() // 60)
         if surroundings == self._surroundings:
             return False
         self._findings = [finding for finding in quick_checks(control, roots) if finding.level != "ok"]

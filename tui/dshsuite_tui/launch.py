@@ -8,6 +8,7 @@ from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 
 from dshsuite.control import Control
+from dshsuite.control.first_run import is_first_run
 from dshsuite.control.preferences import adopt_language
 from dshsuite.errors import Refusal
 from dshsuite.home import Home
@@ -33,7 +34,7 @@ def main() -> int:
             adopt_language(control)
             from dshsuite_tui.app import SuiteApp  # Its labels are translated as it is imported.
 
-            app = SuiteApp(control, demo=arguments.demo)
+            app = SuiteApp(control, demo=arguments.demo, first_run=is_first_run(control))
             app.run()
             return app.return_code or 0
     except (Refusal, OSError, sqlite3.Error) as error:

@@ -1,4 +1,4 @@
-"""What the command palette offers: the keys of the view, and the selected session's slash commands."""
+"""What the command palette offers: the view's actions, the themes, and the session's slash commands."""
 
 import asyncio
 from collections.abc import Callable, Iterator
@@ -6,8 +6,11 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, cast
 
+from textual.binding import Binding
 from textual.command import CommandPalette, Hit, Hits, Provider
 from textual.content import Content
+from textual.dom import DOMNode
+from textual.widget import Widget
 
 from dshsuite.contracts.declarations import CommandSpec
 from dshsuite.control.sessions import Session
@@ -15,60 +18,100 @@ from dshsuite.control.steering import slash_commands
 from dshsuite.errors import Refusal
 from dshsuite.i18n import _
 from dshsuite.text import one_line
+from dshsuite_tui.keymap import meaning_of
 from dshsuite_tui.screens.dialogs import AskText
+from dshsuite_tui.widgets.marks import MUTED
 from dshsuite_tui.widgets.session_table import title_of
 
 if TYPE_CHECKING:
     from dshsuite_tui.app import SuiteApp
 
-NAME_WIDTH = 12
+LEAD_WIDTH = 12
 
 
 class Entry(NamedTuple):
     name: str
-    note: str
+    label: Content
     run: Callable[[], object]
+    is_usable: bool = True
 
-    @property
-    def label(self) -> Content:
-        return Content.assemble(self.name.ljust(NAME_WIDTH), (f"  {self.note}", "not bold $foreground-muted"))
+
+def _label(lead: str, text: str, note: str = "") -> Content:
+    """`lead` is what the user could have typed instead: a key, or a slash command."""
+    return Content.assemble(
+        (f"{lead} ".ljust(LEAD_WIDTH), "b $text-primary"),
+        (text, "not bold"),
+        (f"  {note}", f"not bold {MUTED}"),
+    )
 
 
 class Entries(Provider):
-    RANK = 0
+    RANK = 1
     """Before anything is typed, the highest comes first."""
+
+    @property
+    def _panel(self) -> "SuiteApp":
+        return cast("SuiteApp", self.app)
 
     def entries(self) -> Iterator[Entry]:
         raise NotImplementedError
 
     async def discover(self) -> Hits:
         for entry in self.entries():
-            yield Hit(self.RANK, entry.label, entry.run, entry.name)
+            yield Hit(self.RANK * entry.is_usable, entry.label, entry.run, entry.name)
 
     async def search(self, query: str) -> Hits:
         matcher = self.matcher(query)
         for entry in self.entries():
-            if score := matcher.match(entry.name) or float(query.casefold() in entry.note.casefold()) / 10:
+            if (
+                score := matcher.match(entry.name)
+                or float(query.casefold() in entry.label.plain.casefold()) / 10
+            ):
                 yield Hit(score, entry.label, entry.run, entry.name)
 
 
 class Keys(Entries):
+    """The actions of the view and of all its panes. One that cannot be used now says why."""
+
+    RANK = 3
+
     def entries(self) -> Iterator[Entry]:
-        active = self.screen.active_bindings.values()
-        for node, binding, enabled, _tooltip in {each.binding.id: each for each in active}.values():
-            if binding.id and enabled and not binding.id.startswith("row."):
-                run = partial(self.app.run_action, binding.action, node)
-                yield Entry(binding.tooltip or binding.description, self.app.get_key_display(binding), run)
+        obstacles = self._panel.obstacles()
+        found = {each.binding.id: (each.node, each.binding) for each in self.screen.active_bindings.values()}
+        for pane in self.screen.focus_chain:
+            for binding in type(pane).BINDINGS:
+                if isinstance(binding, Binding) and pane.check_action(binding.action, ()):
+                    key = self._panel.keymap.get(str(binding.id), binding.key)
+                    found.setdefault(binding.id, (pane, binding.with_key(key.partition(",")[0])))
+        for id, (node, binding) in found.items():
+            if id and id != "palette" and not id.startswith("row."):
+                name, obstacle = meaning_of(binding), obstacles.get(binding.action.partition("(")[0], "")
+                label = _label(self.app.get_key_display(binding), name, obstacle)
+                run = partial(self._run, binding.action, node)
+                yield Entry(name, label.stylize(MUTED) if obstacle else label, run, not obstacle)
+
+    async def _run(self, action: str, node: DOMNode) -> None:
+        if isinstance(node, Widget) and node.can_focus and not node.has_focus_within:
+            self.screen.set_focus(node)
+        await self.app.run_action(action, node)
+
+
+class Themes(Entries):
+    def entries(self) -> Iterator[Entry]:
+        for name in self._panel.theme_names:
+            text, note = _("theme: {name}", name=name), _("in use") if name == self.app.theme else ""
+            yield Entry(text, _label("", text, note), partial(self._choose, name))
+
+    def _choose(self, name: str) -> None:
+        panel = self._panel
+        description = _("{key} is now {value}", key="ui.theme", value=name)
+        panel.save(lambda: panel.control.config.set("ui.theme", name), description)
 
 
 class SlashCommands(Entries):
-    RANK = 1
+    RANK = 2
     _session: Session | None = None
     _commands: tuple[CommandSpec, ...] = ()
-
-    @property
-    def _panel(self) -> "SuiteApp":
-        return cast("SuiteApp", self.app)
 
     async def startup(self) -> None:
         self._session = self._panel.selected_session
@@ -80,15 +123,17 @@ class SlashCommands(Entries):
 
     def entries(self) -> Iterator[Entry]:
         for command in self._commands if self._session else ():
-            yield Entry(f"/{command.name}", _(command.description), partial(self._choose, command))
+            name = f"/{command.name}"
+            yield Entry(name, _label(name, _(command.description)), partial(self._choose, command))
 
     async def search(self, query: str) -> Hits:
         name, _space, arguments = query.partition(" ")
         known = any(name.lower() == f"/{command.name}" for command in self._commands)
         if self._session and known and arguments:
             note = _("run in {title}", title=one_line(title_of(self._session), 40))
-            typed = Entry(one_line(query), note, partial(self._panel.send, self._session, query))
-            yield Hit(1_000, typed.label, typed.run, query)
+            yield Hit(
+                1_000, _label(one_line(query), note), partial(self._panel.send, self._session, query), query
+            )
         else:
             async for hit in super().search(query):
                 yield hit
@@ -103,7 +148,7 @@ class SlashCommands(Entries):
 
         question = _("/{name} in {title}", name=command.name, title=one_line(title_of(session), 40))
         if command.hint:
-            self.app.push_screen(AskText(question, placeholder=command.hint), run)
+            self.app.push_screen(AskText(question, placeholder=_(command.hint)), run)
         else:
             self._panel.confirm(f"{question}?", _("Run"), lambda: run(""))
 
@@ -115,4 +160,4 @@ class Palette(CommandPalette):
             placeholder = _(
                 "An action, or a slash command for {title}", title=one_line(title_of(session), 36)
             )
-        super().__init__([Keys, SlashCommands], placeholder=placeholder)
+        super().__init__([Keys, SlashCommands, Themes], placeholder=placeholder)

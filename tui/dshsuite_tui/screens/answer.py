@@ -7,7 +7,6 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
-from textual.screen import ModalScreen
 from textual.widgets import Input, OptionList, SelectionList
 
 from dshsuite.control.sessions import Session
@@ -16,26 +15,25 @@ from dshsuite.features.steering.asks import Ask, Choice, Option, Question
 from dshsuite.i18n import _
 from dshsuite.text import one_line, printable
 from dshsuite_tui.app import SuiteApp
+from dshsuite_tui.screens.dialogs import Dialog
+from dshsuite_tui.widgets.menu import Menu
 from dshsuite_tui.widgets.session_table import title_of
 from dshsuite_tui.widgets.text import Text, set_title
 
 
 class Checklist(SelectionList[str]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "screen.accept", show=False)]
+    BINDINGS: ClassVar[list[BindingType]] = [*Menu.BINDINGS, Binding("enter", "screen.accept", show=False)]
 
 
-class AnswerScreen(ModalScreen[list[Choice] | None]):
+class AnswerScreen(Dialog[list[Choice]]):
     """Puts the questions of an ask one after another, and closes if it is answered elsewhere."""
 
     app = getters.app(SuiteApp)
 
     AUTO_FOCUS = "OptionList, Input"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape", "dismiss(None)", _("later")),
         Binding("pagedown", "page(1)", show=False, priority=True),
         Binding("pageup", "page(-1)", show=False, priority=True),
-        Binding("j", "move(1)", show=False),
-        Binding("k", "move(-1)", show=False),
     ]
 
     def __init__(self, session: Session, ask: Ask) -> None:
@@ -86,10 +84,6 @@ class AnswerScreen(ModalScreen[list[Choice] | None]):
         reading = self.query_one("#reading")
         reading.scroll_relative(y=pages * (reading.size.height - 1), animate=False)
 
-    def action_move(self, rows: int) -> None:
-        for options in self.query(OptionList):
-            (options.action_cursor_down if rows > 0 else options.action_cursor_up)()
-
     async def _advance(self, choice: Choice) -> None:
         if len(self._choices) + 1 < len(self._ask.questions):
             self._choices.append(choice)
@@ -112,7 +106,7 @@ def _prompt(option: Option) -> Content:
 
 def _menu(question: Question) -> OptionList:
     """The cursor never starts on the option that approves."""
-    menu = OptionList(*map(_prompt, question.options), compact=True)
+    menu = Menu(*map(_prompt, question.options), compact=True)
     approve = question.intent and question.intent.approve
     menu.highlighted = next((at for at, each in enumerate(question.options) if each.label != approve), None)
     return menu

@@ -4,9 +4,11 @@ from typing import TYPE_CHECKING, ClassVar
 
 from textual import getters
 from textual.app import ComposeResult
+from textual.events import Click
 from textual.screen import Screen
 
 from dshsuite_tui.app import SuiteApp
+from dshsuite_tui.widgets.filter_bar import FilterBar
 from dshsuite_tui.widgets.key_bar import KeyBar
 from dshsuite_tui.widgets.notice import Notice
 from dshsuite_tui.widgets.top_bar import TopBar
@@ -21,7 +23,7 @@ class SuiteScreen(Screen[None]):
     app = getters.app(SuiteApp)
 
     WRITING_ACTIONS: ClassVar[frozenset[str]] = frozenset()
-    """Actions that a read-only panel does not offer."""
+    """Actions that a read-only panel refuses."""
 
     @property
     def control(self) -> "Control":
@@ -39,12 +41,22 @@ class SuiteScreen(Screen[None]):
     def reload(self) -> None:
         """Show the data as it is now. Called on every change while the view is visible, so compare first."""
 
-    def idle_actions(self) -> set[str]:
-        """Actions with nothing to act on. The footer leaves them out; their keys still say why."""
-        return set()
+    def obstacles(self) -> dict[str, str]:
+        """By action: why it has nothing to act on now. The footer leaves it out, and its key says why."""
+        return {}
 
     def show_keys(self) -> None:
-        self.query_one(KeyBar).leave_out(self.idle_actions())
+        self.query_one(KeyBar).leave_out(set(self.app.obstacles()))
+
+    def action_filter(self) -> None:
+        self.query_one(FilterBar).open()
+
+    def action_clear_filter(self) -> None:
+        self.query_one(FilterBar).clear()
+
+    async def on_click(self, event: Click) -> None:
+        if action := event.style.meta.get("action"):
+            await self.run_action(action)
 
     def on_mount(self) -> None:
         self.watch(self.app, "snapshot", self._reload_if_visible, init=False)
@@ -59,6 +71,3 @@ class SuiteScreen(Screen[None]):
             with self.app.reporting_refusals():
                 self.reload()
                 self.show_keys()
-
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        return not (self.control.readonly and action in self.WRITING_ACTIONS)

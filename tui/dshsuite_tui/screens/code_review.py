@@ -4,14 +4,14 @@ from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Vertical, VerticalScroll
+from textual.containers import Vertical
 from textual.content import Content
 from textual.screen import ModalScreen
-from textual.widgets import Footer
 
 from dshsuite.features.plugins.store import Proposal
 from dshsuite.i18n import _
-from dshsuite_tui.widgets.text import Text, set_title
+from dshsuite_tui.widgets.key_bar import KeyBar
+from dshsuite_tui.widgets.text import Scroll, Text, set_title
 
 _STYLES = {
     "+++": "bold",
@@ -22,22 +22,13 @@ _STYLES = {
 }
 
 
-class CodeScroll(VerticalScroll):
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("j", "scroll_down", show=False),
-        Binding("k", "scroll_up", show=False),
-        Binding("g", "scroll_home", show=False),
-        Binding("G", "scroll_end", show=False),
-    ]
-
-
 class CodeReview(ModalScreen[bool | None]):
     """Long lines wrap, so that no code lies out of sight to the right."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("A", "decide(True)", _("approve"), id="review.approve"),
+        Binding("A", "decide(True)", _("approve"), tooltip=_("let this code run"), id="review.approve"),
         Binding("R", "decide(False)", _("reject"), id="review.reject"),
-        Binding("escape", "dismiss(None)", _("decide later"), id="review.back"),
+        Binding("escape", "dismiss(None)", _("decide later"), id="back"),
     ]
 
     def __init__(self, proposal: Proposal, session: str, *, readonly: bool) -> None:
@@ -52,9 +43,9 @@ class CodeReview(ModalScreen[bool | None]):
             set_title(frame, f"{self._session}: {self._proposal.title}")
             frame.border_subtitle = _("{count} lines", count=len(lines))
             yield Text(_("Approved code runs outside the sandbox, with all of DSH's rights."), id="stakes")
-            with CodeScroll():
+            with Scroll():
                 yield Text(Content("\n").join(map(_coloured, lines)))
-        yield Footer(compact=True, show_command_palette=False)
+        yield KeyBar()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
         return not (self._readonly and action == "decide")

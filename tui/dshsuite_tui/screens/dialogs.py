@@ -1,22 +1,34 @@
 """Small questions to the user. Esc always means no."""
 
-from typing import ClassVar
+from typing import ClassVar, TypeVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import HorizontalGroup, VerticalGroup
+from textual.events import Click
 from textual.screen import ModalScreen
 from textual.widgets import Button, Input, Static
 
 from dshsuite.i18n import _
 
+ResultT = TypeVar("ResultT")
 
-class Confirm(ModalScreen[bool]):
+
+class Dialog(ModalScreen[ResultT]):
+    """Esc, or a click beside it while nothing is typed, closes it with None."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss", _("cancel"))]
+
+    def on_click(self, event: Click) -> None:
+        if event.widget is self and self.is_active and not any(box.value for box in self.query(Input)):
+            self.dismiss()
+
+
+class Confirm(Dialog[bool]):
     """Asks before something that is hard to undo. Cancel has the focus."""
 
     AUTO_FOCUS = "#cancel"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape", "dismiss(False)", _("cancel")),
         Binding("left,right,h,l", "app.focus_next", show=False),
     ]
 
@@ -30,16 +42,14 @@ class Confirm(ModalScreen[bool]):
             yield Static(self._question, markup=False)
             with HorizontalGroup(classes="buttons"):
                 yield Button(_("Cancel"), id="cancel", compact=True)
-                yield Button(self._verb, "primary", id="confirm", compact=True)
+                yield Button(self._verb, id="confirm", compact=True)
 
     def on_button_pressed(self, event: Button.Pressed) -> None:
         self.dismiss(event.button.id == "confirm")
 
 
-class AskText(ModalScreen[str | None]):
+class AskText(Dialog[str]):
     """Asks for one line."""
-
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss(None)", _("cancel"))]
 
     def __init__(self, question: str, value: str = "", placeholder: str = "") -> None:
         super().__init__()

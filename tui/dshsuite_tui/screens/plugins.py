@@ -7,7 +7,7 @@ from typing import ClassVar
 from textual import getters, on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal, VerticalScroll
+from textual.containers import Horizontal
 
 from dshsuite.control import plugins
 from dshsuite.features.plugins.status import PluginStatus
@@ -18,19 +18,20 @@ from dshsuite_tui.screens.base import SuiteScreen
 from dshsuite_tui.screens.code_review import CodeReview
 from dshsuite_tui.screens.dialogs import AskText
 from dshsuite_tui.widgets.plugin_table import PluginTable, ProposalTable, describe, history
-from dshsuite_tui.widgets.text import Text, set_title
+from dshsuite_tui.widgets.text import Scroll, Text, set_title
 
 HISTORY_ENTRIES = 30
 
 
 class PluginsScreen(SuiteScreen):
+    HELP = _("Plugins that were loaded into a running DSH. Code that a model wrote waits here for you.")
     AUTO_FOCUS = "PluginTable"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("A", "review", _("review and approve"), id="plugins.review"),
-        Binding("R", "reject", _("reject"), id="plugins.reject"),
-        Binding("i", "inject", _("inject"), id="plugins.inject"),
-        Binding("r", "reload_plugin", _("reload"), id="plugins.reload"),
-        Binding("x", "remove_plugin", _("remove"), id="plugins.remove"),
+        Binding("R", "reject", _("reject"), tooltip=_("reject the waiting code"), id="plugins.reject"),
+        Binding("i", "inject", _("inject"), tooltip=_("load a plugin from a folder"), id="plugins.inject"),
+        Binding("r", "reload_plugin", _("reload"), tooltip=_("load the plugin again"), id="plugins.reload"),
+        Binding("x", "remove_plugin", _("remove"), tooltip=_("unload the plugin"), id="plugins.remove"),
         Binding("P", "install_plugin", _("install permanently"), show=False, id="plugins.install"),
     ]
     WRITING_ACTIONS = frozenset({"reject", "inject", "reload_plugin", "remove_plugin", "install_plugin"})
@@ -43,12 +44,12 @@ class PluginsScreen(SuiteScreen):
         yield PluginTable()
         with Horizontal(id="plugin-details"):
             for name, title in (("about", _("Details")), ("history", _("History"))):
-                with VerticalScroll(classes="pane") as pane:
+                with Scroll(classes="pane") as pane:
                     pane.border_title = title
                     yield Text(id=name)
 
     def reload(self) -> None:
-        found, offered = plugins.overview(self.control), (bool(self.table.rows), bool(self.proposals.rows))
+        found = plugins.overview(self.control)
         self.proposals.show(found.proposals)
         self.proposals.display = bool(found.proposals)
         self.proposals.styles.height = min(len(found.proposals), 3) + 2
@@ -58,19 +59,19 @@ class PluginsScreen(SuiteScreen):
         entries = Journal(self.control.db).of_kind(JOURNAL_KIND, HISTORY_ENTRIES)
         self.query_one("#history", Text).show(history(entries))
         self.show_selected()
-        if offered != (bool(found.plugins), bool(found.proposals)):
-            self.refresh_bindings()
 
     @on(PluginTable.Highlighted)
     def show_selected(self) -> None:
         self.query_one("#about", Text).show(describe(self.table.current))
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        if not super().check_action(action, parameters):
-            return False
-        if action in ("review", "reject"):
-            return bool(self.proposals.rows)
-        return bool(self.table.rows) or None if action.endswith("_plugin") else True
+    def obstacles(self) -> dict[str, str]:
+        found: dict[str, str] = {}
+        if not self.proposals.rows:
+            found |= dict.fromkeys(("review", "reject"), _("No code waits for your approval."))
+        if not self.table.rows:
+            about_one = ("reload_plugin", "remove_plugin", "install_plugin")
+            found |= dict.fromkeys(about_one, _("No plugin is injected."))
+        return found
 
     @on(ProposalTable.Selected, "ProposalTable")
     def action_review(self) -> None:

@@ -31,7 +31,9 @@ class PinRow(NamedTuple):
 
 class PinTable(RowTable[PinRow]):
     BORDER_TITLE = _("Pin a band")
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "select", _("pin"), id="reasoning.pin")]
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "select", _("pin"), tooltip=_("pin this band"), id="reasoning.pin")
+    ]
 
     def __init__(self) -> None:
         columns = [
@@ -42,14 +44,15 @@ class PinTable(RowTable[PinRow]):
 
 
 class ReasoningScreen(SuiteScreen):
+    HELP = _("The band sets how much a session plans before it edits. The playground calls no model.")
     AUTO_FOCUS = "PinTable"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("P", "next_preset", _("next preset"), id="reasoning.preset"),
         Binding("U", "unlock", _("unlock tools"), id="reasoning.unlock"),
-        Binding("tab", "app.focus_next", _("next pane"), id="reasoning.focus"),
+        Binding("tab", "app.focus_next", _("next pane"), id="pane.next"),
         Binding("escape", "app.pop_screen", _("back"), id="back"),
     ]
-    WRITING_ACTIONS = frozenset({"next_preset", "unlock"})
+    WRITING_ACTIONS = frozenset({"select", "next_preset", "unlock"})
 
     pins = getters.query_one(PinTable)
     summary = getters.query_one("#summary", VerticalScroll)
@@ -65,6 +68,10 @@ class ReasoningScreen(SuiteScreen):
             yield VerticalScroll(Text(), id="summary", classes="pane", can_focus=False)
             yield PinTable()
         yield Playground()
+
+    def obstacles(self) -> dict[str, str]:
+        reason = _("No session is selected. Esc goes back to choose one.")
+        return {} if self.session else dict.fromkeys(self.WRITING_ACTIONS, reason)
 
     def reload(self) -> None:
         self.query_one(Playground).reload()

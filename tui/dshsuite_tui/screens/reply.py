@@ -4,16 +4,15 @@ from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import VerticalScroll
-from textual.screen import ModalScreen
 
 from dshsuite.i18n import _
 from dshsuite.text import one_line, printable
-from dshsuite_tui.widgets.text import Text, set_title
+from dshsuite_tui.screens.dialogs import Dialog
+from dshsuite_tui.widgets.text import Scroll, Text, set_title
 
 
-class ReplyScreen(ModalScreen[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape,enter,q", "dismiss", _("close"))]
+class ReplyScreen(Dialog[None]):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter,q", "dismiss", _("close"))]
 
     def __init__(self, command: str, reply: str) -> None:
         super().__init__()
@@ -21,6 +20,6 @@ class ReplyScreen(ModalScreen[None]):
         self._reply = reply
 
     def compose(self) -> ComposeResult:
-        with VerticalScroll(classes="dialog") as dialog:
+        with Scroll(classes="dialog") as dialog:
             set_title(dialog, one_line(self._command, 60))
             yield Text(printable(self._reply))

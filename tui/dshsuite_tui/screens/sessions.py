@@ -15,7 +15,7 @@ from dshsuite.text import one_line
 from dshsuite_tui.screens import view_class
 from dshsuite_tui.screens.steering import SteeringScreen
 from dshsuite_tui.widgets.details import Details
-from dshsuite_tui.widgets.filter_bar import FilterBar
+from dshsuite_tui.widgets.filter_bar import FILTER_BINDINGS, FilterBar
 from dshsuite_tui.widgets.graded_pane import GradedPane
 from dshsuite_tui.widgets.reasoning_pane import ReasoningPane
 from dshsuite_tui.widgets.route_pane import RoutePane
@@ -31,6 +31,7 @@ def _mode_binding(key: str, mode: Mode, label: str) -> Binding:
 
 
 class SessionsScreen(SteeringScreen):
+    HELP = _("A mode key switches the selected session at once, and z takes it back.")
     AUTO_FOCUS = "SessionTable"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("right_square_bracket", "turn(1)", _("more"), tooltip=_("next pane"), id="tab.next"),
@@ -40,9 +41,10 @@ class SessionsScreen(SteeringScreen):
         _mode_binding("a", "auto", _("auto")),
         _mode_binding("d", "delegated", _("delegated")),
         _mode_binding("o", "off", _("off")),
-        Binding("b", "reasoning", _("reasoning band"), show=False, id="reasoning"),
-        Binding("slash", "filter", _("filter"), id="filter"),
-        Binding("escape", "clear_filter", _("clear filter"), show=False, id="back"),
+        Binding(
+            "b", "reasoning", _("open the reasoning band and its playground"), show=False, id="reasoning"
+        ),
+        *FILTER_BINDINGS,
     ]
     WRITING_ACTIONS = SteeringScreen.WRITING_ACTIONS | {"switch"}
 
@@ -55,8 +57,13 @@ class SessionsScreen(SteeringScreen):
         yield SessionTable()
         yield Details(RoutePane(), GradedPane(), ReasoningPane(), Timeline())
 
-    def idle_actions(self) -> set[str]:
-        return super().idle_actions() | (set() if self.details.overflows else {"turn(1)"})
+    def obstacles(self) -> dict[str, str]:
+        found = super().obstacles()
+        if not self.details.overflows:
+            found["turn"] = _("Every pane is in view.")
+        if self.table.current is None:
+            found["switch"] = _("There is no session to switch.")
+        return found
 
     @on(FilterBar.Changed)
     def reload(self) -> None:
@@ -102,12 +109,6 @@ class SessionsScreen(SteeringScreen):
 
     def action_reasoning(self) -> None:
         self.app.push_screen(view_class("reasoning")())
-
-    def action_filter(self) -> None:
-        self.filter_bar.open()
-
-    def action_clear_filter(self) -> None:
-        self.filter_bar.clear()
 
     def _empty_text(self) -> str:
         if self.app.snapshot.sessions:

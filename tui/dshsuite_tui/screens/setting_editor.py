@@ -1,26 +1,24 @@
 """The dialog that edits one setting, and checks it as the user types."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, ClassVar
+from typing import Any
 
 from textual import on
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.containers import VerticalGroup
 from textual.content import Content
-from textual.screen import ModalScreen
 from textual.widgets import Input, OptionList
 
 from dshsuite.config.parse import format_value, parse_value
 from dshsuite.control.editing import SettingRow
 from dshsuite.errors import Refusal
 from dshsuite.i18n import _
+from dshsuite_tui.screens.dialogs import Dialog
+from dshsuite_tui.widgets.menu import Menu
 from dshsuite_tui.widgets.text import Text, set_title
 
 
-class SettingEditor(ModalScreen[None]):
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss", _("cancel"))]
-
+class SettingEditor(Dialog[None]):
     def __init__(
         self,
         row: SettingRow,
@@ -40,7 +38,7 @@ class SettingEditor(ModalScreen[None]):
             set_title(dialog, self._row.setting.key)
             yield Text(_(self._row.setting.help))
             if self._choices:
-                options = OptionList(*map(format_value, self._choices), markup=False, compact=True)
+                options = Menu(*map(format_value, self._choices), markup=False, compact=True)
                 if self._row.value in self._choices:
                     options.highlighted = self._choices.index(self._row.value)
                 yield options

@@ -7,7 +7,6 @@ from textual import getters, on
 from textual.app import ComposeResult, SuspendNotSupported
 from textual.binding import Binding, BindingType
 from textual.content import Content
-from textual.theme import BUILTIN_THEMES
 
 from dshsuite.config.edit import UNSET
 from dshsuite.config.parse import format_value
@@ -18,9 +17,10 @@ from dshsuite.i18n import _
 from dshsuite.text import one_line
 from dshsuite_tui.screens.base import SuiteScreen
 from dshsuite_tui.screens.setting_editor import SettingEditor
-from dshsuite_tui.widgets.filter_bar import FilterBar
+from dshsuite_tui.widgets.filter_bar import FILTER_BINDINGS, FilterBar
 from dshsuite_tui.widgets.session_table import project_of, title_of
-from dshsuite_tui.widgets.table import Column, RowTable
+from dshsuite_tui.widgets.table import AS_SHOWN, Column, RowTable
+from dshsuite_tui.widgets.tabs import tabs
 from dshsuite_tui.widgets.text import Text, set_title
 
 _LAYERS = {
@@ -43,25 +43,32 @@ def _value(row: SettingRow) -> Content:
 
 
 _COLUMNS: list[Column[SettingRow]] = [
-    Column(_("setting"), _key, 30),
+    Column(_("setting"), _key, 30, order=AS_SHOWN),
     Column(_("value"), _value, 18, grow=1),
-    Column(_("from"), lambda row: _LAYERS[row.layer], 11),
+    Column(_("from"), lambda row: _LAYERS[row.layer], 11, order=lambda row: -list(_LAYERS).index(row.layer)),
     Column("", lambda row: Content.styled(_(row.setting.help), "$foreground-muted"), 30, grow=4, minor=1),
 ]
 
 
 class SettingsScreen(SuiteScreen):
+    HELP = _("A session's setting beats its project's, which beats config.yaml. Changes hold at once.")
     AUTO_FOCUS = "RowTable"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "change", _("change"), id="settings.change", priority=True),
-        Binding("x", "unset", _("unset"), id="settings.unset"),
+        Binding(
+            "enter",
+            "change",
+            _("change"),
+            tooltip=_("change the setting"),
+            id="settings.change",
+            priority=True,
+        ),
+        Binding("x", "unset", _("unset"), tooltip=_("unset it in this scope"), id="settings.unset"),
         Binding("left_square_bracket", "scope(-1)", _("wider scope"), show=False, id="tab.previous"),
-        Binding("right_square_bracket", "scope(1)", _("scope"), id="tab.next"),
+        Binding("right_square_bracket", "scope(1)", _("scope"), tooltip=_("narrower scope"), id="tab.next"),
         Binding("e", "open_editor", _("editor"), tooltip=_("open the file in $EDITOR"), id="settings.editor"),
-        Binding("slash", "filter", _("filter"), id="filter"),
-        Binding("escape", "clear_filter", _("clear filter"), show=False, id="back"),
+        *FILTER_BINDINGS,
     ]
-    WRITING_ACTIONS = frozenset({"change", "unset", "open_editor"})
+    WRITING_ACTIONS = frozenset({"select", "change", "unset", "open_editor"})
 
     table: getters.query_one[RowTable[SettingRow]] = getters.query_one(RowTable)
     filter_bar = getters.query_one(FilterBar)
@@ -88,18 +95,18 @@ class SettingsScreen(SuiteScreen):
         yield Text(id="about", classes="pane")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        return not (action == "change" and self.filter_bar.has_focus) and super().check_action(
-            action, parameters
-        )
+        return not (action == "change" and self.filter_bar.has_focus)
+
+    def obstacles(self) -> dict[str, str]:
+        if self.app.selected_session:
+            return {}
+        return {"scope": _("Select a session on the Sessions view to set it or its project.")}
 
     @on(FilterBar.Changed)
     def reload(self) -> None:
         scope = self.scope
-        tabs = (
-            Content.styled(f" {name} ", "b reverse $text-primary" if each == scope else "$foreground-muted")
-            for name, each in self.scopes
-        )
-        self.query_one("#scopes", Text).show(Content(" ").join(tabs))
+        names = {depth: name for depth, (name, _scope) in enumerate(self.scopes)}
+        self.query_one("#scopes", Text).show(tabs(names, self._depth % len(names), "show_scope"))
         rows = [
             row
             for row in list_settings(self.control, scope)
@@ -122,7 +129,7 @@ class SettingsScreen(SuiteScreen):
 
     @on(RowTable.Selected)
     def action_change(self) -> None:
-        if (row := self.table.current) is None or self.control.readonly:
+        if (row := self.table.current) is None:
             return
         config, key, scope = self.control.config, row.setting.key, self.scope
 
@@ -145,9 +152,10 @@ class SettingsScreen(SuiteScreen):
             )
 
     def action_scope(self, step: int) -> None:
-        if len(self.scopes) == 1:
-            self.app.tell(_("Select a session on the Sessions view to set it or its project."))
-        self._depth += step
+        self.action_show_scope(self._depth + step)
+
+    def action_show_scope(self, depth: int) -> None:
+        self._depth = depth
         self.reload()
 
     def action_open_editor(self) -> None:
@@ -168,13 +176,7 @@ class SettingsScreen(SuiteScreen):
                 raise failure
             self.reload()
 
-    def action_filter(self) -> None:
-        self.filter_bar.open()
-
-    def action_clear_filter(self) -> None:
-        self.filter_bar.clear()
-
     def _choices(self, row: SettingRow) -> tuple[Any, ...]:
         if row.setting.key == "ui.theme":
-            return tuple(sorted(self.app.available_themes.keys() - BUILTIN_THEMES.keys()))
+            return tuple(self.app.theme_names)
         return row.setting.choices

@@ -24,28 +24,29 @@ class SteeringScreen(SuiteScreen):
     ]
     WRITING_ACTIONS = frozenset({"answer", "resume", "message", "stop"})
 
-    def idle_actions(self) -> set[str]:
+    def obstacles(self) -> dict[str, str]:
         session = self.app.selected_session
         if session is None or session.live is None:
-            return set(SteeringScreen.WRITING_ACTIONS)
-        useful = {
-            "answer": open_asks(self.control, session) or self._awaits_graded_decision(session),
-            "resume": Accounts(self.control.db).of(session.live.root).is_restrained,
-            "stop": session.state in ("working", "waiting")
-            or any(other.live and other.parent == session.id for other in self.app.snapshot.sessions),
-        }
-        return {action for action, applies in useful.items() if not applies}
+            reason = _("Select a session that is open in a DSH that runs dshsuite.")
+            return dict.fromkeys(SteeringScreen.WRITING_ACTIONS, reason)
+        found = {}
+        if not (open_asks(self.control, session) or self._view_that_awaits(session)):
+            found["answer"] = _("This session is not waiting for an answer.")
+        if not Accounts(self.control.db).of(session.live.root).is_restrained:
+            found["resume"] = _("No budget or repeat holds this session back.")
+        if session.state not in ("working", "waiting") and not any(
+            other.live and other.parent == session.id for other in self.app.snapshot.sessions
+        ):
+            found["stop"] = _("This session is not working.")
+        return found
 
     def action_answer(self) -> None:
         from dshsuite_tui.screens.answer import AnswerScreen
 
-        if not (session := self._reachable()):
+        if not (session := self.app.selected_session):
             return
         if not (asks := open_asks(self.control, session)):
-            if self._awaits_graded_decision(session):
-                self.app.switch_mode("graded")
-            else:
-                self.app.tell(_("This session is not waiting for an answer."))
+            self.app.switch_mode(self._view_that_awaits(session) or self.app.current_mode)
             return
 
         def chosen(choices: list[Choice] | None) -> None:
@@ -55,11 +56,11 @@ class SteeringScreen(SuiteScreen):
         self.app.push_screen(AnswerScreen(session, asks[0]), chosen)
 
     def action_resume(self) -> None:
-        if session := self._reachable():
+        if session := self.app.selected_session:
             self.app.perform(lambda: send(self.control, session, "/resume"))
 
     def action_message(self) -> None:
-        if not (session := self._reachable()):
+        if not (session := self.app.selected_session):
             return
 
         def written(text: str | None) -> None:
@@ -71,7 +72,7 @@ class SteeringScreen(SuiteScreen):
         self.app.push_screen(AskText(question, draft, _("text, or a slash command")), written)
 
     def action_stop(self) -> None:
-        if session := self._reachable():
+        if session := self.app.selected_session:
             question = _(
                 "Stop the turn of {title}, and its subagents?", title=one_line(title_of(session), 50)
             )
@@ -79,17 +80,15 @@ class SteeringScreen(SuiteScreen):
                 question, _("Stop"), lambda: self.app.perform(lambda: send(self.control, session, "/stop"))
             )
 
-    def _awaits_graded_decision(self, session: Session) -> bool:
+    def _view_that_awaits(self, session: Session) -> str | None:
+        """The view on which the user decides what the session waits for."""
         if session.state != "waiting" or not self.app.snapshot.priced:
-            return False
-        from dshsuite.control.graded import needs_user  # Slow to import, so it follows the first rows.
+            return None
+        # Slow to import, so they follow the first rows.
+        from dshsuite.control.graded import needs_user
+        from dshsuite.control.plugins import overview
 
-        return needs_user(self.control, session.id)
-
-    def _reachable(self) -> Session | None:
-        session = self.app.selected_session
-        if session and session.live:
-            return session
-        self.app.drop_typeahead()
-        self.app.warn(_("Select a session that is open in a DSH that runs dshsuite."))
-        return None
+        if needs_user(self.control, session.id):
+            return "graded"
+        proposals = overview(self.control).proposals
+        return "plugins" if any(proposal.session == session.id for proposal in proposals) else None

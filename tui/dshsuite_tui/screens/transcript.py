@@ -10,7 +10,7 @@ from typing import ClassVar
 from textual import getters, on, work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal, VerticalScroll
+from textual.containers import Horizontal
 from textual.content import Content
 from textual.worker import get_current_worker
 
@@ -22,7 +22,7 @@ from dshsuite_tui.screens.dialogs import AskText
 from dshsuite_tui.screens.steering import SteeringScreen
 from dshsuite_tui.widgets.session_table import title_of
 from dshsuite_tui.widgets.table import Column, RowTable
-from dshsuite_tui.widgets.text import Text, set_title
+from dshsuite_tui.widgets.text import Scroll, Text, set_title
 
 BATCH_SECONDS = 0.25
 SHOWN_CHARACTERS = 12_000
@@ -55,13 +55,14 @@ _COLUMNS: list[Column[Entry]] = [
 
 
 class TranscriptScreen(SteeringScreen):
+    HELP = _("On its last row the transcript follows the session. Enter on a subagent opens that one.")
     AUTO_FOCUS = "RowTable"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "app.pop_screen", _("back"), id="back"),
-        Binding("slash", "search", _("search"), id="filter"),
+        Binding("slash", "search", _("search"), tooltip=_("search this session"), id="filter"),
         Binding("n", "match(1)", _("next match"), id="match.next"),
         Binding("N", "match(-1)", _("previous match"), show=False, id="match.previous"),
-        Binding("y", "copy", _("copy"), id="copy", priority=True),
+        Binding("y", "copy", _("copy"), tooltip=_("copy the whole entry"), id="copy", priority=True),
     ]
 
     table: getters.query_one[RowTable[Entry]] = getters.query_one(RowTable)
@@ -78,11 +79,14 @@ class TranscriptScreen(SteeringScreen):
     def compose_body(self) -> ComposeResult:
         yield RowTable(_COLUMNS, attrgetter("number"), classes="pane")
         with Horizontal(id="below"):
-            with VerticalScroll(id="entry", classes="pane"):
+            with Scroll(id="entry", classes="pane"):
                 yield Text()
-            with VerticalScroll(id="todos", classes="pane") as todos:
+            with Scroll(id="todos", classes="pane") as todos:
                 todos.border_title = _("To-do")
                 yield Text()
+
+    def obstacles(self) -> dict[str, str]:
+        return super().obstacles() | ({} if self._wanted else {"match": _("Search with / first.")})
 
     def on_mount(self) -> None:
         self.set_interval(1, self._reload_if_visible)
@@ -149,7 +153,7 @@ class TranscriptScreen(SteeringScreen):
     def show_entry(self) -> None:
         if not (entry := self.table.current) or not self._transcript:
             return
-        text, pane = self._transcript.text_of(entry), self.query_one("#entry", VerticalScroll)
+        text, pane = self._transcript.text_of(entry), self.query_one("#entry", Scroll)
         pattern = re.compile(re.escape(self._wanted), re.IGNORECASE)
         match = pattern.search(text) if self._wanted else None
         start = text.rfind("\n", 0, match.start()) + 1 if match else 0
@@ -200,6 +204,7 @@ class TranscriptScreen(SteeringScreen):
             )
             self.table.point_at(self._matches[(after if direction > 0 else before) % len(self._matches)])
         self.show_entry()
+        self.show_keys()
 
     def action_copy(self) -> None:
         if (entry := self.table.current) and self._transcript:

@@ -8,6 +8,12 @@ from textual.widgets import Input
 
 from dshsuite.i18n import _
 
+FILTER_BINDINGS = (
+    Binding("slash", "filter", _("filter"), tooltip=_("narrow the list as you type"), id="filter"),
+    Binding("escape", "clear_filter", _("clear filter"), show=False, id="back"),
+)
+"""For a view that has a `FilterBar`."""
+
 
 class FilterBar(Input):
     """Hidden until opened. Every word must occur, in any letter case; a word after `!` must not."""

@@ -11,8 +11,8 @@ from dshsuite.features.graded.labels import stage_label
 from dshsuite.features.graded.run import Node
 from dshsuite.i18n import _
 from dshsuite.text import one_line
+from dshsuite_tui.widgets.marks import MUTED
 
-MUTED = "$foreground-muted"
 BRIEF_LINES = 30
 
 Standing = Literal["done", "failing", "current", "open"]

@@ -17,20 +17,18 @@ from dshsuite.i18n import _
 from dshsuite.store.journal import Journal
 from dshsuite.text import one_line
 from dshsuite_tui.app import SuiteApp
-from dshsuite_tui.widgets.marks import moment
-from dshsuite_tui.widgets.table import Column, RowTable
+from dshsuite_tui.widgets.marks import MUTED, moment
+from dshsuite_tui.widgets.table import AS_SHOWN, Column, RowTable
 from dshsuite_tui.widgets.text import Text, set_title
-
-MUTED = "$foreground-muted"
 
 
 class DecisionTable(RowTable[Decided]):
     def __init__(self) -> None:
         columns: list[Column[Decided]] = [
             Column(_("when"), lambda row: Content.styled(moment(row.at), MUTED), 8, minor=1),
-            Column(_("outcome"), _outcome, 16),
-            Column(_("call"), lambda row: row.command, 20, grow=1),
-            Column(_("rule"), lambda row: Content.styled(row.rule, MUTED), 20, minor=2),
+            Column(_("outcome"), _outcome, 16, order=AS_SHOWN),
+            Column(_("call"), lambda row: row.command, 20, grow=1, order=AS_SHOWN),
+            Column(_("rule"), lambda row: Content.styled(row.rule, MUTED), 20, minor=2, order=AS_SHOWN),
         ]
         super().__init__(columns, key=lambda row: row.id)
 
@@ -51,6 +49,7 @@ class GuardPane(Vertical):
     table = getters.query_one(DecisionTable)
     box = getters.query_one(TrialBox)
 
+    HELP = _("Risky calls of the cheap tier that the guard has stopped, and a box to try its rules in.")
     DEFAULT_CLASSES = "pane"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("t", "try", _("try a command"), id="guard.try")]
 
@@ -90,7 +89,7 @@ class GuardPane(Vertical):
             return Content.styled(_("✓ allow: no rule stands against it"), "$text-success")
         verdict = f"✕ {finding.action} {finding.rule.id}: "
         return Content.assemble(
-            (verdict, "$text-error"), f"{finding.rule.does}. ", (finding.rule.instead, MUTED)
+            (verdict, "$text-error"), f"{_(finding.rule.does)}. ", (_(finding.rule.instead), MUTED)
         )
 
     def _detail(self) -> Content:

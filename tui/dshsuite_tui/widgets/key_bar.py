@@ -19,7 +19,7 @@ class KeyBar(Widget):
 
     def __init__(self) -> None:
         super().__init__()
-        self._idle: Collection[str] = ()
+        self._idle: Collection[str] = set()
 
     def on_mount(self) -> None:
         self.screen.bindings_updated_signal.subscribe(self, lambda _screen: self.refresh())
@@ -32,7 +32,7 @@ class KeyBar(Widget):
     def render(self) -> Content:
         shown: dict[str, ActiveBinding] = {}
         for active in self.screen.active_bindings.values():
-            if active.binding.show and active.binding.action not in self._idle:
+            if active.binding.show and active.binding.action.partition("(")[0] not in self._idle:
                 shown.setdefault(active.binding.action, active)
         labels = {action: self._label(active) for action, active in shown.items()}
         optional = [action for action in labels if action not in ALWAYS_SHOWN]

@@ -7,6 +7,7 @@ from textual.content import Content
 from dshsuite.contracts.models import Tier
 from dshsuite.i18n import _
 
+MUTED = "$foreground-muted"
 TIER_STYLES = {"strong": "$text-accent", "cheap": "$text-secondary"}
 
 

@@ -10,17 +10,16 @@ from dshsuite.features.plugins.store import Proposal
 from dshsuite.i18n import _
 from dshsuite.store.journal import Entry
 from dshsuite.text import one_line, printable, short_count
-from dshsuite_tui.widgets.marks import moment
-from dshsuite_tui.widgets.table import Column, RowTable
+from dshsuite_tui.widgets.marks import MUTED, moment
+from dshsuite_tui.widgets.table import AS_SHOWN, Column, RowTable
+from dshsuite_tui.widgets.timeline import entry_line
 
-MUTED = "$foreground-muted"
 _STATE_STYLES = {
     "active": "$text-success",
     "waiting": "$text-warning",
     "quarantined": "b $text-error",
     "stopped": MUTED,
 }
-_LEVEL_STYLES = {"warning": "$text-warning", "error": "$text-error"}
 
 
 def _state(plugin: PluginStatus) -> Content:
@@ -30,9 +29,9 @@ def _state(plugin: PluginStatus) -> Content:
 class PluginTable(RowTable[PluginStatus]):
     def __init__(self) -> None:
         columns: list[Column[PluginStatus]] = [
-            Column(_("state"), _state, 11),
+            Column(_("state"), _state, 11, order=AS_SHOWN),
             Column(_("name"), attrgetter("name"), 14, grow=1, order=attrgetter("name")),
-            Column(_("profile"), attrgetter("profile"), 7, minor=2),
+            Column(_("profile"), attrgetter("profile"), 7, minor=2, order=AS_SHOWN),
             Column(
                 _("schema"),
                 lambda plugin: short_count(plugin.schema_size),
@@ -40,8 +39,22 @@ class PluginTable(RowTable[PluginStatus]):
                 right=True,
                 order=attrgetter("schema_size"),
             ),
-            Column(_("loads"), lambda plugin: str(plugin.loads), 5, right=True, minor=1),
-            Column(_("failures"), lambda plugin: str(plugin.failures), 8, right=True, minor=1),
+            Column(
+                _("loads"),
+                lambda plugin: str(plugin.loads),
+                5,
+                right=True,
+                minor=1,
+                order=attrgetter("loads"),
+            ),
+            Column(
+                _("failures"),
+                lambda plugin: str(plugin.failures),
+                8,
+                right=True,
+                minor=1,
+                order=attrgetter("failures"),
+            ),
             Column(
                 _("last error"),
                 lambda plugin: Content.styled(one_line(plugin.error or ""), "$text-error"),
@@ -82,9 +95,6 @@ def describe(plugin: PluginStatus | None) -> Content:
 
 
 def history(entries: Sequence[Entry]) -> Content:
-    return Content("\n").join(
-        Content.assemble(
-            (f"{moment(entry.at)} ", MUTED), (str(entry.text), _LEVEL_STYLES.get(entry.level, ""))
-        )
-        for entry in entries
-    )
+    if not entries:
+        return Content.styled(_("Loads and failures appear here."), MUTED)
+    return Content("\n").join(map(entry_line, entries))

@@ -13,7 +13,7 @@ from dshsuite.control.tiers import is_pending
 from dshsuite.features.routing.status import RoutingStatus, countdown, running_effects
 from dshsuite.i18n import _
 from dshsuite.text import one_line
-from dshsuite_tui.widgets.marks import tier_label
+from dshsuite_tui.widgets.marks import MUTED, tier_label
 from dshsuite_tui.widgets.session_pane import SessionPane
 from dshsuite_tui.widgets.text import Text
 from dshsuite_tui.widgets.ticker import Ticker
@@ -21,12 +21,12 @@ from dshsuite_tui.widgets.ticker import Ticker
 if TYPE_CHECKING:
     from dshsuite.control.routes import Link
 
-MUTED = "$foreground-muted"
 IN_USE = ("● ", "$text-success")
 
 
 class RoutePane(SessionPane):
     BORDER_TITLE = _("Route")
+    HELP = _("Where the selected session's next request goes, and why. ● is in use, and ✕ has failed.")
 
     def __init__(self) -> None:
         super().__init__()
@@ -70,7 +70,7 @@ class RoutePane(SessionPane):
         elif session.is_open:
             yield Content.styled(_("unrouted: its DSH runs without dshsuite"), "$text-warning")
         else:
-            yield Content.styled(_("closed; the mode holds when it resumes"), MUTED)
+            yield Content.styled(_("closed; it resumes in this mode"), MUTED)
 
 
 def _link(link: "Link", decision: Decision | None, now: float) -> Content:

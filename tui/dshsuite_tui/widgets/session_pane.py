@@ -1,13 +1,13 @@
 """The base of the panes that describe the selected session."""
 
 from textual import getters
-from textual.containers import VerticalScroll
 
 from dshsuite.control.sessions import Session
 from dshsuite_tui.app import SuiteApp
+from dshsuite_tui.widgets.text import Scroll
 
 
-class SessionPane(VerticalScroll):
+class SessionPane(Scroll):
     app = getters.app(SuiteApp)
     DEFAULT_CLASSES = "pane"
 

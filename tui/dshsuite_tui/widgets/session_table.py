@@ -11,7 +11,7 @@ from dshsuite.pricing.money import format_cost
 from dshsuite.text import short_count
 from dshsuite_tui.widgets.charts import sparkline
 from dshsuite_tui.widgets.marks import gauge, moment, tier_label
-from dshsuite_tui.widgets.table import Column, RowTable
+from dshsuite_tui.widgets.table import AS_SHOWN, Column, RowTable
 
 BUSY_CALLS = 10
 """Fewer calls in a minute never fill a cell."""
@@ -69,13 +69,17 @@ def _activity(session: Session) -> Content:
 
 
 class SessionTable(RowTable[Session]):
+    HELP = _(
+        "Every session, with those that need you first. ↓ marks a fallback, and + a cost with unpriced calls."
+    )
+
     def __init__(self) -> None:
         columns: list[Column[Session]] = [
-            Column(_("state"), _state, 8),
+            Column(_("state"), _state, 8, order=AS_SHOWN),
             Column(_("title"), _title, 20, grow=5, order=lambda session: title_of(session).casefold()),
             Column(_("project"), project_of, 9, grow=1, minor=3, order=lambda session: session.cwd or ""),
-            Column(_("tier"), lambda session: tier_label(session.tier), 6),
-            Column(_("model"), _model, 15, grow=1),
+            Column(_("tier"), lambda session: tier_label(session.tier), 6, order=AS_SHOWN),
+            Column(_("model"), _model, 15, order=AS_SHOWN),
             Column(_("context"), _context, 9, right=True, minor=2, order=attrgetter("context_tokens")),
             Column(_("cost"), _cost, 8, right=True, order=lambda session: session.cost or 0),
             Column(_("saved"), _saved, 5, right=True, minor=4, order=lambda session: session.saved or 0),

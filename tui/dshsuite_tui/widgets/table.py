@@ -21,6 +21,8 @@ RowT = TypeVar("RowT")
 
 GUTTER = 2
 GAP = 2
+AS_SHOWN: Any = object()
+"""As a column's `order`: by the text of its cells."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,10 @@ class Column(Generic[RowT]):
     """Where space is short, the column with the highest number goes first. 0 never does."""
     order: Callable[[RowT], Any] | None = None
     """Its sort key, if it has one. Figures, which stand on the right, sort with the largest first."""
+
+    def sort_key(self, row: RowT) -> Any:
+        assert self.order
+        return str(self.cell(row)).casefold() if self.order is AS_SHOWN else self.order(row)
 
 
 def fit_columns(columns: Sequence[Column[RowT]], width: int) -> list[tuple[Column[RowT], int]]:
@@ -60,9 +66,9 @@ class RowTable(ScrollView, Generic[RowT], can_focus=True):
         Binding("pageup", "page(-1)", _("previous page"), show=False, id="row.page-up"),
         Binding("home,g", "jump(0)", _("first row"), show=False, id="row.first"),
         Binding("end,G", "jump(-1)", _("last row"), show=False, id="row.last"),
-        Binding("S", "sort", _("sort by the next column"), show=False, id="row.sort"),
+        Binding("S", "sort", _("sort by the next column"), show=False, id="sort"),
         Binding("y", "copy", _("copy the row"), show=False, id="copy"),
-        Binding("enter", "select", show=False),
+        Binding("enter", "select", _("open the row"), show=False, id="row.open"),
     ]
 
     @dataclass
@@ -114,7 +120,7 @@ class RowTable(ScrollView, Generic[RowT], can_focus=True):
         cursor_was_visible = top <= self._cursor < top + self._page
         self._given = rows
         if (column := self._sorted_by) and column.order:
-            rows = sorted(rows, key=column.order, reverse=column.right)
+            rows = sorted(rows, key=column.sort_key, reverse=column.right)
         self.rows, self._empty = rows, empty
         self._cursor = self._position_of(before)
         self.virtual_size = Size(0, len(rows) + self._heading_height)
@@ -138,8 +144,10 @@ class RowTable(ScrollView, Generic[RowT], can_focus=True):
         self._move_to(position % max(1, len(self.rows)))
 
     def action_sort(self) -> None:
-        cycle = [None, *(column for column in self._columns if column.order)]
-        self._sort_by(cycle[(cycle.index(self._sorted_by) + 1) % len(cycle)])
+        shown = fit_columns(self._columns, self.scrollable_content_region.width - GUTTER)
+        cycle = [None, *(column for column, _width in shown if column.order)]
+        place = cycle.index(self._sorted_by) if self._sorted_by in cycle else 0
+        self._sort_by(cycle[(place + 1) % len(cycle)])
 
     def action_copy(self) -> None:
         if (row := self.current) is not None:
@@ -157,15 +165,18 @@ class RowTable(ScrollView, Generic[RowT], can_focus=True):
         if self.rows:
             self.post_message(self.Selected(self, self.current))
 
-    def on_click(self, event: events.Click) -> None:
+    async def on_click(self, event: events.Click) -> None:
         if (offset := event.get_content_offset(self)) is None:
             return
         if offset.y < self._heading_height:
             self._sort_at(offset.x)
-        else:
-            self._move_to(self.scroll_offset.y + offset.y - self._heading_height)
+        elif (position := self.scroll_offset.y + offset.y - self._heading_height) < len(self.rows):
+            self._move_to(position)
             if event.chain == 2:
-                self.action_select()
+                await self.run_action("select")
+
+    def on_resize(self) -> None:
+        self._reveal_cursor()
 
     def notify_style_update(self) -> None:
         super().notify_style_update()
@@ -190,6 +201,9 @@ class RowTable(ScrollView, Generic[RowT], can_focus=True):
         if cached is None or cached[0] != row:
             content = self._line("▶" if is_cursor else " ", lambda column: column.cell(row), width)
             style = self.get_visual_style("row-table--cursor") if is_cursor else self.visual_style
+            if is_cursor and self.has_focus and self.app.native_ansi_color:
+                # No tint goes with every terminal's colours, and CSS cannot reverse a component.
+                content, style = Content(content.plain), style + Style(reverse=True)
             self._strips.discard(slot)
             cached = self._strips[slot] = (row, self._draw(content, width, style))
         return cached[1]
@@ -250,4 +264,4 @@ class RowTable(ScrollView, Generic[RowT], can_focus=True):
     def _reveal_cursor(self) -> None:
         top = min(max(self.scroll_offset.y, self._cursor - self._page + 1), self._cursor)
         if top != self.scroll_offset.y:
-            self.scroll_to(y=top, animate=False, immediate=True)
+            self.scroll_to(y=top, animate=False, immediate=True, force=True)

@@ -1,8 +1,14 @@
 """Text that is never markup, and is redrawn only when it changes."""
 
+from typing import ClassVar
+
+from textual.binding import Binding, BindingType
+from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Static
+
+from dshsuite.i18n import _
 
 
 class Text(Static):
@@ -24,8 +30,19 @@ class Text(Static):
             self.update(content)
 
 
-def set_title(widget: Widget, title: str) -> None:
+class Scroll(VerticalScroll):
+    """Text that scrolls with the keys that move through a table."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("down,j", "scroll_down", _("next row"), show=False, id="row.next"),
+        Binding("up,k", "scroll_up", _("previous row"), show=False, id="row.previous"),
+        Binding("home,g", "scroll_home", _("first row"), show=False, id="row.first"),
+        Binding("end,G", "scroll_end", _("last row"), show=False, id="row.last"),
+    ]
+
+
+def set_title(widget: Widget, title: str | Content) -> None:
     """Give a pane a title that may hold other people's text."""
-    content = Content(title)
+    content = Content(title) if isinstance(title, str) else title
     if widget.border_title != content.markup:
         widget.border_title = content

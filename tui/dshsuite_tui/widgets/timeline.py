@@ -16,13 +16,14 @@ _STYLES = {"info": "", "warning": "$text-warning", "error": "$text-error"}
 
 class Timeline(SessionPane):
     BORDER_TITLE = _("Timeline")
+    HELP = _("What was decided for the selected session, the latest first.")
 
     def compose(self) -> ComposeResult:
         yield Text()
 
     def show(self, session: Session | None) -> None:
         entries = Journal(self.app.control.db).of_session(session.id, LENGTH) if session else []
-        empty = Content.styled(_("Decisions appear here as they are made."), "$foreground-muted")
+        empty = Content.styled(_("Decisions appear here."), "$foreground-muted")
         self.query_one(Text).show(Content("\n").join(map(entry_line, entries)) if entries else empty)
 
 

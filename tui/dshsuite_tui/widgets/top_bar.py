@@ -45,8 +45,11 @@ class TopBar(HorizontalGroup):
 
 
 class Tab(Text):
+    ALLOW_SELECT = False
+    app = getters.app(SuiteApp)
+
     def on_click(self) -> None:
-        self.app.switch_mode(self.name or "")
+        self.app.action_open_view(self.name or "")
 
 
 class Status(Widget):

@@ -12,8 +12,8 @@ from dshsuite.features.graded.labels import audit_figures, outcome_label, stage_
 from dshsuite.features.graded.run import PLANNING, WORKING, Item, Node
 from dshsuite.i18n import _
 from dshsuite.text import one_line, printable
-from dshsuite_tui.widgets.graded_marks import MUTED, mark
-from dshsuite_tui.widgets.marks import moment
+from dshsuite_tui.widgets.graded_marks import mark
+from dshsuite_tui.widgets.marks import MUTED, moment
 
 OUTPUT_LINES = 12
 MAX_CHECKS = 30

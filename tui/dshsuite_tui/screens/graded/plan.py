@@ -9,7 +9,8 @@ from dshsuite.features.graded.audit import Audit
 from dshsuite.features.graded.run import Group, Node
 from dshsuite.i18n import _
 from dshsuite.text import one_line
-from dshsuite_tui.widgets.graded_marks import MUTED, Standing, mark, standing_of
+from dshsuite_tui.widgets.graded_marks import Standing, mark, standing_of
+from dshsuite_tui.widgets.marks import MUTED
 from dshsuite_tui.widgets.table import Column, RowTable
 
 STAR, FINAL = ("star", ""), ("final", "")

@@ -7,7 +7,7 @@ from typing import ClassVar, get_args
 from textual import getters, on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal, Vertical, VerticalScroll
+from textual.containers import Horizontal, Vertical
 
 from dshsuite.control.graded import audit_of, export_report, graded_sessions
 from dshsuite.control.hosts import ask_session
@@ -21,8 +21,8 @@ from dshsuite_tui.screens.base import SuiteScreen
 from dshsuite_tui.screens.dialogs import AskText
 from dshsuite_tui.screens.graded import details
 from dshsuite_tui.screens.graded.plan import FINAL, STAR, PlanTree
-from dshsuite_tui.widgets.filter_bar import FilterBar
-from dshsuite_tui.widgets.text import Text, set_title
+from dshsuite_tui.widgets.filter_bar import FILTER_BINDINGS, FilterBar
+from dshsuite_tui.widgets.text import Scroll, Text, set_title
 
 CHECKS_LISTED = 6
 _APPROVED = (*WORKING, "finished")
@@ -40,6 +40,7 @@ _STAGES = {
 
 
 class GradedScreen(SuiteScreen):
+    HELP = _("A task in which done means checked. Enter folds a group; ● marks the item in hand.")
     AUTO_FOCUS = "PlanTree"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("A", "approve", _("approve"), tooltip=_("approve the plan"), id="graded.approve"),
@@ -51,10 +52,9 @@ class GradedScreen(SuiteScreen):
         Binding("M", "next_mode", _("mode"), tooltip=_("judge by the next mode"), id="graded.mode"),
         Binding("t", "start", _("start a graded task"), show=False, id="graded.start"),
         Binding("x", "stop", _("end the run"), show=False, id="graded.stop"),
-        Binding("left_square_bracket", "turn(-1)", _("previous run"), show=False, id="graded.previous"),
-        Binding("right_square_bracket", "turn(1)", _("next run"), show=False, id="graded.next"),
-        Binding("slash", "filter", _("filter"), show=False, id="filter"),
-        Binding("escape", "clear_filter", _("clear filter"), show=False, id="back"),
+        Binding("left_square_bracket", "turn(-1)", _("previous run"), show=False, id="tab.previous"),
+        Binding("right_square_bracket", "turn(1)", _("next run"), show=False, id="tab.next"),
+        *FILTER_BINDINGS,
     ]
     WRITING_ACTIONS = frozenset({*_STAGES, "start"} - {"export"})
 
@@ -75,7 +75,7 @@ class GradedScreen(SuiteScreen):
         with Horizontal():
             yield PlanTree()
             with Vertical(id="beside"):
-                with VerticalScroll(id="node", classes="pane"):
+                with Scroll(id="node", classes="pane"):
                     yield Text()
                 yield Text(id="audit", classes="pane")
 
@@ -87,8 +87,6 @@ class GradedScreen(SuiteScreen):
         before = self._audit
         audit = self._audit = audit_of(self.control, self._wanted, before) if self._wanted else None
         self.set_class(audit is None, "-empty")
-        if (audit and audit.run.stage) != (before and before.run.stage):
-            self.refresh_bindings()
         if audit is None:
             self.plan.show([], self._empty_text())
             return
@@ -123,6 +121,7 @@ class GradedScreen(SuiteScreen):
                 text = details.final_text(audit) if row.key == FINAL else details.star_text(audit)
             set_title(self.query_one("#node"), one_line(row.title))
             self.query_one("#node Text", Text).show(text)
+            self.show_keys()
 
     @on(PlanTree.Selected)
     def fold(self) -> None:
@@ -130,11 +129,21 @@ class GradedScreen(SuiteScreen):
             self.plan.folded ^= {node.title}
             self.show_plan()
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        if not super().check_action(action, parameters):
-            return False
-        stage = self._audit.run.stage if self._audit else "off"
-        return action not in _STAGES or stage in _STAGES[action] or None
+    def obstacles(self) -> dict[str, str]:
+        if self._audit is None:
+            found = dict.fromkeys((*_STAGES, "turn", "filter"), _("No graded run yet."))
+        else:
+            reason = _("The run is not at a stage for that.")
+            found = {
+                action: reason for action, stages in _STAGES.items() if self._audit.run.stage not in stages
+            }
+            if self._node is None:
+                found = (
+                    dict.fromkeys(("pass", "fail", "reopen"), _("Move to a group or an item first.")) | found
+                )
+        if self._selected_root is None:
+            found["start"] = _("Select a session under Sessions first.")
+        return found
 
     def action_approve(self) -> None:
         if audit := self._audit:
@@ -146,17 +155,17 @@ class GradedScreen(SuiteScreen):
         self._ask_why("reject", _("Send the plan back. What should change?"))
 
     def action_pass(self) -> None:
-        if (audit := self._audit) and (node := self._require_node()):
+        if (audit := self._audit) and (node := self._node):
             order = GradedOrder("pass", node=node.key)
             question = _("Pass {title}? Your verdict opens its gate.", title=node.title)
             self.app.confirm(question, _("Pass"), lambda: self._give(audit.row.session, order))
 
     def action_fail(self) -> None:
-        if node := self._require_node():
+        if node := self._node:
             self._ask_why("fail", _("Reject {title}. What is wrong with it?", title=node.title), node)
 
     def action_reopen(self) -> None:
-        if node := self._require_node():
+        if node := self._node:
             self._ask_why("reopen", _("Reopen {title} and void its evidence. Why?", title=node.title), node)
 
     def action_next_mode(self) -> None:
@@ -175,7 +184,6 @@ class GradedScreen(SuiteScreen):
 
     def action_start(self) -> None:
         if (session := self._selected_root) is None:
-            self.app.warn(_("Select a session under Sessions first."))
             return
         name, running = self._name_of(session), audit_of(self.control, session)
         replaces = running is not None and running.run.is_live
@@ -201,12 +209,6 @@ class GradedScreen(SuiteScreen):
             self._wanted = sessions[(sessions.index(self._audit.row.session) + step) % len(sessions)]
             self._reload_if_visible()
 
-    def action_filter(self) -> None:
-        self.filter_bar.open()
-
-    def action_clear_filter(self) -> None:
-        self.filter_bar.clear()
-
     @property
     def _node(self) -> Node | None:
         row = self.plan.current
@@ -226,11 +228,6 @@ class GradedScreen(SuiteScreen):
             self._followed = self._wanted = selected
         if self._wanted not in latest_first:
             self._wanted = latest_first[0] if latest_first else None
-
-    def _require_node(self) -> Node | None:
-        if self._node is None:
-            self.app.warn(_("Move to a group or an item first."))
-        return self._node
 
     def _name_of(self, session: str) -> str:
         known = self.app.snapshot.by_id.get(session)

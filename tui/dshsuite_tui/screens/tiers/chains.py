@@ -8,22 +8,19 @@ from textual import getters, on, work
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from dshsuite.config.scope import DEFAULT
 from dshsuite.contracts.catalog import StoredCatalog
 from dshsuite.contracts.models import ModelInfo, Route, Tier
 from dshsuite.control.routes import Link, clear_fallback, count_users, list_links, list_other_resting
-from dshsuite.features.routing.edits import info_of, save_chain, written_chain
+from dshsuite.features.routing.edits import info_of
 from dshsuite.features.routing.failures import label_of
 from dshsuite.features.routing.status import countdown
 from dshsuite.i18n import _
 from dshsuite.text import one_line
 from dshsuite_tui.app import SuiteApp
-from dshsuite_tui.screens.tiers.pickers import Choose, complete_route, model_choices, own_choices
-from dshsuite_tui.widgets.marks import moment, tier_label
+from dshsuite_tui.screens.tiers.pickers import chain_of, pick_route, set_chain
+from dshsuite_tui.widgets.marks import MUTED, moment, tier_label
 from dshsuite_tui.widgets.table import Column, RowTable
 from dshsuite_tui.widgets.ticker import Ticker
-
-MUTED = "$foreground-muted"
 
 
 class Row(NamedTuple):
@@ -72,15 +69,15 @@ class ChainTable(RowTable[Row]):
     app = getters.app(SuiteApp)
 
     BORDER_TITLE = _("Routes")
+    HELP = _("Each tier's model, and below it the fallbacks that take over in turn when it fails.")
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("e", "edit", _("edit"), id="tiers.edit"),
+        Binding("e", "edit", _("edit"), tooltip=_("choose another model"), id="tiers.edit"),
         Binding("plus", "add", _("fallback"), tooltip=_("add a fallback"), id="tiers.add"),
         Binding("x", "remove", _("remove"), tooltip=_("remove the fallback"), id="tiers.remove"),
         Binding("r", "retry", _("retry"), tooltip=_("clear the tier's fallback"), id="tiers.retry"),
         Binding("less_than_sign", "shift(-1)", _("try the route earlier"), show=False, id="tiers.earlier"),
         Binding("greater_than_sign", "shift(1)", _("try the route later"), show=False, id="tiers.later"),
     ]
-    WRITING_ACTIONS = frozenset({"select", "edit", "add", "remove", "retry", "shift"})
 
     def __init__(self) -> None:
         columns: list[Column[Row]] = [
@@ -110,11 +107,6 @@ class ChainTable(RowTable[Row]):
 
         self.show([row_of(link) for link in (*links, *others)])
         self._ticker.tick_if(any(row.rests for row in self.rows))
-
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        if self.app.control.readonly and action in self.WRITING_ACTIONS:
-            return False
-        return super().check_action(action, parameters)
 
     @on(RowTable.Selected)
     def action_edit(self) -> None:
@@ -160,31 +152,17 @@ class ChainTable(RowTable[Row]):
         return StoredCatalog(self.app.control.db).models()
 
     def _chain(self, tier: Tier) -> list[Route]:
-        return written_chain(self.app.control.config.settings().tiers.of(tier))
+        return chain_of(self.app.control, tier)
 
     @work(exclusive=True)
     async def _pick(self, tier: Tier, place: int) -> None:
-        catalog, chain = self._catalog(), self._chain(tier)
-        old = chain[place] if place < len(chain) else None
-        taken = [info_of(route, catalog) for route in chain if route is not old]
-        choices = model_choices([info for info in catalog if info not in taken], old)
-        if place == 0:
-            question = _("Which model is the {tier} tier?", tier=tier_label(tier).plain)
-            choices = own_choices(catalog, chain[0], may_follow=tier == "strong") + choices
-        else:
-            question = _("Which model takes over when {model} fails?", model=chain[place - 1].model)
-        chosen = await self.app.push_screen_wait(Choose(question, choices, old and Route(*old.target)))
-        with self.app.reporting_refusals():
-            if chosen and (
-                route := await complete_route(self.app, chosen, catalog, old.effort if old else None)
-            ):
-                chain = self._chain(tier)
-                self._save(tier, [*chain[:place], route, *chain[place + 1 :]], place)
+        if route := await pick_route(self.app, tier, place):
+            self._follow(tier, route, place)
 
     def _save(self, tier: Tier, chain: Sequence[Route], place: int) -> None:
-        control, catalog = self.app.control, self._catalog()
-        models = " → ".join(route.model for route in chain)
-        description = _("{tier} is now {models}", tier=tier_label(tier).plain, models=models)
-        self.app.save(lambda: save_chain(control.config, DEFAULT, tier, chain, catalog), description)
+        if set_chain(self.app, tier, chain):
+            self._follow(tier, chain[place], place)
+
+    def _follow(self, tier: Tier, route: Route, place: int) -> None:
         self.reload()
-        self.point_at((tier, chain[place].target, place))
+        self.point_at((tier, route.target, place))

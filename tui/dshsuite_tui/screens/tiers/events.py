@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from textual import getters
 from textual.app import ComposeResult
-from textual.containers import VerticalScroll
 from textual.content import Content
 
 from dshsuite.control.routes import list_events
@@ -13,15 +12,16 @@ from dshsuite.features.routing.status import RoutingStatus, countdown, running_e
 from dshsuite.i18n import _
 from dshsuite.text import one_line
 from dshsuite_tui.app import SuiteApp
-from dshsuite_tui.widgets.text import Text
+from dshsuite_tui.widgets.text import Scroll, Text
 from dshsuite_tui.widgets.ticker import Ticker
 from dshsuite_tui.widgets.timeline import entry_line
 
 
-class EventPane(VerticalScroll):
+class EventPane(Scroll):
     app = getters.app(SuiteApp)
 
     BORDER_TITLE = _("Escalations and fallbacks")
+    HELP = _("Why sessions left their usual route, the latest first.")
     DEFAULT_CLASSES = "pane"
 
     def __init__(self) -> None:

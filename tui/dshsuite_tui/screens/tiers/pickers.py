@@ -1,22 +1,27 @@
 """Choosing a route from the models that DSH offers."""
 
 from collections.abc import Sequence
-from typing import ClassVar, Generic, TypeVar
+from typing import TypeVar
 
 from textual.app import App, ComposeResult
-from textual.binding import Binding, BindingType
 from textual.containers import VerticalGroup
 from textual.content import Content
-from textual.screen import ModalScreen
 from textual.widgets import OptionList, Static
 
-from dshsuite.contracts.models import ModelInfo, Route
-from dshsuite.features.routing.edits import OWN_PROVIDER, info_of, parse_route
+from dshsuite.config.scope import DEFAULT
+from dshsuite.contracts.catalog import StoredCatalog
+from dshsuite.contracts.models import ModelInfo, Route, Tier
+from dshsuite.control import Control
+from dshsuite.control.first_run import routes_in_history
+from dshsuite.features.routing.edits import OWN_PROVIDER, info_of, parse_route, save_chain, written_chain
 from dshsuite.features.routing.fit import DEEPSEEK_PROVIDERS
-from dshsuite.features.routing.settings import EFFORTS, FOLLOW_SESSION
+from dshsuite.features.routing.settings import EFFORTS, FOLLOW_SESSION, TIERS, TierSettings
 from dshsuite.i18n import _
 from dshsuite.text import one_line, short_count
-from dshsuite_tui.screens.dialogs import AskText
+from dshsuite_tui.app import SuiteApp
+from dshsuite_tui.screens.dialogs import AskText, Dialog
+from dshsuite_tui.widgets.marks import tier_label
+from dshsuite_tui.widgets.menu import Menu
 
 ValueT = TypeVar("ValueT")
 
@@ -27,14 +32,8 @@ TYPED = Route("", "")
 """Stands for a route that the user will type."""
 
 
-class Choose(ModalScreen[ValueT | None], Generic[ValueT]):
+class Choose(Dialog[ValueT]):
     """Asks for one of a list."""
-
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape", "dismiss(None)", _("cancel")),
-        Binding("j", "move(1)", show=False),
-        Binding("k", "move(-1)", show=False),
-    ]
 
     def __init__(self, question: str, choices: Sequence[Choice[ValueT]], current: object = None) -> None:
         super().__init__()
@@ -45,7 +44,7 @@ class Choose(ModalScreen[ValueT | None], Generic[ValueT]):
             Content(one_line(name)).truncate(width, pad=True) + Content.styled(remark, "$foreground-muted")
             for _value, name, remark in choices
         )
-        self._list = OptionList(*lines, compact=True)
+        self._list = Menu(*lines, compact=True)
         self._list.highlighted = self._values.index(current) if current in self._values else 0
 
     def compose(self) -> ComposeResult:
@@ -54,26 +53,65 @@ class Choose(ModalScreen[ValueT | None], Generic[ValueT]):
             yield self._list
             yield Static(_("enter to choose · esc to cancel"), classes="hint")
 
-    def action_move(self, lines: int) -> None:
-        self._list.highlighted = (self._list.highlighted or 0) + lines
-
     def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
         self.dismiss(self._values[event.option_index])
 
 
-def model_choices(catalog: Sequence[ModelInfo], current: Route | None = None) -> list[Choice[Route]]:
-    """DSH's models; the current one, even if it is not among them; and a way to type another."""
-    choices = [
-        (Route(info.provider, info.model), f"{info.provider}/{info.model}", _traits(info)) for info in catalog
-    ]
-    if current and current.provider and info_of(current, catalog) is None:
-        choices.append((Route(*current.target), str(current), _("not listed by DSH")))
+def chain_of(control: Control, tier: Tier) -> list[Route]:
+    return written_chain(control.config.settings().tiers.of(tier))
+
+
+def set_chain(app: SuiteApp, tier: Tier, chain: Sequence[Route]) -> bool:
+    catalog = StoredCatalog(app.control.db).models()
+    models = " → ".join(route.model for route in chain)
+    description = _("{tier} is now {models}", tier=tier_label(tier).plain, models=models)
+    return app.save(lambda: save_chain(app.control.config, DEFAULT, tier, chain, catalog), description)
+
+
+async def pick_route(app: SuiteApp, tier: Tier, place: int) -> Route | None:
+    """Ask for the route at `place` in a tier's chain, and save it. None if nothing was saved."""
+    catalog, chain = StoredCatalog(app.control.db).models(), chain_of(app.control, tier)
+    old = chain[place] if place < len(chain) else None
+    taken = {
+        (route.provider or provider, route.model)
+        for route in chain
+        for provider in DEEPSEEK_PROVIDERS
+        if route is not old
+    }
+    choices = [each for each in model_choices(app.control, old) if each[0].target not in taken]
+    if place == 0:
+        question = _("Which model is the {tier} tier?", tier=tier_label(tier).plain)
+        choices = own_choices(catalog, chain[0], may_follow=tier == "strong") + choices
+    else:
+        question = _("Which model takes over when {model} fails?", model=chain[place - 1].model)
+    chosen = await app.push_screen_wait(Choose(question, choices, old and Route(*old.target)))
+    with app.reporting_refusals():
+        if chosen and (route := await complete_route(app, chosen, catalog, old.effort if old else None)):
+            chain = chain_of(app.control, tier)
+            return route if set_chain(app, tier, [*chain[:place], route, *chain[place + 1 :]]) else None
+    return None
+
+
+def model_choices(control: Control, current: Route | None = None) -> list[Choice[Route]]:
+    """DSH's models; the current one, even if it is not among them; and a way to type another.
+
+    Until a DSH has run with the adapter, the models of past sessions and our defaults stand in for its list.
+    """
+    catalog = StoredCatalog(control.db).models()
+    remarks = {Route(info.provider, info.model): _traits(info) for info in catalog}
+    if not catalog:
+        remarks = dict.fromkeys(routes_in_history(control), _("in your history"))
+        for model in _default_models():
+            remarks.setdefault(Route(DEEPSEEK_PROVIDERS[0], model), "")
+    if current and current.provider:
+        remarks.setdefault(Route(*current.target), _("not listed by DSH"))
+    choices = [(route, str(route), remark) for route, remark in remarks.items()]
     return [*choices, (TYPED, _("Another…"), "" if catalog else _("start DSH once to list its models"))]
 
 
 def own_choices(catalog: Sequence[ModelInfo], current: Route, *, may_follow: bool) -> list[Choice[Route]]:
     """Routes that each session completes from its own."""
-    models = [info.model for info in catalog if info.provider in DEEPSEEK_PROVIDERS]
+    models = [info.model for info in catalog if info.provider in DEEPSEEK_PROVIDERS] or _default_models()
     if not current.provider and current.model != FOLLOW_SESSION:
         models.append(current.model)
     choices = [
@@ -102,6 +140,10 @@ async def complete_route(
     choices += [(Route(*chosen.target, step), step, "") for step in efforts]
     question = _("Which reasoning effort for {model}?", model=chosen.model)
     return await app.push_screen_wait(Choose(question, choices, Route(*chosen.target, effort)))
+
+
+def _default_models() -> list[str]:
+    return [TierSettings().of(tier).model for tier in TIERS]
 
 
 def _traits(info: ModelInfo) -> str:

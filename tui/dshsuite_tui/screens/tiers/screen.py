@@ -21,14 +21,15 @@ from dshsuite_tui.screens.tiers.chains import ChainTable
 from dshsuite_tui.screens.tiers.events import EventPane
 from dshsuite_tui.screens.tiers.subagents import ChildTable, PreferenceTable
 from dshsuite_tui.widgets.guard_pane import GuardPane
+from dshsuite_tui.widgets.marks import MUTED
+from dshsuite_tui.widgets.tabs import tabs
 from dshsuite_tui.widgets.text import Text
-
-MUTED = "$foreground-muted"
 
 
 class TiersScreen(SuiteScreen):
     """Where space is short, the panes below the routes take turns."""
 
+    HELP = _("What you set here holds for every session that has no setting of its own.")
     AUTO_FOCUS = "ChainTable"
     BINDINGS: ClassVar[list[BindingType]] = [
         *(
@@ -41,15 +42,19 @@ class TiersScreen(SuiteScreen):
             )
             for mode in MODES
         ),
-        Binding("left_square_bracket", "turn(-1)", _("previous pane"), show=False, id="tiers.previous"),
-        Binding("right_square_bracket", "turn(1)", _("next pane"), id="tiers.next"),
+        Binding("left_square_bracket", "turn(-1)", _("previous pane"), show=False, id="tab.previous"),
+        Binding("right_square_bracket", "turn(1)", _("next pane"), id="tab.next"),
         Binding("t", "try_command", _("try a command"), show=False, id="guard.try"),
         Binding("escape", "back", _("back to the routes"), show=False, id="back"),
     ]
-    WRITING_ACTIONS = frozenset({"default_mode"})
+    WRITING_ACTIONS = frozenset({"default_mode", "select", "edit", "add", "remove", "retry", "shift"})
 
     chains = getters.query_one(ChainTable)
     panes = getters.query_one("#panes", Container)
+
+    @property
+    def _place(self) -> int:
+        return next(at for at, pane in enumerate(self.panes.children) if pane.has_class("-current"))
 
     def compose_body(self) -> ComposeResult:
         yield Text(id="mode")
@@ -76,9 +81,10 @@ class TiersScreen(SuiteScreen):
                 self._bring_up(pane)
 
     def action_turn(self, steps: int) -> None:
-        panes = list(self.panes.children)
-        place = next(at for at, pane in enumerate(panes) if pane.has_class("-current"))
-        pane = panes[(place + steps) % len(panes)]
+        self.action_show_pane((self._place + steps) % len(self.panes.children))
+
+    def action_show_pane(self, place: int) -> None:
+        pane = self.panes.children[place]
         self._bring_up(pane)
         # An input would swallow the key that leads on to the next pane.
         inside = (each for each in (pane, *pane.query("*")) if each.can_focus)
@@ -114,15 +120,8 @@ class TiersScreen(SuiteScreen):
 
     def _mode_line(self) -> Content:
         tiers = self.control.config.settings().tiers
-        modes = (
-            Content.styled(f" {mode} ", "b on $primary 35%" if mode == tiers.mode else MUTED).stylize(
-                "u", 1, 2
-            )
-            for mode in MODES
-        )
-        line = Content.assemble(
-            (_("Default mode "), MUTED), *modes, (f"  {describe_mode(tiers.mode)}", MUTED)
-        )
+        modes = tabs({mode: mode for mode in MODES}, tiers.mode, "default_mode")
+        line = Content.assemble((_("Default mode "), MUTED), modes, (f"  {describe_mode(tiers.mode)}", MUTED))
         found = concerns(tiers, STOCK_ROUTE, StoredCatalog(self.control.db).models())
         return Content("\n").join([line, *(Content.styled(concern, "$text-warning") for concern in found)])
 
@@ -133,8 +132,4 @@ class TiersScreen(SuiteScreen):
 
     def _name_panes(self) -> None:
         names = (_("Subagents"), _("Children"), _("Escalations"), _("Guard"))
-        tabs = (
-            Content.styled(f" {name} ", "b on $primary 35%" if pane.has_class("-current") else MUTED)
-            for name, pane in zip(names, self.panes.children, strict=True)
-        )
-        self.query_one("#pane-names", Text).show(Content.assemble(("[ ", MUTED), *tabs, (" ]", MUTED)))
+        self.query_one("#pane-names", Text).show(tabs(dict(enumerate(names)), self._place, "show_pane"))

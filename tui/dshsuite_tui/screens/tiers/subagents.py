@@ -18,9 +18,8 @@ from dshsuite.i18n import _
 from dshsuite.text import one_line, short_count
 from dshsuite_tui.app import SuiteApp
 from dshsuite_tui.screens.tiers.pickers import Choice, Choose, complete_route, model_choices
-from dshsuite_tui.widgets.table import Column, RowTable
-
-MUTED = "$foreground-muted"
+from dshsuite_tui.widgets.marks import MUTED
+from dshsuite_tui.widgets.table import AS_SHOWN, Column, RowTable
 
 
 class Setting(NamedTuple):
@@ -53,7 +52,10 @@ class PreferenceTable(RowTable[Setting]):
     app = getters.app(SuiteApp)
 
     BORDER_TITLE = _("Subagents")
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("e", "select", _("edit"), id="tiers.edit")]
+    HELP = _("Which tier subagents get, in general and by the kind of task.")
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("e", "select", _("edit"), tooltip=_("choose another model"), id="tiers.edit")
+    ]
 
     def __init__(self) -> None:
         columns: list[Column[Setting]] = [
@@ -73,11 +75,6 @@ class PreferenceTable(RowTable[Setting]):
             )
             rows.append(Setting(each.task, each.target, remark, each.inactive is not None))
         self.show(rows)
-
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
-        return not (self.app.control.readonly and action == "select") and super().check_action(
-            action, parameters
-        )
 
     @on(RowTable.Selected)
     @work(exclusive=True)
@@ -104,11 +101,11 @@ class PreferenceTable(RowTable[Setting]):
         route = exact_route(old) if old else None
         choices: list[Choice[Policy | Route]] = [("inherit", "inherit", _("no preference"))]
         choices += [(tier, tier, _("with its effort and fallbacks")) for tier in TIERS]
-        choices += model_choices(catalog, route)
+        choices += model_choices(control, route)
         question = _("Who gets {task} tasks?", task=task)
         if row.is_inactive:
             question += f"\n{row.remark}"
-        chosen = await self.app.push_screen_wait(
+        chosen: Policy | Route | None = await self.app.push_screen_wait(
             Choose(question, choices, Route(*route.target) if route else row.value)
         )
         if isinstance(chosen, Route):
@@ -130,14 +127,22 @@ class ChildTable(RowTable[Child]):
     app = getters.app(SuiteApp)
 
     BORDER_TITLE = _("Children")
+    HELP = _("The subagents of open sessions: the route that each asked for, and the one that it got.")
 
     def __init__(self) -> None:
         columns: list[Column[Child]] = [
-            Column(_("task"), lambda child: one_line(child.session.title), 16, grow=2),
-            Column(_("state"), lambda child: state_label(child.session.state), 8, minor=1),
+            Column(_("task"), lambda child: one_line(child.session.title), 16, grow=2, order=AS_SHOWN),
+            Column(_("state"), lambda child: state_label(child.session.state), 8, minor=1, order=AS_SHOWN),
             Column(_("asked"), lambda child: one_line(child.asked or "-"), 7, grow=1),
-            Column(_("used"), lambda child: one_line(child.used.route.model), 15),
-            Column(_("tokens"), lambda child: short_count(child.session.tokens), 6, right=True, minor=2),
+            Column(_("used"), lambda child: one_line(child.used.route.model), 15, order=AS_SHOWN),
+            Column(
+                _("tokens"),
+                lambda child: short_count(child.session.tokens),
+                6,
+                right=True,
+                minor=2,
+                order=lambda child: child.session.tokens,
+            ),
             Column(_("why"), _why, 20, grow=3),
         ]
         super().__init__(columns, lambda child: child.session.id, classes="pane")

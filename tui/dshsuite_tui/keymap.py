@@ -1,0 +1,85 @@
+"""Every binding of the panel, and the user's own keys for them."""
+
+import pkgutil
+import re
+from collections.abc import Iterator, Mapping
+from difflib import get_close_matches
+from functools import cache
+from importlib import import_module
+from itertools import chain
+
+from textual.binding import Binding
+from textual.dom import DOMNode
+from textual.keys import KEY_NAME_REPLACEMENTS, Keys, key_to_character
+
+import dshsuite_tui
+from dshsuite.i18n import _
+
+_MODIFIERS = re.compile(r"^((ctrl|shift|alt|super)\+)+(?=.)")
+_NAMES = {key.value for key in Keys}
+_SHORT_NAMES = {"esc": "escape", "pgup": "pageup", "pgdn": "pagedown"}
+_UNICODE_NAMES = {short: name for name, short in KEY_NAME_REPLACEMENTS.items()}
+_EVERYWHERE = ("SuiteApp", "RowTable")
+
+
+def meaning_of(binding: Binding) -> str:
+    """The description is the footer's word for it; a tooltip says more."""
+    return binding.tooltip or binding.description
+
+
+@cache
+def bindings_by_owner() -> dict[str, list[Binding]]:
+    """By the name of the class that has them, inherited ones included. This imports every view."""
+    found = {}
+    for module in pkgutil.walk_packages(dshsuite_tui.__path__, f"{dshsuite_tui.__name__}."):
+        for name, owner in vars(import_module(module.name)).items():
+            if isinstance(owner, type) and issubclass(owner, DOMNode) and owner.__module__ == module.name:
+                declared = (each for base in owner.__mro__ for each in vars(base).get("BINDINGS", ()))
+                found[name] = [each for each in declared if isinstance(each, Binding) and each.id]
+    return {name: bindings for name, bindings in found.items() if bindings}
+
+
+def read_keymap(wishes: Mapping[str, str], *, thorough: bool) -> tuple[dict[str, str], list[str]]:
+    """The entries of `ui.keys` that can work, and a message for each of the others.
+
+    To be `thorough` takes every view, which is too slow for the first frame.
+    """
+    keymap = {id.strip().lower(): [_tidy(key) for key in keys.split(",")] for id, keys in wishes.items()}
+    problems = {
+        id: problem
+        for id, keys in keymap.items()
+        if (problem := next(chain(_misspellings(keys), _misfits(id, keymap) if thorough else ()), None))
+    }
+    return (
+        {id: ",".join(keys) for id, keys in keymap.items() if id not in problems},
+        [_("ui.keys: {id} is ignored: {reason}", id=id, reason=reason) for id, reason in problems.items()],
+    )
+
+
+def _tidy(key: str) -> str:
+    """One spelling for a key: its character if it has one, else its name in lower case."""
+    key = key.strip()
+    key = key if len(key) == 1 else _SHORT_NAMES.get(key.lower(), key.lower())
+    character = key_to_character(_UNICODE_NAMES.get(key, key)) if key else None
+    return character if character and character.isprintable() and character not in ", " else key
+
+
+def _misspellings(keys: list[str]) -> Iterator[str]:
+    for key in keys:
+        bare = _MODIFIERS.sub("", key)
+        if not bare or not (bare in _NAMES or key_to_character(bare)):
+            yield _('"{key}" is not a key. Write it like x, f2 or ctrl+s.', key=key)
+
+
+def _misfits(id: str, keymap: Mapping[str, list[str]]) -> Iterator[str]:
+    owners = bindings_by_owner()
+    ids = {str(binding.id) for bindings in owners.values() for binding in bindings}
+    if id not in ids:
+        close = get_close_matches(id, ids, 1)
+        yield _("did you mean {id}?", id=close[0]) if close else _("the help shows each action's id.")
+    homes = {name for name, bindings in owners.items() if any(binding.id == id for binding in bindings)}
+    beside = owners if "SuiteApp" in homes or "RowTable" in homes else sorted({*homes, *_EVERYWHERE})
+    for key in keymap[id]:
+        for other in (binding for name in beside for binding in owners[name] if binding.id != id):
+            if key in keymap.get(str(other.id), [_tidy(each) for each in other.key.split(",")]):
+                yield _("{key} is the key of {other}.", key=key, other=other.id)
