@@ -1,5 +1,7 @@
 """The `dshsuite` command. Results go to stdout and everything else to stderr."""
 
+import io
+import os
 import sqlite3
 import sys
 from collections.abc import Sequence
@@ -10,37 +12,67 @@ from dshsuite.control import Control
 from dshsuite.control.preferences import adopt_language
 from dshsuite.errors import Refusal, UsageError
 from dshsuite.home import Home
+from dshsuite.i18n import _, use_language
 from dshsuite.text import printable
+
+FOR_PROGRAMS = {"--json", "--jsonl", "--csv"}
+"""With one of these, the output is the same in every language."""
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Returns 0 when done, 1 when refused or unhealthy, 2 on bad usage."""
-    arguments = list(sys.argv[1:] if arguments is None else arguments)
-    if arguments[:1] == ["--home"]:  # Before the command, as git takes its options.
-        arguments = arguments[2:] + arguments[:2]
-    home = _home_in(arguments)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # Windows would give a file or a pipe a legacy code page.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
     try:
-        adopt_language(Control(Home.locate(home)))
-        return _run(arguments, home)
+        status = _run(_with_command_first(list(sys.argv[1:] if arguments is None else arguments)))
+        sys.stdout.flush()
     except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes again as it exits.
         return 0
     except (Refusal, OSError, sqlite3.Error) as error:
-        print(f"dshsuite: {printable(str(error))}", file=sys.stderr)
+        print(f"dshsuite: {printable(_explain(error))}", file=sys.stderr)
         return 2 if isinstance(error, UsageError) else 1
+    return status
 
 
-def _run(arguments: list[str], home: Path | None) -> int:
-    if arguments == ["status"] or (arguments[:2] == ["status", "--home"] and len(arguments) == 3):
-        from dshsuite.cli.status import status
+def _run(arguments: list[str]) -> int:
+    home = _home_in(arguments)
+    if FOR_PROGRAMS.isdisjoint(arguments):
+        adopt_language(Control(Home.locate(home)))
+    else:
+        use_language("en")
+    if home and home.is_file():
+        raise UsageError(_("{path} is not a folder.", path=home))
+    if arguments in (["status"], ["status", "--home", str(home)]):
+        from dshsuite.cli.status import print_status
 
-        status(home=home)
+        print_status(Control(Home.locate(home)))
         return 0
-    from dshsuite.cli.commands import build_app
+    from dshsuite.cli.commands import run_command
 
-    return int(build_app()(arguments, result_action="return_int_as_exit_code_else_zero"))
+    return run_command(arguments)
+
+
+def _with_command_first(arguments: list[str]) -> list[str]:
+    """`--home` may stand before the command, as git's options do."""
+    count = 2 if arguments[:1] == ["--home"] else int(bool(arguments) and arguments[0].startswith("--home="))
+    return arguments[count:] + arguments[:count]
 
 
 def _home_in(arguments: list[str]) -> Path | None:
     """The home holds the language, which the help texts need before the arguments are parsed."""
     words = (word for argument in arguments for word in argument.split("=", argument.startswith("--home=")))
-    return next((Path(value) for option, value in pairwise(words) if option == "--home"), None)
+    values = (value for option, value in pairwise(words) if option == "--home" and not value.startswith("-"))
+    return next(map(Path, values), None)
+
+
+def _explain(error: Exception) -> str:
+    match error:
+        case FileNotFoundError(filename=path) if path:
+            return _("{path} does not exist.", path=path)
+        case IsADirectoryError(filename=path) if path:
+            return _("{path} is a folder. Name a file.", path=path)
+        case OSError(filename=path, strerror=reason) if path:
+            return f"{path}: {reason}"
+    return str(error)

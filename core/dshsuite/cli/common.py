@@ -15,10 +15,18 @@ from dshsuite.home import Home
 from dshsuite.i18n import _
 from dshsuite.text import printable
 
-HomeOption = Annotated[Path | None, Parameter(help=_("DSH's home. Defaults to $DSH_HOME, then ~/.dsh."))]
-JsonOption = Annotated[bool, Parameter(negative=(), help=_("Print JSON."))]
-SessionOption = Annotated[str | None, Parameter(help=_("A session's id, or a unique start of one."))]
-ProjectOption = Annotated[Path | None, Parameter(help=_("A project's folder."))]
+LARGEST_COUNT = 100_000
+
+Flag = Annotated[bool, Parameter(negative=(), show_default=False)]
+HomeOption = Annotated[
+    Path | None, Parameter(metavar="DIR", help=_("DSH's home. Defaults to $DSH_HOME, then ~/.dsh."))
+]
+JsonOption = Annotated[Flag, Parameter(help=_("Print JSON."))]
+SessionArgument = Annotated[str, Parameter(help=_("A session's id, or a unique start of one."))]
+SessionOption = Annotated[
+    str | None, Parameter(metavar="SESSION", help=_("For this session: its id, or a unique start of it."))
+]
+ProjectOption = Annotated[Path | None, Parameter(metavar="DIR", help=_("For the project in this folder."))]
 
 
 def control_of(home: Path | None) -> Control:
@@ -31,6 +39,12 @@ def scope_of(control: Control, session: str | None, project: Path | None = None)
     from dshsuite.control.sessions import find_session
 
     return find_session(control, session).scope
+
+
+def positive(_type: object, number: int | None) -> None:
+    """A validator for cyclopts."""
+    if number is not None and not 1 <= number <= LARGEST_COUNT:
+        raise ValueError(_("should be from 1 to {most:,}", most=LARGEST_COUNT))
 
 
 def say(text: str) -> None:

@@ -19,13 +19,16 @@ from dshsuite.cli.common import (
 from dshsuite.config.edit import UNSET
 from dshsuite.config.parse import parse_value
 from dshsuite.home import yamltext
+from dshsuite.i18n import _
 
-app = App(name="config", help="Read and change settings. Keys are dotted, as in tiers.strong.model.")
+app = App(name="config", help=_("Read and change settings."))
+
+Key = Annotated[str, Parameter(show_default=False, help=_("A dotted key, as in tiers.strong.model."))]
 
 
-@app.command
+@app.command(help=_("Print the value in force, or with no key all settings."))
 def get(
-    key: str = "",
+    key: Key = "",
     /,
     *,
     session: SessionOption = None,
@@ -33,7 +36,6 @@ def get(
     json: JsonOption = False,
     home: HomeOption = None,
 ) -> None:
-    """Print the value in force, or with no key all settings."""
     control = control_of(home)
     scope = scope_of(control, session, project)
     for problem in control.config.problems(scope):
@@ -45,38 +47,45 @@ def get(
         say(value if isinstance(value, str) else yamltext.dump(value).rstrip())
 
 
-@app.command(name="set")
+@app.command(name="set", help=_("Save a value, written as YAML. It governs the next request."))
 def set_value(
-    key: str,
-    value: Annotated[str, Parameter(allow_leading_hyphen=True)],
+    key: Key,
+    value: Annotated[
+        str, Parameter(allow_leading_hyphen=True, help=_("Written as YAML: cheap, 2.5, [a, b]."))
+    ],
     /,
     *,
     session: SessionOption = None,
     project: ProjectOption = None,
     home: HomeOption = None,
 ) -> None:
-    """Save a value, written as YAML. It governs the next request."""
     _save(key, parse_value(value), session, project, home)
+    if project and not project.expanduser().is_dir():
+        warn(_("Saved, but there is no folder {path} yet.", path=project))
 
 
-@app.command
+@app.command(help=_("Remove a value, so that the layer below decides."))
 def unset(
-    key: str, /, *, session: SessionOption = None, project: ProjectOption = None, home: HomeOption = None
+    key: Key, /, *, session: SessionOption = None, project: ProjectOption = None, home: HomeOption = None
 ) -> None:
-    """Remove a value, so that the layer below decides."""
     _save(key, UNSET, session, project, home)
 
 
-@app.command
-def path(*, session: SessionOption = None, project: ProjectOption = None, home: HomeOption = None) -> None:
-    """Print the file that holds the settings."""
+@app.command(help=_("Print the file that holds the settings."))
+def path(
+    *,
+    session: SessionOption = None,
+    project: ProjectOption = None,
+    json: JsonOption = False,
+    home: HomeOption = None,
+) -> None:
     control = control_of(home)
-    say(str(control.config.file(scope_of(control, session, project).session).path))
+    file = control.config.file(scope_of(control, session, project).session).path
+    (print_json if json else say)(str(file))
 
 
-@app.command
+@app.command(help=_("Print the JSON Schema of config.yaml."))
 def schema(*, json: JsonOption = True, home: HomeOption = None) -> None:
-    """Print the JSON Schema of config.yaml."""
     print_json(control_of(home).config.schema())
 
 

@@ -3,32 +3,37 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from cyclopts import App, Parameter, validators
+from cyclopts import App, Parameter
 
-from dshsuite.cli.common import HomeOption, JsonOption, control_of, print_json, print_table, say, warn
+from dshsuite.cli.common import (
+    HomeOption,
+    JsonOption,
+    SessionArgument,
+    control_of,
+    positive,
+    print_json,
+    print_table,
+    say,
+    warn,
+)
 from dshsuite.errors import Refusal
 from dshsuite.i18n import _
 
 if TYPE_CHECKING:
     from dshsuite.features.graded.audit import Audit
 
-app = App(name="graded")
+app = App(name="graded", help=_("Audit or export a graded run."))
 
 BackOption = Annotated[
-    int,
-    Parameter(help=_("Take an archived run: 1 is the one before this."), validator=validators.Number(gte=0)),
+    int | None,
+    Parameter(metavar="N", help=_("Take an archived run: 1 is the one before this."), validator=positive),
 ]
 
 
-@app.command
+@app.command(help=_("Show where a session's graded run stands, and what was verified."))
 def audit(
-    session: str, /, *, back: BackOption = 0, json: JsonOption = False, home: HomeOption = None
+    session: SessionArgument, /, *, back: BackOption = None, json: JsonOption = False, home: HomeOption = None
 ) -> None:
-    """Show where a session's graded run stands, and what was verified.
-
-    Args:
-        session: A session's id, or a unique start of one.
-    """
     from dshsuite.features.graded.labels import audit_figures, stage_label
 
     found = _audit_of(session, back, home)
@@ -40,15 +45,10 @@ def audit(
     print_table((_("stage"), stage), [(_("mode"), found.run.mode), *figures])
 
 
-@app.command
+@app.command(help=_("Print a session's plan, evidence, checks and verdicts as Markdown."))
 def report(
-    session: str, /, *, back: BackOption = 0, json: JsonOption = False, home: HomeOption = None
+    session: SessionArgument, /, *, back: BackOption = None, json: JsonOption = False, home: HomeOption = None
 ) -> None:
-    """Print a session's plan, evidence, checks and verdicts as Markdown.
-
-    Args:
-        session: A session's id, or a unique start of one.
-    """
     from dshsuite.features.graded.report import markdown
 
     found = _audit_of(session, back, home)
@@ -58,12 +58,13 @@ def report(
         say(markdown(found).rstrip())
 
 
-def measure(log: Path, /, *, json: JsonOption = False, home: HomeOption = None) -> None:
-    """Count the tool calls in a session log: by tool, by third of the log, and by item.
-
-    Args:
-        log: A session log, plain or compressed.
-    """
+def measure(
+    log: Annotated[Path, Parameter(help=_("A session log, plain or compressed."))],
+    /,
+    *,
+    json: JsonOption = False,
+    home: HomeOption = None,
+) -> None:
     from dshsuite.features.graded import measure as counting
 
     figures = counting.measure(log)
@@ -90,10 +91,10 @@ def measure(log: Path, /, *, json: JsonOption = False, home: HomeOption = None) 
         say(_("Effort per item is falling."))
 
 
-def _audit_of(session: str, back: int, home: Path | None) -> "Audit":
+def _audit_of(session: str, back: int | None, home: Path | None) -> "Audit":
     from dshsuite.control.graded import stored_audit
     from dshsuite.control.sessions import find_session
 
     control = control_of(home)
     found = find_session(control, session)
-    return stored_audit(control, found.scope.session or found.id, back)
+    return stored_audit(control, found.scope.session or found.id, back or 0)

@@ -10,6 +10,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from dshsuite.cli.common import (
+    Flag,
     HomeOption,
     JsonOption,
     ProjectOption,
@@ -28,31 +29,25 @@ from dshsuite.features.guard.rules import rulebook
 from dshsuite.features.guard.settings import GuardSettings
 from dshsuite.i18n import _
 
-Switch = Annotated[bool, Parameter(negative=())]
-
 
 def guard(
-    command: str | None = None,
+    command: Annotated[
+        str | None, Parameter(help=_("The command, in quotes. It is judged as if the cheap tier ran it."))
+    ] = None,
     /,
     *,
-    jsonl: Switch = False,
-    rules: Switch = False,
-    powershell: Switch = False,
+    jsonl: Annotated[
+        Flag, Parameter(help=_("Answer each JSON line on stdin, an object with a command, with a line."))
+    ] = False,
+    rules: Annotated[
+        Flag, Parameter(help=_("List the rules, with the action that is set for each."))
+    ] = False,
+    powershell: Annotated[Flag, Parameter(help=_("Read commands as PowerShell instead of bash."))] = False,
     session: SessionOption = None,
     project: ProjectOption = None,
     json: JsonOption = False,
     home: HomeOption = None,
 ) -> int:
-    """Say whether the guard would stop a command on the cheap tier. Nothing is run.
-
-    The status is 1 for a single command that would be stopped.
-
-    Args:
-        command: The command, in quotes.
-        jsonl: Read lines of {"command": ...} from standard input, and answer each with a line.
-        rules: List the rules, with the action that is set for each.
-        powershell: Read commands as PowerShell instead of bash.
-    """
     if (command is not None) + jsonl + rules != 1:
         raise UsageError(_("Give one of: a command in quotes, --jsonl, --rules."))
     control = control_of(home)
@@ -70,7 +65,15 @@ def guard(
         print_json(_report(finding))
     elif finding:
         rule = finding.rule
-        say(f"{finding.action}  {rule.id}\n`{finding.command}` {rule.does}. {rule.instead}")
+        say(f"{finding.action}  {rule.id}")
+        say(
+            _(
+                "`{command}` {does}. {instead}",
+                command=finding.command,
+                does=_(rule.does),
+                instead=_(rule.instead),
+            )
+        )
     else:
         say("allow")
     return int(finding is not None)
@@ -114,7 +117,7 @@ def _command_in(line: str) -> str | None:
 
 
 def _list_rules(settings: GuardSettings, json: bool) -> None:
-    rows = [(rule.id, action_for(rule, settings), rule.does, rule.instead) for rule in rulebook().values()]
+    rows = [(rule.id, action_for(rule, settings), _(rule.does), rule.instead) for rule in rulebook().values()]
     if json:
         print_json([dict(zip(("id", "action", "reason", "instead"), row, strict=True)) for row in rows])
     else:

@@ -5,27 +5,31 @@ from typing import Annotated
 
 from cyclopts import App, Parameter
 
-from dshsuite.cli.common import HomeOption, JsonOption, control_of, print_json, print_table, say
+from dshsuite.cli.common import HomeOption, JsonOption, control_of, print_json, print_table, say, warn
 from dshsuite.control import plugins
 from dshsuite.features.plugins.scaffold import Form, scaffold_files
 from dshsuite.features.plugins.status import state_label
 from dshsuite.i18n import _
 from dshsuite.text import one_line
 
-ProfileOption = Annotated[str | None, Parameter(help=_("Only this DSH profile. Defaults to all that run."))]
+ProfileOption = Annotated[
+    str | None, Parameter(metavar="NAME", help=_("Only this DSH profile. Defaults to all that run."))
+]
+Folder = Annotated[str, Parameter(help=_("The folder that holds the plugin's package.json."))]
+Name = Annotated[str, Parameter(help=_("The plugin's name, or a unique part of it."))]
+ProposalId = Annotated[str, Parameter(help=_("The id that dshsuite plugins pending shows."))]
 
-app = App(name="plugins", help="Load, reload and remove local plugins in a running DSH.")
+app = App(name="plugins", help=_("Load, reload and remove local plugins in a running DSH."))
 
 
 @app.default
-@app.command(name="list")
+@app.command(name="list", help=_("List each plugin's state, schema size, counters and last error."))
 def list_plugins(*, json: JsonOption = False, home: HomeOption = None) -> None:
-    """List each plugin's state, schema size, counters and last error."""
     found = plugins.overview(control_of(home)).plugins
     if json:
         print_json(found)
     elif not found:
-        say(_("No plugin is injected. Load one with dshsuite plugins inject DIR."))
+        warn(_("No plugin is injected. Load one with dshsuite plugins inject DIR."))
     else:
         headings = (
             _("name"),
@@ -47,33 +51,28 @@ def list_plugins(*, json: JsonOption = False, home: HomeOption = None) -> None:
         print_table(headings, rows, right=(3, 4, 5))
 
 
-@app.command
-def inject(folder: str, /, *, profile: ProfileOption = None, home: HomeOption = None) -> None:
-    """Load the plugin in a folder. It reloads when you save, and comes back when DSH restarts."""
+@app.command(help=_("Load a plugin. It reloads when you save, and when DSH restarts."))
+def inject(folder: Folder, /, *, profile: ProfileOption = None, home: HomeOption = None) -> None:
     say(plugins.inject(control_of(home), folder, profile))
 
 
-@app.command
-def reload(name: str, /, *, profile: ProfileOption = None, home: HomeOption = None) -> None:
-    """Load what is in a plugin's folder now. This also ends a quarantine."""
+@app.command(help=_("Load a plugin's current code. This ends a quarantine."))
+def reload(name: Name, /, *, profile: ProfileOption = None, home: HomeOption = None) -> None:
     say(plugins.reload(control_of(home), name, profile))
 
 
-@app.command
-def install(folder: str, /, *, profile: ProfileOption = None, home: HomeOption = None) -> None:
-    """Copy a plugin into the profile, so that DSH loads it with or without dshsuite."""
+@app.command(help=_("Copy a plugin into the profile, for DSH to load by itself."))
+def install(folder: Folder, /, *, profile: ProfileOption = None, home: HomeOption = None) -> None:
     say(plugins.install(control_of(home), folder, profile))
 
 
-@app.command
-def remove(name: str, /, *, profile: ProfileOption = None, home: HomeOption = None) -> None:
-    """Unload a plugin, and undo its injection or installation. Its source stays."""
+@app.command(help=_("Unload an injected or installed plugin. Its source stays."))
+def remove(name: Name, /, *, profile: ProfileOption = None, home: HomeOption = None) -> None:
     say(plugins.remove(control_of(home), name, profile))
 
 
-@app.command
+@app.command(help=_("Show the code that models want to run."))
 def pending(*, json: JsonOption = False, home: HomeOption = None) -> None:
-    """Show the code that models want to run."""
     proposals = plugins.overview(control_of(home)).proposals
     if json:
         print_json(
@@ -84,30 +83,38 @@ def pending(*, json: JsonOption = False, home: HomeOption = None) -> None:
         say(f"{proposal.title}\n{proposal.shown}")
         say(_("To allow this with all of DSH's rights: dshsuite plugins approve {id}\n", id=proposal.id))
     if not proposals:
-        say(_("Nothing waits for approval."))
+        warn(_("Nothing waits for approval."))
 
 
-@app.command
-def approve(id: str, /, *, home: HomeOption = None) -> None:
-    """Let the code run that `pending` showed under this id."""
+@app.command(help=_("Let a model's code run, with all of DSH's rights."))
+def approve(id: ProposalId, /, *, home: HomeOption = None) -> None:
     say(plugins.decide(control_of(home), id, approved=True))
 
 
-@app.command
-def reject(id: str, why: str = "", /, *, home: HomeOption = None) -> None:
-    """Refuse a model's code, and tell it why."""
+@app.command(help=_("Refuse a model's code, and tell it why."))
+def reject(
+    id: ProposalId,
+    why: Annotated[str, Parameter(show_default=False, help=_("What the model is told."))] = "",
+    /,
+    *,
+    home: HomeOption = None,
+) -> None:
     say(plugins.decide(control_of(home), id, approved=False, reason=why))
 
 
-@app.command
-def new(folder: Path, /, *, name: str | None = None, form: Form = "toolkit", home: HomeOption = None) -> None:
-    """Write a plugin in plain JavaScript into an empty folder.
-
-    Args:
-        folder: Where it goes.
-        name: The package's name. Defaults to the folder's.
-        form: A tool, a timer with a model call, a settings page, or all three.
-    """
+@app.command(help=_("Write a plugin in plain JavaScript to start from."))
+def new(
+    folder: Annotated[Path, Parameter(help=_("A new or empty folder."))],
+    /,
+    *,
+    name: Annotated[
+        str | None, Parameter(metavar="NAME", help=_("The package's name. Defaults to the folder's."))
+    ] = None,
+    form: Annotated[
+        Form, Parameter(help=_("A tool, a timer with a model call, a settings page, or all three."))
+    ] = "toolkit",
+    home: HomeOption = None,
+) -> None:
     control_of(home).require_writable()
     folder = folder.expanduser().resolve()
     files = scaffold_files(folder, name or folder.name.lower(), form)
@@ -117,9 +124,8 @@ def new(folder: Path, /, *, name: str | None = None, form: Form = "toolkit", hom
     say(_("Wrote {files}. Load it with dshsuite plugins inject {path}", files=", ".join(files), path=folder))
 
 
-@app.command
+@app.command(help=_("Take a throw-away plugin through its life in each running DSH."))
 def self_test(*, profile: ProfileOption = None, json: JsonOption = False, home: HomeOption = None) -> int:
-    """Take a throw-away plugin through its life in each running DSH."""
     results = plugins.self_test(control_of(home), profile)
     if json:
         print_json(results)

@@ -23,24 +23,26 @@ from dshsuite.i18n import _
 app = App(name="reasoning", help=_("Try the reasoning-mode classifier."))
 
 
-@app.command
+@app.command(help=_("Show what a first message would get. No model is called."))
 def classify(
-    text: Annotated[str, Parameter(allow_leading_hyphen=True)],
+    text: Annotated[
+        str, Parameter(allow_leading_hyphen=True, help=_("The first message, or - to read it from stdin."))
+    ],
     /,
     *,
-    preset: str | None = None,
-    model: str | None = None,
+    preset: Annotated[
+        str | None,
+        Parameter(
+            metavar="NAME", help=_("standard, spec, react or phased. Defaults to the setting, else standard.")
+        ),
+    ] = None,
+    model: Annotated[
+        str | None, Parameter(metavar="ID", help=_("A model id. Defaults to the cheap tier's."))
+    ] = None,
     project: ProjectOption = None,
     json: JsonOption = False,
     home: HomeOption = None,
 ) -> None:
-    """Show the band, persona, tools and guide that a first message would get. No model is called.
-
-    Args:
-        text: The message, or - to read it from stdin.
-        preset: standard, spec, react or phased. Defaults to the one in the settings, else standard.
-        model: A model id. Defaults to the cheap tier's.
-    """
     control = control_of(home)
     scope = scope_of(control, None, project)
     for problem in control.config.problems(scope):

@@ -1,23 +1,15 @@
 """`status`. A prompt runs it all the time, so it imports next to nothing: not even cyclopts."""
 
 import json as json_text
-from pathlib import Path
 
 from dshsuite.control import Control
 from dshsuite.control.pulse import take_pulse
-from dshsuite.home import Home
 from dshsuite.i18n import _
 from dshsuite.pricing.money import format_cost
 
 
-def status(*, json: bool = False, home: Path | None = None) -> None:
-    """Print one line for a tmux or shell prompt: who needs you, and today's cost.
-
-    Args:
-        json: Print JSON.
-        home: DSH's home. Defaults to $DSH_HOME, then ~/.dsh.
-    """
-    pulse = take_pulse(Control(Home.locate(home)))
+def print_status(control: Control, *, json: bool = False) -> None:
+    pulse = take_pulse(control)
     if json:
         cost = {"cost": pulse.today.cost, "unpriced": pulse.today.unpriced, "currency": pulse.currency}
         print(json_text.dumps({"waiting": pulse.waiting, "working": pulse.working, "today": cost}))

@@ -1,5 +1,9 @@
 """`tier`."""
 
+from typing import Annotated
+
+from cyclopts import Parameter
+
 from dshsuite.cli.common import HomeOption, SessionOption, control_of, say, scope_of
 from dshsuite.control.sessions import short_id
 from dshsuite.control.tiers import switch_tier
@@ -7,12 +11,15 @@ from dshsuite.features.routing.modes import describe_mode, parse_mode
 from dshsuite.i18n import _
 
 
-def tier(mode: str, /, *, session: SessionOption = None, home: HomeOption = None) -> None:
-    """Set a session's mode, or the default for sessions that have none of their own.
-
-    Args:
-        mode: auto, strong, cheap, delegated or off.
-    """
+def tier(
+    mode: Annotated[str, Parameter(help=_("auto, strong, cheap, delegated or off."))],
+    /,
+    *,
+    session: Annotated[
+        SessionOption, Parameter(help=_("A session's id or its start. Without it, set the default."))
+    ] = None,
+    home: HomeOption = None,
+) -> None:
     control, chosen = control_of(home), parse_mode(mode)
     scope = scope_of(control, session)
     switch_tier(control, scope, chosen)
