@@ -41,4 +41,5 @@ def editor_command(control: Control, scope: Scope) -> list[str]:
         address = Path(os.path.relpath(schema, path.parent)).as_posix()
         write_atomically(path, f"# yaml-language-server: $schema={address}\n")
     editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if os.name == "nt" else "vi")
-    return [*shlex.split(editor, posix=os.name != "nt"), str(path)]
+    words = shlex.split(editor, posix=os.name != "nt")  # On Windows, that keeps backslashes but also quotes.
+    return [*(word.strip('"') for word in words), str(path)]

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.feature import Feature, Services
+from dshsuite.features.graded.copies import Copies
 from dshsuite.features.graded.decisions import forked
 from dshsuite.features.graded.guides import Guides
 from dshsuite.features.graded.labels import stage_phrase
@@ -42,6 +43,7 @@ class Desk:
         """Sessions for which a reviewer is being started."""
         self.reviewers: set[str] = set()
         self._services = services
+        self._copies = Copies(services.home, self.runs)
         self._live = LiveSessions(services.db)
         self._open: dict[str, OpenRun] = {}
         self._damage: dict[str, DamagedRun] = {}
@@ -60,7 +62,18 @@ class Desk:
     def settings(self, agent: Agent) -> GradedSettings:
         return self._services.config.section(GradedSettings, agent.scope)
 
+    def restore_all(self) -> None:
+        for session in self._copies.restore_all():
+            self._report_restored(session)
+
+    def _report_restored(self, session: str) -> None:
+        self._services.journal.record(
+            session, "graded", phrase("graded run restored from its copy"), "warning"
+        )
+
     def open(self, agent: Agent) -> None:
+        if self._copies.restore(agent.id):
+            self._report_restored(agent.id)
         row = self.runs.of_session(agent.id)
         source = self.runs.of_session(agent.forked_from) if agent.is_new and agent.forked_from else None
         try:
@@ -85,7 +98,7 @@ class Desk:
 
     def begin(self, agent: Agent, run: Run) -> OpenRun:
         """Give the session a new run, which archives the one before."""
-        number = self.runs.add(agent.id, agent.project, run, self._services.clock())
+        number = self._copies.save(None, agent.id, agent.project, run, self._services.clock())
         self._damage.pop(agent.id, None)
         self._open[agent.id] = OpenRun(number, run)
         self.show_need(agent)
@@ -94,20 +107,22 @@ class Desk:
     def save(self, agent: Agent, run: Run) -> None:
         opened = self._open.get(agent.id) or self.begin(agent, run)
         if run != opened.run:
-            self.runs.save(opened.id, run, self._services.clock())
+            self._copies.save(opened.id, agent.id, agent.project, run, self._services.clock())
             before, opened.run = opened.run, run
             self.show_need(agent)
             if run.stage != before.stage:
                 self.record(agent, phrase("graded stage: {stage}", stage=stage_phrase(run.stage)))
 
     def note(self, opened: OpenRun, kind: Happening, key: str) -> None:
-        self.runs.note(opened.id, kind, key)
+        with self.runs.db.if_possible():
+            self.runs.note(opened.id, kind, key)
         opened.noted.setdefault(kind, []).append(key)
 
     def set_nudges(self, agent: Agent, nudges: int, *, stalled: bool = False) -> None:
         opened = self._open[agent.id]
         if (opened.nudges, opened.stalled) != (nudges, stalled):
-            self.runs.set_nudges(opened.id, nudges, stalled=stalled)
+            with self.runs.db.if_possible():
+                self.runs.set_nudges(opened.id, nudges, stalled=stalled)
             opened.nudges, opened.stalled = nudges, stalled
             self.show_need(agent)
 

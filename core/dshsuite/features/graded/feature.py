@@ -5,7 +5,14 @@ from collections.abc import Iterator
 from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.declarations import on
 from dshsuite.contracts.feature import Feature, Services
-from dshsuite.contracts.hooks import AgentStarted, AgentStopped, SettingsChanged, ToolFinished, TurnStopping
+from dshsuite.contracts.hooks import (
+    AgentStarted,
+    AgentStopped,
+    EngineStarted,
+    SettingsChanged,
+    ToolFinished,
+    TurnStopping,
+)
 from dshsuite.contracts.questions import IsPlanning
 from dshsuite.contracts.step import Note, Step, StepPlan
 from dshsuite.features.graded.commands import Commands
@@ -22,6 +29,7 @@ from dshsuite.features.graded.progress import awaits_user
 from dshsuite.features.graded.run import PLANNING, TOOLS, WORKING, Item, Run
 from dshsuite.features.graded.tools import Tools
 from dshsuite.i18n import Phrase, phrase
+from dshsuite.store.recovery import set_aside_copies
 
 LABEL = "graded:"
 """Starts the label of each guide, and is followed by its key."""
@@ -34,6 +42,12 @@ class Graded(Part):
 
     def parts(self) -> list[Feature]:
         return [self._commands, Tools(self.services, self.desk), Endpoint(self.services, self.desk)]
+
+    @on(EngineStarted)
+    async def restore_runs(self, _hook: EngineStarted) -> None:
+        """So that panels show them before their sessions are opened again."""
+        if set_aside_copies(self.services.home.state_file):
+            self.desk.restore_all()
 
     @on(AgentStarted)
     async def start(self, agent: Agent, _hook: AgentStarted) -> None:

@@ -1,0 +1,333 @@
+"""Seeded faults against two real DSH processes and two panels on one home. `bench.faults` runs it long."""
+
+import json
+import math
+import os
+import pty
+import random
+import shutil
+import sys
+import termios
+import threading
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager, suppress
+from itertools import count, repeat
+
+import psutil
+
+from dshsuite.config.scope import Scope
+from dshsuite.control import Control
+from dshsuite.control.graded import stored_audit
+from dshsuite.control.hosts import running_hosts
+from dshsuite.control.install import uninstall
+from dshsuite.control.tiers import switch_tier
+from dshsuite.demo.script import Say, bash, call
+from dshsuite.demo.web import WebDsh
+from dshsuite.errors import Refusal
+from dshsuite.logs.frames import read_batches
+from dshsuite.store.database import Database
+from dshsuite.store.recovery import set_aside_copies
+from tests.graded.plans import check_in, group, in_review, item
+from tests.support import FLASH, PRO, eventually
+
+SETTINGS = """\
+# Lost settings would show as requests to flash.
+tiers:
+  mode: strong
+budgets: {session: 1000, day: 1000, action: pause, repeats: {action: off}}
+graded: {nudges: 0}
+savings: {level: max, carry_over: always}
+reasoning: {preset: standard}
+"""
+MISHAPS = (
+    "failed turns",
+    "hung turns",
+    "requests to a wrong model",
+    "lost check-ins",
+    "lost settings",
+    "panels that ended",
+    "sessions that do not reopen",
+)
+MODELS = {"strong": PRO, "cheap": FLASH}
+EDITED = ("budgets.day", "budgets.session", "savings.carry.interval", "tiers.fallback_ttl")
+ITEMS = 80
+PAGE = 4096
+CALM_ROUNDS, CALM_SECONDS = 4, 10
+"""Five losses of an engine in ten seconds are a crash loop, in which DSH goes on as stock for a while."""
+
+
+class Terminal:
+    """A panel in a pseudo-terminal."""
+
+    def __init__(self, sandbox):
+        self._master, slave = pty.openpty()
+        termios.tcsetwinsize(slave, (40, 120))
+        command = [sys.executable, "-c", "from dshsuite_tui.launch import main; main()"]
+        env = sandbox.env | {"TERM": "xterm-256color", "LANGUAGE": "en"}
+        self.process = psutil.Popen(command, stdin=slave, stdout=slave, stderr=slave, env=env)
+        self.drawn = b""
+        os.close(slave)
+        threading.Thread(target=self._drain, daemon=True).start()
+
+    def _drain(self):
+        with suppress(OSError):
+            while drawn := os.read(self._master, 1 << 16):
+                self.drawn = self.drawn[-50_000:] + drawn
+
+    def press(self, key):
+        os.write(self._master, key.encode())
+
+    def close(self):
+        with suppress(psutil.NoSuchProcess):
+            self.process.kill()
+        self.process.wait()
+        os.close(self._master)
+
+
+class Worker:
+    """A session, and the model's side of it."""
+
+    def __init__(self, web, session, notes):
+        self.web, self.session, self.notes = web, session, notes
+        self.tier, self.is_graded = "strong", False
+        self.turns = self.requests = self.check_ins = 0
+        self._lines = iter(())
+        self._is_checking_in = False
+        web.sandbox.model.follow(repeat(self.reply), lambda request: request.session == session)
+
+    def work(self):
+        self.turns += 1
+        lines = [call("read", file_path="notes.txt"), bash("seq 1500; sleep 0.1"), bash("rm -rf build")]
+        if self.is_graded and self.check_ins < ITEMS:
+            lines[2] = check_in(f"Part {self.check_ins}")
+        self._lines = iter(lines)
+        try:
+            self.web.run(self.session, f"Fix part {self.turns}.")
+        except TimeoutError:
+            self.notes["hung turns"].append(self.session)
+            self.web.cancel(self.session)
+
+    def reply(self, request):
+        self.requests += 1
+        if request.model != MODELS[self.tier]:
+            self.notes["requests to a wrong model"].append(f"{self.session}, turn {self.turns}")
+        if self._is_checking_in:
+            self._hear(request.results[-1])
+        line = next(self._lines, Say("Done."))
+        self._is_checking_in = any(name == "mark_task" for name, _arguments in line.calls)
+        return line
+
+    def _hear(self, result):
+        """A check-in may fail, which the model is told. Then it tries again in its next turn."""
+        if "items done" in result or "completed already" in result:
+            self.check_ins += 1
+        elif "not accepted" in result or "current" in result:
+            self.notes["lost check-ins"].append(f"{self.session}: {result}")
+
+
+class Storm:
+    def __init__(self, sandbox, seed, sessions):
+        self.sandbox, self.home = sandbox, sandbox.home
+        self.dice = random.Random(seed)
+        self.notes = {mishap: [] for mishap in MISHAPS}
+        """What went wrong, by kind."""
+        self.faults = Counter()
+        self.workers, self.panels = [], []
+        self._sessions = sessions
+        self._control = Control(sandbox.home)
+        self._saved = {}
+        self._numbers = count(1_000)
+        self._harmed = [-math.inf] * CALM_ROUNDS
+
+    def run(self, rounds):
+        """Each round has one fault of the processes or the disk, and one of the user's files."""
+        with ExitStack() as cleanup:
+            self._start(cleanup)
+            pool = cleanup.enter_context(ThreadPoolExecutor(8))
+            harms = self._deck(self.kill, self.stop, self.fill_disk, self.damage_pages, self.damage_header)
+            edits = self._deck(self.half_write, self.truncate, self.edit_at_once, self.delete_cache)
+            for _round in range(rounds):
+                self._round(pool, next(harms), next(edits))
+            for worker in self.workers:
+                worker.work()
+            self._check_state()
+        self._check_in_stock_dsh()
+        return {kind: found for kind, found in self.notes.items() if found}
+
+    def _start(self, cleanup):
+        self.sandbox.install()
+        self.home.prepare()
+        self.home.config_file.write_text(SETTINGS)
+        self.sandbox.workspace(files={"notes.txt": "".join(f"note {line}\n" for line in range(200))})
+        hosts = [cleanup.enter_context(WebDsh(self.sandbox)) for _host in range(2)]
+        for _panel in range(2):
+            self.panels.append(Terminal(self.sandbox))
+            cleanup.callback(self.panels[-1].close)
+        plan = group("Parts", *(item(f"Part {number}", check="true") for number in range(ITEMS)))
+        for number in range(self._sessions):
+            web, is_graded = hosts[number % 2], number % 5 < 2
+            session = in_review(web, plan) if is_graded else web.create()
+            self.workers.append(worker := Worker(web, session, self.notes))
+            if is_graded:
+                web.command(session, "/graded approve")
+                web.wait(session)
+                worker.is_graded = True
+
+    def _deck(self, *faults):
+        while True:
+            yield from self.dice.sample(faults, len(faults))
+
+    def _round(self, pool, harm, edit):
+        workers = self.dice.sample(self.workers, min(5, len(self.workers)))
+        switched = workers[0]
+        switched.tier = self.dice.choice(list(MODELS))
+        switch_tier(Control(self.home), Scope(session=switched.session), switched.tier)
+        for panel in self.panels:
+            panel.press(self.dice.choice("1234567"))
+        time.sleep(max(0, self._harmed[-CALM_ROUNDS] + CALM_SECONDS - time.monotonic()))
+        with edit(self.dice.choice(workers)):
+            turns = [pool.submit(worker.work) for worker in workers]
+            time.sleep(self.dice.uniform(0, 0.6))
+            with harm(self.dice.choice(self._engines())):
+                for turn in turns:
+                    turn.result()
+            self._engines()
+        self._harmed.append(time.monotonic())
+        self.notes["lost settings"] += [
+            key for key, value in self._saved.items() if self._control.config.get(key) != value
+        ]
+        self.faults.update([harm.__name__, edit.__name__])
+
+    def _engines(self):
+        def both():
+            with suppress(psutil.NoSuchProcess):
+                found = [
+                    psutil.Process(pid) for host in running_hosts(self._control) if (pid := host.engine_pid)
+                ]
+                return (
+                    len(found) == 2
+                    and all(each.status() != psutil.STATUS_STOPPED for each in found)
+                    and found
+                )
+
+        return eventually(both, 60)
+
+    @contextmanager
+    def kill(self, engine):
+        engine.kill()
+        yield
+
+    @contextmanager
+    def stop(self, engine):
+        engine.suspend()
+        yield
+
+    @contextmanager
+    def fill_disk(self, _engine):
+        """No engine or panel can write a byte to any file."""
+        writers = [*self._engines(), *(panel.process for panel in self.panels)]
+
+        def limit(size):
+            for process in writers:
+                with suppress(psutil.NoSuchProcess):
+                    process.rlimit(psutil.RLIMIT_FSIZE, (size, psutil.RLIM_INFINITY))
+
+        limit(0)
+        yield
+        limit(psutil.RLIM_INFINITY)
+
+    def damage_pages(self, engine):
+        pages = self.home.state_file.stat().st_size // PAGE
+        return self._damage(engine, [self.dice.randrange(1, max(2, pages)) for _page in range(12)])
+
+    def damage_header(self, engine):
+        return self._damage(engine, [0])
+
+    @contextmanager
+    def _damage(self, engine, pages):
+        """The engines meet the damage as they work. If neither does, the next one to start finds it."""
+        path = self.home.state_file
+        before = set_aside_copies(path)
+        Database(path).execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        script = "import sys\nfile = open(sys.argv[1], 'r+b')\nfor at in sys.argv[2:]:"
+        script += f" file.seek(int(at) * {PAGE}); file.write(b'\\xa5' * {PAGE})\nfile.close()"
+        # In a process of its own, as closing the file would drop the locks of our connections.
+        psutil.Popen([sys.executable, "-IS", "-c", script, path, *map(str, pages)]).wait()
+        yield
+        self._engines()
+        if set_aside_copies(path) == before:
+            with suppress(psutil.NoSuchProcess):
+                engine.kill()
+        time.sleep(0.2)
+        self._engines()
+        time.sleep(0.2)
+
+    @contextmanager
+    def _overwritten(self, worker, text_of):
+        own = self.home.session_config(worker.session)
+        file = own if own.exists() and self.dice.random() < 0.5 else self.home.config_file
+        text = file.read_text()
+        file.write_text(text_of(text))
+        yield
+        file.write_text(text)
+
+    def half_write(self, worker):
+        return self._overwritten(worker, lambda text: text[: text.index("mode:") + 8])
+
+    def truncate(self, worker):
+        return self._overwritten(worker, lambda _text: "")
+
+    @contextmanager
+    def edit_at_once(self, _worker):
+        def save(key):
+            self._saved[key] = Control(self.home).config.set(key, next(self._numbers)).after
+
+        with ThreadPoolExecutor(len(EDITED)) as editors:
+            saves = editors.map(save, EDITED)
+            yield
+            list(saves)
+
+    @contextmanager
+    def delete_cache(self, _worker):
+        shutil.rmtree(self.home.cache, ignore_errors=True)
+        yield
+
+    def _check_state(self):
+        control = Control(self.home)
+        for worker in self.workers:
+            if control.config.get("tiers.mode", Scope(session=worker.session)) != worker.tier:
+                self.notes["lost settings"].append(worker.session)
+            try:
+                if worker.is_graded and stored_audit(control, worker.session).progress[0] < worker.check_ins:
+                    self.notes["lost check-ins"].append(worker.session)
+            except Refusal as error:
+                self.notes["lost check-ins"].append(f"{worker.session}: {error}")
+        for panel in self.panels:
+            if panel.process.poll() is not None:
+                self.notes["panels that ended"].append(panel.drawn[-6_000:].decode(errors="replace"))
+
+    def _check_in_stock_dsh(self):
+        uninstall(Control(self.home))
+        self.sandbox.model.reset()
+        with WebDsh(self.sandbox) as stock:
+            for worker in self.workers:
+                with suppress(Refusal):
+                    stock.run(worker.session, "Still there?")
+                asked = self.sandbox.model.of(worker.session)
+                if not asked or "Fix part 1." not in asked[-1].user_text:
+                    self.notes["sessions that do not reopen"].append(worker.session)
+        endings = list(turn_endings(self.home))
+        assert len(endings) > sum(worker.turns for worker in self.workers)
+        for ending in endings:
+            if ending["kind"] != "completed":
+                self.notes["failed turns"].append(ending)
+
+
+def turn_endings(home):
+    for log in home.session_logs.rglob("session*.jsonl*"):
+        with log.open("rb") as file:
+            for batch, _end in read_batches(file, 0, compressed=log.suffix != ".jsonl"):
+                events = map(json.loads, batch.splitlines())
+                yield from (event["data"]["reason"] for event in events if event["type"] == "turn/end")
