@@ -7,25 +7,14 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any, Self
 
-from dshsuite.demo.script import Fail, Hang, Line, Reply, Request, Say, stream
+from dshsuite.demo.script import Fail, Hang, Line, Reply, Request, Say
+from dshsuite.demo.wires import Charge, Wire, wire_at
 
 CHARACTERS_PER_TOKEN = 4
 TITLE_PROMPT = "Create a concise title"
-
-
-@dataclass(frozen=True)
-class Charge:
-    """One line of the model's own bill."""
-
-    session: str | None
-    model: str
-    input: int
-    cache_read: int
-    output: int
 
 
 class ScriptedModel:
@@ -78,15 +67,15 @@ class ScriptedModel:
     def of(self, session: str) -> list[Request]:
         return [request for request in list(self.requests) if request.session == session]
 
-    def answer(self, request: Request) -> Fail | Hang | bytes:
+    def answer(self, request: Request, wire: Wire) -> Fail | Hang | bytes:
         if request.system.startswith(TITLE_PROMPT):
             title = Say(self.titles.get(request.session, "Scripted session"))
-            return stream(title, request.model, {"input_tokens": 0, "output_tokens": 0}, next(self._numbers))
+            return wire(title, Charge(request.session, request.model), next(self._numbers)).encode()
         self.requests.append(request)
         reply = self.outages.get(request.model) or self._next_reply(request)
         if not isinstance(reply, Say):
             return reply
-        return stream(reply, request.model, self._charge(request, reply), next(self._numbers))
+        return wire(reply, self._charge(request, reply), next(self._numbers)).encode()
 
     def _next_reply(self, request: Request) -> Reply:
         line: Line | None = None
@@ -98,15 +87,16 @@ class ScriptedModel:
                     self._scripts.remove((claims, lines))
         return (line(request) if callable(line) else line) or Say("Done.")
 
-    def _charge(self, request: Request, reply: Say) -> dict[str, int]:
+    def _charge(self, request: Request, reply: Say) -> Charge:
         """Like a prefix cache: what this model saw of the session before is a cache read."""
         sent = json.dumps([request.body.get(part) for part in ("system", "tools", "messages")])
         prompt, key = len(sent) // CHARACTERS_PER_TOKEN, (request.session, request.model)
         cached = min(self._cached.get(key, 0), prompt) if request.session else 0
         self._cached[key] = prompt
-        output = 1 + len(reply.text + json.dumps(reply.calls)) // CHARACTERS_PER_TOKEN
-        self.bill.append(Charge(request.session, request.model, prompt - cached, cached, output))
-        return {"input_tokens": prompt - cached, "cache_read_input_tokens": cached, "output_tokens": output}
+        output = 1 + len(reply.thinking + reply.text + json.dumps(reply.calls)) // CHARACTERS_PER_TOKEN
+        charge = Charge(request.session, request.model, prompt - cached, cached, output)
+        self.bill.append(charge)
+        return charge
 
 
 def _handler_for(model: ScriptedModel) -> type[BaseHTTPRequestHandler]:
@@ -120,11 +110,11 @@ def _handler_for(model: ScriptedModel) -> type[BaseHTTPRequestHandler]:
 
         def do_POST(self) -> None:
             content = self.rfile.read(int(self.headers["content-length"]))
-            if not self.path.partition("?")[0].endswith("/messages"):
+            if not (wire := wire_at(self.path)):
                 return self._respond(404, "application/json", b"{}", {})
             body = json.loads(content)
             session = self.headers["x-deepseek-harness-session-id"]
-            match model.answer(Request(body, self.path, session, time.time())):
+            match model.answer(Request(body, self.path, session, time.time()), wire):
                 case bytes() as events:
                     self._respond(200, "text/event-stream", events, {})
                 case Fail(status, message, headers):

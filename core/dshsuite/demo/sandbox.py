@@ -11,7 +11,7 @@ from dshsuite.home import Home
 from dshsuite.home.patch import PatchFile
 from dshsuite.i18n import _
 
-_INHERITED = ("PATH", "LANG", "TZ", "SYSTEMROOT", "TEMP", "TMPDIR")
+_INHERITED = ("PATH", "LANG", "TZ", "SYSTEMROOT", "COMSPEC", "PATHEXT", "TEMP", "TMP", "TMPDIR")
 
 
 def dsh_command() -> list[str]:
@@ -23,13 +23,16 @@ def dsh_command() -> list[str]:
 
 
 class Sandbox:
-    def __init__(self, folder: Path, model: ScriptedModel) -> None:
+    def __init__(self, folder: Path, model: ScriptedModel, dsh: Path | None = None) -> None:
+        """`dsh` is the executable of another DSH than the bundled one."""
+        self.dsh = dsh
         self.folder = folder
         self.model = model
         self.home = Home(folder / "dsh")
         self.home.root.mkdir(parents=True, exist_ok=True)
         self.env = {name: os.environ[name] for name in _INHERITED if name in os.environ} | {
             "HOME": str(folder),
+            "USERPROFILE": str(folder),
             "DSH_HOME": str(self.home.root),
             "DSH_TELEMETRY_DISABLED": "1",
             "DSH_TELEMETRY_MODE": "DISABLED",
@@ -41,12 +44,16 @@ class Sandbox:
             "DSH_PERMISSION_MODE": "danger-full-access",
         }
 
+    @property
+    def command(self) -> list[str]:
+        return [str(self.dsh)] if self.dsh else dsh_command()
+
     def workspace(self, name: str = "work", files: dict[str, str] | None = None) -> Path:
         folder = self.folder / name
         folder.mkdir(exist_ok=True)
         for path, text in (files or {}).items():
             (folder / path).parent.mkdir(parents=True, exist_ok=True)
-            (folder / path).write_text(text, encoding="utf-8")
+            (folder / path).write_text(text, encoding="utf-8", newline="")
         return folder
 
     def install(self) -> None:
@@ -58,11 +65,11 @@ class Sandbox:
         with self.home.patch_file.open("a", encoding="utf-8") as patch:
             patch.write(f"- {json.dumps({'id': plugin, 'config': config})}\n")
 
-    def add_backup_provider(self, url: str | None = None) -> None:
+    def add_backup_provider(self, url: str | None = None, api: str = "anthropic-messages") -> None:
         """A second provider, `backup`, with the model `b1`."""
         model = {"id": "b1", "contextWindow": 200_000, "maxTokens": 32_000}
         backup = {
-            "api": "anthropic-messages",
+            "api": api,
             "baseURL": url or self.model.url,
             "apiKeyEnv": "BACKUP_KEY",
             "models": [model | {"reasoningEfforts": {"low": "low", "medium": "medium"}}],

@@ -1,6 +1,5 @@
 """What a scripted model is asked, and the replies that it can give."""
 
-import json
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,7 +7,7 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Request:
-    """A request as it came over the wire."""
+    """A request as it came over the wire, in either API."""
 
     body: dict[str, Any]
     path: str
@@ -23,15 +22,17 @@ class Request:
     @property
     def effort(self) -> str | None:
         effort: str | None = self.body.get("output_config", {}).get("effort")
-        return effort
+        return effort or self.body.get("reasoning_effort")
 
     @property
     def system(self) -> str:
-        return _text(self.body.get("system", ""))
+        first = self.messages[0]
+        return _text(self.body.get("system", first["content"] if first["role"] == "system" else ""))
 
     @property
     def tools(self) -> dict[str, Any]:
-        return {tool["name"]: tool for tool in self.body.get("tools", ())}
+        tools = (tool.get("function", tool) for tool in self.body.get("tools", ()))
+        return {tool["name"]: tool for tool in tools}
 
     @property
     def messages(self) -> list[dict[str, Any]]:
@@ -45,8 +46,12 @@ class Request:
     @property
     def results(self) -> list[str]:
         """The text of each tool result, oldest first."""
-        blocks = (block for message in self.messages for block in _blocks(message["content"]))
-        return [_text(block.get("content", "")) for block in blocks if block["type"] == "tool_result"]
+        parts = (part for message in self.messages for part in (message, *_blocks(message.get("content"))))
+        return [
+            _text(part.get("content"))
+            for part in parts
+            if part.get("type") == "tool_result" or part.get("role") == "tool"
+        ]
 
 
 @dataclass(frozen=True)
@@ -56,9 +61,10 @@ class Say:
     text: str = ""
     calls: tuple[tuple[str, dict[str, Any]], ...] = ()
     stop_reason: str | None = None
+    thinking: str = ""
 
     def __add__(self, other: "Say") -> "Say":
-        return Say(self.text + other.text, self.calls + other.calls)
+        return Say(self.text + other.text, self.calls + other.calls, thinking=self.thinking + other.thinking)
 
 
 @dataclass(frozen=True)
@@ -84,38 +90,16 @@ def call(tool: str, /, **arguments: Any) -> Say:
     return Say(calls=((tool, arguments),))
 
 
+def think(thought: str) -> Say:
+    return Say(thinking=thought)
+
+
 def bash(command: str, description: str = "Run a command") -> Say:
     return call("bash", command=command, description=description)
 
 
-def stream(reply: Say, model: str, usage: dict[str, int], number: int) -> bytes:
-    """`reply` as the server-sent events of the Messages API."""
-    blocks: list[tuple[dict[str, Any], dict[str, Any]]] = []
-    if reply.text:
-        blocks.append(({"type": "text", "text": ""}, {"type": "text_delta", "text": reply.text}))
-    for index, (name, arguments) in enumerate(reply.calls):
-        start = {"type": "tool_use", "id": f"call_{number}_{index}", "name": name, "input": {}}
-        blocks.append((start, {"type": "input_json_delta", "partial_json": json.dumps(arguments)}))
-    message = {"id": f"msg_{number}", "role": "assistant", "model": model, "content": []}
-    events: list[dict[str, Any]] = [
-        {"type": "message_start", "message": {**message, "usage": {**usage, "output_tokens": 0}}}
-    ]
-    for index, (start, delta) in enumerate(blocks):
-        events += [
-            {"type": "content_block_start", "index": index, "content_block": start},
-            {"type": "content_block_delta", "index": index, "delta": delta},
-            {"type": "content_block_stop", "index": index},
-        ]
-    stop_reason = reply.stop_reason or ("tool_use" if reply.calls else "end_turn")
-    events += [
-        {"type": "message_delta", "delta": {"stop_reason": stop_reason}, "usage": usage},
-        {"type": "message_stop"},
-    ]
-    return "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events).encode()
-
-
 def _blocks(content: Any) -> list[dict[str, Any]]:
-    return [{"type": "text", "text": content}] if isinstance(content, str) else list(content)
+    return [{"type": "text", "text": content}] if isinstance(content, str) else list(content or ())
 
 
 def _text(content: Any) -> str:

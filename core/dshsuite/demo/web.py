@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_opener
 
-from dshsuite.demo.sandbox import Sandbox, dsh_command
+from dshsuite.demo.sandbox import Sandbox
 from dshsuite.errors import Refusal
 from dshsuite.i18n import _
 
@@ -26,7 +26,7 @@ class WebDsh:
         self.url = ""
         with self.console.open("wb") as console:
             self.process = subprocess.Popen(
-                [*dsh_command(), "--profile", "web", "--host", "127.0.0.1", "--port", "0", "--no-open"],
+                [*sandbox.command, "--profile", "web", "--host", "127.0.0.1", "--port", "0", "--no-open"],
                 env=sandbox.env,
                 cwd=sandbox.folder,
                 stdin=subprocess.DEVNULL,

@@ -1,0 +1,87 @@
+"""A scripted reply as server-sent events, in each of the two APIs that DSH speaks."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from dshsuite.demo.script import Say
+
+
+@dataclass(frozen=True)
+class Charge:
+    """One line of the model's own bill."""
+
+    session: str | None
+    model: str
+    input: int = 0
+    cache_read: int = 0
+    output: int = 0
+
+
+Wire = Callable[[Say, Charge, int], str]
+"""The number makes the ids in a reply unique."""
+
+
+def wire_at(path: str) -> Wire | None:
+    wires: dict[str, Wire] = {"messages": _messages, "completions": _chat_completions}
+    return wires.get(path.partition("?")[0].rpartition("/")[2])
+
+
+def _messages(reply: Say, charge: Charge, number: int) -> str:
+    blocks: list[list[dict[str, Any]]] = []
+    if reply.thinking:
+        thought = {"type": "thinking_delta", "thinking": reply.thinking}
+        signature = {"type": "signature_delta", "signature": f"signed-by-{charge.model}"}
+        blocks.append([{"type": "thinking", "thinking": ""}, thought, signature])
+    if reply.text:
+        blocks.append([{"type": "text", "text": ""}, {"type": "text_delta", "text": reply.text}])
+    for index, (name, arguments) in enumerate(reply.calls):
+        start = {"type": "tool_use", "id": f"call_{number}_{index}", "name": name, "input": {}}
+        blocks.append([start, {"type": "input_json_delta", "partial_json": json.dumps(arguments)}])
+    usage = {
+        "input_tokens": charge.input,
+        "cache_read_input_tokens": charge.cache_read,
+        "output_tokens": charge.output,
+    }
+    message = {"id": f"msg_{number}", "role": "assistant", "model": charge.model, "content": []}
+    events: list[dict[str, Any]] = [
+        {"type": "message_start", "message": {**message, "usage": {**usage, "output_tokens": 0}}}
+    ]
+    for index, (start, *deltas) in enumerate(blocks):
+        events += [
+            {"type": "content_block_start", "index": index, "content_block": start},
+            *({"type": "content_block_delta", "index": index, "delta": delta} for delta in deltas),
+            {"type": "content_block_stop", "index": index},
+        ]
+    stop_reason = reply.stop_reason or ("tool_use" if reply.calls else "end_turn")
+    events += [
+        {"type": "message_delta", "delta": {"stop_reason": stop_reason}, "usage": usage},
+        {"type": "message_stop"},
+    ]
+    return "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
+
+
+def _chat_completions(reply: Say, charge: Charge, number: int) -> str:
+    calls = [
+        {
+            "index": index,
+            "id": f"call_{number}_{index}",
+            "type": "function",
+            "function": {"name": name, "arguments": json.dumps(arguments)},
+        }
+        for index, (name, arguments) in enumerate(reply.calls)
+    ]
+    parts = {"reasoning_content": reply.thinking, "content": reply.text, "tool_calls": calls}
+    finish = "length" if reply.stop_reason == "max_tokens" else "tool_calls" if calls else "stop"
+    usage = {
+        "prompt_tokens": charge.input + charge.cache_read,
+        "prompt_tokens_details": {"cached_tokens": charge.cache_read},
+        "completion_tokens": charge.output,
+    }
+    chunks: list[dict[str, Any]] = [
+        *({"choices": [{"index": 0, "delta": {name: part}}]} for name, part in parts.items() if part),
+        {"choices": [{"index": 0, "delta": {}, "finish_reason": finish}], "usage": usage},
+    ]
+    lines = (json.dumps({"id": f"chat_{number}", "model": charge.model, **chunk}) for chunk in chunks)
+    return "".join(f"data: {line}\n\n" for line in (*lines, "[DONE]"))
