@@ -3,9 +3,12 @@
 import { Origin } from "./origin.mjs";
 import { routeOf } from "./shapes.mjs";
 
-/** @param {any} message */
-const showsImage = (message) =>
-  message?.content.some((/** @type {any} */ block) => block.type === "image" && !block.offloaded) ?? false;
+/**
+ * @param {any} part A message, or one of its blocks.
+ * @returns {boolean}
+ */
+const showsImage = (part) =>
+  part?.type === "image" ? !part.offloaded : Boolean(part?.content?.some?.(showsImage));
 
 export class Tracked {
   /** @type {any[]} Messages that the current step has taken from the inbox. */
@@ -14,6 +17,7 @@ export class Tracked {
   execution;
   #images = { generation: -1, scanned: 0, found: false };
   #ctx;
+  #note;
 
   /**
    * @param {Agents} agents
@@ -23,6 +27,7 @@ export class Tracked {
   constructor(agents, agent, isNew) {
     const { parentSession, origin, cwd } = agent.session.header;
     this.#ctx = agents.ctx;
+    this.#note = agents.note;
     this.agent = agent;
     this.isNew = isNew;
     /** @type {string} */
@@ -39,7 +44,7 @@ export class Tracked {
     this.project = this.parent?.project ?? cwd;
     this.hasPicker = this.projection("modelSelection") !== undefined;
     /** @type {Origin} */
-    this.origin = new Origin(this, agents.home, agents.profile);
+    this.origin = new Origin(this, agents.home, agents.note.profile);
   }
 
   get lastRoute() {
@@ -64,17 +69,18 @@ export class Tracked {
   }
 
   situation() {
-    const plan = this.planMode?.get(this.agent);
+    const plan = this.#note.attempt("plan mode", () => this.planMode?.get(this.agent));
+    const hasImages = this.#note.attempt("images", () => this.#contextHasImages());
     const {
       pressureTokens = 0,
       surfaceTokens = 0,
       sampledSurfaceTokens = 0,
-    } = this.projection("contextPressure") ?? {};
+    } = this.#note.attempt("context size", () => this.projection("contextPressure")) ?? {};
     return {
       origin: this.origin.choice,
       last: this.lastRoute,
       planMode: plan?.pending ?? plan?.active,
-      hasImages: this.#contextHasImages() || this.claimed.some(showsImage),
+      hasImages: hasImages || this.claimed.some(showsImage),
       contextTokens: Math.max(0, Math.round(pressureTokens + surfaceTokens - sampledSurfaceTokens)),
     };
   }
@@ -102,12 +108,12 @@ export class Agents {
   /**
    * @param {any} ctx
    * @param {string} home
-   * @param {string} profile
+   * @param {import("./note.mjs").HostNote} note
    */
-  constructor(ctx, home, profile) {
+  constructor(ctx, home, note) {
     this.ctx = ctx;
     this.home = home;
-    this.profile = profile;
+    this.note = note;
   }
 
   /** @param {string | undefined} id */
@@ -117,11 +123,28 @@ export class Agents {
 
   /**
    * Run `setup` for every agent, now and to come.
+   * @param {string} part What is off for an agent on which it fails.
    * @param {(tracked: Tracked) => void} setup
    */
-  each(setup) {
-    this.#setups.push(setup);
-    for (const tracked of this.#open.values()) setup(tracked);
+  each(part, setup) {
+    const attempt = (/** @type {Tracked} */ tracked) => this.note.attempt(part, () => setup(tracked));
+    this.#setups.push(attempt);
+    this.all().forEach(attempt);
+  }
+
+  /**
+   * Hear what is added to the log of any open agent. DSH contains a listener's errors.
+   * @param {(tracked: Tracked, event: any) => void} listener
+   */
+  onEvent(listener) {
+    this.ctx.on("session/event", (/** @type {any} */ session, /** @type {any} */ event) => {
+      const tracked = this.get(session.id);
+      if (tracked) listener(tracked, event);
+    });
+  }
+
+  all() {
+    return [...this.#open.values()];
   }
 
   /**
@@ -153,6 +176,6 @@ export class Agents {
   }
 
   describe() {
-    return [...this.#open.values()].map((tracked) => tracked.describe());
+    return this.all().map((tracked) => tracked.describe());
   }
 }

@@ -1,5 +1,6 @@
-/** A DSH tool that runs in the engine. */
+/** A DSH tool that runs in the engine, and the calls that it makes of other tools. */
 
+import { randomUUID } from "node:crypto";
 import { blocksOf } from "./shapes.mjs";
 
 /**
@@ -30,3 +31,23 @@ export function defineTool({ engine, agents }, { name, description, parameters, 
     },
   };
 }
+
+/**
+ * Call a tool as part of a running call, so that DSH's sandbox and approvals apply.
+ * @param {any} ctx
+ * @param {any} execution
+ * @param {string} name
+ * @param {object} input
+ * @param {AbortSignal[]} signals
+ * @returns {Promise<any>}
+ */
+export const executeWithin = (ctx, execution, name, input, signals) =>
+  ctx.tools.execute({
+    name,
+    arguments: input,
+    agent: execution.agent,
+    callId: `${execution.callId}:${name}:${randomUUID()}`,
+    rootCallId: execution.rootCallId,
+    parent: execution.token,
+    signal: AbortSignal.any([execution.signal, ...signals]),
+  });

@@ -71,9 +71,10 @@ export class Engine {
   async ask(topic, tracked, data = {}, signal = undefined) {
     if (!this.wants(topic)) return undefined;
     const attempt = () => this.demand(topic, tracked, data, signal);
-    return attempt()
+    const answer = await attempt()
       .catch((error) => (error instanceof LinkLost ? attempt() : undefined))
       .catch(() => undefined);
+    return this.#stopped ? undefined : answer; // Acting on it would use a context that is gone.
   }
 
   /**
@@ -85,6 +86,7 @@ export class Engine {
    */
   async demand(topic, tracked, data, signal = undefined) {
     if (!this.#ready) await this.#starting;
+    if (this.#stopped) throw new Error("dshsuite has been removed from this DSH.");
     if (!this.#ready)
       throw new Error(`The dshsuite engine is not running: ${this.#options.note.engine.fault}`);
     return this.#ready.request(
@@ -120,6 +122,7 @@ export class Engine {
   async stop() {
     this.#stopped = true;
     this.#options.note.close();
+    this.#topics = undefined;
     await this.#process?.close();
   }
 
@@ -154,11 +157,7 @@ export class Engine {
   /** @param {any} welcome */
   #greet(welcome) {
     for (const greeter of this.#greeters.splice(0)) {
-      try {
-        greeter(welcome);
-      } catch (error) {
-        this.#options.note.lacks(greeter.name, error);
-      }
+      this.#options.note.attempt(greeter.name, () => greeter(welcome));
     }
   }
 

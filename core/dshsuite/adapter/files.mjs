@@ -1,7 +1,16 @@
 /** Small JSON files that must never get in DSH's way: a full disk costs the file, not the turn. */
 
-import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
-import { dirname } from "node:path";
+import { copyFileSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+
+/**
+ * The file of one session in a folder under `suite`.
+ * @param {string} home
+ * @param {string} folder
+ * @param {string} session
+ */
+export const sessionFile = (home, folder, session) =>
+  join(home, "suite", folder, `${encodeURIComponent(session).replaceAll("*", "%2A")}.json`);
 
 /** @param {string} path */
 export function readJson(path) {
@@ -18,11 +27,29 @@ export function readJson(path) {
  * @param {unknown} value
  */
 export function writeJson(path, value) {
+  const draft = `${path}.${process.pid}.tmp`;
   try {
     if (value === undefined) return rmSync(path, { force: true });
-    const draft = `${path}.${process.pid}.tmp`;
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-    writeFileSync(draft, JSON.stringify(value));
-    renameSync(draft, path);
+    try {
+      writeFileSync(draft, JSON.stringify(value));
+      replace(draft, path);
+    } finally {
+      rmSync(draft, { force: true });
+    }
   } catch {}
+}
+
+/**
+ * @param {string} draft
+ * @param {string} path
+ */
+function replace(draft, path) {
+  try {
+    renameSync(draft, path);
+  } catch (error) {
+    // Windows refuses to rename over a file that a panel is reading, but lets it be written.
+    if (process.platform !== "win32") throw error;
+    copyFileSync(draft, path);
+  }
 }

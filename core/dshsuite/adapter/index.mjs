@@ -4,6 +4,7 @@ import { readdirSync } from "node:fs";
 import { Agents } from "./agents.mjs";
 import { Engine } from "./engine.mjs";
 import { HostNote } from "./note.mjs";
+import { contained } from "./safety.mjs";
 
 /**
  * What each file in `bridges/` gets as the argument of its `connect`.
@@ -12,28 +13,51 @@ import { HostNote } from "./note.mjs";
  * @property {Engine} engine
  * @property {Agents} agents
  * @property {string} home
+ * @property {HostNote} note
+ * @property {Intercept} intercept
+ */
+
+/**
+ * Join one of DSH's waterfalls, outside its own listeners unless told otherwise.
+ * @callback Intercept
+ * @param {string} event
+ * @param {import("./safety.mjs").Listener} listener
+ * @param {{prepend?: boolean, on?: import("./agents.mjs").Tracked}} [options] `on` limits it to one agent.
+ * @returns {void}
  */
 
 export const name = "dshsuite";
 export const inject = ["agents", "llm", "tools", "systemPrompt"];
+
+/** @param {any} ctx */
+function profileOf(ctx) {
+  const launched = process.argv.join(" ").match(/ --profile[ =](\S+)/)?.[1];
+  return ctx.get("profileContext")?.name ?? launched ?? "unknown";
+}
 
 /**
  * @param {any} ctx
  * @param {{python: string, home: string}} config
  */
 export async function apply(ctx, { python, home }) {
-  const profile = ctx.get("profileContext")?.name ?? "unknown";
-  const note = new HostNote(home, profile);
-  const agents = new Agents(ctx, home, profile);
+  const note = new HostNote(home, profileOf(ctx));
+  const agents = new Agents(ctx, home, note);
   const engine = new Engine({ python, home, note, agents });
   ctx.effect(() => () => engine.stop());
+
+  /** @type {Intercept} */
+  function intercept(event, listener, { prepend = true, on } = {}) {
+    const safe = contained(listener, (error) => note.lacks(event, error));
+    if (on) agents.attach(on, (own) => own.on(event, safe, { prepend }));
+    else ctx.on(event, safe, { prepend });
+  }
 
   const folder = new URL("bridges/", import.meta.url);
   const files = readdirSync(folder).filter((file) => file.endsWith(".mjs"));
   for (const file of files.sort()) {
     try {
       const { connect } = await import(new URL(file, folder).href);
-      connect({ ctx, engine, agents, home });
+      connect({ ctx, engine, agents, home, note, intercept });
     } catch (error) {
       note.lacks(file.replace(".mjs", ""), error);
     }

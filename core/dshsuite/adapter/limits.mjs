@@ -3,8 +3,7 @@
  * the worker's own children. They are kept in `suite/workers`, as a child can be resumed much later.
  */
 
-import { join } from "node:path";
-import { readJson, writeJson } from "./files.mjs";
+import { readJson, sessionFile, writeJson } from "./files.mjs";
 
 /** @import { Tracked } from "./agents.mjs" */
 /** @typedef {{persona?: string, allowTools?: string[], denyTools: string[], maxDepth?: number}} Limit */
@@ -24,7 +23,7 @@ export class Limits {
   constructor({ agents, home }) {
     this.#agents = agents;
     this.#home = home;
-    agents.each((tracked) => tracked.parentId && this.#apply(tracked));
+    agents.each("worker limits", (tracked) => tracked.parentId && this.#apply(tracked));
   }
 
   /**
@@ -48,7 +47,7 @@ export class Limits {
 
   /** @param {string} child */
   #fileOf(child) {
-    return join(this.#home, "suite", "workers", `${encodeURIComponent(child)}.json`);
+    return sessionFile(this.#home, "workers", child);
   }
 
   /** @param {Tracked} tracked */

@@ -9,7 +9,7 @@ const SILENT_BEATS = { starting: 20, running: 4 };
 const EXIT_GRACE_MS = 500;
 
 /** The engine runs outside DSH's sandbox, so it gets no credentials. */
-const INHERITED = /^(PATH|HOME|USERPROFILE|SYSTEMROOT|TMPDIR|TEMP|TZ|LANG(UAGE)?|LC_\w+|LD_LIBRARY_PATH)$/i;
+const INHERITED = /^(PATH|HOME|USERPROFILE|SYSTEMROOT|TMPDIR|TE?MP|TZ|LANG(UAGE)?|LC_\w+|LD_LIBRARY_PATH)$/i;
 
 export class LinkLost extends Error {}
 
@@ -48,15 +48,16 @@ export class Link {
   constructor({ python, home }, serve, onLost) {
     this.#serve = serve;
     this.#onLost = onLost;
-    // -I and our own folder keep a workspace's files off the import path; `detached` keeps Ctrl+C away.
-    const child = spawn(python, ["-I", "-m", "dshsuite.engine", home], {
+    // -I and our own folder keep a workspace's files off the import path.
+    const child = spawn(python, ["-I", "-X", "utf8", "-m", "dshsuite.engine", home], {
       cwd: join(home, "suite"),
       env: Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))),
-      detached: true,
+      // Both keep Ctrl+C away. On Windows a detached launcher would open a console for the interpreter.
+      detached: process.platform !== "win32",
       windowsHide: true,
     });
     this.#child = child;
-    this.#exited = new Promise((resolve) => child.on("close", resolve).on("error", resolve));
+    this.#exited = new Promise((resolve) => child.on("exit", resolve).on("error", resolve));
     this.#heartbeat = setInterval(() => this.#beat(), HEARTBEAT_MS).unref();
     // An `error` event with no listener would end DSH.
     child.on("error", (error) => this.#lose(`cannot run ${python} (${/** @type {any} */ (error).code})`));
@@ -64,7 +65,7 @@ export class Link {
       const lastWords = this.#stderr.trim().split("\n").at(-1);
       this.#lose(signal ? `it was killed by ${signal}` : lastWords || `it exited with status ${status}`);
     });
-    child.stdin.on("error", () => {});
+    for (const pipe of child.stdio) pipe?.on("error", () => {});
     child.stderr.setEncoding("utf8").on("data", (text) => {
       this.#stderr = (this.#stderr + text).slice(-2000);
     });

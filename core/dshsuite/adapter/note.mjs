@@ -11,6 +11,7 @@ export class HostNote {
   engine = {};
   /** @type {Record<string, string>} */
   #missing = {};
+  #closed = false;
   #path;
 
   /**
@@ -40,16 +41,33 @@ export class HostNote {
    * @param {unknown} error
    */
   lacks(part, error) {
+    if (this.#missing[part]) return;
     this.#missing[part] = messageOf(error);
     this.#save();
   }
 
+  /**
+   * Do what may fail on a DSH that is not as we expect, and say so if it does.
+   * @template T
+   * @param {string} part
+   * @param {() => T} work
+   */
+  attempt(part, work) {
+    try {
+      return work();
+    } catch (error) {
+      this.lacks(part, error);
+    }
+  }
+
   /** A fault that was never mended outlives the process, or a short run would hide it. */
   close() {
+    this.#closed = true;
     if (this.engine.enginePid || !this.engine.fault) writeJson(this.#path, undefined);
   }
 
   #save() {
+    if (this.#closed) return; // The file may be that of a new instance by now.
     const host = { pid: process.pid, profile: this.profile, startedAt: STARTED_AT };
     writeJson(this.#path, { ...host, ...this.engine, missing: this.#missing });
   }

@@ -3,20 +3,13 @@
  * it is kept in `suite/origins`, where it can be read with no engine.
  */
 
-import { join } from "node:path";
-import { readJson, writeJson } from "./files.mjs";
+import { readJson, sessionFile, writeJson } from "./files.mjs";
 import { STARTED_AT } from "./note.mjs";
 import { routeOf, sameModel } from "./shapes.mjs";
 
 /** @import { Route } from "./shapes.mjs" */
 /** @import { Tracked } from "./agents.mjs" */
 /** @typedef {{route: Route, kind: "default" | "launch" | "pick" | "asked", at: number}} Choice */
-
-/**
- * @param {string} home
- * @param {string} session
- */
-const fileOf = (home, session) => join(home, "suite", "origins", `${encodeURIComponent(session)}.json`);
 
 export class Origin {
   /** Whether DSH's own idea of the route is spoilt by a reroute. */
@@ -40,11 +33,11 @@ export class Origin {
     const { agent, parent } = tracked;
     this.#tracked = tracked;
     this.#profile = profile;
-    this.#path = fileOf(home, agent.id);
+    this.#path = sessionFile(home, "origins", agent.id);
     const forkedFrom = tracked.forkedFrom;
-    const found = readJson(this.#path) ?? (forkedFrom && readJson(fileOf(home, forkedFrom)));
+    const found = readJson(this.#path) ?? (forkedFrom && readJson(sessionFile(home, "origins", forkedFrom)));
     /** @type {Choice | undefined} */
-    const stored = found?.route?.model ? found : undefined;
+    const stored = found?.route?.model ? { route: found.route, kind: found.kind, at: found.at } : undefined;
     const options = routeOf(agent.options);
     this.rerouted = Boolean(stored);
     if (parent) {
@@ -57,7 +50,8 @@ export class Origin {
       this.#choice = stored ?? { route: tracked.lastRoute ?? options, kind: "default", at: 0 };
       const events = agent.session.snapshotEvents();
       const pick = events.findLast((/** @type {any} */ event) => event.type === "model/selection");
-      if (pick && pick.time / 1000 > this.#choice.at) this.pick(routeOf(pick.data), pick.time / 1000);
+      const known = Math.max(this.#choice.at, found?.handedBackAt ?? 0);
+      if (pick && pick.time / 1000 > known) this.pick(routeOf(pick.data), pick.time / 1000);
     } else {
       const relaunched = stored && !sameModel(stored.route, options);
       const at = relaunched ? STARTED_AT : (stored?.at ?? 0);
@@ -98,6 +92,19 @@ export class Origin {
       ? JSON.stringify(proposal) !== JSON.stringify(before)
       : ![before, this.#choice.route, this.#tracked.lastRoute].some((known) => sameModel(proposal, known));
     if (changed) this.pick(proposal, Date.now() / 1000);
+  }
+
+  /**
+   * Make DSH use this route again once we are gone, in a way that we will not later take for a pick.
+   * @param {(route: Route) => void} select
+   */
+  handBack(select) {
+    const choice = this.#choice;
+    const last = this.#tracked.lastRoute;
+    if (!this.rerouted || !last || (sameModel(last, choice.route) && last.effort === choice.route.effort))
+      return;
+    select(choice.route);
+    writeJson(this.#path, { ...choice, handedBackAt: Date.now() / 1000 });
   }
 
   markRerouted() {

@@ -4,6 +4,9 @@ import { randomUUID } from "node:crypto";
 
 /** @typedef {{provider: string, model: string, effort?: string | null}} Route */
 
+/** The state of a Cordis fiber that runs. */
+export const ACTIVE = 2;
+
 /**
  * @param {any} config A call config, a model selection or an agent's options.
  * @returns {Route}
@@ -50,19 +53,36 @@ export const textOf = (blocks) =>
     .map((block) => block.text)
     .join("\n");
 
+/**
+ * A logged tool result. Some hosts wrap it in a block of its own.
+ * @param {any} message
+ * @returns {{callId: string, content: readonly any[], isError: boolean}}
+ */
+export function resultOf(message) {
+  const { content, isError = false } =
+    message.content[0]?.type === "tool-result" ? message.content[0] : message;
+  return { callId: message.source.callId, content, isError };
+}
+
 /** @param {string} text */
 export const blocksOf = (text) => [{ type: "text", text }];
+
+/** The kind of source that marks a message as ours. */
+export const OURS = "plugin:dshsuite";
 
 /**
  * @param {string} text
  * @param {object} source
  */
-export const userMessage = (text, source = { kind: "plugin:dshsuite" }) => ({
+export const userMessage = (text, source = { kind: OURS }) => ({
   id: randomUUID(),
   role: "user",
   content: blocksOf(text),
   source,
 });
+
+/** @param {{label: string, text: string}} note */
+export const noteMessage = ({ label, text }) => userMessage(text, { kind: OURS, label });
 
 /** @param {unknown} error */
 export const messageOf = (error) => (error instanceof Error ? error.message : String(error)).toWellFormed();

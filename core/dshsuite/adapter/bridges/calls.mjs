@@ -4,24 +4,20 @@ import { createHash } from "node:crypto";
 import { textOf } from "../shapes.mjs";
 
 /** @param {import("../index.mjs").Suite} suite */
-export function connect({ ctx, engine, agents }) {
-  ctx.on(
-    "tools/pre-execute",
-    async (/** @type {any} */ exec, /** @type {() => any} */ next) => {
-      const tracked = agents.get(exec.agent?.id);
-      if (!tracked) return next();
-      const call = {
-        callId: exec.callId,
-        name: exec.name,
-        arguments: exec.arguments ?? null,
-        fromCode: exec.parent !== undefined,
-        cwd: ctx.get("workingDirectory")?.get(exec.agent.session),
-      };
-      const denial = await engine.ask("ToolCall", tracked, call, exec.signal);
-      return denial ? { kind: "deny", reason: denial.reason } : next();
-    },
-    { prepend: true },
-  );
+export function connect({ ctx, engine, agents, intercept }) {
+  intercept("tools/pre-execute", async (/** @type {any} */ exec, /** @type {() => any} */ next) => {
+    const tracked = agents.get(exec.agent?.id);
+    if (!tracked) return next();
+    const call = {
+      callId: exec.callId,
+      name: exec.name,
+      arguments: exec.arguments ?? null,
+      fromCode: exec.parent !== undefined,
+      cwd: ctx.get("workingDirectory")?.get(exec.agent.session),
+    };
+    const denial = await engine.ask("ToolCall", tracked, call, exec.signal);
+    return denial ? { kind: "deny", reason: denial.reason } : next();
+  });
 
   ctx.on("tools/result", (/** @type {any} */ exec, /** @type {any} */ result) => {
     const tracked = agents.get(exec.agent?.id);

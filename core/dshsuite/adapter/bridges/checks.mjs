@@ -1,6 +1,6 @@
 /** Runs a plan's check through DSH's own tool pipeline, so that its sandbox and approvals apply. */
 
-import { randomUUID } from "node:crypto";
+import { executeWithin } from "../define.mjs";
 import { textOf } from "../shapes.mjs";
 
 /** How long after its timeout a shell that takes none is interrupted. */
@@ -36,15 +36,7 @@ export function connect({ ctx, engine }) {
     const overdue = AbortSignal.timeout(timeoutMs + GRACE_MS);
     /** @type {(name: string, input: object, ...signals: AbortSignal[]) => Promise<any>} */
     const nested = (name, input, ...signals) =>
-      ctx.tools.execute({
-        name,
-        arguments: input,
-        agent,
-        callId: `${execution.callId}:check:${randomUUID()}`,
-        rootCallId: execution.rootCallId,
-        parent: execution.token,
-        signal: AbortSignal.any([execution.signal, cancelled, ...signals]),
-      });
+      executeWithin(ctx, execution, name, input, [cancelled, ...signals]);
 
     const shell = ctx.tools.get("bash", agent) || !ctx.tools.get("pwsh", agent) ? "bash" : "pwsh";
     const workdir = agent.session.header.cwd;

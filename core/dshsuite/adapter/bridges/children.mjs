@@ -6,10 +6,21 @@ import { blocksOf, configOf, routeOf, sameModel, textOf } from "../shapes.mjs";
 
 /** @import { Tracked } from "../agents.mjs" */
 
+/** @param {any} ctx */
+function startable(ctx) {
+  const subagents = ctx.get("subagents");
+  if (!subagents) throw new Error("This DSH profile has no subagents.");
+  if (!subagents.startActivation)
+    throw new Error("This DSH does not let a plugin start a subagent with limits.");
+  return subagents;
+}
+
 /** @param {import("../index.mjs").Suite} suite */
 export function connect(suite) {
   const { ctx, engine, agents } = suite;
   const limits = new Limits(suite);
+  // Services arrive in any order, and all are there once an agent is.
+  agents.each("workers", () => void startable(ctx));
   /** @type {Map<string, Tracked | undefined>} Children that are being started. */
   const starting = new Map();
   /** @type {AsyncLocalStorage<{exec?: any}>} The running call that names a route. */
@@ -23,7 +34,7 @@ export function connect(suite) {
     return naming.run(call, async () => next()).finally(() => delete call.exec);
   });
 
-  agents.each((tracked) => {
+  agents.each("subagent routes", (tracked) => {
     if (starting.has(tracked.id)) starting.set(tracked.id, tracked);
     const exec = naming.getStore()?.exec;
     const route = routeOf(tracked.agent.options);
@@ -46,8 +57,7 @@ export function connect(suite) {
   );
 
   engine.serve("RunChild", async ({ child, task, route }, parent, signal) => {
-    const subagents = ctx.get("subagents");
-    if (!subagents) throw new Error("This DSH profile has no subagents.");
+    const subagents = startable(ctx);
     if (!subagents.list().includes(task.backend)) {
       throw new Error(
         `There is no subagent backend ${task.backend}. Choose from ${subagents.list().join(", ")}.`,

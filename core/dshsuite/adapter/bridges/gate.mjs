@@ -3,7 +3,7 @@
 import { askPatiently } from "../patience.mjs";
 
 /** @param {import("../index.mjs").Suite} suite */
-export function connect({ ctx, engine, agents }) {
+export function connect({ ctx, engine, agents, intercept }) {
   /** @type {WeakSet<import("../agents.mjs").Tracked>} */
   const marked = new WeakSet();
 
@@ -21,7 +21,7 @@ export function connect({ ctx, engine, agents }) {
     marked.add(tracked);
   });
 
-  ctx.on(
+  intercept(
     "agent/pre-step",
     async (/** @type {any} */ { agent, messages, signal }, /** @type {() => any} */ next) => {
       const tracked = agents.get(agent.id);
@@ -41,7 +41,6 @@ export function connect({ ctx, engine, agents }) {
       }
       return signal.aborted ? { kind: "reject" } : next();
     },
-    { prepend: true },
   );
 
   engine.serve("FlushLog", (_data, { agent }) => flush(agent));

@@ -1,9 +1,9 @@
 /** Tells graded runs what has entered their conversation, and what has left it. */
 
-import { userMessage } from "../shapes.mjs";
+import { noteMessage, OURS } from "../shapes.mjs";
 
 /** @param {import("../index.mjs").Suite} suite */
-export function connect({ ctx, engine, agents }) {
+export function connect({ ctx, engine, agents, intercept }) {
   /** @type {WeakSet<object>} */
   const compacted = new WeakSet();
 
@@ -12,10 +12,8 @@ export function connect({ ctx, engine, agents }) {
     if (tracked && message.source.kind === "user") engine.tell("MessageQueued", tracked, { id: message.id });
   });
 
-  ctx.on("session/event", (/** @type {any} */ session, /** @type {any} */ { type, data }) => {
-    const tracked = agents.get(session.id);
-    if (!tracked) return;
-    if (type === "user/message" && data.source?.kind === "plugin:dshsuite" && data.source.label) {
+  agents.onEvent((tracked, { type, data }) => {
+    if (type === "user/message" && data.source?.kind === OURS && data.source.label) {
       engine.tell("NoteLogged", tracked, { label: data.source.label });
     } else if (type === "compaction/summary") {
       compacted.add(tracked);
@@ -23,13 +21,16 @@ export function connect({ ctx, engine, agents }) {
     }
   });
 
-  ctx.on("agent/pre-step", async (/** @type {any} */ { agent, signal }, /** @type {() => any} */ next) => {
-    const decision = await next();
-    const tracked = agents.get(agent.id);
-    if (decision.kind !== "enter" || !tracked || !compacted.delete(tracked)) return decision;
-    /** @type {{label: string, text: string}[]} */
-    const notes = (await engine.ask("GuidesAfterCompaction", tracked, {}, signal)) ?? [];
-    const added = notes.map(({ label, text }) => userMessage(text, { kind: "plugin:dshsuite", label }));
-    return { ...decision, messages: [...decision.messages, ...added] };
-  });
+  intercept(
+    "agent/pre-step",
+    async (/** @type {any} */ { agent, signal }, /** @type {() => any} */ next) => {
+      const decision = await next();
+      const tracked = agents.get(agent.id);
+      if (decision.kind !== "enter" || !tracked || !compacted.delete(tracked)) return decision;
+      /** @type {{label: string, text: string}[]} */
+      const notes = (await engine.ask("GuidesAfterCompaction", tracked, {}, signal)) ?? [];
+      return { ...decision, messages: [...decision.messages, ...notes.map(noteMessage)] };
+    },
+    { prepend: false },
+  );
 }

@@ -1,21 +1,19 @@
 /** What the suite itself adds to an agent's requests, and the to-do list that a session leaves behind. */
 
-import { routeOf, textOf } from "../shapes.mjs";
+import { OURS, routeOf, textOf } from "../shapes.mjs";
 
 /** @import { Tracked } from "../agents.mjs" */
 
 /** @param {import("../index.mjs").Suite} suite */
-export function connect({ ctx, engine, agents }) {
+export function connect({ engine, agents }) {
   /** @type {WeakMap<Tracked, {prompt: number, added: string[]}>} The last request's size, and tools since. */
   const caches = new WeakMap();
 
-  ctx.on("session/event", (/** @type {any} */ session, /** @type {any} */ { type, data }) => {
-    const tracked = agents.get(session.id);
-    if (!tracked) return;
+  agents.onEvent((tracked, { type, data }) => {
     if (type === "request/header") {
       const names = data.header.tools?.map((/** @type {any} */ tool) => tool.name) ?? [];
       engine.tell("ToolsSent", tracked, { names, route: routeOf(data.header.config) });
-    } else if (type === "user/message" && data.source?.kind === "plugin:dshsuite") {
+    } else if (type === "user/message" && data.source?.kind === OURS) {
       engine.tell("NoteSent", tracked, { label: data.source.label, text: textOf(data.content) });
     } else if (type === "developer/message") {
       const additions = data.message.content.filter(

@@ -2,32 +2,32 @@
 
 import { routeOf, usageOf, userMessage } from "../shapes.mjs";
 
+/** @param {any} agent For a host that does not say whether it was resumed. */
+const hasRun = (agent) =>
+  agent.session.ownEvents().some((/** @type {any} */ { type }) => type === "turn/start");
+
 /** @param {import("../index.mjs").Suite} suite */
-export function connect({ ctx, engine, agents }) {
-  for (const agent of ctx.agents.list()) agents.open(agent, false);
+export function connect({ ctx, engine, agents, note }) {
+  // A throw would fail an agent's creation. Untracked, it runs as stock.
+  for (const agent of ctx.agents.list()) note.attempt("sessions", () => agents.open(agent, false));
 
   ctx.on("agent/created", (/** @type {any} */ { agent, source }) => {
-    try {
-      const tracked = agents.open(agent, source !== "resume");
+    note.attempt("sessions", () => {
+      const tracked = agents.open(agent, source ? source !== "resume" : !hasRun(agent));
       engine.post({ topic: "AgentOpened", data: { ...tracked.describe(), isNew: tracked.isNew } });
-    } catch {
-      agents.close(agent.id); // A throw would fail its creation; untracked, it runs as stock.
-    }
+    });
   });
 
   ctx.on("agent/disposed", (/** @type {any} */ { agent }) => {
     if (agents.close(agent.id)) engine.post({ topic: "AgentClosed", session: agent.id });
   });
 
-  ctx.on("session/event", (/** @type {any} */ session, /** @type {any} */ { type, data, time }) => {
-    const tracked = agents.get(session.id);
-    if (!tracked) return;
+  agents.onEvent((tracked, { type, data, time }) => {
     if (type === "model/selection") tracked.origin.pick(routeOf(data), time / 1000);
     if (type === "model/selection" || type === "plan/mode") {
       // Projections take the event in after its listeners.
       queueMicrotask(() => engine.ask("SituationChanged", tracked));
     } else if (type === "turn/end") {
-      tracked.claimed = [];
       engine.tell("TurnEnded", tracked, { turn: data.turn, reason: data.reason?.kind ?? "completed" });
     } else if ((type === "assistant/message" || type === "compaction/summary") && data.usage) {
       const route = routeOf(data.message?.source ?? data);

@@ -1,5 +1,7 @@
 /** The tool calls that a session and its subagents have made, from DSH's own log. */
 
+import { resultOf } from "../shapes.mjs";
+
 /** @import { Tracked } from "../agents.mjs" */
 /** @typedef {{id: string, time: number, name: string, arguments: unknown}} Call */
 
@@ -14,10 +16,10 @@ function* ownCalls({ agent }) {
     else if (type === "tool/ptc-dispatch" && !data.isError) {
       yield { id: data.subCallId, time, name: data.name, arguments: data.arguments };
     } else if (type === "tool/result") {
-      const id = data.message.source.callId;
+      const { callId: id, isError } = resultOf(data.message);
       const call = open.get(id);
       open.delete(id); // A pruned result is logged a second time.
-      if (call && !data.message.isError) yield { id, time, name: call.name, arguments: call.arguments };
+      if (call && !isError) yield { id, time, name: call.name, arguments: call.arguments };
     }
   }
 }
@@ -47,7 +49,7 @@ export function connect({ engine, agents }) {
     return [...new Map(calls.map((call) => [`${call.time} ${call.id}`, call])).values()];
   }
 
-  agents.each((tracked) => {
+  agents.each("past calls", (tracked) => {
     children.set(tracked, { open: new Set(), ended: [] });
     const siblings = tracked.parent && children.get(tracked.parent);
     if (!siblings) return;

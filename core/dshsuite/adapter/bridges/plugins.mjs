@@ -4,9 +4,9 @@ import { realpathSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Script } from "node:vm";
-import { textOf } from "../shapes.mjs";
+import { executeWithin } from "../define.mjs";
+import { ACTIVE, textOf } from "../shapes.mjs";
 
-const ACTIVE = 2;
 const POLL_MS = 20;
 
 /** @param {import("../index.mjs").Suite} suite */
@@ -51,16 +51,8 @@ export function connect(suite) {
     (await parts()).staging.offer(tracked, tools, deadline),
   );
 
-  engine.serve("WriteAsAgent", async ({ path, content }, { agent, execution }, signal) => {
-    const result = await ctx.tools.execute({
-      name: "write",
-      arguments: { file_path: path, content },
-      agent,
-      callId: `${execution.callId}:write:${path}`,
-      rootCallId: execution.rootCallId,
-      parent: execution.token,
-      signal,
-    });
+  engine.serve("WriteAsAgent", async ({ path, content }, { execution }, signal) => {
+    const result = await executeWithin(ctx, execution, "write", { file_path: path, content }, [signal]);
     if (result.isError) throw new Error(textOf(result.content));
   });
 }

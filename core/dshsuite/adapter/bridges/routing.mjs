@@ -3,8 +3,8 @@
 import { configOf, failureOf, routeOf } from "../shapes.mjs";
 
 /** @param {import("../index.mjs").Suite} suite */
-export function connect({ ctx, engine, agents }) {
-  ctx.on(
+export function connect({ ctx, engine, agents, intercept }) {
+  intercept(
     "agent/request",
     async (/** @type {any} */ { agent, turn, step, signal }, /** @type {() => any} */ next) => {
       const proposed = await next();
@@ -19,9 +19,9 @@ export function connect({ ctx, engine, agents }) {
       const { reasoningEffort: _effort, ...controls } = proposed;
       return { ...controls, ...configOf(route ?? origin.choice.route) };
     },
-    { prepend: true },
   );
 
+  // Not through `intercept`, which would swallow the reworded failure.
   ctx.on(
     "agent/request-error",
     async (/** @type {any} */ { agent, failure, signal }, /** @type {() => any} */ next) => {
@@ -47,9 +47,8 @@ export function connect({ ctx, engine, agents }) {
     { prepend: true },
   );
 
-  ctx.on("session/event", (/** @type {any} */ session, /** @type {any} */ { type }) => {
-    const tracked = type === "compaction/summary" && agents.get(session.id);
-    if (tracked) engine.tell("HistorySummarised", tracked);
+  agents.onEvent((tracked, { type }) => {
+    if (type === "compaction/summary") engine.tell("HistorySummarised", tracked);
   });
 
   engine.serve("StartPlanMode", (_data, { agent, planMode }) => planMode?.set(agent, true) ?? "unavailable");

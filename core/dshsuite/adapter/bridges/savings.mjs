@@ -1,6 +1,6 @@
 /** Lets the engine shorten tool results, and tells it which of them the agent no longer has. */
 
-import { blocksOf, textOf } from "../shapes.mjs";
+import { blocksOf, resultOf, textOf } from "../shapes.mjs";
 
 /** @import { Tracked } from "../agents.mjs" */
 /** @import { Engine } from "../engine.mjs" */
@@ -63,11 +63,10 @@ class Holdings {
       this.#lose([...this.#arriving.values()].map(({ key }) => key));
       this.#arriving.clear();
     } else if (type === "tool/result") {
-      const { source, content } = data.message;
-      const sent = this.#arriving.get(source.callId);
+      const { callId, content } = resultOf(data.message);
+      const sent = this.#arriving.get(callId);
       // Another plugin, or a cancellation, may have changed it after us.
-      if (sent?.text === textOf(content) && this.#arriving.delete(source.callId))
-        this.#logged.set(seq, sent.key);
+      if (sent?.text === textOf(content) && this.#arriving.delete(callId)) this.#logged.set(seq, sent.key);
     }
   }
 
@@ -90,11 +89,11 @@ class Holdings {
 }
 
 /** @param {import("../index.mjs").Suite} suite */
-export function connect({ ctx, engine, agents }) {
+export function connect({ engine, agents, intercept }) {
   /** @type {WeakMap<Tracked, Holdings>} */
   const holdingsOf = new WeakMap();
 
-  agents.each((tracked) => {
+  agents.each("savings", (tracked) => {
     const holdings = new Holdings(engine, tracked);
     holdingsOf.set(tracked, holdings);
     const shape = async (
@@ -106,15 +105,12 @@ export function connect({ ctx, engine, agents }) {
       const reachesModel = exec.agent === tracked.agent && exec.parent === undefined;
       if (!reachesModel || decision.kind !== "accept" || "value" in decision) return decision;
       const content = decision.content ?? result.content;
-      const shorter = await holdings.shape(exec, content, result.isError).catch(() => undefined);
+      const shorter = await holdings.shape(exec, content, result.isError);
       return shorter ? { ...decision, content: blocksOf(shorter) } : decision;
     };
     // Outside DSH's own listeners, so that we see, and are measured against, what it would have sent.
-    agents.attach(tracked, (own) => own.on("tools/post-execute", shape, { prepend: true }));
+    intercept("tools/post-execute", shape, { on: tracked });
   });
 
-  ctx.on("session/event", (/** @type {any} */ session, /** @type {any} */ event) => {
-    const tracked = agents.get(session.id);
-    if (tracked) holdingsOf.get(tracked)?.observe(event);
-  });
+  agents.onEvent((tracked, event) => holdingsOf.get(tracked)?.observe(event));
 }

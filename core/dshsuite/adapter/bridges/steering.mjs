@@ -3,8 +3,11 @@
 import { randomUUID } from "node:crypto";
 import { askPatiently } from "../patience.mjs";
 
+/** @param {any} call Some providers number the calls of each session from the start. */
+const keyOf = ({ agent, callId }) => `${agent?.id} ${callId}`;
+
 /** @param {import("../index.mjs").Suite} suite */
-export function connect({ ctx, engine, agents }) {
+export function connect({ ctx, engine, agents, intercept }) {
   /** @type {Map<string, unknown>} The arguments of running calls, which an approval request leaves out. */
   const running = new Map();
 
@@ -41,33 +44,22 @@ export function connect({ ctx, engine, agents }) {
     }
   }
 
-  ctx.on(
-    "approval/request",
-    (/** @type {any} */ request, /** @type {() => any} */ next) => {
-      const { toolName: tool, reason, callId } = request;
-      return race(request, next, "ApprovalAsked", { tool, reason, arguments: running.get(callId) });
-    },
-    { prepend: true },
+  intercept("approval/request", (/** @type {any} */ request, /** @type {() => any} */ next) => {
+    const { toolName: tool, reason } = request;
+    return race(request, next, "ApprovalAsked", { tool, reason, arguments: running.get(keyOf(request)) });
+  });
+
+  intercept("user-questions/request", (/** @type {any} */ request, /** @type {() => any} */ next) =>
+    race(request, next, "QuestionsAsked", { questions: request.questions }),
   );
 
-  ctx.on(
-    "user-questions/request",
-    (/** @type {any} */ request, /** @type {() => any} */ next) =>
-      race(request, next, "QuestionsAsked", { questions: request.questions }),
-    { prepend: true },
-  );
-
-  ctx.on(
-    "tools/pre-execute",
-    (/** @type {any} */ exec, /** @type {() => any} */ next) => {
-      running.set(exec.callId, exec.arguments);
-      return next();
-    },
-    { prepend: true },
-  );
+  intercept("tools/pre-execute", (/** @type {any} */ exec, /** @type {() => any} */ next) => {
+    running.set(keyOf(exec), exec.arguments);
+    return next();
+  });
 
   ctx.on("tools/result", (/** @type {any} */ exec) => {
-    running.delete(exec.callId);
+    running.delete(keyOf(exec));
   });
 
   engine.serve("CancelTurn", async ({ children }, { agent }) => {

@@ -1,7 +1,7 @@
 /** The start of a step: one question to the engine settles its persona, tools and added messages. */
 
 import { defineTool } from "../define.mjs";
-import { textOf, userMessage } from "../shapes.mjs";
+import { noteMessage, textOf } from "../shapes.mjs";
 
 /** @import { Tracked } from "../agents.mjs" */
 
@@ -15,10 +15,14 @@ const GATEWAY_TOOL = "run_code";
  * @param {Set<string>} offered The agent's on-demand tools.
  */
 function shape(assembly, { persona, only, hide = [] }, offered) {
-  let { sections, tools } = assembly;
+  let { sections, tools, variables } = assembly;
   if (persona) {
+    // As a variable it stays text on every host, and not all of them know `interpolate: false`.
+    variables = { ...variables, dshsuite_persona: persona };
     sections = sections.map((/** @type {any} */ section) =>
-      section.name === PERSONA_SECTION ? { ...section, text: persona, interpolate: false } : section,
+      section.name === PERSONA_SECTION
+        ? { ...section, text: "{{dshsuite_persona}}", interpolate: true }
+        : section,
     );
   }
   if (only) {
@@ -26,12 +30,12 @@ function shape(assembly, { persona, only, hide = [] }, offered) {
     tools = tools.filter((/** @type {any} */ tool) => shown.includes(tool.name));
   }
   // An agent that has none of the wanted tools keeps its own.
-  return { ...assembly, sections, tools: tools.length ? tools : assembly.tools };
+  return { ...assembly, sections, variables, tools: tools.length ? tools : assembly.tools };
 }
 
 /** @param {import("../index.mjs").Suite} suite */
 export function connect(suite) {
-  const { ctx, engine, agents } = suite;
+  const { ctx, engine, agents, intercept } = suite;
   /** @type {Map<string, any>} */
   const onDemand = new Map();
   /** @type {WeakMap<Tracked, {plan?: any, tools: Set<string>}>} */
@@ -61,11 +65,11 @@ export function connect(suite) {
     agents.get(agent.id)?.claimed.push(message);
   });
 
-  ctx.on("session/event", (/** @type {any} */ session, /** @type {any} */ event) => {
-    if (event.type === "step/end") agents.get(session.id)?.claimed.splice(0);
+  agents.onEvent((tracked, { type }) => {
+    if (type === "step/end" || type === "turn/end") tracked.claimed = [];
   });
 
-  ctx.on(
+  intercept(
     "system-prompt/assemble",
     async (/** @type {any} */ _assembly, /** @type {any} */ context, /** @type {() => any} */ next) => {
       const tracked = agents.get(context.agent?.id);
@@ -86,10 +90,9 @@ export function connect(suite) {
       const { provider, model } = tracked.origin.choice.route;
       return { ...assembly, variables: { ...assembly.variables, provider, model } };
     },
-    { prepend: true },
   );
 
-  agents.each((tracked) => {
+  agents.each("step notes", (tracked) => {
     /** @type {{plan?: any, tools: Set<string>}} */
     const state = { tools: new Set() };
     states.set(tracked, state);
@@ -100,12 +103,9 @@ export function connect(suite) {
       const kept = decision.messages.filter(
         (/** @type {any} */ message) => !routed || message.source.kind !== "model-selection",
       );
-      const added = notes.map((/** @type {any} */ { label, text }) =>
-        userMessage(text, { kind: "plugin:dshsuite", label }),
-      );
-      return { ...decision, messages: [...kept, ...added] };
+      return { ...decision, messages: [...kept, ...notes.map(noteMessage)] };
     };
     // Only a listener on the agent itself gets outside the one that adds the model notice.
-    agents.attach(tracked, (own) => own.on("agent/pre-step", enter, { prepend: true }));
+    intercept("agent/pre-step", enter, { on: tracked });
   });
 }

@@ -3,11 +3,10 @@
 import { sep } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { runInNewContext } from "node:vm";
-import { messageOf } from "../shapes.mjs";
+import { ACTIVE, messageOf } from "../shapes.mjs";
 import { within } from "./deadline.mjs";
 import { entryOf } from "./modules.mjs";
 
-const ACTIVE = 2;
 const FAILED = 3;
 
 /**

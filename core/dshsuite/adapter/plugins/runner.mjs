@@ -25,14 +25,14 @@ export class Runner {
    * @param {Blame} blame
    * @param {string} root The folder in which the engine puts this process's copies.
    */
-  constructor({ ctx, engine, agents }, blame, root) {
+  constructor({ ctx, engine, note }, blame, root) {
     this.#ctx = ctx;
     this.#blame = blame;
     this.#belongings = new Belongings(ctx, blame);
     this.#changed = () => engine.post({ topic: "PluginsChanged", data: {} });
     /** If DSH ends while this note lies there, the next engine knows which plugin to quarantine. */
     this.#accuse = (/** @type {string | undefined} */ name) =>
-      writeJson(join(root, "suspect.json"), name && { name, profile: agents.profile });
+      writeJson(join(root, "suspect.json"), name && { name, profile: note.profile });
     hookImports(ctx, root);
 
     const onExit = () => this.#accuse(/** @type {Copy | undefined} */ (blame.caller())?.name);
