@@ -12,10 +12,11 @@ from dshsuite.control import install as installation
 from dshsuite.control.adoption import adopt_settings
 from dshsuite.errors import UsageError
 from dshsuite.features.routing.modes import describe_mode
-from dshsuite.i18n import _
+from dshsuite.i18n import _, ngettext
 
 Flag = Annotated[bool, Parameter(negative=())]
 
+SESSIONS_SHOWN = 10
 _MARKS = {"ok": "ok   ", "warning": "warn ", "error": "FAIL "}
 
 
@@ -37,17 +38,28 @@ def install(*, home: HomeOption = None) -> None:
 
 def uninstall(*, home: HomeOption = None) -> None:
     """Remove our row from DSH's patch file."""
+    from dshsuite.control.stranded import stranded_sessions  # Reads the logs, which is slow to import.
+
     control = control_of(home)
-    if installation.uninstall(control):
-        say(_("Removed from {path}.", path=control.home.patch_file))
+    path, stranded = control.home.patch_file, stranded_sessions(control)
+    if not installation.uninstall(control):
+        say(_("dshsuite was not installed in {path}.", path=path))
+        return
+    say(_("Removed from {path}.", path=path))
+    say(_("A running web profile drops it by itself; restart any other DSH."))
+    say(_("Open web sessions go back to their own model. Settings stay in {path}.", path=control.home.suite))
+    if stranded:
         say(
-            _(
-                "Web sessions keep the model that they last used. Settings stay in {path}.",
-                path=control.home.suite,
+            ngettext(
+                "{count} closed web session keeps its last model until you pick another in DSH:",
+                "{count} closed web sessions keep their last model until you pick another in DSH:",
+                len(stranded),
             )
         )
-    else:
-        say(_("dshsuite was not installed in {path}.", path=control.home.patch_file))
+        for session in stranded[:SESSIONS_SHOWN]:
+            say(f"  {session.model}  {session.title}")
+        if len(stranded) > SESSIONS_SHOWN:
+            say("  ...")
 
 
 def doctor(

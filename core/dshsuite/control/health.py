@@ -1,7 +1,9 @@
 """What stands between the user and a routed session. The panel shows it; `doctor` digs deeper."""
 
 import shutil
+import sqlite3
 import time
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Literal
@@ -16,8 +18,11 @@ from dshsuite.errors import Refusal
 from dshsuite.home.hosts import read_notes
 from dshsuite.home.patch import Entry
 from dshsuite.i18n import _, ngettext
+from dshsuite.store.journal import Journal
 
 RECENT_SECONDS = 600
+FAULT_SECONDS = 86_400
+FAULTS_SHOWN = 3
 
 
 class Finding(Struct, frozen=True):
@@ -29,19 +34,26 @@ class Finding(Struct, frozen=True):
 
 def quick_checks(control: Control, sessions: Iterable[str] = ()) -> list[Finding]:
     """Checks that start no process. `sessions` are those whose own settings are looked at."""
+    from dshsuite.control.storage import check_storage  # It imports this module.
+
     return [
         *_check_dsh(control),
         *_check_adapter(control),
         *_check_hosts(control),
         *_check_settings(control, sessions),
+        *check_storage(control),
     ]
 
 
 def all_checks(control: Control) -> list[Finding]:
+    from dshsuite.control.storage import mend_state
+
+    mend_state(control)
     sessions = (unquote(path.stem) for path in control.home.session_configs.glob("*.yaml"))
     findings = quick_checks(control, sessions)
     if any(finding.check == "adapter" and finding.level == "ok" for finding in findings):
         findings.append(_check_engine(control))
+    findings += _check_faults(control)
     said = {finding.text for finding in findings}
     return findings + [finding for finding in _check_profiles(control) if finding.text not in said]
 
@@ -132,6 +144,26 @@ def _check_settings(control: Control, sessions: Iterable[str]) -> Iterator[Findi
         yield Finding("settings", "error", problem, _("The last good settings stay in force."))
     if not problems:
         yield Finding("settings", "ok", _("Settings are valid"))
+
+
+def _check_faults(control: Control) -> Iterator[Finding]:
+    """Handlers that raised. The engine goes on without them, so nothing else shows it."""
+    try:
+        entries = Journal(control.db).of_kind("fault")
+    except sqlite3.Error as error:
+        yield Finding("state", "error", _("The journal cannot be read: {error}", error=error))
+        return
+    recent = Counter(str(entry.text) for entry in entries if time.time() - entry.at < FAULT_SECONDS)
+    for fault, count in recent.most_common(FAULTS_SHOWN):
+        text = ngettext(
+            "{count} fault in the last day: {fault}.",
+            "{count} faults in the last day: {fault}.",
+            count,
+            fault=fault,
+        )
+        yield Finding(
+            "fault", "warning", text, _("The details are in {path}.", path=control.home.engine_logs)
+        )
 
 
 def _check_engine(control: Control) -> Finding:

@@ -12,7 +12,7 @@ from dshsuite.contracts.messages import PROTOCOL
 from dshsuite.control import Control
 from dshsuite.errors import Refusal
 from dshsuite.home import Home
-from dshsuite.home.patch import Entry, PatchFile
+from dshsuite.home.patch import Entry, Expression, PatchFile
 from dshsuite.i18n import _
 
 ENTRY_ID = "dshsuite"
@@ -21,9 +21,12 @@ START_SECONDS = 20
 
 
 def our_entry(home: Home) -> Entry:
+    # An older DSH does not boot when a row's file is missing, as ours is once its environment is removed.
+    is_gone = f'!process.getBuiltinModule("fs").existsSync({json.dumps(str(ADAPTER))})'
     return {
         "id": ENTRY_ID,
         "name": str(ADAPTER),
+        "disabled": Expression(is_gone),
         "config": {"python": sys.executable, "home": str(home.root)},
     }
 
@@ -49,10 +52,10 @@ def verify_engine(python: str) -> None:
     """Start an engine as the adapter does, in a scratch home, and wait for its welcome."""
     hello = {"protocol": PROTOCOL, "pid": os.getpid(), "profile": "check", "agents": []}
     line = json.dumps({"id": 1, "topic": "Hello", "data": hello})
-    with tempfile.TemporaryDirectory(prefix="dshsuite-") as scratch:
+    with tempfile.TemporaryDirectory(prefix="dshsuite-", ignore_cleanup_errors=True) as scratch:
         try:
             run = subprocess.run(
-                [python, "-I", "-m", "dshsuite.engine", scratch],
+                [python, "-I", "-X", "utf8", "-m", "dshsuite.engine", scratch],
                 input=f"{line}\n".encode(),
                 capture_output=True,
                 cwd=scratch,

@@ -53,6 +53,15 @@ class Home:
         return self.suite / "hosts"
 
     @property
+    def origins(self) -> Path:
+        """The route that each rerouted session would use without us."""
+        return self.suite / "origins"
+
+    @property
+    def workers(self) -> Path:
+        return self.suite / "workers"
+
+    @property
     def cache(self) -> Path:
         return self.suite / "cache"
 

@@ -2,7 +2,9 @@
 
 import os
 import shutil
+import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -11,6 +13,8 @@ from dshsuite.errors import Refusal
 from dshsuite.i18n import _
 
 LOCK_TIMEOUT = 5
+READER_WAITS = (0.01, 0.02, 0.05, 0.1, 0.3, 0.5) if sys.platform == "win32" else ()
+"""Windows does not replace a file while another process has it open."""
 
 
 def signature(path: str | Path) -> str:
@@ -43,9 +47,18 @@ def write_atomically(path: Path, text: str) -> None:
             os.fsync(handle)
         with suppress(FileNotFoundError):
             shutil.copymode(target, draft)
-        Path(draft).replace(target)
+        _replace(Path(draft), target)
     finally:
         Path(draft).unlink(missing_ok=True)
+
+
+def _replace(draft: Path, target: Path) -> None:
+    for wait in READER_WAITS:
+        with suppress(PermissionError):
+            draft.replace(target)
+            return
+        time.sleep(wait)
+    draft.replace(target)
 
 
 @contextmanager

@@ -4,8 +4,10 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
+from ruamel.yaml.comments import TaggedScalar
 from ruamel.yaml.error import YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
+from ruamel.yaml.representer import RoundTripRepresenter
 
 from dshsuite.errors import Refusal
 from dshsuite.home import Home, yamltext
@@ -13,6 +15,22 @@ from dshsuite.home.files import locked, read_text, write_atomically
 from dshsuite.i18n import _
 
 Entry = dict[str, Any]
+
+
+class Expression(TaggedScalar):
+    """A `!!js` value, which DSH works out as it loads the row."""
+
+    def __init__(self, source: str) -> None:
+        super().__init__(source, style="'", tag="tag:yaml.org,2002:js")
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, TaggedScalar) and (str(other.tag), other.value) == (
+            str(self.tag),
+            self.value,
+        )
+
+
+RoundTripRepresenter.add_representer(Expression, RoundTripRepresenter.represent_tagged_scalar)
 
 
 class PatchFile:

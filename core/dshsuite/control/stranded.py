@@ -1,0 +1,44 @@
+"""Web sessions that would stay on a model of our choosing without us. Only an open one can be handed back."""
+
+import sqlite3
+from contextlib import suppress
+from urllib.parse import unquote
+
+import msgspec
+from msgspec import Struct
+
+from dshsuite.control import Control
+from dshsuite.control.sessions import Session, list_sessions
+from dshsuite.errors import Refusal
+
+
+class _Route(Struct):
+    model: str
+
+
+class _Origin(Struct, rename="camel"):
+    route: _Route
+    kind: str
+    handed_back_at: float | None = None
+
+
+def stranded_sessions(control: Control) -> list[Session]:
+    """Newest first. Files that cannot be read hide a session, as they must not hold up an uninstall."""
+    own_models = _own_models(control)
+    with suppress(Refusal, OSError, sqlite3.Error):
+        if own_models:
+            control.index.sweep()
+            closed = (each for each in list_sessions(control, priced=False) if not each.live)
+            stranded = (each for each in closed if own_models.get(each.id, each.model) != each.model)
+            return sorted(stranded, key=lambda session: session.updated_at, reverse=True)
+    return []
+
+
+def _own_models(control: Control) -> dict[str, str]:
+    models = {}
+    for path in control.home.origins.glob("*.json"):
+        with suppress(OSError, msgspec.DecodeError):
+            origin = msgspec.json.decode(path.read_bytes(), type=_Origin)
+            if origin.kind in ("default", "pick") and origin.handed_back_at is None:
+                models[unquote(path.stem)] = origin.route.model
+    return models
