@@ -10,6 +10,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
+OLDEST_DSH = "0.1.5rc1"
 
 TASKS = {
     "demo": [["dshsuite-tui", "--demo"]],
@@ -26,12 +27,25 @@ def prepare(extra: str) -> None:
     receipt = ENVIRONMENT / f"installed-{extra}-{digest}"
     if receipt.exists():
         return
-    print(f"Setting up {ENVIRONMENT}…", file=sys.stderr)
+    print(f"Setting up {ENVIRONMENT}...", file=sys.stderr)
     if not PROGRAMS.exists():
         venv.create(ENVIRONMENT, with_pip=True, symlinks=os.name != "nt")
-    install = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--editable", f".[{extra}]"]
-    subprocess.run([PROGRAMS / "python", *install], cwd=ROOT, check=True)
+    pip_install("--editable", f".[{extra}]")
     receipt.touch()
+
+
+def prepare_oldest_dsh() -> None:
+    """A second runtime for `tests/setup/test_oldest_dsh.py`, off the import path."""
+    folder = ENVIRONMENT / "oldest-dsh"
+    if not any(folder.glob(f"*-{OLDEST_DSH}.dist-info")):
+        pip_install(
+            "--upgrade", "--no-deps", f"--target={folder}", f"deepseek-harness-runtime-bin=={OLDEST_DSH}"
+        )
+
+
+def pip_install(*arguments: str) -> None:
+    command = ["-m", "pip", "install", "--quiet", "--disable-pip-version-check", *arguments]
+    subprocess.run([PROGRAMS / "python", *command], cwd=ROOT, check=True)
 
 
 def main() -> int:
@@ -42,6 +56,8 @@ def main() -> int:
         print(__doc__, file=sys.stderr)
         return 2
     prepare(task if task in ("demo", "bench") else "dev")
+    if task == "test":
+        prepare_oldest_dsh()
     for program, *arguments in TASKS[task]:
         if status := subprocess.call([PROGRAMS / program, *arguments, *extra_arguments], cwd=ROOT):
             return status

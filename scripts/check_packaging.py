@@ -1,0 +1,140 @@
+"""Install dshsuite in every way that we support, and use it: `python -m scripts.check_packaging PYTHON...`.
+
+Each interpreter gets a wheel and a git URL, through pip, pipx and uv. The first also gets the oldest
+dependencies that `pyproject.toml` allows. It checks the last commit, and needs `uv` and a package index.
+"""
+
+import itertools
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import closing
+from pathlib import Path
+
+from deepseek_harness import DeepSeekHarness
+
+from dshsuite.control import Control
+from dshsuite.demo.model import ScriptedModel
+from dshsuite.demo.sandbox import Sandbox
+from dshsuite.demo.script import bash
+from dshsuite.store.journal import Journal
+
+ROOT = Path(__file__).resolve().parents[1]
+PROGRAMS = "Scripts" if os.name == "nt" else "bin"
+PANEL_SECONDS = 60
+
+
+def run(*command: str | Path, cwd: Path, **variables: str) -> str:
+    done = subprocess.run(command, cwd=cwd, env=os.environ | variables, capture_output=True, check=False)
+    assert done.returncode == 0, (done.stdout + done.stderr).decode(errors="replace")
+    return done.stdout.decode()
+
+
+def build_wheel(source: Path, folder: Path) -> Path:
+    run(sys.executable, "-m", "hatchling", "build", "--target", "wheel", "--directory", folder, cwd=source)
+    return next(folder.glob("*.whl"))
+
+
+def install(installer: str, python: str, package: str, place: Path) -> Path:
+    """Returns the folder of the programs. Everything goes under `place`."""
+    programs, tools, cwd = place / PROGRAMS, str(place / "tools"), place.parent
+    if installer == "pip":
+        run(python, "-m", "venv", place, cwd=cwd)
+        run(programs / "python", "-m", "pip", "install", package, cwd=cwd)
+    elif installer == "pipx":
+        folders = {"PIPX_HOME": tools, "PIPX_BIN_DIR": str(programs), "PIPX_MAN_DIR": tools}
+        run("uv", "tool", "run", "pipx", "install", "--python", python, package, cwd=cwd, **folders)
+    else:
+        resolution = "lowest-direct" if installer == "uv, oldest dependencies" else "highest"
+        command = ("uv", "tool", "install", "--resolution", resolution, "--python", python, package)
+        run(*command, cwd=cwd, UV_TOOL_DIR=tools, UV_TOOL_BIN_DIR=str(programs))
+    return programs
+
+
+def use_and_remove(programs: Path, place: Path, sandbox: Sandbox) -> None:
+    """It routes a real DSH and draws its panel. DSH outlives its removal, and boots without it."""
+    home = sandbox.home
+
+    def started() -> closing[DeepSeekHarness]:
+        return closing(
+            DeepSeekHarness(
+                model="deepseek-flash",
+                dsh_home=str(home.root),
+                cwd=str(sandbox.workspace()),
+                env=sandbox.env,
+                initialize_timeout_seconds=90,
+            )
+        )
+
+    def model_used(dsh: DeepSeekHarness) -> str:
+        assert dsh.run("Say that you are done.").final_response == "Done."
+        return sandbox.model.requests[-1].model
+
+    run(programs / "dshsuite", "install", cwd=sandbox.folder, **sandbox.env)
+    assert place.name in home.patch_file.read_text("utf-8")
+    home.config_file.write_text("tiers: {mode: strong}\nui: {theme: light}\n")
+    # A tool call loads what is imported late, such as the shell grammar and the guard's rules.
+    sandbox.model.script(bash("seq 300"))
+    with started() as dsh:
+        assert model_used(dsh) == "deepseek-v4-pro"
+        assert not Journal(Control(home).db).of_kind("fault")
+        draw_panel(programs, sandbox, "deepseek-v4-pro")
+        shutil.rmtree(place, ignore_errors=os.name == "nt")  # Windows keeps the files that are in use.
+        model_used(dsh)
+    with started() as dsh:
+        assert model_used(dsh) == "deepseek-flash"
+
+
+def draw_panel(programs: Path, sandbox: Sandbox, expected: str) -> None:
+    screen = sandbox.folder / "screen.txt"
+    environment = sandbox.env | {"COLUMNS": "140", "LINES": "40", "TERM": "xterm-256color"}
+    with screen.open("wb") as output:
+        panel = subprocess.Popen(
+            [programs / "dshsuite-tui"],
+            cwd=sandbox.folder,
+            env=environment,
+            stdin=subprocess.PIPE,
+            stdout=output,
+            stderr=output,
+        )
+    try:
+        deadline = time.monotonic() + PANEL_SECONDS
+        while expected not in (drawn := screen.read_text("utf-8", "replace")):
+            assert panel.poll() is None, drawn
+            assert time.monotonic() < deadline, drawn
+            time.sleep(0.05)
+        panel.communicate(b"q", PANEL_SECONDS)
+        assert panel.returncode == 0, screen.read_text("utf-8", "replace")
+    finally:
+        panel.kill()
+
+
+def check(installer: str, python: str, package: str) -> None:
+    with tempfile.TemporaryDirectory(prefix="with spaces ") as folder, ScriptedModel() as model:
+        place = Path(folder, "my environment")
+        use_and_remove(install(installer, python, package, place), place, Sandbox(Path(folder), model))
+
+
+def main(pythons: list[str]) -> int:
+    failures = 0
+    with tempfile.TemporaryDirectory() as folder:
+        clone = Path(folder, "dshsuite")
+        run("git", "clone", ROOT, clone, cwd=ROOT)
+        packages = {"wheel": str(build_wheel(clone, Path(folder))), "git": f"git+{clone.as_uri()}"}
+        cases = itertools.product(("pip", "pipx", "uv"), pythons, packages)
+        for installer, python, source in (("uv, oldest dependencies", pythons[0], "wheel"), *cases):
+            try:
+                check(installer, python, packages[source])
+                outcome = "ok"
+            except AssertionError as error:
+                failures += 1
+                outcome = f"FAILED\n{str(error)[-2000:]}"
+            print(f"{source} with {installer} on {python}: {outcome}", flush=True)
+    return 1 if failures else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:] or [sys.executable]))

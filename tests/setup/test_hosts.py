@@ -1,0 +1,130 @@
+"""Coming and going under a running DSH, and its less usual profiles, presets and providers."""
+
+import json
+
+import pytest
+
+from dshsuite.control.hosts import running_hosts
+from dshsuite.demo.script import Fail, bash, call, think
+from dshsuite.demo.web import WebDsh
+from dshsuite.home.hosts import read_notes
+from dshsuite.home.patch import PatchFile
+from tests.support import FLASH, PRO, eventually, faults_of, sdk_host
+
+
+def serving(control):
+    return [host for host in running_hosts(control) if host.engine_pid]
+
+
+def test_install_and_uninstall_under_a_running_web_profile(sandbox, model, control, cli):
+    def turn(session, *lines):
+        model.script(*lines, session=session)
+        dsh.run(session, "Go on.")
+        return model.of(session)[-1]
+
+    def install():
+        sandbox.install()
+        assert not eventually(lambda: serving(control))[0].missing
+
+    def uninstall(_request=None):
+        sandbox.home.patch_file.write_text("[]")
+        eventually(lambda: not running_hosts(control))
+        return bash("true")
+
+    with WebDsh(sandbox) as dsh:
+        session, closed = dsh.create(), dsh.create()
+        stock = turn(session)
+        cli("tier", "strong")
+        install()
+        routed = turn(session)
+        assert (routed.model, "tier_route" in routed.tools) == (PRO, True)
+
+        after = turn(session, uninstall)  # In the middle of a turn.
+        assert (after.model, after.effort, after.tools.keys()) == (FLASH, stock.effort, stock.tools.keys())
+
+        install()
+        assert turn(session).model == turn(closed).model == PRO  # Handing back was no pick.
+        assert dsh.command(session, "/tier")["kind"] == "success"
+
+    with WebDsh(sandbox) as dsh:
+        assert turn(session).model == PRO
+        assert "1 closed web session keeps its last model" in cli("uninstall").out
+        eventually(lambda: not running_hosts(control))
+        assert [turn(each).model for each in (session, closed, dsh.create())] == [FLASH, PRO, FLASH]
+    assert not faults_of(sandbox.home)
+
+
+@pytest.mark.parametrize("preset", ["standard", "minimal", "ptc", "cordis"])
+def test_every_preset_is_routed_and_guarded(web, cli, tmp_path, preset):
+    model, scratch = web.sandbox.model, tmp_path / "scratch"
+    scratch.mkdir()
+    session = web.create(tmp_path, preset)
+    tidy = {
+        "minimal": call("bash", command="rm -r scratch"),
+        "ptc": call(
+            "run_code",
+            code="await tools.bash({command: 'rm -r scratch', description: 'Tidy'})",
+            description="Tidy",
+        ),
+    }.get(preset, bash("rm -r scratch"))
+    for mode, routed, kept in (("cheap", FLASH, True), ("strong", PRO, False)):
+        web.command(session, f"/tier {mode}")
+        model.script(tidy, session=session)
+        web.run(session, "Tidy up.")
+        assert (model.of(session)[-1].model, scratch.exists()) == (routed, kept)
+    assert [note.missing for note in read_notes(web.sandbox.home)] == [{}]
+
+
+def test_sdk_minimal_is_routed_and_says_what_it_lacks(sandbox, model, cli):
+    sandbox.install()
+    cli("tier", "strong")
+    with sdk_host(sandbox, profile="sdk-minimal") as dsh:
+        model.script(call("bash", command="echo seen"))
+        assert dsh.run("Work.").finish_reason == "completed"
+        report = cli("doctor", "--json").json
+    assert [request.model for request in model.requests] == [PRO, PRO]
+    (lack,) = (finding["text"] for finding in report["findings"] if finding["level"] != "ok")
+    assert lack.endswith("This DSH profile has no subagents.")
+
+
+@pytest.mark.parametrize("api", ["anthropic-messages", "openai-completions"])
+def test_reasoning_in_the_history_survives_a_fallback_and_the_way_back(sandbox, model, cli, api):
+    sandbox.install()
+    sandbox.add_backup_provider(api=api)
+    sandbox.home.config_file.write_text(
+        "tiers: {cheap: {model: deepseek-flash, fallback: [{provider: backup, model: b1}]}}"
+    )
+    model.script(think("Look first.") + bash("echo one"), Fail(402), think("Look again.") + bash("echo two"))
+    with sdk_host(sandbox) as dsh:
+        assert dsh.run("Work.", session_id="job").finish_reason == "completed"
+        cli("tier", "strong", "--session", "job")
+        assert dsh.run("Go on.", session_id="job").finish_reason == "completed"
+
+    assert [request.model for request in model.requests] == [FLASH, FLASH, "b1", "b1", PRO]
+    there, back = (json.dumps(request.messages) for request in list(model.requests)[-2:])
+    assert ("Look again." in there, "Look first." in back, "Look again." in back) == (True, True, True)
+    # A provider refuses reasoning that another has signed.
+    assert (f"signed-by-{FLASH}" in there, "signed-by-b1" in back) == (False, False)
+    assert model.requests[-1].results == ["one\n", "two\n"]
+
+
+def test_a_host_that_breaks_an_assumption_costs_that_part_alone(sandbox, model, cli):
+    odd = sandbox.folder / "odd.mjs"
+    odd.write_text("""
+        export const inject = ["workingDirectory", "tools"];
+        export function apply(ctx) {
+          const get = ctx.workingDirectory.get;
+          ctx.workingDirectory.get = function (session) {
+            if (new Error().stack.includes("calls.mjs")) throw new Error("it has moved");
+            return get.call(this, session);
+          };
+        }
+    """)
+    sandbox.install()
+    PatchFile(sandbox.home).put({"id": "odd", "name": str(odd)})
+    cli("tier", "strong")
+    model.script(bash("echo seen"))
+    with sdk_host(sandbox) as dsh:
+        dsh.run("Work.")
+        assert "it has moved" in cli("doctor").out
+    assert (model.requests[-1].model, model.requests[-1].results) == (PRO, ["seen\n"])
