@@ -5,8 +5,9 @@ from collections.abc import Callable
 from typing import Annotated
 
 from cyclopts import Parameter
+from rich.cells import set_cell_size
 
-from dshsuite.cli.common import HomeOption, JsonOption, control_of, print_json, say, warn
+from dshsuite.cli.common import Flag, HomeOption, JsonOption, control_of, print_json, say, warn
 from dshsuite.control import Control, health
 from dshsuite.control import install as installation
 from dshsuite.control.adoption import adopt_settings
@@ -14,14 +15,11 @@ from dshsuite.errors import UsageError
 from dshsuite.features.routing.modes import describe_mode
 from dshsuite.i18n import _, ngettext
 
-Flag = Annotated[bool, Parameter(negative=())]
-
 SESSIONS_SHOWN = 10
-_MARKS = {"ok": "ok   ", "warning": "warn ", "error": "FAIL "}
+_MARKS = {"ok": _("ok"), "warning": _("warn"), "error": _("FAIL")}
 
 
 def install(*, home: HomeOption = None) -> None:
-    """Add one row to DSH's patch file, after checking that the engine starts."""
     control = control_of(home)
     changed, path = installation.install(control), control.home.patch_file
     say(_("Installed in {path}.", path=path) if changed else _("Already installed in {path}.", path=path))
@@ -37,7 +35,6 @@ def install(*, home: HomeOption = None) -> None:
 
 
 def uninstall(*, home: HomeOption = None) -> None:
-    """Remove our row from DSH's patch file."""
     from dshsuite.control.stranded import stranded_sessions  # Reads the logs, which is slow to import.
 
     control = control_of(home)
@@ -64,21 +61,16 @@ def uninstall(*, home: HomeOption = None) -> None:
 
 def doctor(
     *,
-    fix: Flag = False,
-    yes: Flag = False,
-    dry_run: Flag = False,
-    undo: Flag = False,
+    fix: Annotated[
+        Flag,
+        Parameter(help=_("Mend patch files, duplicate ids, links and the installation, behind a backup.")),
+    ] = False,
+    yes: Annotated[Flag, Parameter(help=_("With --fix, do not ask after showing the changes."))] = False,
+    dry_run: Annotated[Flag, Parameter(help=_("Show what --fix would change, and change nothing."))] = False,
+    undo: Annotated[Flag, Parameter(help=_("Take back the latest --fix."))] = False,
     json: JsonOption = False,
     home: HomeOption = None,
 ) -> int:
-    """Check the installation. Exits with 1 if something is broken.
-
-    Args:
-        fix: Mend patch files, duplicate ids, links and the installation, behind a backup.
-        yes: With --fix, do not ask after showing the changes.
-        dry_run: Show what --fix would change, and change nothing.
-        undo: Take back the latest --fix.
-    """
     control, tell = control_of(home), warn if json else say
     if undo and (fix or dry_run):
         raise UsageError(_("--undo goes with neither --fix nor --dry-run."))
@@ -99,7 +91,7 @@ def doctor(
         print_json({"healthy": healthy, "findings": findings})
     else:
         for finding in findings:
-            say(f"{_MARKS[finding.level]} {finding.text} {finding.remedy}".rstrip())
+            say(f"{set_cell_size(_MARKS[finding.level], 5)} {finding.text} {finding.remedy}".rstrip())
     return 0 if healthy else 1
 
 
