@@ -1,4 +1,4 @@
-"""Over 200 seeded faults against two DSH processes, 20 sessions and two panels. `DSHSUITE_SEED` varies them."""
+"""Over 200 faults against two DSH processes, 20 sessions and two panels. `DSHSUITE_SEED` varies them."""
 
 import os
 import sys

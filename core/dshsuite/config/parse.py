@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, Generic
 
 from pydantic import ValidationError
+from pydantic_core import ErrorDetails
 
 from dshsuite.config.section import Section, SectionT
 from dshsuite.config.size import excess_of
@@ -49,7 +50,7 @@ def parse(model: type[SectionT], path: Path, text: str, *, of_session: bool = Fa
         except ValidationError as error:
             first = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
             unknown = first["type"] == "extra_forbidden"
-            reason = unknown_key(model, first["loc"]) if unknown else first["msg"]
+            reason = unknown_key(model, first["loc"]) if unknown else _reason(first)
             raise invalid([*prefix, *first["loc"]], reason.removeprefix("Value error, ")) from None
         for name in layer.model_fields_set if prefix or of_session else ():
             if getattr(layer, name).shared:
@@ -69,6 +70,26 @@ def parse(model: type[SectionT], path: Path, text: str, *, of_session: bool = Fa
         validate(own),
         {project_folder(name): validate(data, "projects", name) for name, data in projects.items()},
     )
+
+
+def _reason(error: ErrorDetails) -> str:
+    """The commonest of pydantic's complaints, in the user's language."""
+    limits = error.get("ctx", {})
+    choices = str(limits.get("expected")).replace(" or ", ", ").replace("'", "")
+    reasons = {
+        "literal_error": _("should be one of {choices}", choices=choices),
+        "int_parsing int_type int_from_float": _("should be a whole number"),
+        "float_parsing float_type finite_number": _("should be a number"),
+        "bool_parsing bool_type": _("should be true or false"),
+        "string_type": _("should be text"),
+        "list_type tuple_type": _("should be a list"),
+        "dict_type model_type": _("should be a mapping of keys to values"),
+        "greater_than": _("should be more than {limit}", limit=limits.get("gt")),
+        "greater_than_equal": _("should be at least {limit}", limit=limits.get("ge")),
+        "less_than_equal": _("should be at most {limit}", limit=limits.get("le")),
+        "missing": _("is required"),
+    }
+    return next((text for kinds, text in reasons.items() if error["type"] in kinds.split()), error["msg"])
 
 
 def load_mapping(path: Path, text: str) -> Any:

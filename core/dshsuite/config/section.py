@@ -4,6 +4,8 @@ from typing import Annotated, Any, ClassVar, Literal, TypeVar, get_args, get_ori
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
+from dshsuite.i18n import _
+
 
 class Section(BaseModel):
     """A mapping in a settings file. A field's docstring is its help text."""
@@ -25,7 +27,7 @@ class Section(BaseModel):
             return data
         tidy = {str(key).lower(): value for key, value in data.items()}
         if len(tidy) < len(data):
-            raise ValueError("a key appears twice, in different letter case")
+            raise ValueError(_("a key appears twice, in different letter case"))
         for name, field in cls.model_fields.items():
             if isinstance(typed := tidy.get(name), str):
                 allowed = {str(choice).lower(): choice for choice in choices(field.annotation)}

@@ -85,6 +85,7 @@ class Database:
             connection = sqlite3.connect(address, BUSY_TIMEOUT, isolation_level=None, uri=not self.path)
             connection.execute("PRAGMA synchronous = NORMAL")
             connection.execute(f"PRAGMA journal_size_limit = {WAL_BYTES}")
+            connection.execute("PRAGMA cache_size = -512")  # In KB. The system caches the file anyway.
             self._local.connection, self._local.generation = connection, self._generation
             self._inode = self._inode or self._inode_now()
         return self._local.connection  # type: ignore[no-any-return]

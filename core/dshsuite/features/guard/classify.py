@@ -111,7 +111,10 @@ def _traced(name: str, tool: Tool, text: str, place: Place) -> Trace:
 
 
 def _against(act: Act, place: Place) -> list[Rule]:
-    return [rulebook()["suite/write"]] if _changes_suite(act, place) else rules_matching(act, place)
+    try:
+        return [rulebook()["suite/write"]] if _changes_suite(act, place) else rules_matching(act, place)
+    except (OSError, ValueError):  # A path that the system cannot even look up.
+        return [rulebook()["unclear/syntax"]]
 
 
 def _changes_suite(act: Act, place: Place) -> bool:

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field, StringConstraints, field_validator
 
 from dshsuite.config.section import Section
+from dshsuite.i18n import _
 
 Action = Literal["deny", "review", "ask", "off"]
 Pattern = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=1_000)]
@@ -36,6 +37,9 @@ class GuardSettings(Section):
         rules = [rule for rule in rulebook().values() if not rule.is_absolute]
         if unknown := actions.keys() - {name for rule in rules for name in (rule.id, rule.category)}:
             raise ValueError(
-                f"{min(unknown)} is no rule or category that can be set; see dshsuite guard --rules"
+                _(
+                    "{name} is no rule or category that can be set; see dshsuite guard --rules",
+                    name=min(unknown),
+                )
             )
         return actions

@@ -7,6 +7,7 @@ from pydantic import Field, StringConstraints, model_validator
 from dshsuite.config.section import Section
 from dshsuite.contracts.models import Tier
 from dshsuite.features.routing.modes import Mode
+from dshsuite.i18n import _
 
 Identifier = Annotated[str, StringConstraints(max_length=200, pattern=r"^[^\s\p{Cc}]+$")]
 Seconds = Annotated[float, Field(gt=0, le=7 * 86_400)]
@@ -52,7 +53,7 @@ class RouteSettings(Section):
     @model_validator(mode="after")
     def _follows_alone(self) -> Self:
         if self.follows_session and self.provider:
-            raise ValueError(f"{FOLLOW_SESSION} takes no provider")
+            raise ValueError(_("{model} takes no provider", model=FOLLOW_SESSION))
         return self
 
 
@@ -91,7 +92,7 @@ class TierSettings(Section):
     @model_validator(mode="after")
     def _only_strong_follows(self) -> Self:
         if self.cheap.follows_session:
-            raise ValueError(f"only the strong tier can be {FOLLOW_SESSION}")
+            raise ValueError(_("only the strong tier can be {model}", model=FOLLOW_SESSION))
         return self
 
 
@@ -110,7 +111,7 @@ class Preference(Section):
     @model_validator(mode="after")
     def _names_one_thing(self) -> Self:
         if (self.provider or self.model or self.effort) if self.tier else not (self.provider and self.model):
-            raise ValueError("give either a tier, or a provider and a model")
+            raise ValueError(_("give either a tier, or a provider and a model"))
         return self
 
 
@@ -128,5 +129,5 @@ class SubagentSettings(Section):
     @model_validator(mode="after")
     def _one_for_each_task(self) -> Self:
         if len({preference.task for preference in self.routes}) < len(self.routes):
-            raise ValueError("a task has more than one route")
+            raise ValueError(_("a task has more than one route"))
         return self
