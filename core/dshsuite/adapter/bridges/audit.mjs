@@ -7,7 +7,7 @@ import { messageOf } from "../shapes.mjs";
 const VIEWS = ["state", "audit", "sessions"];
 
 /** @param {import("../index.mjs").Suite} suite */
-export function connect({ ctx, engine }) {
+export function connect({ ctx, engine, note }) {
   ctx.inject(["webServer", "connection"], (/** @type {any} */ scope) => {
     /**
      * @param {string} view
@@ -37,9 +37,8 @@ export function connect({ ctx, engine }) {
         response.writeHead(status, { "content-type": "application/json", "cache-control": "no-store" });
         response.end(JSON.stringify(body));
       };
-      scope.effect(() =>
-        scope.webServer.register({ kind: "exact", path: `/graded-mode/api/${view}`, handler }),
-      );
+      const route = { kind: "exact", path: `/graded-mode/api/${view}`, handler };
+      note.attempt(route.path, () => scope.effect(() => scope.webServer.register(route)));
     }
   });
 }

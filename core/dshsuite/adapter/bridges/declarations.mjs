@@ -7,7 +7,7 @@ const SECTION_ORDER = 120;
 
 /** @param {import("../index.mjs").Suite} suite */
 export function connect(suite) {
-  const { ctx, engine, agents } = suite;
+  const { ctx, engine, agents, note } = suite;
 
   /** @param {{name: string, description: string, hint: string}} spec */
   const defineCommand = ({ name, description, hint }) => ({
@@ -26,17 +26,19 @@ export function connect(suite) {
     },
   });
 
+  // A name that another plugin holds costs that command or tool alone.
   engine.onWelcome(function commands(welcome) {
-    // One scope each, so that a name which another plugin holds costs that command alone.
-    for (const spec of welcome.commands) {
-      ctx.inject(["commands"], (/** @type {any} */ scope) => {
-        scope.commands.register(defineCommand(spec));
-      });
-    }
+    ctx.inject(["commands"], (/** @type {any} */ scope) => {
+      for (const spec of welcome.commands) {
+        note.attempt(`/${spec.name}`, () => scope.commands.register(defineCommand(spec)));
+      }
+    });
   });
 
   engine.onWelcome(function tools(welcome) {
-    for (const spec of welcome.tools) if (!spec.onDemand) ctx.tools.register(defineTool(suite, spec));
+    for (const spec of welcome.tools) {
+      if (!spec.onDemand) note.attempt(spec.name, () => ctx.tools.register(defineTool(suite, spec)));
+    }
   });
 
   engine.onWelcome(function prompts(welcome) {

@@ -1,8 +1,9 @@
 /** One copy of a plugin's code. Each has a folder of its own, so Node's module caches never hit. */
 
-import { sep } from "node:path";
+import { join, sep } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { runInNewContext } from "node:vm";
+import { readJson, writeJson } from "../files.mjs";
 import { ACTIVE, messageOf } from "../shapes.mjs";
 import { within } from "./deadline.mjs";
 import { entryOf } from "./modules.mjs";
@@ -71,6 +72,10 @@ export class Copy {
 
   /** The loader would only log a failed import. */
   async import() {
+    // An older DSH fails every request while a plugin without a version runs.
+    const path = join(this.folder, "package.json");
+    const manifest = readJson(path);
+    if (!manifest.version) writeJson(path, { ...manifest, version: "0.0.0" });
     this.url = entryOf(this.folder);
     const module = await within(this.deadline, "importing", import(this.url));
     if (!this.#ctx.registry.resolve(this.#ctx.get("loader").unwrapExports(module)))
