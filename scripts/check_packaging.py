@@ -11,15 +11,18 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
+import psutil
 from deepseek_harness import DeepSeekHarness
 
 from dshsuite.control import Control
 from dshsuite.demo.model import ScriptedModel
 from dshsuite.demo.sandbox import Sandbox
 from dshsuite.demo.script import bash
+from dshsuite.home.hosts import read_notes
 from dshsuite.store.journal import Journal
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -39,24 +42,37 @@ def build_wheel(source: Path, folder: Path) -> Path:
 
 
 def install(installer: str, python: str, package: str, place: Path) -> Path:
-    """Returns the folder of the programs. Everything goes under `place`."""
+    """Returns the folder of the programs. Everything goes under `place`, over what is there."""
     programs, tools, cwd = place / PROGRAMS, str(place / "tools"), place.parent
     if installer == "pip":
+        again = ("--force-reinstall", "--no-deps") if place.exists() else ()
         run(python, "-m", "venv", place, cwd=cwd)
-        run(programs / "python", "-m", "pip", "install", package, cwd=cwd)
+        run(programs / "python", "-m", "pip", "install", *again, package, cwd=cwd)
     elif installer == "pipx":
         folders = {"PIPX_HOME": tools, "PIPX_BIN_DIR": str(programs), "PIPX_MAN_DIR": tools}
-        run("uv", "tool", "run", "pipx", "install", "--python", python, package, cwd=cwd, **folders)
+        run(
+            "uv", "tool", "run", "pipx", "install", "--force", "--python", python, package, cwd=cwd, **folders
+        )
     else:
         resolution = "lowest-direct" if installer == "uv, oldest dependencies" else "highest"
-        command = ("uv", "tool", "install", "--resolution", resolution, "--python", python, package)
+        command = (
+            "uv",
+            "tool",
+            "install",
+            "--reinstall",
+            "--resolution",
+            resolution,
+            "--python",
+            python,
+            package,
+        )
         run(*command, cwd=cwd, UV_TOOL_DIR=tools, UV_TOOL_BIN_DIR=str(programs))
     return programs
 
 
-def use_and_remove(programs: Path, place: Path, sandbox: Sandbox) -> None:
-    """It routes a real DSH and draws its panel. DSH outlives its removal, and boots without it."""
-    home = sandbox.home
+def use_and_remove(install_package: Callable[[], Path], place: Path, sandbox: Sandbox) -> None:
+    """It routes a real DSH and draws its panel. DSH outlives an upgrade and a removal, and boots without it."""
+    home, programs = sandbox.home, install_package()
 
     def started() -> closing[DeepSeekHarness]:
         return closing(
@@ -73,6 +89,12 @@ def use_and_remove(programs: Path, place: Path, sandbox: Sandbox) -> None:
         assert dsh.run("Say that you are done.").final_response == "Done."
         return sandbox.model.requests[-1].model
 
+    def end_engine() -> None:
+        """The next one starts from whatever is installed by then."""
+        (note,) = read_notes(home)
+        if note.engine_pid:
+            psutil.Process(note.engine_pid).kill()
+
     run(programs / "dshsuite", "install", cwd=sandbox.folder, **sandbox.env)
     assert place.name in home.patch_file.read_text("utf-8")
     home.config_file.write_text("tiers: {mode: strong}\nui: {theme: light}\n")
@@ -82,8 +104,13 @@ def use_and_remove(programs: Path, place: Path, sandbox: Sandbox) -> None:
         assert model_used(dsh) == "deepseek-v4-pro"
         assert not Journal(Control(home).db).of_kind("fault")
         draw_panel(programs, sandbox, "deepseek-v4-pro")
+        install_package()
+        end_engine()
+        assert model_used(dsh) == "deepseek-v4-pro"
         shutil.rmtree(place, ignore_errors=os.name == "nt")  # Windows keeps the files that are in use.
         model_used(dsh)
+        end_engine()
+        assert model_used(dsh) == "deepseek-flash"
     with started() as dsh:
         assert model_used(dsh) == "deepseek-flash"
 
@@ -115,7 +142,9 @@ def draw_panel(programs: Path, sandbox: Sandbox, expected: str) -> None:
 def check(installer: str, python: str, package: str) -> None:
     with tempfile.TemporaryDirectory(prefix="with spaces ") as folder, ScriptedModel() as model:
         place = Path(folder, "my environment")
-        use_and_remove(install(installer, python, package, place), place, Sandbox(Path(folder), model))
+        use_and_remove(
+            lambda: install(installer, python, package, place), place, Sandbox(Path(folder), model)
+        )
 
 
 def main(pythons: list[str]) -> int:

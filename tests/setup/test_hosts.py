@@ -75,14 +75,18 @@ def test_every_preset_is_routed_and_guarded(web, cli, tmp_path, preset):
     assert [note.missing for note in read_notes(web.sandbox.home)] == [{}]
 
 
-def test_sdk_minimal_is_routed_and_says_what_it_lacks(sandbox, model, cli):
+def test_sdk_minimal_is_routed_and_guarded_and_says_what_it_lacks(sandbox, model, cli):
     sandbox.install()
     cli("tier", "strong")
     with sdk_host(sandbox, profile="sdk-minimal") as dsh:
-        model.script(call("bash", command="echo seen"))
         assert dsh.run("Work.").finish_reason == "completed"
+        cli("tier", "cheap")
+        scratch = sandbox.workspace("work/scratch")
+        model.script(call("bash", command="rm -r scratch"))
+        assert dsh.run("Tidy up.").finish_reason == "completed"
         report = cli("doctor", "--json").json
-    assert [request.model for request in model.requests] == [PRO, PRO]
+    assert [request.model for request in model.requests] == [PRO, FLASH, FLASH]
+    assert (scratch.exists(), "guard" in model.requests[-1].results[0].lower()) == (True, True)
     (lack,) = (finding["text"] for finding in report["findings"] if finding["level"] != "ok")
     assert lack.endswith("This DSH profile has no subagents.")
 
@@ -108,11 +112,12 @@ def test_reasoning_in_the_history_survives_a_fallback_and_the_way_back(sandbox, 
     assert model.requests[-1].results == ["one\n", "two\n"]
 
 
-def test_a_host_that_breaks_an_assumption_costs_that_part_alone(sandbox, model, cli):
+def test_a_broken_assumption_or_a_taken_name_costs_that_part_alone(sandbox, model, cli):
     odd = sandbox.folder / "odd.mjs"
     odd.write_text("""
-        export const inject = ["workingDirectory", "tools"];
+        export const inject = ["workingDirectory", "commands"];
         export function apply(ctx) {
+          ctx.commands.register({name: "tier", description: "Taken", handler: () => ({kind: "success"})});
           const get = ctx.workingDirectory.get;
           ctx.workingDirectory.get = function (session) {
             if (new Error().stack.includes("calls.mjs")) throw new Error("it has moved");
@@ -126,5 +131,6 @@ def test_a_host_that_breaks_an_assumption_costs_that_part_alone(sandbox, model, 
     model.script(bash("echo seen"))
     with sdk_host(sandbox) as dsh:
         dsh.run("Work.")
-        assert "it has moved" in cli("doctor").out
+        report = cli("doctor").out
+    assert ("it has moved" in report, "/tier is off" in report, report.count(" is off")) == (True, True, 2)
     assert (model.requests[-1].model, model.requests[-1].results) == (PRO, ["seen\n"])

@@ -77,8 +77,18 @@ def test_a_second_read_is_shortened(turn):
 
 
 def test_a_persona_stays_text(old, turn):
-    old.home.config_file.write_text("reasoning: {preset: react, band: react, personas: {react: 'Mind {{braces}}.'}}")
+    old.home.config_file.write_text(
+        "reasoning: {preset: react, band: react, personas: {react: 'Mind {{braces}}.'}}"
+    )
     assert "Mind {{braces}}." in turn("persona")[0].system
+
+
+def test_a_plugin_without_a_version_can_be_injected(old, turn, cli):
+    files = {"package.json": '{"name": "bare", "type": "module"}', "index.js": "export function apply() {}"}
+    turn("plugin")
+    assert "active" in cli("plugins", "inject", old.workspace("bare", files)).out
+    turn("plugin")
+    assert cli("plugins", "remove", "bare").status == 0
 
 
 def test_what_the_host_lacks_is_off_with_a_reason(turn, cli):

@@ -1,6 +1,5 @@
 """The built wheel, outside the checkout. `scripts/check_packaging.py` tries every installer."""
 
-import sys
 import sysconfig
 import venv
 from zipfile import ZipFile
@@ -30,20 +29,12 @@ def test_every_file_of_the_packages_is_in_the_wheel(wheel):
 def test_it_works_from_a_path_with_spaces_and_dsh_outlives_its_removal(wheel, sandbox):
     place = sandbox.folder / "my environment"
     venv.create(place, symlinks=PROGRAMS == "bin")
-    python = place / PROGRAMS / "python"
-    run(
-        sys.executable,
-        "-m",
-        "pip",
-        "--python",
-        python,
-        "install",
-        "--no-index",
-        "--no-deps",
-        "--no-compile",
-        wheel,
-        cwd=place,
-    )
     # Our own dependencies, so that the test needs no network.
     next(place.glob("**/site-packages")).joinpath("borrowed.pth").write_text(sysconfig.get_path("purelib"))
-    use_and_remove(place / PROGRAMS, place, sandbox)
+
+    def install():
+        options = ("--no-index", "--no-deps", "--no-compile", "--ignore-installed")
+        run(place / PROGRAMS / "python", "-m", "pip", "install", *options, wheel, cwd=place)
+        return place / PROGRAMS
+
+    use_and_remove(install, place, sandbox)
