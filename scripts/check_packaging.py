@@ -71,7 +71,7 @@ def install(installer: str, python: str, package: str, place: Path) -> Path:
 
 
 def use_and_remove(install_package: Callable[[], Path], place: Path, sandbox: Sandbox) -> None:
-    """It routes a real DSH and draws its panel. DSH outlives an upgrade and a removal, and boots without it."""
+    """It routes a real DSH and draws its panel. DSH outlives its upgrade and its removal."""
     home, programs = sandbox.home, install_package()
 
     def started() -> closing[DeepSeekHarness]:
