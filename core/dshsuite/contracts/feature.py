@@ -1,5 +1,6 @@
 """What a feature is."""
 
+import asyncio
 import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager
@@ -15,6 +16,7 @@ from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.calls import CallModel, Reply
 from dshsuite.contracts.catalog import Catalog
 from dshsuite.contracts.hooks import UsageReported
+from dshsuite.contracts.models import Route, Usage
 from dshsuite.contracts.ports import Bus, Host
 from dshsuite.home import Home
 from dshsuite.i18n import speaking
@@ -66,12 +68,19 @@ class Feature:
 
     async def call_model(self, agent: Agent, purpose: str, call: CallModel) -> Reply:
         """Make a model call of our own, and book what it used to the agent."""
-        reply = await self.host.call(call, agent)
+        try:
+            reply = await self.host.call(call, agent)
+        except asyncio.CancelledError:
+            self._book(agent, purpose, call.route, Usage())
+            raise
+        was_turned_away = reply.failure and not (reply.text or reply.reasoning_chars)
+        if reply.usage or not was_turned_away:
+            self._book(agent, purpose, call.route, reply.usage or Usage())
         if reply.usage:
-            booking = SideCall(
-                self.services.clock(), agent.id, purpose, *call.route.target, *astuple(reply.usage)
-            )
-            with self.services.db.if_possible():
-                SideCalls(self.services.db).book(booking)
             await self.bus.ask(UsageReported(call.route, reply.usage), agent)
         return reply
+
+    def _book(self, agent: Agent, purpose: str, route: Route, usage: Usage) -> None:
+        with self.services.db.if_possible():
+            booking = SideCall(self.services.clock(), agent.id, purpose, *route.target, *astuple(usage))
+            SideCalls(self.services.db).book(booking)

@@ -132,4 +132,6 @@ def tiers_of(control: Control, sessions: set[str]) -> dict[str, Tier]:
 
 def _as_slice(call: SideCall) -> Slice:
     key = slice_key(call.at, call.provider, call.model, call.input + call.cache_read + call.cache_write)
+    if not call.is_metered:
+        return Slice(*key, unmetered=1)
     return Slice(*key, 1, call.input, call.cache_read, call.cache_write, call.output)

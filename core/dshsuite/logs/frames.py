@@ -11,6 +11,10 @@ if TYPE_CHECKING:
 
 CHUNK = 32_768
 BLOCK = 1 << 20
+SIP = 2_048
+"""So many compressed bytes give at most 64 MB."""
+MAX_LINE = 64_000_000
+MAX_BATCH = 256_000_000
 
 _END = bytes(64) + b"\n"
 _END_FRAME = ZstdCompressor().compress(_END)
@@ -22,18 +26,24 @@ class DamagedLog(Exception):
 
 def read_batches(file: BinaryIO, offset: int, *, compressed: bool) -> Iterator[tuple[bytes, int]]:
     """Yield each batch with the offset just past it. An unfinished one is left for the next read."""
-    parts = []
+    parts, size = [], 0
     for part, end in _parts(file, offset, compressed):
         parts.append(part)
+        if (size := size + len(part)) > MAX_BATCH:
+            raise DamagedLog(f"a batch is larger than {MAX_BATCH:,} bytes")
         if end:
             yield b"".join(parts), end
-            parts = []
+            parts, size = [], 0
 
 
 def sound_end(file: BinaryIO, offset: int, *, compressed: bool) -> tuple[int, DamagedLog | None]:
     """Where the last whole and intact batch after `offset` ends, and any damage that follows it."""
+    unended = 0
     try:
-        for _part, end in _parts(file, offset, compressed):
+        for part, end in _parts(file, offset, compressed):
+            first, last = part.find(b"\n"), part.rfind(b"\n")
+            _require_short(unended + (len(part) if first < 0 else first))
+            unended = unended + len(part) if last < 0 else len(part) - last
             offset = end or offset
     except DamagedLog as damage:
         return offset, damage
@@ -51,16 +61,39 @@ def read_lines(file: BinaryIO, start: int, end: int, *, compressed: bool) -> Ite
     source: io.RawIOBase = _Window(file, end - start, _END_FRAME if compressed else _END)
     if compressed:
         source = ZstdDecompressor().stream_reader(source, 4 * CHUNK, read_across_frames=True)  # type: ignore[assignment]
-    reader = io.BufferedReader(source, 4 * CHUNK)
+    reader = io.BufferedReader(gauge := _Gauge(source), 4 * CHUNK)
     try:
         while lines := reader.readlines(BLOCK):
             if lines[-1] == _END or (compressed and lines[-1].endswith(_END)):
                 yield [*lines[:-1], *lines[-1].removesuffix(_END).splitlines()]
                 return
             yield lines
+            gauge.taken = 0
     except ZstdError as error:
         raise DamagedLog(str(error)) from None
     raise DamagedLog("the last line is unfinished")
+
+
+def _require_short(line: int) -> None:
+    if line > MAX_LINE:
+        raise DamagedLog(f"a line is longer than {MAX_LINE:,} bytes")
+
+
+class _Gauge(io.RawIOBase):
+    """Keeps a line that never ends from filling the memory."""
+
+    def __init__(self, source: io.RawIOBase) -> None:
+        self._source = source
+        self.taken = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: "WriteableBuffer", /) -> int:
+        _require_short(self.taken - 2 * BLOCK)
+        count = self._source.readinto(buffer) or 0
+        self.taken += count
+        return count
 
 
 class _Window(io.RawIOBase):
@@ -90,13 +123,13 @@ def _parts(file: BinaryIO, offset: int, compressed: bool) -> Iterator[tuple[byte
     """Pieces of text. One that ends a batch comes with the offset just past it."""
     file.seek(offset)
     if not compressed:
-        for line in file:
+        while line := file.readline(MAX_LINE + 1):
             offset += len(line)
             yield line, offset if line.endswith(b"\n") else None
         return
     context = ZstdDecompressor()
     frame, unread = context.decompressobj(), b""
-    while chunk := unread or file.read(CHUNK):
+    while chunk := unread or file.read(SIP):
         try:
             part = frame.decompress(chunk)
         except ZstdError as error:

@@ -17,6 +17,11 @@ class SideCall(Struct, frozen=True):
     cache_write: int
     output: int
 
+    @property
+    def is_metered(self) -> bool:
+        """A stream that was cut reports no tokens, though the provider may bill it."""
+        return any((self.input, self.cache_read, self.cache_write, self.output))
+
 
 class SideCalls(Tables):
     schema = Schema(
