@@ -8,6 +8,7 @@ from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from pathlib import Path
 
+from dshsuite.config.scope import Scope
 from dshsuite.control import Control
 from dshsuite.demo import stories
 from dshsuite.demo.model import ScriptedModel
@@ -18,6 +19,13 @@ from dshsuite.home import Home
 
 THINKING_SECONDS = 2.5
 REMEMBERED_REQUESTS = 50
+HEADLINER = "everyday"
+"""The story that is opened last, so that the panel's cursor starts on a session that keeps working."""
+PRICES = [
+    {"provider": "backup", "input": 0.3, "cache_read": 0.03, "output": 1.2},
+    {"model": "deepseek-flash-preview", "input": 0.15, "cache_read": 0.003, "output": 0.6},
+]
+"""Made up, like the models that they are for."""
 
 
 class Stage:
@@ -33,6 +41,12 @@ class Stage:
         """Create a session in a project that holds `files`."""
         session = self.dsh.create(self.sandbox.workspace(project, files))
         self.model.titles[session] = title
+        return session
+
+    def open_for_good(self, title: str, project: str, files: dict[str, str]) -> str:
+        """Create a session whose script has no end, and whose repeats are therefore no cause for alarm."""
+        session = self.open(title, project, files)
+        self.control.config.set("budgets.repeats.action", "off", Scope(session=session))
         return session
 
     def act(self, session: str, prompt: str, lines: Iterable[Line], pace: float = THINKING_SECONDS) -> None:
@@ -71,6 +85,11 @@ class Stage:
         threading.Thread(target=perform, daemon=True).start()
 
 
+def _story(name: str) -> Callable[[Stage], None]:
+    play: Callable[[Stage], None] = import_module(f"{stories.__name__}.{name}").play
+    return play
+
+
 @contextmanager
 def running_demo() -> Iterator[Home]:
     with ExitStack() as cleanup:
@@ -81,6 +100,10 @@ def running_demo() -> Iterator[Home]:
         sandbox.add_backup_provider()
         stage = Stage(sandbox, cleanup.enter_context(WebDsh(sandbox)))
         cleanup.callback(model.stopped.set)
+        stage.control.config.set("prices.models", PRICES)
         for story in pkgutil.iter_modules(stories.__path__):
-            stage.start(import_module(f"{stories.__name__}.{story.name}").play)
+            if story.name != HEADLINER:
+                stage.start(_story(story.name))
+        _story(HEADLINER)(stage)
+        stage.pause(0.5)  # Until DSH has written its logs.
         yield sandbox.home

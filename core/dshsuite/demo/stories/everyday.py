@@ -1,12 +1,10 @@
-"""Ordinary work: one session that keeps going with a subagent, one that plans, and one that is done."""
+"""Ordinary work: a session that is done, and two that keep going, so that keys can switch their models."""
 
 from collections.abc import Iterator
-from itertools import cycle
+from itertools import chain, count, islice
 
 from dshsuite.demo.script import Say, bash, call
 from dshsuite.demo.stage import Stage
-
-ROUNDS = 300
 
 UPLOAD = '''\
 import time
@@ -30,18 +28,33 @@ def test_upload(store):
     assert upload(store, "a", b"1") == 1
 """
 
+RUN_TESTS = """\
+for size in 0 1 512 4096 65536 1048576; do
+  for store in memory disk s3 gcs azure sftp; do
+    for case in upload retry resume; do echo "tests/test_upload.py::test_$case[$store-$size] PASSED"; done
+  done
+done
+echo "===== 108 passed, seed $1 ====="
+"""
+"""Prints what a test runner would. It needs nothing but a shell."""
+
 API = {
     "upload.py": UPLOAD,
     "tests/test_upload.py": TEST,
+    "test.sh": RUN_TESTS,
     "README.md": "# api\n\nUploads are retried three times.\n",
 }
 
 
-def probes(count: int) -> Iterator[Say]:
-    """Looking around, never twice in the same way."""
-    words = cycle(("sleep", "store", "attempt", "upload", "search", "timeout", "index"))
-    for number in range(count):
-        yield call("grep", pattern=f"{next(words)}.{{0,{number + 1}}}")
+def _searching(*words: str) -> Iterator[Say]:
+    while True:
+        yield from (call("grep", pattern=word) for word in words)
+
+
+def _hunting() -> Iterator[Say]:
+    for seed, look in zip(count(1), _searching("sleep", "attempts", "store.get", "TimeoutError")):
+        yield bash(f"sh test.sh {seed}", "Run the tests in another order")
+        yield look
 
 
 def play(stage: Stage) -> None:
@@ -49,38 +62,23 @@ def play(stage: Stage) -> None:
     answer = Say("An upload is tried three times, a tenth of a second apart.")
     stage.act(notes, "How are uploads retried?", [call("read", file_path="upload.py"), answer], pace=0.3)
 
-    planning = stage.open(
+    planning = stage.open_for_good(
         "Plan the search rewrite", "docs-site", {"search.js": "export const search = () => [];\n"}
     )
     stage.dsh.command(planning, "/plan")
-    survey = [
-        call("glob", pattern="**/*.js"),
-        call("read", file_path="search.js"),
-        call("grep", pattern="search"),
-    ]
-    stage.act(
-        planning,
-        "Plan a move to an index that is built ahead of time.",
-        [*survey, *probes(40), Say("The index should be built with the site.")],
-    )
+    survey = [call("glob", pattern="**/*.js"), call("read", file_path="search.js")]
+    task = "Plan a move to an index that is built ahead of time."
+    stage.act(planning, task, chain(survey, _searching("search", "index", "export", "fetch")), pace=6)
 
-    flaky = stage.open("Fix flaky upload test", "api", API)
+    flaky = stage.open_for_good("Fix flaky upload test", "api", API)
     errand = "List every caller of upload()."
-    search = [call("grep", pattern=r"upload\("), call("read", file_path="tests/test_upload.py")]
+    search = islice(_searching(r"upload\(", "import upload", "upload as"), 24)
     stage.model.follow(
-        stage.paced([*search, *probes(24), Say("One caller, in the tests.")]),
-        lambda asked: errand in asked.user_text,
+        stage.paced([*search, Say("One caller, in the tests.")]), lambda asked: errand in asked.user_text
     )
-    investigation = [
-        call("read", file_path="tests/test_upload.py"),
-        call("grep", pattern="sleep"),
+    opening = [
+        bash("sh test.sh 0", "Run the tests"),
+        call("subagent", description="search call sites", prompt=errand),
         call("read", file_path="upload.py"),
-        bash("wc -l upload.py tests/*.py", "Size up the code"),
     ]
-    delegation = call("subagent", description="search call sites", prompt=errand)
-    ending = Say("The test races a fixed sleep; it should poll instead.")
-    stage.act(
-        flaky,
-        "test_upload fails about once in ten runs. Find out why.",
-        [delegation, *investigation, *probes(ROUNDS), ending],
-    )
+    stage.act(flaky, "test_upload fails about once in ten runs. Find out why.", chain(opening, _hunting()))

@@ -1,10 +1,11 @@
 """A session whose model goes down and that carries on on a fallback, and one that asks for advice."""
 
+from itertools import chain, cycle
+
 from dshsuite.config.scope import Scope
 from dshsuite.demo.script import Fail, Line, Say, call
 from dshsuite.demo.stage import Stage
 
-SEARCHES = 100
 PREVIEW = "deepseek-flash-preview"
 """A model of this story's own, as a route that fails rests for every session."""
 
@@ -27,16 +28,15 @@ def play(stage: Stage) -> None:
 
 
 def _outage(stage: Stage) -> None:
-    session = stage.open("Audit the price lookups", "storefront", FILES)
+    session = stage.open_for_good("Audit the price lookups", "storefront", FILES)
     cheap = {"model": PREVIEW, "fallback": [{"provider": "backup", "model": "b1"}]}
     stage.control.config.set("tiers.cheap", cheap, Scope(session=session))
     prompt = "Find every place where a stale price can be served."
-    searches = [call("grep", pattern=f"price_v{version}") for version in range(1, SEARCHES)]
+    searches = cycle(call("grep", pattern=word) for word in ("_prices", "fetch", "sku", "night"))
     overloaded = Fail(503, "The model is overloaded")
-    lines: list[Line] = [call("read", file_path="cache.py"), overloaded, overloaded, *searches]
-    lines.append(Say("Only price() keeps old values."))
+    opening: list[Line] = [call("read", file_path="cache.py"), overloaded, overloaded]
     # The backup provider names no session in its requests, so they are known by the prompt.
-    stage.model.follow(stage.paced(lines), lambda asked: prompt in asked.user_text)
+    stage.model.follow(stage.paced(chain(opening, searches), pace=4), lambda asked: prompt in asked.user_text)
     stage.dsh.prompt(session, prompt)
 
 

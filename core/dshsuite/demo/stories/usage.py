@@ -9,7 +9,7 @@ ORDERS = "id,region,total\n" + "".join(
 
 
 def play(stage: Stage) -> None:
-    session = stage.open("Summarise last quarter's orders", "reports", {"orders.csv": ORDERS})
+    session = stage.open("Summarise the orders", "reports", {"orders.csv": ORDERS})
     stage.dsh.command(session, "/tier strong")
     reading = [call("read", file_path="orders.csv"), Say("There are 899 orders in three regions.")]
     stage.act(session, "What is in orders.csv?", reading, pace=0.5)
@@ -22,4 +22,5 @@ def play(stage: Stage) -> None:
     )
     if stage.until_idle(session):
         fork = stage.dsh.rpc("session/fork", request={"sessionId": session})["sessionId"]
+        stage.dsh.rpc("session/rename", request={"sessionId": fork, "title": "Orders as a table"})
         stage.act(fork, "Give the same as a table instead.", [Say("Here they are as a table.")], pace=1)
