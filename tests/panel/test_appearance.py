@@ -25,6 +25,7 @@ async def test_a_theme_file_is_followed_and_a_broken_one_gives_one_notice(sandbo
     file = sandbox.home.themes / "Mine.yaml"
     file.write_bytes(b'\xef\xbb\xbfPrimary: red\r\nbackground: "#000040"\r\n')
     async with open_panel(sandbox.home) as panel:
+        assert style_of(panel, "Tiers").color.triplet.blue > 200
         await type_keys(panel, ":mine")
         await panel.shows("theme: mine")
         await panel.press("enter")

@@ -60,7 +60,7 @@ async def test_the_usage_view_groups_limits_and_filters(home, size):
     LogWriter(home, "newer", version=7)
     async with open_panel(home, size=size) as panel:
         await panel.press("5")
-        await panel.shows("Last 30 days", "cost $3.00", str(date.today()), "█", "peak", "log format 7")
+        await panel.shows("Last 30 days", "cost $3.00", str(date.today()), "peak", "log format 7")
         await panel.press("p", "]")
         await panel.shows("All time", "cost $43.00", "qwen  lab")
         await panel.press("]")
@@ -88,12 +88,12 @@ def test_a_first_index_shows_progress_and_stops_with_the_panel(home, monkeypatch
 
     def publish(snapshot):
         seen.append((snapshot.indexing, len(snapshot.sessions)))
-        if len(seen) == 3:
+        if len(seen) == 2:
             feed.stop()
 
     feed = Feed(Control(home), publish)
     feed.run()
-    assert seen == [((0, 0), 0), ((1, 5), 1), ((2, 5), 2)]
+    assert seen == [((1, 5), 1), ((2, 5), 2)]
     assert len(Control(home).index.logs) == 3
 
 
@@ -105,9 +105,8 @@ def test_the_first_snapshot_comes_from_the_cache_without_pydantic(home, control)
         from dshsuite.control import Control
         from dshsuite.home import Home
         from dshsuite_tui.feed import Feed
-        def publish(first):
-            sys.exit(f"{list(first.by_id)} {'pydantic' in sys.modules}")
-        Feed(Control(Home.locate()), publish).run()
+        first = Feed(Control(Home.locate()), print).recall()
+        sys.exit(f"{list(first.by_id)} {'pydantic' in sys.modules}")
     """
     assert (
         subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stderr

@@ -1,5 +1,6 @@
 """The panel: its views, the data that they share, and how they act."""
 
+import gc
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -32,6 +33,8 @@ if TYPE_CHECKING:
 
 
 LONGEST_TOAST = 160
+ALLOCATIONS_PER_COLLECTION = 10_000
+"""With Python's default, drawing sets off a full collection every few keys."""
 
 
 class SuiteApp(ThemedApp):
@@ -87,8 +90,18 @@ class SuiteApp(ThemedApp):
     def selected_session(self) -> "Session | None":
         return self.snapshot.by_id.get(self.selected or "")
 
-    def on_mount(self) -> None:
+    def on_load(self) -> None:
+        with self.reporting_refusals():
+            self.snapshot = self.feed.recall()
+
+    def on_ready(self) -> None:
+        gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
+        if not gc.isenabled():  # By the launcher, until now.
+            gc.freeze()
+            gc.enable()
         self._run_feed()
+
+    def on_mount(self) -> None:
         if self._is_first_run:
             self.action_setup()
 
@@ -100,6 +113,10 @@ class SuiteApp(ThemedApp):
         self.snapshot = message.snapshot
         with self.reporting_refusals():
             self._announcer.observe(message.snapshot)
+
+    def clear_selection(self) -> None:
+        if self.screen_stack:  # An input that mounts while the app closes calls this.
+            super().clear_selection()
 
     def write_to_terminal(self, sequence: str) -> None:
         if self._driver:

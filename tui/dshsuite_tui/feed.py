@@ -87,6 +87,10 @@ class Feed:
         self._stopped = True
         self._wake.set()
 
+    def recall(self) -> Snapshot:
+        """What the cache alone knows, for the first frame."""
+        return self._take((0, 0), priced=False)
+
     def run(self) -> None:
         with suppress(_Stopped):
             self._start()
@@ -94,7 +98,6 @@ class Feed:
         self._control.index.save()
 
     def _start(self) -> None:
-        self._send((0, 0), priced=False)
         if self._snapshot.sessions:
             time.sleep(FIRST_PAINT_SECONDS)  # Work in this thread would slow the drawing of those rows.
         self._read_logs(sweep=True)
@@ -183,9 +186,12 @@ class Feed:
     def _show_progress(self, done: int, total: int) -> None:
         self._send((done, total))
 
-    def _send(self, indexing: tuple[int, int] | None = None, *, priced: bool = True) -> None:
+    def _send(self, indexing: tuple[int, int] | None = None) -> None:
         if self._stopped:
             raise _Stopped
+        self._publish(self._take(indexing))
+
+    def _take(self, indexing: tuple[int, int] | None, *, priced: bool = True) -> Snapshot:
         sessions, by_id = list_sessions(self._control, priced=priced, locks=self._locks), self._snapshot.by_id
         if sessions is not self._snapshot.sessions:
             by_id = {session.id: session for session in sessions}
@@ -195,4 +201,4 @@ class Feed:
             ledger = ledger_of(self._control)
             today, currency = ledger.of_day(date.today()), ledger.prices.currency
         self._snapshot = Snapshot(sessions, self._findings, self._hosts, indexing, today, currency, by_id)
-        self._publish(self._snapshot)
+        return self._snapshot

@@ -1,6 +1,7 @@
 """The `dshsuite-tui` command."""
 
 import argparse
+import gc
 import signal
 import sqlite3
 import sys
@@ -25,6 +26,7 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def main() -> int:
+    gc.disable()  # Until the first frame: starting makes little garbage, and much to search for it.
     use_language("auto")
     arguments = parse_arguments()
     try:

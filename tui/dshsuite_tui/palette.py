@@ -6,6 +6,7 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple, cast
 
+from rich.cells import cell_len
 from textual.binding import Binding
 from textual.command import CommandPalette, Hit, Hits, Provider
 from textual.content import Content
@@ -39,7 +40,7 @@ class Entry(NamedTuple):
 def _label(lead: str, text: str, note: str = "") -> Content:
     """`lead` is what the user could have typed instead: a key, or a slash command."""
     return Content.assemble(
-        (f"{lead} ".ljust(LEAD_WIDTH), "b $text-primary"),
+        Content.styled(f"{lead} ", "b $text-primary").extend_right(max(0, LEAD_WIDTH - cell_len(lead))),
         (text, "not bold"),
         (f"  {note}", f"not bold {MUTED}"),
     )

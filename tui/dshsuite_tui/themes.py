@@ -1,17 +1,20 @@
 """Themes are YAML files: ours, and the user's own under `suite/themes`."""
 
+from contextlib import suppress
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 from pathlib import Path
 
 import msgspec
-import yaml
 from textual.color import Color, ColorParseError
 from textual.theme import BUILTIN_THEMES, Theme
 
+from dshsuite.home import Home
+from dshsuite.home.files import write_atomically
 from dshsuite.i18n import _
 
 MAX_BYTES = 16_000
+CACHE_FILE = "themes.json"
 
 
 class Palette(msgspec.Struct, forbid_unknown_fields=True):
@@ -29,41 +32,56 @@ class Palette(msgspec.Struct, forbid_unknown_fields=True):
     ansi: bool = False
     """Use the terminal's own sixteen colours, named like `ansi_blue`."""
 
+    def __post_init__(self) -> None:
+        for value in msgspec.structs.astuple(self):
+            if isinstance(value, str):
+                try:
+                    Color.parse(value)
+                except ColorParseError as error:
+                    raise ValueError(error) from None
+
 
 def user_theme_files(folder: Path) -> list[Path]:
     return sorted(path for path in folder.glob("*") if path.suffix.lower() in (".yaml", ".yml"))
 
 
-def load_themes(user_folder: Path) -> tuple[list[Theme], list[str]]:
+def load_themes(home: Home) -> tuple[list[Theme], list[str]]:
     """The themes that load, and a message for each that does not."""
-    themes, problems = [], []
-    for file in (*files("dshsuite_themes").iterdir(), *user_theme_files(user_folder)):
+    palettes, problems = {}, []
+    for file in (*files("dshsuite_themes").iterdir(), *user_theme_files(home.themes)):
         try:
-            themes.append(_load(file))
-        except (
-            OSError,
-            ValueError,
-            RecursionError,
-            yaml.YAMLError,
-            msgspec.ValidationError,
-            ColorParseError,
-        ) as error:
+            palettes[Path(file.name).stem.lower()] = _read(file)
+        except (OSError, ValueError, RecursionError, msgspec.DecodeError) as error:
             problems.append(_("Theme {file} was not loaded: {error}", file=file, error=error))
-    return themes, problems
+    if palettes != _cached(home):
+        with suppress(OSError):
+            write_atomically(home.cache / CACHE_FILE, msgspec.json.encode(palettes).decode())
+    return [_theme(*named) for named in palettes.items()], problems
 
 
-def _load(file: Traversable) -> Theme:
+def recall_themes(home: Home) -> list[Theme]:
+    """The themes as they were last loaded. The first frame cannot wait for YAML."""
+    return [_theme(*named) for named in _cached(home).items()]
+
+
+def _cached(home: Home) -> dict[str, Palette]:
+    with suppress(OSError, msgspec.DecodeError):
+        return msgspec.json.decode((home.cache / CACHE_FILE).read_bytes(), type=dict[str, Palette])
+    return {}
+
+
+def _theme(name: str, palette: Palette) -> Theme:
+    variables = BUILTIN_THEMES["ansi-dark"].variables if palette.ansi else {}
+    return Theme(name, variables=variables, **msgspec.structs.asdict(palette))
+
+
+def _read(file: Traversable) -> Palette:
     with file.open("rb") as stream:
         text = stream.read(MAX_BYTES + 1)
     if len(text) > MAX_BYTES:
         raise ValueError(_("longer than {limit:,} characters", limit=MAX_BYTES))
-    typed = msgspec.convert(yaml.safe_load(text), dict[str, str | bool | None])
+    typed = msgspec.yaml.decode(text, type=dict[str, str | bool | None])
     if empty := [key for key, value in typed.items() if value is None]:
         raise ValueError(_('{key} has no value; put a colour in quotes, as in "#5b9cf5"', key=empty[0]))
     tidy = {key.lower(): value.lower() if isinstance(value, str) else value for key, value in typed.items()}
-    fields = msgspec.structs.asdict(msgspec.convert(tidy, Palette))
-    for value in fields.values():
-        if isinstance(value, str):
-            Color.parse(value)
-    variables = BUILTIN_THEMES["ansi-dark"].variables if fields["ansi"] else {}
-    return Theme(Path(file.name).stem.lower(), variables=variables, **fields)
+    return msgspec.convert(tidy, Palette)

@@ -16,6 +16,7 @@ from dshsuite.i18n import _
 from dshsuite.text import one_line, printable
 from dshsuite_tui.app import SuiteApp
 from dshsuite_tui.screens.dialogs import Dialog
+from dshsuite_tui.widgets.marks import MUTED
 from dshsuite_tui.widgets.menu import Menu
 from dshsuite_tui.widgets.session_table import title_of
 from dshsuite_tui.widgets.text import Text, set_title
@@ -101,7 +102,7 @@ class AnswerScreen(Dialog[list[Choice]]):
 
 def _prompt(option: Option) -> Content:
     description = f"  {printable(option.description)}" if option.description else ""
-    return Content.assemble(printable(option.label), (description, "$foreground-muted"))
+    return Content.assemble(printable(option.label), (description, MUTED))
 
 
 def _menu(question: Question) -> OptionList:

@@ -11,12 +11,13 @@ from textual.screen import ModalScreen
 from dshsuite.features.plugins.store import Proposal
 from dshsuite.i18n import _
 from dshsuite_tui.widgets.key_bar import KeyBar
+from dshsuite_tui.widgets.marks import MUTED
 from dshsuite_tui.widgets.text import Scroll, Text, set_title
 
 _STYLES = {
     "+++": "bold",
-    "---": "$foreground-muted",
-    "@@": "$foreground-muted",
+    "---": MUTED,
+    "@@": MUTED,
     "+": "$text-success",
     "-": "$text-error",
 }

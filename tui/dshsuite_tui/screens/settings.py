@@ -12,19 +12,21 @@ from dshsuite.config.edit import UNSET
 from dshsuite.config.parse import format_value
 from dshsuite.config.scope import DEFAULT, Scope
 from dshsuite.control.editing import SettingRow, editor_command, list_settings
+from dshsuite.control.sessions import project_of
 from dshsuite.errors import Refusal
 from dshsuite.i18n import _
 from dshsuite.text import one_line
 from dshsuite_tui.screens.base import SuiteScreen
 from dshsuite_tui.screens.setting_editor import SettingEditor
 from dshsuite_tui.widgets.filter_bar import FILTER_BINDINGS, FilterBar
-from dshsuite_tui.widgets.session_table import project_of, title_of
+from dshsuite_tui.widgets.marks import MUTED
+from dshsuite_tui.widgets.session_table import title_of
 from dshsuite_tui.widgets.table import AS_SHOWN, Column, RowTable
 from dshsuite_tui.widgets.tabs import tabs
 from dshsuite_tui.widgets.text import Text, set_title
 
 _LAYERS = {
-    "default": Content.styled(_("built in"), "$foreground-muted"),
+    "default": Content.styled(_("built in"), MUTED),
     "config": Content.styled("config.yaml", "$text-primary"),
     "project": Content.styled(_("project"), "$text-secondary"),
     "session": Content.styled(_("session"), "$text-accent"),
@@ -33,12 +35,12 @@ _LAYERS = {
 
 def _key(row: SettingRow) -> Content:
     section, dot, name = row.setting.key.partition(".")
-    return Content.assemble((section + dot, "$foreground-muted"), name)
+    return Content.assemble((section + dot, MUTED), name)
 
 
 def _value(row: SettingRow) -> Content:
     if row.value is None:
-        return Content.styled(_("not set"), "$foreground-muted")
+        return Content.styled(_("not set"), MUTED)
     return Content.styled(one_line(format_value(row.value)), "" if row.layer == "default" else "b")
 
 
@@ -46,7 +48,7 @@ _COLUMNS: list[Column[SettingRow]] = [
     Column(_("setting"), _key, 30, order=AS_SHOWN),
     Column(_("value"), _value, 18, grow=1),
     Column(_("from"), lambda row: _LAYERS[row.layer], 11, order=lambda row: -list(_LAYERS).index(row.layer)),
-    Column("", lambda row: Content.styled(_(row.setting.help), "$foreground-muted"), 30, grow=4, minor=1),
+    Column("", lambda row: Content.styled(_(row.setting.help), MUTED), 30, grow=4, minor=1),
 ]
 
 
@@ -125,7 +127,7 @@ class SettingsScreen(SuiteScreen):
             about.show("")
             return
         choices = " · ".join(map(format_value, self._choices(row)))
-        about.show(Content.assemble(_(row.setting.help), "\n", (choices, "$foreground-muted")))
+        about.show(Content.assemble(_(row.setting.help), "\n", (choices, MUTED)))
 
     @on(RowTable.Selected)
     def action_change(self) -> None:

@@ -130,7 +130,7 @@ class SetupScreen(SuiteScreen):
             _("Start working"),
             bool(hosts),
             found["hosts"].text if hosts else _("Start DSH as always, or restart it."),
-            _("Mode {mode}: {meaning}. Enter opens the panel.", mode=mode, meaning=describe_mode(mode)),
+            _("Mode {mode}: {meaning}. Enter opens the panel.", mode=_(mode), meaning=describe_mode(mode)),
         )
 
     @work(thread=True, group="history")

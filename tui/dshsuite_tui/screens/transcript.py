@@ -20,6 +20,7 @@ from dshsuite.logs.transcript import Entry, Kind, Transcript
 from dshsuite.text import printable
 from dshsuite_tui.screens.dialogs import AskText
 from dshsuite_tui.screens.steering import SteeringScreen
+from dshsuite_tui.widgets.marks import MUTED
 from dshsuite_tui.widgets.session_table import title_of
 from dshsuite_tui.widgets.table import Column, RowTable
 from dshsuite_tui.widgets.text import Scroll, Text, set_title
@@ -29,11 +30,11 @@ SHOWN_CHARACTERS = 12_000
 
 _KINDS: dict[Kind, tuple[str, str]] = {
     "user": (_("you"), "b $text-primary"),
-    "context": (_("context"), "$foreground-muted"),
+    "context": (_("context"), MUTED),
     "assistant": (_("agent"), "b"),
-    "thinking": (_("thinking"), "$foreground-muted"),
+    "thinking": (_("thinking"), MUTED),
     "call": (_("call"), "$text-secondary"),
-    "result": (_("result"), "$foreground-muted"),
+    "result": (_("result"), MUTED),
     "failure": (_("failure"), "$text-error"),
     "route": (_("route"), "$text-accent"),
     "child": (_("subagent"), "$text-accent"),
@@ -44,7 +45,7 @@ _TODO_MARKS = {"completed": ("✓ ", "$text-success"), "in_progress": ("▶ ", "
 _COLUMNS: list[Column[Entry]] = [
     Column(
         "",
-        lambda entry: Content.styled(f"{datetime.fromtimestamp(entry.at):%H:%M:%S}", "$foreground-muted"),
+        lambda entry: Content.styled(f"{datetime.fromtimestamp(entry.at):%H:%M:%S}", MUTED),
         8,
     ),
     Column("", lambda entry: Content.styled(*_KINDS[entry.kind]), 8),

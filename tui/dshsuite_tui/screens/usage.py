@@ -30,7 +30,9 @@ from dshsuite_tui.screens import view_class
 from dshsuite_tui.screens.base import SuiteScreen
 from dshsuite_tui.screens.dialogs import AskText
 from dshsuite_tui.widgets.charts import DayChart
-from dshsuite_tui.widgets.filter_bar import FilterBar
+from dshsuite_tui.widgets.filter_bar import FILTER_BINDINGS, FilterBar
+from dshsuite_tui.widgets.marks import MUTED
+from dshsuite_tui.widgets.tabs import tabs
 from dshsuite_tui.widgets.text import Text, set_title
 from dshsuite_tui.widgets.usage_table import UsageLine, UsageTable, lines_of, percent, size_of
 
@@ -39,14 +41,14 @@ REFRESH_SECONDS = 2
 
 
 class UsageScreen(SuiteScreen):
+    HELP = _("Counted from DSH's own logs, at the prices in force. A + marks a cost with unpriced calls.")
     AUTO_FOCUS = "UsageTable"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("left_square_bracket", "group(-1)", _("previous grouping"), show=False, id="tab.previous"),
-        Binding("right_square_bracket", "group(1)", _("group by"), id="tab.next"),
-        Binding("p", "next_period", _("period"), id="usage.period"),
-        Binding("P", "ask_period", _("dates"), id="usage.dates"),
-        Binding("slash", "filter", _("filter"), id="filter"),
-        Binding("escape", "clear_filter", _("clear filter"), show=False, id="back"),
+        Binding("right_square_bracket", "group(1)", _("group by"), tooltip=_("next grouping"), id="tab.next"),
+        Binding("p", "next_period", _("period"), tooltip=_("next period"), id="usage.period"),
+        Binding("P", "ask_period", _("dates"), tooltip=_("choose the dates"), id="usage.dates"),
+        *FILTER_BINDINGS,
     ]
 
     table = getters.query_one(UsageTable)
@@ -87,6 +89,9 @@ class UsageScreen(SuiteScreen):
     def action_group(self, step: int) -> None:
         self._choose(GROUPINGS[(GROUPINGS.index(self._by) + step) % len(GROUPINGS)], self._period)
 
+    def action_group_by(self, by: Grouping) -> None:
+        self._choose(by, self._period)
+
     def action_next_period(self) -> None:
         position = PERIODS.index(self._period) + 1 if self._period in PERIODS else 0
         self._choose(self._by, PERIODS[position % len(PERIODS)])
@@ -99,12 +104,6 @@ class UsageScreen(SuiteScreen):
 
         example = f"{date.today().replace(day=1)} {date.today()}"
         self.app.push_screen(AskText(_("One day, or the first and the last"), placeholder=example), answered)
-
-    def action_filter(self) -> None:
-        self.filter_bar.open()
-
-    def action_clear_filter(self) -> None:
-        self.filter_bar.clear()
 
     @on(UsageTable.Selected)
     def open_transcript(self, event: UsageTable.Selected) -> None:
@@ -147,8 +146,7 @@ class UsageScreen(SuiteScreen):
             _("cache hits"): percent(total.hit_rate),
         }
         yield Content("    ").join(
-            Content.assemble((f"{name} ", "$foreground-muted"), (value, "b"))
-            for name, value in figures.items()
+            Content.assemble((f"{name} ", MUTED), (value, "b")) for name, value in figures.items()
         )
         if saving := routing_saving(report):
             yield Content.styled(saving, "$text-success" if total.saved >= 0 else "$text-warning")
@@ -161,13 +159,13 @@ class UsageScreen(SuiteScreen):
                 problem=next(iter(report.flagged.values())),
             )
             yield Content.styled(flagged, "$text-error")
-        yield from (Content.styled(caveat, "$foreground-muted") for caveat in caveats(report))
+        yield from (Content.styled(caveat, MUTED) for caveat in caveats(report))
 
     def _show_chart(self, daily: Report) -> None:
         amounts = {date.fromisoformat(row.key): size_of(row.totals, daily) for row in daily.rows}
         first, last = self._period.days(date.today())
         first, last = first or min(amounts, default=date.today()), last or max([*amounts, date.today()])
-        self.chart.display = any(amounts.values()) and first < last
+        self.chart.display = sum(map(bool, amounts.values())) > 1
         if self.chart.display:
             most = max(amounts.values())
             if daily.total.spent:
@@ -180,15 +178,11 @@ class UsageScreen(SuiteScreen):
     @on(FilterBar.Changed)
     def _show_rows(self) -> None:
         lines = self._lines or []
-        tabs = [
-            Content.styled(grouping_label(by), "u" if by == self._by else "not bold dim") for by in GROUPINGS
-        ]
+        title = tabs({by: grouping_label(by) for by in GROUPINGS}, self._by, "group_by")
         if wanted := self.filter_bar.value.strip():
             lines = [line for line in lines if self.filter_bar.matches(f"{line.row.key} {line.row.title}")]
-            tabs.append(Content(f"/{wanted}"))
-        title = Content(" · ").join(tabs)
-        if self.table.border_title != title.markup:
-            self.table.border_title = title
+            title += f" /{wanted}"
+        set_title(self.table, title)
         self.table.show(lines, self._empty_text())
 
     def _empty_text(self) -> str:

@@ -20,7 +20,8 @@ class FilterBar(Input):
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "cancel", _("clear filter")),
-        Binding("enter,down", "close", _("keep filter")),
+        Binding("enter", "close", _("keep filter")),
+        Binding("down", "close", show=False),
     ]
 
     def __init__(self) -> None:

@@ -17,6 +17,10 @@ def tier_label(tier: Tier | None) -> Content:
     return Content.styled(_("strong") if tier == "strong" else _("cheap"), TIER_STYLES[tier])
 
 
+def field(name: str, value: Content | str) -> Content:
+    return Content.styled(name, MUTED).truncate(8, pad=True) + value
+
+
 def gauge(fraction: float, cells: int = 4, style: str = "$text-primary") -> Content:
     filled = min(cells, round(fraction * cells))
     return Content.assemble(("█" * filled, style), ("░" * (cells - filled), "$foreground 25%"))

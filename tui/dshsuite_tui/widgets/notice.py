@@ -6,6 +6,7 @@ from textual.content import Content
 
 from dshsuite.i18n import _
 from dshsuite.text import one_line
+from dshsuite_tui.widgets.marks import MUTED
 from dshsuite_tui.widgets.text import Text
 
 if TYPE_CHECKING:
@@ -24,4 +25,4 @@ class Notice(Text):
 def _line(finding: "Finding") -> Content:
     mark = ("✕ ", "b $text-error") if finding.level == "error" else ("! ", "b $text-warning")
     remedy = _("Press I to install it.") if finding.check == "adapter" else finding.remedy
-    return Content.assemble(mark, one_line(finding.text, 400), " ", (remedy, "$foreground-muted"))
+    return Content.assemble(mark, one_line(finding.text, 400), " ", (remedy, MUTED))

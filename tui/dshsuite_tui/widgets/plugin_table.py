@@ -10,7 +10,7 @@ from dshsuite.features.plugins.store import Proposal
 from dshsuite.i18n import _
 from dshsuite.store.journal import Entry
 from dshsuite.text import one_line, printable, short_count
-from dshsuite_tui.widgets.marks import MUTED, moment
+from dshsuite_tui.widgets.marks import MUTED, field, moment
 from dshsuite_tui.widgets.table import AS_SHOWN, Column, RowTable
 from dshsuite_tui.widgets.timeline import entry_line
 
@@ -90,7 +90,7 @@ def describe(plugin: PluginStatus | None) -> Content:
         _("tools"): tools if plugin.tools else "",
         _("browser"): _("its half is being served") if plugin.in_browser else "",
     }
-    lines = (Content.assemble((f"{label:<8}", MUTED), fact) for label, fact in facts.items() if len(fact))
+    lines = (field(label, fact) for label, fact in facts.items() if len(fact))
     return Content("\n").join(lines)
 
 

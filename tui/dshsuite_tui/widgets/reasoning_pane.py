@@ -10,6 +10,7 @@ from textual.content import Content
 from dshsuite.control.sessions import Session
 from dshsuite.i18n import Phrase, _
 from dshsuite.text import printable
+from dshsuite_tui.widgets.marks import MUTED
 from dshsuite_tui.widgets.session_pane import SessionPane
 from dshsuite_tui.widgets.text import Text
 
@@ -44,7 +45,7 @@ class ReasoningPane(SessionPane):
 
 def band_line(band: "Band | None", reason: Phrase) -> Content:
     if band is None:
-        return Content.styled(str(reason), "$foreground-muted")
+        return Content.styled(str(reason), MUTED)
     return Content.assemble((band, f"b {BAND_STYLES[band]}"), f": {reason}")
 
 
@@ -55,4 +56,4 @@ def status_text(status: "Status") -> Content:
 def _fields(facts: list[tuple[str, str]]) -> Iterable[Content]:
     width = max(cell_len(name) for name, _value in facts) + 2
     for name, value in facts:
-        yield Content.styled(name, "$foreground-muted").truncate(width, pad=True) + printable(value)
+        yield Content.styled(name, MUTED).truncate(width, pad=True) + printable(value)

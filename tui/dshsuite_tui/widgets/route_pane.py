@@ -13,7 +13,7 @@ from dshsuite.control.tiers import is_pending
 from dshsuite.features.routing.status import RoutingStatus, countdown, running_effects
 from dshsuite.i18n import _
 from dshsuite.text import one_line
-from dshsuite_tui.widgets.marks import MUTED, tier_label
+from dshsuite_tui.widgets.marks import MUTED, field, tier_label
 from dshsuite_tui.widgets.session_pane import SessionPane
 from dshsuite_tui.widgets.text import Text
 from dshsuite_tui.widgets.ticker import Ticker
@@ -52,11 +52,11 @@ class RoutePane(SessionPane):
         for effect, until in effects:
             yield Content.styled(f"{effect} {countdown(until - now)}", "$text-warning")
         own = control.config.source("tiers.mode", session.scope) == "session"
-        yield _field(_("mode"), Content.assemble(tiers.mode, ("" if own else _(" (default)"), MUTED)))
+        yield field(_("mode"), Content.assemble(_(tiers.mode), ("" if own else _(" (default)"), MUTED)))
         for link in links:
-            yield _field("" if link.place else tier_label(link.tier).plain, _link(link, decision, now))
+            yield field("" if link.place else tier_label(link.tier).plain, _link(link, decision, now))
         if decision and not any(link.serves(decision) for link in links):
-            yield _field(_("own"), Content.assemble(IN_USE, one_line(decision.route.model)))
+            yield field(_("own"), Content.assemble(IN_USE, one_line(decision.route.model)))
 
     def _summary(self, session: Session, decision: Decision | None) -> Iterator[Content]:
         if session.remark:
@@ -83,7 +83,3 @@ def _link(link: "Link", decision: Decision | None, now: float) -> Content:
     if decision and link.serves(decision):
         return Content.assemble(IN_USE, name, (f" {decision.route.effort or ''}", MUTED))
     return Content.assemble(("○ ", MUTED), name, (f" {link.route.effort or ''}", MUTED))
-
-
-def _field(name: str, value: Content) -> Content:
-    return Content.styled(name, MUTED).truncate(8, pad=True) + value

@@ -4,13 +4,12 @@ from operator import attrgetter
 
 from textual.content import Content
 
-from dshsuite.control.sessions import Session, short_id, state_label
-from dshsuite.control.sessions import project_of as project_of
+from dshsuite.control.sessions import Session, project_of, short_id, state_label
 from dshsuite.i18n import _
 from dshsuite.pricing.money import format_cost
 from dshsuite.text import short_count
 from dshsuite_tui.widgets.charts import sparkline
-from dshsuite_tui.widgets.marks import gauge, moment, tier_label
+from dshsuite_tui.widgets.marks import MUTED, gauge, moment, tier_label
 from dshsuite_tui.widgets.table import AS_SHOWN, Column, RowTable
 
 BUSY_CALLS = 10
@@ -22,7 +21,7 @@ _STATE_STYLES = {
     "working": "$text-success",
     "crashed": "$text-error",
     "unreadable": "$text-error",
-    "ended": "$foreground-muted",
+    "ended": MUTED,
 }
 
 
@@ -36,7 +35,7 @@ def _state(session: Session) -> Content:
 
 def _title(session: Session) -> Content:
     branch = f"{'  ' * (session.depth - 1)} └ " if session.depth else ""
-    return Content.assemble((branch, "$foreground-muted"), title_of(session))
+    return Content.assemble((branch, MUTED), title_of(session))
 
 
 def _context(session: Session) -> Content:
@@ -65,7 +64,7 @@ def _activity(session: Session) -> Content:
         return Content.styled(
             sparkline(session.activity, max(*session.activity, BUSY_CALLS)), "$text-primary"
         )
-    return Content.styled(moment(session.updated_at) if session.updated_at else "", "$foreground-muted")
+    return Content.styled(moment(session.updated_at) if session.updated_at else "", MUTED)
 
 
 class SessionTable(RowTable[Session]):

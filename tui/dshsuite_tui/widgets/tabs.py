@@ -6,7 +6,7 @@ from typing import TypeVar
 from textual.content import Content
 from textual.style import Style
 
-KeyT = TypeVar("KeyT", str, int)
+KeyT = TypeVar("KeyT", bound=str | int)
 
 
 def tabs(labels: Mapping[KeyT, str], current: KeyT, action: str) -> Content:

@@ -6,7 +6,7 @@ from textual.content import Content
 from dshsuite.control.sessions import Session
 from dshsuite.i18n import _
 from dshsuite.store.journal import Entry, Journal
-from dshsuite_tui.widgets.marks import moment
+from dshsuite_tui.widgets.marks import MUTED, moment
 from dshsuite_tui.widgets.session_pane import SessionPane
 from dshsuite_tui.widgets.text import Text
 
@@ -23,13 +23,13 @@ class Timeline(SessionPane):
 
     def show(self, session: Session | None) -> None:
         entries = Journal(self.app.control.db).of_session(session.id, LENGTH) if session else []
-        empty = Content.styled(_("Decisions appear here."), "$foreground-muted")
+        empty = Content.styled(_("Decisions appear here."), MUTED)
         self.query_one(Text).show(Content("\n").join(map(entry_line, entries)) if entries else empty)
 
 
 def entry_line(entry: Entry) -> Content:
     return Content.assemble(
-        (f"{moment(entry.at)} ", "$foreground-muted"),
+        (f"{moment(entry.at)} ", MUTED),
         (str(entry.text), _STYLES[entry.level]),
-        (f" ×{entry.repeats}" if entry.repeats > 1 else "", "$foreground-muted"),
+        (f" ×{entry.repeats}" if entry.repeats > 1 else "", MUTED),
     )

@@ -11,6 +11,7 @@ from dshsuite.pricing.money import format_cost
 from dshsuite_tui.app import SuiteApp
 from dshsuite_tui.feed import Snapshot
 from dshsuite_tui.screens import VIEWS
+from dshsuite_tui.widgets.marks import MUTED
 from dshsuite_tui.widgets.text import Text
 
 Wordings = tuple[Content, ...]
@@ -76,5 +77,5 @@ def _styled(style: str, *texts: str) -> Wordings:
 
 
 def _hosts(count: int) -> Wordings:
-    lamp = Content.styled("●", "$text-success") if count else Content.styled("○", "$foreground-muted")
+    lamp = Content.styled("●", "$text-success") if count else Content.styled("○", MUTED)
     return lamp + " " + ngettext("{count} host", "{count} hosts", count), lamp

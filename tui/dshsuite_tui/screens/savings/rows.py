@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import date, datetime
 from operator import attrgetter
 from typing import Literal
 
@@ -16,7 +15,8 @@ from dshsuite.i18n import _
 from dshsuite.pricing.money import format_money
 from dshsuite.text import one_line, short_count
 from dshsuite_tui.widgets.charts import bar
-from dshsuite_tui.widgets.table import Column
+from dshsuite_tui.widgets.marks import MUTED, moment
+from dshsuite_tui.widgets.table import AS_SHOWN, Column
 
 Grouping = Literal["technique", "tool", "session", "rule"]
 GROUPINGS: dict[Grouping, str] = {
@@ -42,7 +42,7 @@ class Group:
 
 
 def signed(tokens: int) -> Content:
-    style = "$text-success" if tokens > 0 else "$text-warning" if tokens else "$foreground-muted"
+    style = "$text-success" if tokens > 0 else "$text-warning" if tokens else MUTED
     return Content.styled(f"{'+' if tokens > 0 else ''}{short_count(tokens)}", style)
 
 
@@ -90,18 +90,11 @@ def _bar(group: Group) -> Content:
     return Content.styled(bar(group.weight, BAR_CELLS), "$success" if group.tokens > 0 else "$warning")
 
 
-def _time(entry: Entry) -> Content:
-    moment = datetime.fromtimestamp(entry.at)
-    return Content.styled(
-        f"{moment:%H:%M}" if moment.date() == date.today() else f"{moment:%m-%d}", "$foreground-muted"
-    )
-
-
 def _sizes(entry: Entry) -> Content:
     if entry.rebilled:
-        return Content.styled(_("{tokens} uncached", tokens=short_count(entry.rebilled)), "$foreground-muted")
+        return Content.styled(_("{tokens} uncached", tokens=short_count(entry.rebilled)), MUTED)
     sizes = f"{short_count(entry.before)} → {short_count(entry.after)}" if entry.before else ""
-    return Content.styled(sizes, "$foreground-muted")
+    return Content.styled(sizes, MUTED)
 
 
 def _technique(entry: Entry) -> str:
@@ -117,9 +110,9 @@ GROUP_COLUMNS: list[Column[Group]] = [
     Column(_("money"), attrgetter("money"), 8, right=True),
 ]
 ENTRY_COLUMNS: list[Column[Entry]] = [
-    Column(_("time"), _time, 5),
-    Column(_("call"), lambda entry: one_line(f"{entry.tool} {entry.subject}"), 18, grow=1),
-    Column(_("technique"), _technique, 20),
+    Column(_("time"), lambda entry: Content.styled(moment(entry.at), MUTED), 8),
+    Column(_("call"), lambda entry: one_line(f"{entry.tool} {entry.subject}"), 18, grow=1, order=AS_SHOWN),
+    Column(_("technique"), _technique, 20, order=AS_SHOWN),
     Column(_("size"), _sizes, 13, right=True, minor=1),
     Column(_("tokens"), lambda entry: signed(entry.saved), 6, right=True, order=attrgetter("saved")),
 ]

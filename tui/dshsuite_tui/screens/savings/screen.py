@@ -28,7 +28,9 @@ from dshsuite_tui.screens.savings import rows
 from dshsuite_tui.screens.savings.chart import NetChart
 from dshsuite_tui.screens.savings.compare import CompareScreen
 from dshsuite_tui.screens.savings.rows import GROUPINGS, Group, Grouping, signed
+from dshsuite_tui.widgets.marks import MUTED
 from dshsuite_tui.widgets.table import RowTable
+from dshsuite_tui.widgets.tabs import tabs
 from dshsuite_tui.widgets.text import Text, set_title
 
 REFRESH_SECONDS = 1.5
@@ -37,12 +39,19 @@ PERIODS = {None: _("all time"), 1: _("last 24 hours"), 7: _("last 7 days"), 30: 
 
 
 class SavingsScreen(SuiteScreen):
+    HELP = _("Tokens saved by shorter tool results, less those that dshsuite adds. All are estimates.")
     AUTO_FOCUS = "#groups"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("left_square_bracket", "group(-1)", _("previous grouping"), show=False, id="tab.previous"),
-        Binding("right_square_bracket", "group(1)", _("group by"), id="tab.next"),
-        Binding("p", "next_period", _("period"), id="savings.period"),
-        Binding("H", "replay", _("replay history"), id="savings.replay"),
+        Binding("right_square_bracket", "group(1)", _("group by"), tooltip=_("next grouping"), id="tab.next"),
+        Binding("p", "next_period", _("period"), tooltip=_("next period"), id="savings.period"),
+        Binding(
+            "H",
+            "replay",
+            _("replay history"),
+            tooltip=_("see what past sessions would have saved"),
+            id="savings.replay",
+        ),
         Binding("escape", "back", _("back"), show=False, id="back"),
     ]
 
@@ -85,7 +94,10 @@ class SavingsScreen(SuiteScreen):
 
     def action_group(self, step: int) -> None:
         order = list(GROUPINGS)
-        self._by = order[(order.index(self._by) + step) % len(order)]
+        self.action_group_by(order[(order.index(self._by) + step) % len(order)])
+
+    def action_group_by(self, by: Grouping) -> None:
+        self._by = by
         self._show_groups()
         self.groups.action_jump(0)
 
@@ -169,10 +181,10 @@ class SavingsScreen(SuiteScreen):
                 [
                     Content.assemble(signed(report.net.tokens), _(" tokens"), "    ", money).stylize("b"),
                     Content("  ").join(
-                        Content.assemble((f"{name}\N{NO-BREAK SPACE}", "$foreground-muted"), signed(tokens))
+                        Content.assemble((f"{name}\N{NO-BREAK SPACE}", MUTED), signed(tokens))
                         for name, tokens in kinds
                     ),
-                    Content.styled(headline(report), "$foreground-muted"),
+                    Content.styled(headline(report), MUTED),
                 ]
             )
         )
@@ -187,11 +199,7 @@ class SavingsScreen(SuiteScreen):
             self.chart.border_subtitle = Content.assemble(signed(min(totals)), " … ", signed(max(totals)))
 
     def _show_groups(self) -> None:
-        tabs = (
-            Content.styled(label, "u" if by == self._by else "not bold dim")
-            for by, label in GROUPINGS.items()
-        )
-        self.groups.border_title = Content(" · ").join(tabs)
+        set_title(self.groups, tabs(GROUPINGS, self._by, "group_by"))
         if self._by == "rule":
             empty = _("No rules.\nAdd savings.rules, or run dshsuite savings rules import edg.json.")
             self.groups.show(rows.groups_of_rules(rule_statuses(self.control)), empty)

@@ -12,6 +12,7 @@ from dshsuite.features.routing.status import RoutingStatus, countdown, running_e
 from dshsuite.i18n import _
 from dshsuite.text import one_line
 from dshsuite_tui.app import SuiteApp
+from dshsuite_tui.widgets.marks import MUTED
 from dshsuite_tui.widgets.text import Scroll, Text
 from dshsuite_tui.widgets.ticker import Ticker
 from dshsuite_tui.widgets.timeline import entry_line
@@ -35,9 +36,7 @@ class EventPane(Scroll):
         running = list(self._running_effects())
         self._ticker.tick_if(bool(running))
         past = (entry_line(entry) + self._whose(entry.session) for entry in list_events(self.app.control))
-        empty = Content.styled(
-            _("Nothing has failed. Press + on a tier to give it a fallback."), "$foreground-muted"
-        )
+        empty = Content.styled(_("Nothing has failed. Press + on a tier to give it a fallback."), MUTED)
         self.query_one(Text).show(Content("\n").join([*running, *past] or [empty]))
 
     def _running_effects(self) -> Iterator[Content]:
@@ -49,4 +48,4 @@ class EventPane(Scroll):
 
     def _whose(self, id: str | None) -> Content:
         session = self.app.snapshot.by_id.get(id or "")
-        return Content.styled(f" · {one_line(session.title, 40)}" if session else "", "$foreground-muted")
+        return Content.styled(f" · {one_line(session.title, 40)}" if session else "", MUTED)

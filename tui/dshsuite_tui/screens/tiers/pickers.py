@@ -20,7 +20,7 @@ from dshsuite.i18n import _
 from dshsuite.text import one_line, short_count
 from dshsuite_tui.app import SuiteApp
 from dshsuite_tui.screens.dialogs import AskText, Dialog
-from dshsuite_tui.widgets.marks import tier_label
+from dshsuite_tui.widgets.marks import MUTED, tier_label
 from dshsuite_tui.widgets.menu import Menu
 
 ValueT = TypeVar("ValueT")
@@ -41,7 +41,7 @@ class Choose(Dialog[ValueT]):
         self._values = [value for value, _name, _remark in choices]
         width = max(Content(name).cell_length for _value, name, _remark in choices) + 2
         lines = (
-            Content(one_line(name)).truncate(width, pad=True) + Content.styled(remark, "$foreground-muted")
+            Content(one_line(name)).truncate(width, pad=True) + Content.styled(remark, MUTED)
             for _value, name, remark in choices
         )
         self._list = Menu(*lines, compact=True)

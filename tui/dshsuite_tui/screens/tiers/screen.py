@@ -36,7 +36,7 @@ class TiersScreen(SuiteScreen):
             Binding(
                 mode[0],
                 f"default_mode('{mode}')",
-                _("make {mode} the default", mode=mode),
+                _("make {mode} the default", mode=_(mode)),
                 show=False,
                 id=f"mode.{mode}",
             )
@@ -101,26 +101,26 @@ class TiersScreen(SuiteScreen):
     def action_default_mode(self, mode: Mode) -> None:
         before = self.control.config.settings().tiers.mode
         if mode == before:
-            self.app.tell(_("The default is {mode} already.", mode=mode))
+            self.app.tell(_("The default is {mode} already.", mode=_(mode)))
             return
         question = _(
             "Change the default from {before} to {mode}?\n"
             "Every session with no mode of its own then gets: {meaning}.",
-            before=before,
-            mode=mode,
+            before=_(before),
+            mode=_(mode),
             meaning=describe_mode(mode),
         )
 
         def change() -> None:
             self.app.save(
-                lambda: switch_tier(self.control, DEFAULT, mode), _("The default is now {mode}", mode=mode)
+                lambda: switch_tier(self.control, DEFAULT, mode), _("The default is now {mode}", mode=_(mode))
             )
 
         self.app.confirm(question, _("Change"), change)
 
     def _mode_line(self) -> Content:
         tiers = self.control.config.settings().tiers
-        modes = tabs({mode: mode for mode in MODES}, tiers.mode, "default_mode")
+        modes = tabs({mode: _(mode) for mode in MODES}, tiers.mode, "default_mode")
         line = Content.assemble((_("Default mode "), MUTED), modes, (f"  {describe_mode(tiers.mode)}", MUTED))
         found = concerns(tiers, STOCK_ROUTE, StoredCatalog(self.control.db).models())
         return Content("\n").join([line, *(Content.styled(concern, "$text-warning") for concern in found)])

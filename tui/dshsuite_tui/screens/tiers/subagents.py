@@ -133,7 +133,7 @@ class ChildTable(RowTable[Child]):
         columns: list[Column[Child]] = [
             Column(_("task"), lambda child: one_line(child.session.title), 16, grow=2, order=AS_SHOWN),
             Column(_("state"), lambda child: state_label(child.session.state), 8, minor=1, order=AS_SHOWN),
-            Column(_("asked"), lambda child: one_line(child.asked or "-"), 7, grow=1),
+            Column(_("asked"), lambda child: one_line(_(child.asked) if child.asked else "-"), 7, grow=1),
             Column(_("used"), lambda child: one_line(child.used.route.model), 15, order=AS_SHOWN),
             Column(
                 _("tokens"),

@@ -1,0 +1,50 @@
+"""What holds on every view: the mouse, sorting, copying, and keys that say why they do nothing."""
+
+import time
+
+from tests.panel.support import place_of, type_keys
+from tests.support import open_panel
+from tests.usage.support import LogWriter, used
+
+
+async def click(panel, text, times=1):
+    await panel.shows(text)
+    await panel.pilot.click(offset=place_of(panel, text), times=times)
+
+
+async def test_the_mouse_sorts_opens_and_goes_back(sandbox):
+    for id, tokens in (("a", 9_000_000), ("b", 1_000_000), ("c", 5_000_000)):
+        LogWriter(sandbox.home, id, at=time.time() + ord(id) - 200).run(used(tokens), text=f"Task {id}")
+    async with open_panel(sandbox.home) as panel:
+        table = panel.app.screen.table
+        await click(panel, "cost")
+        assert [row.id for row in table.rows] == ["a", "c", "b"]
+        await type_keys(panel, "gy")
+        assert panel.app.clipboard == "a"
+
+        await click(panel, "Task b", times=2)
+        await panel.shows("Sessions › Task b")
+        await click(panel, "1 Sessions")
+        await click(panel, "? help")
+        await panel.shows("This pane")
+        await panel.pilot.click(offset=(0, 20))
+        await click(panel, "5 Usage")
+        await click(panel, "project")
+        await panel.shows("/work/shop")
+
+
+async def test_a_read_only_panel_says_so_on_every_view(sandbox):
+    async with open_panel(sandbox.home, readonly=True) as panel:
+        for view, key in (("1", "I"), ("2", "plus"), ("2", "enter"), ("3", "t"), ("6", "i"), ("7", "e")):
+            panel.notifications.clear()
+            await panel.press("wait:30", view, key)
+            await panel.tells("This panel is read-only.")
+            assert not panel.app.screen.is_modal
+
+
+async def test_the_palette_reaches_the_actions_of_other_panes(sandbox):
+    async with open_panel(sandbox.home) as panel:
+        await type_keys(panel, "2]:add a fall")
+        await panel.until(lambda: "add a fallback" in panel.text and "go to" not in panel.text)
+        await panel.press("enter")
+        await panel.shows("Which model takes over")
