@@ -24,6 +24,7 @@ from dshsuite.home.hosts import forget_ended, read_notes
 from dshsuite.home.leftovers import prune_session_files
 from dshsuite.i18n import _, phrase
 from dshsuite.store.live import LiveSession, LiveSessions
+from dshsuite.store.side_calls import SideCalls
 from dshsuite.text import one_line
 
 FIRST_TIDY_SECONDS = 20
@@ -35,6 +36,7 @@ class Housekeeping(Feature):
         super().__init__(services)
         self._features = bus
         self._live = LiveSessions(services.db)
+        services.db.require(SideCalls.schema)  # Now, so that reports need not write to a disk that is full.
         self._acknowledged: dict[str, str] = {}
 
     @on(EngineStarted)
