@@ -25,8 +25,8 @@ ROOT = Path(__file__).resolve().parent.parent
 SOURCES = (ROOT / "core" / "dshsuite", ROOT / "tui" / "dshsuite_tui")
 PO_FILE = CHINESE_CATALOG.with_suffix(".po")
 
-# Where each function takes its text. `command` declares a slash command, with a description.
-MARKERS = {"_": slice(1), "phrase": slice(1), "ngettext": slice(2), "command": slice(1, 2)}
+# Where each function takes its text. `command` declares a slash command, with a description and a hint.
+MARKERS = {"_": slice(1), "phrase": slice(1), "ngettext": slice(2), "command": slice(1, 3)}
 
 MessageId = str | tuple[str, ...]
 
@@ -46,8 +46,7 @@ def marked_in(source: Path) -> Iterator[MessageId]:
         if isinstance(call.func, ast.Name) and call.func.id in MARKERS:
             texts = call.args[MARKERS[call.func.id]]
             literals = tuple(str(text.value) for text in texts if isinstance(text, ast.Constant))
-            if literals:
-                yield literals if len(literals) > 1 else literals[0]
+            yield from [literals] if call.func.id == "ngettext" else literals
 
 
 def messages() -> Iterator[tuple[MessageId, str]]:

@@ -26,6 +26,17 @@ def commands_of(app, chain=()):
             yield from commands_of(app[name], (*chain, name))
 
 
+def test_every_help_page_is_in_chinese(chinese_locale):
+    """In a process of its own, as help texts are translated when they are imported."""
+    chains = list(commands_of(build_app()))
+    program = f"from dshsuite.cli import main\nfor chain in {chains}: main([*chain, '--help'])"
+    pages = subprocess.check_output(
+        [sys.executable, "-c", program], encoding="utf-8", env=os.environ | {"COLUMNS": "200"}
+    )
+    assert pages.count("用法：") == len(chains)
+    assert [line for line in pages.splitlines() if line and not CHINESE.search(line)] == []
+
+
 def test_every_command_takes_a_home():
     app = build_app()
     for chain in commands_of(app):

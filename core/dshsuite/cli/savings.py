@@ -7,13 +7,14 @@ from pathlib import Path
 from typing import Annotated, Literal
 
 import msgspec
-from cyclopts import App, Parameter, validators
+from cyclopts import App, Parameter
 
 from dshsuite.cli.common import (
     HomeOption,
     JsonOption,
     ProjectOption,
     control_of,
+    positive,
     print_json,
     print_table,
     say,
@@ -27,21 +28,18 @@ from dshsuite.features.savings.techniques import technique_label
 from dshsuite.i18n import _, ngettext
 from dshsuite.pricing.money import format_money
 
-app = App(name="savings", help=_("Report what shorter tool results saved, or would have."))
+app = App(name="savings", help=_("Report what shorter tool results saved, net of what dshsuite adds."))
 rules = App(name="rules", help=_("List, try out and import your rules."))
 app.command(rules)
 
 Grouping = Annotated[Literal["technique", "tool", "session", "day"], Parameter(help=_("What each row is."))]
-Days = Annotated[
-    int | None, Parameter(validator=validators.Number(gte=1, lte=100_000), help=_("Only the last days."))
-]
+Days = Annotated[int | None, Parameter(metavar="N", validator=positive, help=_("Only the last N days."))]
 
 
 @app.default
 def ledger(
     *, by: Grouping = "technique", days: Days = None, json: JsonOption = False, home: HomeOption = None
 ) -> None:
-    """Print what was saved, net of what dshsuite adds."""
     control = control_of(home)
     report, statuses = savings_report(control, days), rule_statuses(control)
     if json:
@@ -55,20 +53,20 @@ def ledger(
             warn(_("Rule {rule} is {remark}.", rule=status.id, remark=status.remark))
 
 
-@app.command
+@app.command(help=_("Show what past sessions would have saved. It needs no install."))
 def replay(
     *,
     level: Annotated[
-        Literal["off", "safe", "max"] | None, Parameter(help=_("Instead of savings.level."))
+        Literal["off", "safe", "max"] | None,
+        Parameter(help=_("The level to try. Defaults to savings.level.")),
     ] = None,
     emit: Annotated[
-        Path | None, Parameter(help=_("Write each result, before and after, as JSON lines."))
+        Path | None, Parameter(metavar="FILE", help=_("Write each result, before and after, as JSON lines."))
     ] = None,
     by: Grouping = "technique",
     json: JsonOption = False,
     home: HomeOption = None,
 ) -> None:
-    """Print what the sessions in DSH's logs would have saved. Nothing needs to be installed."""
     from dshsuite.control.replay import replay_home
 
     control = control_of(home)
@@ -99,8 +97,8 @@ def replay(
 
 
 @rules.default
+@rules.command(name="list", help=_("Print each rule's record."))
 def list_rules(*, project: ProjectOption = None, json: JsonOption = False, home: HomeOption = None) -> None:
-    """Print each rule's record."""
     control = control_of(home)
     scope = scope_of(control, None, project)
     for problem in control.config.problems(scope):
@@ -117,18 +115,25 @@ def list_rules(*, project: ProjectOption = None, json: JsonOption = False, home:
         warn(_("There are no rules. Add savings.rules to {path}.", path=control.home.config_file))
 
 
-@rules.command
+@rules.command(help=_("Show what the rules make of a file, as if a tool had returned it."))
 def preview(
-    sample: Path,
+    sample: Annotated[Path, Parameter(help=_("A file that holds a tool's result."))],
     /,
     *,
-    tool: Annotated[str, Parameter(help=_("The tool that returned the sample."))] = "read",
-    arg: Annotated[tuple[str, ...], Parameter(negative=(), help=_("An argument, as NAME=VALUE."))] = (),
+    tool: Annotated[str, Parameter(metavar="NAME", help=_("The tool that returned the sample."))] = "read",
+    arg: Annotated[
+        tuple[str, ...],
+        Parameter(
+            negative=(),
+            metavar="NAME=VALUE",
+            show_default=False,
+            help=_("An argument of the call. May be repeated."),
+        ),
+    ] = (),
     project: ProjectOption = None,
     json: JsonOption = False,
     home: HomeOption = None,
 ) -> None:
-    """Show what the rules make of a file, as if a tool had returned it."""
     from dshsuite.control import savings_rules
 
     if unnamed := [each for each in arg if "=" not in each]:
@@ -153,9 +158,14 @@ def preview(
             say(trial.text)
 
 
-@rules.command(name="import")
-def import_rules(file: Path, /, *, project: ProjectOption = None, home: HomeOption = None) -> int:
-    """Add the nodes of an edg.json to savings.rules."""
+@rules.command(name="import", help=_("Add the nodes of an edg.json to savings.rules."))
+def import_rules(
+    file: Annotated[Path, Parameter(help=_("The edg.json of dsh-memory-router."))],
+    /,
+    *,
+    project: ProjectOption = None,
+    home: HomeOption = None,
+) -> int:
     from dshsuite.control import savings_rules
 
     control = control_of(home)
@@ -177,8 +187,9 @@ def _print_report(report: Report, by: str) -> None:
         (_("net"), report.net),
         *[(_("dry runs, not in net"), report.dry_run)] * bool(report.dry_run.entries),
     ]
+    heading = {"technique": _("technique"), "tool": _("tool"), "session": _("session"), "day": _("day")}[by]
     print_table(
-        (_(by), _("times"), _("tokens"), _("cached tokens"), _("money")),
+        (heading, _("times"), _("tokens"), _("cached tokens"), _("money")),
         (
             (
                 name,

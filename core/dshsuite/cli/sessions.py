@@ -4,7 +4,16 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from dshsuite.cli.common import HomeOption, JsonOption, control_of, print_json, print_table, say, warn
+from dshsuite.cli.common import (
+    HomeOption,
+    JsonOption,
+    SessionArgument,
+    control_of,
+    print_json,
+    print_table,
+    say,
+    warn,
+)
 from dshsuite.cli.usage import read_logs
 from dshsuite.contracts.requests import Send
 from dshsuite.control.hosts import ask_session
@@ -20,7 +29,6 @@ _PUBLIC_FIELDS = (
 
 
 def sessions(*, json: JsonOption = False, home: HomeOption = None) -> None:
-    """List sessions: those that need you first, and subagents under their parents."""
     control = control_of(home)
     read_logs(control)
     found = list_sessions(control)
@@ -34,9 +42,18 @@ def sessions(*, json: JsonOption = False, home: HomeOption = None) -> None:
 
 
 def send(
-    session: str, text: Annotated[str, Parameter(allow_leading_hyphen=True)], /, *, home: HomeOption = None
+    session: SessionArgument,
+    text: Annotated[
+        str,
+        Parameter(
+            allow_leading_hyphen=True,
+            help=_("In quotes: a message for the agent, or a command such as /tier strong."),
+        ),
+    ],
+    /,
+    *,
+    home: HomeOption = None,
 ) -> None:
-    """Run one of our slash commands in a live session, or give its agent any other text as a message."""
     control = control_of(home)
     say(ask_session(control, find_session(control, session).id, Send(text)))
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from dshsuite.cli.common import HomeOption, JsonOption, control_of, print_json, print_table, say, warn
+from dshsuite.cli.common import Flag, HomeOption, JsonOption, control_of, print_json, print_table, say, warn
 from dshsuite.control import Control
 from dshsuite.control.ledger import ledger_of, logs_by_session
 from dshsuite.control.usage import (
@@ -37,10 +37,9 @@ def usage(
     since: Annotated[date | None, Parameter(help=_("The first local day, as 2026-12-01."))] = None,
     until: Annotated[date | None, Parameter(help=_("The last local day."))] = None,
     json: JsonOption = False,
-    csv: Annotated[bool, Parameter(negative=(), help=_("Print CSV."))] = False,
+    csv: Annotated[Flag, Parameter(help=_("Print CSV."))] = False,
     home: HomeOption = None,
 ) -> None:
-    """Report tokens and cost, for all time unless limited."""
     if json and csv:
         raise UsageError(_("Choose --json or --csv."))
     control = control_of(home)
