@@ -86,10 +86,26 @@ def test_both_streams_keep_their_ends():
     assert all(line in text for line in (chatter(200)[-1], "[stderr]", chatter(1, "note")[0]))
 
 
+def test_a_cut_names_its_lines_in_the_original_and_spares_the_odd_one():
+    lines = [*map(str, range(1, 3_001)), "needle", *map(str, range(1, 501))]
+    text = Agent().runs("./count", lines)
+    assert "\n8\n[lines 9-3000 left out]\nneedle\n[lines 3002-3486 left out]\n486\n" in text
+    assert text.endswith("[Left out: 3477 lines where marked. Full text: /outputs/1.txt]")
+
+
+def test_what_a_failing_go_test_said_survives_however_far_from_its_verdict():
+    said = [f"    cart_test.go:9: row {number} weighs {number * 3}" for number in range(90)]
+    lines = ["=== RUN   TestFine", *chatter(90), "--- PASS: TestFine (0.00s)", "=== RUN   TestTax/pt", *said]
+    lines += ["--- FAIL: TestTax (0.00s)", "    --- FAIL: TestTax/pt (0.00s)", "FAIL", "FAIL\tshop\t0.1s"]
+    text = Agent().runs("go test -v", lines)
+    assert all(line in text for line in said)
+    assert chatter(90)[50] not in text
+
+
 def test_views_are_cut_only_at_max_and_reports_never():
     whole = "\n".join(chatter(400))
     assert Agent().runs("cat notes", chatter(400)) == whole
-    assert "lines left out]" in Agent(level="max").runs("cat notes", chatter(400))
+    assert " left out]" in Agent(level="max").runs("cat notes", chatter(400))
     assert Agent(level="max").gets("subagent", whole) == whole
 
 

@@ -14,11 +14,11 @@ EDITED = "The file /work/app.py has been updated successfully."
 
 
 def numbered(text):
-    return {int(number): line for number, line in re.findall(r"(?m)^(\d+): ?(.*)$", text)}
+    return {int(number): line for number, line in re.findall(r"(?m)^(\d+): (.*)$", text)}
 
 
 def test_a_first_read_keeps_every_line_with_its_number():
-    lines = [*source(30), "", "\tindented", "", "last"]
+    lines = [*source(30), *[""] * 5, "\tindented", "", "last"]
     text = Agent().reads(lines)
     assert numbered(text) == {number: line for number, line in enumerate(lines, 1) if line}
     assert re.fullmatch(r"<path>[^\n]*</path>\n<type>file</type>\n<content>\n.*\n</content>", text, re.S)
@@ -58,6 +58,37 @@ def test_the_agents_own_change_that_something_undid_shows(tool):
     text = agent.reads(lines)
     assert numbered(text)[51] == lines[50]
     assert lines[10] not in text
+
+
+def test_the_agents_own_edit_is_named_as_that_but_not_once_it_was_replaced():
+    agent, lines, added, later = Agent(), source(), source(20, "added"), source(20, "later")
+
+    def edits(old, new):
+        agent.gets("edit", EDITED, file_path="app.py", old_string="\n".join(old), new_string="\n".join(new))
+
+    agent.reads(lines)
+    edits(lines[50:51], added)
+    edited = [*lines[:50], *added, *lines[51:]]
+    assert "\n[52-69 as in your edit of app.py]\n" in agent.reads(edited)
+    edits(added, later)
+    undone = agent.reads(edited)
+    assert all(line in undone for line in added)
+
+
+def test_a_block_that_stands_twice_in_a_read_points_at_lines_that_are_shown():
+    block = source(10, "twin")
+    text = Agent().reads([*block, *source(5), *block, *block[:1] * 40])
+    assert "\n[17-24 as in lines 2-9 above]\n" in text
+    assert list(numbered(text)) == [*range(1, 17), *range(25, 66)]
+
+
+def test_a_lookalike_far_away_is_not_called_unchanged_and_displaces_nothing():
+    agent, lines = Agent(), source(400)
+    lines[310:320] = lines[10:20]
+    agent.reads(lines, limit=100)
+    assert "unchanged" not in agent.reads(lines, offset=301, limit=100)
+    agent.thinks()
+    assert "[1-100 unchanged]" in agent.reads(lines, limit=100)
 
 
 def test_a_file_that_the_agent_created_is_known():

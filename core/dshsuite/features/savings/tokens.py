@@ -34,4 +34,5 @@ _WEIGHTS = {
 
 def estimate(text: str) -> int:
     classes = text.encode(errors="replace").translate(_CLASSES)
-    return max(bool(text), round(sum(weight * classes.count(run) for run, weight in _WEIGHTS.items())))
+    tokens = sum(weight * classes.count(run) for run, weight in _WEIGHTS.items() if run[0] in classes)
+    return max(bool(text), round(tokens))

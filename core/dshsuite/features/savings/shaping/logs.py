@@ -1,7 +1,9 @@
 """Which lines of a program's output are noise, and which must survive."""
 
 import re
+from collections import Counter
 from itertools import compress, groupby
+from operator import not_
 
 from dshsuite.features.savings.shaping.draft import Draft, Gap
 from dshsuite.features.savings.texts import for_model
@@ -10,6 +12,7 @@ HEAD_LINES, TAIL_LINES = 8, 15
 BEFORE_FAILURE, AFTER_FAILURE, TRACE_LINES = 3, 4, 60
 MIN_CUT_CHARS = 120
 MIN_REPEATS = 4
+MAX_ODD_LINES = 12
 LONG_LINE_CHARS, LINE_END_CHARS = 2_000, 500
 
 PASSED = Gap("noise", "noise.passed")
@@ -73,6 +76,8 @@ _FAILURE_WORDS = [
 ]
 _WARNING_WORDS = ["warn"]
 _CODE_FRAME = re.compile(r" *+>? *+\d++ \|")
+_GO_FAILED = re.compile(r"--- FAIL: (\S+)")
+_GO_SECTION = re.compile(r"=== (?:RUN|CONT|NAME) +(\S+)|\s*--- [A-Z]+: |(?:ok|FAIL)\s")
 _DIFF_HEADER = re.compile(r"diff --git a/(.+) b/\1")
 
 
@@ -129,8 +134,9 @@ def drop_diff_headers(draft: Draft) -> None:
 
 def failure_lines(draft: Draft) -> list[int]:
     """Lines that may tell of a failure, with their traces. A passing test named "error" does not."""
-    searched = ("" if gap is PASSED else line for line, gap in zip(draft.lines, draft.gaps, strict=True))
-    suspects = _lines_with(_FAILURE_WORDS, "\n".join(searched))
+    pairs = zip(draft.lines, draft.gaps, strict=True)
+    text = "\n".join(["" if gap is PASSED else line for line, gap in pairs])
+    suspects = _lines_with(_FAILURE_WORDS, text)
     for at in suspects:
         if draft.gaps[at] is PROGRESS and re.search(r"(?i)\b(error|failed)\b[: ]", draft.lines[at]):
             draft.gaps[at] = None
@@ -140,11 +146,22 @@ def failure_lines(draft: Draft) -> list[int]:
         while end < limit and lines[end][:1] in ("", " ", "\t") and not draft.gaps[end]:
             end += 1
         failures += range(start, end)
-    return failures
+    return sorted({*failures, *_said_by_failed_go_tests(lines, text)})
+
+
+def _said_by_failed_go_tests(lines: list[str], text: str) -> list[int]:
+    """`go test -v` prints a test's complaints ahead of its verdict, in the test's own words."""
+    failed, said, is_failing = set(_GO_FAILED.findall(text)), [], False
+    for at, line in enumerate(lines if failed else ()):
+        if section := _GO_SECTION.match(line):
+            is_failing = section[1] in failed
+        if is_failing:
+            said.append(at)
+    return said
 
 
 def essentials(draft: Draft, text: str, failures: list[int]) -> bytearray:
-    """For each line, whether it is in the head or tail of a stream, a warning, or near a failure."""
+    """For each line, whether it is in the head or tail of a stream, a warning, odd, or near a failure."""
     lines, count = draft.lines, len(draft.lines)
     keep = bytearray(count)
 
@@ -156,13 +173,21 @@ def essentials(draft: Draft, text: str, failures: list[int]) -> bytearray:
     mark(count - TAIL_LINES, count)
     if "[stderr]" in lines:
         mark(lines.index("[stderr]") - TAIL_LINES, lines.index("[stderr]") + TAIL_LINES)
-    for at in _lines_with(_WARNING_WORDS, text):
+    for at in (*_lines_with(_WARNING_WORDS, text), *_odd_lines(text, keep)):
         keep[at] = 1
     marked = 0
     for at in failures:
         if at + AFTER_FAILURE > marked:
             mark(at - BEFORE_FAILURE, marked := at + AFTER_FAILURE + 1)
     return keep
+
+
+def _odd_lines(text: str, keep: bytearray) -> list[int]:
+    """The few lines that are like no other, where the rest differ only in their numbers."""
+    shapes = text.encode(errors="replace").translate(None, b"0123456789 ").split(b"\n")
+    counts = Counter(shapes)
+    odd = [at for at, shape in enumerate(shapes) if counts[shape] == 1 and not keep[at]]
+    return odd if len(odd) <= MAX_ODD_LINES else []
 
 
 def ends(draft: Draft, head_chars: int, tail_chars: int) -> bytearray:
@@ -183,8 +208,8 @@ def cut(draft: Draft, keep: bytearray, gap: Gap) -> None:
         keep[at] = 1
     for stretch in re.finditer(b"\0+", keep):
         start, end = stretch.span()
-        lines = zip(draft.lines[start:end], draft.gaps[start:end], strict=True)
-        if sum(len(line) + 1 for line, hidden in lines if not hidden) >= MIN_CUT_CHARS:
+        shown = list(compress(draft.lines[start:end], map(not_, draft.gaps[start:end])))
+        if sum(map(len, shown)) + len(shown) >= MIN_CUT_CHARS:
             draft.hide(start, end, gap)
 
 

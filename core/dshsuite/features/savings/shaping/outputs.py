@@ -67,7 +67,7 @@ class Output:
                 self._keys[run.start : run.end] = view.keys[run.there : run.there + run.end - run.start]
         # Once the call is known, older text from elsewhere could hide that a change was undone.
         for hashes in filter(None, ([] if view else self._hashes, self._quoted)):
-            for run in shown.elsewhere(call, self._foldable(hashes)):
+            for run in shown.passages_in(self._foldable(hashes)):
                 self._fold_seen(run, by_sign=self._is_diff and hashes is self._quoted)
 
     def cut(self, *, views: bool, min_ratio: float) -> None:
@@ -81,13 +81,11 @@ class Output:
                 keep[at] = 1
         else:
             return
-        logs.cut(draft, keep, Gap(self._cutting, "gap.cut"))
-        long = {
-            at
-            for at, line in enumerate(draft.lines)
-            if len(line) > logs.LONG_LINE_CHARS and not draft.gaps[at]
-        }
-        clipped = {at: logs.clip(draft.lines[at]) for at in long}
+        long = [at for at, line in enumerate(draft.lines) if len(line) > logs.LONG_LINE_CHARS]
+        # In the original, long lines are wrapped, and redrawn ones are not split.
+        is_aligned = not long and len(draft.lines) == self._result.text.count("\n") + 1
+        logs.cut(draft, keep, Gap(self._cutting, "gap.cut_range" if is_aligned else "gap.cut"))
+        clipped = {at: logs.clip(draft.lines[at]) for at in long if not draft.gaps[at]}
         saved = size - self._shown_size() + sum(len(draft.lines[at]) - len(clipped[at]) for at in clipped)
         if saved < size * min_ratio:
             draft.gaps = uncut
@@ -109,6 +107,7 @@ class Output:
             rendering.saved[self._cutting] += clipped_chars
         if hidden := len(result.text) - len(self._text):
             rendering.saved["noise"] += hidden
+            rendering.noise["noise.terminal"] = hidden
         lines = rendering.lines
         if result.nature == "view" and _SEARCH.search(result.command):
             lines = paths.group_hits(lines)
@@ -187,7 +186,7 @@ class Output:
 
     def _fold_seen(self, run: Run, *, by_sign: bool) -> None:
         """In a diff, the lines at the ends of a fold must say whether it was added, removed or left."""
-        if not (passage := run.passage):
+        if not (passage := run.passage) or passage.subject == self._result.call:
             return
         self._keys[run.start : run.end] = array("q", [passage.key]) * (run.end - run.start)
         if not by_sign:

@@ -5,13 +5,24 @@ from dataclasses import replace
 
 from dshsuite.features.savings.shaping.draft import Draft, Gap, Rendering
 from dshsuite.features.savings.shaping.result import Result, Window
-from dshsuite.features.savings.shaping.shown import MAX_LINES, UNKNOWN, Run, Shown, View, hashes_of
+from dshsuite.features.savings.shaping.shown import (
+    MAX_LINES,
+    UNKNOWN,
+    Edit,
+    Run,
+    Shown,
+    View,
+    hashes_of,
+    repeats_within,
+)
 from dshsuite.features.savings.techniques import Technique
+from dshsuite.features.savings.texts import for_model
 
 MIN_FOLD_CHARS = 120
-MIN_FOREIGN_FOLD_CHARS = 240
+MIN_FOREIGN_FOLD_CHARS = 160
 CLOSE_LOOK_LINES = 30
 """A read this short of lines that have changed is a close look, and is shown in one piece."""
+LOOKALIKE_LINES, DRIFT_LINES = 30, 60
 NUMBER_EVERY = 20
 
 
@@ -22,36 +33,29 @@ class Reading:
         self._window = window
         self._shown = shown
         self._hashes = hashes_of(window.texts)
-        self._runs = shown.unchanged(result.path, self._expected(), window.first - 1)
+        self._view = shown.view(result.path) or View()
+        self._expected = self._without_undone_edits()
+        runs = shown.unchanged(result.path, self._expected, window.first - 1)
+        self._runs = [run for run in runs if not self._is_lookalike(run)]
         self._foreign: list[tuple[int, int, int]] = []
 
     def fold(self) -> None:
-        """Hide what is unchanged. A line stays at each end of a fold, to say which text it stands for."""
-        count, technique = len(self._hashes), self._technique()
-        for run in () if count <= CLOSE_LOOK_LINES and len(self._runs) > 1 else self._runs:
-            in_place = run.there == self._window.first - 1 + run.start
-            start = run.start if in_place and run.start == 0 else run.start + 1
-            end = run.end if in_place and run.end == count else run.end - 1
-            if self.draft.size(start, end) >= MIN_FOLD_CHARS:
-                self.draft.hide(start, end, Gap(technique, "gap.unchanged_range"))
-        # Where the file is known, older text from elsewhere could hide that a change was undone.
-        view, first = self._shown.view(self._result.path), self._window.first - 1
-        if self._runs or (view and any(view.hashes[first : first + count])):
+        """Hide what the agent has. A line stays at each end of a fold, to say which text it stands for."""
+        is_close_look = len(self._hashes) <= CLOSE_LOOK_LINES
+        if is_close_look and len(self._runs) > 1:
             return
-        for start, end, _there, passage in self._shown.elsewhere(self._result.path, self._hashes):
-            if passage and self.draft.size(start + 1, end - 1) >= MIN_FOREIGN_FOLD_CHARS:
-                self.draft.hide(start + 1, end - 1, Gap("blocks", "gap.seen_range", passage.label))
-                self._foreign.append((start + 1, end - 1, passage.key))
+        self._fold_unchanged()
+        self._fold_seen(own_text=not is_close_look)
+        self._fold_own_repeats()
 
     def render(self, *, thin: bool) -> Rendering:
-        """An empty line needs no number, and a tab no space before it. With `thin`, few lines have either."""
+        """An empty line needs no number. With `thin`, few lines have one."""
         window = self._window
         if thin:
             lines, round_one = list(window.texts), -window.first % NUMBER_EVERY
             lines[round_one::NUMBER_EVERY] = window.lines[round_one::NUMBER_EVERY]
         else:
-            pairs = zip(window.lines, window.texts, strict=True)
-            lines = [line.replace(" ", "", 1) if text[:1] == "\t" else text and line for line, text in pairs]
+            lines = [text and line for line, text in zip(window.lines, window.texts, strict=True)]
         lines[0], lines[-1] = window.lines[0], window.lines[-1]
         lean = Draft(lines, window.first)
         lean.gaps = self.draft.gaps
@@ -63,7 +67,7 @@ class Reading:
 
     def remember(self, *, whole: bool) -> None:
         result, count = self._result, len(self._hashes)
-        old = self._shown.view(result.path) or View()
+        old = self._view
         keys = array("q", [result.key]) * count
         if not whole:
             for run in self._runs:
@@ -75,22 +79,65 @@ class Reading:
             self._shown.add_passage(result.key, result.path, result.label, self._hashes[start:end])
         self._shown.set_view(result.path, self._spliced(old, View(array("q", self._hashes), keys)))
 
-    def _expected(self) -> list[int]:
+    def _fold_unchanged(self) -> None:
+        technique = self._technique() if self._runs else "repeat"
+        for run in self._runs:
+            in_place = run.there == self._window.first - 1 + run.start
+            start = run.start if in_place and run.start == 0 else run.start + 1
+            end = run.end if in_place and run.end == len(self._hashes) else run.end - 1
+            if self.draft.size(start, end) >= MIN_FOLD_CHARS:
+                self.draft.hide(start, end, Gap(technique, "gap.unchanged_range"))
+
+    def _fold_seen(self, *, own_text: bool) -> None:
+        """Older text could hide that a change was undone, so only the agent's own stands for a change."""
+        path, first, known = self._result.path, self._window.first - 1, self._view.hashes
+        authored = {edit.key for edit in self._view.edits if own_text}
+        for start, end, _there, passage in self._shown.passages_in(self._foldable()):
+            if not passage or self.draft.size(start + 1, end - 1) < MIN_FOREIGN_FOLD_CHARS:
+                continue
+            is_new_ground = not any(known[first + start + 1 : first + end - 1])
+            if passage.key in authored or (is_new_ground and passage.subject != path):
+                self.draft.hide(start + 1, end - 1, Gap("blocks", "gap.seen_range", passage.label))
+                self._foreign.append((start + 1, end - 1, passage.key))
+
+    def _fold_own_repeats(self) -> None:
+        for start, end, there, _passage in repeats_within(self._foldable()):
+            source_end = there + end - start
+            is_above = source_end <= start and not any(self.draft.gaps[there:source_end])
+            if is_above and self.draft.size(start + 1, end - 1) >= MIN_FOREIGN_FOLD_CHARS:
+                first, last = self._window.first + there + 1, self._window.first + source_end - 2
+                above = for_model("source.above", first=first, last=last)
+                self.draft.hide(start + 1, end - 1, Gap("blocks", "gap.seen_range", above))
+
+    def _foldable(self) -> list[int]:
+        foldable = list(self._expected)
+        for start, end, gap in self.draft.stretches():
+            if gap:
+                foldable[start:end] = [UNKNOWN] * (end - start)
+        return foldable
+
+    def _is_lookalike(self, run: Run) -> bool:
+        """A short match from a distant part of the file is another place, not this one unchanged."""
+        first = self._window.first - 1
+        is_near = first - DRIFT_LINES < run.there < first + len(self._hashes) + DRIFT_LINES
+        return not is_near and run.end - run.start < LOOKALIKE_LINES
+
+    def _without_undone_edits(self) -> list[int]:
         """The hashes, but for lines that the agent believes it has changed."""
-        hashes, view = list(self._hashes), self._shown.view(self._result.path)
-        text = self._result.content if view and view.edits else ""
-        for replaced, inserted in view.edits if view else ():
+        hashes = list(self._hashes)
+        text = self._result.content if self._view.edits else ""
+        for _key, replaced, inserted in self._view.edits:
             if (at := text.find(replaced)) >= 0 and not (replaced in inserted and inserted in text):
                 first, count = text.count("\n", 0, at), replaced.count("\n") + 1
                 hashes[first : first + count] = [UNKNOWN] * count
         return hashes
 
     def _technique(self) -> Technique:
-        view, first = self._shown.view(self._result.path), self._window.first - 1
-        known = view.hashes[first : first + len(self._hashes)] if view else ()
+        view, first = self._view, self._window.first - 1
+        known = view.hashes[first : first + len(self._hashes)]
         if any(old not in (UNKNOWN, new) for old, new in zip(known, self._hashes, strict=False)):
             return "changes"
-        return "repeat" if view and len(view.hashes) == len(known) == len(self._hashes) else "overlap"
+        return "repeat" if len(view.hashes) == len(known) == len(self._hashes) else "overlap"
 
     def _spliced(self, old: View, new: View) -> View | None:
         """The old view, with this window in place of the lines that it supersedes."""
@@ -117,11 +164,13 @@ def remember_written(result: Result, shown: Shown) -> None:
         return
     hashes = hashes_of(text.removesuffix("\n").split("\n"))
     shown.add_passage(result.key, result.path, result.label, hashes)
+    view = shown.view(result.path) or View()
     if result.path and "\nCreated file\n" in result.text:
         shown.set_view(result.path, View(array("q", hashes), array("q", [result.key]) * len(hashes)))
-    elif (view := shown.view(result.path)) and result.tool == "write":
+    elif result.path and result.tool == "write":
         written = set(hashes)
-        view.hashes = array("q", (line if line in written else UNKNOWN for line in view.hashes))
-    elif view:
-        edit = (str(result.arguments.get("old_string")), text)
+        kept = array("q", (line if line in written else UNKNOWN for line in view.hashes))
+        shown.set_view(result.path, View(kept, view.keys, [Edit(result.key)]))
+    elif result.path:
+        edit = Edit(result.key, str(result.arguments.get("old_string")), text)
         shown.set_view(result.path, replace(view, edits=[*view.edits, edit]))

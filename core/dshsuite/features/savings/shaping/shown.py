@@ -39,6 +39,14 @@ class Passage:
     hashes: Sequence[int]
 
 
+class Edit(NamedTuple):
+    """An `edit` call. A `write` has only its key."""
+
+    key: int
+    old: str = ""
+    new: str = ""
+
+
 @dataclass(slots=True)
 class View:
     """A file, or the output of a call, as the agent last knew it. Several results may have added to it."""
@@ -46,14 +54,13 @@ class View:
     hashes: "array[int]" = field(default_factory=lambda: array("q"))
     keys: "array[int]" = field(default_factory=lambda: array("q"))
     """For each line, the result that shows it."""
-    edits: list[tuple[str, str]] = field(default_factory=list)
-    """Old and new text of the agent's edits since. To the agent, an edit that was undone is news."""
+    edits: list[Edit] = field(default_factory=list)
+    """The agent's edits since. To the agent, an edit that was undone is news."""
 
     @property
     def size(self) -> int:
-        return (
-            len(self.hashes) + ENTRY_LINES + sum(len(old) + len(new) for old, new in self.edits) // LINE_BYTES
-        )
+        edited = sum(1 + (len(edit.old) + len(edit.new)) // LINE_BYTES for edit in self.edits)
+        return len(self.hashes) + ENTRY_LINES + edited
 
 
 class Run(NamedTuple):
@@ -90,16 +97,15 @@ class Shown:
         index = dict(zip(reversed(_shingles(known)), range(len(known) - SHINGLE, -1, -1), strict=True))
         return list(_runs(hashes, index, lambda shingle: (known, index[shingle], None)))
 
-    def elsewhere(self, subject: Hashable, hashes: list[int]) -> list[Run]:
-        """The runs of `hashes` that results about other subjects show."""
+    def passages_in(self, hashes: list[int]) -> Iterator[Run]:
+        """The runs of `hashes` that any result shows."""
 
         def locate(shingle: int) -> _Place:
             number, position = divmod(self._index[shingle], PLACES)
             passage = self._passages[number]
             return passage.hashes, position, passage
 
-        runs = _runs(hashes, self._index, locate)
-        return [run for run in runs if run.passage and run.passage.subject != subject]
+        return _runs(hashes, self._index, locate)
 
     def add_passage(self, key: int, subject: Hashable, label: str, hashes: list[int]) -> None:
         if len(hashes) <= SHINGLE:
