@@ -1,5 +1,6 @@
 """What the real DSH sends to the model once results are shaped."""
 
+import base64
 import re
 from pathlib import Path
 
@@ -7,10 +8,11 @@ import pytest
 
 from dshsuite.control import Control
 from dshsuite.control.savings import rule_statuses, savings_report
-from dshsuite.demo.script import Say, bash, call
+from dshsuite.demo.script import Fail, Say, bash, call
 from dshsuite.features.savings.ledger import Ledger
 from dshsuite.features.savings.originals import Originals
 from tests.graded.plans import check_in, group, in_review, item, order
+from tests.modes.test_web import png
 from tests.savings.support import RUNS, chatter, source
 from tests.support import eventually
 
@@ -76,6 +78,29 @@ def test_a_repeat_after_compaction_is_whole(play, web):
     _session, results = play({}, READ, session=session)
     assert len(results) == 1
     assert all(line in results[0] for line in source())
+
+
+def test_a_result_that_dsh_prunes_comes_again_while_the_others_stay_known(play):
+    long = source(400, "long")
+    read_long = call("read", file_path="long.py")
+    overflow, no_summary = Fail(400, "maximum context length exceeded"), Fail(400)
+    files = {"app.py": APP, "long.py": "\n".join(long)}
+    _session, (_app, pruned, long_again, app_again) = play(
+        files, READ, read_long, overflow, no_summary, read_long, READ
+    )
+    assert long[200] not in pruned
+    assert all(line in long_again for line in long)
+    assert "[1-120 unchanged]" in app_again
+
+
+def test_a_result_with_an_image_is_left_alone_each_time(play, web, control, tmp_path):
+    (web.sandbox.workspace(tmp_path.name) / "dot.png").write_bytes(base64.b64decode(png()["data"]))
+    look = call("read_image", file_path="dot.png")
+    session, (first, _pause, second) = play({}, look, PAUSE, look)
+    sent = web.sandbox.model.of(session)[-1].messages
+    assert str(sent).count("'type': 'image'") == 2
+    assert first == second
+    assert Ledger(control.db).latest(1, session=session, tool="read_image") == []
 
 
 def test_exit_status_and_failures_survive_each_runner_and_its_rerun(play):
@@ -181,6 +206,34 @@ def test_tools_that_are_added_later_are_booked_with_the_cache_that_was_lost(play
     (lost,) = eventually(lambda: Ledger(control.db).latest(9, session=session, technique="cache"))
     assert (lost.saved, lost.rebilled > 1_000) == (0, True)
     assert Ledger(control.db).declared(session) > before
+
+
+def test_a_new_persona_is_booked_as_the_prompt_that_was_sent_again(play, web, control):
+    session, _results = play({})
+    web.command(session, "/reasoning band spec")
+    play({}, session=session)
+    play({}, session=session)
+    (again,) = Ledger(control.db).latest(9, session=session, technique="notes", subject="persona")
+    assert again.after > 200
+
+
+def test_the_routers_wider_tools_and_new_persona_are_booked_as_lost_cache(play, web, control):
+    def forget(_request):
+        web.sandbox.model._cached.clear()
+
+    def causes():
+        lost = Ledger(control.db).latest(9, session=session, technique="cache")
+        return [entry.subject for entry in lost]
+
+    control.config.set("reasoning.preset", "standard")
+    session = web.create()
+    web.command(session, "/tier strong")
+    play({}, call("read", file_path="none"), forget, session=session)
+    (tools,) = eventually(causes)
+    assert "persona" not in tools
+    web.command(session, "/reasoning band spec")
+    play({}, forget, session=session)
+    eventually(lambda: causes() == ["persona", tools])
 
 
 def test_a_result_that_dsh_spills_is_measured_from_what_it_would_have_sent(play, control):

@@ -4,8 +4,10 @@ import json
 from pathlib import Path
 
 import pytest
+from msgspec.structs import astuple
 
 from dshsuite.control.savings import prices_of, savings_report
+from dshsuite.features.savings import ledger
 from dshsuite.features.savings.account import Account
 from dshsuite.features.savings.keeper import LiveKeeper
 from dshsuite.features.savings.ledger import Ledger
@@ -80,6 +82,30 @@ def test_money_is_a_miss_once_then_hits_until_compaction_and_net_may_be_negative
     assert report.by_kind["trim"].money == pytest.approx(cost(input=1_000, cache_read=3_000))
     assert report.by_technique["schema"].money == pytest.approx(-cost(input=2_000, cache_read=20_000))
     assert report.by_technique["cache"].money == pytest.approx(cost(cache_read=5_000) - cost(input=5_000))
+
+
+def test_old_entries_are_merged_and_no_total_changes(control, monkeypatch):
+    monkeypatch.setattr(ledger, "KEPT_ENTRIES", 10)
+    monkeypatch.setattr(ledger, "MERGED_AT_ONCE", 140)
+    book = Ledger(control.db)
+    for number in range(150):
+        account = Account(book, f"session{number % 7}", lambda at=NOW + number * 1_800: at)
+        account.route = ROUTE
+        account.book("rule", tool="bash", rule="top", before=900 + number, after=50, dry=number % 9 == 0)
+        account.requests += 3
+        account.flush()
+    before, record = savings_report(control), book.record_of("top")
+    for _twice in range(2):
+        book.merge_oldest(prices_of(control).rates)
+    after = savings_report(control)
+    assert len(book.latest(999)) == 10
+    assert control.db.value("SELECT COUNT(*) FROM ledger_merged") < 20
+    assert book.record_of("top") == record
+    for old, new in zip(
+        *([each.net, each.dry_run, *each.by_day.values()] for each in (before, after)), strict=True
+    ):
+        assert astuple(new) == pytest.approx(astuple(old))
+    assert after.running_net(5)[-1] == before.net.tokens
 
 
 def test_an_unknown_price_is_not_zero(control, cli):

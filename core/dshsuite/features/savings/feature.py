@@ -1,14 +1,16 @@
 """Wires savings into DSH."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import msgspec
 
+from dshsuite.config.ui import UiSettings
 from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.declarations import on
 from dshsuite.contracts.feature import Feature, Services
-from dshsuite.contracts.hooks import AgentStopped, TurnEnded, WantsOriginals
+from dshsuite.contracts.hooks import AgentStopped, Tidy, TurnEnded, WantsOriginals
 from dshsuite.contracts.step import Step
 from dshsuite.features.savings.account import Account
 from dshsuite.features.savings.carry.feature import NOTE_LABEL, CarryOver
@@ -24,6 +26,8 @@ from dshsuite.features.savings.shaping.shown import MAX_LINES
 from dshsuite.features.savings.techniques import Technique
 from dshsuite.features.savings.tokens import estimate
 from dshsuite.i18n import phrase
+from dshsuite.pricing.prices import Prices
+from dshsuite.pricing.settings import PriceSettings
 from dshsuite.text import one_line
 
 JOURNAL_FROM_TOKENS = 200
@@ -66,6 +70,13 @@ class Savings(Feature):
     async def stop(self, agent: Agent, _hook: AgentStopped) -> None:
         if memory := self._memories.pop(agent.id, None):
             memory.account.flush()
+
+    @on(Tidy)
+    async def merge_old_entries(self, _hook: Tidy) -> None:
+        config = self.services.config
+        prices = Prices(config.section(PriceSettings), config.section(UiSettings).currency)
+        with self._ledger.db.if_possible():
+            self._ledger.merge_oldest(partial(prices.rates, prompt=1))
 
     @on(ShapeResult)
     async def shape(self, agent: Agent, hook: ShapeResult) -> str | None:
@@ -119,7 +130,7 @@ class Savings(Feature):
     @on(CacheMissed)
     async def book_cache_loss(self, agent: Agent, hook: CacheMissed) -> None:
         # A reasoning preset reveals DSH's own tools, so only those of MCP servers are surely not our doing.
-        if (ours := [name for name in hook.added if not name.startswith("mcp__")]) and self._is_on(agent):
+        if (ours := [name for name in hook.causes if not name.startswith("mcp__")]) and self._is_on(agent):
             self._memory(agent).account.book("cache", subject=one_line(", ".join(ours)), rebilled=hook.tokens)
 
     @on(NoteSent)

@@ -1,8 +1,10 @@
 """What was saved and what was spent, against what DSH would have sent."""
 
 import json
-from collections.abc import Collection, Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Hashable, Iterator
+from datetime import date
+from operator import add
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import astuple
@@ -13,6 +15,7 @@ from dshsuite.store.database import Schema, Tables
 PRICE_PERIOD = 900
 """Entries within so many seconds are priced together. Tariffs and days change on such boundaries."""
 TIMELINE_POINTS = 240
+KEPT_ENTRIES, MERGED_AT_ONCE = 50_000, 5_000
 OF_RESULTS = ("trim", "dedupe", "rules", "reread")
 
 
@@ -51,6 +54,7 @@ class Sum(NamedTuple):
 
     at: float
     session: str
+    """Empty for entries that were merged."""
     technique: str
     tool: str
     dry: bool
@@ -91,7 +95,18 @@ class Ledger(Tables):
             );
             CREATE TABLE ledger_results (
                 session TEXT, period INTEGER, tokens INTEGER NOT NULL, PRIMARY KEY (session, period)
-            ) WITHOUT ROWID
+            ) WITHOUT ROWID;
+            CREATE TABLE ledger_merged (
+                at REAL, technique TEXT, tool TEXT, dry INTEGER, provider TEXT, model TEXT, rule TEXT,
+                entries INTEGER, tokens INTEGER, carried INTEGER, output INTEGER, rebilled INTEGER
+            );
+            CREATE VIEW ledger_lines AS
+                SELECT id, session, at, technique, tool, dry, provider, model, rule, 1 AS entries,
+                    before - after AS tokens,
+                    (before - after) * MAX(0, COALESCE(until, requests, 0) - since - 1) AS carried,
+                    output, rebilled
+                FROM ledger LEFT JOIN ledger_sessions USING (session)
+                UNION ALL SELECT NULL, '', * FROM ledger_merged
             """,
         ),
     )
@@ -130,6 +145,26 @@ class Ledger(Tables):
         query = "UPDATE ledger SET until = ? WHERE session = ? AND until IS NULL AND technique != 'schema'"
         self.db.execute(query, requests, session)
 
+    def merge_oldest(self, rates: Callable[[str, str, float], Hashable]) -> None:
+        """Beyond `KEPT_ENTRIES`, add up those of one day that are alike and have the same `rates`."""
+        with self.db.transaction():
+            oldest, newest = self.db.execute("SELECT MIN(id), MAX(id) FROM ledger").fetchone()
+            if not oldest or newest - (end := oldest + MERGED_AT_ONCE) + 1 < KEPT_ENTRIES:
+                return
+            merged: dict[Hashable, list[Any]] = {}
+            query = (
+                "SELECT at, technique, tool, dry, provider, model, rule,"
+                " entries, tokens, carried, output, rebilled FROM ledger_lines WHERE id < ?"
+            )
+            for row in self.db.execute(query, end).fetchall():
+                at, _technique, _tool, _dry, provider, model, _rule = row[:7]
+                key = (date.fromtimestamp(at), rates(provider, model, at), *row[1:7])
+                total = merged.setdefault(key, [*row[:7], 0, 0, 0, 0, 0])
+                total[7:] = map(add, total[7:], row[7:])
+            for total in merged.values():
+                self.db.execute(f"INSERT INTO ledger_merged VALUES ({', '.join('?' * len(total))})", *total)
+            self.db.execute("DELETE FROM ledger WHERE id < ?", end)
+
     def requests(self, session: str) -> int:
         return self.db.value("SELECT requests FROM ledger_sessions WHERE session = ?", session) or 0
 
@@ -153,26 +188,26 @@ class Ledger(Tables):
 
     def record_of(self, rule: str) -> RuleRecord:
         query = (
-            "SELECT TOTAL(technique = 'rule'), TOTAL(technique = 'reread'), TOTAL(before - after)"
-            " FROM ledger WHERE rule = ?"
+            "SELECT TOTAL(entries * (technique = 'rule')), TOTAL(entries * (technique = 'reread')),"
+            " TOTAL(tokens) FROM ledger_lines WHERE rule = ?"
         )
         return RuleRecord(*map(int, self.db.execute(query, rule).fetchone()))
 
     def sums(self, since: float = 0) -> Iterator[Sum]:
         query = f"""
-            SELECT MIN(at), session, technique, tool, dry, provider, model, COUNT(*), SUM(before - after),
-                SUM((before - after) * MAX(0, COALESCE(until, requests, 0) - since - 1)),
-                SUM(output), SUM(rebilled)
-            FROM ledger LEFT JOIN ledger_sessions USING (session) WHERE at >= ?
+            SELECT MIN(at), session, technique, tool, dry, provider, model,
+                SUM(entries), SUM(tokens), SUM(carried), SUM(output), SUM(rebilled)
+            FROM ledger_lines WHERE at >= ?
             GROUP BY CAST(at / {PRICE_PERIOD} AS INTEGER), session, technique, tool, dry, provider, model
         """
         return map(Sum._make, self.db.execute(query, since))
 
     def timeline(self, since: float = 0) -> list[tuple[float, int]]:
         """Net tokens by time, in at most `TIMELINE_POINTS` steps."""
-        first, last = self.db.execute("SELECT MIN(at), MAX(at) FROM ledger WHERE at >= ?", since).fetchone()
+        span = "SELECT MIN(at), MAX(at) FROM ledger_lines WHERE at >= ?"
+        first, last = self.db.execute(span, since).fetchone()
         query = (
-            "SELECT MIN(at), SUM(before - after) FROM ledger WHERE at >= ?1 AND NOT dry"
+            "SELECT MIN(at), SUM(tokens) FROM ledger_lines WHERE at >= ?1 AND NOT dry"
             " GROUP BY CAST((at - ?1) / ?2 AS INTEGER) ORDER BY 1"
         )
         return (

@@ -33,9 +33,9 @@ class ToolsSent(Hook[None], frozen=True):
 
 
 class CacheMissed(Hook[None], frozen=True):
-    """The first request after tools were added did not find this much of the last one in the cache."""
+    """With new tools or a new persona, a request did not find this much of the last one in the cache."""
 
-    added: tuple[str, ...]
+    causes: tuple[str, ...]
     tokens: int
 
 

@@ -67,14 +67,9 @@ def report_of(ledger: Ledger, prices: Prices, since: float = 0) -> Report:
             dry_run.add(part, money)
             continue
         day = date.fromtimestamp(part.at).isoformat()
-        lines = [
-            net,
-            by_kind[KIND_OF[part.technique]],
-            techniques[part.technique],
-            sessions[part.session],
-            days[day],
-        ]
-        for line in (*lines, tools[part.tool]) if part.tool else lines:
+        lines = [net, by_kind[KIND_OF[part.technique]], techniques[part.technique], days[day]]
+        lines += [group[name] for group, name in ((tools, part.tool), (sessions, part.session)) if name]
+        for line in lines:
             line.add(part, money)
         unpriced += abs(part.tokens) if money is None else 0
     returned = sum(ledger.result_tokens(since).values())
