@@ -70,6 +70,8 @@ def test_json_is_the_same_in_either_language(cli, command):
         ("usage --since 2026-13-01", 2, "2026-13-01 is not a valid value for --since."),
         ("usage --by week", 2, "week is not one of day, model, project, session."),
         ("graded audit a --back 0", 2, "--back: should be from 1 to"),
+        ("usage --by day --by model", 2, "--by is given twice."),
+        ("--json sessions", 2, "Name a command before --json."),
         ("tier", 2, "MODE needs a value."),
         ("status --home --json", 2, "--home"),
         ("measure missing.jsonl", 1, "missing.jsonl does not exist."),

@@ -21,7 +21,7 @@ def commands() -> dict[str, tuple[str, str]]:
         "tier": ("tier:tier", _("Set the routing mode of a session, or the default.")),
         "usage": ("usage:usage", _("Report tokens and cost, for all time unless limited.")),
         "guard": ("guard:guard", _("Say whether the guard would stop a command, without running it.")),
-        "savings": ("savings:app", _("Report what shorter tool results saved, or would have.")),
+        "savings": ("savings:app", _("Report what shorter tool results saved, net of overhead.")),
         "graded": ("graded:app", _("Audit or export a graded run.")),
         "measure": ("graded:measure", _("Count the tool calls in a session log.")),
         "reasoning": ("reasoning:app", _("Try the reasoning-mode classifier.")),

@@ -75,16 +75,31 @@ def measure(
     if json:
         print_json(figures)
         return
-    totals = [(name, str(count)) for name, count in figures.items() if type(count) is int]
+    labels = {
+        "events": _("events"),
+        "badLines": _("unreadable lines"),
+        "tools": _("tool calls"),
+        "nested": _("nested calls"),
+        "readImages": _("image reads"),
+        "marks": _("accepted marks"),
+        "markL2": _("marks of items"),
+        "markL1": _("marks of groups"),
+        "refusedMarks": _("refused marks"),
+        "badArguments": _("marks with bad arguments"),
+        "redteam": _("red-team verdicts"),
+    }
+    totals = [(label, str(figures[key])) for key, label in labels.items()]
     print_table((_("figure"), _("count")), totals, right={1})
     say("")
     print_table(
         (_("tool"), _("calls")), [(n, str(c)) for n, c in figures["toolBreakdown"].items()], right={1}
     )
     say("")
-    items = [{"name": _("item {number}", number=n)} | item for n, item in enumerate(figures["items"], 1)]
+    names = [_("first third"), _("middle third"), _("last third")]
+    names += [_("item {number}", number=number) for number in range(1, len(figures["items"]) + 1)]
     spans = [
-        (span["name"], str(span["tools"]), str(span["readImages"])) for span in figures["segments"] + items
+        (name, str(span["tools"]), str(span["readImages"]))
+        for name, span in zip(names, figures["segments"] + figures["items"], strict=True)
     ]
     print_table((_("span"), _("calls"), _("image reads")), spans, right={1, 2})
     if figures["fallingEffort"]:

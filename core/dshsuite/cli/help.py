@@ -56,6 +56,8 @@ def _problem(error: exceptions.CycloptsError) -> str:
     argument, unused = error.argument, error.unused_tokens or [""]
     name = argument.name if argument else ""
     match error:
+        case exceptions.UnknownCommandError() if unused[0].startswith("-"):
+            return _("Name a command before {option}.", option=unused[0])
         case exceptions.UnknownCommandError():
             return _hinted(_("{name} is not a command.", name=unused[0]), unused[0], error.app or ())
         case exceptions.UnknownOptionError(token=token, argument_collection=known):
@@ -65,8 +67,8 @@ def _problem(error: exceptions.CycloptsError) -> str:
             return _hinted(_("{text} was not expected.", text=" ".join(unused)), unused[0], error.app or ())
         case exceptions.MissingArgumentError():
             return _("{name} needs a value.", name=name)
-        case exceptions.RepeatArgumentError():
-            return _("{name} is given twice.", name=name)
+        case exceptions.RepeatArgumentError(token=token):
+            return _("{name} is given twice.", name=token.keyword)
         case exceptions.ValidationError(exception_message=reason):
             return _("{place}: {reason}", place=name, reason=reason)
         case exceptions.CoercionError(token=token) if argument and token:

@@ -28,7 +28,7 @@ from dshsuite.features.savings.techniques import technique_label
 from dshsuite.i18n import _, ngettext
 from dshsuite.pricing.money import format_money
 
-app = App(name="savings", help=_("Report what shorter tool results saved, net of what dshsuite adds."))
+app = App(name="savings", help=_("Report what shorter tool results saved, net of overhead."))
 rules = App(name="rules", help=_("List, try out and import your rules."))
 app.command(rules)
 
