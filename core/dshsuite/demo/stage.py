@@ -22,7 +22,7 @@ REMEMBERED_REQUESTS = 50
 HEADLINER = "everyday"
 """The story that is opened last, so that the panel's cursor starts on a session that keeps working."""
 PRICES = [
-    {"provider": "backup", "input": 0.3, "cache_read": 0.03, "output": 1.2},
+    {"provider": "backup", "input": 0.1, "cache_read": 0.01, "output": 0.4},
     {"model": "deepseek-flash-preview", "input": 0.15, "cache_read": 0.003, "output": 0.6},
 ]
 """Made up, like the models that they are for."""

@@ -78,6 +78,7 @@ class SessionsScreen(SteeringScreen):
                 filter=wanted,
             )
         set_title(self.table, title)
+        self.details.display = bool(everything)
         self.table.show(shown, self._empty_text())
         self.show_selected()
 

@@ -24,5 +24,5 @@ class Notice(Text):
 
 def _line(finding: "Finding") -> Content:
     mark = ("✕ ", "b $text-error") if finding.level == "error" else ("! ", "b $text-warning")
-    remedy = _("Press I to install it.") if finding.check == "adapter" else finding.remedy
+    remedy = _("Press I to install.") if finding.check == "adapter" else finding.remedy
     return Content.assemble(mark, one_line(finding.text, 400), " ", (remedy, MUTED))

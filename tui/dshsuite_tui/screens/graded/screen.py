@@ -81,6 +81,7 @@ class GradedScreen(SuiteScreen):
 
     def on_mount(self) -> None:
         set_title(self.query_one("#audit"), _("Audit"))
+        set_title(self.plan, _("Plan"))
 
     def reload(self) -> None:
         self._choose_session()
