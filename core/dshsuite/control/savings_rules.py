@@ -13,6 +13,7 @@ from dshsuite.errors import Refusal
 from dshsuite.features.savings.originals import folder_of, new_name
 from dshsuite.features.savings.rules import apply
 from dshsuite.features.savings.rules.model import Rule
+from dshsuite.features.savings.rules.patterns import TooSlow
 from dshsuite.features.savings.shaping.reduction import MAX_CHARS, Reducer
 from dshsuite.features.savings.shaping.result import Result
 from dshsuite.features.savings.tokens import estimate
@@ -49,7 +50,7 @@ def preview(
             if not apply.matches(rule, result):
                 raise apply.Inapplicable(_("it is for other calls"))
             reduction = reducer.of_rule(rule, workspace)
-        except apply.Inapplicable as reason:
+        except (apply.Inapplicable, TooSlow) as reason:
             trials.append(Trial(rule.id, str(reason)))
         else:
             return [*trials, Trial(rule.id, None, reduction.text, reduction.before, reduction.after)]
@@ -61,7 +62,7 @@ def import_rules(control: Control, file: Path, scope: Scope) -> tuple[list[str],
     control.require_writable()
     try:
         graph = json.loads(_text_of(file))
-    except json.JSONDecodeError as error:
+    except (ValueError, RecursionError) as error:
         raise Refusal(_("{path} is not JSON: {error}", path=file, error=error)) from None
     nodes = graph.get("nodes") if isinstance(graph, dict) else graph
     if not isinstance(nodes, list):

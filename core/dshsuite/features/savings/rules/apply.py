@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from dshsuite.features.savings.rules.model import Action, ArgumentTest, Condition, Rule
+from dshsuite.features.savings.rules.patterns import searcher
 from dshsuite.features.savings.shaping.result import Result
 from dshsuite.features.savings.texts import for_model
 from dshsuite.i18n import _
@@ -16,7 +17,6 @@ MAX_DIGEST_CHARS = 4_000
 MAX_FILE_BYTES = 8_000_000
 MAX_LINE_CHARS = 200
 _PLACEHOLDER = re.compile(r"\$\{(?:cwd|args\.(\w+))\}")
-_FLAGS = {"i": re.IGNORECASE, "m": re.MULTILINE, "s": re.DOTALL}
 
 
 class Inapplicable(Exception):
@@ -25,7 +25,7 @@ class Inapplicable(Exception):
 
 def matches(rule: Rule, result: Result) -> bool:
     arguments = result.arguments
-    return bool(re.fullmatch(rule.match.tool, result.tool)) and all(
+    return searcher(rule.match.tool, whole=True)(result.tool) and all(
         name in arguments and _passes(test, _as_text(arguments[name]))
         for name, test in rule.match.args.items()
     )
@@ -60,7 +60,7 @@ class _Subject:
         return (
             condition.exit_code in (None, self.result.exit_code)
             and len(text) >= (condition.min_chars or 0)
-            and (condition.regex is None or bool(_compiled(condition.regex, condition.flags).search(text)))
+            and (condition.regex is None or searcher(condition.regex, condition.flags)(text))
             and (condition.file_exists is None or self._exists(condition.file_exists))
             and (condition.json_path is None or self._holds_value(condition.json_path, condition))
         )
@@ -144,7 +144,7 @@ def _sample(data: Any, action: Action) -> dict[str, Any]:
 
 
 def _grep(lines: list[str], action: Action) -> str:
-    search = _compiled(action.pattern, action.flags).search
+    search = searcher(action.pattern, action.flags)
     found = [f"{at}: {line.strip()[:MAX_LINE_CHARS]}" for at, line in enumerate(lines, 1) if search(line)]
     if not found:
         raise Inapplicable(_("no line matches {pattern}", pattern=action.pattern))
@@ -156,11 +156,7 @@ def _grep(lines: list[str], action: Action) -> str:
 def _passes(test: ArgumentTest, value: str) -> bool:
     if not isinstance(test, dict):
         return _as_text(test) == value
-    return all(re.search(want, value) if how == "$re" else want in value for how, want in test.items())
-
-
-def _compiled(pattern: str, flags: str) -> re.Pattern[str]:
-    return re.compile(pattern, sum(_FLAGS.get(letter, 0) for letter in set(flags)))
+    return all(searcher(want)(value) if how == "$re" else want in value for how, want in test.items())
 
 
 def _as_text(value: object) -> str:

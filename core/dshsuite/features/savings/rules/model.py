@@ -7,17 +7,9 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, Field, NonNegativeInt, PositiveInt, StringConstraints, model_validator
 
 from dshsuite.config.section import Section
+from dshsuite.features.savings.rules.patterns import checked
 
-
-def _compiles(pattern: str) -> str:
-    try:
-        re.compile(pattern)
-    except re.error as error:
-        raise ValueError(f"not a regular expression: {error}") from None
-    return pattern
-
-
-Pattern = Annotated[str, AfterValidator(_compiles)]
+Pattern = Annotated[str, AfterValidator(checked)]
 Flags = Annotated[str, StringConstraints(pattern="^[gimsu]*$")]
 Scalar = str | int | float | bool
 ArgumentTest = Scalar | dict[Literal["$re"], Pattern] | dict[Literal["$has"], str]

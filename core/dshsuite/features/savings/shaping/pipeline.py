@@ -8,6 +8,7 @@ from typing import Protocol
 
 from dshsuite.features.savings.rules import apply
 from dshsuite.features.savings.rules.model import Rule
+from dshsuite.features.savings.rules.patterns import TooSlow
 from dshsuite.features.savings.settings import SavingsSettings
 from dshsuite.features.savings.shaping import paths
 from dshsuite.features.savings.shaping.outputs import Output
@@ -143,8 +144,9 @@ class Pipeline:
 
     def _by_rule(self, reducer: Reducer) -> Reduction | None:
         result = reducer.result
-        for rule in () if result.is_ranged else reducer.settings.rules:
-            if apply.matches(rule, result) and not self._keeper.is_suspended(rule):
-                with suppress(apply.Inapplicable):
-                    return reducer.of_rule(rule, self._workspace)
+        with suppress(TooSlow):  # The rules after it might be as slow.
+            for rule in () if result.is_ranged else reducer.settings.rules:
+                if apply.matches(rule, result) and not self._keeper.is_suspended(rule):
+                    with suppress(apply.Inapplicable):
+                        return reducer.of_rule(rule, self._workspace)
         return None
