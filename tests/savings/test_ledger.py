@@ -89,10 +89,11 @@ def test_old_entries_are_merged_and_no_total_changes(control, monkeypatch):
     monkeypatch.setattr(ledger, "MERGED_AT_ONCE", 140)
     book = Ledger(control.db)
     for number in range(150):
-        account = Account(book, f"session{number % 7}", lambda at=NOW + number * 1_800: at)
+        account = Account(book, f"session{number // 7}", lambda at=NOW + number * 1_800: at)
         account.route = ROUTE
         account.book("rule", tool="bash", rule="top", before=900 + number, after=50, dry=number % 9 == 0)
         account.requests += 3
+        account.result_tokens += 1_000
         account.flush()
     before, record = savings_report(control), book.record_of("top")
     for _twice in range(2):
@@ -100,7 +101,8 @@ def test_old_entries_are_merged_and_no_total_changes(control, monkeypatch):
     after = savings_report(control)
     assert len(book.latest(999)) == 10
     assert control.db.value("SELECT COUNT(*) FROM ledger_merged") < 20
-    assert book.record_of("top") == record
+    assert control.db.value("SELECT COUNT(*) FROM ledger_results") < 20
+    assert (book.record_of("top"), after.result_tokens) == (record, 150_000)
     for old, new in zip(
         *([each.net, each.dry_run, *each.by_day.values()] for each in (before, after)), strict=True
     ):
@@ -121,6 +123,17 @@ def test_originals_keep_to_their_limit_and_those_of_open_sessions_stay(control):
     assert (held.exists(), old.exists(), newer.exists()) == (True, False, True)
     assert shape(control, session="open", originals_mb=0.05) is None
     assert Originals(control.db, control.home).size <= 50_000
+
+
+def test_tidying_removes_only_old_files_with_no_row_and_counts_again(control):
+    kept, originals = shape(control).original, Originals(control.db, control.home)
+    size, stray = originals.size, originals.folder / "000000001.txt"
+    stray.touch()
+    control.db.execute("DELETE FROM originals_size")
+    originals.tidy(stray.stat().st_mtime + 60)
+    assert (stray.exists(), originals.size) == (True, size)
+    originals.tidy(stray.stat().st_mtime + 8 * 86_400)
+    assert (stray.exists(), kept.exists()) == (False, True)
 
 
 def test_a_disk_that_takes_no_file_means_no_reduction(control):

@@ -46,5 +46,6 @@ class Account:
 
     def flush(self) -> None:
         if self.result_tokens or self.requests != self._written_requests:
-            self.ledger.advance(self.session, self.requests, self._clock(), self.result_tokens)
-            self.result_tokens, self._written_requests = 0, self.requests
+            with self.ledger.db.if_possible():
+                self.ledger.advance(self.session, self.requests, self._clock(), self.result_tokens)
+                self.result_tokens, self._written_requests = 0, self.requests

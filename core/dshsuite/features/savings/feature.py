@@ -72,11 +72,12 @@ class Savings(Feature):
             memory.account.flush()
 
     @on(Tidy)
-    async def merge_old_entries(self, _hook: Tidy) -> None:
+    async def tidy(self, _hook: Tidy) -> None:
         config = self.services.config
         prices = Prices(config.section(PriceSettings), config.section(UiSettings).currency)
         with self._ledger.db.if_possible():
             self._ledger.merge_oldest(partial(prices.rates, prompt=1))
+            self._originals.tidy(self.services.clock())
 
     @on(ShapeResult)
     async def shape(self, agent: Agent, hook: ShapeResult) -> str | None:

@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from dshsuite.features.savings.techniques import KIND_OF
-from dshsuite.store.database import Schema, Tables
+from dshsuite.store.database import MAX_SESSIONS, Schema, Tables
 
 PRICE_PERIOD = 900
 """Entries within so many seconds are priced together. Tariffs and days change on such boundaries."""
@@ -109,6 +109,7 @@ class Ledger(Tables):
                 UNION ALL SELECT NULL, '', * FROM ledger_merged
             """,
         ),
+        limits={"ledger_sessions": MAX_SESSIONS},
     )
 
     def book(self, entry: Entry) -> int:
@@ -164,6 +165,18 @@ class Ledger(Tables):
             for total in merged.values():
                 self.db.execute(f"INSERT INTO ledger_merged VALUES ({', '.join('?' * len(total))})", *total)
             self.db.execute("DELETE FROM ledger WHERE id < ?", end)
+            self._merge_results(self.db.value("SELECT at FROM ledger ORDER BY id LIMIT 1") // PRICE_PERIOD)
+
+    def _merge_results(self, period: float) -> None:
+        """Add up, by day, what tools returned in the sessions that ended before `period`."""
+        ended = "SELECT session FROM ledger_results WHERE session != '' GROUP BY 1 HAVING MAX(period) < ?"
+        self.db.execute(
+            f"INSERT INTO ledger_results SELECT '', period - period % {86_400 // PRICE_PERIOD}, SUM(tokens)"
+            f" FROM ledger_results WHERE session IN ({ended}) GROUP BY 2"
+            " ON CONFLICT DO UPDATE SET tokens = tokens + excluded.tokens",
+            period,
+        )
+        self.db.execute(f"DELETE FROM ledger_results WHERE session IN ({ended})", period)
 
     def requests(self, session: str) -> int:
         return self.db.value("SELECT requests FROM ledger_sessions WHERE session = ?", session) or 0

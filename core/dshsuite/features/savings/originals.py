@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from contextlib import suppress
 from pathlib import Path
 
 from dshsuite.home import Home
@@ -13,6 +14,7 @@ READ_LINE_LIMIT = 2_000
 WRAP = "⤶\n"
 _WRAP_AT = re.compile(rf".{{{READ_LINE_LIMIT // 2 - 1}}}(?=.)")
 _HEADROOM = 0.9
+STRAY_SECONDS = 7 * 86_400
 
 
 def folder_of(home: Home) -> Path:
@@ -49,7 +51,7 @@ class Originals(Tables):
 
     @property
     def size(self) -> int:
-        return int(self.db.value("SELECT total FROM originals_size"))
+        return int(self.db.value("SELECT total FROM originals_size") or 0)
 
     def make_room(self, size: int, limit: float) -> bool:
         """Remove the oldest originals, except files that an open session points at."""
@@ -71,6 +73,17 @@ class Originals(Tables):
                 self.db.execute("UPDATE originals_size SET total = total - ?", freed)
                 total -= freed
         return total + size <= limit
+
+    def tidy(self, now: float) -> None:
+        """After a loss of the database, files have no row. A session may point at one for some days yet."""
+        with self.db.transaction():
+            self.db.execute("DELETE FROM originals_size")
+            self.db.execute("INSERT INTO originals_size SELECT TOTAL(size) FROM originals")
+        known = {file for (file,) in self.db.execute("SELECT file FROM originals WHERE file IS NOT NULL")}
+        for file in self.folder.glob("[0-9]" * 9 + ".txt"):
+            with suppress(FileNotFoundError):
+                if file.name not in known and now - file.stat().st_mtime > STRAY_SECONDS:
+                    file.unlink()
 
     def write(self, file: Path, text: str) -> None:
         self.folder.mkdir(mode=0o700, exist_ok=True)

@@ -99,7 +99,8 @@ class CarryOver(Feature):
 
     def _save(self, state: State) -> None:
         state.at = self.services.clock()
-        self._stored.save(state)
+        with self._stored.db.if_possible():
+            self._stored.save(state)
 
     def _hand_on(self, state: State, texts: list[str], settings: SavingsSettings) -> str | None:
         carry, now = settings.carry, self.services.clock()

@@ -3,7 +3,7 @@
 import msgspec
 from msgspec import Struct, field
 
-from dshsuite.store.database import Database, Schema, Tables
+from dshsuite.store.database import MAX_SESSIONS, Database, Schema, Tables
 from dshsuite.store.live import LiveSessions
 
 KEPT_PER_WORKSPACE = 20
@@ -39,6 +39,7 @@ class CarriedStates(Tables):
             CREATE TABLE handed_on (workspace TEXT PRIMARY KEY, checksum INTEGER, at REAL)
             """,
         ),
+        limits={"carried": MAX_SESSIONS, "handed_on": MAX_SESSIONS},
     )
 
     def __init__(self, db: Database) -> None:
