@@ -121,7 +121,7 @@ def test_asking_for_a_folded_range_gives_it():
 
 def test_only_max_thins_numbers_and_that_has_its_own_switch():
     thinned = Agent(level="max").reads(source())
-    assert list(numbered(thinned)) == [1, 20, 40, 60, 80, 100, 120]
+    assert list(numbered(thinned)) == [1, 50, 100, 120]
     assert all(line in thinned for line in source())
     assert len(numbered(Agent(level="max", thin_numbers=False).reads(source()))) == 120
 

@@ -16,7 +16,7 @@ REPEATED_FAILURE_LINES = 30
 NOISE_LINES_OF_UNKNOWN_PROGRAM = 12
 """A few ticks in the output of a script may be its whole message."""
 CUT_ABOVE_CHARS = {"log": 2_000, "output": 3_500}
-VIEW_CUT_ABOVE_CHARS, VIEW_HEAD_CHARS, VIEW_TAIL_CHARS = 3_000, 1_600, 500
+VIEW_CUT_ABOVE_CHARS, VIEW_HEAD_CHARS, VIEW_TAIL_CHARS = 3_000, 1_200, 400
 
 _STATUS = re.compile(
     r"\[(?:stderr\]|exit code|Command finished|timed out|killed|stopped|sandbox|still running|status)"

@@ -23,7 +23,7 @@ MIN_FOREIGN_FOLD_CHARS = 160
 CLOSE_LOOK_LINES = 30
 """A read this short of lines that have changed is a close look, and is shown in one piece."""
 LOOKALIKE_LINES, DRIFT_LINES = 30, 60
-NUMBER_EVERY = 20
+NUMBER_EVERY = 50
 
 
 class Reading:
