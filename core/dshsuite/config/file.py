@@ -2,6 +2,7 @@
 
 import time
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Generic
 
@@ -16,13 +17,19 @@ SAVE_GLANCES, SAVE_PAUSE = 10, 0.01
 """An editor empties a file, or moves it away, a moment before it writes the new text."""
 
 
+@cache
+def _nothing(model: type[SectionT]) -> Layers[SectionT]:
+    """Most sessions have no file, and share this."""
+    return Layers(model.model_validate({}))
+
+
 class SettingsFile(Generic[SectionT]):
     def __init__(self, model: type[SectionT], path: Path, last_good: LastGood, *, of_session: bool) -> None:
         self.model = model
         self.path = path
         self.problem: str | None = None
         """Why the file is not in force, as of the last `refresh`."""
-        self.layers: Layers[SectionT] = Layers(model.model_validate({}))
+        self.layers: Layers[SectionT] = _nothing(model)
         self._last_good = last_good
         self._of_session = of_session
         self._signature: str | None = None
@@ -50,6 +57,8 @@ class SettingsFile(Generic[SectionT]):
         return ""
 
     def parse(self, text: str) -> Layers[SectionT]:
+        if not text:
+            return _nothing(self.model)
         return parse(self.model, self.path, text, of_session=self._of_session)
 
     def _last_good_text(self) -> str:

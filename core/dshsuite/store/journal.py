@@ -55,7 +55,7 @@ class Journal(Tables):
             )
             if entry % PRUNE_EVERY == 0:
                 self.db.execute("DELETE FROM journal WHERE id <= ?", entry - MAX_ENTRIES)
-        return entry
+        return int(entry)
 
     def repeat(self, entry: int) -> bool:
         """Count that an entry happened again. False if it has been pruned."""
