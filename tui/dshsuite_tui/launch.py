@@ -17,11 +17,14 @@ from dshsuite.i18n import _, use_language
 
 
 def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog="dshsuite-tui", description=_("Watch and steer DeepSeek Harness."))
-    place = parser.add_mutually_exclusive_group()
+    about = _("Watch and steer DeepSeek Harness.")
+    parser = argparse.ArgumentParser(prog="dshsuite-tui", description=about, add_help=False)
+    options = parser.add_argument_group(_("Options:").rstrip(":："))  # argparse's own words are English.
+    options.add_argument("-h", "--help", action="help", help=_("Show this help."))
+    place = options.add_mutually_exclusive_group()
     place.add_argument("--home", type=Path, help=_("DSH's home. Defaults to $DSH_HOME, then ~/.dsh."))
     place.add_argument("--demo", action="store_true", help=_("Run the real DSH against a scripted model."))
-    parser.add_argument("--readonly", action="store_true", help=_("Watch only."))
+    options.add_argument("--readonly", action="store_true", help=_("Watch only."))
     return parser.parse_args()
 
 
