@@ -1,6 +1,6 @@
 # The terminal's own colours and background.
 ansi: true
-primary: ansi_blue
+primary: ansi_bright_blue
 secondary: ansi_cyan
 accent: ansi_magenta
 success: ansi_green
