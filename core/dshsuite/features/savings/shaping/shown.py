@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-MAX_LINES = 120_000
+MAX_LINES = 60_000
 ENTRY_LINES = 20
 """What a passage or a view costs beyond its lines, counted in lines."""
 LINE_BYTES = 80
