@@ -26,9 +26,7 @@ async def test_a_theme_file_is_followed_and_a_broken_one_gives_one_notice(sandbo
     file.write_bytes(b'\xef\xbb\xbfPrimary: red\r\nbackground: "#000040"\r\n')
     async with open_panel(sandbox.home) as panel:
         assert style_of(panel, "Tiers").color.triplet.blue > 200
-        await type_keys(panel, ":mine")
-        await panel.shows("theme: mine")
-        await panel.press("enter")
+        await type_keys(panel, [*":theme: mine", "enter"])
         await panel.until(lambda: panel.app.screen.styles.background.r == 0)
         assert control.config.get("ui.theme") == "mine"
 
@@ -67,7 +65,9 @@ def test_every_glyph_of_ours_has_an_ascii_stand_in():
     ours.update(*(path.read_text("utf-8") for path in Path(__file__).parent.glob("snapshots/*-en.txt")))
     (drawn,) = AsciiFilter().apply([Segment("".join(ours))], None)
     assert [
-        each for each in drawn.text if not each.isascii() and unicodedata.east_asian_width(each) != "W"
+        each
+        for each in drawn.text
+        if not each.isascii() and unicodedata.east_asian_width(each) not in ("W", "F")
     ] == []
 
 

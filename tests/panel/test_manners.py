@@ -9,16 +9,18 @@ from tests.usage.support import LogWriter, used
 
 async def click(panel, text, times=1):
     await panel.shows(text)
+    await panel.pilot.pause()
     await panel.pilot.click(offset=place_of(panel, text), times=times)
 
 
 async def test_the_mouse_sorts_opens_and_goes_back(sandbox):
     for id, tokens in (("a", 9_000_000), ("b", 1_000_000), ("c", 5_000_000)):
         LogWriter(sandbox.home, id, at=time.time() + ord(id) - 200).run(used(tokens), text=f"Task {id}")
+    sandbox.install()
     async with open_panel(sandbox.home) as panel:
         table = panel.app.screen.table
         await click(panel, "cost")
-        assert [row.id for row in table.rows] == ["a", "c", "b"]
+        await panel.until(lambda: [row.id for row in table.rows] == ["a", "c", "b"])
         await type_keys(panel, "gy")
         assert panel.app.clipboard == "a"
 
@@ -44,7 +46,5 @@ async def test_a_read_only_panel_says_so_on_every_view(sandbox):
 
 async def test_the_palette_reaches_the_actions_of_other_panes(sandbox):
     async with open_panel(sandbox.home) as panel:
-        await type_keys(panel, "2]:add a fall")
-        await panel.until(lambda: "add a fallback" in panel.text and "go to" not in panel.text)
-        await panel.press("enter")
+        await type_keys(panel, [*"2]:add a fall", "enter"])
         await panel.shows("Which model takes over")

@@ -67,7 +67,18 @@ class TypeaheadApp(App[None]):
                 drained = None
                 while (path := self._focus_path()) != drained:
                     await self._drain(drained := path)
+                while self._would_choose_blindly():
+                    await asyncio.sleep(BURST_GAP)
         self.call_later(self._deliver_next)
+
+    def _would_choose_blindly(self) -> bool:
+        """Whether Enter is next, while a dialog such as the palette is still working out its list."""
+        following = self._held[0] if self._held else None
+        if not (isinstance(following, events.Key) and following.key == "enter" and self.screen_stack):
+            return False
+        return self.screen.is_modal and any(
+            worker.node is self.screen and not worker.is_finished for worker in self.workers
+        )
 
     def _focus_path(self) -> list[MessagePump]:
         return [*(self.focused or self.screen).ancestors_with_self] if self.screen_stack else []
