@@ -8,7 +8,7 @@ from dshsuite.errors import Refusal
 from dshsuite.i18n import phrase
 from dshsuite.store import journal
 from dshsuite.store.database import Database, Schema
-from dshsuite.store.recovery import open_sound, set_aside_copies
+from dshsuite.store.recovery import MendingDatabase, open_sound, set_aside_copies
 from dshsuite.store.requests import Requests
 
 FIRST = "CREATE TABLE notes (text); INSERT INTO notes VALUES ('kept')"
@@ -64,3 +64,17 @@ def test_a_damaged_file_is_set_aside_and_what_is_readable_is_kept(path, offset, 
     assert (len(journal.Journal(fresh).of_session("s", 999)) > 450) == survives
     assert db.revision() != before
     assert db.value("PRAGMA quick_check") == "ok"
+
+
+def test_a_reader_that_meets_damage_mends_it_and_gets_its_rows(path):
+    writer = journal.Journal(Database(path))
+    for _ in range(500):
+        writer.record("s", "route", phrase("x" * 200))
+    writer.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    reader = journal.Journal(MendingDatabase(path))
+    with path.open("r+b") as file:
+        file.seek(-4096 * 3, 2)
+        file.write(b"\xff" * 4096)
+
+    assert 450 < len(reader.since(0, 999)) < 500
+    assert len(set_aside_copies(path)) == 1

@@ -4,6 +4,7 @@ from typing import Annotated, Any, ClassVar, Literal, TypeVar, get_args, get_ori
 
 from pydantic import BaseModel, ConfigDict, model_validator
 
+from dshsuite.config.size import MAX_CHARACTERS
 from dshsuite.i18n import _
 
 
@@ -11,7 +12,12 @@ class Section(BaseModel):
     """A mapping in a settings file. A field's docstring is its help text."""
 
     model_config = ConfigDict(
-        extra="forbid", frozen=True, defer_build=True, use_attribute_docstrings=True, allow_inf_nan=False
+        extra="forbid",
+        frozen=True,
+        defer_build=True,
+        use_attribute_docstrings=True,
+        allow_inf_nan=False,
+        str_max_length=MAX_CHARACTERS,  # Any limit also refuses half an emoji, which cannot be sent.
     )
 
     whole: ClassVar[bool] = False

@@ -11,7 +11,7 @@ from dshsuite.errors import Refusal
 from dshsuite.home import Home
 from dshsuite.i18n import _
 from dshsuite.store.database import Database
-from dshsuite.store.recovery import open_sound
+from dshsuite.store.recovery import MendingDatabase, open_sound
 
 if TYPE_CHECKING:
     from dshsuite.config.layered import Config
@@ -38,7 +38,8 @@ class Control:
         path = self.home.state_file
         if self._can_write(self.home.suite) and not self.readonly:
             with suppress(OSError, sqlite3.Error):  # The disk is full, or on Windows the file is in use.
-                return open_sound(path, thorough=False)
+                open_sound(path, thorough=False)
+            return MendingDatabase(path)
         return Database(path if os.access(self.home.suite, os.W_OK) or path.exists() else None)
 
     @cached_property

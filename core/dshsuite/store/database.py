@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 from dshsuite.errors import Refusal
 from dshsuite.home.files import locked
@@ -64,6 +64,16 @@ def await_successor(path: Path) -> None:
             pass
 
 
+class Rows(Protocol):
+    """What we use of a cursor."""
+
+    @property
+    def rowcount(self) -> int: ...
+    def __iter__(self) -> Iterator[Any]: ...
+    def fetchall(self) -> list[Any]: ...
+    def fetchone(self) -> Any: ...
+
+
 class Database:
     """Safe to share between threads: each gets its own connection."""
 
@@ -90,7 +100,7 @@ class Database:
             self._inode = self._inode or self._inode_now()
         return self._local.connection  # type: ignore[no-any-return]
 
-    def execute(self, sql: str, *values: object) -> sqlite3.Cursor:
+    def execute(self, sql: str, *values: object) -> Rows:
         return self.connection.execute(sql, values)
 
     def value(self, sql: str, *values: object) -> Any:
@@ -100,12 +110,15 @@ class Database:
 
     def revision(self) -> int:
         """A number that changes when another connection commits. It also follows a replaced file."""
+        self.follow_replacement()
+        return int(self.value("PRAGMA data_version")) + (self._generation << 32)
+
+    def follow_replacement(self) -> None:
         if self.was_replaced():
             schemas = list(self._current.values())
             self._generation, self._inode, self._current = self._generation + 1, None, {}
             for schema in schemas:
                 self.require(schema)
-        return int(self.value("PRAGMA data_version")) + (self._generation << 32)
 
     def was_replaced(self) -> bool:
         """Whether our connections hold a file that has since been deleted or set aside."""

@@ -5,11 +5,14 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
+from dshsuite.errors import Refusal
 from dshsuite.home.files import locked
 from dshsuite.store.database import (
     BUSY_TIMEOUT,
     Database,
+    Rows,
     await_successor,
     draft_of,
     is_damage,
@@ -33,6 +36,37 @@ def open_sound(path: Path, *, thorough: bool) -> Database:
             if _is_damaged(path, thorough):  # Unless another process was quicker.
                 _replace(path)
     return Database(path)
+
+
+class MendingDatabase(Database):
+    """For panels and the CLI, which carry on where an engine would be restarted."""
+
+    def execute(self, sql: str, *values: object) -> Rows:
+        is_part = False
+        try:
+            is_part = self.connection.in_transaction
+            return _Fetched(super().execute(sql, *values))
+        except sqlite3.Error as error:
+            if is_part or self.path is None or not is_damage(error):
+                raise
+            with suppress(OSError, Refusal):  # Then the statement fails as before.
+                open_sound(self.path, thorough=True)
+        self.follow_replacement()
+        return _Fetched(super().execute(sql, *values))
+
+
+class _Fetched(list[Any]):
+    """Rows that were read at once, as a cursor meets damage only when it gets there."""
+
+    def __init__(self, cursor: Rows) -> None:
+        super().__init__(cursor)
+        self.rowcount = cursor.rowcount
+
+    def fetchall(self) -> list[Any]:
+        return self
+
+    def fetchone(self) -> Any:
+        return self[0] if self else None
 
 
 def _connect(path: Path) -> closing[sqlite3.Connection]:
