@@ -67,7 +67,7 @@ class TypeaheadApp(App[None]):
                 drained = None
                 while (path := self._focus_path()) != drained:
                     await self._drain(drained := path)
-                while self._would_choose_blindly():
+                while self._would_choose_blindly():  # noqa: ASYNC110 - A timeout in `Worker.wait` ends the worker.
                     await asyncio.sleep(BURST_GAP)
         self.call_later(self._deliver_next)
 

@@ -21,6 +21,8 @@ THINKING_SECONDS = 2.5
 REMEMBERED_REQUESTS = 50
 HEADLINER = "everyday"
 """The story that is opened last, so that the panel's cursor starts on a session that keeps working."""
+ALERTS = {"finished": False, "bell": False, "desktop": "off"}
+"""So many sessions start at once that each alert of theirs would be a nuisance."""
 PRICES = [
     {"provider": "backup", "input": 0.1, "cache_read": 0.01, "output": 0.4},
     {"model": "deepseek-flash-preview", "input": 0.15, "cache_read": 0.003, "output": 0.6},
@@ -101,6 +103,7 @@ def running_demo() -> Iterator[Home]:
         stage = Stage(sandbox, cleanup.enter_context(WebDsh(sandbox)))
         cleanup.callback(model.stopped.set)
         stage.control.config.set("prices.models", PRICES)
+        stage.control.config.set("alerts", ALERTS)
         for story in pkgutil.iter_modules(stories.__path__):
             if story.name != HEADLINER:
                 stage.start(_story(story.name))
