@@ -55,5 +55,5 @@ def technique_label(technique: str) -> str:
         "summary": _("summaries"),
         "schema": _("our tools and prompt"),
         "notes": _("our notes"),
-        "cache": _("cache lost to tools"),
+        "cache": _("lost cache"),
     }[technique]
