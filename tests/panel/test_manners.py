@@ -1,7 +1,10 @@
 """What holds on every view: the mouse, sorting, copying, and keys that say why they do nothing."""
 
+import sqlite3
 import time
 
+from dshsuite.contracts.catalog import StoredCatalog
+from dshsuite.store.journal import Journal
 from tests.panel.support import place_of, type_keys
 from tests.support import open_panel
 from tests.usage.support import LogWriter, used
@@ -48,3 +51,21 @@ async def test_the_palette_reaches_the_actions_of_other_panes(sandbox):
     async with open_panel(sandbox.home) as panel:
         await type_keys(panel, [*"2]:add a fall", "enter"])
         await panel.shows("Which model takes over")
+
+
+async def test_a_database_that_fails_under_a_key_gives_a_notice(sandbox, monkeypatch):
+    def fail(*_arguments):
+        raise sqlite3.OperationalError("disk I/O error")
+
+    for id in "ab":
+        LogWriter(sandbox.home, id).run(used(10))
+    async with open_panel(sandbox.home) as panel:
+        await panel.shows("Decisions appear here.")
+        monkeypatch.setattr(Journal, "of_session", fail)
+        monkeypatch.setattr(StoredCatalog, "models", fail)
+        for keys in ("j", "2", "+", "1s"):
+            panel.notifications.clear()
+            await type_keys(panel, keys)
+            await panel.tells("disk I/O error")
+        await type_keys(panel, "7")
+        await panel.shows("tiers.mode")

@@ -184,7 +184,9 @@ class SuiteApp(ThemedApp):
         from dshsuite_tui.screens.base import SuiteScreen  # It imports this module.
 
         view = next(screen for screen in reversed(self.screen_stack) if isinstance(screen, SuiteScreen))
-        found = view.obstacles() | ({} if self._undo_stack else {"undo": _("Nothing to undo.")})
+        found = {} if self._undo_stack else {"undo": _("Nothing to undo.")}
+        with self.reporting_refusals():
+            found |= view.obstacles()
         try:
             self.control.require_writable()
         except Refusal as refusal:
@@ -204,15 +206,16 @@ class SuiteApp(ThemedApp):
             and isinstance(owner, App | Screen | RowTable)
             and not self.screen.is_modal
         ):
-            name, reason = action.partition("(")[0], None
-            with self.reporting_refusals():
-                reason = self.obstacles().get(name)
-            if reason and owner.check_action(name, ()):
+            name = action.partition("(")[0]
+            if (reason := self.obstacles().get(name)) and owner.check_action(name, ()):
                 self.drop_typeahead()
                 self.clear_notifications()
                 self.tell(reason)
                 return True
-        return await super().run_action(action, default_namespace, namespaces)
+        with self.reporting_refusals():
+            return await super().run_action(action, default_namespace, namespaces)
+        self.drop_typeahead()
+        return True
 
     def action_open_view(self, name: str) -> None:
         """On the view that is open already, this leads back to its first screen."""
@@ -252,11 +255,10 @@ class SuiteApp(ThemedApp):
         self.confirm(question, _("Install"), lambda: self.perform(add_adapter))
 
     def action_undo(self) -> None:
-        with self.reporting_refusals():
-            change, description = self._undo_stack[-1]
-            self.control.config.undo(change)
-            self._undo_stack.pop()
-            self._announce_change(_("Undone: {description}", description=description))
+        change, description = self._undo_stack[-1]
+        self.control.config.undo(change)
+        self._undo_stack.pop()
+        self._announce_change(_("Undone: {description}", description=description))
 
     def _announce_change(self, description: str) -> None:
         self.feed.hurry()

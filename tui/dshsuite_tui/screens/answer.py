@@ -95,9 +95,10 @@ class AnswerScreen(Dialog[list[Choice]]):
 
     def _close_if_settled(self) -> None:
         session = self.app.snapshot.by_id.get(self._session.id)
-        if self.is_active and not (session and self._ask in open_asks(self.app.control, session)):
-            self.dismiss(None)
-            self.app.tell(_("That has been answered or withdrawn already."))
+        with self.app.reporting_refusals():
+            if self.is_active and not (session and self._ask in open_asks(self.app.control, session)):
+                self.dismiss(None)
+                self.app.tell(_("That has been answered or withdrawn already."))
 
 
 def _prompt(option: Option) -> Content:

@@ -92,7 +92,8 @@ class SessionsScreen(SteeringScreen):
         session = self.table.current
         self.app.selected = session.id if session else None
         if self.app.snapshot.priced:  # The panes load the settings, which would delay the first rows.
-            self.details.show(session)
+            with self.app.reporting_refusals():
+                self.details.show(session)
 
     def action_turn(self, panes: int) -> None:
         self.details.turn(panes)

@@ -161,22 +161,14 @@ class SettingsScreen(SuiteScreen):
         self.reload()
 
     def action_open_editor(self) -> None:
-        with self.app.reporting_refusals():
-            command = editor_command(self.control, self.scope)
-            failure: OSError | None = None
-            try:
-                with self.app.suspend():
-                    try:
-                        subprocess.run(command, check=False)
-                    except OSError as error:  # Raised in here, it would leave the panel suspended.
-                        failure = error
-            except SuspendNotSupported:
-                raise Refusal(
-                    _("This terminal cannot run an editor. The file is {path}.", path=command[-1])
-                ) from None
-            if failure:
-                raise failure
-            self.reload()
+        command = editor_command(self.control, self.scope)
+        try:
+            # An error that escaped from `suspend` would leave the panel suspended.
+            with self.app.suspend(), self.app.reporting_refusals():
+                subprocess.run(command, check=False)
+        except SuspendNotSupported:
+            self.app.warn(_("This terminal cannot run an editor. The file is {path}.", path=command[-1]))
+        self.reload()
 
     def _choices(self, row: SettingRow) -> tuple[Any, ...]:
         if row.setting.key == "ui.theme":

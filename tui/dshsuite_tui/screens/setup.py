@@ -89,8 +89,8 @@ class SetupScreen(SuiteScreen):
 
     @on(RowTable.Selected)
     def action_take_step(self) -> None:
-        step = self.table.current
-        assert step
+        if (step := self.table.current) is None:
+            return
         match step.key:
             case "install" if not step.is_done:
                 self.app.action_install()

@@ -194,8 +194,11 @@ class TranscriptScreen(SteeringScreen):
         worker = get_current_worker()
         matches = transcript.search(wanted, lambda: worker.is_cancelled) if wanted else []
         if not worker.is_cancelled:
-            self._wanted, self._matches = wanted, matches
-            self.call_later(self.action_match, 1)
+            self.call_later(self._show_matches, wanted, matches)
+
+    def _show_matches(self, wanted: str, matches: list[int]) -> None:
+        self._wanted, self._matches = wanted, matches
+        self.action_match(1)
 
     def action_match(self, direction: int) -> None:
         if self._matches and (entry := self.table.current):

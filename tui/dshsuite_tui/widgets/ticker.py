@@ -1,9 +1,12 @@
 """Keeps countdowns running, and costs nothing while there are none."""
 
 from collections.abc import Callable
+from typing import cast
 
 from textual.timer import Timer
 from textual.widget import Widget
+
+from dshsuite_tui.app import SuiteApp
 
 
 class Ticker:
@@ -20,4 +23,5 @@ class Ticker:
     def _tick(self) -> None:
         self._timer = None
         if self._owner.screen.is_current:
-            self._redraw()
+            with cast(SuiteApp, self._owner.app).reporting_refusals():
+                self._redraw()

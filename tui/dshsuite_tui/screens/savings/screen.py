@@ -136,9 +136,10 @@ class SavingsScreen(SuiteScreen):
     def on_savings_screen_summed(self, summed: Summed) -> None:
         if summed.replayed == self._replaying:
             self._report = summed.report
-            self._show_overview(summed.report)
-            self._show_chart(summed.report)
-            self._show_groups()
+            with self.app.reporting_refusals():
+                self._show_overview(summed.report)
+                self._show_chart(summed.report)
+                self._show_groups()
 
     def _show_ledger(self) -> None:
         self._replaying, self._stamp, self._summed_at = False, None, 0
@@ -213,7 +214,8 @@ class SavingsScreen(SuiteScreen):
 
     @on(RowTable.Highlighted, "#groups")
     def _follow_group(self) -> None:
-        self._show_entries()
+        with self.app.reporting_refusals():
+            self._show_entries()
         self.entries.action_jump(0)
 
     def _show_entries(self) -> None:

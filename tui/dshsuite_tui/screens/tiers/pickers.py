@@ -70,6 +70,14 @@ def set_chain(app: SuiteApp, tier: Tier, chain: Sequence[Route]) -> bool:
 
 async def pick_route(app: SuiteApp, tier: Tier, place: int) -> Route | None:
     """Ask for the route at `place` in a tier's chain, and save it. None if nothing was saved."""
+    with app.reporting_refusals():
+        if route := await _ask_route(app, tier, place):
+            chain = chain_of(app.control, tier)  # It may have changed while the dialogs were open.
+            return route if set_chain(app, tier, [*chain[:place], route, *chain[place + 1 :]]) else None
+    return None
+
+
+async def _ask_route(app: SuiteApp, tier: Tier, place: int) -> Route | None:
     catalog, chain = StoredCatalog(app.control.db).models(), chain_of(app.control, tier)
     old = chain[place] if place < len(chain) else None
     taken = {
@@ -85,11 +93,7 @@ async def pick_route(app: SuiteApp, tier: Tier, place: int) -> Route | None:
     else:
         question = _("Which model takes over when {model} fails?", model=chain[place - 1].model)
     chosen = await app.push_screen_wait(Choose(question, choices, old and Route(*old.target)))
-    with app.reporting_refusals():
-        if chosen and (route := await complete_route(app, chosen, catalog, old.effort if old else None)):
-            chain = chain_of(app.control, tier)
-            return route if set_chain(app, tier, [*chain[:place], route, *chain[place + 1 :]]) else None
-    return None
+    return await complete_route(app, chosen, catalog, old.effort if old else None) if chosen else None
 
 
 def model_choices(control: Control, current: Route | None = None) -> list[Choice[Route]]:
