@@ -69,3 +69,15 @@ async def test_a_database_that_fails_under_a_key_gives_a_notice(sandbox, monkeyp
             await panel.tells("disk I/O error")
         await type_keys(panel, "7")
         await panel.shows("tiers.mode")
+
+
+async def test_a_dialog_that_is_answered_twice_closes_once(sandbox):
+    async with open_panel(sandbox.home) as panel:
+        await type_keys(panel, "I")
+        await panel.shows("Cancel")
+        cancel = panel.app.screen.query_one("#cancel")
+        for _click in range(2):
+            panel.app.screen.post_message(cancel.Pressed(cancel))
+        await panel.until(lambda: not panel.app.screen.is_modal)
+        await type_keys(panel, "7")
+        await panel.shows("tiers.mode")

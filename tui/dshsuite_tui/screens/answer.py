@@ -90,7 +90,7 @@ class AnswerScreen(Dialog[list[Choice]]):
             self._choices.append(choice)
             await self.recompose()
             self.query(self.AUTO_FOCUS).first().focus()
-        elif self.is_active:
+        else:
             self.dismiss([*self._choices, choice])
 
     def _close_if_settled(self) -> None:

@@ -3,6 +3,7 @@
 from typing import ClassVar, TypeVar
 
 from textual.app import ComposeResult
+from textual.await_complete import AwaitComplete
 from textual.binding import Binding, BindingType
 from textual.containers import HorizontalGroup, VerticalGroup
 from textual.events import Click
@@ -19,8 +20,12 @@ class Dialog(ModalScreen[ResultT]):
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss", _("cancel"))]
 
+    def dismiss(self, result: ResultT | None = None) -> AwaitComplete:
+        """On a second click, which may be queued already, Textual would close the screen below."""
+        return super().dismiss(result) if self.is_active else AwaitComplete.nothing()
+
     def on_click(self, event: Click) -> None:
-        if event.widget is self and self.is_active and not any(box.value for box in self.query(Input)):
+        if event.widget is self and not any(box.value for box in self.query(Input)):
             self.dismiss()
 
 
