@@ -4,6 +4,8 @@ import os
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from textual.notifications import SeverityLevel
+
 from dshsuite.control.alerts import Alert, AlertWatch
 from dshsuite.i18n import _, ngettext
 from dshsuite.text import one_line
@@ -15,6 +17,7 @@ if TYPE_CHECKING:
 BELL, END = "\a", "\x1b\\"
 SAVE_TITLE, RESTORE_TITLE = "\x1b[22;2t", "\x1b[23;2t"
 MAX_TOASTS = 3
+_SEVERITIES: dict[str, SeverityLevel] = {"finished": "information", "failed": "error"}
 
 
 def dialect_of(environment: Mapping[str, str]) -> str:
@@ -65,16 +68,9 @@ class Announcer:
         self._show_title("")
 
     def _toast(self, alert: Alert) -> None:
-        self._app.notify(
-            f"{alert.title}: {alert.text}",
-            severity="information"
-            if alert.kind == "finished"
-            else "error"
-            if alert.kind == "failed"
-            else "warning",
-            timeout=3 if alert.kind == "finished" else 8,
-            markup=False,
-        )
+        severity = _SEVERITIES.get(alert.kind, "warning")
+        timeout = 3 if severity == "information" else 8
+        self._app.notify(f"{alert.title}: {alert.text}", severity=severity, timeout=timeout, markup=False)
 
     def _show_title(self, title: str) -> None:
         if title != self._title:

@@ -16,7 +16,9 @@ from textual.message import Message
 from textual.reactive import var
 from textual.screen import Screen
 
+from dshsuite.config.scope import DEFAULT, Scope
 from dshsuite.control import Control
+from dshsuite.control.sessions import Session, short_id
 from dshsuite.control.steering import attending, send
 from dshsuite.errors import Refusal
 from dshsuite.i18n import _
@@ -29,8 +31,6 @@ from dshsuite_tui.widgets.table import RowTable
 
 if TYPE_CHECKING:
     from dshsuite.config.layered import Change
-    from dshsuite.control.sessions import Session
-
 
 LONGEST_TOAST = 160
 ALLOCATIONS_PER_COLLECTION = 10_000
@@ -87,8 +87,22 @@ class SuiteApp(ThemedApp):
         """By session: a message that could not be delivered, for the next try."""
 
     @property
-    def selected_session(self) -> "Session | None":
+    def selected_session(self) -> Session | None:
         return self.snapshot.by_id.get(self.selected or "")
+
+    @property
+    def selected_scope(self) -> Scope:
+        session = self.selected_session
+        return session.scope if session else DEFAULT
+
+    def root_of(self, session: Session) -> Session:
+        """The session that a subagent works for, which holds its settings."""
+        return self.snapshot.by_id.get(session.scope.session or "", session)
+
+    def name_of(self, id: str) -> str:
+        """A session's title, or a short id if it has none or its log is gone."""
+        session = self.snapshot.by_id.get(id)
+        return (session and session.title) or short_id(id)
 
     def on_load(self) -> None:
         with self.reporting_refusals():
@@ -152,7 +166,7 @@ class SuiteApp(ThemedApp):
                 self.tell(reply)
         self.feed.hurry()
 
-    def send(self, session: "Session", text: str) -> None:
+    def send(self, session: Session, text: str) -> None:
         """Send a message or a slash command, and show the reply."""
 
         def deliver() -> str | None:
@@ -170,7 +184,6 @@ class SuiteApp(ThemedApp):
 
     def confirm(self, question: str, verb: str, action: Callable[[], object]) -> None:
         """Call `action` if the user agrees."""
-
         from dshsuite_tui.screens.dialogs import Confirm
 
         def answered(agreed: bool | None) -> None:
@@ -178,6 +191,19 @@ class SuiteApp(ThemedApp):
                 action()
 
         self.push_screen(Confirm(question, verb), answered)
+
+    def ask(
+        self, question: str, then: Callable[[str], object], value: str = "", placeholder: str = ""
+    ) -> None:
+        """Call `then` with the line that the user types, unless they cancel."""
+        from dshsuite_tui.screens.dialogs import AskText
+
+        def answered(text: str | None) -> None:
+            if text is not None:
+                with self.reporting_refusals():
+                    then(text)
+
+        self.push_screen(AskText(question, value, placeholder), answered)
 
     def obstacles(self) -> dict[str, str]:
         """By action of the current view: why it cannot be used now."""

@@ -20,7 +20,6 @@ from dshsuite.errors import Refusal
 from dshsuite.i18n import _
 from dshsuite.text import one_line
 from dshsuite_tui.keymap import meaning_of
-from dshsuite_tui.screens.dialogs import AskText
 from dshsuite_tui.widgets.marks import MUTED
 from dshsuite_tui.widgets.session_table import title_of
 
@@ -143,13 +142,12 @@ class SlashCommands(Entries):
         session = self._session
         assert session
 
-        def run(arguments: str | None) -> None:
-            if arguments is not None:
-                self._panel.send(session, f"/{command.name} {arguments}")
+        def run(arguments: str) -> None:
+            self._panel.send(session, f"/{command.name} {arguments}")
 
         question = _("/{name} in {title}", name=command.name, title=one_line(title_of(session), 40))
         if command.hint:
-            self.app.push_screen(AskText(question, placeholder=_(command.hint)), run)
+            self._panel.ask(question, run, placeholder=_(command.hint))
         else:
             self._panel.confirm(f"{question}?", _("Run"), lambda: run(""))
 

@@ -16,7 +16,6 @@ from dshsuite.i18n import _
 from dshsuite.store.journal import Journal
 from dshsuite_tui.screens.base import SuiteScreen
 from dshsuite_tui.screens.code_review import CodeReview
-from dshsuite_tui.screens.dialogs import AskText
 from dshsuite_tui.widgets.plugin_table import PluginTable, ProposalTable, describe, history
 from dshsuite_tui.widgets.text import Scroll, Text, set_title
 
@@ -91,16 +90,16 @@ class PluginsScreen(SuiteScreen):
             reload = partial(
                 self.app.perform, partial(plugins.reload, self.control, plugin.name, plugin.profile)
             )
-            if plugin.touched_by or not plugin.by_user:
-                self.app.confirm(_unseen_code(plugin), _("Reload"), reload)
+            if warning := _unseen_code(plugin):
+                self.app.confirm(warning, _("Reload"), reload)
             else:
                 reload()
 
     def action_install_plugin(self) -> None:
         if plugin := self.table.current:
             question = _("Install {name} in the profile {profile}?", name=plugin.name, profile=plugin.profile)
-            if plugin.touched_by or not plugin.by_user:
-                question = f"{question} {_unseen_code(plugin)}"
+            if warning := _unseen_code(plugin):
+                question = f"{question} {warning}"
             install = partial(plugins.install, self.control, plugin.folder, plugin.profile)
             self.app.confirm(question, _("Install"), partial(self.app.perform, install))
 
@@ -120,15 +119,10 @@ class PluginsScreen(SuiteScreen):
             )
 
     def _ask(self, question: str, action: Callable[[str], str], placeholder: str = "") -> None:
-        def answered(text: str | None) -> None:
-            if text is not None:
-                self.app.perform(partial(action, text))
-
-        self.app.push_screen(AskText(question, placeholder=placeholder), answered)
+        self.app.ask(question, lambda text: self.app.perform(partial(action, text)), placeholder=placeholder)
 
     def _session_title(self, proposal: Proposal) -> str:
-        session = self.app.snapshot.by_id.get(proposal.session)
-        return session.title if session and session.title else proposal.session
+        return self.app.name_of(proposal.session)
 
     def _empty_text(self) -> str:
         if not self.app.snapshot.hosts:
@@ -140,7 +134,9 @@ class PluginsScreen(SuiteScreen):
         )
 
 
-def _unseen_code(plugin: PluginStatus) -> str:
+def _unseen_code(plugin: PluginStatus) -> str | None:
+    if plugin.by_user and not plugin.touched_by:
+        return None
     return _(
         "A model may have edited {path}. What is there now will run with all of DSH's rights.",
         path=plugin.folder,

@@ -61,7 +61,7 @@ class ReasoningScreen(SuiteScreen):
     def session(self) -> Session | None:
         """A subagent has no band of its own, so its root stands in."""
         selected = self.app.selected_session
-        return selected and self.app.snapshot.by_id.get(selected.scope.session or "", selected)
+        return selected and self.app.root_of(selected)
 
     def compose_body(self) -> ComposeResult:
         with Horizontal(id="band"):

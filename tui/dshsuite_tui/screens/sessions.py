@@ -100,7 +100,7 @@ class SessionsScreen(SteeringScreen):
 
     def action_switch(self, mode: Mode) -> None:
         if session := self.table.current:
-            root = self.app.snapshot.by_id.get(session.scope.session or "", session)
+            root = self.app.root_of(session)
             description = _("{title} is now {mode}", title=one_line(title_of(root), 40), mode=_(mode))
             self.app.save(lambda: switch_tier(self.control, session.scope, mode), description)
             self.show_selected()

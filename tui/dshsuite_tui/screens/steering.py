@@ -11,7 +11,6 @@ from dshsuite.features.steering.asks import Choice
 from dshsuite.i18n import _
 from dshsuite.text import one_line
 from dshsuite_tui.screens.base import SuiteScreen
-from dshsuite_tui.screens.dialogs import AskText
 from dshsuite_tui.widgets.session_table import title_of
 
 
@@ -63,13 +62,13 @@ class SteeringScreen(SuiteScreen):
         if not (session := self.app.selected_session):
             return
 
-        def written(text: str | None) -> None:
-            if text and text.strip():
+        def written(text: str) -> None:
+            if text.strip():
                 self.app.send(session, text)
 
         question = _("Message to {title}", title=one_line(title_of(session), 50))
         draft = self.app.unsent.pop(session.id, "")
-        self.app.push_screen(AskText(question, draft, _("text, or a slash command")), written)
+        self.app.ask(question, written, draft, _("text, or a slash command"))
 
     def action_stop(self) -> None:
         if session := self.app.selected_session:

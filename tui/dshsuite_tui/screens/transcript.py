@@ -18,7 +18,6 @@ from dshsuite.control.sessions import Session, state_label
 from dshsuite.i18n import _, ngettext
 from dshsuite.logs.transcript import Entry, Kind, Transcript
 from dshsuite.text import printable
-from dshsuite_tui.screens.dialogs import AskText
 from dshsuite_tui.screens.steering import SteeringScreen
 from dshsuite_tui.widgets.marks import MUTED
 from dshsuite_tui.widgets.session_table import title_of
@@ -183,10 +182,10 @@ class TranscriptScreen(SteeringScreen):
             self.query_one("#entry").focus()
 
     def action_search(self) -> None:
-        self.app.push_screen(AskText(_("Search this session"), self._wanted), self._start_search)
+        self.app.ask(_("Search this session"), self._start_search, self._wanted)
 
-    def _start_search(self, wanted: str | None) -> None:
-        if wanted is not None and self._transcript:
+    def _start_search(self, wanted: str) -> None:
+        if self._transcript:
             self._search(self._transcript, wanted)
 
     @work(thread=True, exclusive=True, group="search")

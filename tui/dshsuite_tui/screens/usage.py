@@ -28,7 +28,6 @@ from dshsuite.pricing.money import format_cost, format_money
 from dshsuite.text import short_count
 from dshsuite_tui.screens import view_class
 from dshsuite_tui.screens.base import SuiteScreen
-from dshsuite_tui.screens.dialogs import AskText
 from dshsuite_tui.widgets.charts import DayChart
 from dshsuite_tui.widgets.filter_bar import FILTER_BINDINGS, FilterBar
 from dshsuite_tui.widgets.marks import MUTED
@@ -97,13 +96,12 @@ class UsageScreen(SuiteScreen):
         self._choose(self._by, PERIODS[position % len(PERIODS)])
 
     def action_ask_period(self) -> None:
-        def answered(text: str | None) -> None:
+        def answered(text: str) -> None:
             if text:
-                with self.app.reporting_refusals():
-                    self._choose(self._by, parse_period(text))
+                self._choose(self._by, parse_period(text))
 
         example = f"{date.today().replace(day=1)} {date.today()}"
-        self.app.push_screen(AskText(_("One day, or the first and the last"), placeholder=example), answered)
+        self.app.ask(_("One day, or the first and the last"), answered, placeholder=example)
 
     @on(UsageTable.Selected)
     def open_transcript(self, event: UsageTable.Selected) -> None:

@@ -7,13 +7,15 @@ from math import ceil
 from textual.content import Content
 from textual.widget import Widget
 
-_RISING = " ▁▂▃▄▅▆▇█"
+from dshsuite_tui.widgets.marks import MUTED
+
+RISING = " ▁▂▃▄▅▆▇█"
 MAX_BAR_WIDTH = 8
 
 
 def sparkline(values: Sequence[float], top: float) -> str:
     """Its lowest block is the base line, and its highest leaves a gap to the row above."""
-    return "".join(_RISING[1 + ceil(5 * value / top)] for value in values)
+    return "".join(RISING[1 + ceil(5 * value / top)] for value in values)
 
 
 def bar(fraction: float, cells: int) -> str:
@@ -48,7 +50,7 @@ class DayChart(Widget):
         eighths = [ceil(amount / (max(bars) or 1) * (height - 1) * 8) for amount in bars]
 
         def row(level: int) -> str:
-            blocks = (_RISING[min(8, max(0, top - level * 8))] for top in eighths)
+            blocks = (RISING[min(8, max(0, top - level * 8))] for top in eighths)
             return "".join(
                 (block * (room if pitch < 2 else int(pitch) - 1)).ljust(room)
                 for block, room in zip(blocks, rooms, strict=True)
@@ -57,9 +59,7 @@ class DayChart(Widget):
         form = "%m-%d" if days <= 366 else "%Y-%m"
         labels = [(first + timedelta(number * span)).strftime(form) for number in range(len(bars))]
         picture = "\n".join(map(row, reversed(range(height - 1))))
-        return Content.assemble(
-            (picture, "$primary"), "\n", (_axis(labels, pitch, width), "$foreground-muted")
-        )
+        return Content.assemble((picture, "$primary"), "\n", (_axis(labels, pitch, width), MUTED))
 
 
 def _axis(labels: list[str], pitch: float, width: int) -> str:

@@ -9,8 +9,6 @@ from textual.containers import Vertical
 from textual.content import Content
 from textual.widgets import Input
 
-from dshsuite.config.scope import DEFAULT, Scope
-from dshsuite.control.sessions import short_id
 from dshsuite.features.guard.history import Decided, describe, recent
 from dshsuite.features.guard.settings import GuardSettings
 from dshsuite.i18n import _
@@ -61,18 +59,13 @@ class GuardPane(Vertical):
     def reload(self) -> None:
         """Show the decisions as they are now."""
         control = self.app.control
-        action = control.config.section(GuardSettings, self._scope).action
+        action = control.config.section(GuardSettings, self.app.selected_scope).action
         set_title(self, _("Guard · {action}", action=action))
         self.table.show(recent(Journal(control.db)), _("Nothing has been stopped. Try a command below."))
         self._explain()
 
     def action_try(self) -> None:
         self.box.focus()
-
-    @property
-    def _scope(self) -> Scope:
-        session = self.app.selected_session
-        return session.scope if session else DEFAULT
 
     @on(Input.Changed)
     @on(RowTable.Highlighted)
@@ -84,7 +77,7 @@ class GuardPane(Vertical):
     def _trial(self, command: str) -> Content:
         from dshsuite.control.guard import try_command  # The parser loads at the first key.
 
-        finding = try_command(self.app.control, self._scope, command)
+        finding = try_command(self.app.control, self.app.selected_scope, command)
         if finding is None:
             return Content.styled(_("✓ allow: no rule stands against it"), "$text-success")
         verdict = f"✕ {finding.action} {finding.rule.id}: "
@@ -95,8 +88,7 @@ class GuardPane(Vertical):
     def _detail(self) -> Content:
         if not (row := self.table.current):
             return Content()
-        session = self.app.snapshot.by_id.get(row.session or "")
-        title = one_line(session.title if session else short_id(row.session or ""), 40)
+        title = one_line(self.app.name_of(row.session or ""), 40)
         return Content.styled(" · ".join(filter(None, (row.rule, title, row.ruling.reason))), MUTED)
 
 

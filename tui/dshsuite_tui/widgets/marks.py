@@ -13,7 +13,7 @@ TIER_STYLES = {"strong": "$text-accent", "cheap": "$text-secondary"}
 
 def tier_label(tier: Tier | None) -> Content:
     if tier is None:
-        return Content.styled("-", "$foreground-muted")
+        return Content.styled("-", MUTED)
     return Content.styled(_("strong") if tier == "strong" else _("cheap"), TIER_STYLES[tier])
 
 

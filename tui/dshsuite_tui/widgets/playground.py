@@ -5,7 +5,6 @@ from textual.app import ComposeResult
 from textual.containers import Grid, HorizontalGroup, Vertical, VerticalScroll
 from textual.widgets import Select, TextArea
 
-from dshsuite.config.scope import DEFAULT, Scope
 from dshsuite.control.playground import preview
 from dshsuite.features.reasoning.bands import PRESETS, parse_preset
 from dshsuite.i18n import _
@@ -33,7 +32,7 @@ class Playground(Vertical):
         )
         with HorizontalGroup(id="choices"):
             presets = [(_("preset {name}", name=name), name) for name in PRESETS if name != "off"]
-            in_force = self.app.control.config.settings(self._scope).reasoning.preset
+            in_force = self.app.control.config.settings(self.app.selected_scope).reasoning.preset
             chosen = "standard" if in_force == "off" else in_force
             yield Select(presets, value=chosen, allow_blank=False, compact=True, id="preset")
             tiers = [(_("on the cheap tier"), "cheap"), (_("on the strong tier"), "strong")]
@@ -45,11 +44,6 @@ class Playground(Vertical):
                     yield Text(classes="name")
                     yield Text(classes="value")
 
-    @property
-    def _scope(self) -> Scope:
-        session = self.app.selected_session
-        return session.scope if session else DEFAULT
-
     @on(TextArea.Changed)
     @on(Select.Changed)
     def reload(self) -> None:
@@ -60,9 +54,11 @@ class Playground(Vertical):
                 _("Tab moves here. Type a task to see its band, matched words, tools, persona and guide.")
             )
             return
-        tiers = self.app.control.config.settings(self._scope).tiers
+        tiers = self.app.control.config.settings(self.app.selected_scope).tiers
         model = tiers.of("strong" if self.tier.value == "strong" else "cheap").model
-        shown = preview(self.app.control, text, self._scope, parse_preset(str(self.preset.value)), model)
+        shown = preview(
+            self.app.control, text, self.app.selected_scope, parse_preset(str(self.preset.value)), model
+        )
         verdict.show(band_line(shown.verdict.band, shown.verdict.reason))
         parts = (printable(part) for fact in shown.facts for part in fact)
         for cell in self.query("Grid Text").results(Text):

@@ -13,6 +13,7 @@ from dshsuite.pricing.bills import Totals
 from dshsuite.pricing.money import format_cost
 from dshsuite.text import one_line, short_count
 from dshsuite_tui.widgets.charts import bar
+from dshsuite_tui.widgets.marks import MUTED
 from dshsuite_tui.widgets.table import Column, RowTable
 
 BAR_CELLS = 12
@@ -57,7 +58,7 @@ def _name(line: UsageLine) -> Content:
         name, note = row.title or short_id(row.key), _("subagent") if row.parent else ""
         if row.with_subagents:
             name, note = one_line(name, 24), _("{cost} with subagents", cost=_cost(line, row.with_subagents))
-    return Content.assemble(one_line(name) or "-", "  ", (one_line(note), "$foreground-muted"))
+    return Content.assemble(one_line(name) or "-", "  ", (one_line(note), MUTED))
 
 
 def _count(heading: str, count: Callable[[Totals], int], minor: int) -> Column[UsageLine]:

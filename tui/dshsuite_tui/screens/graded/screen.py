@@ -1,6 +1,5 @@
 """One session's graded run, live, and the decisions that are the user's to make."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import ClassVar, get_args
 
@@ -18,7 +17,6 @@ from dshsuite.features.graded.run import PLANNING, WORKING, Mode, Node
 from dshsuite.i18n import _, ngettext
 from dshsuite.text import one_line
 from dshsuite_tui.screens.base import SuiteScreen
-from dshsuite_tui.screens.dialogs import AskText
 from dshsuite_tui.screens.graded import details
 from dshsuite_tui.screens.graded.plan import FINAL, STAR, PlanTree
 from dshsuite_tui.widgets.filter_bar import FILTER_BINDINGS, FilterBar
@@ -177,7 +175,7 @@ class GradedScreen(SuiteScreen):
 
     def action_export(self) -> None:
         if audit := self._audit:
-            self._ask(
+            self.app.ask(
                 _("Write the report to:"),
                 lambda path: self.app.perform(lambda: export_report(audit, Path(path.strip()))),
                 f"graded-{short_id(audit.row.session)}.md",
@@ -194,9 +192,11 @@ class GradedScreen(SuiteScreen):
             self._give(session, GradedOrder("replace" if replaces else "start", task))
 
         if replaces:
-            self._ask(_("{name} has a run under way, which a new task archives. The task:", name=name), start)
+            self.app.ask(
+                _("{name} has a run under way, which a new task archives. The task:", name=name), start
+            )
         else:
-            self._ask(_("Start a graded run in {name}. The task:", name=name), start)
+            self.app.ask(_("Start a graded run in {name}. The task:", name=name), start)
 
     def action_stop(self) -> None:
         if audit := self._audit:
@@ -217,8 +217,7 @@ class GradedScreen(SuiteScreen):
 
     @property
     def _selected_root(self) -> str | None:
-        selected = self.app.selected_session
-        return selected.scope.session if selected else None
+        return self.app.selected_scope.session
 
     def _choose_session(self) -> None:
         """The selected session if it has a run, else the latest run; and then stay with that one."""
@@ -231,8 +230,7 @@ class GradedScreen(SuiteScreen):
             self._wanted = latest_first[0] if latest_first else None
 
     def _name_of(self, session: str) -> str:
-        known = self.app.snapshot.by_id.get(session)
-        return one_line(known.title, 40) if known and known.title else short_id(session)
+        return one_line(self.app.name_of(session), 40)
 
     def _empty_text(self) -> str:
         lines = [_("No graded run yet."), _("In DSH, type /graded and a task that you want checked.")]
@@ -246,14 +244,7 @@ class GradedScreen(SuiteScreen):
     def _ask_why(self, verb: Verb, question: str, node: Node | None = None) -> None:
         if audit := self._audit:
             key = node.key if node else None
-            self._ask(question, lambda why: self._give(audit.row.session, GradedOrder(verb, why, key)))
-
-    def _ask(self, question: str, then: Callable[[str], object], value: str = "") -> None:
-        def answered(text: str | None) -> None:
-            if text is not None:
-                then(text)
-
-        self.app.push_screen(AskText(question, value), answered)
+            self.app.ask(question, lambda why: self._give(audit.row.session, GradedOrder(verb, why, key)))
 
 
 def _approval_question(audit: Audit, name: str) -> str:

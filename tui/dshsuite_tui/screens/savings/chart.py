@@ -6,8 +6,8 @@ from textual.content import Content
 from textual.widget import Widget
 
 from dshsuite.features.savings.report import Report
+from dshsuite_tui.widgets.charts import RISING
 
-_RISING = " ▁▂▃▄▅▆▇█"
 _FALLING = " ▔▔▀▀▀███"
 
 
@@ -38,7 +38,7 @@ class NetChart(Widget):
 
         return Content("\n").join(
             [
-                *(Content.styled(row(_RISING, 1, level), "$success") for level in reversed(range(above))),
+                *(Content.styled(row(RISING, 1, level), "$success") for level in reversed(range(above))),
                 *(Content.styled(row(_FALLING, -1, level), "$warning") for level in range(height - above)),
             ]
         )

@@ -16,7 +16,6 @@ from textual.message import Message
 from textual.worker import WorkerCancelled, get_current_worker
 
 from dshsuite.control.savings import headline, rule_statuses, savings_report
-from dshsuite.control.sessions import short_id
 from dshsuite.features.savings.ledger import Entry, Ledger
 from dshsuite.features.savings.originals import Originals
 from dshsuite.features.savings.report import Report
@@ -206,7 +205,7 @@ class SavingsScreen(SuiteScreen):
             self.groups.show(rows.groups_of_rules(rule_statuses(self.control)), empty)
         elif self._report:
             empty = _("Nothing saved yet.\nPress H to see what your past sessions would have saved.")
-            groups = rows.groups_of(self._report, self._by, self._title_of)
+            groups = rows.groups_of(self._report, self._by, self.app.name_of)
             self.groups.show(
                 groups, _("Your past sessions hold nothing to shorten.") if self._replaying else empty
             )
@@ -226,7 +225,3 @@ class SavingsScreen(SuiteScreen):
         self.entries.border_subtitle = _("enter: before and after")
         entries = Ledger(self.control.db).latest(LISTED_ENTRIES, **wanted)
         self.entries.show(entries, _("Each shortened result appears here."))
-
-    def _title_of(self, session: str) -> str:
-        known = self.app.snapshot.by_id.get(session)
-        return (known and known.title) or short_id(session)
