@@ -51,6 +51,7 @@ class SessionsScreen(SteeringScreen):
     table = getters.query_one(SessionTable)
     filter_bar = getters.query_one(FilterBar)
     details = getters.query_one(Details)
+    _matched: tuple[list[Session], str, list[Session]] | None = None
 
     def compose_body(self) -> ComposeResult:
         yield FilterBar()
@@ -70,7 +71,7 @@ class SessionsScreen(SteeringScreen):
         everything = shown = self.app.snapshot.sessions
         title = _("Sessions {count}", count=len(everything))
         if wanted := self.filter_bar.value.strip():
-            shown = [session for session in everything if self.filter_bar.matches(_searchable(session))]
+            shown = self._matching(everything, wanted)
             title = _(
                 "Sessions {shown} of {count} /{filter}",
                 shown=len(shown),
@@ -111,6 +112,13 @@ class SessionsScreen(SteeringScreen):
 
     def action_reasoning(self) -> None:
         self.app.push_screen(view_class("reasoning")())
+
+    def _matching(self, sessions: list[Session], wanted: str) -> list[Session]:
+        """Most snapshots bring the same list, which need not be searched again."""
+        if not (self._matched and self._matched[0] is sessions and self._matched[1] == wanted):
+            found = [session for session in sessions if self.filter_bar.matches(_searchable(session))]
+            self._matched = sessions, wanted, found
+        return self._matched[2]
 
     def _empty_text(self) -> str:
         if self.app.snapshot.sessions:

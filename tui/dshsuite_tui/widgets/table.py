@@ -100,6 +100,8 @@ class RowTable(ScrollView, Generic[RowT], can_focus=True):
         self._key = key
         self._given: Sequence[RowT] = ()
         self._sorted_by: Column[RowT] | None = None
+        self._order: tuple[int, Column[RowT] | None] | None = None
+        """Which list `rows` was made from, and by which column. Most snapshots bring the same list."""
         self._cursor = 0
         self._empty = ""
         self._heading_height = int(any(column.heading for column in columns))
@@ -114,14 +116,15 @@ class RowTable(ScrollView, Generic[RowT], can_focus=True):
         return max(1, self.scrollable_content_region.height - self._heading_height)
 
     def show(self, rows: Sequence[RowT], empty: str = "") -> None:
-        """Replace the rows. `empty` says what to do next when there are none."""
+        """Replace the rows, with a new list if they differ. `empty` says what to do next when there are none."""
         before, top = self._current_key(), self.scroll_offset.y
         looked = (self.rows[top : top + self._page], self._cursor, self._empty)
         cursor_was_visible = top <= self._cursor < top + self._page
-        self._given = rows
-        if (column := self._sorted_by) and column.order:
-            rows = sorted(rows, key=column.sort_key, reverse=column.right)
-        self.rows, self._empty = rows, empty
+        if self._order != (order := (id(rows), self._sorted_by)):
+            column = self._sorted_by
+            self.rows = sorted(rows, key=column.sort_key, reverse=column.right) if column else rows
+        self._given, self._order, self._empty = rows, order, empty
+        rows = self.rows
         self._cursor = self._position_of(before)
         self.virtual_size = Size(0, len(rows) + self._heading_height)
         if looked != (rows[top : top + self._page], self._cursor, empty):
