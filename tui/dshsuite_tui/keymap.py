@@ -27,15 +27,20 @@ def meaning_of(binding: Binding) -> str:
     return binding.tooltip or binding.description
 
 
+def bindings_of(owner: type[DOMNode]) -> list[Binding]:
+    """Those that have an id, inherited ones included."""
+    declared = (each for base in owner.__mro__ for each in vars(base).get("BINDINGS", ()))
+    return [each for each in declared if isinstance(each, Binding) and each.id]
+
+
 @cache
 def bindings_by_owner() -> dict[str, list[Binding]]:
-    """By the name of the class that has them, inherited ones included. This imports every view."""
+    """By the name of the class that has them. This imports every view."""
     found = {}
     for module in pkgutil.walk_packages(dshsuite_tui.__path__, f"{dshsuite_tui.__name__}."):
         for name, owner in vars(import_module(module.name)).items():
             if isinstance(owner, type) and issubclass(owner, DOMNode) and owner.__module__ == module.name:
-                declared = (each for base in owner.__mro__ for each in vars(base).get("BINDINGS", ()))
-                found[name] = [each for each in declared if isinstance(each, Binding) and each.id]
+                found[name] = bindings_of(owner)
     return {name: bindings for name, bindings in found.items() if bindings}
 
 

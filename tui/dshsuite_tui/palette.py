@@ -1,4 +1,4 @@
-"""What the command palette offers: the view's actions, the themes, and the session's slash commands."""
+"""What the command palette offers: every view's actions, the themes, and the session's slash commands."""
 
 import asyncio
 from collections.abc import Callable, Iterator
@@ -19,9 +19,11 @@ from dshsuite.control.steering import slash_commands
 from dshsuite.errors import Refusal
 from dshsuite.i18n import _
 from dshsuite.text import one_line
-from dshsuite_tui.keymap import meaning_of
+from dshsuite_tui.keymap import bindings_of, meaning_of
+from dshsuite_tui.screens import VIEWS, View, view_class
 from dshsuite_tui.widgets.marks import MUTED
 from dshsuite_tui.widgets.session_table import title_of
+from dshsuite_tui.widgets.table import RowTable
 
 if TYPE_CHECKING:
     from dshsuite_tui.app import SuiteApp
@@ -48,6 +50,8 @@ def _label(lead: str, text: str, note: str = "") -> Content:
 class Entries(Provider):
     RANK = 1
     """Before anything is typed, the highest comes first."""
+    WEIGHT = 1.0
+    """Scales how well an entry matches what is typed."""
 
     @property
     def _panel(self) -> "SuiteApp":
@@ -67,10 +71,21 @@ class Entries(Provider):
                 score := matcher.match(entry.name)
                 or float(query.casefold() in entry.label.plain.casefold()) / 10
             ):
-                yield Hit(score, entry.label, entry.run, entry.name)
+                yield Hit(self.WEIGHT * score, entry.label, entry.run, entry.name)
 
 
-class Keys(Entries):
+class Actions(Entries):
+    def _key_of(self, binding: Binding) -> str:
+        keys = self._panel.keymap.get(str(binding.id), binding.key)
+        return self.app.get_key_display(binding.with_key(keys.partition(",")[0]))
+
+    async def _run(self, action: str, node: DOMNode) -> None:
+        if isinstance(node, Widget) and node.can_focus and not node.has_focus_within:
+            node.screen.set_focus(node)
+        await self.app.run_action(action, node)
+
+
+class ThisView(Actions):
     """The actions of the view and of all its panes. One that cannot be used now says why."""
 
     RANK = 3
@@ -81,19 +96,44 @@ class Keys(Entries):
         for pane in self.screen.focus_chain:
             for binding in type(pane).BINDINGS:
                 if isinstance(binding, Binding) and pane.check_action(binding.action, ()):
-                    key = self._panel.keymap.get(str(binding.id), binding.key)
-                    found.setdefault(binding.id, (pane, binding.with_key(key.partition(",")[0])))
+                    found.setdefault(binding.id, (pane, binding))
         for id, (node, binding) in found.items():
             if id and id != "palette" and not id.startswith("row."):
                 name, obstacle = meaning_of(binding), obstacles.get(binding.action.partition("(")[0], "")
-                label = _label(self.app.get_key_display(binding), name, obstacle)
+                label = _label(self._key_of(binding), name, obstacle)
                 run = partial(self._run, binding.action, node)
                 yield Entry(name, label.stylize(MUTED) if obstacle else label, run, not obstacle)
 
-    async def _run(self, action: str, node: DOMNode) -> None:
-        if isinstance(node, Widget) and node.can_focus and not node.has_focus_within:
-            self.screen.set_focus(node)
-        await self.app.run_action(action, node)
+
+class OtherViews(Actions):
+    """Each opens its view first. Whether it can be used shows only there."""
+
+    RANK = -1
+    WEIGHT = 0.5
+
+    def entries(self) -> Iterator[Entry]:
+        offered = {_identity(active.binding) for active in self.screen.active_bindings.values()}
+        for view in VIEWS:
+            screen = view_class(view.name)
+            for owner in () if type(self.screen) is screen else (screen, *screen.PANES_WITH_KEYS):
+                for binding in bindings_of(owner):
+                    is_generic = binding.id == "back" or binding in RowTable.BINDINGS
+                    if not is_generic and _identity(binding) not in offered:
+                        name = meaning_of(binding)
+                        label = _label(self._key_of(binding), name, view.title)
+                        yield Entry(name, label, partial(self._open_and_run, view, owner, binding.action))
+
+    async def _open_and_run(self, view: View, owner: type[Widget], action: str) -> None:
+        await self.app.switch_mode(view.name)
+        self._panel.action_open_view(view.name)
+        screen = self.app.screen
+        node = screen if isinstance(screen, owner) else screen.query_one(owner)
+        screen.call_later(self._run, action, node)  # Once it has resumed, and so has read its data.
+
+
+def _identity(binding: Binding) -> tuple[str | None, str]:
+    """Views share an id for actions that are alike, which need not be the same."""
+    return binding.id, meaning_of(binding)
 
 
 class Themes(Entries):
@@ -159,4 +199,4 @@ class Palette(CommandPalette):
             placeholder = _(
                 "An action, or a slash command for {title}", title=one_line(title_of(session), 36)
             )
-        super().__init__([Keys, SlashCommands, Themes], placeholder=placeholder)
+        super().__init__([ThisView, OtherViews, SlashCommands, Themes], placeholder=placeholder)

@@ -1,19 +1,18 @@
 """The panel's views. Each is imported when it is first opened."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from importlib import import_module
-
-from textual.screen import Screen
+from typing import TYPE_CHECKING
 
 from dshsuite.i18n import _
 
+if TYPE_CHECKING:
+    from dshsuite_tui.screens.base import SuiteScreen
 
-def view_class(name: str) -> Callable[..., Screen[None]]:
+
+def view_class(name: str) -> "type[SuiteScreen]":
     """`NameScreen` from the module `name`."""
-    screen: Callable[..., Screen[None]] = getattr(
-        import_module(f"{__name__}.{name}"), f"{name.title()}Screen"
-    )
+    screen: type[SuiteScreen] = getattr(import_module(f"{__name__}.{name}"), f"{name.title()}Screen")
     return screen
 
 
@@ -22,7 +21,7 @@ class View:
     name: str
     title: str
 
-    def create(self) -> Screen[None]:
+    def create(self) -> "SuiteScreen":
         return view_class(self.name)()
 
 

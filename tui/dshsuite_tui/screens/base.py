@@ -6,6 +6,7 @@ from textual import getters
 from textual.app import ComposeResult
 from textual.events import Click
 from textual.screen import Screen
+from textual.widget import Widget
 
 from dshsuite_tui.app import SuiteApp
 from dshsuite_tui.widgets.filter_bar import FilterBar
@@ -24,6 +25,8 @@ class SuiteScreen(Screen[None]):
 
     WRITING_ACTIONS: ClassVar[frozenset[str]] = frozenset()
     """Actions that a read-only panel refuses."""
+    PANES_WITH_KEYS: ClassVar[tuple[type[Widget], ...]] = ()
+    """Tells the palette of their actions before the view has been opened."""
 
     @property
     def control(self) -> "Control":

@@ -22,7 +22,7 @@ class Dialog(ModalScreen[ResultT]):
 
     def dismiss(self, result: ResultT | None = None) -> AwaitComplete:
         """On a second click, which may be queued already, Textual would close the screen below."""
-        return super().dismiss(result) if self.is_active else AwaitComplete.nothing()
+        return super().dismiss(result) if self.is_active else AwaitComplete()
 
     def on_click(self, event: Click) -> None:
         if event.widget is self and not any(box.value for box in self.query(Input)):

@@ -12,7 +12,6 @@ from dshsuite.control.tiers import switch_tier
 from dshsuite.features.routing.modes import Mode, describe_mode
 from dshsuite.i18n import _
 from dshsuite.text import one_line
-from dshsuite_tui.screens import view_class
 from dshsuite_tui.screens.steering import SteeringScreen
 from dshsuite_tui.widgets.details import Details
 from dshsuite_tui.widgets.filter_bar import FILTER_BINDINGS, FilterBar
@@ -108,10 +107,14 @@ class SessionsScreen(SteeringScreen):
 
     @on(SessionTable.Selected)
     def open_transcript(self, event: SessionTable.Selected) -> None:
-        self.app.push_screen(view_class("transcript")(event.row))
+        from dshsuite_tui.screens.transcript import TranscriptScreen
+
+        self.app.push_screen(TranscriptScreen(event.row))
 
     def action_reasoning(self) -> None:
-        self.app.push_screen(view_class("reasoning")())
+        from dshsuite_tui.screens.reasoning import ReasoningScreen
+
+        self.app.push_screen(ReasoningScreen())
 
     def _matching(self, sessions: list[Session], wanted: str) -> list[Session]:
         """Most snapshots bring the same list, which need not be searched again."""

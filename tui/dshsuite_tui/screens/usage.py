@@ -26,8 +26,8 @@ from dshsuite.control.usage import (
 from dshsuite.i18n import _, ngettext
 from dshsuite.pricing.money import format_cost, format_money
 from dshsuite.text import short_count
-from dshsuite_tui.screens import view_class
 from dshsuite_tui.screens.base import SuiteScreen
+from dshsuite_tui.screens.transcript import TranscriptScreen
 from dshsuite_tui.widgets.charts import DayChart
 from dshsuite_tui.widgets.filter_bar import FILTER_BINDINGS, FilterBar
 from dshsuite_tui.widgets.marks import MUTED
@@ -106,7 +106,7 @@ class UsageScreen(SuiteScreen):
     @on(UsageTable.Selected)
     def open_transcript(self, event: UsageTable.Selected) -> None:
         if event.row.by == "session" and (session := self.app.snapshot.by_id.get(event.row.row.key)):
-            self.app.push_screen(view_class("transcript")(session))
+            self.app.push_screen(TranscriptScreen(session))
 
     def on_usage_screen_summed(self, summed: Summed) -> None:
         if (summed.by, summed.period) == (self._by, self._period):

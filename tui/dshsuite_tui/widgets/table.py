@@ -56,7 +56,7 @@ def fit_columns(columns: Sequence[Column[RowT]], width: int) -> list[tuple[Colum
 
 
 class RowTable(ScrollView, Generic[RowT], can_focus=True):
-    """Rows must be immutable and comparable: one that is equal to what it replaces is not drawn again."""
+    """Rows and their list must not change. A row that is equal to what it replaces is not drawn again."""
 
     COMPONENT_CLASSES: ClassVar[set[str]] = {"row-table--heading", "row-table--cursor"}
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -100,8 +100,6 @@ class RowTable(ScrollView, Generic[RowT], can_focus=True):
         self._key = key
         self._given: Sequence[RowT] = ()
         self._sorted_by: Column[RowT] | None = None
-        self._order: tuple[int, Column[RowT] | None] | None = None
-        """Which list `rows` was made from, and by which column. Most snapshots bring the same list."""
         self._cursor = 0
         self._empty = ""
         self._heading_height = int(any(column.heading for column in columns))
@@ -116,14 +114,14 @@ class RowTable(ScrollView, Generic[RowT], can_focus=True):
         return max(1, self.scrollable_content_region.height - self._heading_height)
 
     def show(self, rows: Sequence[RowT], empty: str = "") -> None:
-        """Replace the rows, with a new list if they differ. `empty` says what to do next when there are none."""
+        """Replace the rows. `empty` says what to do next when there are none."""
         before, top = self._current_key(), self.scroll_offset.y
         looked = (self.rows[top : top + self._page], self._cursor, self._empty)
         cursor_was_visible = top <= self._cursor < top + self._page
-        if self._order != (order := (id(rows), self._sorted_by)):
+        if rows is not self._given:  # Most snapshots bring the same list.
             column = self._sorted_by
             self.rows = sorted(rows, key=column.sort_key, reverse=column.right) if column else rows
-        self._given, self._order, self._empty = rows, order, empty
+        self._given, self._empty = rows, empty
         rows = self.rows
         self._cursor = self._position_of(before)
         self.virtual_size = Size(0, len(rows) + self._heading_height)
@@ -227,7 +225,7 @@ class RowTable(ScrollView, Generic[RowT], can_focus=True):
 
     def _sort_by(self, column: Column[RowT] | None) -> None:
         self._sorted_by = column
-        self.show(self._given, self._empty)
+        self.show(list(self._given), self._empty)
         self.refresh()
 
     def _line(self, marker: str, cell_of: Callable[[Column[RowT]], Content | str], width: int) -> Content:

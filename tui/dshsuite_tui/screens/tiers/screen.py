@@ -48,6 +48,7 @@ class TiersScreen(SuiteScreen):
         Binding("escape", "back", _("back to the routes"), show=False, id="back"),
     ]
     WRITING_ACTIONS = frozenset({"default_mode", "select", "edit", "add", "remove", "retry", "shift"})
+    PANES_WITH_KEYS = (ChainTable,)
 
     chains = getters.query_one(ChainTable)
     panes = getters.query_one("#panes", Container)
