@@ -159,6 +159,13 @@ def test_installing_hands_the_plugin_to_dsh_and_removal_undoes_it(dsh, home, cli
     assert ((profile / "cordis.patch.yml").read_text(), sorted(profile.iterdir())) == before
 
 
+def test_a_plugin_that_does_not_start_from_the_profile_stays_injected(dsh, home, cli, tmp_path):
+    cli("config", "set", "plugins.deadline", "2")
+    fails = "if (import.meta.url.includes('local-plugins')) throw new Error('not from here');"
+    assert "It stays injected" in cli("plugins", "install", write_probe(tmp_path / "probe", extra=fails)).err
+    assert (status_of(home).state, use(dsh)) == ("active", "one")
+
+
 def test_names_must_be_unambiguous_and_folders_distinct(dsh, cli, tmp_path):
     for name in ("kit-a", "kit-b"):
         cli("plugins", "new", tmp_path / name)

@@ -170,6 +170,7 @@ class Injector(Feature):
         patch.put({"id": installed.row_id(name), "name": str(copy / running.entry), "config": {}})
         if hands_over and not await self._await_row(name, present=True):
             installed.uninstall(home, profile, name, copy)
+            self.store.change(profile, name, installed=None)
             await self._await_row(name, present=False)
             await self._load(package, by_user=by_user)
             raise Refusal(_("DSH did not start {name} from its profile. It stays injected.", name=name))
