@@ -7,11 +7,12 @@ from pathlib import Path
 from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.declarations import on
 from dshsuite.contracts.feature import Feature, Services
-from dshsuite.contracts.hooks import ToolCall
+from dshsuite.contracts.hooks import AgentStopped, ToolCall, TurnEnded
+from dshsuite.contracts.messages import Hook
 from dshsuite.errors import Refusal
 from dshsuite.features.plugins.injector import Injector
 from dshsuite.features.plugins.package import Package
-from dshsuite.features.plugins.store import JOURNAL_KIND
+from dshsuite.features.plugins.store import JOURNAL_KIND, Plugin
 from dshsuite.features.plugins.watching import Stamp, saves, within_reach
 from dshsuite.i18n import phrase
 
@@ -25,20 +26,30 @@ class AutoReload(Feature):
         self._injector = injector
         self._store = injector.store
         self._watches: dict[str, asyncio.Task[None]] = {}
+        self._at_work: dict[str, Agent] = {}
+        """Agents that have used a tool that can write in their current turn. A command may still run."""
 
     @on(ToolCall)
     async def note_possible_edit(self, agent: Agent, call: ToolCall) -> None:
         """Reloading a model's edit unasked would run its code outside the sandbox."""
         if call.name in READING_TOOLS or call.name.startswith("dev_"):
             return
-        for plugin in self._store.plugins():
-            if not plugin.touched_by and not plugin.installed and not self._is_injected_tool(call.name):
-                reachable = within_reach(Path(plugin.folder), (agent.cwd, agent.project))
-                if reachable or plugin.folder in str(call.arguments):
-                    self._store.change(plugin.profile, plugin.name, touched_by=agent.root)
+        self._at_work[agent.id] = agent
+        if (plugins := self._untouched()) and not self._is_injected_tool(call.name):
+            self._mark_reachable(plugins, agent, str(call.arguments))
+
+    @on(TurnEnded, AgentStopped)
+    async def note_rest(self, agent: Agent, _hook: Hook[None]) -> None:
+        self._at_work.pop(agent.id, None)
+
+    def vouch_for(self, name: str) -> None:
+        """The user accepts what the plugin's folder holds now, but not what a running turn may yet write."""
+        self._store.change(self.host.profile, name, touched_by=None)
+        self._mark_running_turns()
 
     def watch(self, loaded: Package, seen: Stamp) -> None:
         """`seen` is the state of the folder that needs no reload."""
+        self._mark_running_turns()  # Until its first load, a plugin had no record to mark.
 
         async def supervise() -> None:
             self.stop(loaded.name)
@@ -76,6 +87,19 @@ class AutoReload(Feature):
             self.journal.record(plugin.touched_by, JOURNAL_KIND, text, "warning")
         elif plugin:
             await self._injector.load(package, by_user=True)
+
+    def _untouched(self) -> list[Plugin]:
+        return [plugin for plugin in self._store.plugins() if not plugin.touched_by and not plugin.installed]
+
+    def _mark_running_turns(self) -> None:
+        for agent in self._at_work.values():
+            self._mark_reachable(self._untouched(), agent)
+
+    def _mark_reachable(self, plugins: list[Plugin], agent: Agent, arguments: str = "") -> None:
+        for plugin in plugins:
+            code = (plugin.folder, *plugin.borrowed)
+            if within_reach(code, (agent.cwd, agent.project)) or any(place in arguments for place in code):
+                self._store.change(plugin.profile, plugin.name, touched_by=agent.root)
 
     def _is_injected_tool(self, name: str) -> bool:
         return any(name in each.tools for each in self._store.running(self.host.pid))

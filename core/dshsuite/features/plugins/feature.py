@@ -80,9 +80,8 @@ class Plugins(Feature):
         return await self_test(self._injector)
 
     async def _load(self, package: Package, seen: Stamp) -> str:
-        """In asking for a load, the user vouches for what the folder holds."""
         self._injector.check_loadable(package)
-        self._store.change(self.host.profile, package.name, touched_by=None)
+        self._auto_reload.vouch_for(package.name)
         reply = await self._injector.load(package, by_user=True)
         self._auto_reload.watch(package, seen)
         return reply

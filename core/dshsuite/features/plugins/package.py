@@ -5,7 +5,9 @@ import os
 import re
 import shutil
 import sys
+from codecs import BOM_UTF8
 from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -33,14 +35,14 @@ class Package(Struct, frozen=True):
     has_browser_half: bool = False
     stale: str | None = None
     """A TypeScript source that is newer than all of the JavaScript."""
+    borrowed: tuple[str, ...] = ()
+    """The places outside its folder that hold code of it: `node_modules`, and what links point at."""
 
     def unpack(self, target: Path, *, with_dependencies: bool) -> None:
         for name, content in self.files.items():
             (target / name).parent.mkdir(parents=True, exist_ok=True)
             (target / name).write_bytes(content)
-        source = Path(self.folder)
-        nearby = (folder / DEPENDENCIES for folder in (source, *source.parents))
-        if with_dependencies and (dependencies := next(filter(Path.is_dir, nearby), None)):
+        if with_dependencies and (dependencies := _dependencies_of(Path(self.folder))):
             link_folder(target / DEPENDENCIES, dependencies)
 
 
@@ -52,6 +54,13 @@ def link_folder(link: Path, target: Path) -> None:
         _winapi.CreateJunction(str(target), str(link))
     else:
         link.symlink_to(target, target_is_directory=True)
+
+
+def target_of(link: Path) -> str | None:
+    """None for anything but a symlink or a junction."""
+    with suppress(OSError):
+        return os.readlink(link)  # noqa: PTH115 - exactly as it is stored
+    return None
 
 
 def delete_copy(folder: Path) -> None:
@@ -86,12 +95,26 @@ def read_package(folder: Path, *, follow_links: bool = True) -> Package:
     if sum(stat.st_size for stat in stats.values()) > MAX_BYTES:
         raise Refusal(phrase("{path} holds more than {limit} MB.", path=folder, limit=MAX_BYTES // 10**6))
     files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in stats}
-    files[MANIFEST] = files.get(MANIFEST, b"").removeprefix(
-        b"\xef\xbb\xbf"
-    )  # DSH's parser would choke on it.
+    files[MANIFEST] = files.get(MANIFEST, b"").removeprefix(BOM_UTF8)  # DSH's parser would choke on it.
     manifest = _parse_manifest(folder / MANIFEST, files[MANIFEST])
     stale = _stale_source({path: stat.st_mtime for path, stat in stats.items()})
-    return Package(manifest["name"], str(folder), files, _check_browser_half(manifest, files), stale)
+    has_browser_half = _check_browser_half(manifest, files)
+    return Package(manifest["name"], str(folder), files, has_browser_half, stale, _borrowed(folder, paths))
+
+
+def _dependencies_of(folder: Path) -> Path | None:
+    return next(filter(Path.is_dir, (place / DEPENDENCIES for place in (folder, *folder.parents))), None)
+
+
+def _borrowed(folder: Path, paths: list[Path]) -> tuple[str, ...]:
+    if modules := _dependencies_of(folder):
+        paths = [*paths, *modules.glob("*"), *modules.glob("@*/*")]
+    named = filter(None, (folder, modules, *filter(target_of, paths)))
+    places: list[Path] = []
+    for place in (Path(os.path.realpath(path)) for path in named):
+        if not any(map(place.is_relative_to, places)):
+            places.append(place)
+    return tuple(map(str, places[1:]))
 
 
 def _parse_manifest(path: Path, content: bytes) -> dict[str, Any]:

@@ -29,8 +29,10 @@ class Plugin(Struct, frozen=True):
     failures: int = 0
     error: str | None = None
     quarantined: bool = False
+    borrowed: tuple[str, ...] = ()
+    """The places outside its folder that hold code of it."""
     touched_by: str | None = None
-    """A session that may have written to the folder since the user last asked for a load."""
+    """A session that may have written to its code since the user last asked for a load."""
     installed: str | None = None
     """The copy that DSH loads by itself."""
 
@@ -87,7 +89,9 @@ class PluginStore(Tables):
     def accept(self, profile: str, package: Package, *, by_user: bool) -> None:
         """Keep code that has become active, as what the next start restores."""
         with self.db.transaction():
-            fresh = Plugin(profile, package.name, package.folder, by_user, time.time())
+            fresh = Plugin(
+                profile, package.name, package.folder, by_user, time.time(), borrowed=package.borrowed
+            )
             before = self.plugin(profile, package.name) or fresh
             self._save(
                 replace(fresh, loads=before.loads + 1, failures=before.failures, touched_by=before.touched_by)

@@ -3,6 +3,7 @@
 import tempfile
 from collections.abc import AsyncIterator, Iterable
 from contextlib import aclosing, suppress
+from itertools import product
 from pathlib import Path
 
 from watchfiles import awatch
@@ -19,10 +20,11 @@ Stamp = dict[Path, str]
 """The state of each file and folder."""
 
 
-def within_reach(folder: Path, workspaces: Iterable[str | None]) -> bool:
-    """Whether DSH's sandbox lets an agent with these workspaces write somewhere in `folder`."""
-    places = (Path(place).resolve() for place in (*workspaces, tempfile.gettempdir()) if place)
-    return any(folder.is_relative_to(place) or place.is_relative_to(folder) for place in places)
+def within_reach(code: Iterable[str], workspaces: Iterable[str | None]) -> bool:
+    """Whether DSH's sandbox lets an agent with these workspaces write to any of the places in `code`."""
+    writable = [Path(place).resolve() for place in {*workspaces, tempfile.gettempdir()} if place]
+    pairs = product(map(Path, code), writable)
+    return any(path.is_relative_to(place) or place.is_relative_to(path) for path, place in pairs)
 
 
 def stamp(folder: Path) -> Stamp:

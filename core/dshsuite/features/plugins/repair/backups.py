@@ -8,8 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from dshsuite.errors import Refusal
-from dshsuite.features.plugins.package import link_folder
-from dshsuite.features.plugins.repair.links import target_of
+from dshsuite.features.plugins.package import link_folder, target_of
 from dshsuite.features.plugins.repair.plan import Plan
 from dshsuite.home import Home
 from dshsuite.home.files import read_text, write_atomically

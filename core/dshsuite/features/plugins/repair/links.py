@@ -1,20 +1,12 @@
 """The links through which a profile reaches its local packages."""
 
 import os
-from contextlib import suppress
 from pathlib import Path
 
-from dshsuite.features.plugins.package import DEPENDENCIES
+from dshsuite.features.plugins.package import DEPENDENCIES, target_of
 from dshsuite.features.plugins.repair.layers import Profile
 from dshsuite.features.plugins.repair.plan import Fault
 from dshsuite.i18n import _
-
-
-def target_of(link: Path) -> str | None:
-    """None for anything but a symlink or a junction."""
-    with suppress(OSError):
-        return os.readlink(link)  # noqa: PTH115 - exactly as it is stored
-    return None
 
 
 def mend_links(profile: Profile) -> None:
