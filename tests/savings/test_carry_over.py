@@ -1,8 +1,10 @@
 """What a new session is told about the last one."""
 
 import os
+import time
 
 import pytest
+from msgspec.structs import replace
 
 from dshsuite.control import Control
 from dshsuite.demo.script import Fail, Say, bash, call
@@ -51,6 +53,20 @@ def test_unfinished_work_reaches_the_next_session_of_that_workspace_once(start, 
     assert KEY not in repr(CarriedStates(control.db).of(first))
     (booked,) = Ledger(control.db).latest(9, session=second, technique="carry-over")
     assert booked.saved < -30
+
+
+def test_unfinished_work_reaches_another_provider_only_if_asked_for(start, control):
+    first, _requests = start("Tidy my diary", Fail(400))
+    states = CarriedStates(control.db)
+    eventually(lambda: states.of(first).interrupted)
+    assert states.of(first).provider == "deepseek-official"
+    local = replace(states.of(first), provider="local")
+    states.save(local)
+    second, (opening, *_later) = start("Hello")
+    assert OPENING not in opening.user_text
+    eventually(lambda: not states.of(second).turn_open)
+    states.save(replace(local, at=time.time()))
+    assert "- Tidy my diary" in start("continue")[1][0].user_text
 
 
 def test_finished_work_is_handed_on_only_if_asked_for(start):

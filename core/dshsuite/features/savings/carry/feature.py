@@ -41,6 +41,7 @@ class CarryOver(Feature):
         if not texts or agent.is_child or not (state := self._state_of(agent)):
             return None
         settings = self.settings(SavingsSettings, agent)
+        state.provider = agent.situation.origin.route.provider
         is_first = not (state.at or agent.situation.last or agent.forked_from)
         note = self._hand_on(state, texts, settings) if is_first else None
         for text in texts:
@@ -58,14 +59,8 @@ class CarryOver(Feature):
     @on(ToolFinished)
     async def note_file(self, agent: Agent, hook: ToolFinished) -> None:
         if hook.name in WRITING_TOOLS and hook.path and not hook.failed and (state := self._state_of(agent)):
-            path = PurePath(hook.path)
-            name = one_line(
-                str(
-                    path.relative_to(agent.project or "")
-                    if path.is_relative_to(agent.project or "")
-                    else path
-                )
-            )
+            path, project = PurePath(hook.path), agent.project or ""
+            name = one_line(str(path.relative_to(project) if path.is_relative_to(project) else path))
             if [name] != state.files[:1]:
                 limit = self.settings(SavingsSettings, agent).carry.max_files
                 state.files = list(dict.fromkeys([name, *state.files]))[:limit]
@@ -107,15 +102,16 @@ class CarryOver(Feature):
         earlier = self._stored.earlier(state.workspace)
         last = earlier[0] if earlier and now - earlier[0].at < carry.stale_after else None
         continues = any(map(briefing.asks_to_continue, texts))
-        if not (settings.carry_over == "always" or continues or (last and last.is_unfinished)):
+        # What was said to a local model, say, must not reach another provider unasked.
+        is_due = last and last.is_unfinished and last.provider == state.provider
+        if not (settings.carry_over == "always" or continues or is_due):
             return None
         lines = [*(briefing.of_state(last) if last else ()), *briefing.of_summaries(earlier, carry)]
         if not last and carry.handoff_dir:
             lines += briefing.of_handoff(Path(state.workspace), carry)
         text = "\n".join(briefing.within([for_model("carry.opening"), *lines], carry.max_chars))
-        if not lines or not self._stored.claim(
-            state.workspace, zlib.crc32(text.encode()), now, carry.interval
-        ):
+        checksum = zlib.crc32(text.encode())
+        if not lines or not self._stored.claim(state.workspace, checksum, now, carry.interval):
             return None
         if last and continues:  # Or a chain of sessions would soon know nothing but "continue".
             state.asked, state.files = last.asked, last.files

@@ -14,6 +14,8 @@ class State(Struct):
 
     session: str
     workspace: str
+    provider: str = ""
+    """That of the session's own model, before any routing."""
     at: float = 0
     asked: list[str] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
