@@ -79,7 +79,7 @@ class Audit:
     @property
     def progress(self) -> tuple[int, int]:
         """Items done, and items in all."""
-        return sum(group.items_done for group in self.run.groups), len(self.run.items)
+        return self.run.items_done, len(self.run.items)
 
     @property
     def evidence(self) -> tuple[int, int]:

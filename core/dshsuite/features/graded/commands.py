@@ -100,7 +100,7 @@ class Commands(Part):
                 "Stage {stage}, mode {mode}, {done} of {total} items done. Locked: {locks}.",
                 stage=run.stage,
                 mode=run.mode,
-                done=sum(item.done for item in run.items),
+                done=run.items_done,
                 total=len(run.items),
                 locks=", ".join(run.locks) or _("nothing"),
             )

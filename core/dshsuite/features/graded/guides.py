@@ -51,9 +51,8 @@ class Guides:
         return recap if run.stage in WORKING or not run.groups else f"{recap}\n{tree(run, whole=True)}"
 
     def nudge(self) -> str:
-        items = self._run.items
-        done = sum(item.done for item in items)
-        return self.say("nudge", done=done, total=len(items), call=check_in_call(self._run))
+        run = self._run
+        return self.say("nudge", done=run.items_done, total=len(run.items), call=check_in_call(run))
 
     def final_criteria(self) -> list[str]:
         last = self.say("final-reproduce" if self._run.mode == "research" else "final-use")

@@ -67,8 +67,7 @@ def need_of(run: Run, settings: GradedSettings, stalled: bool) -> Phrase | None:
 def admit(run: Run, mark: MarkTask, settings: GradedSettings) -> Group | Item:
     """The node of a check-in that is worth the cost of a check and a review."""
     node = _node_for(run, "mark_task", mark.level, mark.title)
-    if node is not run.current:
-        raise refusal(run, "already-done" if node.done else "not-current", title=quoted(node.title))
+    _require_current(run, node)
     if awaits_user(run, settings):
         raise Refusal(reply("needs-user", title=quoted(node.title)))
     _require_evidence(run, mark, len(node.accept), numbered(node.accept))
@@ -115,8 +114,7 @@ def set_status(run: Run, mark: MarkTask) -> Run:
         return send_back(run, node, ())
     if isinstance(node, Group):
         return run
-    if node is not run.current:
-        raise refusal(run, "already-done" if node.done else "not-current", title=quoted(node.title))
+    _require_current(run, node)
     return run.with_node(replace(node, status=mark.status))
 
 
@@ -130,8 +128,8 @@ def judge_own_work(run: Run, call: RedteamVerdict, verdict: Verdict, settings: G
         raise refusal(run, "no-issues")
     if node.done and verdict.verdict == "reject":
         _require_patience(run, node)
-    elif node is not run.current:
-        raise refusal(run, "already-done" if node.done else "not-current", title=quoted(node.title))
+    else:
+        _require_current(run, node)
     return with_verdict(run, node, verdict)
 
 
@@ -198,6 +196,11 @@ def _node_for(run: Run, tool: str, level: str, title: str) -> Group | Item:
     if node := run.find(level, title):
         return node
     raise refusal(run, "no-such-node", level=level, title=quoted(title))
+
+
+def _require_current(run: Run, node: Node) -> None:
+    if node is not run.current:
+        raise refusal(run, "already-done" if node.done else "not-current", title=quoted(node.title))
 
 
 def _require_evidence(run: Run, mark: MarkTask, count: int, criteria: str) -> None:

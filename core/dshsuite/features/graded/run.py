@@ -155,6 +155,10 @@ class Run(Data, frozen=True, kw_only=True):
     def items(self) -> list[Item]:
         return [item for group in self.groups for item in group.items]
 
+    @property
+    def items_done(self) -> int:
+        return sum(group.items_done for group in self.groups)
+
     def nodes(self) -> Iterator[Group | Item]:
         """In the order of work: a group follows its items."""
         for group in self.groups:

@@ -3,7 +3,9 @@
 import json
 from collections.abc import Iterable
 from functools import cache
-from importlib.resources import files
+from pathlib import Path
+
+import msgspec
 
 from dshsuite.errors import Refusal
 from dshsuite.features.graded.run import FINAL_CRITERIA, Run
@@ -11,10 +13,8 @@ from dshsuite.features.graded.run import FINAL_CRITERIA, Run
 
 @cache
 def _texts(name: str) -> dict[str, str]:
-    import yaml  # Only graded sessions pay for it.
-
-    texts: dict[str, str] = yaml.safe_load((files(__package__) / "texts" / f"{name}.yaml").read_bytes())
-    return texts
+    book = Path(__file__).with_name("texts") / f"{name}.yaml"
+    return msgspec.yaml.decode(book.read_bytes(), type=dict[str, str])
 
 
 def text(book: str, key: str, /, **values: object) -> str:

@@ -77,10 +77,8 @@ class Guard(Feature):
             finding.action == "deny" and await self.bus.ask(StrongTakeover(), agent) is None
         ):
             return Ruling(False, "rule")
-        refused, key = (
-            self._refused.setdefault(agent.id, {}),
-            f"{finding.action} {finding.cwd} {finding.text}",
-        )
+        refused = self._refused.setdefault(agent.id, {})
+        key = f"{finding.action} {finding.cwd} {finding.text}"
         if key in refused:
             return refused[key]
         ruling = None if finding.action == "ask" else await self._review(agent, tool, finding)
@@ -96,10 +94,8 @@ class Guard(Feature):
         try:
             async with asyncio.timeout(REVIEW_SECONDS):
                 prompts = await self.host.call(RecentPrompts(REVIEWED_PROMPTS), agent)
-                system, prompt = (
-                    wording.texts()["review_system"],
-                    wording.review_prompt(finding, tool, prompts),
-                )
+                system = wording.texts()["review_system"]
+                prompt = wording.review_prompt(finding, tool, prompts)
                 consult = Consult("strong", "guard", system, prompt, REVIEW_TOKENS, effort="low")
                 reply = await self.bus.ask(consult, agent)
         except (Refusal, TimeoutError):

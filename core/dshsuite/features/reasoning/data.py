@@ -4,10 +4,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
 
 @cache
 def data(name: str) -> dict[str, Any]:
-    import yaml
-
-    loaded: dict[str, Any] = yaml.safe_load(Path(__file__).with_name(f"{name}.yaml").read_bytes())
-    return loaded
+    return msgspec.yaml.decode(Path(__file__).with_name(f"{name}.yaml").read_bytes(), type=dict[str, Any])

@@ -28,7 +28,6 @@ from dshsuite.features.reasoning.phases import (
     tools_until,
 )
 from dshsuite.features.reasoning.router import Router
-from dshsuite.features.reasoning.tools import Nothing
 from dshsuite.text import one_line
 
 _AFTER_BEGIN = (
@@ -109,10 +108,10 @@ class Phased(Feature):
     @tool(
         "phase_begin",
         "Start work on a task. Call this first: it opens the other tools.",
-        Nothing,
+        Arguments,
         on_demand=True,
     )
-    async def begin(self, agent: Agent, _arguments: Nothing) -> str:
+    async def begin(self, agent: Agent, _arguments: Arguments) -> str:
         if (phase := self._phase(agent)) != NOT_BEGUN:
             return f"Already in phase {phase}, {NAMES[phase]}."
         return await self._enter(agent, UNDERSTAND, "phase_begin")
@@ -123,8 +122,8 @@ class Phased(Feature):
             return f"Already in the last phase, {NAMES[phase]}."
         return await self._enter(agent, phase + 1, one_line(advance.reason, 80) or "phase_advance")
 
-    @tool("dev_reset_experience", "Go back to the first phase, for a new task.", Nothing, on_demand=True)
-    async def reset(self, agent: Agent, _arguments: Nothing) -> str:
+    @tool("dev_reset_experience", "Go back to the first phase, for a new task.", Arguments, on_demand=True)
+    async def reset(self, agent: Agent, _arguments: Arguments) -> str:
         return await self._enter(agent, UNDERSTAND, "dev_reset_experience")
 
     @tool(

@@ -11,16 +11,8 @@ NOT_BEGUN, UNDERSTAND, PLAN, DEVELOP, VERIFY = range(-1, len(NAMES))
 
 _OPENS = {
     UNDERSTAND: (
-        *(
-            "read",
-            "glob",
-            "grep",
-            "web_search",
-            "ask_user_question",
-            "create_goal",
-            "get_goal",
-            "update_goal",
-        ),
+        *("read", "glob", "grep", "web_search", "ask_user_question"),
+        *("create_goal", "get_goal", "update_goal"),
         *("engram_recall", "engram_verify", "engram_respond"),
     ),
     PLAN: ("todo_write", "exit_plan_mode", "engram_search", "engram_open"),

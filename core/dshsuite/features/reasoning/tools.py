@@ -17,10 +17,6 @@ ROUTER_TOOLS = ("dev_router_status", "dev_router_mode", "dev_mode_subagent")
 SHOWN_CHARACTERS = 3_000
 
 
-class Nothing(Arguments):
-    pass
-
-
 class ModeChange(Arguments):
     mode: str = Field(
         description="spec, mixed, react, weak, auto, or a fraction from 0.0 (spec) to 1.0 (react)",
@@ -39,8 +35,10 @@ class RouterTools(Feature):
         super().__init__(services)
         self._router = router
 
-    @tool("dev_router_status", "Show this session's working style.", Nothing, on_demand=True, concurrent=True)
-    async def status(self, agent: Agent, _arguments: Nothing) -> str:
+    @tool(
+        "dev_router_status", "Show this session's working style.", Arguments, on_demand=True, concurrent=True
+    )
+    async def status(self, agent: Agent, _arguments: Arguments) -> str:
         run, choice = self._router.run_of(agent), self._router.choice(agent)
         band, persona = choice.mode.band, run.persona
         wanted = persona_band(run.preset, band, overridden=choice.overridden)

@@ -18,6 +18,7 @@ NOISE_LINES_OF_UNKNOWN_PROGRAM = 12
 CUT_ABOVE_CHARS = {"log": 2_000, "output": 3_500}
 VIEW_CUT_ABOVE_CHARS, VIEW_HEAD_CHARS, VIEW_TAIL_CHARS = 3_000, 1_200, 400
 
+_LOSSY: frozenset[Technique] = frozenset({"noise", "logs", "views"})
 _STATUS = re.compile(
     r"\[(?:stderr\]|exit code|Command finished|timed out|killed|stopped|sandbox|still running|status)"
 )
@@ -206,6 +207,3 @@ class Output:
 
     def _shown_size(self) -> int:
         return sum(self.draft.size(start, end) for start, end in self.draft.shown())
-
-
-_LOSSY: frozenset[Technique] = frozenset({"noise", "logs", "views"})
