@@ -45,7 +45,7 @@ class SavingsSettings(Section):
     level: Level = "safe"
     """How far tool results are shortened. What `max` adds is untested on live models."""
     thin_numbers: bool = True
-    """At `max`, number only every twentieth line of a read."""
+    """At `max`, number only every fiftieth line of a read."""
     dry_run: bool = False
     """Book what would be saved, and leave every result as it is."""
     min_saved_chars: NonNegativeInt = 120
