@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 from rich.segment import Segment
+from textual.keys import format_key
 
 import dshsuite
 import dshsuite_tui
@@ -106,3 +107,31 @@ async def test_a_remapped_key_acts_and_is_shown(sandbox, control):
         await type_keys(panel, "w?")
         await panel.shows("mode.strong")
         assert "strong" in sandbox.home.session_config("s1").read_text()
+
+
+async def test_hints_follow_a_remap(sandbox, control):
+    async with open_panel(sandbox.home) as panel:
+        await type_keys(panel, "6")
+        await panel.shows("Press I to install.", "press i to load")
+        control.config.set("ui.keys", {"install": "f2,f3", "plugins.inject": "{", "undo": "ctrl+u"})
+        await panel.shows("Press f2 to install.", "press { to load")
+        await type_keys(panel, "1?")
+        await panel.shows("^u takes it back")
+
+
+def test_every_hint_names_the_usual_key_of_its_action():
+    bound = {
+        (binding.id, format_key(key).replace("⏎", "enter"))
+        for owned in bindings_by_owner().values()
+        for binding in owned
+        for key in binding.key.split(",")
+    }
+    hints = {
+        (node.args[0].value, usual if len(usual := node.args[1].value) == 1 else usual.lower())
+        for path in Path(dshsuite_tui.__file__).parent.rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_bytes()))
+        if isinstance(node, ast.Call) and getattr(node.func, "attr", "") == "key_of"
+        if isinstance(node.args[0], ast.Constant)
+    }
+    assert ("tiers.add", "+") in hints
+    assert hints <= bound

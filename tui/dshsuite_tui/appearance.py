@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from textual.app import App
 from textual.binding import Binding
 from textual.filter import LineFilter
+from textual.reactive import var
 from textual.theme import Theme
 
 from dshsuite.control import Control
@@ -22,6 +23,9 @@ CHECK_SECONDS = 1
 
 
 class ThemedApp(TypeaheadApp):
+    keymap: var[dict[str, str]] = var(dict)
+    """The user's own keys, by the id of their action."""
+
     def __init__(self, control: Control) -> None:
         self._ascii = AsciiFilter(enabled=False)
         # Only in ANSI mode does Textual drop colours, instead of turning them into greys.
@@ -29,7 +33,6 @@ class ThemedApp(TypeaheadApp):
         self.control = control
         self.preferences = read_preferences(control)
         self.theme_names: list[str] = []
-        self.keymap: dict[str, str] = {}
         self._is_drawn = False
         self._seen: object = None
         self._complaints: list[str] = []
@@ -55,6 +58,11 @@ class ThemedApp(TypeaheadApp):
 
     def get_key_display(self, binding: Binding) -> str:
         return super().get_key_display(binding).replace("⏎", "enter")
+
+    def key_of(self, id: str, usual: str) -> str:
+        """For a hint: the user's first key for an action, or else `usual`."""
+        keys = self.keymap.get(id)
+        return self.get_key_display(Binding(keys.partition(",")[0], "")) if keys else usual
 
     def get_line_filters(self) -> Sequence[LineFilter]:
         filters = super().get_line_filters()

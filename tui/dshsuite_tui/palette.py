@@ -76,8 +76,8 @@ class Entries(Provider):
 
 class Actions(Entries):
     def _key_of(self, binding: Binding) -> str:
-        keys = self._panel.keymap.get(str(binding.id), binding.key)
-        return self.app.get_key_display(binding.with_key(keys.partition(",")[0]))
+        usual = binding.with_key(binding.key.partition(",")[0])
+        return self._panel.key_of(str(binding.id), self.app.get_key_display(usual))
 
     async def _run(self, action: str, node: DOMNode) -> None:
         if isinstance(node, Widget) and node.can_focus and not node.has_focus_within:

@@ -63,6 +63,7 @@ class SuiteScreen(Screen[None]):
 
     def on_mount(self) -> None:
         self.watch(self.app, "snapshot", self._reload_if_visible, init=False)
+        self.watch(self.app, "keymap", self._reload_if_visible, init=False)
 
     def on_screen_resume(self) -> None:
         self._reload_if_visible()
@@ -70,7 +71,7 @@ class SuiteScreen(Screen[None]):
     def _reload_if_visible(self) -> None:
         if self.is_current:
             self.query_one(TopBar).show(self.app.snapshot)
-            self.query_one(Notice).show_findings(self.app.snapshot.findings)
+            self.query_one(Notice).show_findings(self.app.snapshot.findings, self.app.key_of("install", "I"))
             with self.app.reporting_refusals():
                 self.reload()
                 self.show_keys()

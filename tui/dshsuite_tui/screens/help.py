@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import ClassVar
 
+from textual import getters
 from textual.app import App, ComposeResult
 from textual.binding import ActiveBinding, Binding, BindingType
 from textual.containers import Grid
@@ -10,6 +11,7 @@ from textual.content import Content
 from textual.screen import Screen
 
 from dshsuite.i18n import _
+from dshsuite_tui.app import SuiteApp
 from dshsuite_tui.keymap import meaning_of
 from dshsuite_tui.screens.dialogs import Dialog
 from dshsuite_tui.widgets.marks import MUTED
@@ -17,6 +19,8 @@ from dshsuite_tui.widgets.text import Scroll, Text
 
 
 class HelpScreen(Dialog[None]):
+    app = getters.app(SuiteApp)
+
     BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark,q", "dismiss", _("close"))]
 
     def __init__(self, view: Screen[object], obstacles: Mapping[str, str]) -> None:
@@ -40,11 +44,19 @@ class HelpScreen(Dialog[None]):
         with Scroll(classes="dialog") as dialog:
             dialog.border_title = _("Help")
             dialog.border_subtitle = _("ui.keys takes the ids on the right · esc closes")
-            yield Text("\n".join(self._about))
+            yield Text("\n".join(self._about).format_map(self._named_keys()))
             for heading, actions in sections.items():
                 if actions:
                     yield Text(heading, classes="heading")
                     yield Grid(*(cell for keys in actions for cell in self._cells(keys)))
+
+    def _named_keys(self) -> dict[str, str]:
+        """The fields that a `HELP` text may have."""
+        return {
+            "open": self.app.key_of("row.open", "Enter"),
+            "undo": self.app.key_of("undo", "z"),
+            "setup": self.app.key_of("setup", "W"),
+        }
 
     def _cells(self, keys: list[ActiveBinding]) -> Iterator[Text]:
         binding = keys[0].binding

@@ -61,7 +61,9 @@ class PluginsScreen(SuiteScreen):
 
     @on(PluginTable.Highlighted)
     def show_selected(self) -> None:
-        self.query_one("#about", Text).show(describe(self.table.current))
+        self.query_one("#about", Text).show(
+            describe(self.table.current, self.app.key_of("plugins.reload", "r"))
+        )
 
     def obstacles(self) -> dict[str, str]:
         found: dict[str, str] = {}
@@ -125,12 +127,16 @@ class PluginsScreen(SuiteScreen):
         return self.app.name_of(proposal.session)
 
     def _empty_text(self) -> str:
+        key = self.app.key_of("plugins.inject", "i")
         if not self.app.snapshot.hosts:
-            return _("No plugin is injected.\nStart DSH, then press i to load one from a folder.")
+            return _(
+                "No plugin is injected.\nStart DSH, then press {key} to load one from a folder.", key=key
+            )
         return _(
-            "No plugin is injected. Press i to load one from a folder.\n"
+            "No plugin is injected. Press {key} to load one from a folder.\n"
             "dshsuite plugins new DIR writes one to start from.\n"
-            "/dev on in a session lets its model write one."
+            "/dev on in a session lets its model write one.",
+            key=key,
         )
 
 

@@ -70,15 +70,14 @@ class ReasoningScreen(SuiteScreen):
         yield Playground()
 
     def obstacles(self) -> dict[str, str]:
-        reason = _("No session is selected. Esc goes back to choose one.")
-        return {} if self.session else dict.fromkeys(self.WRITING_ACTIONS, reason)
+        return {} if self.session else dict.fromkeys(self.WRITING_ACTIONS, self._no_session())
 
     def reload(self) -> None:
         self.query_one(Playground).reload()
         text, session = self.summary.query_one(Text), self.session
         if session is None:
             set_title(self.summary, _("Reasoning"))
-            text.show(_("No session is selected. Esc goes back to choose one."))
+            text.show(self._no_session())
             self.pins.show([], _("Nothing to pin."))
             return
         status = session_status(self.control, session)
@@ -107,3 +106,6 @@ class ReasoningScreen(SuiteScreen):
     def action_unlock(self) -> None:
         if session := self.session:
             self.app.perform(lambda: unlock_tools(self.control, session))
+
+    def _no_session(self) -> str:
+        return _("No session is selected. {key} goes back to choose one.", key=self.app.key_of("back", "Esc"))

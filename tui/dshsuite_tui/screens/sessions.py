@@ -30,7 +30,7 @@ def _mode_binding(key: str, mode: Mode, label: str) -> Binding:
 
 
 class SessionsScreen(SteeringScreen):
-    HELP = _("A mode key switches the selected session at once, and z takes it back.")
+    HELP = _("A mode key switches the selected session at once, and {undo} takes it back.")
     AUTO_FOCUS = "SessionTable"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("right_square_bracket", "turn(1)", _("more"), tooltip=_("next pane"), id="tab.next"),
@@ -125,7 +125,7 @@ class SessionsScreen(SteeringScreen):
 
     def _empty_text(self) -> str:
         if self.app.snapshot.sessions:
-            return _("No session matches. Esc clears the filter.")
+            return _("No session matches. {key} clears the filter.", key=self.app.key_of("back", "Esc"))
         if self.app.snapshot.indexing:
             return _("Reading DSH's logs…")
         return _("No sessions yet.\nStart DSH as always, and they appear here.")

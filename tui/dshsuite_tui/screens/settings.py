@@ -116,7 +116,9 @@ class SettingsScreen(SuiteScreen):
         ]
         wanted = f" /{self.filter_bar.value}" if self.filter_bar.value else ""
         set_title(self.table, _("Settings {count}", count=len(rows)) + wanted)
-        self.table.show(rows, _("No setting matches. Esc clears the filter."))
+        self.table.show(
+            rows, _("No setting matches. {key} clears the filter.", key=self.app.key_of("back", "Esc"))
+        )
         self.describe()
 
     @on(RowTable.Highlighted)

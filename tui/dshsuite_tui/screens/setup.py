@@ -45,7 +45,7 @@ _COLUMNS: list[Column[Step]] = [
 
 
 class SetupScreen(SuiteScreen):
-    HELP = _("Each step is saved as you take it. You can leave at any time, and come back with W.")
+    HELP = _("Each step is saved as you take it. You can leave at any time, and come back with {setup}.")
     AUTO_FOCUS = "RowTable"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "take_step", _("take this step"), id="setup.step", priority=True),
@@ -130,7 +130,12 @@ class SetupScreen(SuiteScreen):
             _("Start working"),
             bool(hosts),
             found["hosts"].text if hosts else _("Start DSH as always, or restart it."),
-            _("Mode {mode}: {meaning}. Enter opens the panel.", mode=_(mode), meaning=describe_mode(mode)),
+            _(
+                "Mode {mode}: {meaning}. {key} opens the panel.",
+                key=self.app.key_of("setup.step", "Enter"),
+                mode=_(mode),
+                meaning=describe_mode(mode),
+            ),
         )
 
     @work(thread=True, group="history")

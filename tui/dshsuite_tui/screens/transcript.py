@@ -22,7 +22,7 @@ from dshsuite_tui.screens.steering import SteeringScreen
 from dshsuite_tui.widgets.marks import MUTED
 from dshsuite_tui.widgets.session_table import title_of
 from dshsuite_tui.widgets.table import Column, RowTable
-from dshsuite_tui.widgets.text import Scroll, Text, set_title
+from dshsuite_tui.widgets.text import Scroll, Text, set_subtitle, set_title
 
 BATCH_SECONDS = 0.25
 SHOWN_CHARACTERS = 12_000
@@ -55,7 +55,7 @@ _COLUMNS: list[Column[Entry]] = [
 
 
 class TranscriptScreen(SteeringScreen):
-    HELP = _("On its last row the transcript follows the session. Enter on a subagent opens that one.")
+    HELP = _("On its last row the transcript follows the session. {open} on a subagent opens that one.")
     AUTO_FOCUS = "RowTable"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "app.pop_screen", _("back"), id="back"),
@@ -86,7 +86,10 @@ class TranscriptScreen(SteeringScreen):
                 yield Text()
 
     def obstacles(self) -> dict[str, str]:
-        return super().obstacles() | ({} if self._wanted else {"match": _("Search with / first.")})
+        found = super().obstacles()
+        if not self._wanted:
+            found["match"] = _("Search with {key} first.", key=self.app.key_of("filter", "/"))
+        return found
 
     def on_mount(self) -> None:
         self.set_interval(1, self._reload_if_visible)
@@ -145,9 +148,14 @@ class TranscriptScreen(SteeringScreen):
         if not table.rows or table.current is table.rows[-1]:
             self._seen = len(table.rows)
         elif len(table.rows) > self._seen:
-            notes.append(_("{count} new; G follows", count=len(table.rows) - self._seen))
-        if table.border_subtitle != (subtitle := Content(" · ".join(notes))).markup:
-            table.border_subtitle = subtitle
+            notes.append(
+                _(
+                    "{count} new; {key} follows",
+                    key=self.app.key_of("row.last", "G"),
+                    count=len(table.rows) - self._seen,
+                )
+            )
+        set_subtitle(table, " · ".join(notes))
 
     @on(RowTable.Highlighted)
     def show_entry(self) -> None:
@@ -162,13 +170,10 @@ class TranscriptScreen(SteeringScreen):
         content = Content(printable(text[start : start + SHOWN_CHARACTERS]))
         if match:
             content = content.highlight_regex(pattern, style="reverse")
-        is_part = len(text) > SHOWN_CHARACTERS or start > 0
-        set_title(
-            pane,
-            _("{kind}, in part; y copies all", kind=_KINDS[entry.kind][0])
-            if is_part
-            else _KINDS[entry.kind][0],
-        )
+        title = _KINDS[entry.kind][0]
+        if len(text) > SHOWN_CHARACTERS or start > 0:
+            title = _("{kind}, in part; {key} copies all", kind=title, key=self.app.key_of("copy", "y"))
+        set_title(pane, title)
         pane.query_one(Text).show(content)
         pane.scroll_home(animate=False)
         self._show_position()

@@ -185,9 +185,12 @@ class UsageScreen(SuiteScreen):
 
     def _empty_text(self) -> str:
         if self._lines:
-            return _("No row matches. Esc clears the filter.")
+            return _("No row matches. {key} clears the filter.", key=self.app.key_of("back", "Esc"))
         if self._lines is None or self.app.snapshot.indexing:
             return _("Reading DSH's logs…")
         if self.app.snapshot.sessions:
-            return _("No model calls in this period.\nPress p for another.")
+            return _(
+                "No model calls in this period.\nPress {key} for another.",
+                key=self.app.key_of("usage.period", "p"),
+            )
         return _("No model calls yet.\nStart DSH as always, and its cost appears here.")

@@ -42,14 +42,14 @@ def brief_title(audit: Audit) -> str:
     return _("Graded · {stage} · {done}/{total}", stage=stage_label(audit.run.stage), done=done, total=total)
 
 
-def brief(audit: Audit) -> Content:
-    return Content("\n").join(islice(_brief_lines(audit), BRIEF_LINES))
+def brief(audit: Audit, view_key: str) -> Content:
+    return Content("\n").join(islice(_brief_lines(audit, view_key), BRIEF_LINES))
 
 
-def _brief_lines(audit: Audit) -> Iterator[Content]:
+def _brief_lines(audit: Audit, view_key: str) -> Iterator[Content]:
     run = audit.run
     if need := audit.need:
-        yield Content.styled(_("press 3: {need}", need=need), "$text-warning")
+        yield Content.styled(_("press {key}: {need}", key=view_key, need=need), "$text-warning")
     yield Content.styled(f"★ {one_line(run.star.purpose or run.task or '')}", MUTED)
     # What is at hand stays in sight, however many groups came before it.
     working = run.group_of(audit.at_hand) if audit.at_hand else None

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 class GradedPane(SessionPane):
     _audit: "Audit | None" = None
+    _key = ""
 
     def compose(self) -> ComposeResult:
         yield Text()
@@ -28,6 +29,7 @@ class GradedPane(SessionPane):
 
         before, self._audit = self._audit, audit_of(self.app.control, session.scope.session, self._audit)
         self.display = self._audit is not None
-        if (audit := self._audit) and audit is not before:
+        key_before, self._key = self._key, self.app.key_of("view.graded", "3")
+        if (audit := self._audit) and (audit is not before or self._key != key_before):
             set_title(self, brief_title(audit))
-            self.query_one(Text).show(brief(audit))
+            self.query_one(Text).show(brief(audit, self._key))

@@ -54,7 +54,7 @@ class GuardPane(Vertical):
     def compose(self) -> ComposeResult:
         yield DecisionTable()
         yield Text()
-        yield TrialBox(placeholder=_("t: try a command; nothing is run"), compact=True)
+        yield TrialBox(compact=True)
 
     def reload(self) -> None:
         """Show the decisions as they are now."""
@@ -62,6 +62,9 @@ class GuardPane(Vertical):
         action = control.config.section(GuardSettings, self.app.selected_scope).action
         set_title(self, _("Guard · {action}", action=action))
         self.table.show(recent(Journal(control.db)), _("Nothing has been stopped. Try a command below."))
+        self.box.placeholder = _(
+            "{key}: try a command; nothing is run", key=self.app.key_of("guard.try", "t")
+        )
         self._explain()
 
     def action_try(self) -> None:

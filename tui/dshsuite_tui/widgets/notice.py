@@ -16,13 +16,13 @@ MAX_FINDINGS = 2
 
 
 class Notice(Text):
-    def show_findings(self, findings: "list[Finding]") -> None:
+    def show_findings(self, findings: "list[Finding]", install_key: str) -> None:
         self.display = bool(findings)
         worst_first = sorted(findings, key=lambda finding: finding.level != "error")
-        self.show(Content("\n").join(map(_line, worst_first[:MAX_FINDINGS])))
+        self.show(Content("\n").join(_line(each, install_key) for each in worst_first[:MAX_FINDINGS]))
 
 
-def _line(finding: "Finding") -> Content:
+def _line(finding: "Finding", install_key: str) -> Content:
     mark = ("✕ ", "b $text-error") if finding.level == "error" else ("! ", "b $text-warning")
-    remedy = _("Press I to install.") if finding.check == "adapter" else finding.remedy
+    remedy = _("Press {key} to install.", key=install_key) if finding.check == "adapter" else finding.remedy
     return Content.assemble(mark, one_line(finding.text, 400), " ", (remedy, MUTED))

@@ -51,7 +51,10 @@ class Playground(Vertical):
         self.query_one(Grid).display = bool(text.strip())
         if not text.strip():
             verdict.show(
-                _("Tab moves here. Type a task to see its band, matched words, tools, persona and guide.")
+                _(
+                    "{key} moves here. Type a task to see its band, matched words, tools, persona and guide.",
+                    key=self.app.key_of("pane.next", "Tab"),
+                )
             )
             return
         tiers = self.app.control.config.settings(self.app.selected_scope).tiers

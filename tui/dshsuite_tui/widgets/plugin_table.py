@@ -75,7 +75,7 @@ class ProposalTable(RowTable[Proposal]):
         super().__init__(columns, attrgetter("id"), classes="pane")
 
 
-def describe(plugin: PluginStatus | None) -> Content:
+def describe(plugin: PluginStatus | None, reload_key: str) -> Content:
     if plugin is None:
         return Content()
     loaded = _("{time}, by you", time=moment(plugin.loaded_at))
@@ -84,7 +84,7 @@ def describe(plugin: PluginStatus | None) -> Content:
     tools = _("{names} ({size} characters a request)", names=", ".join(plugin.tools), size=plugin.schema_size)
     facts: dict[str, str | Content] = {
         _("error"): Content.styled(printable(plugin.error or ""), "$text-error"),
-        _("next"): _("Mend it, then press r.") if plugin.state == "quarantined" else "",
+        _("next"): _("Mend it, then press {key}.", key=reload_key) if plugin.state == "quarantined" else "",
         _("folder"): printable(plugin.folder),
         _("loaded"): loaded,
         _("tools"): tools if plugin.tools else "",

@@ -12,7 +12,7 @@ from dshsuite.i18n import Phrase, _
 from dshsuite.text import printable
 from dshsuite_tui.widgets.marks import MUTED
 from dshsuite_tui.widgets.session_pane import SessionPane
-from dshsuite_tui.widgets.text import Text
+from dshsuite_tui.widgets.text import Text, set_subtitle
 
 if TYPE_CHECKING:
     from dshsuite.features.reasoning.bands import Band
@@ -28,7 +28,6 @@ BAND_STYLES = {
 
 class ReasoningPane(SessionPane):
     BORDER_TITLE = _("Reasoning")
-    BORDER_SUBTITLE = _("b to pin")
 
     def compose(self) -> ComposeResult:
         yield Text()
@@ -40,6 +39,7 @@ class ReasoningPane(SessionPane):
         status = session_status(control, session) if session and not session.parent else None
         self.display = status is not None and status.preset != "off"
         if status and self.display:
+            set_subtitle(self, _("{key} to pin", key=self.app.key_of("reasoning", "b")))
             self.query_one(Text).show(status_text(status))
 
 

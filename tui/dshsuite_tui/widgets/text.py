@@ -46,3 +46,8 @@ def set_title(widget: Widget, title: str | Content) -> None:
     content = Content(title) if isinstance(title, str) else title
     if widget.border_title != content.markup:
         widget.border_title = content
+
+
+def set_subtitle(widget: Widget, subtitle: str) -> None:
+    if widget.border_subtitle != (content := Content(subtitle)).markup:
+        widget.border_subtitle = content

@@ -38,7 +38,7 @@ _STAGES = {
 
 
 class GradedScreen(SuiteScreen):
-    HELP = _("A task in which done means checked. Enter folds a group; ● marks the item in hand.")
+    HELP = _("A task in which done means checked. {open} folds a group; ● marks the item in hand.")
     AUTO_FOCUS = "PlanTree"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("A", "approve", _("approve"), tooltip=_("approve the plan"), id="graded.approve"),
@@ -90,7 +90,10 @@ class GradedScreen(SuiteScreen):
             self.plan.show([], self._empty_text())
             return
         session, count = audit.row.session, len(self._sessions)
-        position = _(" · run {at} of {count} [ ]", at=self._sessions.index(session) + 1, count=count)
+        keys = f"{self.app.key_of('tab.previous', '[')} {self.app.key_of('tab.next', ']')}"
+        position = _(
+            " · run {at} of {count} {keys}", at=self._sessions.index(session) + 1, count=count, keys=keys
+        )
         headline = details.headline(audit, self._name_of(session), position if count > 1 else "")
         self.query_one("#headline", Text).show(headline)
         if audit is before:
@@ -235,7 +238,13 @@ class GradedScreen(SuiteScreen):
     def _empty_text(self) -> str:
         lines = [_("No graded run yet."), _("In DSH, type /graded and a task that you want checked.")]
         if (session := self._selected_root) and not self.control.readonly:
-            lines.append(_("Or press t to start one in {name}.", name=self._name_of(session)))
+            lines.append(
+                _(
+                    "Or press {key} to start one in {name}.",
+                    key=self.app.key_of("graded.start", "t"),
+                    name=self._name_of(session),
+                )
+            )
         return "\n".join(lines)
 
     def _give(self, session: str, order: GradedOrder) -> None:

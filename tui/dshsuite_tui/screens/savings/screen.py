@@ -30,7 +30,7 @@ from dshsuite_tui.screens.savings.rows import GROUPINGS, Group, Grouping, signed
 from dshsuite_tui.widgets.marks import MUTED
 from dshsuite_tui.widgets.table import RowTable
 from dshsuite_tui.widgets.tabs import tabs
-from dshsuite_tui.widgets.text import Text, set_title
+from dshsuite_tui.widgets.text import Text, set_subtitle, set_title
 
 REFRESH_SECONDS = 1.5
 LISTED_ENTRIES = 500
@@ -86,7 +86,7 @@ class SavingsScreen(SuiteScreen):
     def reload(self) -> None:
         if self._replaying or time.monotonic() - self._summed_at < REFRESH_SECONDS:
             return
-        stamp = (Ledger(self.control.db).stamp(), self.control.config.stamp(), self._days)
+        stamp = (Ledger(self.control.db).stamp(), self.control.config.stamp(), self.app.keymap, self._days)
         if stamp != self._stamp:
             self._stamp, self._summed_at = stamp, time.monotonic()
             self._sum(self._days)
@@ -170,9 +170,9 @@ class SavingsScreen(SuiteScreen):
     def _show_overview(self, report: Report) -> None:
         settings = self.control.config.settings().savings
         title = _("Net · {period} · level {level}", period=PERIODS[self._days], level=settings.level)
-        set_title(
-            self.overview, _("Your history would have saved · esc leaves") if self._replaying else title
-        )
+        if self._replaying:
+            title = _("Your history would have saved · {key} leaves", key=self.app.key_of("back", "esc"))
+        set_title(self.overview, title)
         money = format_money(report.net.money if report.net.entries else 0, report.currency)
         kinds = [(kind_label(kind), line.tokens) for kind, line in report.by_kind.items() if line.entries]
         kinds += [(_("dry runs, not in net"), report.dry_run.tokens)] * bool(report.dry_run.entries)
@@ -204,7 +204,10 @@ class SavingsScreen(SuiteScreen):
             empty = _("No rules.\nAdd savings.rules, or run dshsuite savings rules import edg.json.")
             self.groups.show(rows.groups_of_rules(rule_statuses(self.control)), empty)
         elif self._report:
-            empty = _("Nothing saved yet.\nPress H to see what your past sessions would have saved.")
+            empty = _(
+                "Nothing saved yet.\nPress {key} to see what your past sessions would have saved.",
+                key=self.app.key_of("savings.replay", "H"),
+            )
             groups = rows.groups_of(self._report, self._by, self.app.name_of)
             self.groups.show(
                 groups, _("Your past sessions hold nothing to shorten.") if self._replaying else empty
@@ -222,6 +225,6 @@ class SavingsScreen(SuiteScreen):
         self.entries.display = not self._replaying
         wanted: dict[str, str] = {self._by: group.key} if group and group.key else {}
         set_title(self.entries, _("Latest · {group}", group=group.name) if group and wanted else _("Latest"))
-        self.entries.border_subtitle = _("enter: before and after")
+        set_subtitle(self.entries, _("{key}: before and after", key=self.app.key_of("row.open", "enter")))
         entries = Ledger(self.control.db).latest(LISTED_ENTRIES, **wanted)
         self.entries.show(entries, _("Each shortened result appears here."))

@@ -123,7 +123,12 @@ class ChainTable(RowTable[Row]):
             chain = self._chain(link.tier)
             self._save(link.tier, chain[: link.place] + chain[link.place + 1 :], link.place - 1)
         elif link:
-            self.app.warn(_("A tier needs its first route. Press e to choose another."))
+            self.app.warn(
+                _(
+                    "A tier needs its first route. Press {key} to choose another.",
+                    key=self.app.key_of("tiers.edit", "e"),
+                )
+            )
 
     def action_shift(self, places: int) -> None:
         if (link := self._editable()) is None:

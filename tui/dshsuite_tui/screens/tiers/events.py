@@ -36,7 +36,10 @@ class EventPane(Scroll):
         running = list(self._running_effects())
         self._ticker.tick_if(bool(running))
         past = (entry_line(entry) + self._whose(entry.session) for entry in list_events(self.app.control))
-        empty = Content.styled(_("Nothing has failed. Press + on a tier to give it a fallback."), MUTED)
+        key = self.app.key_of("tiers.add", "+")
+        empty = Content.styled(
+            _("Nothing has failed. Press {key} on a tier to give it a fallback.", key=key), MUTED
+        )
         self.query_one(Text).show(Content("\n").join([*running, *past] or [empty]))
 
     def _running_effects(self) -> Iterator[Content]:
