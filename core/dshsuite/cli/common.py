@@ -9,7 +9,7 @@ from typing import Annotated
 import msgspec
 from cyclopts import Parameter
 
-from dshsuite.config.scope import Scope
+from dshsuite.config.scope import DEFAULT, Scope
 from dshsuite.control import Control
 from dshsuite.home import Home
 from dshsuite.i18n import _
@@ -53,6 +53,11 @@ def say(text: str) -> None:
 
 def warn(text: str) -> None:
     print(printable(text), file=sys.stderr)
+
+
+def warn_of_bad_settings(control: Control, scope: Scope = DEFAULT) -> None:
+    for problem in control.config.problems(scope):
+        warn(problem)
 
 
 def print_json(value: object) -> None:

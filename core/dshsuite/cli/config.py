@@ -15,6 +15,7 @@ from dshsuite.cli.common import (
     say,
     scope_of,
     warn,
+    warn_of_bad_settings,
 )
 from dshsuite.config.edit import UNSET
 from dshsuite.config.parse import parse_value
@@ -38,8 +39,7 @@ def get(
 ) -> None:
     control = control_of(home)
     scope = scope_of(control, session, project)
-    for problem in control.config.problems(scope):
-        warn(problem)
+    warn_of_bad_settings(control, scope)
     value = control.config.get(key, scope)
     if json or not isinstance(value, str | dict | list):
         print_json(value)

@@ -21,6 +21,7 @@ from dshsuite.cli.common import (
     say,
     scope_of,
     warn,
+    warn_of_bad_settings,
 )
 from dshsuite.control.guard import try_command
 from dshsuite.errors import UsageError
@@ -52,8 +53,7 @@ def guard(
         raise UsageError(_("Give one of: a command in quotes, --jsonl, --rules."))
     control = control_of(home)
     scope = scope_of(control, session, (project or Path.cwd()).absolute())
-    for problem in control.config.problems(scope):
-        warn(problem)
+    warn_of_bad_settings(control, scope)
     judge = partial(try_command, control, scope, powershell=powershell)
     if rules:
         _list_rules(control.config.section(GuardSettings, scope), json)

@@ -13,7 +13,7 @@ from dshsuite.cli.common import (
     print_json,
     say,
     scope_of,
-    warn,
+    warn_of_bad_settings,
 )
 from dshsuite.control.playground import preview
 from dshsuite.errors import UsageError
@@ -45,8 +45,7 @@ def classify(
 ) -> None:
     control = control_of(home)
     scope = scope_of(control, None, project)
-    for problem in control.config.problems(scope):
-        warn(problem)
+    warn_of_bad_settings(control, scope)
     try:
         message = sys.stdin.buffer.read().decode("utf-8-sig") if text == "-" else text
     except UnicodeDecodeError:

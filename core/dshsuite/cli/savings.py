@@ -20,6 +20,7 @@ from dshsuite.cli.common import (
     say,
     scope_of,
     warn,
+    warn_of_bad_settings,
 )
 from dshsuite.control.savings import headline, rule_statuses, savings_report
 from dshsuite.errors import UsageError
@@ -70,8 +71,7 @@ def replay(
     from dshsuite.control.replay import replay_home
 
     control = control_of(home)
-    for problem in control.config.problems():
-        warn(problem)
+    warn_of_bad_settings(control)
     with ExitStack() as stack:
         lines = stack.enter_context(emit.open("wb")) if emit else None
         progress = stack.enter_context(_progress_bar())
@@ -101,8 +101,7 @@ def replay(
 def list_rules(*, project: ProjectOption = None, json: JsonOption = False, home: HomeOption = None) -> None:
     control = control_of(home)
     scope = scope_of(control, None, project)
-    for problem in control.config.problems(scope):
-        warn(problem)
+    warn_of_bad_settings(control, scope)
     statuses = rule_statuses(control, scope)
     if json:
         print_json(statuses)
