@@ -4,6 +4,7 @@ import sqlite3
 import time
 
 from dshsuite.contracts.catalog import StoredCatalog
+from dshsuite.control.paths import typed_path
 from dshsuite.store.journal import Journal
 from tests.panel.support import place_of, type_keys
 from tests.support import open_panel
@@ -60,10 +61,13 @@ async def test_a_database_that_fails_under_a_key_gives_a_notice(sandbox, monkeyp
     for id in "ab":
         LogWriter(sandbox.home, id).run(used(10))
     async with open_panel(sandbox.home) as panel:
+        await type_keys(panel, "2")
+        await panel.shows("standing by")
+        await type_keys(panel, "1")
         await panel.shows("Decisions appear here.")
         monkeypatch.setattr(Journal, "of_session", fail)
         monkeypatch.setattr(StoredCatalog, "models", fail)
-        for keys in ("j", "2", "+", "1s"):
+        for keys in ("j", "s", "2", "+"):
             panel.notifications.clear()
             await type_keys(panel, keys)
             await panel.tells("disk I/O error")
@@ -81,3 +85,15 @@ async def test_a_dialog_that_is_answered_twice_closes_once(sandbox):
         await panel.until(lambda: not panel.app.screen.is_modal)
         await type_keys(panel, "7")
         await panel.shows("tiers.mode")
+
+
+async def test_a_bad_editor_command_gives_a_notice(sandbox, monkeypatch):
+    monkeypatch.setenv("VISUAL", '"my editor')
+    async with open_panel(sandbox.home) as panel:
+        await type_keys(panel, "7e")
+        await panel.tells("has an open quote")
+
+
+def test_a_tilde_that_names_no_user_is_part_of_the_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert typed_path("~no-such-user/plugin") == tmp_path.resolve() / "~no-such-user" / "plugin"

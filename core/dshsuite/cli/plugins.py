@@ -7,6 +7,7 @@ from cyclopts import App, Parameter
 
 from dshsuite.cli.common import HomeOption, JsonOption, control_of, print_json, print_table, say, warn
 from dshsuite.control import plugins
+from dshsuite.control.paths import typed_path
 from dshsuite.features.plugins.scaffold import Form, scaffold_files
 from dshsuite.features.plugins.status import state_label
 from dshsuite.i18n import _
@@ -116,7 +117,7 @@ def new(
     home: HomeOption = None,
 ) -> None:
     control_of(home).require_writable()
-    folder = folder.expanduser().resolve()
+    folder = typed_path(folder)
     files = scaffold_files(folder, name or folder.name.lower(), form)
     folder.mkdir(parents=True, exist_ok=True)
     for file, text in files.items():

@@ -13,7 +13,9 @@ from dshsuite.config.fields import Setting, settings_of
 from dshsuite.config.layered import LayerName
 from dshsuite.config.scope import DEFAULT, Scope
 from dshsuite.control import Control
+from dshsuite.errors import Refusal
 from dshsuite.home.files import write_atomically
+from dshsuite.i18n import _
 
 
 class SettingRow(Struct, frozen=True):
@@ -41,5 +43,8 @@ def editor_command(control: Control, scope: Scope) -> list[str]:
         address = Path(os.path.relpath(schema, path.parent)).as_posix()
         write_atomically(path, f"# yaml-language-server: $schema={address}\n")
     editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if os.name == "nt" else "vi")
-    words = shlex.split(editor, posix=os.name != "nt")  # On Windows, that keeps backslashes but also quotes.
+    try:
+        words = shlex.split(editor, posix=os.name != "nt")  # On Windows, that keeps backslashes and quotes.
+    except ValueError:
+        raise Refusal(_("The editor's command has an open quote: {command}", command=editor)) from None
     return [*(word.strip('"') for word in words), str(path)]

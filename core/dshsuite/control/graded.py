@@ -4,6 +4,7 @@ from pathlib import Path
 
 from dshsuite.config.scope import Scope
 from dshsuite.control import Control
+from dshsuite.control.paths import typed_path
 from dshsuite.errors import Refusal
 from dshsuite.features.graded.audit import Audit
 from dshsuite.features.graded.settings import GradedSettings
@@ -48,7 +49,7 @@ def export_report(audit: Audit, path: Path) -> str:
     """Write the Markdown report to a new file."""
     from dshsuite.features.graded.report import markdown
 
-    path = path.expanduser().absolute()
+    path = typed_path(path.parent) / path.name
     try:
         with path.open("x", encoding="utf-8") as file:
             file.write(markdown(audit))

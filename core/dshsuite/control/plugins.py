@@ -1,12 +1,11 @@
 """Local plugins, as the panel and the CLI see and steer them."""
 
-from pathlib import Path
-
 from msgspec import Struct
 
 from dshsuite.contracts.messages import Request
 from dshsuite.control import Control
 from dshsuite.control.hosts import ask_host, running_hosts
+from dshsuite.control.paths import typed_path
 from dshsuite.errors import Refusal, UsageError
 from dshsuite.features.plugins import messages
 from dshsuite.features.plugins.status import PluginStatus, statuses
@@ -70,7 +69,7 @@ def self_test(control: Control, profile: str | None = None) -> dict[str, list[me
 def _absolute(folder: str) -> str:
     if not folder.strip():
         raise UsageError(_("Name the plugin's folder."))
-    return str(Path(folder.strip()).expanduser().resolve())
+    return str(typed_path(folder.strip()))
 
 
 def _find(control: Control, wanted: str, profile: str | None) -> tuple[str, set[str]]:
