@@ -3,6 +3,8 @@
 import { Origin } from "./origin.mjs";
 import { routeOf } from "./shapes.mjs";
 
+/** @import { Route } from "./shapes.mjs" */
+
 /**
  * @param {any} part A message, or one of its blocks.
  * @returns {boolean}
@@ -10,12 +12,21 @@ import { routeOf } from "./shapes.mjs";
 const showsImage = (part) =>
   part?.type === "image" ? !part.offloaded : Boolean(part?.content?.some?.(showsImage));
 
+const SERVICES_MS = 250;
+
 export class Tracked {
   /** @type {any[]} Messages that the current step has taken from the inbox. */
   claimed = [];
   /** @type {any} The call of one of our tools that is running alone, for calls nested in it. */
   execution;
+  /**
+   * The route that came with the step's plan. Any later question to the engine may outdate it.
+   * @type {{route: Route | null, origin: Route, at: number} | undefined}
+   */
+  settled;
   #images = { generation: -1, scanned: 0, found: false };
+  /** @type {{at: number, planMode: any, projections: any} | undefined} */
+  #services;
   #ctx;
   #note;
 
@@ -54,12 +65,23 @@ export class Tracked {
 
   /** Undefined under a preset that has no plan mode. */
   get planMode() {
-    return this.#ctx.get("agentPresets")?.serviceFor(this.agent, "planMode") ?? this.#ctx.get("planMode");
+    return this.#current.planMode;
   }
 
   /** @param {string} key */
   projection(key) {
-    return this.#ctx.get("sessionProjections")?.stateOf(this.agent.session, key);
+    return this.#current.projections?.stateOf(this.agent.session, key);
+  }
+
+  /** Finding a service costs more than using it, so a running agent keeps them for a moment. */
+  get #current() {
+    const now = performance.now();
+    if (!this.#services || this.agent.status !== "running" || now - this.#services.at > SERVICES_MS) {
+      const ctx = this.#ctx;
+      const planMode = ctx.get("agentPresets")?.serviceFor(this.agent, "planMode") ?? ctx.get("planMode");
+      this.#services = { at: now, planMode, projections: ctx.get("sessionProjections") };
+    }
+    return this.#services;
   }
 
   describe() {

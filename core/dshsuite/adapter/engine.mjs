@@ -12,6 +12,9 @@ const HELLO_DEADLINE_MS = 5000;
 const CRASH_LOOP = { losses: 5, withinMs: 10_000 };
 const RETRY_MS = { first: 1000, last: 30_000 };
 
+/** Hooks of every step that have no use for it. */
+const WITHOUT_SITUATION = new Set(["ShapeResult"]);
+
 export class Engine {
   /** @type {Link | undefined} The process, from its start. */
   #process;
@@ -85,14 +88,13 @@ export class Engine {
    * @param {AbortSignal} [signal]
    */
   async demand(topic, tracked, data, signal = undefined) {
+    if (tracked) tracked.settled = undefined;
     if (!this.#ready) await this.#starting;
     if (this.#stopped) throw new Error("dshsuite has been removed from this DSH.");
     if (!this.#ready)
       throw new Error(`The dshsuite engine is not running: ${this.#options.note.engine.fault}`);
-    return this.#ready.request(
-      { topic, data, session: tracked?.id, situation: tracked?.situation() },
-      signal,
-    );
+    const situation = WITHOUT_SITUATION.has(topic) ? undefined : tracked?.situation();
+    return this.#ready.request({ topic, data, session: tracked?.id, situation }, signal);
   }
 
   /**

@@ -32,6 +32,13 @@ class Change:
     after: Any
 
 
+@dataclass(frozen=True)
+class _Resolved(Generic[SectionT]):
+    stamp: str
+    layers: list[tuple[LayerName, SectionT]]
+    merged: SectionT
+
+
 class Config(Generic[SectionT]):
     """Every read checks the files first, so a change that has been saved is in force."""
 
@@ -41,15 +48,10 @@ class Config(Generic[SectionT]):
         self._defaults = model()
         self._names = {field.annotation: name for name, field in model.model_fields.items()}
         self._files: dict[str | None, SettingsFile[SectionT]] = {}
-        self._merged: dict[Scope, tuple[str, SectionT]] = {}
+        self._merged: dict[Scope, _Resolved[SectionT]] = {}
 
     def settings(self, scope: Scope = DEFAULT) -> SectionT:
-        stamp = self.stamp(scope)
-        cached = self._merged.get(scope)
-        if cached is None or cached[0] != stamp:
-            layers = (layer for _name, layer in self._layers(scope))
-            cached = self._merged[scope] = (stamp, reduce(overlay, layers, self._defaults))
-        return cached[1]
+        return self._resolve(scope).merged
 
     def section(self, kind: type[PartT], scope: Scope = DEFAULT) -> PartT:
         """The top-level section of the given type."""
@@ -69,9 +71,9 @@ class Config(Generic[SectionT]):
 
     def source(self, key: str, scope: Scope = DEFAULT) -> LayerName:
         """The layer that decides a dotted key."""
-        self.stamp(scope)
         path = key.lower().split(".")
-        return next((name for name, layer in reversed(self._layers(scope)) if sets(layer, path)), "default")
+        layers = reversed(self._resolve(scope).layers)
+        return next((name for name, layer in layers if sets(layer, path)), "default")
 
     def get(self, key: str = "", scope: Scope = DEFAULT) -> Any:
         """The value in force at a dotted key, as plain data."""
@@ -148,6 +150,14 @@ class Config(Generic[SectionT]):
         return create_model(
             "dshsuite", __base__=self.model, version=(int, VERSION), projects=(projects, {})
         ).model_json_schema()
+
+    def _resolve(self, scope: Scope) -> _Resolved[SectionT]:
+        stamp, resolved = self.stamp(scope), self._merged.get(scope)
+        if resolved is None or resolved.stamp != stamp:
+            layers = self._layers(scope)
+            merged = reduce(overlay, (layer for _name, layer in layers), self._defaults)
+            resolved = self._merged[scope] = _Resolved(stamp, layers, merged)
+        return resolved
 
     def _layers(self, scope: Scope) -> list[tuple[LayerName, SectionT]]:
         shared = self.file(None).layers

@@ -1,10 +1,9 @@
 """Whose settings are meant."""
 
-from dataclasses import dataclass
+from msgspec import Struct
 
 
-@dataclass(frozen=True)
-class Scope:
+class Scope(Struct, frozen=True, cache_hash=True):
     """Reading takes every layer that applies; writing goes to the narrowest one named."""
 
     project: str | None = None

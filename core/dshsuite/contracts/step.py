@@ -5,6 +5,7 @@ from typing import Self
 from msgspec.structs import replace
 
 from dshsuite.contracts.messages import Hook, Record
+from dshsuite.contracts.models import Route
 
 
 class Incoming(Record, frozen=True):
@@ -29,6 +30,9 @@ class StepPlan(Record, frozen=True):
     """On-demand tools that the agent gets from this request on. They are never taken away."""
     routed: bool = False
     """We choose the model, so DSH's own notice of a model change would be false."""
+    settled: bool = False
+    """The request may take `route`, or with None its origin, unasked if it follows at once."""
+    route: Route | None = None
     persona: str | None = None
     """Takes the place of the system prompt's persona section. Changing it costs the cached prefix."""
     only: tuple[str, ...] | None = None
@@ -42,6 +46,8 @@ class StepPlan(Record, frozen=True):
             notes=self.notes + other.notes,
             tools=self.tools + other.tools,
             routed=self.routed or other.routed,
+            settled=self.settled or other.settled,
+            route=self.route or other.route,
             persona=self.persona or other.persona,
             only=other.only if self.only is None else self.only,
             hide=self.hide + other.hide,

@@ -2,13 +2,12 @@
 
 import asyncio
 import logging
-import os
 import sys
-import threading
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from typing import BinaryIO
 
+from dshsuite.engine.intake import LineReader
 from dshsuite.engine.server import Engine
 from dshsuite.home import Home
 
@@ -25,19 +24,8 @@ def start_logging(home: Home) -> None:
 
 
 async def serve(home: Home, output: BinaryIO) -> None:
-    loop = asyncio.get_running_loop()
-    engine = Engine(home, output)
-
-    def listen() -> None:
-        for line in sys.stdin.buffer:
-            loop.call_soon_threadsafe(engine.wire.receive, line)
-        loop.call_soon_threadsafe(engine.stopping.set)
-        # DSH has gone. From this thread the exit also works when the loop is stuck.
-        threading.Timer(0.4, os._exit, [0]).start()
-
-    threading.Thread(target=listen, daemon=True).start()
-    await engine.stopping.wait()
-    os._exit(0)  # Every write is a committed transaction, and DSH's own exit waits for ours.
+    LineReader(Engine(home, output).wire.receive).start()
+    await asyncio.Future()
 
 
 def main() -> None:

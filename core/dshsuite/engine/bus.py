@@ -4,8 +4,9 @@ import asyncio
 import inspect
 import logging
 import sqlite3
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Awaitable, Callable, Coroutine
+from contextlib import nullcontext
 from contextvars import Context
 from typing import Any
 
@@ -61,21 +62,24 @@ class FeatureBus:
     async def ask(self, hook: Hook[AnswerT], agent: Agent | None = None) -> AnswerT | None:
         """A handler that breaks or overruns is journalled, and the others go on without it."""
         answer: Any = None
-        for handler in self._handlers.get(type(hook), ()):
+        waiting = deque(self._handlers.get(type(hook), ()))
+        while waiting:
             try:
-                async with asyncio.timeout(None if hook.waits else HOOK_DEADLINE):
-                    reply = await (handler(agent, hook) if agent else handler(hook))
+                # One timer for all of them, as a timer costs more than most handlers.
+                async with nullcontext() if hook.waits else asyncio.timeout(HOOK_DEADLINE):
+                    while waiting:
+                        handler = waiting.popleft()
+                        reply = await (handler(agent, hook) if agent else handler(hook))
+                        if reply is not None:
+                            answer = reply if answer is None else answer + reply
+                            if not hook.cumulative:
+                                waiting.clear()
             except Refusal:
                 raise
             except Exception as error:
                 self._report(handler.__qualname__, error, agent)
                 if isinstance(hook, Request):
                     raise
-                continue
-            if reply is not None:
-                answer = reply if answer is None else answer + reply
-                if not hook.cumulative:
-                    break
         return answer  # type: ignore[no-any-return]
 
     async def run_command(self, agent: Agent, name: str, text: str) -> str:

@@ -1,6 +1,5 @@
 """The engine: one for each DSH process."""
 
-import asyncio
 import os
 import sqlite3
 import sys
@@ -8,9 +7,7 @@ from typing import Any, BinaryIO, NoReturn
 
 import msgspec
 from msgspec.structs import replace
-from watchfiles import awatch
 
-from dshsuite.config.layered import Config
 from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.catalog import Catalog, StoredCatalog
 from dshsuite.contracts.declarations import CommandSpec, ToolSpec
@@ -20,6 +17,8 @@ from dshsuite.contracts.messages import PROTOCOL, Record
 from dshsuite.engine.bus import FeatureBus
 from dshsuite.engine.housekeeping import Housekeeping
 from dshsuite.engine.inbox import Inbox
+from dshsuite.engine.intake import watch_files
+from dshsuite.engine.settings import EngineConfig
 from dshsuite.engine.wire import Envelope, Wire
 from dshsuite.errors import Refusal
 from dshsuite.home import Home
@@ -28,9 +27,7 @@ from dshsuite.store.database import is_damage
 from dshsuite.store.journal import Journal
 from dshsuite.store.recovery import open_sound
 from dshsuite.store.requests import Requests
-from dshsuite.suite import Settings, features
-
-WATCH_STEP_MS = 15
+from dshsuite.suite import features
 
 
 class Hello(Record, frozen=True):
@@ -61,13 +58,12 @@ class Engine:
         journal = Journal(db)
         self.wire = Wire(output, self._serve)
         self.bus = FeatureBus(journal, self._leave_if_damaged)
-        config = Config(Settings, home)
+        config = EngineConfig(home)
         catalog = Catalog(self.wire, StoredCatalog(db))
         self.services = Services(home, db, config, journal, catalog, self.wire, self.bus)
         self._housekeeping = Housekeeping(self.services, self.bus)
         for feature in (self._housekeeping, *(kind(self.services) for kind in features())):
             self.bus.add(feature)
-        self.stopping = asyncio.Event()
 
     def _leave_if_damaged(self, error: Exception) -> None:
         if is_damage(error):
@@ -123,7 +119,7 @@ class Engine:
         await self.bus.ask(EngineStarted())
         for agent in hello.agents:
             await self._open(agent)
-        self.bus.spawn(self._watch())
+        self._watch()
         if hello.fault:
             self.bus.spawn(self._journal_restart(hello.fault))
         bus = self.bus
@@ -141,7 +137,7 @@ class Engine:
         for session in tuple(self.bus.agents) or (None,):
             self.services.journal.record(session, "restart", text, "warning")
 
-    async def _watch(self) -> None:
+    def _watch(self) -> None:
         """React to saved settings and posted requests. Decisions do not wait for this."""
         home = self.services.home
         inbox = Inbox(Requests(self.services.db), self.bus, self.wire.pid)
@@ -153,16 +149,4 @@ class Engine:
             inbox.collect()
 
         self.bus.spawn(catch_up())
-        # Folders, not files: a watch on a file goes deaf once the file has been replaced.
-        async for _changes in awatch(
-            home.suite,
-            home.session_configs,
-            watch_filter=lambda _change, path: path.endswith((".yaml", home.bell.name, home.state_file.name)),
-            step=WATCH_STEP_MS,
-            debounce=WATCH_STEP_MS,
-            recursive=False,
-            stop_event=self.stopping,
-            rust_timeout=1_000,
-            yield_on_timeout=True,  # Catches what no watch sees, such as the target of a symlink.
-        ):
-            self.bus.spawn(catch_up())
+        watch_files(home, lambda: self.bus.spawn(catch_up()))

@@ -1,23 +1,62 @@
 /** Tool calls: the engine may deny one, and hears how each ended. */
 
 import { createHash } from "node:crypto";
-import { textOf } from "../shapes.mjs";
+import { blocksOf, textOf } from "../shapes.mjs";
+
+/** Any other call is judged first, so that nobody is asked to approve what is then denied. */
+const NEVER_ASK_APPROVAL = new Set(["read", "grep", "glob"]);
+const MAX_DEPTH = 64;
+
+/**
+ * The engine cannot read what is nested without end, and such a call would go unjudged.
+ * @param {any} value
+ * @returns {unknown}
+ */
+function shallow(value, depth = 0) {
+  if (value === null || typeof value !== "object") return value;
+  if (depth === MAX_DEPTH) return null;
+  if (Array.isArray(value)) return value.map((item) => shallow(item, depth + 1));
+  return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, shallow(item, depth + 1)]));
+}
 
 /** @param {import("../index.mjs").Suite} suite */
 export function connect({ ctx, engine, agents, intercept }) {
+  /** @type {WeakMap<object, Promise<any>>} */
+  const verdicts = new WeakMap();
+
   intercept("tools/pre-execute", async (/** @type {any} */ exec, /** @type {() => any} */ next) => {
     const tracked = agents.get(exec.agent?.id);
     if (!tracked) return next();
     const call = {
       callId: exec.callId,
       name: exec.name,
-      arguments: exec.arguments ?? null,
+      arguments: shallow(exec.arguments ?? null),
       fromCode: exec.parent !== undefined,
       cwd: ctx.get("workingDirectory")?.get(exec.agent.session),
     };
-    const denial = await engine.ask("ToolCall", tracked, call, exec.signal);
+    const verdict = engine.ask("ToolCall", tracked, call, exec.signal);
+    if (NEVER_ASK_APPROVAL.has(exec.name)) {
+      verdicts.set(exec, verdict);
+      return next();
+    }
+    const denial = await verdict;
     return denial ? { kind: "deny", reason: denial.reason } : next();
   });
+
+  // The last stop before the tool runs. DSH has flushed its log meanwhile, which hides the round trip.
+  intercept(
+    "tools/execute",
+    async (/** @type {any} */ exec, /** @type {() => any} */ next) => {
+      const denial = await verdicts.get(exec);
+      if (!denial) return next();
+      return {
+        isError: true,
+        error: { message: denial.reason },
+        content: blocksOf(`Error: ${denial.reason}`),
+      };
+    },
+    { prepend: false },
+  );
 
   ctx.on("tools/result", (/** @type {any} */ exec, /** @type {any} */ result) => {
     const tracked = agents.get(exec.agent?.id);

@@ -1,9 +1,28 @@
 /** Sends each request where the engine says, or else to its origin, and asks what to do when one fails. */
 
-import { configOf, failureOf, routeOf } from "../shapes.mjs";
+import { configOf, failureOf, routeOf, sameModel } from "../shapes.mjs";
+
+/** No longer than a request then takes to reach the wire, so a saved setting loses no race that it would win. */
+const SETTLED_MS = 10;
 
 /** @param {import("../index.mjs").Suite} suite */
 export function connect({ ctx, engine, agents, intercept }) {
+  /**
+   * @param {import("../agents.mjs").Tracked} tracked
+   * @param {{turn: number, step: number}} request
+   * @param {AbortSignal} signal
+   */
+  function routeFor(tracked, request, signal) {
+    const { settled, origin } = tracked;
+    tracked.settled = undefined;
+    const isFresh = settled && performance.now() - settled.at < SETTLED_MS;
+    if (!isFresh || request.step === 1 || !sameModel(settled.origin, origin.choice.route)) {
+      return engine.ask("RouteRequest", tracked, request, signal);
+    }
+    engine.tell("RouteRequest", tracked, { ...request, settled: true });
+    return settled.route;
+  }
+
   intercept(
     "agent/request",
     async (/** @type {any} */ { agent, turn, step, signal }, /** @type {() => any} */ next) => {
@@ -12,7 +31,7 @@ export function connect({ ctx, engine, agents, intercept }) {
       if (!tracked) return proposed;
       const { origin } = tracked;
       origin.observe(routeOf(proposed));
-      const route = await engine.ask("RouteRequest", tracked, { turn, step }, signal);
+      const route = await routeFor(tracked, { turn, step }, signal);
       if (route) origin.markRerouted();
       if (!origin.rerouted) return proposed;
       // An effort belongs to its model: carried over to another, it can end the turn.

@@ -69,18 +69,39 @@ export function connect(suite) {
     if (type === "step/end" || type === "turn/end") tracked.claimed = [];
   });
 
+  /** @type {WeakMap<object, Promise<any>>} By the context of their assembly. */
+  const plans = new WeakMap();
+
+  /** @param {any} context */
+  function planFor(context) {
+    const tracked = agents.get(context.agent?.id);
+    if (tracked && !context.reassembly && !plans.has(context)) {
+      const messages = tracked.claimed.map(({ id, source, content }) => ({
+        id,
+        source: source.kind,
+        text: textOf(content),
+      }));
+      plans.set(context, engine.ask("Step", tracked, { messages }, context.signal));
+    }
+    return plans.get(context);
+  }
+
+  // An assembly reads its variables first, so the engine works while DSH gathers the tools.
+  ctx.systemPrompt.variable("dshsuite_step", (/** @type {any} */ context) => {
+    suite.note.attempt("step", () => planFor(context));
+  });
+
   intercept(
     "system-prompt/assemble",
     async (/** @type {any} */ _assembly, /** @type {any} */ context, /** @type {() => any} */ next) => {
       const tracked = agents.get(context.agent?.id);
       const state = tracked && states.get(tracked);
       if (!state || context.reassembly) return next();
-      const messages = tracked.claimed.map(({ id, source, content }) => ({
-        id,
-        source: source.kind,
-        text: textOf(content),
-      }));
-      state.plan = await engine.ask("Step", tracked, { messages }, context.signal);
+      state.plan = await planFor(context);
+      if (state.plan?.settled) {
+        const origin = tracked.origin.choice.route;
+        tracked.settled = { route: state.plan.route, origin, at: performance.now() };
+      }
       // DSH gathers tools before this hook, so a new one needs a second assembly.
       const gained = offer(tracked, state.tools, state.plan?.tools ?? []);
       const stock = await (gained ? ctx.systemPrompt.assemble({ ...context, reassembly: true }) : next());

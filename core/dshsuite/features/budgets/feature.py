@@ -14,16 +14,18 @@ from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.calls import HostError
 from dshsuite.contracts.declarations import command, on
 from dshsuite.contracts.feature import Feature, Services
-from dshsuite.contracts.hooks import AgentStopped, SettingsChanged, ToolFinished, TurnEnded
+from dshsuite.contracts.hooks import AgentStopped, SettingsChanged, ToolFinished, TurnEnded, UsageReported
 from dshsuite.contracts.questions import CheapOnly, NextDecision
 from dshsuite.contracts.step import Step
 from dshsuite.errors import Refusal
 from dshsuite.features.budgets import rules
 from dshsuite.features.budgets.messages import FlushLog, GateStep, StartKeptTurn, StepAtGate
+from dshsuite.features.budgets.reading import Reading
 from dshsuite.features.budgets.rules import Breach, Circles, Spent
 from dshsuite.features.budgets.settings import BudgetSettings
 from dshsuite.features.budgets.tables import Account, Accounts
 from dshsuite.i18n import Phrase, _, phrase
+from dshsuite.pricing.prices import Prices
 from dshsuite.pricing.settings import PriceSettings
 from dshsuite.store.live import LiveSessions
 
@@ -41,6 +43,7 @@ class Budgets(Feature):
         self._live = LiveSessions(services.db)
         self._accounts: dict[str, Account] = {}
         self._circles: dict[str, Circles] = defaultdict(Circles)
+        self._readings: dict[str, Reading] = {}
         self._held: dict[str, asyncio.Event] = {}
 
     @cached_property
@@ -57,8 +60,15 @@ class Budgets(Feature):
 
     @on(Step)
     async def mark_step(self, agent: Agent, _step: Step) -> None:
-        if self._has_budget(agent) or self._account(agent).is_restrained:
+        if self._account(agent).is_restrained or (self._has_budget(agent) and not self._is_far_below(agent)):
             await self.host.call(GateStep(), agent)
+
+    @on(UsageReported)
+    async def count_unmeasured(self, _agent: Agent, report: UsageReported) -> None:
+        now = self.services.clock()
+        self._readings = {root: reading for root, reading in self._readings.items() if reading.is_fresh(now)}
+        for reading in self._readings.values():
+            reading.add(report, now)
 
     @on(StepAtGate)
     async def hold_step(self, agent: Agent, _hook: StepAtGate) -> None:
@@ -140,6 +150,13 @@ class Budgets(Feature):
         settings = self.settings(BudgetSettings, agent)
         return bool(settings.session or settings.day)
 
+    def _is_far_below(self, agent: Agent) -> bool:
+        reading = self._readings.get(agent.root)
+        if reading is None or reading.stamp != self.services.config.stamp(agent.scope):
+            return False
+        settings, resumed = self.settings(BudgetSettings, agent), self._account(agent).resumed
+        return reading.is_fresh(self.services.clock()) and reading.is_far_below(settings, resumed)
+
     def _account(self, agent: Agent) -> Account:
         if agent.root not in self._accounts:
             self._accounts[agent.root] = self._stored.of(agent.root)
@@ -147,7 +164,11 @@ class Budgets(Feature):
 
     async def _measure(self, agent: Agent) -> Spent:
         prices, currency = self.settings(PriceSettings, agent), self.settings(UiSettings, agent).currency
-        spent = await self._meter.measure(agent.root, prices, currency, self.services.clock())
+        now = self.services.clock()
+        spent = await self._meter.measure(agent.root, prices, currency, now)
+        if agent.situation.last:
+            stamp = self.services.config.stamp(agent.scope)
+            self._readings[agent.root] = Reading(spent, now, stamp, Prices(prices, currency))
         # A session has no log until its first request, and then nothing is missing.
         return spent if agent.is_child or agent.situation.last else replace(spent, gaps=())
 

@@ -20,7 +20,7 @@ from dshsuite.contracts.questions import Decision, LastDecision, NextDecision
 from dshsuite.contracts.step import Step, StepPlan
 from dshsuite.features.routing.advice import Advice
 from dshsuite.features.routing.commands import Commands
-from dshsuite.features.routing.decide import decide, is_strong_in_name
+from dshsuite.features.routing.decide import Facts, decide, is_strong_in_name
 from dshsuite.features.routing.effort import EffortLadder
 from dshsuite.features.routing.messages import RefreshRoutes
 from dshsuite.features.routing.recovery import Recoveries
@@ -60,22 +60,27 @@ class Routing(Feature):
         self.bus.spawn(self._router.preview_all())
 
     @on(Step)
-    async def claim_step(self, agent: Agent, _step: Step) -> StepPlan:
-        return StepPlan(routed=(await self._router.decide(agent)).tier is not None)
+    async def claim_step(self, agent: Agent, step: Step) -> StepPlan:
+        memory = self._router.memory(agent)
+        memory.attempt = Pass()
+        facts, decision = memory.planned = await self._decide(agent)
+        # A message may yet start a graded run or a new turn, and so change the facts.
+        return StepPlan(
+            routed=decision.tier is not None, settled=not step.messages, route=_answer(facts, decision)
+        )
 
     @on(RouteRequest)
     async def route(self, agent: Agent, request: RouteRequest) -> Route | None:
         memory = self._router.memory(agent)
         if (memory.attempt.turn, memory.attempt.step) != (request.turn, request.step):
             memory.attempt = Pass(request.turn, request.step)
-        if request.step == 1:  # The end of the last turn may have found no engine.
+        if request.step == 1 and not request.settled:  # The end of the last turn may have found no engine.
             self._end_wishes(agent)
-        facts = await self._router.facts(agent)
-        decision = decide(facts)
+        facts, decision = memory.planned if request.settled and memory.planned else await self._decide(agent)
         before, memory.state.used = memory.state.used, decision
         memory.is_probing = facts.cooldown(decision.route) is not None
         self.bus.spawn(self._router.record(agent, before, decision))
-        return decision.route if decision.tier or facts.asked else None
+        return _answer(facts, decision)
 
     @on(TurnEnded)
     async def end_turn(self, agent: Agent, _hook: TurnEnded) -> None:
@@ -100,8 +105,16 @@ class Routing(Feature):
         tier = (facts.tier_of(sent) or "cheap") if decide(facts).tier else None
         return Decision(facts.tiers.mode, tier, sent, phrase("sent while the engine was down"))
 
+    async def _decide(self, agent: Agent) -> tuple[Facts, Decision]:
+        facts = await self._router.facts(agent)
+        return facts, decide(facts)
+
     def _end_wishes(self, agent: Agent) -> None:
         state = self._router.state(agent)
         if state.wish or state.wish_for_children:
             state.wish = state.wish_for_children = None
             self._router.save(agent)
+
+
+def _answer(facts: Facts, decision: Decision) -> Route | None:
+    return decision.route if decision.tier or facts.asked else None

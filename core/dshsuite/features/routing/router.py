@@ -33,6 +33,8 @@ class Pass:
 class Memory:
     state: AgentState
     attempt: Pass = field(default_factory=Pass)
+    planned: tuple[Facts, Decision] | None = None
+    """As of the start of the current step."""
     is_probing: bool = False
     """Its latest request went to a route that is resting, for want of another."""
     failed_calls: int = 0

@@ -1,0 +1,87 @@
+"""What wakes the engine: lines from the adapter, and saved files."""
+
+import asyncio
+import os
+import sys
+import threading
+from collections.abc import Callable
+from typing import NoReturn
+
+from watchfiles import watch
+
+from dshsuite.home import Home
+
+CHUNK = 1 << 18
+WATCH_STEP_MS = 15
+
+
+class LineReader:
+    """Hands each line of stdin to `receive`, on the loop. The engine ends with its input."""
+
+    def __init__(self, receive: Callable[[bytes], None]) -> None:
+        self._receive = receive
+        self._loop = asyncio.get_running_loop()
+        self._unfinished = bytearray()
+
+    def start(self) -> None:
+        if sys.platform == "win32":  # Its loop cannot wait for a pipe. Elsewhere a thread slows every hook.
+            threading.Thread(target=self._read_in_thread, daemon=True).start()
+        else:
+            self._loop.add_reader(0, self._read_when_ready)
+
+    def _read_in_thread(self) -> None:
+        while chunk := _read():
+            self._loop.call_soon_threadsafe(self._take, chunk)
+        self._loop.call_soon_threadsafe(self._finish)
+
+    def _read_when_ready(self) -> None:
+        if chunk := _read():
+            self._take(chunk)
+        else:
+            self._loop.remove_reader(0)
+            self._finish()
+
+    def _take(self, chunk: bytes) -> None:
+        self._unfinished += chunk
+        if b"\n" in chunk:
+            *lines, self._unfinished[:] = bytes(self._unfinished).split(b"\n")
+            for line in lines:
+                self._receive(line)
+
+    def _finish(self) -> None:
+        self._loop.call_later(0.05, _end)  # Time for the last messages, such as the end of a turn.
+
+
+def watch_files(home: Home, changed: Callable[[], None]) -> None:
+    """Call `changed` on the loop when settings or requests may have changed, and once a second."""
+    loop, parent = asyncio.get_running_loop(), os.getppid()
+    endings = (".yaml", home.bell.name, home.state_file.name)
+
+    def follow() -> None:
+        # Folders, not files: a watch on a file goes deaf once the file has been replaced.
+        for _changes in watch(
+            home.suite,
+            home.session_configs,
+            watch_filter=lambda _change, path: path.endswith(endings),
+            step=WATCH_STEP_MS,
+            debounce=WATCH_STEP_MS,
+            recursive=False,
+            rust_timeout=1_000,
+            yield_on_timeout=True,  # Catches what no watch sees, such as the target of a symlink.
+        ):
+            if os.getppid() != parent:  # DSH was killed, and a stuck loop would not notice.
+                _end()
+            loop.call_soon_threadsafe(changed)
+
+    threading.Thread(target=follow, daemon=True).start()
+
+
+def _read() -> bytes:
+    try:
+        return os.read(0, CHUNK)
+    except ConnectionError:
+        return b""
+
+
+def _end() -> NoReturn:
+    os._exit(0)  # Every write is a committed transaction, and DSH's own exit waits for ours.
