@@ -1,18 +1,18 @@
 """What dshsuite adds to a step of the real DSH, when the model answers at once."""
 
+import threading
 from collections.abc import Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from itertools import pairwise
 from statistics import median
 
 import psutil
-from deepseek_harness import DeepSeekHarness
 
 from bench._figures import Figure, scratch_sandbox
 from dshsuite.control import Control
 from dshsuite.control.hosts import running_hosts
-from dshsuite.demo.sandbox import Sandbox
 from dshsuite.demo.script import Say, bash, call
+from dshsuite.demo.web import TURN_SECONDS, WebDsh
 
 ROUNDS = 15
 STEPS = 30
@@ -27,27 +27,22 @@ reasoning: {preset: standard}
 class Contender:
     def __init__(self, cleanup: ExitStack, settings: str | None) -> None:
         """With None for `settings`, bare DSH."""
-        self.sandbox: Sandbox = cleanup.enter_context(scratch_sandbox())
+        self.sandbox = cleanup.enter_context(scratch_sandbox())
         if settings is not None:
             self.sandbox.install()
             self.sandbox.home.config_file.write_text(settings)
-        files = {
-            f"f{n}.py": "".join(f"value_{n}_{line} = {line}\n" for line in range(30)) for n in range(STEPS)
-        }
-        self.dsh = DeepSeekHarness(
-            dsh_home=str(self.sandbox.home.root),
-            env=self.sandbox.env,
-            cwd=str(self.sandbox.workspace(files=files)),
-            model="deepseek-flash",
-        )
-        cleanup.enter_context(closing(self.dsh))
+        source = "".join(f"value_{{0}}_{line} = {line}\n" for line in range(30))
+        self.sandbox.workspace(files={f"f{number}.py": source.format(number) for number in range(STEPS)})
+        self.dsh = cleanup.enter_context(WebDsh(self.sandbox))
 
     def step_seconds(self, lines: list[Say]) -> float:
         """The median time from one request to the next, in a fresh session."""
-        model = self.sandbox.model
+        model, session, finished = self.sandbox.model, self.dsh.create(), threading.Event()
         model.reset()
-        model.script(*lines)
-        self.dsh.run("Fix the files.")
+        model.script(*lines, lambda _request: finished.set())
+        self.dsh.prompt(session, "Fix the files.")
+        finished.wait(TURN_SECONDS)  # Asking DSH whether it is done would slow its steps.
+        self.dsh.wait(session)
         return median(later.at - earlier.at for earlier, later in pairwise(model.requests))
 
     def engine(self) -> psutil.Process:

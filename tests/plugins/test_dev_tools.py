@@ -142,7 +142,7 @@ async def test_the_panel_shows_a_scaffold_s_code_approves_and_removes_it(dsh, ho
         await panel.shows("+++ tool.js")
         assert status_of(home, "kit") is None
         await panel.press("A")
-        await panel.shows("active", "kit_greet")
+        await panel.shows("active", "kit is active")
         await panel.press("x")
         await panel.shows("Remove kit?")
         await panel.press("right", "enter")

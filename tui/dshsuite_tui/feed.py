@@ -10,8 +10,8 @@ from datetime import date
 from typing import TYPE_CHECKING
 
 from dshsuite.control import Control
+from dshsuite.control.billing import biller_of
 from dshsuite.control.hosts import running_hosts
-from dshsuite.control.ledger import ledger_of
 from dshsuite.control.sessions import Session, list_sessions
 from dshsuite.home.files import signature
 from dshsuite.i18n import _
@@ -198,7 +198,7 @@ class Feed:
             self._open = [session for session in sessions if session.is_open]
         today, currency = None, self._snapshot.currency
         if priced:
-            ledger = ledger_of(self._control)
+            ledger = biller_of(self._control)
             today, currency = ledger.of_day(date.today()), ledger.prices.currency
         self._snapshot = Snapshot(sessions, self._findings, self._hosts, indexing, today, currency, by_id)
         return self._snapshot

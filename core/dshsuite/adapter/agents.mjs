@@ -14,6 +14,12 @@ const showsImage = (part) =>
 
 const SERVICES_MS = 250;
 
+/**
+ * Cordis traces each use of a service for the effects that it may register. Reads have none.
+ * @param {any} service
+ */
+const bare = (service) => service?.[Symbol.for("cordis.original")] ?? service;
+
 export class Tracked {
   /** @type {any[]} Messages that the current step has taken from the inbox. */
   claimed = [];
@@ -25,8 +31,10 @@ export class Tracked {
    */
   settled;
   #images = { generation: -1, scanned: 0, found: false };
-  /** @type {{at: number, planMode: any, projections: any} | undefined} */
+  /** @type {{at: number, planMode: any, projections: any, folders: any, sessions: any} | undefined} */
   #services;
+  /** @type {object | undefined} */
+  #situation;
   #ctx;
   #note;
 
@@ -68,6 +76,18 @@ export class Tracked {
     return this.#current.planMode;
   }
 
+  /** @returns {string | undefined} */
+  get cwd() {
+    return this.#current.folders?.get(this.agent.session);
+  }
+
+  /** Write the session's latest events to its log. */
+  async flush() {
+    try {
+      await this.#current.sessions.flush(this.agent.session);
+    } catch {} // A log that cannot be written is DSH's to report.
+  }
+
   /** @param {string} key */
   projection(key) {
     return this.#current.projections?.stateOf(this.agent.session, key);
@@ -79,7 +99,10 @@ export class Tracked {
     if (!this.#services || this.agent.status !== "running" || now - this.#services.at > SERVICES_MS) {
       const ctx = this.#ctx;
       const planMode = ctx.get("agentPresets")?.serviceFor(this.agent, "planMode") ?? ctx.get("planMode");
-      this.#services = { at: now, planMode, projections: ctx.get("sessionProjections") };
+      const [projections, folders, sessions] = ["sessionProjections", "workingDirectory", "sessions"].map(
+        (name) => bare(ctx.get(name)),
+      );
+      this.#services = { at: now, planMode, projections, folders, sessions };
     }
     return this.#services;
   }
@@ -90,21 +113,27 @@ export class Tracked {
     return { id, root, project, parent, forkedFrom, cwd, situation: this.situation() };
   }
 
+  /** Within a step, all that changes for certain is the route that its request took. */
+  situationInStep() {
+    return this.#situation ? { ...this.#situation, last: this.lastRoute } : this.situation();
+  }
+
   situation() {
-    const plan = this.#note.attempt("plan mode", () => this.planMode?.get(this.agent));
+    const plan = this.#note.attempt("plan mode", () => bare(this.planMode)?.get(this.agent));
     const hasImages = this.#note.attempt("images", () => this.#contextHasImages());
     const {
       pressureTokens = 0,
       surfaceTokens = 0,
       sampledSurfaceTokens = 0,
     } = this.#note.attempt("context size", () => this.projection("contextPressure")) ?? {};
-    return {
+    this.#situation = {
       origin: this.origin.choice,
       last: this.lastRoute,
       planMode: plan?.pending ?? plan?.active,
       hasImages: hasImages || this.claimed.some(showsImage),
       contextTokens: Math.max(0, Math.round(pressureTokens + surfaceTokens - sampledSurfaceTokens)),
     };
+    return this.#situation;
   }
 
   /** Looks only at what is new, so that a long session's steps cost no more than a short one's. */
@@ -126,6 +155,8 @@ export class Agents {
   #open = new Map();
   /** @type {((tracked: Tracked) => void)[]} */
   #setups = [];
+  /** @type {((tracked: Tracked, event: any) => void)[]} */
+  #listeners = [];
 
   /**
    * @param {any} ctx
@@ -159,9 +190,12 @@ export class Agents {
    * @param {(tracked: Tracked, event: any) => void} listener
    */
   onEvent(listener) {
+    if (this.#listeners.push(listener) > 1) return;
+    // One subscription for all, as DSH filters its listeners anew for each of a step's many events.
     this.ctx.on("session/event", (/** @type {any} */ session, /** @type {any} */ event) => {
       const tracked = this.get(session.id);
-      if (tracked) listener(tracked, event);
+      if (!tracked) return;
+      for (const each of this.#listeners) this.note.attempt("session events", () => each(tracked, event));
     });
   }
 

@@ -12,8 +12,8 @@ const HELLO_DEADLINE_MS = 5000;
 const CRASH_LOOP = { losses: 5, withinMs: 10_000 };
 const RETRY_MS = { first: 1000, last: 30_000 };
 
-/** Hooks of every step that have no use for it. */
-const WITHOUT_SITUATION = new Set(["ShapeResult"]);
+/** Hooks of every tool call, for which the situation at the start of the step will do. */
+const WITHIN_STEP = new Set(["ToolCall", "ShapeResult"]);
 
 export class Engine {
   /** @type {Link | undefined} The process, from its start. */
@@ -93,7 +93,7 @@ export class Engine {
     if (this.#stopped) throw new Error("dshsuite has been removed from this DSH.");
     if (!this.#ready)
       throw new Error(`The dshsuite engine is not running: ${this.#options.note.engine.fault}`);
-    const situation = WITHOUT_SITUATION.has(topic) ? undefined : tracked?.situation();
+    const situation = WITHIN_STEP.has(topic) ? tracked?.situationInStep() : tracked?.situation();
     return this.#ready.request({ topic, data, session: tracked?.id, situation }, signal);
   }
 

@@ -10,7 +10,7 @@ from cyclopts import Parameter
 
 from dshsuite.cli.common import Flag, HomeOption, JsonOption, control_of, print_json, print_table, say, warn
 from dshsuite.control import Control
-from dshsuite.control.ledger import ledger_of, logs_by_session
+from dshsuite.control.billing import biller_of, logs_by_session
 from dshsuite.control.usage import (
     Grouping,
     Report,
@@ -58,7 +58,7 @@ def usage(
         warn(_("No model calls in {path}.", path=control.home.session_logs))
     for path, problem in report.flagged.items():
         warn(f"{path}: {problem}")
-    for fault in ledger_of(control).book.problems:
+    for fault in biller_of(control).book.problems:
         warn(f"{fault} {_('The last good settings stay in force.')}")
 
 
@@ -69,7 +69,7 @@ def read_logs(control: Control) -> None:
     def meanwhile(done: int, total: int) -> None:
         if is_watched:
             print(_("reading logs {done}/{total}", done=done, total=total), end="\r", file=sys.stderr)
-        ledger_of(control).bills(logs_by_session(control.index.logs))  # While other processes read on.
+        biller_of(control).bills(logs_by_session(control.index.logs))  # While other processes read on.
 
     if control.index.sweep(meanwhile, parallel=True) and is_watched:
         print("\x1b[K", end="", file=sys.stderr, flush=True)
@@ -155,4 +155,4 @@ def _notes(control: Control, report: Report) -> Iterator[str | None]:
             share=report.total.reasoning / report.total.output,
         )
     yield from caveats(report)
-    yield peak_notice(ledger_of(control).prices, time.time())
+    yield peak_notice(biller_of(control).prices, time.time())

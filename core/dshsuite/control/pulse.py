@@ -5,8 +5,8 @@ from datetime import date, datetime, time
 from msgspec import Struct
 
 from dshsuite.control import Control
+from dshsuite.control.billing import Biller, logs_by_session
 from dshsuite.control.families import parent_of
-from dshsuite.control.ledger import Ledger, logs_by_session
 from dshsuite.control.presence import Presence
 from dshsuite.pricing.bills import Totals
 
@@ -20,13 +20,13 @@ class Pulse(Struct, frozen=True):
 
 
 def take_pulse(control: Control) -> Pulse:
-    day, presence, ledger = date.today(), Presence.of(control), Ledger(control)
+    day, presence, biller = date.today(), Presence.of(control), Biller(control)
     logs = logs_by_session(control.index.busy_since(datetime.combine(day, time()).timestamp()))
-    ledger.bills(logs)
+    biller.bills(logs)
     states = {session: presence.state_of(log)[0] for session, log in logs.items()}
     waiting = presence.needs.keys() | {session for session, state in states.items() if state == "waiting"}
     working = sum(
         state == "working" and not parent_of(logs[session].summary.header)
         for session, state in states.items()
     )
-    return Pulse(ledger.of_day(day), ledger.prices.currency, working, len(waiting))
+    return Pulse(biller.of_day(day), biller.prices.currency, working, len(waiting))

@@ -14,12 +14,12 @@ from msgspec import Struct
 from dshsuite.config.scope import Scope
 from dshsuite.contracts.models import Tier
 from dshsuite.control import Control
+from dshsuite.control.billing import Bills, biller_of, changed_keys, logs_by_session, tiers_of
 from dshsuite.control.families import Family, families_of, parent_of
-from dshsuite.control.ledger import Bills, changed_keys, ledger_of, logs_by_session, tiers_of
 from dshsuite.control.presence import Presence, State
 from dshsuite.errors import Refusal, UsageError
 from dshsuite.features.routing.status import RoutingStatus
-from dshsuite.features.savings.ledger import Ledger as SavingsLedger
+from dshsuite.features.savings.ledger import Ledger
 from dshsuite.i18n import Phrase, _
 from dshsuite.logs.events import Header
 from dshsuite.logs.follow import Log
@@ -190,10 +190,10 @@ class _Roster:
         return {root for root, family in self._families.items() if family != before.get(root)}
 
     def _follow_bills(self) -> set[str]:
-        ledger, bills, currency = ledger_of(self._control), self._bills, self._currency
+        ledger, bills, currency = biller_of(self._control), self._bills, self._currency
         self._bills, self._currency = ledger.bills(self._logged), ledger.prices.currency
         if changed := changed_keys(bills, self._bills):
-            self._saved |= SavingsLedger(self._control.db).shares(changed)
+            self._saved |= Ledger(self._control.db).shares(changed)
         return changed if currency == self._currency else set(self._roots)
 
     def _remake(self, roots: Collection[str], presence: Presence) -> bool:

@@ -8,8 +8,8 @@ from typing import Literal
 from msgspec import Struct
 
 from dshsuite.control import Control
+from dshsuite.control.billing import Bills, biller_of, logs_by_session
 from dshsuite.control.families import Family, families_of, parent_of
-from dshsuite.control.ledger import Bills, ledger_of, logs_by_session
 from dshsuite.control.presence import Presence
 from dshsuite.errors import UsageError
 from dshsuite.i18n import Phrase, _, ngettext
@@ -51,10 +51,10 @@ def usage_report(
         raise UsageError(
             _("The range ends on {until}, before it begins on {since}.", since=since, until=until)
         )
-    logs, ledger = logs_by_session(control.index.logs), ledger_of(control)
+    logs, biller = logs_by_session(control.index.logs), biller_of(control)
     sums: dict[str, Totals] = defaultdict(Totals)
     unpriced = set()
-    for session, item in _items(control, ledger.bills(logs), logs):
+    for session, item in _items(control, biller.bills(logs), logs):
         if first <= item.day <= last:
             sums[_key(by, session, item, logs)].add(item.totals)
             if item.totals.unpriced:
@@ -62,7 +62,7 @@ def usage_report(
     rows = _session_rows(sums, logs) if by == "session" else [Row(*pair) for pair in sums.items()]
     rows.sort(key=lambda row: row.key if by == "day" else (-row.totals.spent, -row.totals.tokens, row.key))
     flagged = {log.path: log.problem for log in logs.values() if log.problem}
-    book = ledger.book
+    book = biller.book
     return Report(total_of(sums.values()), rows, book.currency, book.strong[1], sorted(unpriced), flagged)
 
 

@@ -12,7 +12,7 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.message import Message
 
-from dshsuite.control.ledger import ledger_of
+from dshsuite.control.billing import biller_of
 from dshsuite.control.periods import PERIODS, Period, parse_period
 from dshsuite.control.usage import (
     Grouping,
@@ -136,7 +136,7 @@ class UsageScreen(SuiteScreen):
         self._summing, self._summed_at = False, time.monotonic()
 
     def _overview(self, report: Report) -> Iterator[Content]:
-        total, prices, now = report.total, ledger_of(self.control).prices, time.time()
+        total, prices, now = report.total, biller_of(self.control).prices, time.time()
         figures = {
             _("cost"): format_cost(total.cost, total.unpriced, report.currency),
             _("calls"): f"{total.calls:,}",

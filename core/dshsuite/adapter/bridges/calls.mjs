@@ -1,10 +1,8 @@
 /** Tool calls: the engine may deny one, and hears how each ended. */
 
 import { createHash } from "node:crypto";
-import { blocksOf, textOf } from "../shapes.mjs";
+import { textOf } from "../shapes.mjs";
 
-/** Any other call is judged first, so that nobody is asked to approve what is then denied. */
-const NEVER_ASK_APPROVAL = new Set(["read", "grep", "glob"]);
 const MAX_DEPTH = 64;
 
 /**
@@ -21,9 +19,6 @@ function shallow(value, depth = 0) {
 
 /** @param {import("../index.mjs").Suite} suite */
 export function connect({ ctx, engine, agents, intercept }) {
-  /** @type {WeakMap<object, Promise<any>>} */
-  const verdicts = new WeakMap();
-
   intercept("tools/pre-execute", async (/** @type {any} */ exec, /** @type {() => any} */ next) => {
     const tracked = agents.get(exec.agent?.id);
     if (!tracked) return next();
@@ -32,31 +27,11 @@ export function connect({ ctx, engine, agents, intercept }) {
       name: exec.name,
       arguments: shallow(exec.arguments ?? null),
       fromCode: exec.parent !== undefined,
-      cwd: ctx.get("workingDirectory")?.get(exec.agent.session),
+      cwd: tracked.cwd,
     };
-    const verdict = engine.ask("ToolCall", tracked, call, exec.signal);
-    if (NEVER_ASK_APPROVAL.has(exec.name)) {
-      verdicts.set(exec, verdict);
-      return next();
-    }
-    const denial = await verdict;
+    const denial = await engine.ask("ToolCall", tracked, call, exec.signal);
     return denial ? { kind: "deny", reason: denial.reason } : next();
   });
-
-  // The last stop before the tool runs. DSH has flushed its log meanwhile, which hides the round trip.
-  intercept(
-    "tools/execute",
-    async (/** @type {any} */ exec, /** @type {() => any} */ next) => {
-      const denial = await verdicts.get(exec);
-      if (!denial) return next();
-      return {
-        isError: true,
-        error: { message: denial.reason },
-        content: blocksOf(`Error: ${denial.reason}`),
-      };
-    },
-    { prepend: false },
-  );
 
   ctx.on("tools/result", (/** @type {any} */ exec, /** @type {any} */ result) => {
     const tracked = agents.get(exec.agent?.id);

@@ -3,19 +3,9 @@
 import { askPatiently } from "../patience.mjs";
 
 /** @param {import("../index.mjs").Suite} suite */
-export function connect({ ctx, engine, agents, intercept }) {
+export function connect({ engine, agents, intercept }) {
   /** @type {WeakSet<import("../agents.mjs").Tracked>} */
   const marked = new WeakSet();
-
-  /**
-   * The engine reads what was spent from the log.
-   * @param {any} agent
-   */
-  async function flush(agent) {
-    try {
-      await ctx.get("sessions").flush(agent.session);
-    } catch {} // A log that cannot be written is DSH's to report.
-  }
 
   engine.serve("GateStep", (_data, tracked) => {
     marked.add(tracked);
@@ -34,7 +24,7 @@ export function connect({ ctx, engine, agents, intercept }) {
       };
       signal.addEventListener("abort", putBack);
       try {
-        await flush(agent);
+        await tracked.flush(); // The engine reads what was spent from the log.
         await askPatiently(engine, "StepAtGate", tracked, {}, signal);
       } finally {
         signal.removeEventListener("abort", putBack);
@@ -43,7 +33,7 @@ export function connect({ ctx, engine, agents, intercept }) {
     },
   );
 
-  engine.serve("FlushLog", (_data, { agent }) => flush(agent));
+  engine.serve("FlushLog", (_data, tracked) => tracked.flush());
 
   engine.serve("StartKeptTurn", (_data, { agent }) => {
     const kept = agent.inbox.nextStep;

@@ -22,7 +22,7 @@ FEW = 100
 """Up to this many sessions' tiers are quicker to look up one by one."""
 
 
-class Ledger:
+class Biller:
     """Prices again only what has changed. Safe to share between threads."""
 
     def __init__(self, control: Control) -> None:
@@ -98,8 +98,8 @@ class Ledger:
 
 
 @lru_cache(maxsize=4)
-def ledger_of(control: Control) -> Ledger:
-    return Ledger(control)
+def biller_of(control: Control) -> Biller:
+    return Biller(control)
 
 
 def logs_by_session(logs: Mapping[str, Log]) -> dict[str, Log]:
