@@ -1,9 +1,10 @@
 """What dshsuite adds to a step of the real DSH, when the model answers at once."""
 
 import threading
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack
-from itertools import pairwise
+from itertools import pairwise, product
 from statistics import median
 
 import psutil
@@ -14,8 +15,10 @@ from dshsuite.control.hosts import running_hosts
 from dshsuite.demo.script import Say, bash, call
 from dshsuite.demo.web import TURN_SECONDS, WebDsh
 
-ROUNDS = 15
-STEPS = 30
+BOOTS = 3
+"""Two DSH processes that are alike differ by a few percent for as long as they run."""
+WARM_UP, ROUNDS = 2, 6
+STEPS = 25
 
 EVERYTHING_ON = """\
 budgets: {session: 1000, day: 1000, action: pause}
@@ -51,26 +54,24 @@ class Contender:
 
 def run() -> Iterator[Figure]:
     workloads = {
-        "read": [call("read", file_path=f"f{n}.py") for n in range(STEPS)],
-        "bash": [bash(f"wc -l f{n}.py") for n in range(STEPS)],
+        "read": [call("read", file_path=f"f{number}.py") for number in range(STEPS)],
+        "bash": [bash(f"wc -l f{number}.py") for number in range(STEPS)],
     }
-    with ExitStack() as cleanup:
-        bare = Contender(cleanup, None)
-        ours = {"defaults": Contender(cleanup, ""), "all features on": Contender(cleanup, EVERYTHING_ON)}
-        everyone = [bare, *ours.values()]
-        for tool, lines in workloads.items():
-            times: dict[Contender, list[float]] = {contender: [] for contender in everyone}
-            for turn in range(-2, ROUNDS):  # Two rounds warm up, and the order rotates.
-                for contender in everyone[turn % 3 :] + everyone[: turn % 3]:
-                    seconds = contender.step_seconds(lines)
-                    times[contender] += [seconds] * (turn >= 0)
-            for name, contender in ours.items():
-                ratio = median(own / base for own, base in zip(times[contender], times[bare], strict=True))
-                baseline = f"bare DSH {median(times[bare]) * 1000:.1f} ms"
-                yield Figure(f"a {tool} step, {name}", ratio, "×", baseline, at_most=1.10)
+    settings = {"bare": None, "defaults": "", "all features on": EVERYTHING_ON}
+    times: dict[tuple[str, str], list[float]] = defaultdict(list)
+    for _boot in range(BOOTS):
+        with ExitStack() as cleanup:
+            hosts = [(name, Contender(cleanup, text)) for name, text in settings.items()]
+            for (tool, lines), turn in product(workloads.items(), range(-WARM_UP, ROUNDS)):
+                for name, host in hosts[turn % 3 :] + hosts[: turn % 3]:
+                    seconds = host.step_seconds(lines)
+                    if turn >= 0:
+                        times[tool, name].append(seconds)
+            memory = hosts[-1][1].engine().memory_info().rss / 1e6
+    for tool, name in product(workloads, list(settings)[1:]):
+        bare = times[tool, "bare"]
+        ratio = median(own / base for own, base in zip(times[tool, name], bare, strict=True))
         yield Figure(
-            "engine memory, all features on",
-            ours["all features on"].engine().memory_info().rss / 1e6,
-            "MB",
-            at_most=70,
+            f"a {tool} step, {name}", ratio, "×", f"bare DSH {median(bare) * 1000:.1f} ms", at_most=1.10
         )
+    yield Figure("engine memory, all features on", memory, "MB", at_most=70)

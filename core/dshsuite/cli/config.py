@@ -18,7 +18,7 @@ from dshsuite.cli.common import (
     warn_of_bad_settings,
 )
 from dshsuite.config.edit import UNSET
-from dshsuite.config.parse import parse_value
+from dshsuite.config.parse import parse_value, project_folder
 from dshsuite.home import yamltext
 from dshsuite.i18n import _
 
@@ -60,7 +60,7 @@ def set_value(
     home: HomeOption = None,
 ) -> None:
     _save(key, parse_value(value), session, project, home)
-    if project and not project.expanduser().is_dir():
+    if project and not project_folder(str(project)).is_dir():
         warn(_("Saved, but there is no folder {path} yet.", path=project))
 
 

@@ -35,7 +35,7 @@ class Layers(Generic[SectionT]):
 
 
 def project_folder(name: str) -> Path:
-    return Path(os.path.realpath(Path(name).expanduser()))  # `resolve` raises on a loop of links.
+    return Path(os.path.realpath(os.path.expanduser(name)))  # noqa: PTH111 - pathlib raises on `~nobody`
 
 
 def parse(model: type[SectionT], path: Path, text: str, *, of_session: bool = False) -> Layers[SectionT]:

@@ -17,7 +17,7 @@ class Home:
     def locate(cls, explicit: Path | None = None) -> Self:
         """The given folder, else `$DSH_HOME`, else `~/.dsh`."""
         chosen = explicit or Path(os.environ.get("DSH_HOME", "").strip() or "~/.dsh")
-        return cls(chosen.expanduser().absolute())
+        return cls(Path(os.path.expanduser(chosen)).absolute())  # noqa: PTH111 - pathlib raises on `~nobody`
 
     @property
     def patch_file(self) -> Path:
