@@ -47,13 +47,7 @@ class Bare(App):
 
 Bare().run()
 """
-PULSE = """
-from dshsuite.control import Control
-from dshsuite.control.pulse import take_pulse
-from dshsuite.home import Home
-
-take_pulse(Control(Home.locate()))
-"""
+STATUS = "from dshsuite.cli import main; main(['status'])"
 WATCH_SECONDS = 20
 WORKING = 20
 STEP_SECONDS = 2.5
@@ -122,15 +116,13 @@ def _add_sessions(home: Home, corpus: list[Original], sessions: int) -> None:
 def _start(home: Home) -> Iterator[Figure]:
     rounds = [
         (_first_rows([*PANEL, str(home.root)]), _first_rows([sys.executable, "-c", BARE_APP]), _pulse(home))
-        for _round in range(7)
+        for _round in range(15)
     ]
     ours, bare, pulse = map(median, zip(*rounds, strict=True))
     yield Figure(
         "first rows of 1,000 sessions", ours / bare, "×", f"{ours:.2f} s; bare {bare:.2f} s", at_most=1.65
     )
-    yield Figure(
-        "today's cost and who waits, in a new process", pulse / bare, "×", f"{pulse:.2f} s", at_most=0.5
-    )
+    yield Figure("dshsuite status", pulse / bare, "×", f"{pulse:.2f} s", at_most=0.5)
 
 
 def _first_rows(command: list[str]) -> float:
@@ -142,7 +134,9 @@ def _first_rows(command: list[str]) -> float:
 
 def _pulse(home: Home) -> float:
     started = time.perf_counter()
-    subprocess.run([sys.executable, "-c", PULSE], env={"DSH_HOME": str(home.root)}, check=True)
+    subprocess.run(
+        [sys.executable, "-c", STATUS], env={"DSH_HOME": str(home.root)}, check=True, capture_output=True
+    )
     return time.perf_counter() - started
 
 

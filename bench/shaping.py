@@ -43,14 +43,14 @@ def _read(path: str, lines: list[str]) -> Call:
 
 def first_read(size: int, number: int) -> Call:
     return _read(
-        f"/work/{number}.py", _lines(size * 7 // 8, number, "    total += weigh(parcel_{}, express)")
+        f"/proj/{number}.py", _lines(size * 7 // 8, number, "    total += weigh(parcel_{}, express)")
     )
 
 
 def changed_read(size: int, number: int) -> Call:
     lines = _lines(size * 7 // 8, 0, "    total += weigh(parcel_{}, express)")
     lines[number * 37 % len(lines)] = f"    changed = {number}"
-    return _read("/work/app.py", lines)
+    return _read("/proj/app.py", lines)
 
 
 def test_run(size: int, number: int) -> Call:
@@ -103,7 +103,7 @@ class Session:
     def milliseconds(self, kind: Callable[[int, int], Call], size: int) -> float:
         """CPU time until the answer is ready. The ledger is written after that."""
         number = next(self._numbers)
-        result = Result(number, *kind(size, number), cwd="/work")
+        result = Result(number, *kind(size, number), cwd="/proj")
         self._pipeline.next_step()
         self._pipeline.next_step()
         started = time.process_time()

@@ -73,15 +73,15 @@ def _sessions(control):
     starts = count(NOW - 400, -7)
 
     def session(id, title, project, decision, calls, at=None, **header):
-        log = LogWriter(control.home, id, at=at or next(starts), cwd=f"/work/{project}", **header)
+        log = LogWriter(control.home, id, at=at or next(starts), cwd=f"/proj/{project}", **header)
         log.begin(title).event("request/context", contextWindow=200_000)
         for number in range(1, calls + 1):
             log.at += 20
             log.call(used(4_000, 9_000 * number, 700), decision.route.model, decision.route.provider)
         if at is None:
             root = header.get("parentSession", id)
-            stamp = control.config.stamp(Scope(f"/work/{project}", root))
-            LiveSessions(control.db).save(LiveSession(id, HOST, root, f"/work/{project}", stamp))
+            stamp = control.config.stamp(Scope(f"/proj/{project}", root))
+            LiveSessions(control.db).save(LiveSession(id, HOST, root, f"/proj/{project}", stamp))
             RoutingStatus(control.db).save(id, decision)
             Journal(control.db).record(id, "route", summarise(decision))
         return log
@@ -123,7 +123,7 @@ def _outage(control):
 def _graded_run(control):
     schema = plans.group("Schema", plans.item("Invoice table"))
     backfill = plans.group("Backfill", plans.item("Old invoices", check="pytest -q"), plans.item("Refunds"))
-    Runs(control.db).add("billing", "/work/shop", plans.advanced(plans.approved(schema, backfill), 2), NOW)
+    Runs(control.db).add("billing", "/proj/shop", plans.advanced(plans.approved(schema, backfill), 2), NOW)
 
 
 def _savings(control):
@@ -140,7 +140,7 @@ def _savings(control):
 
 def _plugins(control):
     store = PluginStore(control.db)
-    store.accept("web", Package("greeter", "/work/greeter", {}), by_user=True)
+    store.accept("web", Package("greeter", "/proj/greeter", {}), by_user=True)
     store.set_running(HOST, [Running("greeter", "", "index.js", "active", {"greet": 152}, False)])
     change = "--- a/tool.js\n+++ b/tool.js\n@@ -1 +1 @@\n-return 'Hello';\n+return 'Good day';"
     store.propose(

@@ -36,7 +36,7 @@ async def test_the_mouse_sorts_opens_and_goes_back(sandbox):
         await panel.pilot.click(offset=(0, 20))
         await click(panel, "5 Usage")
         await click(panel, "project")
-        await panel.shows("/work/shop")
+        await panel.shows("/proj/shop")
 
 
 async def test_a_read_only_panel_says_so_on_every_view(sandbox):

@@ -13,7 +13,7 @@ def source(count=120, name="value"):
     ]
 
 
-def as_read(lines, offset=1, limit=None, path="/work/app.py"):
+def as_read(lines, offset=1, limit=None, path="/proj/app.py"):
     shown = lines[offset - 1 :][:limit]
     last = offset + len(shown) - 1
     footer = (
@@ -114,11 +114,11 @@ class Agent:
         self.key += 1
         self.pipeline.next_step()
         self.change = self.pipeline.shape(
-            Result(self.key, tool, arguments, text, cwd="/work"), self.settings
+            Result(self.key, tool, arguments, text, cwd="/proj"), self.settings
         ).change
         return getattr(self.change, "text", text)
 
-    def reads(self, lines, path="/work/app.py", **window):
+    def reads(self, lines, path="/proj/app.py", **window):
         return self.gets("read", as_read(lines, path=path, **window), file_path=path, **window)
 
     def runs(self, command, lines):

@@ -56,7 +56,7 @@ def write_log(control, *steps, session="past"):
             },
             {"type": "tool/result", "data": {"message": message}, "surfaceOp": "append"},
         ]
-    lines = [{"type": "session", "version": 4, "id": session, "cwd": "/work"}]
+    lines = [{"type": "session", "version": 4, "id": session, "cwd": "/proj"}]
     lines += [event | {"seq": seq, "time": NOW * 1000} for seq, event in enumerate(events)]
     (folder := control.home.session_logs / "--work--" / session).mkdir(parents=True)
     (folder / "session.v4.jsonl").write_text("".join(f"{json.dumps(line)}\n" for line in lines))

@@ -10,7 +10,7 @@ from dshsuite.features.savings.shaping import reads
 from dshsuite.features.savings.shaping.pipeline import Reread
 from tests.savings.support import Agent, as_read, source
 
-EDITED = "The file /work/app.py has been updated successfully."
+EDITED = "The file /proj/app.py has been updated successfully."
 
 
 def numbered(text):
@@ -53,7 +53,7 @@ def test_the_agents_own_change_that_something_undid_shows(tool):
     if tool == "edit":
         agent.gets("edit", EDITED, file_path="app.py", old_string="factor=350)", new_string="factor=0)")
     else:
-        reply = "<path>/work/app.py</path>\n<type>file</type>\n<content>\nUpdated file\n</content>"
+        reply = "<path>/proj/app.py</path>\n<type>file</type>\n<content>\nUpdated file\n</content>"
         agent.gets("write", reply, file_path="app.py", content="\n".join(lines[:50] + lines[51:]))
     text = agent.reads(lines)
     assert numbered(text)[51] == lines[50]
@@ -93,7 +93,7 @@ def test_a_lookalike_far_away_is_not_called_unchanged_and_displaces_nothing():
 
 def test_a_file_that_the_agent_created_is_known():
     agent = Agent()
-    reply = "<path>/work/app.py</path>\n<type>file</type>\n<content>\nCreated file\n</content>"
+    reply = "<path>/proj/app.py</path>\n<type>file</type>\n<content>\nCreated file\n</content>"
     assert (
         agent.gets("write", reply, file_path="app.py", content="\n".join(source()) + "\n") == "Created file."
     )
@@ -138,10 +138,10 @@ def test_a_failing_stage_leaves_the_result_and_forgets_the_file(monkeypatch):
 def test_memory_is_bounded():
     agent = Agent()
     for number in range(30):
-        agent.reads(source(name=f"file{number}"), path=f"/work/{number}.py")
+        agent.reads(source(name=f"file{number}"), path=f"/proj/{number}.py")
         agent.pipeline.shown.shrink(1_000)
     assert agent.pipeline.shown.size <= 1_000
-    assert len(numbered(agent.reads(source(name="file0"), path="/work/0.py"))) == 120
+    assert len(numbered(agent.reads(source(name="file0"), path="/proj/0.py"))) == 120
 
 
 steps = st.tuples(

@@ -29,17 +29,17 @@ def rule(*then, **parts):
 
 def test_a_digest_says_what_it_is_and_ranges_and_repeats_pass_whole():
     agent = Agent(rules=[HEADINGS])
-    assert agent.reads(NOTES, "/work/a.md") == (
+    assert agent.reads(NOTES, "/proj/a.md") == (
         "1: # Part 0\n41: # Part 40\n81: # Part 80\n[2 more matching lines]\n"
         "[This is a digest by the user's rule outline, not the 200-line result. Full text: /outputs/1.txt]"
     )
-    assert agent.reads(NOTES, "/work/a.md") == as_read(NOTES, path="/work/a.md")
-    assert NOTES[100] in Agent(rules=[HEADINGS]).reads(NOTES, "/work/a.md", offset=1, limit=200)
+    assert agent.reads(NOTES, "/proj/a.md") == as_read(NOTES, path="/proj/a.md")
+    assert NOTES[100] in Agent(rules=[HEADINGS]).reads(NOTES, "/proj/a.md", offset=1, limit=200)
 
 
 def test_a_rule_is_for_whole_tool_names_and_no_match_passes_through():
     assert NOTES[100] in Agent(rules=[HEADINGS]).gets("terminal_read", "\n".join(NOTES), file_path="a.md")
-    assert chatter(200)[100] in Agent(rules=[HEADINGS]).reads(chatter(200), "/work/a.md")
+    assert chatter(200)[100] in Agent(rules=[HEADINGS]).reads(chatter(200), "/proj/a.md")
 
 
 @pytest.mark.parametrize(

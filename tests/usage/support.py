@@ -27,7 +27,7 @@ def used(fresh=0, read=0, output=0, **more):
 
 
 class LogWriter:
-    def __init__(self, home, id="s1", *, version=4, compressed=True, at=SUNDAY, cwd="/work/shop", **header):
+    def __init__(self, home, id="s1", *, version=4, compressed=True, at=SUNDAY, cwd="/proj/shop", **header):
         self.id, self.version, self.compressed, self.at = id, version, compressed, at
         self.folder = home.session_logs / f"--{cwd.strip('/').replace('/', '-')}--" / id
         self.folder.mkdir(parents=True, exist_ok=True)

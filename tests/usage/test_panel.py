@@ -56,7 +56,7 @@ async def test_seven_tabs_and_todays_cost_fit_80_columns_and_outlive_the_cache(h
 async def test_the_usage_view_groups_limits_and_filters(home, size):
     spend(home, "root", 2).end()
     spend(home, "child", 1, parentSession="root", origin="subagent").end()
-    spend(home, "ancient", 40, days_ago=90, cwd="/work/[red]attic").end()
+    spend(home, "ancient", 40, days_ago=90, cwd="/proj/[red]attic").end()
     LogWriter(home, "newer", version=7)
     async with open_panel(home, size=size) as panel:
         await panel.press("5")

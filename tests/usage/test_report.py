@@ -128,7 +128,7 @@ def test_a_damaged_or_newer_log_is_flagged_and_hides_no_other(home, cli):
 
 
 def test_titles_stay_text_in_csv_and_chinese_keeps_the_columns(home, cli):
-    LogWriter(home, cwd="/work/分级任务").run(used(5), text='=SUM(1,"2")\x1b[2J')
+    LogWriter(home, cwd="/proj/分级任务").run(used(5), text='=SUM(1,"2")\x1b[2J')
     LogWriter(home, "s2").run(used(1))
     row = next(csv.DictReader(io.StringIO(cli("usage", "--by", "session", "--csv").out)))
     assert (row["title"], row["input"], row["currency"]) == ('\'=SUM(1,"2")\ufffd[2J', "5", "USD")

@@ -1,14 +1,14 @@
 """Where things are in a DSH home."""
 
 import os
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 from urllib.parse import quote
 
+from msgspec import Struct
 
-@dataclass(frozen=True)
-class Home:
+
+class Home(Struct, frozen=True):
     """A DSH home. Our own files are under `suite`."""
 
     root: Path

@@ -1,9 +1,7 @@
 """Reading and replacing files that people and other processes also edit."""
 
 import os
-import shutil
 import sys
-import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -38,6 +36,9 @@ def read_text(path: Path) -> str:
 
 def write_atomically(path: Path, text: str) -> None:
     """Replace a file so that readers see the old text or the new. A symlink stays a symlink."""
+    import shutil  # Slow to import, and readers never need them.
+    import tempfile
+
     target = path.resolve()
     handle, draft = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.")
     try:

@@ -1,19 +1,17 @@
 """A SQLite file that many processes share, with a migration history for each of its owners."""
 
-import logging
 import sqlite3
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
+
+from msgspec import Struct, field
 
 from dshsuite.errors import Refusal
 from dshsuite.home.files import locked
 from dshsuite.i18n import _
-
-log = logging.getLogger(__name__)
 
 BUSY_TIMEOUT = 2
 WAL_BYTES = 4_000_000
@@ -22,8 +20,7 @@ MAX_SESSIONS = 20_000
 PRUNED_AT_ONCE = 5_000
 
 
-@dataclass(frozen=True)
-class Schema:
+class Schema(Struct, frozen=True):
     """The tables of one owner. A released migration never changes: add another after it."""
 
     owner: str
@@ -149,7 +146,9 @@ class Database:
         except sqlite3.Error as error:
             if is_part or not is_unwritable(error):
                 raise
-            log.warning("A record was not written: %s", error)
+            import logging  # Slow to import, and a prompt's `status` never gets here.
+
+            logging.getLogger(__name__).warning("A record was not written: %s", error)
 
     def prune(self) -> None:
         """Bring tables closer to their limits, in a step short enough not to hold up other writers."""

@@ -30,8 +30,6 @@ class TopBar(HorizontalGroup):
 
     def show(self, snapshot: Snapshot) -> None:
         parts = [_hosts(snapshot.hosts)]
-        if self.app.demo:
-            parts.append(_styled("$text-accent", _("scripted demo"), _("demo")))
         if self.app.control.readonly:
             parts.append(_styled("$text-warning", _("read-only"), _("read-only"), _("r/o")))
         if snapshot.indexing and snapshot.indexing[1]:
@@ -42,6 +40,8 @@ class TopBar(HorizontalGroup):
             cost = format_cost(today.cost, today.unpriced, snapshot.currency)
             dated = _("today {cost}", cost=cost)
             parts.append(_styled("", dated, dated, cost))
+        if self.app.demo:
+            parts.append(_styled("$text-accent", _("scripted demo"), _("scripted")))
         self.query_one(Status).show(parts)
 
 
