@@ -31,7 +31,7 @@ class Figure:
             target = f"{'ok' if self.value <= self.at_most else 'MISSED'} ≤ {self.at_most:g}"
         elif self.at_least is not None:
             target = f"{'ok' if self.value >= self.at_least else 'MISSED'} ≥ {self.at_least:g}"
-        return f"{self.name:<58}{self.value:>10.4g} {self.unit:<4} {target:<15} {self.baseline}".rstrip()
+        return f"{self.name:<58}{self.value:>10.5g} {self.unit:<4} {target:<15} {self.baseline}".rstrip()
 
 
 def percentile(samples: Iterable[float], share: float) -> float:

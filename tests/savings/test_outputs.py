@@ -46,7 +46,7 @@ def test_a_block_from_another_result_is_named_by_its_source():
     agent = Agent()
     agent.reads(source())
     text = agent.runs("sed -n 10,90p app.py", source()[9:90])
-    assert "lines as in your read of work/app.py]" in text
+    assert "lines as in your read of proj/app.py]" in text
     assert text.startswith(source()[9])
 
 

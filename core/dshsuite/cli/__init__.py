@@ -1,5 +1,6 @@
 """The `dshsuite` command. Results go to stdout and everything else to stderr."""
 
+import gc
 import io
 import os
 import sqlite3
@@ -48,6 +49,7 @@ def _run(arguments: list[str]) -> int:
         from dshsuite.cli.status import print_status
 
         print_status(Control(Home.locate(home)))
+        gc.freeze()  # Spares the exit a last collection.
         return 0
     from dshsuite.cli.commands import run_command
 
