@@ -4,7 +4,7 @@ import sqlite3
 import time
 
 from dshsuite.contracts.catalog import StoredCatalog
-from dshsuite.control.paths import typed_path
+from dshsuite.home.paths import typed_path
 from dshsuite.store.journal import Journal
 from tests.panel.support import place_of, type_keys
 from tests.support import open_panel

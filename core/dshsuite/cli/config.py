@@ -18,8 +18,9 @@ from dshsuite.cli.common import (
     warn_of_bad_settings,
 )
 from dshsuite.config.edit import UNSET
-from dshsuite.config.parse import parse_value, project_folder
+from dshsuite.config.parse import parse_value
 from dshsuite.home import yamltext
+from dshsuite.home.paths import typed_path
 from dshsuite.i18n import _
 
 app = App(name="config", help=_("Read and change settings."))
@@ -60,7 +61,7 @@ def set_value(
     home: HomeOption = None,
 ) -> None:
     _save(key, parse_value(value), session, project, home)
-    if project and not project_folder(str(project)).is_dir():
+    if project and not typed_path(project).is_dir():
         warn(_("Saved, but there is no folder {path} yet.", path=project))
 
 

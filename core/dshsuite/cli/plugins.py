@@ -7,9 +7,9 @@ from cyclopts import App, Parameter
 
 from dshsuite.cli.common import HomeOption, JsonOption, control_of, print_json, print_table, say, warn
 from dshsuite.control import plugins
-from dshsuite.control.paths import typed_path
 from dshsuite.features.plugins.scaffold import Form, scaffold_files
 from dshsuite.features.plugins.status import state_label
+from dshsuite.home.paths import typed_path
 from dshsuite.i18n import _
 from dshsuite.text import one_line
 

@@ -10,12 +10,13 @@ from pydantic import create_model
 from dshsuite.config.edit import UNSET, value_at, with_value
 from dshsuite.config.file import SettingsFile
 from dshsuite.config.last_good import LastGood
-from dshsuite.config.parse import VERSION, InvalidSettings, load_mapping, project_folder, unknown_key
+from dshsuite.config.parse import VERSION, InvalidSettings, load_mapping, unknown_key
 from dshsuite.config.scope import DEFAULT, Scope
 from dshsuite.config.section import Section, SectionT, overlay, sets
 from dshsuite.errors import Refusal, UsageError
 from dshsuite.home import Home
 from dshsuite.home.files import locked, signature, write_atomically
+from dshsuite.home.paths import typed_path
 from dshsuite.i18n import _
 
 LayerName = Literal["default", "config", "project", "session"]
@@ -163,7 +164,7 @@ class Config(Generic[SectionT]):
         shared = self.file(None).layers
         layers: list[tuple[LayerName, SectionT]] = [("config", shared.own)]
         if scope.project and shared.projects:
-            folder = project_folder(scope.project)
+            folder = typed_path(scope.project)
             enclosing = (*reversed(folder.parents), folder)
             layers += [("project", shared.projects[each]) for each in enclosing if each in shared.projects]
         if scope.session:
@@ -184,6 +185,6 @@ def _prefix(document: Any, scope: Scope) -> list[str]:
     """Where in its file the narrowest layer of `scope` lies."""
     if scope.session or not scope.project:
         return []
-    folder, listed = project_folder(scope.project), value_at(document, ["projects"])
+    folder, listed = typed_path(scope.project), value_at(document, ["projects"])
     names = listed if isinstance(listed, dict) else ()
-    return ["projects", next((name for name in names if project_folder(name) == folder), str(folder))]
+    return ["projects", next((name for name in names if typed_path(name) == folder), str(folder))]

@@ -14,6 +14,7 @@ from dshsuite.config.section import Section, SectionT
 from dshsuite.config.size import excess_of
 from dshsuite.errors import Refusal, UsageError
 from dshsuite.home import yamltext
+from dshsuite.home.paths import typed_path
 from dshsuite.i18n import _
 
 VERSION = 1
@@ -32,10 +33,6 @@ class Layers(Generic[SectionT]):
 
     own: SectionT
     projects: dict[Path, SectionT] = field(default_factory=dict)
-
-
-def project_folder(name: str) -> Path:
-    return Path(os.path.realpath(os.path.expanduser(name)))  # noqa: PTH111 - pathlib raises on `~nobody`
 
 
 def parse(model: type[SectionT], path: Path, text: str, *, of_session: bool = False) -> Layers[SectionT]:
@@ -68,7 +65,7 @@ def parse(model: type[SectionT], path: Path, text: str, *, of_session: bool = Fa
             raise invalid(["projects", name], _("should be an absolute folder, or start with ~"))
     return Layers(
         validate(own),
-        {project_folder(name): validate(data, "projects", name) for name, data in projects.items()},
+        {typed_path(name): validate(data, "projects", name) for name, data in projects.items()},
     )
 
 

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from dshsuite.config.section import Section
 
-AnyCaseCurrency = Literal["USD", "CNY"]
+Currency = Literal["USD", "CNY"]
 
 
 class UiSettings(Section):
@@ -16,7 +16,7 @@ class UiSettings(Section):
     """dark, light, high-contrast, colour-blind, terminal, or the name of a file in `suite/themes`."""
     language: Literal["auto", "en", "zh"] = "auto"
     """The language of the panel and the CLI, from their next start. `auto` follows the locale."""
-    currency: AnyCaseCurrency = "USD"
+    currency: Currency = "USD"
     """The currency of costs and budgets. DeepSeek has a price list of its own for each."""
     ascii: bool = False
     """Draw borders and marks in ASCII, for terminals that give them two cells."""

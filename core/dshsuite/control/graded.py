@@ -4,11 +4,11 @@ from pathlib import Path
 
 from dshsuite.config.scope import Scope
 from dshsuite.control import Control
-from dshsuite.control.paths import typed_path
 from dshsuite.errors import Refusal
 from dshsuite.features.graded.audit import Audit
 from dshsuite.features.graded.settings import GradedSettings
 from dshsuite.features.graded.store import Runs
+from dshsuite.home.paths import typed_path
 from dshsuite.i18n import _
 
 

@@ -5,12 +5,12 @@ from msgspec import Struct
 from dshsuite.contracts.messages import Request
 from dshsuite.control import Control
 from dshsuite.control.hosts import ask_host, running_hosts
-from dshsuite.control.paths import typed_path
 from dshsuite.errors import Refusal, UsageError
 from dshsuite.features.plugins import messages
 from dshsuite.features.plugins.status import PluginStatus, statuses
 from dshsuite.features.plugins.store import PluginStore, Proposal, pick_name
 from dshsuite.home.hosts import HostNote
+from dshsuite.home.paths import typed_path
 from dshsuite.i18n import _
 
 

@@ -6,7 +6,7 @@ from typing import Self
 from pydantic import NonNegativeFloat, PositiveFloat, model_validator
 
 from dshsuite.config.section import Section
-from dshsuite.config.ui import AnyCaseCurrency
+from dshsuite.config.ui import Currency
 
 
 class ModelPriceSettings(Section):
@@ -22,7 +22,7 @@ class ModelPriceSettings(Section):
     """Price of a million tokens written to the cache. Left out, that of input."""
     output: NonNegativeFloat
     """Price of a million output tokens."""
-    currency: AnyCaseCurrency = "USD"
+    currency: Currency = "USD"
     """The currency of these prices."""
     since: date | None = None
     """The first day (UTC) of these prices. Earlier calls keep theirs."""
