@@ -61,6 +61,7 @@ def test_chinese_typed_into_the_filter_and_a_message_reaches_dsh(web):
         terminal.shows("保留筛选")
         terminal.type("迁移")
         terminal.shows("会话 1/")
+        terminal.shows("空闲")
         terminal.type("\r")
         terminal.shows("消息")
         terminal.type("m")

@@ -142,7 +142,8 @@ async def test_the_panel_shows_a_scaffold_s_code_approves_and_removes_it(dsh, ho
         await panel.shows("+++ tool.js")
         assert status_of(home, "kit") is None
         await panel.press("A")
-        await panel.shows("active", "kit is active")
+        await panel.pilot.resize_terminal(200, 50)  # A long temporary path pushes the tools out of view.
+        await panel.shows("active", "kit is active", "kit_greet")
         await panel.press("x")
         await panel.shows("Remove kit?")
         await panel.press("right", "enter")
