@@ -2,9 +2,12 @@
 
 import json
 import subprocess
+import sys
 
+from dshsuite.control.install import our_entry
 from dshsuite.demo.sandbox import dsh_command
 from dshsuite.demo.script import call
+from dshsuite.home.patch import PatchFile
 from tests.support import FLASH, PRO, headless, sdk_host
 
 
@@ -35,7 +38,13 @@ def test_headless_is_routed_and_never_told_of_a_false_model_change(sandbox, mode
 
 
 def test_acp_is_routed_until_its_client_picks_a_model(sandbox, model, cli):
-    sandbox.install()
+    # ACP takes prompts while plugins are still starting, so a slow engine must not miss the first.
+    slow = sandbox.folder / "slow-python"
+    slow.write_text(f'#!/bin/sh\nsleep 1.5\nexec "{sys.executable}" "$@"\n')
+    slow.chmod(0o755)
+    entry = our_entry(sandbox.home)
+    entry["config"]["python"] = str(slow)
+    PatchFile(sandbox.home).put(entry)
     cli("tier", "strong")
     command = [*dsh_command(), "--profile", "acp"]
     with subprocess.Popen(command, env=sandbox.env, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as dsh:
@@ -56,6 +65,7 @@ def test_acp_is_routed_until_its_client_picks_a_model(sandbox, model, cli):
             ask("initialize", protocolVersion=1, clientCapabilities={})
             session = ask("session/new", cwd=str(sandbox.workspace()), mcpServers=[])["sessionId"]
             assert (prompt(), prompt()) == (PRO, PRO)
+            assert model.requests[0].tools == model.requests[1].tools
             assert "changed" not in model.requests[-1].user_text
             choice = json.dumps(["deepseek-official", FLASH], separators=(",", ":"))
             ask("session/set_config_option", sessionId=session, configId="model", value=choice)

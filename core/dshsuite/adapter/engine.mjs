@@ -72,6 +72,7 @@ export class Engine {
    * @param {AbortSignal} [signal]
    */
   async ask(topic, tracked, data = {}, signal = undefined) {
+    if (!this.#topics) await this.#starting; // ACP takes prompts before the first welcome.
     if (!this.wants(topic)) return undefined;
     const attempt = () => this.demand(topic, tracked, data, signal);
     const answer = await attempt()

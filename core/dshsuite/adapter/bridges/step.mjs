@@ -97,13 +97,14 @@ export function connect(suite) {
       const tracked = agents.get(context.agent?.id);
       const state = tracked && states.get(tracked);
       if (!state || context.reassembly) return next();
+      const wasEarly = !engine.wants("Step"); // Before the welcome, which brings our tools and prompt.
       state.plan = await planFor(context);
       if (state.plan?.settled) {
         const origin = tracked.origin.choice.route;
         tracked.settled = { route: state.plan.route, origin, at: performance.now() };
       }
       // DSH gathers tools before this hook, so a new one needs a second assembly.
-      const gained = offer(tracked, state.tools, state.plan?.tools ?? []);
+      const gained = offer(tracked, state.tools, state.plan?.tools ?? []) || (wasEarly && state.plan);
       const stock = await (gained ? ctx.systemPrompt.assemble({ ...context, reassembly: true }) : next());
       const assembly = shape(stock, state.plan ?? {}, state.tools);
       if (!tracked.hasPicker || tracked.parent || !tracked.origin.rerouted) return assembly;
