@@ -76,11 +76,13 @@ class SuiteApp(ThemedApp):
         def can_replace(self, message: Message) -> bool:
             return isinstance(message, SuiteApp.SnapshotTaken)
 
-    def __init__(self, control: Control, *, demo: bool = False, first_run: bool = False) -> None:
+    def __init__(
+        self, control: Control, *, demo: bool = False, first_run: bool = False, locks: set[int] | None = None
+    ) -> None:
         super().__init__(control)
         self.demo = demo
         self._is_first_run = first_run
-        self.feed = Feed(control, lambda snapshot: self.post_message(self.SnapshotTaken(snapshot)))
+        self.feed = Feed(control, lambda snapshot: self.post_message(self.SnapshotTaken(snapshot)), locks)
         self._undo_stack: list[tuple[Change, str]] = []
         self._announcer = Announcer(self)
         self.unsent: dict[str, str] = {}

@@ -63,7 +63,10 @@ class _Stopped(Exception):
 
 
 class Feed:
-    def __init__(self, control: Control, publish: Callable[[Snapshot], object]) -> None:
+    def __init__(
+        self, control: Control, publish: Callable[[Snapshot], object], locks: set[int] | None = None
+    ) -> None:
+        """`locks` are for the first frame, if they have been listed already."""
         self._control = control
         self._publish = publish
         self._wake = threading.Event()
@@ -75,7 +78,7 @@ class Feed:
         self._hosts = 0
         self._revision: int | None = None
         self._surroundings: object = None
-        self._locks: set[int] | None = None
+        self._locks = locks
         self._changed_at = self._glanced_at = self._swept_at = 0.0
 
     def hurry(self) -> None:

@@ -5,6 +5,7 @@ import gc
 import signal
 import sqlite3
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from dshsuite.control.preferences import adopt_language
 from dshsuite.errors import Refusal
 from dshsuite.home import Home
 from dshsuite.i18n import _, use_language
+from dshsuite.logs.locks import locked_inodes
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -37,9 +39,12 @@ def main() -> int:
             home = cleanup.enter_context(_demo()) if arguments.demo else Home.locate(arguments.home)
             control = Control(home, readonly=arguments.readonly)
             adopt_language(control)
-            from dshsuite_tui.app import SuiteApp  # Its labels are translated as it is imported.
-
-            app = SuiteApp(control, demo=arguments.demo, first_run=is_first_run(control))
+            with ThreadPoolExecutor() as meanwhile:
+                locks = meanwhile.submit(locked_inodes)
+                from dshsuite_tui.app import SuiteApp  # Its labels are translated as it is imported.
+            app = SuiteApp(
+                control, demo=arguments.demo, first_run=is_first_run(control), locks=locks.result()
+            )
             app.run()
             return app.return_code or 0
     except (Refusal, OSError, sqlite3.Error) as error:

@@ -20,9 +20,11 @@ class Pulse(Struct, frozen=True):
 
 
 def take_pulse(control: Control) -> Pulse:
-    day, presence, biller = date.today(), Presence.of(control), Biller(control)
+    day, biller = date.today(), Biller(control)
     logs = logs_by_session(control.index.busy_since(datetime.combine(day, time()).timestamp()))
     biller.bills(logs)
+    # Locks are slow to list, and only a session in the middle of a turn can be working or waiting.
+    presence = Presence.of(control, None if any(log.summary.turn_open for log in logs.values()) else set())
     states = {session: presence.state_of(log)[0] for session, log in logs.items()}
     waiting = presence.needs.keys() | {session for session, state in states.items() if state == "waiting"}
     working = sum(

@@ -1,13 +1,11 @@
 """The list of sessions: DSH's logs, joined with what the engines know."""
 
-import os
 import threading
 from collections.abc import Collection, Mapping
 from functools import lru_cache
 from itertools import chain
 from operator import itemgetter
 from pathlib import PureWindowsPath
-from sys import intern
 
 from msgspec import Struct
 
@@ -236,7 +234,7 @@ class _Roster:
             depth=depth,
             live=presence.live.get(session),
             remark=remark,
-            folder=intern(log.path.rpartition(os.sep)[0]) or None,
+            folder=log.folder or None,
             cost=bill.cost if bill else None if summary.meter.tokens else 0.0,
             unpriced=bill.unpriced if bill else 0,
             currency=self._currency,
@@ -259,7 +257,7 @@ def _model_name(model: str) -> str | None:
 def _no_log(live: LiveSession) -> Log:
     """A session reaches the disk with its first event."""
     origin = "subagent" if live.root != live.id else None
-    return Log("", 0, Summary(Header(live.id, cwd=live.cwd, parent_session=live.root, origin=origin)))
+    return Log("", "", 0, Summary(Header(live.id, cwd=live.cwd, parent_session=live.root, origin=origin)))
 
 
 def _rank(family: list[Session], now: float) -> Rank:

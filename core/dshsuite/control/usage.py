@@ -21,7 +21,7 @@ from dshsuite.pricing.prices import Prices
 Grouping = Literal["day", "model", "project", "session"]
 
 
-class Row(Struct, frozen=True):
+class Row(Struct, frozen=True, gc=False):
     key: str
     """An ISO date, `provider/model`, a folder, or a session's id."""
     totals: Totals

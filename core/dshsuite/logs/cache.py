@@ -12,6 +12,7 @@ from sys import intern
 from zlib import crc32
 
 import msgspec
+from msgspec.structs import replace
 
 from dshsuite.errors import Refusal
 from dshsuite.home.files import signature
@@ -41,11 +42,11 @@ class LogCache:
         logs = {}
         try:
             self._open()
-            query = "SELECT folder, crc, log FROM logs WHERE busy_at >= ?"
-            for folder, crc, packed in self._db.execute(query, busy_since):
+            for crc, packed in self._db.execute("SELECT crc, log FROM logs WHERE busy_at >= ?", busy_since):
                 try:
                     if crc32(packed) == crc:
-                        logs[intern(folder)] = _decode(packed)
+                        log = _with_shared_names(_decode(packed))
+                        logs[log.folder] = log
                 except (TypeError, msgspec.DecodeError):
                     continue
         except _FAILURES as error:
@@ -96,6 +97,18 @@ class LogCache:
 
     def _current_inode(self) -> str:
         return signature(self._db.path).partition(":")[0] if self._db.path else ""
+
+
+def _with_shared_names(log: Log) -> Log:
+    """Thousands of sessions name the same few projects and models."""
+    summary = log.summary
+    log.folder, log.name = intern(log.folder), intern(log.name)
+    summary.provider, summary.model = intern(summary.provider), intern(summary.model)
+    summary.meter.cached_on = intern(summary.meter.cached_on)
+    summary.turn_ending = summary.turn_ending and intern(summary.turn_ending)
+    if summary.header.cwd:
+        summary.header = replace(summary.header, cwd=intern(summary.header.cwd))
+    return log
 
 
 def _remove(path: Path) -> None:

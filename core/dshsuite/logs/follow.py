@@ -25,7 +25,8 @@ _MALFORMED = (DamagedLog, msgspec.DecodeError, ValueError, LookupError, TypeErro
 class Log(Struct, array_like=True, gc=False):
     """How far a session's log has been read, and what it said. `follow` never changes one."""
 
-    path: str
+    folder: str
+    name: str
     inode: int
     summary: Summary
     size: int = -1
@@ -36,6 +37,10 @@ class Log(Struct, array_like=True, gc=False):
     problem: Phrase | None = None
     is_cut_short: bool = False
     """Damage keeps the rest from being read."""
+
+    @property
+    def path(self) -> str:
+        return f"{self.folder}{os.sep}{self.name}"
 
 
 def newest_generation(folder: str) -> tuple[int, str] | None:
@@ -112,9 +117,10 @@ class LogFile(Struct, frozen=True, gc=False):
         return log
 
     def _unread(self, problem: Phrase | None = None) -> Log:
-        header = Header(os.path.basename(self.folder))  # noqa: PTH119
+        header = Header(self.folder.rpartition(os.sep)[2])
         summary = Summary(header, updated_at=self.status.st_mtime)
-        return self._stamped(Log(self.path, self.status.st_ino, summary, problem=problem))
+        name = self.path.rpartition(os.sep)[2]
+        return self._stamped(Log(self.folder, name, self.status.st_ino, summary, problem=problem))
 
     def _stamped(self, log: Log) -> Log:
         log.size, log.modified = self.status.st_size, self.status.st_mtime_ns

@@ -7,6 +7,7 @@ def locked_inodes() -> set[int] | None:
     """The files that some process holds with `flock`; None where the system does not tell.
 
     Devices are not compared: on overlay and btrfs mounts the kernel lists another than `stat` gives.
+    The kernel first waits until no lock is being changed, which takes some 20 ms.
     """
     try:
         rows = [line.split() for line in Path("/proc/locks").read_text().splitlines()]

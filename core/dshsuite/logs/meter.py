@@ -45,8 +45,9 @@ class Meter(Struct, array_like=True, gc=False):
     pending: Call | None = None
     """The latest figure of `pending_step`, which a later one for the same attempt replaces."""
     pending_step: tuple[int | None, int | None] | None = None
-    previous: Call | None = None
-    """The call whose prompt the provider has cached."""
+    cached_on: str = ""
+    cached_tokens: int = 0
+    """The provider and model that hold the latest prompt in their cache, and its size."""
     recent: list[float] = field(default_factory=list)
     """When the calls of the last few active minutes were made."""
 
@@ -85,10 +86,11 @@ class Meter(Struct, array_like=True, gc=False):
     def settle(self) -> None:
         """The attempt is over, so its latest figure counts."""
         if (call := self.pending) is not None:
-            previous, self.previous, self.pending, self.pending_step = self.previous, call, None, None
-            part = self.add(call)
-            if previous and (previous.model != call.model or previous.provider != call.provider):
-                part.cache_lost += max(0, min(previous.prompt, call.prompt) - call.cache_read)
+            part, route = self.add(call), f"{call.provider} {call.model}"
+            if route != self.cached_on:
+                part.cache_lost += max(0, min(self.cached_tokens, call.prompt) - call.cache_read)
+            self.cached_on, self.cached_tokens = route, call.prompt
+            self.pending = self.pending_step = None
 
     def add(self, call: Call) -> Slice:
         part = self._slice(slice_key(call.at, call.provider, call.model, call.prompt))

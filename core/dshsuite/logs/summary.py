@@ -111,7 +111,7 @@ class Summary(Struct, array_like=True, gc=False):
     def _on_compaction_summary(self, event: Event) -> None:
         reply, meter = decode_reply(event.data), self.meter
         meter.settle()
-        meter.previous, self.compacting = None, False
+        meter.cached_tokens, self.compacting = 0, False
         place = event.time / 1000, reply.provider or self.provider, reply.model or self.model
         if reply.usage and (call := Call.of(*place, reply.usage)):
             meter.add(call)

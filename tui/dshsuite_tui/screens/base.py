@@ -68,6 +68,11 @@ class SuiteScreen(Screen[None]):
     def on_screen_resume(self) -> None:
         self._reload_if_visible()
 
+    def _compositor_refresh(self) -> None:
+        """In a batch, as at the start, Textual would draw, throw that away, and wait a frame to redraw."""
+        if not self.app._batch_count:
+            super()._compositor_refresh()
+
     def _reload_if_visible(self) -> None:
         if self.is_current:
             self.query_one(TopBar).show(self.app.snapshot)

@@ -11,6 +11,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.message import Message
+from textual.worker import Worker
 
 from dshsuite.control.billing import biller_of
 from dshsuite.control.periods import PERIODS, Period, parse_period
@@ -67,9 +68,9 @@ class UsageScreen(SuiteScreen):
         self._by: Grouping = "day"
         self._period = PERIODS[0]
         self._lines: list[UsageLine] | None = None
-        self._summing = False
         self._stale = False
-        self._summed_at = 0.0
+        self._rests_until = 0.0
+        self._summing: Worker[None] | None = None
 
     def compose_body(self) -> ComposeResult:
         yield Text(id="overview", classes="pane")
@@ -117,14 +118,16 @@ class UsageScreen(SuiteScreen):
             self._show_rows()
 
     def _choose(self, by: Grouping, period: Period) -> None:
-        self._by, self._period = by, period
-        self._sum(by, period)
+        self._by, self._period, self._rests_until = by, period, 0
+        self.reload()
 
+    @on(Worker.StateChanged)
     def _sum_if_due(self) -> None:
-        rested = time.monotonic() - self._summed_at > REFRESH_SECONDS
-        if self._stale and rested and self.is_current and not self._summing:
-            self._stale, self._summing = False, True
-            self._sum(self._by, self._period)
+        """One sum at a time: on a large home each takes megabytes."""
+        is_due = self._stale and time.monotonic() >= self._rests_until
+        if is_due and self.is_current and (self._summing is None or self._summing.is_finished):
+            self._stale, self._rests_until = False, time.monotonic() + REFRESH_SECONDS
+            self._summing = self._sum(self._by, self._period)
 
     @work(thread=True, group="usage")
     def _sum(self, by: Grouping, period: Period) -> None:
@@ -133,7 +136,6 @@ class UsageScreen(SuiteScreen):
             daily = usage_report(self.control, "day", *days)
             report = daily if by == "day" else usage_report(self.control, by, *days)
             self.post_message(self.Summed(by, period, daily, lines_of(report, by)))
-        self._summing, self._summed_at = False, time.monotonic()
 
     def _overview(self, report: Report) -> Iterator[Content]:
         total, prices, now = report.total, biller_of(self.control).prices, time.time()
