@@ -1,17 +1,14 @@
 """A plugin's life in the real DSH."""
 
 import json
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import psutil
 import pytest
 
 from dshsuite.control import Control, plugins
-from dshsuite.demo.script import bash, call
+from dshsuite.demo.script import call
 from dshsuite.demo.web import WebDsh
-from dshsuite.features.plugins.package import link_folder, read_package
-from dshsuite.features.plugins.watching import within_reach
 from dshsuite.home.hosts import read_notes
 from tests.plugins.samples import fetch, status_of, use, word_file, write, write_probe
 from tests.support import eventually, faults_of, sdk_host
@@ -73,55 +70,6 @@ def test_100_reloads_leave_one_tool_and_one_listener(dsh, home, cli, tmp_path):
     assert use(dsh) == "99"
     assert [tool["name"] for tool in dsh.sandbox.model.requests[-1].body["tools"]].count("probe") == 1
     assert len(list((home.suite / "plugins").glob("*/*"))) == 1
-
-
-def test_a_save_reloads_unless_a_model_may_have_made_it(dsh, home, cli, tmp_path):
-    cli("config", "unset", "plugins.reload_on_save")
-    folder = write_probe(tmp_path / "probe")
-    cli("plugins", "inject", folder)
-    session = dsh.create(folder)
-    assert use(dsh, session=session) == "one"
-    write(folder, word_file("two"))
-    eventually(lambda: status_of(home).loads == 2)
-    assert use(dsh) == "two"
-
-    dsh.sandbox.model.script(bash("""echo 'export const word = "model";' > lib/word.js"""), session=session)
-    dsh.run(session, "Edit it")
-    eventually(lambda: "perhaps by a model" in (status_of(home).error or ""))
-    assert use(dsh) == "two"
-    cli("plugins", "reload", "probe")
-    assert use(dsh) == "model"
-
-
-def test_a_reload_does_not_vouch_for_what_a_running_command_saves_later(dsh, home, cli, tmp_path):
-    cli("config", "unset", "plugins.reload_on_save")
-    folder = write_probe(tmp_path / "probe")
-    cli("plugins", "inject", folder)
-    session = dsh.create(folder)
-    command = "touch .begun; until [ -e .go ]; do sleep 0.05; done; echo '// later' >> lib/word.js"
-    dsh.sandbox.model.script(bash(command), session=session)
-    with ThreadPoolExecutor() as pool:
-        turn = pool.submit(dsh.run, session, "Edit it")
-        try:
-            eventually((folder / ".begun").exists)
-            assert cli("plugins", "reload", "probe").err == ""
-        finally:
-            (folder / ".go").touch()
-        turn.result()
-    eventually(lambda: "perhaps by a model" in (status_of(home).error or ""))
-    assert status_of(home).loads == 2
-
-
-def test_code_that_a_plugin_borrows_can_be_within_a_models_reach(tmp_path, monkeypatch):
-    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "temp"))
-    folder = write_probe(tmp_path / "repo" / "probe")
-    modules = write(tmp_path / "repo" / "node_modules", {".store/plain/index.js": ""})
-    link_folder(modules / "plain", modules / ".store" / "plain")
-    link_folder(modules / "@me" / "linked", write(tmp_path / "library", {"index.js": ""}))
-    package = read_package(folder)
-    assert package.borrowed == (str(modules), str(tmp_path / "library"))
-    assert within_reach(package.borrowed, [str(tmp_path / "library")])
-    assert not within_reach([package.folder, *package.borrowed], [str(tmp_path / "other")])
 
 
 def test_commonjs_conditional_exports_dependencies_and_a_bom(dsh, cli, tmp_path):

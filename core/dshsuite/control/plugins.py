@@ -21,7 +21,7 @@ class Overview(Struct, frozen=True):
 
 def overview(control: Control) -> Overview:
     store, hosts = PluginStore(control.db), {host.pid: host.profile for host in running_hosts(control)}
-    return Overview(statuses(store, hosts), store.proposals(hosts))
+    return Overview(statuses(control.home, store, hosts), store.proposals(hosts))
 
 
 def inject(control: Control, folder: str, profile: str | None = None) -> str:

@@ -62,6 +62,11 @@ class Home(Struct, frozen=True):
         return self.suite / "workers"
 
     @property
+    def reach(self) -> Path:
+        """The places that models have been able to write to."""
+        return self.suite / "reach"
+
+    @property
     def cache(self) -> Path:
         return self.suite / "cache"
 

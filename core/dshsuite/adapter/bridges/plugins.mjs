@@ -1,13 +1,37 @@
-/** Local plugins and staged tools. Nothing is imported or hooked until the first one is loaded. */
+/** Local plugins and staged tools. What runs them is imported only when the first one is loaded. */
 
 import { realpathSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Script } from "node:vm";
 import { executeWithin } from "../define.mjs";
+import { READERS, Reach } from "../plugins/reach.mjs";
 import { ACTIVE, textOf } from "../shapes.mjs";
 
+/** @import { Runner } from "../plugins/runner.mjs" */
+
 const POLL_MS = 20;
+
+/**
+ * @param {import("../index.mjs").Suite} suite
+ * @param {() => Runner | undefined} runner
+ */
+function noteReach({ ctx, engine, agents, home, note }, runner) {
+  const [reach, harmless] = [new Reach(home), new Set(READERS)];
+  // Our own tools write only by calling DSH's, and those calls come here too.
+  engine.onWelcome(function ownTools({ tools }) {
+    for (const { name } of tools) harmless.add(name);
+  });
+  ctx.on("tools/execute", (/** @type {any} */ exec, /** @type {() => any} */ next) => {
+    const tracked = harmless.has(exec.name) ? undefined : agents.get(exec.agent?.id);
+    if (tracked && !runner()?.provides(exec.name)) {
+      note.attempt("reach", () =>
+        reach.noteCall(tracked, exec.arguments, runner()?.namedIn(String(exec.arguments?.command)) ?? []),
+      );
+    }
+    return next();
+  });
+}
 
 /** @param {import("../index.mjs").Suite} suite */
 async function load(suite) {
@@ -26,7 +50,14 @@ export function connect(suite) {
   const { ctx, engine } = suite;
   /** @type {ReturnType<typeof load> | undefined} */
   let loaded;
-  const parts = () => (loaded ??= load(suite));
+  /** @type {Runner | undefined} */
+  let runner;
+  async function parts() {
+    loaded ??= load(suite);
+    runner = (await loaded).runner;
+    return loaded;
+  }
+  noteReach(suite, () => runner);
 
   engine.serve("ListPlugins", async () => (await loaded)?.runner.list() ?? []);
   engine.serve("StartPlugin", async (order) => (await parts()).runner.start(order));

@@ -37,13 +37,14 @@ export class Copy {
 
   /**
    * @param {any} ctx
-   * @param {{name: string, folder: string, deadline: number}} order
+   * @param {{name: string, folder: string, source: string, deadline: number}} order
    * @param {(copy: Copy) => void} onFault
    */
-  constructor(ctx, { name, folder, deadline }, onFault) {
+  constructor(ctx, { name, folder, source, deadline }, onFault) {
     this.#ctx = ctx;
     this.name = name;
     this.folder = folder;
+    this.source = source;
     this.deadline = deadline;
     this.onFault = (/** @type {unknown} */ error) => {
       if (this.fault) return;

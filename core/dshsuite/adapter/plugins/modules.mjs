@@ -11,7 +11,7 @@ const DSH_SCOPE = "@deepseek-ai/";
 /**
  * DSH's instance of a package comes before a plugin's own, whose services would be strangers to it.
  * @param {any} ctx
- * @param {string} root The folder that holds the copies of all plugins.
+ * @param {string} root The folder that holds the copies of all plugins, and of their dependencies.
  */
 export function hookImports(ctx, root) {
   const inside = `${pathToFileURL(root).href}/`;

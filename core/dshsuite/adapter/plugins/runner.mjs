@@ -1,6 +1,7 @@
 /** Starts, swaps and stops injected plugins, one operation at a time. */
 
-import { join, relative } from "node:path";
+import { homedir } from "node:os";
+import { dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { writeJson } from "../files.mjs";
 import { Belongings } from "./belongings.mjs";
@@ -33,7 +34,7 @@ export class Runner {
     /** If DSH ends while this note lies there, the next engine knows which plugin to quarantine. */
     this.#accuse = (/** @type {string | undefined} */ name) =>
       writeJson(join(root, "suspect.json"), name && { name, profile: note.profile });
-    hookImports(ctx, root);
+    hookImports(ctx, dirname(root));
 
     const onExit = () => this.#accuse(/** @type {Copy | undefined} */ (blame.caller())?.name);
     ctx.effect(() => {
@@ -63,7 +64,7 @@ export class Runner {
     );
   }
 
-  /** @param {{name: string, folder: string, deadline: number, mayWait: boolean}} order */
+  /** @param {{name: string, folder: string, source: string, deadline: number, mayWait: boolean}} order */
   start(order) {
     return this.#inTurn(async () => {
       const copy = new Copy(this.#ctx, order, (faulty) => this.#contain(faulty));
@@ -86,6 +87,20 @@ export class Runner {
       this.#current.delete(name);
       return copy ? this.#halt(copy) : [];
     });
+  }
+
+  /** @param {string} tool */
+  provides(tool) {
+    return [...this.#current.values()].some((copy) => Object.hasOwn(this.#belongings.toolsOf(copy), tool));
+  }
+
+  /**
+   * @param {string} command
+   * @returns {string[]} The source folders of the plugins that it names.
+   */
+  namedIn(command) {
+    const text = command.replaceAll(/~|\$HOME|\$\{HOME\}/g, homedir);
+    return [...this.#current.values()].map((copy) => copy.source).filter((source) => text.includes(source));
   }
 
   /** @param {string} prefix */

@@ -4,19 +4,15 @@ import asyncio
 from contextlib import suppress
 from pathlib import Path
 
-from dshsuite.contracts.agent import Agent
-from dshsuite.contracts.declarations import on
 from dshsuite.contracts.feature import Feature, Services
-from dshsuite.contracts.hooks import AgentStopped, ToolCall, TurnEnded
-from dshsuite.contracts.messages import Hook
 from dshsuite.errors import Refusal
 from dshsuite.features.plugins.injector import Injector
 from dshsuite.features.plugins.package import Package
+from dshsuite.features.plugins.reach import writer_to
 from dshsuite.features.plugins.store import JOURNAL_KIND, Plugin
-from dshsuite.features.plugins.watching import Stamp, saves, within_reach
+from dshsuite.features.plugins.watching import Stamp, saves
 from dshsuite.i18n import phrase
 
-READING_TOOLS = frozenset({"read", "read_image", "grep", "glob", "todo_write", "ask_user_question"})
 BOOT_POLL_SECONDS = 0.5
 
 
@@ -26,30 +22,9 @@ class AutoReload(Feature):
         self._injector = injector
         self._store = injector.store
         self._watches: dict[str, asyncio.Task[None]] = {}
-        self._at_work: dict[str, Agent] = {}
-        """Agents that have used a tool that can write in their current turn. A command may still run."""
-
-    @on(ToolCall)
-    async def note_possible_edit(self, agent: Agent, call: ToolCall) -> None:
-        """Reloading a model's edit unasked would run its code outside the sandbox."""
-        if call.name in READING_TOOLS or call.name.startswith("dev_"):
-            return
-        self._at_work[agent.id] = agent
-        if (plugins := self._untouched()) and not self._is_injected_tool(call.name):
-            self._mark_reachable(plugins, agent, str(call.arguments))
-
-    @on(TurnEnded, AgentStopped)
-    async def note_rest(self, agent: Agent, _hook: Hook[None]) -> None:
-        self._at_work.pop(agent.id, None)
-
-    def vouch_for(self, name: str) -> None:
-        """The user accepts what the plugin's folder holds now, but not what a running turn may yet write."""
-        self._store.change(self.host.profile, name, touched_by=None)
-        self._mark_running_turns()
 
     def watch(self, loaded: Package, seen: Stamp) -> None:
         """`seen` is the state of the folder that needs no reload."""
-        self._mark_running_turns()  # Until its first load, a plugin had no record to mark.
 
         async def supervise() -> None:
             self.stop(loaded.name)
@@ -74,32 +49,16 @@ class AutoReload(Feature):
             if self._injector.options.reload_on_save:
                 with suppress(Refusal):  # It is counted and journalled, and nobody waits for it.
                     package = await self._injector.reread(plugin)
-                    if package.files != tried.files:
+                    if (package.files, package.modules) != (tried.files, tried.modules):
                         tried = package
-                        await self._load(package)
+                        await self._load(plugin, package)
 
-    async def _load(self, package: Package) -> None:
+    async def _load(self, plugin: Plugin, package: Package) -> None:
         # Looked up after the files were read: a tool call is noted before it writes.
-        plugin = self._store.plugin(self.host.profile, package.name)
-        if plugin and plugin.touched_by:
+        places = (package.folder, *package.borrowed)
+        if session := plugin.touched_by or writer_to(self.services.home, places, plugin.booted_at):
             text = phrase("{name} changed, perhaps by a model. Reload it to run that code.", name=plugin.name)
-            self._store.change(plugin.profile, plugin.name, error=str(text))
-            self.journal.record(plugin.touched_by, JOURNAL_KIND, text, "warning")
-        elif plugin:
+            self._store.change(plugin.profile, plugin.name, error=str(text), touched_by=session)
+            self.journal.record(session, JOURNAL_KIND, text, "warning")
+        else:
             await self._injector.load(package, by_user=True)
-
-    def _untouched(self) -> list[Plugin]:
-        return [plugin for plugin in self._store.plugins() if not plugin.touched_by and not plugin.installed]
-
-    def _mark_running_turns(self) -> None:
-        for agent in self._at_work.values():
-            self._mark_reachable(self._untouched(), agent)
-
-    def _mark_reachable(self, plugins: list[Plugin], agent: Agent, arguments: str = "") -> None:
-        for plugin in plugins:
-            code = (plugin.folder, *plugin.borrowed)
-            if within_reach(code, (agent.cwd, agent.project)) or any(place in arguments for place in code):
-                self._store.change(plugin.profile, plugin.name, touched_by=agent.root)
-
-    def _is_injected_tool(self, name: str) -> bool:
-        return any(name in each.tools for each in self._store.running(self.host.pid))

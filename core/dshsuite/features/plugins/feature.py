@@ -1,16 +1,18 @@
 """Wires plugins into DSH: the user's requests, and what happens when an engine starts."""
 
 import asyncio
+import time
 from contextlib import suppress
 from pathlib import Path
 
 from dshsuite.contracts.calls import HostError
 from dshsuite.contracts.declarations import on
 from dshsuite.contracts.feature import Feature, Services
-from dshsuite.contracts.hooks import EngineStarted
+from dshsuite.contracts.hooks import EngineStarted, Tidy
 from dshsuite.features.plugins.approvals import Approvals
 from dshsuite.features.plugins.autoreload import AutoReload
 from dshsuite.features.plugins.copies import Copies
+from dshsuite.features.plugins.dependencies import drop_copies
 from dshsuite.features.plugins.dev_tools import PluginTools
 from dshsuite.features.plugins.injector import Injector
 from dshsuite.features.plugins.messages import (
@@ -23,6 +25,7 @@ from dshsuite.features.plugins.messages import (
     TestInjector,
 )
 from dshsuite.features.plugins.package import Package
+from dshsuite.features.plugins.reach import boot_time, forget_reach
 from dshsuite.features.plugins.self_test import self_test
 from dshsuite.features.plugins.staging import StagingTools
 from dshsuite.features.plugins.switch import DevSwitch
@@ -32,6 +35,8 @@ from dshsuite.i18n import _
 
 BOOT_PATIENCE = 1.5
 """Seconds for which DSH's boot waits, so that restored tools are in its first request."""
+KEEP_SECONDS = 3_600
+"""What is younger may be in use by a load in another engine."""
 
 
 class Plugins(Feature):
@@ -45,7 +50,7 @@ class Plugins(Feature):
         approvals = Approvals(self.services)
         tools = [kind(self.services, self._injector, approvals) for kind in (PluginTools, StagingTools)]
         switch = DevSwitch(self.services, approvals, tools)
-        return [self._injector, self._auto_reload, approvals, switch, *tools]
+        return [self._injector, approvals, switch, *tools]
 
     @on(EngineStarted)
     async def start(self, _hook: EngineStarted) -> None:
@@ -54,6 +59,17 @@ class Plugins(Feature):
             self.bus.spawn(self._resume(done))
             with suppress(TimeoutError):
                 await asyncio.wait_for(done.wait(), BOOT_PATIENCE)
+
+    @on(Tidy)
+    async def tidy(self, _hook: Tidy) -> None:
+        home, plugins, a_while_ago = self.services.home, self._store.plugins(), time.time() - KEEP_SECONDS
+
+        def remove_unused() -> None:
+            drop_copies(home, {plugin.modules for plugin in plugins}, a_while_ago)
+            watched = (plugin.booted_at for plugin in plugins if not plugin.installed)
+            forget_reach(home, min(a_while_ago, boot_time(), *watched))
+
+        self.bus.spawn(asyncio.to_thread(remove_unused))
 
     @on(InjectPlugin)
     async def inject(self, request: InjectPlugin) -> str:
@@ -80,8 +96,6 @@ class Plugins(Feature):
         return await self_test(self._injector)
 
     async def _load(self, package: Package, seen: Stamp) -> str:
-        self._injector.check_loadable(package)
-        self._auto_reload.vouch_for(package.name)
         reply = await self._injector.load(package, by_user=True)
         self._auto_reload.watch(package, seen)
         return reply

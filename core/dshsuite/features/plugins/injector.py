@@ -10,6 +10,7 @@ from dshsuite.contracts.feature import Feature, Services
 from dshsuite.errors import Refusal
 from dshsuite.features.plugins import installed
 from dshsuite.features.plugins.copies import Copies
+from dshsuite.features.plugins.dependencies import with_dependencies
 from dshsuite.features.plugins.messages import (
     AwaitPatchRow,
     FollowsPatchFiles,
@@ -19,7 +20,7 @@ from dshsuite.features.plugins.messages import (
     StartPlugin,
     StopPlugin,
 )
-from dshsuite.features.plugins.package import Package, read_package
+from dshsuite.features.plugins.package import DEPENDENCIES, Package, link_folder, read_package
 from dshsuite.features.plugins.settings import PluginSettings
 from dshsuite.features.plugins.store import JOURNAL_KIND, Plugin, PluginStore, pick_name
 from dshsuite.home.patch import PatchFile
@@ -52,8 +53,11 @@ class Injector(Feature):
         return next((each for each in self.store.running(self.host.pid) if each.name == name), None)
 
     async def read(self, folder: Path, name: str | None = None) -> Package:
+        """For the user. A model's plugin gets no dependencies, as nobody could review them."""
         try:
-            return await asyncio.to_thread(read_package, folder)
+            return await asyncio.to_thread(
+                lambda: with_dependencies(self.services.home, read_package(folder))
+            )
         except (Refusal, OSError) as error:
             raise self._failure(name or folder.name, error, counts=name is not None) from None
 
@@ -89,17 +93,21 @@ class Injector(Feature):
     async def restore(self, plugin: Plugin, package: Package) -> None:
         async with self.lock:
             try:
-                await self.start(package, with_dependencies=plugin.by_user, may_wait=True)
+                await self.start(package, may_wait=True)
             except Refusal as error:
                 self.quarantine(plugin.profile, plugin.name, str(error))
             await self.survey()
 
-    async def start(self, package: Package, *, with_dependencies: bool, may_wait: bool = False) -> list[str]:
+    async def start(self, package: Package, *, may_wait: bool = False) -> list[str]:
         """Run a copy of the package, and record nothing. The caller holds the lock."""
         copy = self.copies.new_place()
-        await asyncio.to_thread(package.unpack, copy, with_dependencies=with_dependencies)
+        await asyncio.to_thread(package.unpack, copy)
+        if package.modules:
+            link_folder(copy / DEPENDENCIES, Path(package.modules))
         try:
-            return await self.host.call(StartPlugin(package.name, str(copy), self.options.deadline, may_wait))
+            return await self.host.call(
+                StartPlugin(package.name, str(copy), package.folder, self.options.deadline, may_wait)
+            )
         except HostError as error:
             raise Refusal(one_line(str(error).replace(str(copy), package.folder), ERROR_CHARACTERS)) from None
 
@@ -146,7 +154,7 @@ class Injector(Feature):
     async def _load(self, package: Package, *, by_user: bool) -> str:
         self.check_loadable(package)
         try:
-            cleared = await self.start(package, with_dependencies=by_user)
+            cleared = await self.start(package)
         except Refusal as error:
             await self.survey()
             raise self._failure(package.name, error) from None
@@ -163,7 +171,7 @@ class Injector(Feature):
         running = (await self.survey())[name]
         patch, copy = PatchFile(home, profile), installed.new_place(home, profile, package)
         patch.find(installed.row_id(name))  # Refuses a broken file before anything is written.
-        package.unpack(copy, with_dependencies=by_user)
+        await asyncio.to_thread(installed.unpack, package, copy)
         if hands_over := await self.host.call(FollowsPatchFiles()):
             await self.host.call(StopPlugin(name))
         self.store.change(profile, name, installed=str(copy))

@@ -1,10 +1,11 @@
 """A permanent installation: a copy inside a profile, and one row in the profile's patch file."""
 
 import secrets
+import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from dshsuite.features.plugins.package import Package, delete_copy
+from dshsuite.features.plugins.package import DEPENDENCIES, Package, delete_copy
 from dshsuite.features.plugins.store import Plugin, PluginStore
 from dshsuite.home import Home
 from dshsuite.home.patch import PatchFile
@@ -20,6 +21,13 @@ def new_place(home: Home, profile: str, package: Package) -> Path:
     """Inside a profile DSH resolves its own packages for it. A new name gets past Node's caches."""
     name = f"{package.name.rpartition('/')[2]}-{secrets.token_hex(3)}"
     return PatchFile(home, profile).path.parent / FOLDER / name
+
+
+def unpack(package: Package, copy: Path) -> None:
+    """With dependencies of its own, as it has to run without dshsuite."""
+    package.unpack(copy)
+    if package.modules:
+        shutil.copytree(package.modules, copy / DEPENDENCIES)
 
 
 def uninstall(home: Home, profile: str, name: str, copy: Path) -> None:

@@ -37,6 +37,8 @@ class StartPlugin(HostCall[list[str]], frozen=True):
 
     name: str
     folder: str
+    source: str
+    """The folder that it is a copy of."""
     deadline: float
     may_wait: bool = False
     """A missing service is no failure, as DSH may still be booting."""

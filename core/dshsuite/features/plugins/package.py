@@ -6,7 +6,7 @@ import re
 import shutil
 import sys
 from codecs import BOM_UTF8
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -18,10 +18,11 @@ from dshsuite.i18n import phrase
 
 MANIFEST = "package.json"
 DEPENDENCIES = "node_modules"
+SCRIPTS = (".js", ".mjs", ".cjs")
 MAX_FILES = 2_000
 MAX_BYTES = 20_000_000
 STALE_SECONDS = 8
-_NAME = re.compile(r"(@[\w.-]+/)?\w[\w.-]{0,99}", re.ASCII)
+NAME = re.compile(r"(@[\w.-]+/)?\w[\w.-]{0,99}", re.ASCII)
 
 Files = dict[str, bytes]
 """Contents by relative path, with `/` on every system."""
@@ -36,14 +37,14 @@ class Package(Struct, frozen=True):
     stale: str | None = None
     """A TypeScript source that is newer than all of the JavaScript."""
     borrowed: tuple[str, ...] = ()
-    """The places outside its folder that hold code of it: `node_modules`, and what links point at."""
+    """The places outside its folder that its code was read from: dependencies, and what links point at."""
+    modules: str | None = None
+    """Our copy of its dependencies, which only a plugin that the user loads gets."""
 
-    def unpack(self, target: Path, *, with_dependencies: bool) -> None:
+    def unpack(self, target: Path) -> None:
         for name, content in self.files.items():
             (target / name).parent.mkdir(parents=True, exist_ok=True)
             (target / name).write_bytes(content)
-        if with_dependencies and (dependencies := _dependencies_of(Path(self.folder))):
-            link_folder(target / DEPENDENCIES, dependencies)
 
 
 def link_folder(link: Path, target: Path) -> None:
@@ -56,7 +57,7 @@ def link_folder(link: Path, target: Path) -> None:
         link.symlink_to(target, target_is_directory=True)
 
 
-def target_of(link: Path) -> str | None:
+def target_of(link: Path | str) -> str | None:
     """None for anything but a symlink or a junction."""
     with suppress(OSError):
         return os.readlink(link)  # noqa: PTH115 - exactly as it is stored
@@ -99,22 +100,17 @@ def read_package(folder: Path, *, follow_links: bool = True) -> Package:
     manifest = _parse_manifest(folder / MANIFEST, files[MANIFEST])
     stale = _stale_source({path: stat.st_mtime for path, stat in stats.items()})
     has_browser_half = _check_browser_half(manifest, files)
-    return Package(manifest["name"], str(folder), files, has_browser_half, stale, _borrowed(folder, paths))
+    places = outermost(map(os.path.realpath, (folder, *filter(target_of, paths))))
+    return Package(manifest["name"], str(folder), files, has_browser_half, stale, places[1:])
 
 
-def _dependencies_of(folder: Path) -> Path | None:
-    return next(filter(Path.is_dir, (place / DEPENDENCIES for place in (folder, *folder.parents))), None)
-
-
-def _borrowed(folder: Path, paths: list[Path]) -> tuple[str, ...]:
-    if modules := _dependencies_of(folder):
-        paths = [*paths, *modules.glob("*"), *modules.glob("@*/*")]
-    named = filter(None, (folder, modules, *filter(target_of, paths)))
-    places: list[Path] = []
-    for place in (Path(os.path.realpath(path)) for path in named):
-        if not any(map(place.is_relative_to, places)):
-            places.append(place)
-    return tuple(map(str, places[1:]))
+def outermost(paths: Iterable[str]) -> tuple[str, ...]:
+    """Without those that lie in an earlier one."""
+    kept: dict[Path, None] = {}
+    for path in map(Path, paths):
+        if kept.keys().isdisjoint((path, *path.parents)):
+            kept[path] = None
+    return tuple(map(str, kept))
 
 
 def _parse_manifest(path: Path, content: bytes) -> dict[str, Any]:
@@ -124,7 +120,7 @@ def _parse_manifest(path: Path, content: bytes) -> dict[str, Any]:
         raise Refusal(phrase("{path} is not valid JSON: {error}", path=path, error=error)) from None
     if not isinstance(manifest, dict) or not manifest.get("name"):
         raise Refusal(phrase("{path} gives no name.", path=path))
-    if not isinstance(manifest["name"], str) or not _NAME.fullmatch(manifest["name"]):
+    if not isinstance(manifest["name"], str) or not NAME.fullmatch(manifest["name"]):
         raise Refusal(phrase("{name} is not a valid package name.", name=repr(manifest["name"])))
     return manifest
 
@@ -154,6 +150,6 @@ def _check_browser_half(manifest: dict[str, Any], files: Files) -> bool:
 
 
 def _stale_source(changed_at: dict[Path, float]) -> str | None:
-    built = [at for path, at in changed_at.items() if path.suffix in (".js", ".mjs", ".cjs")]
+    built = [at for path, at in changed_at.items() if path.suffix in SCRIPTS]
     sources = [(at, path.name) for path, at in changed_at.items() if path.suffix in (".ts", ".tsx", ".mts")]
     return max(sources)[1] if built and sources and max(sources)[0] > max(built) + STALE_SECONDS else None

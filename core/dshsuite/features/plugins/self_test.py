@@ -24,7 +24,7 @@ async def self_test(injector: Injector) -> list[Check]:
     async def starts(source: str) -> bool:
         try:
             package = Package(NAME, NAME, _FILES | {"part.js": source.encode()})
-            await injector.start(package, with_dependencies=False)
+            await injector.start(package)
         except Refusal:
             return False
         return True

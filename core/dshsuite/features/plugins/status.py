@@ -6,7 +6,9 @@ from typing import Literal
 from msgspec import Struct
 
 from dshsuite.features.plugins.messages import Running
+from dshsuite.features.plugins.reach import writer_to
 from dshsuite.features.plugins.store import Plugin, PluginStore
+from dshsuite.home import Home
 from dshsuite.i18n import _
 
 State = Literal["active", "waiting", "quarantined", "installed", "stopped"]
@@ -19,6 +21,7 @@ class PluginStatus(Struct, frozen=True):
     folder: str
     by_user: bool
     touched_by: str | None
+    """A session that may have written to its code since it was loaded."""
     loaded_at: float
     loads: int
     failures: int
@@ -39,10 +42,10 @@ def state_label(state: State) -> str:
     }[state]
 
 
-def statuses(store: PluginStore, hosts: Mapping[int, str]) -> list[PluginStatus]:
+def statuses(home: Home, store: PluginStore, hosts: Mapping[int, str]) -> list[PluginStatus]:
     """`hosts` gives the profile of each running DSH."""
     running = {(profile, each.name): each for host, profile in hosts.items() for each in store.running(host)}
-    return [_status(plugin, running.get((plugin.profile, plugin.name))) for plugin in store.plugins()]
+    return [_status(home, plugin, running.get((plugin.profile, plugin.name))) for plugin in store.plugins()]
 
 
 def _state(plugin: Plugin, running: Running | None) -> State:
@@ -53,7 +56,7 @@ def _state(plugin: Plugin, running: Running | None) -> State:
     return "quarantined" if plugin.quarantined else "stopped"
 
 
-def _status(plugin: Plugin, running: Running | None) -> PluginStatus:
+def _status(home: Home, plugin: Plugin, running: Running | None) -> PluginStatus:
     tools = running.tools if running else {}
     return PluginStatus(
         name=plugin.name,
@@ -61,7 +64,7 @@ def _status(plugin: Plugin, running: Running | None) -> PluginStatus:
         state=_state(plugin, running),
         folder=plugin.folder,
         by_user=plugin.by_user,
-        touched_by=plugin.touched_by,
+        touched_by=plugin.touched_by or writer_to(home, (plugin.folder, *plugin.borrowed), plugin.booted_at),
         loaded_at=plugin.loaded_at,
         loads=plugin.loads,
         failures=plugin.failures,

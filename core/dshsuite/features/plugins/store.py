@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from dshsuite.errors import Refusal, UsageError
 from dshsuite.features.plugins.messages import Running, StagedTool
 from dshsuite.features.plugins.package import Package
+from dshsuite.features.plugins.reach import boot_time
 from dshsuite.i18n import Phrase, _
 from dshsuite.store.database import Schema, Tables
 
@@ -31,8 +32,12 @@ class Plugin(Struct, frozen=True):
     quarantined: bool = False
     borrowed: tuple[str, ...] = ()
     """The places outside its folder that hold code of it."""
+    modules: str | None = None
+    """Our copy of its dependencies."""
+    booted_at: float = 0
+    """When the machine started, as of its latest load. Any command since then may still be running."""
     touched_by: str | None = None
-    """A session that may have written to its code since the user last asked for a load."""
+    """The session on whose account a save was not loaded."""
     installed: str | None = None
     """The copy that DSH loads by itself."""
 
@@ -89,13 +94,10 @@ class PluginStore(Tables):
     def accept(self, profile: str, package: Package, *, by_user: bool) -> None:
         """Keep code that has become active, as what the next start restores."""
         with self.db.transaction():
-            fresh = Plugin(
-                profile, package.name, package.folder, by_user, time.time(), borrowed=package.borrowed
-            )
+            fresh = Plugin(profile, package.name, package.folder, by_user, time.time(), booted_at=boot_time())
             before = self.plugin(profile, package.name) or fresh
-            self._save(
-                replace(fresh, loads=before.loads + 1, failures=before.failures, touched_by=before.touched_by)
-            )
+            counted = replace(fresh, loads=before.loads + 1, failures=before.failures)
+            self._save(replace(counted, borrowed=package.borrowed, modules=package.modules))
             code = msgspec.msgpack.encode(package)
             self.db.execute("REPLACE INTO plugin_code VALUES (?, ?, ?)", profile, package.name, code)
 

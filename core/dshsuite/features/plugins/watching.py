@@ -1,9 +1,7 @@
-"""Notices saves in a plugin's folder, and judges whether a model could have made them."""
+"""Notices saves in a plugin's folder."""
 
-import tempfile
-from collections.abc import AsyncIterator, Iterable
+from collections.abc import AsyncIterator
 from contextlib import aclosing, suppress
-from itertools import product
 from pathlib import Path
 
 from watchfiles import awatch
@@ -18,13 +16,6 @@ RECHECK_MS = 2_000
 
 Stamp = dict[Path, str]
 """The state of each file and folder."""
-
-
-def within_reach(code: Iterable[str], workspaces: Iterable[str | None]) -> bool:
-    """Whether DSH's sandbox lets an agent with these workspaces write to any of the places in `code`."""
-    writable = [Path(place).resolve() for place in {*workspaces, tempfile.gettempdir()} if place]
-    pairs = product(map(Path, code), writable)
-    return any(path.is_relative_to(place) or place.is_relative_to(path) for path, place in pairs)
 
 
 def stamp(folder: Path) -> Stamp:
