@@ -2,6 +2,7 @@
 
 import asyncio
 
+from dshsuite.control.graded import refused_orders
 from dshsuite.features.graded.store import Runs
 from tests.graded.plans import (
     PURPOSE,
@@ -94,3 +95,11 @@ async def test_the_view_shows_the_latest_run_and_flags_falling_effort(control):
         await panel.shows("▸ ○ Parts")
         await panel.press("right_square_bracket")
         await panel.shows("Earlier")
+
+
+def test_the_view_offers_only_what_the_engine_would_take():
+    run = advanced(approved(group("Parts", item("a"), item("b"))), 1)
+    done, undone = run.items
+    assert refused_orders(run, done).keys() == {"approve"}
+    assert refused_orders(run, undone)["reopen"] == "b is still open."
+    assert refused_orders(run, None).keys() == {"approve", "pass", "fail", "reopen"}

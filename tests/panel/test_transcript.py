@@ -3,7 +3,9 @@
 import asyncio
 
 from dshsuite.demo.script import Say, bash, call
+from dshsuite.logs.transcript import Transcript
 from tests.support import PRO, open_panel
+from tests.usage.support import LogWriter
 
 
 async def test_it_follows_searches_and_opens_children(web):
@@ -39,3 +41,18 @@ async def test_it_follows_searches_and_opens_children(web):
         await panel.shows("Sessions › small errand", "Count the tiles.")
         await panel.press("escape", "escape")
         await panel.shows("Timeline")
+
+
+def test_lines_that_make_no_sense_hide_no_others(sandbox):
+    writer = LogWriter(sandbox.home).begin("First").event("subagent/catalog", label="no id")
+    writer.event("todo/write", todos=[{"content": None, "status": "pending"}]).lines.append(b"{not json\n")
+    transcript = Transcript(str(writer.begin("Second").flush().folder))
+    list(transcript.catch_up())
+    assert [transcript.text_of(entry) for entry in transcript.entries] == ["First", "Second"]
+
+
+def test_an_emptied_to_do_list_is_empty(sandbox):
+    writer = LogWriter(sandbox.home).event("todo/write", todos=[{"content": "Sweep", "status": "pending"}])
+    transcript = Transcript(str(writer.event("todo/write", todos=[]).flush().folder))
+    list(transcript.catch_up())
+    assert (len(transcript.entries), transcript.todos) == (2, [])

@@ -1,6 +1,7 @@
 """Cost in the panel."""
 
 import shutil
+import sqlite3
 import subprocess
 import sys
 import threading
@@ -12,10 +13,12 @@ import pytest
 from dshsuite.control import Control
 from dshsuite.features.savings.ledger import Entry, Ledger
 from dshsuite.features.savings.techniques import KIND_OF
+from dshsuite.features.steering.tables import Panels
 from dshsuite.i18n import phrase
 from dshsuite.logs import index
 from dshsuite.logs.locks import locked_inodes
 from dshsuite.store.journal import Journal
+from dshsuite.store.live import LiveSessions
 from dshsuite_tui.feed import Feed
 from dshsuite_tui.screens import VIEWS
 from tests.support import eventually, open_panel
@@ -126,6 +129,31 @@ def test_a_database_that_cannot_be_read_gives_a_notice_until_it_can(home, contro
         spend(home, "later", 1)
         eventually(lambda: "later" in seen[-1].by_id)
         assert not any("cannot be read" in finding.text for finding in seen[-1].findings)
+    finally:
+        feed.stop()
+        watching.join()
+
+
+async def test_a_panel_that_cannot_write_as_it_starts_still_watches(home, monkeypatch):
+    def enter(_panels):
+        raise sqlite3.OperationalError("database or disk is full")
+
+    monkeypatch.setattr(Panels, "enter", enter)
+    spend(home, "unindexed", 1)
+    async with open_panel(home) as panel:
+        await panel.shows("today $1.00")
+
+
+def test_the_feed_outlasts_a_refusal(home, control):
+    Journal(control.db), LiveSessions(control.db)
+    control.db.execute("UPDATE versions SET version = version + 1")
+    seen = []
+    feed = Feed(Control(home), seen.append)
+    (watching := threading.Thread(target=feed.run)).start()
+    try:
+        eventually(lambda: seen and "newer dshsuite" in seen[-1].findings[0].text)
+        control.db.execute("UPDATE versions SET version = version - 1")
+        eventually(lambda: seen[-1].priced)
     finally:
         feed.stop()
         watching.join()

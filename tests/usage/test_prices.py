@@ -49,6 +49,11 @@ def test_deepseek_is_priced_by_date_hour_and_list(model, moment, currency, hit_m
     assert rates.cache_write == rates.input
 
 
+def test_a_dated_name_of_a_deepseek_model_has_its_peak_hours():
+    peak = utc("2026-12-07 02:00")
+    assert prices().cost("deepseek", f"{PRO}-0813", peak, input=MILLION) == pytest.approx(1.32)
+
+
 def test_peak_resumes_after_weekends_and_the_users_holidays():
     assert prices().next_peak_change(utc("2026-12-07 01:30")) == utc("2026-12-07 04:00")
     assert prices().next_peak_change(SUNDAY) == utc("2026-12-07 01:00")

@@ -3,7 +3,7 @@
 import gc
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
@@ -18,7 +18,7 @@ from textual.screen import Screen
 
 from dshsuite.config.scope import DEFAULT, Scope
 from dshsuite.control import Control
-from dshsuite.control.sessions import Session, short_id
+from dshsuite.control.sessions import Session, short_id, title_of
 from dshsuite.control.steering import attending, send
 from dshsuite.errors import Refusal
 from dshsuite.i18n import _
@@ -101,10 +101,10 @@ class SuiteApp(ThemedApp):
         """The session that a subagent works for, which holds its settings."""
         return self.snapshot.by_id.get(session.scope.session or "", session)
 
-    def name_of(self, id: str) -> str:
+    def name_of(self, id: str, limit: int = 200) -> str:
         """A session's title, or a short id if it has none or its log is gone."""
         session = self.snapshot.by_id.get(id)
-        return (session and session.title) or short_id(id)
+        return title_of(session, limit) if session else short_id(id)
 
     def on_load(self) -> None:
         with self.reporting_refusals():
@@ -301,5 +301,7 @@ class SuiteApp(ThemedApp):
 
     @work(thread=True, group="feed")
     def _run_feed(self) -> None:
-        with self.reporting_refusals(), attending(self.control):
+        with self.reporting_refusals(), ExitStack() as attendance:
+            with self.reporting_refusals():  # A full disk is no reason to stop watching.
+                attendance.enter_context(attending(self.control))
             self.feed.run()

@@ -13,6 +13,7 @@ from dshsuite.control import Control
 from dshsuite.control.billing import biller_of
 from dshsuite.control.hosts import running_hosts
 from dshsuite.control.sessions import Session, list_sessions
+from dshsuite.errors import Refusal
 from dshsuite.home.files import signature
 from dshsuite.i18n import _
 from dshsuite.logs.locks import locked_inodes
@@ -36,6 +37,7 @@ SWEEP_SECONDS = 120
 BLIND_SWEEP_SECONDS = 5
 SWEEP_SECONDS_PER_LOG = 0.03
 """Keeps sweeps of a large home below a thousandth of a core."""
+_FAILURES = (sqlite3.Error, OSError, Refusal)
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +81,7 @@ class Feed:
         self._revision: int | None = None
         self._surroundings: object = None
         self._locks = locks
-        self._changed_at = self._glanced_at = self._swept_at = 0.0
+        self._changed_at = self._glanced_at = self._swept_at = float("-inf")
 
     def hurry(self) -> None:
         """Something was just saved: publish now, and look out for the engine's answer."""
@@ -103,15 +105,17 @@ class Feed:
     def _start(self) -> None:
         if self._snapshot.sessions:
             time.sleep(FIRST_PAINT_SECONDS)  # Work in this thread would slow the drawing of those rows.
-        self._read_logs(sweep=True)
-        self._send((0, 0))
+        with suppress(*_FAILURES):  # The first look meets it again, and reports it.
+            self._read_logs(sweep=True)
+            self._send((0, 0))
 
     def _watch(self) -> None:
         while not self._stopped:
             try:
                 self._publish_any_change()
-            except sqlite3.Error as error:
+            except _FAILURES as error:
                 self._publish_failure(error)
+                self._wake.wait(GLANCE_SECONDS)
             tick = QUIET_TICK if self._is_quiet() else TICK
             if self._wake.wait(HURRIED_TICK if time.monotonic() < self._hurry_until else tick):
                 self._wake.clear()
@@ -123,7 +127,7 @@ class Feed:
             self._send()
             self._revision, self._changed_at = revision, time.monotonic()
 
-    def _publish_failure(self, error: sqlite3.Error) -> None:
+    def _publish_failure(self, error: Exception) -> None:
         """The last rows stay, with a notice, until the database can be read again."""
         from dshsuite.control.health import Finding
         from dshsuite.control.storage import mend_state

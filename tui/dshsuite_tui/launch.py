@@ -6,10 +6,10 @@ import signal
 import sqlite3
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager, ExitStack
+from contextlib import AbstractContextManager, ExitStack, suppress
 from pathlib import Path
 
-from dshsuite.control import Control
+from dshsuite.control import Control, require_home
 from dshsuite.control.first_run import is_first_run
 from dshsuite.control.preferences import adopt_language
 from dshsuite.errors import Refusal
@@ -37,7 +37,12 @@ def main() -> int:
     try:
         with ExitStack() as cleanup:
             home = cleanup.enter_context(_demo()) if arguments.demo else Home.locate(arguments.home)
+            if arguments.home:
+                require_home(home)
             control = Control(home, readonly=arguments.readonly)
+            if not control.readonly:
+                with suppress(OSError):
+                    home.prepare()  # The panel may come before DSH's first start, and has to outlast it.
             adopt_language(control)
             with ThreadPoolExecutor() as meanwhile:
                 locks = meanwhile.submit(locked_inodes)

@@ -14,7 +14,7 @@ from textual.dom import DOMNode
 from textual.widget import Widget
 
 from dshsuite.contracts.declarations import CommandSpec
-from dshsuite.control.sessions import Session
+from dshsuite.control.sessions import Session, title_of
 from dshsuite.control.steering import slash_commands
 from dshsuite.errors import Refusal
 from dshsuite.i18n import _
@@ -22,7 +22,6 @@ from dshsuite.text import one_line
 from dshsuite_tui.keymap import bindings_of, meaning_of
 from dshsuite_tui.screens import VIEWS, View, view_class
 from dshsuite_tui.widgets.marks import MUTED
-from dshsuite_tui.widgets.session_table import title_of
 from dshsuite_tui.widgets.table import RowTable
 
 if TYPE_CHECKING:
@@ -170,7 +169,7 @@ class SlashCommands(Entries):
         name, _space, arguments = query.partition(" ")
         known = any(name.lower() == f"/{command.name}" for command in self._commands)
         if self._session and known and arguments:
-            note = _("run in {title}", title=one_line(title_of(self._session), 40))
+            note = _("run in {title}", title=title_of(self._session, 40))
             yield Hit(
                 1_000, _label(one_line(query), note), partial(self._panel.send, self._session, query), query
             )
@@ -185,7 +184,7 @@ class SlashCommands(Entries):
         def run(arguments: str) -> None:
             self._panel.send(session, f"/{command.name} {arguments}")
 
-        question = _("/{name} in {title}", name=command.name, title=one_line(title_of(session), 40))
+        question = _("/{name} in {title}", name=command.name, title=title_of(session, 40))
         if command.hint:
             self._panel.ask(question, run, placeholder=_(command.hint))
         else:
@@ -196,7 +195,5 @@ class Palette(CommandPalette):
     def __init__(self, session: Session | None) -> None:
         placeholder = _("An action")
         if session and session.live:
-            placeholder = _(
-                "An action, or a slash command for {title}", title=one_line(title_of(session), 36)
-            )
+            placeholder = _("An action, or a slash command for {title}", title=title_of(session, 36))
         super().__init__([ThisView, OtherViews, SlashCommands, Themes], placeholder=placeholder)

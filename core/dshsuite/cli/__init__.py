@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 
-from dshsuite.control import Control
+from dshsuite.control import Control, require_home
 from dshsuite.control.preferences import adopt_language
 from dshsuite.errors import Refusal, UsageError
 from dshsuite.home import Home
@@ -18,6 +18,8 @@ from dshsuite.text import printable
 
 FOR_PROGRAMS = {"--json", "--jsonl", "--csv"}
 """With one of these, the output is the same in every language."""
+NEED_NO_HOME = (["install"], ["tier"], ["config", "set"], ["doctor"])
+"""These make a `--home` that is missing, or in the last case report it."""
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -38,17 +40,19 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
 
 def _run(arguments: list[str]) -> int:
-    home = _home_in(arguments)
+    named = _home_in(arguments)
+    home = Home.locate(named)
     if FOR_PROGRAMS.isdisjoint(arguments):
-        adopt_language(Control(Home.locate(home)))
+        adopt_language(Control(home))
     else:
         use_language("en")
-    if home and home.is_file():
-        raise UsageError(_("{path} is not a folder.", path=home))
-    if arguments in (["status"], ["status", "--home", str(home)]):
+    needs_home = arguments[:1] not in NEED_NO_HOME and arguments[:2] not in NEED_NO_HOME
+    if named and (needs_home or home.root.is_file()):
+        require_home(home)
+    if arguments in (["status"], ["status", "--home", str(named)]):
         from dshsuite.cli.status import print_status
 
-        print_status(Control(Home.locate(home)))
+        print_status(Control(home))
         gc.freeze()  # Spares the exit a last collection.
         return 0
     from dshsuite.cli.commands import run_command

@@ -23,7 +23,7 @@ def commands() -> dict[str, tuple[str, str]]:
         "guard": ("guard:guard", _("Say whether the guard would stop a command, without running it.")),
         "savings": ("savings:app", _("Report what shorter tool results saved, net of overhead.")),
         "graded": ("graded:app", _("Audit or export a graded run.")),
-        "measure": ("graded:measure", _("Count the tool calls in a session log.")),
+        "measure": ("measure:measure", _("Count the tool calls in a session log.")),
         "reasoning": ("reasoning:app", _("Try the reasoning-mode classifier.")),
         "plugins": ("plugins:app", _("Load, reload and remove local plugins in a running DSH.")),
         "status": ("commands:status", _("Print one line for a tmux or shell prompt.")),

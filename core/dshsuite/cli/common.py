@@ -11,6 +11,7 @@ from cyclopts import Parameter
 
 from dshsuite.config.scope import DEFAULT, Scope
 from dshsuite.control import Control
+from dshsuite.errors import UsageError
 from dshsuite.home import Home
 from dshsuite.i18n import _
 from dshsuite.text import printable
@@ -36,6 +37,8 @@ def control_of(home: Path | None) -> Control:
 def scope_of(control: Control, session: str | None, project: Path | None = None) -> Scope:
     if session is None:
         return Scope(str(project) if project else None)
+    if project:
+        raise UsageError(_("Choose --session or --project."))
     from dshsuite.control.sessions import find_session
 
     return find_session(control, session).scope

@@ -1,4 +1,4 @@
-"""`savings`: the ledger, the replay of past sessions, and rules."""
+"""`savings`: the ledger, and the replay of past sessions."""
 
 import sys
 from collections.abc import Callable, Iterator
@@ -12,25 +12,22 @@ from cyclopts import App, Parameter
 from dshsuite.cli.common import (
     HomeOption,
     JsonOption,
-    ProjectOption,
     control_of,
     positive,
     print_json,
     print_table,
     say,
-    scope_of,
     warn,
     warn_of_bad_settings,
 )
+from dshsuite.cli.savings_rules import rules, warn_of_idle_rules
 from dshsuite.control.savings import headline, rule_statuses, savings_report
-from dshsuite.errors import UsageError
 from dshsuite.features.savings.report import Report
 from dshsuite.features.savings.techniques import technique_label
 from dshsuite.i18n import _, ngettext
 from dshsuite.pricing.money import format_money
 
 app = App(name="savings", help=_("Report what shorter tool results saved, net of overhead."))
-rules = App(name="rules", help=_("List, try out and import your rules."))
 app.command(rules)
 
 Grouping = Annotated[Literal["technique", "tool", "session", "day"], Parameter(help=_("What each row is."))]
@@ -49,9 +46,7 @@ def ledger(
         _print_report(report, by)
     else:
         warn(_("Nothing is booked yet. dshsuite savings replay shows what past sessions would have saved."))
-    for status in statuses:
-        if status.state != "active":
-            warn(_("Rule {rule} is {remark}.", rule=status.id, remark=status.remark))
+    warn_of_idle_rules(statuses)
 
 
 @app.command(help=_("Show what past sessions would have saved. It needs no install."))
@@ -94,89 +89,6 @@ def replay(
         say(_("A replay counts neither re-reads nor dshsuite's own tools and prompt."))
     else:
         warn(_("No sessions in {path}.", path=control.home.session_logs))
-
-
-@rules.default
-@rules.command(name="list", help=_("Print each rule's record."))
-def list_rules(*, project: ProjectOption = None, json: JsonOption = False, home: HomeOption = None) -> None:
-    control = control_of(home)
-    scope = scope_of(control, None, project)
-    warn_of_bad_settings(control, scope)
-    statuses = rule_statuses(control, scope)
-    if json:
-        print_json(statuses)
-    elif statuses:
-        rows = (
-            (each.id, str(each.hits), str(each.rereads), f"{each.net:+,}", each.remark) for each in statuses
-        )
-        print_table((_("rule"), _("hits"), _("re-reads"), _("net tokens"), _("state")), rows, right={1, 2, 3})
-    else:
-        warn(_("There are no rules. Add savings.rules to {path}.", path=control.home.config_file))
-
-
-@rules.command(help=_("Show what the rules make of a file, as if a tool had returned it."))
-def preview(
-    sample: Annotated[Path, Parameter(help=_("A file that holds a tool's result."))],
-    /,
-    *,
-    tool: Annotated[str, Parameter(metavar="NAME", help=_("The tool that returned the sample."))] = "read",
-    arg: Annotated[
-        tuple[str, ...],
-        Parameter(
-            negative=(),
-            metavar="NAME=VALUE",
-            show_default=False,
-            help=_("An argument of the call. May be repeated."),
-        ),
-    ] = (),
-    project: ProjectOption = None,
-    json: JsonOption = False,
-    home: HomeOption = None,
-) -> None:
-    from dshsuite.control import savings_rules
-
-    if unnamed := [each for each in arg if "=" not in each]:
-        raise UsageError(_("Write --arg as NAME=VALUE, not {text}.", text=unnamed[0]))
-    arguments = dict(each.split("=", 1) for each in arg)
-    trials = savings_rules.preview(control_of(home), (project or Path()).absolute(), sample, tool, arguments)
-    if json:
-        print_json(trials)
-        return
-    for trial in trials:
-        if trial.text is None:
-            say(_("{rule} does not apply: {reason}", rule=trial.rule, reason=trial.reason))
-        else:
-            say(
-                _(
-                    "{rule}: {before} → {after} tokens",
-                    rule=trial.rule,
-                    before=trial.before,
-                    after=trial.after,
-                )
-            )
-            say(trial.text)
-
-
-@rules.command(name="import", help=_("Add the nodes of an edg.json to savings.rules."))
-def import_rules(
-    file: Annotated[Path, Parameter(help=_("The edg.json of dsh-memory-router."))],
-    /,
-    *,
-    project: ProjectOption = None,
-    home: HomeOption = None,
-) -> int:
-    from dshsuite.control import savings_rules
-
-    control = control_of(home)
-    scope = scope_of(control, None, project)
-    imported, faults = savings_rules.import_rules(control, file, scope)
-    for fault in faults:
-        warn(fault)
-    for status in rule_statuses(control, scope):
-        if status.state != "active":
-            warn(_("Rule {rule} is {remark}.", rule=status.id, remark=status.remark))
-    say(ngettext("Imported {count} rule.", "Imported {count} rules.", len(imported)))
-    return 1 if faults and not imported else 0
 
 
 def _print_report(report: Report, by: str) -> None:

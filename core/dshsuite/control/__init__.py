@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dshsuite.errors import Refusal
+from dshsuite.errors import Refusal, UsageError
 from dshsuite.home import Home
 from dshsuite.i18n import _
 from dshsuite.store.database import Database
@@ -17,6 +17,12 @@ if TYPE_CHECKING:
     from dshsuite.config.layered import Config
     from dshsuite.logs.index import LogIndex
     from dshsuite.suite import Settings
+
+
+def require_home(home: Home) -> None:
+    """For a folder that the user has named, and may have mistyped."""
+    if not home.root.is_dir():
+        raise UsageError(_("There is no DSH home at {path}.", path=home.root))
 
 
 class Control:
@@ -47,8 +53,6 @@ class Control:
         from dshsuite.config.layered import Config
         from dshsuite.suite import Settings
 
-        with suppress(OSError):
-            self.home.prepare()
         return Config(Settings, self.home)
 
     @cached_property
@@ -59,6 +63,9 @@ class Control:
         return LogIndex(Database(path), self.home.session_logs)
 
     def _can_write(self, folder: Path) -> bool:
+        """Reading a home that is not there does not make one."""
+        if not self.home.root.is_dir():
+            return False
         try:
             self.home.prepare()
             folder.mkdir(exist_ok=True)

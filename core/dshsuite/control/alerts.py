@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple, get_args
 
 from dshsuite.control import Control
-from dshsuite.control.sessions import Session, short_id
+from dshsuite.control.sessions import Session, title_of
 from dshsuite.i18n import _
 from dshsuite.store.journal import Journal
 from dshsuite.text import one_line
@@ -50,7 +50,7 @@ class AlertWatch:
             if entry.kind in _JOURNAL_KINDS and entry.level == "warning" and entry.session in roots
         ]
         alerts = [
-            Alert(root.id, one_line(root.title, 40) or short_id(root.id), kind, one_line(text))
+            Alert(root.id, title_of(root, 40), kind, one_line(text))
             for root, kind, text in events
             if getattr(self._control.config.settings(root.scope).alerts, kind)
         ]

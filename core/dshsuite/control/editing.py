@@ -37,6 +37,7 @@ def list_settings(control: Control, scope: Scope) -> list[SettingRow]:
 def editor_command(control: Control, scope: Scope) -> list[str]:
     """Prepare the file of `scope` with a schema that editors find, and return the command that opens it."""
     control.require_writable()
+    control.home.prepare()
     path, schema = control.config.file(scope.session).path, control.home.suite / "config.schema.json"
     write_atomically(schema, json.dumps(control.config.schema(), indent=2))
     if not path.exists():

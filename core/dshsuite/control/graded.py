@@ -6,10 +6,16 @@ from dshsuite.config.scope import Scope
 from dshsuite.control import Control
 from dshsuite.errors import Refusal
 from dshsuite.features.graded.audit import Audit
+from dshsuite.features.graded.decisions import decide
+from dshsuite.features.graded.orders import GradedOrder, Verb
+from dshsuite.features.graded.run import WORKING, Node, Run
 from dshsuite.features.graded.settings import GradedSettings
 from dshsuite.features.graded.store import Runs
 from dshsuite.home.paths import typed_path
 from dshsuite.i18n import _
+
+_ON_A_NODE: tuple[Verb, ...] = ("pass", "fail", "reopen")
+DECISIONS: tuple[Verb, ...] = ("approve", "reject", *_ON_A_NODE)
 
 
 def audit_of(control: Control, session: str, known: Audit | None = None) -> Audit | None:
@@ -28,6 +34,20 @@ def needs_user(control: Control, session: str | None) -> bool:
     """Whether the session's run waits for an approval or a verdict, or has stalled."""
     audit = audit_of(control, session) if session else None
     return audit is not None and audit.need is not None
+
+
+def refused_orders(run: Run, node: Node | None) -> dict[str, str]:
+    """Why the run would refuse each of the user's decisions now, by trying them on the engine's own rules."""
+    refused: dict[str, str] = {}
+    for verb in DECISIONS:
+        if node is None and verb in _ON_A_NODE and run.stage in (*WORKING, "finished"):
+            refused[verb] = _("Move to a group or an item first.")
+            continue
+        try:
+            decide(run, GradedOrder(verb, "any reason", node.key if node else None), 0)
+        except Refusal as refusal:
+            refused[verb] = str(refusal)
+    return refused
 
 
 def stored_audit(control: Control, session: str, back: int = 0) -> Audit:

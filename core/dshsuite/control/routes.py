@@ -11,7 +11,7 @@ from dshsuite.contracts.questions import Decision
 from dshsuite.control import Control
 from dshsuite.control.hosts import ask_host, running_hosts
 from dshsuite.control.sessions import Session
-from dshsuite.features.routing.edits import written_chain
+from dshsuite.features.routing.edits import info_of, written_chain
 from dshsuite.features.routing.failures import Cooldown, targets_of
 from dshsuite.features.routing.fit import DEEPSEEK_PROVIDERS
 from dshsuite.features.routing.health import LastFailure, RouteHealth
@@ -56,6 +56,23 @@ class Child(Struct, frozen=True):
     asked: str | None
     """The tier or route that its parent named."""
     used: Decision
+
+
+def chain_of(control: Control, tier: Tier) -> list[Route]:
+    """The default one, as the user wrote it."""
+    return written_chain(control.config.settings().tiers.of(tier))
+
+
+def reordered_chain(control: Control, tier: Tier, place: int, goal: int) -> list[Route] | None:
+    """With the route at `place` moved to `goal`; None if there is no such place."""
+    chain = chain_of(control, tier)
+    if not 0 <= goal < len(chain):
+        return None
+    # A fallback must name its provider.
+    if 0 in (goal, place) and (info := info_of(chain[0], StoredCatalog(control.db).models())):
+        chain[0] = Route(info.provider, info.model, chain[0].effort)
+    chain.insert(goal, chain.pop(place))
+    return chain
 
 
 def list_links(control: Control, tiers: TierSettings, now: float, session: str | None = None) -> list[Link]:

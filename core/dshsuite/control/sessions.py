@@ -103,7 +103,11 @@ def find_session(control: Control, prefix: str) -> Session:
 def short_id(session: str) -> str:
     """Enough of a UUID to name its session; any other id whole."""
     name = session.removeprefix("session-")
-    return name[:8] if len(name) >= 32 else session
+    return one_line(name[:8] if len(name) >= 32 else session)
+
+
+def title_of(session: Session, limit: int = 200) -> str:
+    return one_line(session.title or short_id(session.id), limit)
 
 
 def project_of(session: Session) -> str:

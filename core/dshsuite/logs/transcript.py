@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from dshsuite.logs.events import Event, parse_events
+from dshsuite.logs.events import Event, parse_event
 from dshsuite.logs.follow import newest_generation
 from dshsuite.logs.frames import DamagedLog, read_batches
 from dshsuite.text import one_line
@@ -55,8 +55,9 @@ class Transcript:
         try:
             self._open_newest()
             for start, end, parts in self._batches(self._offset):
-                for place, (event, (kind, text)) in enumerate(parts):
-                    self._add(event, kind, text, start, place)
+                for place, part in enumerate(parts):
+                    with suppress(*_MALFORMED):
+                        self._add(*part, start, place)
                 self._offset = end
                 yield
         except (DamagedLog, OSError) as error:
@@ -64,7 +65,8 @@ class Transcript:
 
     def text_of(self, entry: Entry) -> str:
         with suppress(DamagedLog, OSError, StopIteration, IndexError):
-            return next(self._batches(entry.offset))[2][entry.place][1][1]
+            _start, _end, parts = next(self._batches(entry.offset))
+            return parts[entry.place][-1]
         return entry.preview
 
     def search(self, wanted: str, cancelled: Callable[[], bool]) -> list[int]:
@@ -74,11 +76,7 @@ class Transcript:
             for start, _end, parts in self._batches(0):
                 if cancelled():
                     break
-                places |= {
-                    (start, at)
-                    for at, (_event, (_kind, text)) in enumerate(parts)
-                    if wanted in text.casefold()
-                }
+                places |= {(start, at) for at, (*_, text) in enumerate(parts) if wanted in text.casefold()}
         return [entry.number for entry in self.entries if (entry.offset, entry.place) in places]
 
     def _open_newest(self) -> None:
@@ -86,18 +84,14 @@ class Transcript:
             status = Path(newest[1]).stat()
             if (newest[1], status.st_ino) != self._file or status.st_size < self._offset:
                 self._file, self._offset, self._route = (newest[1], status.st_ino), 0, ""
-                self.entries, self.todos, self.children = [], [], {}
+                self.entries, self.todos, self.children, self.problem = [], [], {}, None
 
-    def _batches(self, start: int) -> Iterator[tuple[int, int, list[tuple[Event, Part]]]]:
+    def _batches(self, start: int) -> Iterator[tuple[int, int, list[tuple[Event, Kind, str]]]]:
         if self._file is None:
             return
         with Path(self._file[0]).open("rb") as file:
             for batch, end in read_batches(file, start, compressed=self._file[0].endswith(".zstd")):
-                yield (
-                    start,
-                    end,
-                    [(event, part) for event in parse_events(batch) for part in _parts_of(event)],
-                )
+                yield start, end, [part for line in batch.split(b"\n") if line for part in _parts_of(line)]
                 start = end
 
     def _add(self, event: Event, kind: Kind, text: str, offset: int, place: int) -> None:
@@ -106,7 +100,9 @@ class Transcript:
                 return
             self._route = text
         elif kind == "todo":
-            self.todos = [Todo(one_line(todo["content"]), todo["status"]) for todo in event.read()["todos"]]
+            self.todos = [
+                Todo(one_line(todo["content"]), str(todo["status"])) for todo in event.read()["todos"]
+            ]
         elif kind == "child":
             self.children[len(self.entries)] = event.read()["childId"]
         self.entries.append(
@@ -114,19 +110,18 @@ class Transcript:
         )
 
 
-def _parts_of(event: Event) -> list[Part]:
-    reader = _READERS.get(event.type)
-    repeats_a_result = event.type == "tool/result" and isinstance(event.surface_op, dict)
-    if reader is None or repeats_a_result:
-        return []
-    try:
-        return [(kind, text) for kind, text in reader(event.read()) if text.strip()]
-    except _MALFORMED:
-        return []
+def _parts_of(line: bytes) -> list[tuple[Event, Kind, str]]:
+    """A line that makes no sense has none, and those after it are still shown."""
+    with suppress(DamagedLog, *_MALFORMED):
+        event = parse_event(line)
+        repeats_a_result = event.type == "tool/result" and isinstance(event.surface_op, dict)
+        if (reader := _READERS.get(event.type)) and not repeats_a_result:
+            return [(event, kind, text) for kind, text in reader(event.read()) if text.strip()]
+    return []
 
 
 def _text(blocks: list[dict[str, Any]]) -> str:
-    return "\n".join(block.get("text") or f"[{block['type']}]" for block in blocks)
+    return "\n".join(block.get("text", f"[{block['type']}]") for block in blocks)
 
 
 def _user(data: Any) -> list[Part]:
@@ -178,6 +173,10 @@ def _turn_end(data: Any) -> list[Part]:
     return [] if reason["kind"] == "completed" else [("failure", reason["kind"])]
 
 
+def _todos(data: Any) -> list[Part]:
+    return [("todo", "\n".join(f"{todo['status']}: {todo['content']}" for todo in data["todos"]) or "-")]
+
+
 _READERS: dict[str, Callable[[Any], list[Part]]] = {
     "user/message": _user,
     "assistant/message": _assistant,
@@ -187,7 +186,5 @@ _READERS: dict[str, Callable[[Any], list[Part]]] = {
     "request/header": _route,
     "turn/end": _turn_end,
     "subagent/catalog": lambda data: [("child", data.get("label") or data["childId"])],
-    "todo/write": lambda data: [
-        ("todo", "\n".join(f"{todo['status']}: {todo['content']}" for todo in data["todos"]))
-    ],
+    "todo/write": _todos,
 }

@@ -6,15 +6,18 @@ from decimal import Decimal
 from genai_prices.data_snapshot import get_snapshot
 from genai_prices.types import ModelPrice, StartDateConstraint, TieredPrices
 
+from dshsuite.pricing import deepseek
 from dshsuite.pricing.rates import Rates, Tariff
 
 
 def vendor_tariffs(provider: str, model: str) -> list[Tariff]:
     """Empty for an unknown provider even if the model is known: a reseller sets its own prices."""
     try:
-        _vendor, info = get_snapshot().find_provider_model(model, None, provider, None)
+        vendor, info = get_snapshot().find_provider_model(model, None, provider, None)
     except LookupError:
         return []
+    if vendor.id in deepseek.PROVIDERS and info.id in deepseek.TARIFFS:
+        return list(deepseek.TARIFFS[info.id])  # Another name of a model whose peak hours only we know.
     if isinstance(info.prices, ModelPrice):
         return _tariffs(info.prices, 0)
     tariffs = []

@@ -9,16 +9,15 @@ from textual.containers import Vertical, VerticalScroll
 from textual.content import Content
 from textual.widgets import Input, OptionList, SelectionList
 
-from dshsuite.control.sessions import Session
+from dshsuite.control.sessions import Session, title_of
 from dshsuite.control.steering import open_asks
 from dshsuite.features.steering.asks import Ask, Choice, Option, Question
 from dshsuite.i18n import _
-from dshsuite.text import one_line, printable
+from dshsuite.text import printable
 from dshsuite_tui.app import SuiteApp
 from dshsuite_tui.screens.dialogs import Dialog
 from dshsuite_tui.widgets.marks import MUTED
 from dshsuite_tui.widgets.menu import Menu
-from dshsuite_tui.widgets.session_table import title_of
 from dshsuite_tui.widgets.text import Text, set_title
 
 
@@ -50,7 +49,7 @@ class AnswerScreen(Dialog[list[Choice]]):
     def compose(self) -> ComposeResult:
         question, count = self._question, len(self._ask.questions)
         with Vertical(classes="dialog") as dialog:
-            set_title(dialog, one_line(title_of(self._session), 60))
+            set_title(dialog, title_of(self._session, 60))
             dialog.border_subtitle = f"{len(self._choices) + 1}/{count}" if count > 1 else ""
             with VerticalScroll(id="reading", can_focus=False):
                 yield Text(printable(question.question), id="question")

@@ -9,14 +9,12 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
 
 from dshsuite.control.reasoning import pin_session, session_status, set_session_preset, unlock_tools
-from dshsuite.control.sessions import Session
+from dshsuite.control.sessions import Session, title_of
 from dshsuite.features.reasoning.bands import PINS, PRESETS, Pin, describe_pin
 from dshsuite.i18n import _
-from dshsuite.text import one_line
 from dshsuite_tui.screens.base import SuiteScreen
 from dshsuite_tui.widgets.playground import Playground
 from dshsuite_tui.widgets.reasoning_pane import BAND_STYLES, status_text
-from dshsuite_tui.widgets.session_table import title_of
 from dshsuite_tui.widgets.table import Column, RowTable
 from dshsuite_tui.widgets.text import Text, set_title
 
@@ -81,7 +79,7 @@ class ReasoningScreen(SuiteScreen):
             self.pins.show([], _("Nothing to pin."))
             return
         status = session_status(self.control, session)
-        set_title(self.summary, _("Reasoning · {title}", title=one_line(title_of(session), 40)))
+        set_title(self.summary, _("Reasoning · {title}", title=title_of(session, 40)))
         hint = (
             _("\nPin a band here, or set reasoning.preset for new sessions.")
             if status.preset == "off"

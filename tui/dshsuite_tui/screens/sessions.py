@@ -7,18 +7,17 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.events import Resize
 
-from dshsuite.control.sessions import Session, project_of, state_label
+from dshsuite.control.sessions import Session, project_of, state_label, title_of
 from dshsuite.control.tiers import switch_tier
 from dshsuite.features.routing.modes import Mode, describe_mode
 from dshsuite.i18n import _
-from dshsuite.text import one_line
 from dshsuite_tui.screens.steering import SteeringScreen
 from dshsuite_tui.widgets.details import Details
 from dshsuite_tui.widgets.filter_bar import FILTER_BINDINGS, FilterBar
 from dshsuite_tui.widgets.graded_pane import GradedPane
 from dshsuite_tui.widgets.reasoning_pane import ReasoningPane
 from dshsuite_tui.widgets.route_pane import RoutePane
-from dshsuite_tui.widgets.session_table import SessionTable, title_of
+from dshsuite_tui.widgets.session_table import SessionTable
 from dshsuite_tui.widgets.text import set_title
 from dshsuite_tui.widgets.timeline import Timeline
 
@@ -101,7 +100,7 @@ class SessionsScreen(SteeringScreen):
     def action_switch(self, mode: Mode) -> None:
         if session := self.table.current:
             root = self.app.root_of(session)
-            description = _("{title} is now {mode}", title=one_line(title_of(root), 40), mode=_(mode))
+            description = _("{title} is now {mode}", title=title_of(root, 40), mode=_(mode))
             self.app.save(lambda: switch_tier(self.control, session.scope, mode), description)
             self.show_selected()
 

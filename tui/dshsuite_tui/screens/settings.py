@@ -12,7 +12,7 @@ from dshsuite.config.edit import UNSET
 from dshsuite.config.parse import format_value
 from dshsuite.config.scope import DEFAULT, Scope
 from dshsuite.control.editing import SettingRow, editor_command, list_settings
-from dshsuite.control.sessions import project_of
+from dshsuite.control.sessions import project_of, title_of
 from dshsuite.errors import Refusal
 from dshsuite.i18n import _
 from dshsuite.text import one_line
@@ -20,7 +20,6 @@ from dshsuite_tui.screens.base import SuiteScreen
 from dshsuite_tui.screens.setting_editor import SettingEditor
 from dshsuite_tui.widgets.filter_bar import FILTER_BINDINGS, FilterBar
 from dshsuite_tui.widgets.marks import MUTED
-from dshsuite_tui.widgets.session_table import title_of
 from dshsuite_tui.widgets.table import AS_SHOWN, Column, RowTable
 from dshsuite_tui.widgets.tabs import tabs
 from dshsuite_tui.widgets.text import Text, set_title
@@ -83,7 +82,7 @@ class SettingsScreen(SuiteScreen):
         if session := self.app.selected_session:
             if session.scope.project:
                 scopes.append((_("Project {name}", name=project_of(session)), Scope(session.scope.project)))
-            scopes.append((_("Session {title}", title=one_line(title_of(session), 28)), session.scope))
+            scopes.append((_("Session {title}", title=title_of(session, 28)), session.scope))
         return scopes
 
     @property

@@ -14,6 +14,7 @@ from dshsuite.contracts.models import Route, Tier
 from dshsuite.control.first_run import end_first_run
 from dshsuite.control.health import Finding, quick_checks
 from dshsuite.control.replay import replay_home
+from dshsuite.control.routes import chain_of
 from dshsuite.control.savings import headline
 from dshsuite.control.usage import caveats, usage_report
 from dshsuite.features.routing.modes import describe_mode
@@ -21,7 +22,7 @@ from dshsuite.i18n import _, ngettext
 from dshsuite.pricing.money import format_cost, format_money
 from dshsuite.text import one_line, short_count
 from dshsuite_tui.screens.base import SuiteScreen
-from dshsuite_tui.screens.tiers.pickers import chain_of, pick_route
+from dshsuite_tui.screens.tiers.pickers import pick_route
 from dshsuite_tui.widgets.marks import MUTED
 from dshsuite_tui.widgets.table import Column, RowTable
 from dshsuite_tui.widgets.text import Scroll, Text, set_title

@@ -4,14 +4,12 @@ from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 
-from dshsuite.control.sessions import Session
+from dshsuite.control.sessions import Session, title_of
 from dshsuite.control.steering import answer, open_asks, send
 from dshsuite.features.budgets.tables import Accounts
 from dshsuite.features.steering.asks import Choice
 from dshsuite.i18n import _
-from dshsuite.text import one_line
 from dshsuite_tui.screens.base import SuiteScreen
-from dshsuite_tui.widgets.session_table import title_of
 
 
 class SteeringScreen(SuiteScreen):
@@ -66,15 +64,13 @@ class SteeringScreen(SuiteScreen):
             if text.strip():
                 self.app.send(session, text)
 
-        question = _("Message to {title}", title=one_line(title_of(session), 50))
+        question = _("Message to {title}", title=title_of(session, 50))
         draft = self.app.unsent.pop(session.id, "")
         self.app.ask(question, written, draft, _("text, or a slash command"))
 
     def action_stop(self) -> None:
         if session := self.app.selected_session:
-            question = _(
-                "Stop the turn of {title}, and its subagents?", title=one_line(title_of(session), 50)
-            )
+            question = _("Stop the turn of {title}, and its subagents?", title=title_of(session, 50))
             self.app.confirm(
                 question, _("Stop"), lambda: self.app.perform(lambda: send(self.control, session, "/stop"))
             )

@@ -14,13 +14,12 @@ from textual.containers import Horizontal
 from textual.content import Content
 from textual.worker import get_current_worker
 
-from dshsuite.control.sessions import Session, state_label
+from dshsuite.control.sessions import Session, state_label, title_of
 from dshsuite.i18n import _, ngettext
 from dshsuite.logs.transcript import Entry, Kind, Transcript
 from dshsuite.text import printable
 from dshsuite_tui.screens.steering import SteeringScreen
 from dshsuite_tui.widgets.marks import MUTED
-from dshsuite_tui.widgets.session_table import title_of
 from dshsuite_tui.widgets.table import Column, RowTable
 from dshsuite_tui.widgets.text import Scroll, Text, set_subtitle, set_title
 

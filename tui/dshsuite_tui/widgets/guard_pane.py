@@ -91,8 +91,10 @@ class GuardPane(Vertical):
     def _detail(self) -> Content:
         if not (row := self.table.current):
             return Content()
-        title = one_line(self.app.name_of(row.session or ""), 40)
-        return Content.styled(" · ".join(filter(None, (row.rule, title, row.ruling.reason))), MUTED)
+        title = self.app.name_of(row.session or "", 40)
+        return Content.styled(
+            " · ".join(filter(None, (row.rule, title, one_line(row.ruling.reason, 1_000)))), MUTED
+        )
 
 
 def _outcome(row: Decided) -> Content:

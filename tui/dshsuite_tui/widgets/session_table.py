@@ -4,7 +4,7 @@ from operator import attrgetter
 
 from textual.content import Content
 
-from dshsuite.control.sessions import Session, project_of, short_id, state_label
+from dshsuite.control.sessions import Session, project_of, state_label, title_of
 from dshsuite.i18n import _
 from dshsuite.pricing.money import format_cost
 from dshsuite.text import short_count
@@ -23,10 +23,6 @@ _STATE_STYLES = {
     "unreadable": "$text-error",
     "ended": MUTED,
 }
-
-
-def title_of(session: Session) -> str:
-    return session.title or short_id(session.id)
 
 
 def _state(session: Session) -> Content:
@@ -75,7 +71,7 @@ class SessionTable(RowTable[Session]):
     def __init__(self) -> None:
         columns: list[Column[Session]] = [
             Column(_("state"), _state, 8, order=AS_SHOWN),
-            Column(_("title"), _title, 20, grow=5, order=lambda session: title_of(session).casefold()),
+            Column(_("title"), _title, 20, grow=5, order=lambda session: session.title.casefold()),
             Column(_("project"), project_of, 9, grow=1, minor=3, order=lambda session: session.cwd or ""),
             Column(_("tier"), lambda session: tier_label(session.tier), 6, order=AS_SHOWN),
             Column(_("model"), _model, 15, order=AS_SHOWN),

@@ -8,12 +8,12 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 
-from dshsuite.control.graded import audit_of, export_report, graded_sessions
+from dshsuite.control.graded import DECISIONS, audit_of, export_report, graded_sessions, refused_orders
 from dshsuite.control.hosts import ask_session
 from dshsuite.control.sessions import short_id
 from dshsuite.features.graded.audit import Audit
 from dshsuite.features.graded.orders import GradedOrder, Verb
-from dshsuite.features.graded.run import PLANNING, WORKING, Mode, Node
+from dshsuite.features.graded.run import Mode, Node
 from dshsuite.i18n import _, ngettext
 from dshsuite.text import one_line
 from dshsuite_tui.screens.base import SuiteScreen
@@ -23,18 +23,6 @@ from dshsuite_tui.widgets.filter_bar import FILTER_BINDINGS, FilterBar
 from dshsuite_tui.widgets.text import Scroll, Text, set_title
 
 CHECKS_LISTED = 6
-_APPROVED = (*WORKING, "finished")
-_STAGES = {
-    "approve": ("review",),
-    "reject": ("l2-edit", "review", *WORKING),
-    "pass": _APPROVED,
-    "fail": _APPROVED,
-    "reopen": _APPROVED,
-    "next_mode": (*PLANNING, *_APPROVED),
-    "export": (*PLANNING, *_APPROVED),
-    "stop": (*PLANNING, *_APPROVED),
-}
-"""The stages at which each action is offered."""
 
 
 class GradedScreen(SuiteScreen):
@@ -54,7 +42,7 @@ class GradedScreen(SuiteScreen):
         Binding("right_square_bracket", "turn(1)", _("next run"), show=False, id="tab.next"),
         *FILTER_BINDINGS,
     ]
-    WRITING_ACTIONS = frozenset({*_STAGES, "start"} - {"export"})
+    WRITING_ACTIONS = frozenset({*DECISIONS, "next_mode", "start", "stop"})
 
     plan = getters.query_one(PlanTree)
     filter_bar = getters.query_one(FilterBar)
@@ -132,17 +120,13 @@ class GradedScreen(SuiteScreen):
             self.show_plan()
 
     def obstacles(self) -> dict[str, str]:
-        if self._audit is None:
-            found = dict.fromkeys((*_STAGES, "turn", "filter"), _("No graded run yet."))
+        if self._audit:
+            found = refused_orders(self._audit.run, self._node)
         else:
-            reason = _("The run is not at a stage for that.")
-            found = {
-                action: reason for action, stages in _STAGES.items() if self._audit.run.stage not in stages
-            }
-            if self._node is None:
-                found = (
-                    dict.fromkeys(("pass", "fail", "reopen"), _("Move to a group or an item first.")) | found
-                )
+            found = dict.fromkeys(
+                (*self.WRITING_ACTIONS, "export", "turn", "filter"), _("No graded run yet.")
+            )
+            del found["start"]
         if self._selected_root is None:
             found["start"] = _("Select a session under Sessions first.")
         return found
@@ -233,7 +217,7 @@ class GradedScreen(SuiteScreen):
             self._wanted = latest_first[0] if latest_first else None
 
     def _name_of(self, session: str) -> str:
-        return one_line(self.app.name_of(session), 40)
+        return self.app.name_of(session, 40)
 
     def _empty_text(self) -> str:
         lines = [_("No graded run yet."), _("In DSH, type /graded and a task that you want checked.")]

@@ -8,16 +8,22 @@ from textual import getters, on, work
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from dshsuite.contracts.catalog import StoredCatalog
-from dshsuite.contracts.models import ModelInfo, Route, Tier
-from dshsuite.control.routes import Link, clear_fallback, count_users, list_links, list_other_resting
-from dshsuite.features.routing.edits import info_of
+from dshsuite.contracts.models import Route, Tier
+from dshsuite.control.routes import (
+    Link,
+    chain_of,
+    clear_fallback,
+    count_users,
+    list_links,
+    list_other_resting,
+    reordered_chain,
+)
 from dshsuite.features.routing.failures import label_of
 from dshsuite.features.routing.status import countdown
 from dshsuite.i18n import _
 from dshsuite.text import one_line
 from dshsuite_tui.app import SuiteApp
-from dshsuite_tui.screens.tiers.pickers import chain_of, pick_route, set_chain
+from dshsuite_tui.screens.tiers.pickers import pick_route, set_chain
 from dshsuite_tui.widgets.marks import MUTED, moment, tier_label
 from dshsuite_tui.widgets.table import Column, RowTable
 from dshsuite_tui.widgets.ticker import Ticker
@@ -115,12 +121,12 @@ class ChainTable(RowTable[Row]):
 
     def action_add(self) -> None:
         if link := self._editable():
-            self._pick(link.tier, len(self._chain(link.tier)))
+            self._pick(link.tier, len(chain_of(self.app.control, link.tier)))
 
     def action_remove(self) -> None:
         link = self._editable()
         if link and link.place:
-            chain = self._chain(link.tier)
+            chain = chain_of(self.app.control, link.tier)
             self._save(link.tier, chain[: link.place] + chain[link.place + 1 :], link.place - 1)
         elif link:
             self.app.warn(
@@ -131,15 +137,9 @@ class ChainTable(RowTable[Row]):
             )
 
     def action_shift(self, places: int) -> None:
-        if (link := self._editable()) is None:
-            return
-        chain, goal = self._chain(link.tier), link.place + places
-        if 0 <= goal < len(chain):
-            # A fallback must name its provider.
-            if 0 in (goal, link.place) and (info := info_of(chain[0], self._catalog())):
-                chain[0] = Route(info.provider, info.model, chain[0].effort)
-            chain.insert(goal, chain.pop(link.place))
-            self._save(link.tier, chain, goal)
+        link = self._editable()
+        if link and (chain := reordered_chain(self.app.control, link.tier, link.place, link.place + places)):
+            self._save(link.tier, chain, link.place + places)
 
     def action_retry(self) -> None:
         if current := self.current:
@@ -152,12 +152,6 @@ class ChainTable(RowTable[Row]):
         if row and not row.is_default:
             self.app.warn(_("That route is set for one project or session. Change it in Settings."))
         return row.link if row and row.is_default else None
-
-    def _catalog(self) -> list[ModelInfo]:
-        return StoredCatalog(self.app.control.db).models()
-
-    def _chain(self, tier: Tier) -> list[Route]:
-        return chain_of(self.app.control, tier)
 
     @work(exclusive=True)
     async def _pick(self, tier: Tier, place: int) -> None:

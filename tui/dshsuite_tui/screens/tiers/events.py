@@ -8,9 +8,9 @@ from textual.app import ComposeResult
 from textual.content import Content
 
 from dshsuite.control.routes import list_events
+from dshsuite.control.sessions import title_of
 from dshsuite.features.routing.status import RoutingStatus, countdown, running_effects
 from dshsuite.i18n import _
-from dshsuite.text import one_line
 from dshsuite_tui.app import SuiteApp
 from dshsuite_tui.widgets.marks import MUTED
 from dshsuite_tui.widgets.text import Scroll, Text
@@ -51,4 +51,4 @@ class EventPane(Scroll):
 
     def _whose(self, id: str | None) -> Content:
         session = self.app.snapshot.by_id.get(id or "")
-        return Content.styled(f" · {one_line(session.title, 40)}" if session else "", MUTED)
+        return Content.styled(f" · {title_of(session, 40)}" if session else "", MUTED)

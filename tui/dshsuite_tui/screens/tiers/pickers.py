@@ -1,64 +1,27 @@
 """Choosing a route from the models that DSH offers."""
 
 from collections.abc import Sequence
-from typing import TypeVar
 
-from textual.app import App, ComposeResult
-from textual.containers import VerticalGroup
-from textual.content import Content
-from textual.widgets import OptionList, Static
+from textual.app import App
 
 from dshsuite.config.scope import DEFAULT
 from dshsuite.contracts.catalog import StoredCatalog
 from dshsuite.contracts.models import ModelInfo, Route, Tier
 from dshsuite.control import Control
 from dshsuite.control.first_run import routes_in_history
-from dshsuite.features.routing.edits import OWN_PROVIDER, info_of, parse_route, save_chain, written_chain
+from dshsuite.control.routes import chain_of
+from dshsuite.features.routing.edits import OWN_PROVIDER, info_of, parse_route, save_chain
 from dshsuite.features.routing.fit import DEEPSEEK_PROVIDERS
 from dshsuite.features.routing.settings import EFFORTS, FOLLOW_SESSION, TIERS, TierSettings
 from dshsuite.i18n import _
-from dshsuite.text import one_line, short_count
+from dshsuite.text import short_count
 from dshsuite_tui.app import SuiteApp
-from dshsuite_tui.screens.dialogs import AskText, Dialog
-from dshsuite_tui.widgets.marks import MUTED, tier_label
-from dshsuite_tui.widgets.menu import Menu
-
-ValueT = TypeVar("ValueT")
-
-Choice = tuple[ValueT, str, str]
-"""A value, its name, and a remark."""
+from dshsuite_tui.screens.choose import Choice, Choose
+from dshsuite_tui.screens.dialogs import AskText
+from dshsuite_tui.widgets.marks import tier_label
 
 TYPED = Route("", "")
 """Stands for a route that the user will type."""
-
-
-class Choose(Dialog[ValueT]):
-    """Asks for one of a list."""
-
-    def __init__(self, question: str, choices: Sequence[Choice[ValueT]], current: object = None) -> None:
-        super().__init__()
-        self._question = question
-        self._values = [value for value, _name, _remark in choices]
-        width = max(Content(name).cell_length for _value, name, _remark in choices) + 2
-        lines = (
-            Content(one_line(name)).truncate(width, pad=True) + Content.styled(remark, MUTED)
-            for _value, name, remark in choices
-        )
-        self._list = Menu(*lines, compact=True)
-        self._list.highlighted = self._values.index(current) if current in self._values else 0
-
-    def compose(self) -> ComposeResult:
-        with VerticalGroup(classes="dialog"):
-            yield Static(self._question, markup=False)
-            yield self._list
-            yield Static(_("enter to choose · esc to cancel"), classes="hint")
-
-    def on_option_list_option_selected(self, event: OptionList.OptionSelected) -> None:
-        self.dismiss(self._values[event.option_index])
-
-
-def chain_of(control: Control, tier: Tier) -> list[Route]:
-    return written_chain(control.config.settings().tiers.of(tier))
 
 
 def set_chain(app: SuiteApp, tier: Tier, chain: Sequence[Route]) -> bool:

@@ -10,14 +10,15 @@ from dshsuite.config.scope import DEFAULT
 from dshsuite.contracts.catalog import StoredCatalog
 from dshsuite.contracts.models import Route, Tier
 from dshsuite.control.routes import Child, list_children, list_preferences
-from dshsuite.control.sessions import state_label
+from dshsuite.control.sessions import state_label, title_of
 from dshsuite.features.routing.edits import save_policy, save_preference
 from dshsuite.features.routing.preferences import exact_route
 from dshsuite.features.routing.settings import POLICIES, TIERS, Policy, Task
 from dshsuite.i18n import _
 from dshsuite.text import one_line, short_count
 from dshsuite_tui.app import SuiteApp
-from dshsuite_tui.screens.tiers.pickers import Choice, Choose, complete_route, model_choices
+from dshsuite_tui.screens.choose import Choice, Choose
+from dshsuite_tui.screens.tiers.pickers import complete_route, model_choices
 from dshsuite_tui.widgets.marks import MUTED
 from dshsuite_tui.widgets.table import AS_SHOWN, Column, RowTable
 
@@ -131,7 +132,7 @@ class ChildTable(RowTable[Child]):
 
     def __init__(self) -> None:
         columns: list[Column[Child]] = [
-            Column(_("task"), lambda child: one_line(child.session.title), 16, grow=2, order=AS_SHOWN),
+            Column(_("task"), lambda child: title_of(child.session), 16, grow=2, order=AS_SHOWN),
             Column(_("state"), lambda child: state_label(child.session.state), 8, minor=1, order=AS_SHOWN),
             Column(_("asked"), lambda child: one_line(_(child.asked) if child.asked else "-"), 7, grow=1),
             Column(_("used"), lambda child: one_line(child.used.route.model), 15, order=AS_SHOWN),
