@@ -23,6 +23,10 @@ const bare = (service) => service?.[Symbol.for("cordis.original")] ?? service;
 export class Tracked {
   /** @type {any[]} Messages that the current step has taken from the inbox. */
   claimed = [];
+  /** @type {any} What the engine has planned for the current step. */
+  plan;
+  /** @type {Map<string, unknown>} The arguments of its running calls, by their ids. */
+  running = new Map();
   /** @type {any} The call of one of our tools that is running alone, for calls nested in it. */
   execution;
   /**
@@ -31,7 +35,7 @@ export class Tracked {
    */
   settled;
   #images = { generation: -1, scanned: 0, found: false };
-  /** @type {{at: number, planMode: any, projections: any, folders: any, sessions: any} | undefined} */
+  /** @type {{at: number, planMode: any, projections: any, sessions: any} | undefined} */
   #services;
   /** @type {object | undefined} */
   #situation;
@@ -61,14 +65,12 @@ export class Tracked {
     this.root = this.parent?.root ?? this.parentId ?? this.id;
     /** @type {string | undefined} */
     this.project = this.parent?.project ?? cwd;
+    const header = agent.session.requestHeader();
+    /** @type {Route | undefined} Followed from here on, as DSH walks all tools whenever it is asked. */
+    this.lastRoute = header && routeOf(header.config);
     this.hasPicker = this.projection("modelSelection") !== undefined;
     /** @type {Origin} */
     this.origin = new Origin(this, agents.home, agents.note.profile);
-  }
-
-  get lastRoute() {
-    const header = this.agent.session.requestHeader();
-    return header && routeOf(header.config);
   }
 
   /** Undefined under a preset that has no plan mode. */
@@ -78,7 +80,7 @@ export class Tracked {
 
   /** @returns {string | undefined} */
   get cwd() {
-    return this.#current.folders?.get(this.agent.session);
+    return this.projection("workingDirectory") ?? undefined;
   }
 
   /** Write the session's latest events to its log. */
@@ -99,10 +101,8 @@ export class Tracked {
     if (!this.#services || this.agent.status !== "running" || now - this.#services.at > SERVICES_MS) {
       const ctx = this.#ctx;
       const planMode = ctx.get("agentPresets")?.serviceFor(this.agent, "planMode") ?? ctx.get("planMode");
-      const [projections, folders, sessions] = ["sessionProjections", "workingDirectory", "sessions"].map(
-        (name) => bare(ctx.get(name)),
-      );
-      this.#services = { at: now, planMode, projections, folders, sessions };
+      const [projections, sessions] = ["sessionProjections", "sessions"].map((name) => bare(ctx.get(name)));
+      this.#services = { at: now, planMode, projections, sessions };
     }
     return this.#services;
   }
@@ -119,7 +119,7 @@ export class Tracked {
   }
 
   situation() {
-    const plan = this.#note.attempt("plan mode", () => bare(this.planMode)?.get(this.agent));
+    const planMode = this.#note.attempt("plan mode", () => this.#isPlanning());
     const hasImages = this.#note.attempt("images", () => this.#contextHasImages());
     const {
       pressureTokens = 0,
@@ -129,11 +129,17 @@ export class Tracked {
     this.#situation = {
       origin: this.origin.choice,
       last: this.lastRoute,
-      planMode: plan?.pending ?? plan?.active,
+      planMode,
       hasImages: hasImages || this.claimed.some(showsImage),
       contextTokens: Math.max(0, Math.round(pressureTokens + surfaceTokens - sampledSurfaceTokens)),
     };
     return this.#situation;
+  }
+
+  /** What the service's `get` would say, without the lookups that make it a step's dearest read. */
+  #isPlanning() {
+    const pending = bare(this.planMode)?.pendingIntents?.get(this.agent.session);
+    return (pending ?? this.projection("plan"))?.active;
   }
 
   /** Looks only at what is new, so that a long session's steps cost no more than a short one's. */
@@ -167,6 +173,13 @@ export class Agents {
     this.ctx = ctx;
     this.home = home;
     this.note = note;
+    // One subscription for all, as DSH filters its listeners anew for each of a step's many events.
+    ctx.on("session/event", (/** @type {any} */ session, /** @type {any} */ event) => {
+      const tracked = this.get(session.id);
+      if (!tracked) return;
+      if (event.type === "request/header") tracked.lastRoute = routeOf(event.data.header.config);
+      for (const each of this.#listeners) note.attempt("session events", () => each(tracked, event));
+    });
   }
 
   /** @param {string | undefined} id */
@@ -190,13 +203,7 @@ export class Agents {
    * @param {(tracked: Tracked, event: any) => void} listener
    */
   onEvent(listener) {
-    if (this.#listeners.push(listener) > 1) return;
-    // One subscription for all, as DSH filters its listeners anew for each of a step's many events.
-    this.ctx.on("session/event", (/** @type {any} */ session, /** @type {any} */ event) => {
-      const tracked = this.get(session.id);
-      if (!tracked) return;
-      for (const each of this.#listeners) this.note.attempt("session events", () => each(tracked, event));
-    });
+    this.#listeners.push(listener);
   }
 
   all() {

@@ -1,6 +1,7 @@
 """Run by the adapter as `python -I -m dshsuite.engine HOME`, with the protocol on stdin and stdout."""
 
 import asyncio
+import gc
 import logging
 import sys
 from logging.handlers import RotatingFileHandler
@@ -25,6 +26,7 @@ def start_logging(home: Home) -> None:
 
 async def serve(home: Home, output: BinaryIO) -> None:
     LineReader(Engine(home, output).wire.receive).start()
+    gc.freeze()  # A collection would otherwise search all that was imported, while a step waits.
     await asyncio.Future()
 
 

@@ -1,6 +1,6 @@
 /** Tool calls: the engine may deny one, and hears how each ended. */
 
-import { createHash } from "node:crypto";
+import { hash } from "node:crypto";
 import { textOf } from "../shapes.mjs";
 
 const MAX_DEPTH = 64;
@@ -29,12 +29,16 @@ export function connect({ ctx, engine, agents, intercept }) {
       fromCode: exec.parent !== undefined,
       cwd: tracked.cwd,
     };
-    const denial = await engine.ask("ToolCall", tracked, call, exec.signal);
+    tracked.running.set(call.callId, call.arguments);
+    const verdict = engine.ask("ToolCall", tracked, call, exec.signal);
+    if (!call.fromCode) tracked.flush(); // DSH is about to wait for this, and the engine can work meanwhile.
+    const denial = await verdict;
     return denial ? { kind: "deny", reason: denial.reason } : next();
   });
 
   ctx.on("tools/result", (/** @type {any} */ exec, /** @type {any} */ result) => {
     const tracked = agents.get(exec.agent?.id);
+    tracked?.running.delete(exec.callId);
     if (!tracked || exec.parent !== undefined || !engine.wants("ToolFinished")) return;
     const { value } = result;
     // The value, not the text: we may have shortened a repeated result.
@@ -43,7 +47,7 @@ export function connect({ ctx, engine, agents, intercept }) {
       callId: exec.callId,
       name: exec.name,
       failed: result.isError || Boolean(value?.exitCode),
-      fingerprint: createHash("sha1").update(outcome).digest("base64"),
+      fingerprint: hash("sha1", outcome, "base64"),
       path: typeof value?.path === "string" ? value.path : undefined,
     });
   });

@@ -15,34 +15,22 @@ const PERSONA = "persona";
  */
 
 /** @param {import("../index.mjs").Suite} suite */
-export function connect({ engine, agents, intercept }) {
+export function connect({ engine, agents }) {
   /** @type {WeakMap<Tracked, Prefix>} */
   const prefixes = new WeakMap();
 
   agents.each("ledger", (tracked) => {
-    /** @type {Prefix} */
-    const prefix = { tokens: 0, tools: [], persona: "", changes: new Set() };
-    prefixes.set(tracked, prefix);
-    const watch = async (
-      /** @type {any} */ _assembly,
-      /** @type {any} */ context,
-      /** @type {() => any} */ next,
-    ) => {
-      const assembly = await next();
-      if (context.agent !== tracked.agent || context.reassembly) return assembly;
-      const persona = assembly.variables?.dshsuite_persona ?? "";
-      if (persona !== prefix.persona) prefix.changes.add(PERSONA);
-      prefix.persona = persona;
-      return assembly;
-    };
-    // Outside the listener that sets the persona.
-    intercept("system-prompt/assemble", watch, { on: tracked });
+    prefixes.set(tracked, { tokens: 0, tools: [], persona: "", changes: new Set() });
   });
 
   agents.onEvent((tracked, { type, data, surfaceOp }) => {
     const prefix = prefixes.get(tracked);
     if (!prefix) return;
-    if (type === "request/header") {
+    if (type === "step/start") {
+      const persona = tracked.plan?.persona ?? "";
+      if (persona !== prefix.persona) prefix.changes.add(PERSONA);
+      prefix.persona = persona;
+    } else if (type === "request/header") {
       const names = data.header.tools?.map((/** @type {any} */ tool) => tool.name) ?? [];
       for (const name of names) if (!prefix.tools.includes(name)) prefix.changes.add(name);
       prefix.tools = names;

@@ -3,14 +3,8 @@
 import { randomUUID } from "node:crypto";
 import { askPatiently } from "../patience.mjs";
 
-/** @param {any} call Some providers number the calls of each session from the start. */
-const keyOf = ({ agent, callId }) => `${agent?.id} ${callId}`;
-
 /** @param {import("../index.mjs").Suite} suite */
 export function connect({ ctx, engine, agents, intercept }) {
-  /** @type {Map<string, unknown>} The arguments of running calls, which an approval request leaves out. */
-  const running = new Map();
-
   /**
    * The first answer wins, and the other side's prompt is withdrawn.
    * @param {any} request
@@ -45,22 +39,14 @@ export function connect({ ctx, engine, agents, intercept }) {
   }
 
   intercept("approval/request", (/** @type {any} */ request, /** @type {() => any} */ next) => {
-    const { toolName: tool, reason } = request;
-    return race(request, next, "ApprovalAsked", { tool, reason, arguments: running.get(keyOf(request)) });
+    const { agent, callId, toolName: tool, reason } = request;
+    const given = agents.get(agent?.id)?.running.get(callId); // The request leaves them out.
+    return race(request, next, "ApprovalAsked", { tool, reason, arguments: given });
   });
 
   intercept("user-questions/request", (/** @type {any} */ request, /** @type {() => any} */ next) =>
     race(request, next, "QuestionsAsked", { questions: request.questions }),
   );
-
-  intercept("tools/pre-execute", (/** @type {any} */ exec, /** @type {() => any} */ next) => {
-    running.set(keyOf(exec), exec.arguments);
-    return next();
-  });
-
-  ctx.on("tools/result", (/** @type {any} */ exec) => {
-    running.delete(keyOf(exec));
-  });
 
   engine.serve("CancelTurn", async ({ children }, { agent }) => {
     const wasRunning = agent.status === "running";

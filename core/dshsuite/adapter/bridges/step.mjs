@@ -38,8 +38,8 @@ export function connect(suite) {
   const { ctx, engine, agents, intercept } = suite;
   /** @type {Map<string, any>} */
   const onDemand = new Map();
-  /** @type {WeakMap<Tracked, {plan?: any, tools: Set<string>}>} */
-  const states = new WeakMap();
+  /** @type {WeakMap<Tracked, Set<string>>} The on-demand tools of each agent. */
+  const offers = new WeakMap();
 
   engine.onWelcome(function onDemandTools({ tools }) {
     for (const spec of tools) if (spec.onDemand) onDemand.set(spec.name, spec);
@@ -95,18 +95,19 @@ export function connect(suite) {
     "system-prompt/assemble",
     async (/** @type {any} */ _assembly, /** @type {any} */ context, /** @type {() => any} */ next) => {
       const tracked = agents.get(context.agent?.id);
-      const state = tracked && states.get(tracked);
-      if (!state || context.reassembly) return next();
+      const offered = tracked && offers.get(tracked);
+      if (!offered || context.reassembly) return next();
       const wasEarly = !engine.wants("Step"); // Before the welcome, which brings our tools and prompt.
-      state.plan = await planFor(context);
-      if (state.plan?.settled) {
+      const plan = await planFor(context);
+      tracked.plan = plan;
+      if (plan?.settled) {
         const origin = tracked.origin.choice.route;
-        tracked.settled = { route: state.plan.route, origin, at: performance.now() };
+        tracked.settled = { route: plan.route, origin, at: performance.now() };
       }
       // DSH gathers tools before this hook, so a new one needs a second assembly.
-      const gained = offer(tracked, state.tools, state.plan?.tools ?? []) || (wasEarly && state.plan);
+      const gained = offer(tracked, offered, plan?.tools ?? []) || (wasEarly && plan);
       const stock = await (gained ? ctx.systemPrompt.assemble({ ...context, reassembly: true }) : next());
-      const assembly = shape(stock, state.plan ?? {}, state.tools);
+      const assembly = shape(stock, plan ?? {}, offered);
       if (!tracked.hasPicker || tracked.parent || !tracked.origin.rerouted) return assembly;
       // The prompt names the model. Following each switch would cost the cached prefix.
       const { provider, model } = tracked.origin.choice.route;
@@ -115,13 +116,11 @@ export function connect(suite) {
   );
 
   agents.each("step notes", (tracked) => {
-    /** @type {{plan?: any, tools: Set<string>}} */
-    const state = { tools: new Set() };
-    states.set(tracked, state);
+    offers.set(tracked, new Set());
     const enter = async (/** @type {any} */ _step, /** @type {() => any} */ next) => {
       const decision = await next();
-      if (decision.kind !== "enter" || !state.plan) return decision;
-      const { routed, notes } = state.plan;
+      if (decision.kind !== "enter" || !tracked.plan) return decision;
+      const { routed, notes } = tracked.plan;
       const kept = decision.messages.filter(
         (/** @type {any} */ message) => !routed || message.source.kind !== "model-selection",
       );

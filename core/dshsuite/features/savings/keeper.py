@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from dshsuite.features.savings.account import Account
-from dshsuite.features.savings.originals import Originals, new_name, readable
+from dshsuite.features.savings.originals import NAME, Originals, new_name, readable
 from dshsuite.features.savings.rules.model import Rule
 from dshsuite.features.savings.settings import SavingsSettings
 from dshsuite.features.savings.shaping.pipeline import Reread
@@ -19,10 +19,9 @@ log = logging.getLogger(__name__)
 class _Kept(NamedTuple):
     result: Result
     reduction: Reduction
-    dry: bool
-    size: int | None
-    """None where there is no room for the texts."""
-    file: Path | None
+    settings: SavingsSettings
+    file_size: int | None
+    """Set where the original is a file, for which room has been made."""
 
 
 class LiveKeeper:
@@ -36,39 +35,43 @@ class LiveKeeper:
 
     def keep(self, result: Result, reduction: Reduction, settings: SavingsSettings) -> bool:
         """Only the file that the text names is written now. The rest waits for `settle`."""
-        file = None if settings.dry_run else reduction.original
-        before = readable(result.text) if file else result.text
-        size = len(before.encode()) + len(reduction.text.encode())
-        try:
-            waiting = sum(kept.size or 0 for kept in self._unsettled)
-            fits = self._originals.make_room(waiting + size, settings.originals_mb * 1e6)
-            if file and fits:
-                self._originals.write(file, before)
-        except (OSError, sqlite3.Error) as error:
-            log.warning("A result stays whole, as its original cannot be kept: %s", error)
-            return False
-        if file and not fits:
-            return False
-        self._unsettled.append(_Kept(result, reduction, settings.dry_run, size if fits else None, file))
+        size = None
+        if reduction.original and not settings.dry_run:
+            before = readable(result.text)
+            size = _size_of(before, reduction.text)
+            try:
+                if not self._make_room(size, settings):
+                    return False
+                self._originals.write(reduction.original, before)
+            except (OSError, sqlite3.Error) as error:
+                log.warning("A result stays whole, as its original cannot be kept: %s", error)
+                return False
+        self._unsettled.append(_Kept(result, reduction, settings, size))
         return True
 
     def settle(self) -> None:
         while self._unsettled:
-            result, reduction, dry, size, file = self._unsettled.pop(0)
+            result, reduction, settings, file_size = self._unsettled.pop(0)
+            size = file_size or _size_of(result.text, reduction.text)
+            before = (file_size and reduction.original) or result.text
             with self._originals.db.transaction():
-                entry = self._account.book_reduction(result, reduction, dry=dry)
-                if size:
-                    texts = (file or result.text, reduction.text)
-                    self._originals.add(entry, self._account.session, size, *texts, reduction.rule)
+                entry = self._account.book_reduction(result, reduction, dry=settings.dry_run)
+                if file_size or self._make_room(size, settings):
+                    session = self._account.session
+                    self._originals.add(entry, session, size, before, reduction.text, reduction.rule)
 
     def recall(self, path: str) -> Reread | None:
-        file = Path(path)
-        if (
-            file.parent.name == self._originals.folder.name
-            and file.parent.resolve() == self._originals.folder.resolve()
-        ):
-            return Reread(self._originals.rule_behind(file))
-        return None
+        if not NAME.search(path) or Path(path).parent.resolve() != self._originals.folder.resolve():
+            return None
+        return Reread(self._originals.rule_behind(Path(path)))
 
     def is_suspended(self, rule: Rule) -> bool:
         return self._account.ledger.record_of(rule.edition).is_suspended
+
+    def _make_room(self, size: int, settings: SavingsSettings) -> bool:
+        promised = sum(kept.file_size or 0 for kept in self._unsettled)
+        return self._originals.make_room(promised + size, settings.originals_mb * 1e6)
+
+
+def _size_of(*texts: str) -> int:
+    return sum(len(text.encode()) for text in texts)

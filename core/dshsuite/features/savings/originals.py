@@ -14,6 +14,7 @@ READ_LINE_LIMIT = 2_000
 WRAP = "⤶\n"
 _WRAP_AT = re.compile(rf".{{{READ_LINE_LIMIT // 2 - 1}}}(?=.)")
 _HEADROOM = 0.9
+NAME = re.compile(r"\d{9}\.txt$")
 STRAY_SECONDS = 7 * 86_400
 
 

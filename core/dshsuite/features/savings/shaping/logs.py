@@ -98,11 +98,12 @@ def _last_state(line: str) -> str:
 
 
 def drop_noise(draft: Draft, at_least: int) -> None:
+    """The first stage, as it also shows every other line."""
     gaps = {"passed": PASSED, "progress": PROGRESS}
     # The last lines hold the verdict, even where that looks like any passing test.
-    found = [(at, noise) for at, noise in enumerate(map(_NOISE.match, draft.lines[:-2])) if noise]
-    for at, noise in found if len(found) >= at_least else ():
-        draft.gaps[at] = gaps[noise.lastgroup or ""]
+    found = [noise and gaps[noise.lastgroup or ""] for noise in map(_NOISE.match, draft.lines[:-2])]
+    if len(found) - found.count(None) >= at_least:
+        draft.gaps[: len(found)] = found
 
 
 def drop_repeats(draft: Draft) -> None:
