@@ -1,37 +1,52 @@
-"""Whether the last steps of a 2,000-step session cost the engine more than the first."""
+"""Whether the last steps of a 2,000-step session cost us more than the first."""
 
-import threading
 from collections.abc import Iterator
 from contextlib import ExitStack
+from statistics import mean, median
+from typing import NamedTuple
 
 from bench._figures import Figure
-from bench.step import EVERYTHING_ON, STEPS, Contender
-from dshsuite.demo.script import Line, call
+from bench._hosts import EVERYTHING_ON, STEPS, Contender
+from dshsuite.demo.script import Say, call
 
-SESSION_STEPS = 2_000
-SAMPLE = 200
-PATIENCE = 1_800
+TURNS = 2_000 // STEPS
+SAMPLE = 200 // STEPS
+WARM_UP = 4
+
+
+class Turn(NamedTuple):
+    """Seconds a step."""
+
+    bare: float
+    ours: float
+    engine: float
+
+
+def _reads(turn: int) -> list[Say]:
+    """Lines that the agent has not seen, and too few to shorten, so that both contexts grow alike."""
+    return [
+        call("read", file_path=f"big{number}.py", offset=1 + 3 * turn, limit=3) for number in range(STEPS)
+    ]
 
 
 def run() -> Iterator[Figure]:
+    turns = []
     with ExitStack() as cleanup:
-        host, used, finished = Contender(cleanup, EVERYTHING_ON), [], threading.Event()
-        host.step_seconds([call("read", file_path=f"f{number}.py") for number in range(STEPS)])
-        engine, model = host.engine(), host.sandbox.model
-
-        def lines() -> Iterator[Line]:
-            for number in range(SESSION_STEPS):
-                model.requests.clear()
-                used.append(sum(engine.cpu_times()[:2]))
-                yield call(
-                    "read", file_path=f"f{number % STEPS}.py", offset=1 + number // STEPS % 27, limit=3
-                )
-            finished.set()
-
-        model.follow(lines(), lambda _request: True)
-        host.dsh.prompt(host.dsh.create(), "Fix the files.")
-        finished.wait(PATIENCE)
-    first, last = (used[SAMPLE] - used[0]) / SAMPLE, (used[-1] - used[-1 - SAMPLE]) / SAMPLE
-    yield Figure("steps", len(used), "", at_least=SESSION_STEPS)
-    baseline = f"{last * 1000:.1f} ms; the first {SAMPLE}: {first * 1000:.1f} ms"
-    yield Figure(f"engine CPU for each of the last {SAMPLE} steps", last / first, "×", baseline)
+        hosts = bare, ours = Contender(cleanup, None), Contender(cleanup, EVERYTHING_ON)
+        for host in hosts * WARM_UP:
+            host.step_seconds(_reads(0))
+        engine, sessions = ours.engine(), (bare.dsh.create(), ours.dsh.create())
+        for lines in map(_reads, range(TURNS)):
+            before = sum(engine.cpu_times()[:2])
+            seconds = [host.step_seconds(lines, each) for host, each in zip(hosts, sessions, strict=True)]
+            turns.append(Turn(*seconds, (sum(engine.cpu_times()[:2]) - before) / STEPS))
+    samples = {"first": turns[:SAMPLE], "last": turns[-SAMPLE:]}
+    for name, sample in samples.items():
+        ratio = median(turn.ours / turn.bare for turn in sample)
+        baseline = f"bare DSH {median(turn.bare for turn in sample) * 1000:.1f} ms"
+        yield Figure(
+            f"the {name} {SAMPLE * STEPS} steps of {TURNS * STEPS:,}", ratio, "×", baseline, at_most=1.10
+        )
+    first, last = (mean(turn.engine for turn in sample) for sample in samples.values())
+    baseline = f"{last * 1000:.1f} ms a step against {first * 1000:.1f} ms"
+    yield Figure("engine CPU in the last against the first", last / first, "×", baseline)
