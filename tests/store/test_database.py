@@ -11,6 +11,7 @@ from dshsuite.store.database import Database, Schema
 from dshsuite.store.recovery import MendingDatabase, open_sound, set_aside_copies
 from dshsuite.store.requests import Requests
 
+PAGE = 4096
 FIRST = "CREATE TABLE notes (text); INSERT INTO notes VALUES ('kept')"
 
 
@@ -46,24 +47,52 @@ def test_the_journal_keeps_to_its_limit(path, monkeypatch):
     assert len(entries.of_session("s", 9_999)) == 500
 
 
-@pytest.mark.parametrize(("offset", "survives"), [(0, False), (-4096 * 3, True)])
-def test_a_damaged_file_is_set_aside_and_what_is_readable_is_kept(path, offset, survives):
+def damage(path, *spans):
+    with path.open("r+b") as file:
+        for start, length in spans:
+            file.seek(start)
+            file.write(b"\xff" * length)
+
+
+@pytest.mark.parametrize(
+    ("tables", "spans", "entries"),
+    [
+        (0, [(0, 100)], 500),
+        (200, [(0, 100)], 500),
+        (200, [(0, PAGE)], 500),
+        (0, [(PAGE * 15, PAGE), (PAGE * 30, PAGE)], 450),
+    ],
+)
+def test_a_damaged_file_is_set_aside_and_what_is_readable_is_kept(path, tables, spans, entries):
+    """With as many tables as an engine has, their definitions lie outside the first page."""
     db = Database(path)
-    db.require(Schema("notes", (FIRST,)))
+    more = (f"CREATE TABLE table_{number} (text)" for number in range(tables))
+    keyed = "CREATE TABLE keyed (key PRIMARY KEY) WITHOUT ROWID; INSERT INTO keyed VALUES ('kept')"
+    db.require(Schema("notes", (FIRST, keyed, *more)))
     for _ in range(500):
         journal.Journal(db).record("s", "route", phrase("x" * 200))
     db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    db.execute("INSERT INTO notes VALUES ('still in the log')")
     before = db.revision()
-    with path.open("r+b") as file:
-        file.seek(offset, 2 if offset else 0)
-        file.write(b"\xff" * 4096)
+    damage(path, *spans)
 
     fresh = open_sound(path, thorough=True)
     assert len(set_aside_copies(path)) == 1
-    assert bool(fresh.value("SELECT 1 FROM sqlite_master WHERE name = 'notes'")) == survives
-    assert (len(journal.Journal(fresh).of_session("s", 999)) > 450) == survives
+    assert fresh.execute("SELECT * FROM notes, keyed").fetchall() == [
+        ("kept", "kept"),
+        ("still in the log", "kept"),
+    ]
+    assert len(journal.Journal(fresh).of_session("s", 999)) >= entries
     assert db.revision() != before
     assert db.value("PRAGMA quick_check") == "ok"
+    assert not path.with_suffix(".salvage").exists()
+
+
+@pytest.mark.parametrize("size", [7, PAGE * 3 + 7])
+def test_a_file_with_nothing_readable_is_set_aside_for_an_empty_one(path, size):
+    path.write_bytes(b"\xff" * size)
+    assert journal.Journal(open_sound(path, thorough=True)).since(0) == []
+    assert [copy.stat().st_size for copy in set_aside_copies(path)] == [size]
 
 
 def test_a_reader_that_meets_damage_mends_it_and_gets_its_rows(path):
@@ -72,9 +101,7 @@ def test_a_reader_that_meets_damage_mends_it_and_gets_its_rows(path):
         writer.record("s", "route", phrase("x" * 200))
     writer.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
     reader = journal.Journal(MendingDatabase(path))
-    with path.open("r+b") as file:
-        file.seek(-4096 * 3, 2)
-        file.write(b"\xff" * 4096)
+    damage(path, (path.stat().st_size - PAGE * 3, PAGE))
 
     assert 450 < len(reader.since(0, 999)) < 500
     assert len(set_aside_copies(path)) == 1

@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -47,6 +47,11 @@ def is_unwritable(error: BaseException) -> bool:
 
 def _code_of(error: BaseException) -> int:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
+
+
+def connect(path: Path) -> closing[sqlite3.Connection]:
+    """A connection for one `with` block."""
+    return closing(sqlite3.connect(path, BUSY_TIMEOUT, isolation_level=None))
 
 
 def draft_of(path: Path) -> Path:

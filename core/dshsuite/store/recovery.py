@@ -1,8 +1,7 @@
 """A damaged `state.db` is set aside, and whatever can still be read of it goes into a new one."""
 
 import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -10,13 +9,12 @@ from typing import Any
 from dshsuite.errors import Refusal
 from dshsuite.home.files import locked
 from dshsuite.store.database import (
-    BUSY_TIMEOUT,
     Database,
     Rows,
     await_successor,
+    connect,
     draft_of,
     is_damage,
-    is_unwritable,
 )
 
 KEPT_COPIES = 5
@@ -69,13 +67,9 @@ class _Fetched(list[Any]):
         return self[0] if self else None
 
 
-def _connect(path: Path) -> closing[sqlite3.Connection]:
-    return closing(sqlite3.connect(path, BUSY_TIMEOUT, isolation_level=None))
-
-
 def _is_damaged(path: Path, thorough: bool) -> bool:
     try:
-        with _connect(path) as connection:
+        with connect(path) as connection:
             query = "PRAGMA quick_check(1)" if thorough else "SELECT 'ok', count(*) FROM sqlite_master"
             return bool(connection.execute(query).fetchall()[0][0] != "ok")
     except sqlite3.Error as error:
@@ -85,15 +79,13 @@ def _is_damaged(path: Path, thorough: bool) -> bool:
 
 
 def _replace(path: Path) -> None:
+    from dshsuite.store.salvage import salvage  # Slow to import, and hardly ever needed.
+
     aside = path.with_stem(f"{path.stem}-damaged-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}")
     draft = draft_of(path)
     draft.unlink(missing_ok=True)
-    with _connect(draft) as fresh:
-        fresh.execute("BEGIN")
-        with _up_to_the_damage(), _connect(path) as damaged:
-            _salvage(damaged, fresh)
-            fresh.execute("COMMIT")
-        fresh.rollback()
+    with connect(draft) as fresh:
+        salvage(path, fresh)
         fresh.execute("PRAGMA journal_mode = WAL")
     for suffix in _COMPANIONS:
         with suppress(FileNotFoundError):
@@ -102,30 +94,3 @@ def _replace(path: Path) -> None:
     for copy in set_aside_copies(path)[:-KEPT_COPIES]:
         for suffix in _COMPANIONS:
             Path(f"{copy}{suffix}").unlink(missing_ok=True)
-
-
-@contextmanager
-def _up_to_the_damage() -> Iterator[None]:
-    """A full disk is no reason to give rows up: the damaged file then stays until there is room."""
-    try:
-        yield
-    except (sqlite3.Error, UnicodeDecodeError) as error:
-        if is_unwritable(error):
-            raise
-
-
-def _salvage(damaged: sqlite3.Connection, fresh: sqlite3.Connection) -> None:
-    damaged.execute("SELECT * FROM versions").fetchall()  # Tables without their versions are of no use.
-    query = (
-        "SELECT type, name, sql FROM sqlite_master WHERE name NOT LIKE 'sqlite_%' ORDER BY type != 'table'"
-    )
-    for kind, name, definition in damaged.execute(query).fetchall():
-        fresh.execute(definition)
-        for order in ("ASC", "DESC") if kind == "table" else ():  # From each end.
-            with _up_to_the_damage():
-                columns = damaged.execute(f'SELECT * FROM "{name}" LIMIT 0').description
-                names = ", ".join(["rowid", *(f'"{column[0]}"' for column in columns)])
-                rows = damaged.execute(f'SELECT {names} FROM "{name}" ORDER BY rowid {order}')
-                fresh.executemany(
-                    f'INSERT OR IGNORE INTO "{name}" ({names}) VALUES (?{", ?" * len(columns)})', rows
-                )
