@@ -158,7 +158,8 @@ def _run_large(home: Home, original: Original) -> Iterator[Figure]:
         yield Figure("memory", terminal.process.memory_info().rss / 1e6, "MB", at_most=120)
         terminal.press("5p]]]")
         terminal.until(None, 5)
-        yield Figure("memory with the Usage view by session", terminal.process.memory_info().rss / 1e6, "MB")
+        megabytes = terminal.process.memory_info().rss / 1e6
+        yield Figure("memory with the Usage view by session", megabytes, "MB", at_most=120)
 
 
 def _first_index(home: Home) -> Iterator[Figure]:

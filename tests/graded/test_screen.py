@@ -57,7 +57,7 @@ async def test_the_user_steers_a_run_from_the_panel(web, tmp_path, monkeypatch):
         await answer("r", *"no")
         await panel.shows("●develop")
         await panel.press("M")
-        await panel.shows("0/1 · experience")
+        await panel.shows("0/1 · mode experience")
         await answer("e")
         report = await panel.until(lambda: "".join(path.read_text() for path in tmp_path.glob("graded-*.md")))
 

@@ -192,3 +192,11 @@ async def test_a_row_shows_what_was_saved_and_the_latest_calls(home, control):
     ledger.book(Entry(at=time.time(), session="thrifty", technique=next(iter(KIND_OF)), before=200, after=20))
     async with open_panel(home) as panel:
         await panel.shows("$1.00", "18%", "▁▁▁▁▁▂")
+
+
+async def test_the_cursor_starts_on_the_first_row_however_old_the_cache(home, control):
+    LogWriter(home, "cached").run(used(1))
+    control.index.sweep()
+    spend(home, "since", 1)
+    async with open_panel(home) as panel:
+        await panel.until(lambda: panel.app.selected == "since")

@@ -15,6 +15,7 @@ from dshsuite.control.hosts import running_hosts
 from dshsuite.control.sessions import Session, list_sessions
 from dshsuite.errors import Refusal
 from dshsuite.home.files import signature
+from dshsuite.home.hosts import HostNote
 from dshsuite.i18n import _
 from dshsuite.logs.locks import locked_inodes
 from dshsuite.pricing.bills import Totals
@@ -64,6 +65,10 @@ class _Stopped(Exception):
     """Ends a long sweep together with the panel."""
 
 
+def _serving(hosts: list[HostNote]) -> int:
+    return sum(host.engine_pid is not None for host in hosts)
+
+
 class Feed:
     def __init__(
         self, control: Control, publish: Callable[[Snapshot], object], locks: set[int] | None = None
@@ -94,6 +99,7 @@ class Feed:
 
     def recall(self) -> Snapshot:
         """What the cache alone knows, for the first frame."""
+        self._hosts = _serving(running_hosts(self._control))
         return self._take((0, 0), priced=False)
 
     def run(self) -> None:
@@ -186,7 +192,7 @@ class Feed:
         if surroundings == self._surroundings:
             return False
         self._findings = [finding for finding in quick_checks(control, roots) if finding.level != "ok"]
-        self._hosts = sum(host.engine_pid is not None for host in hosts)
+        self._hosts = _serving(hosts)
         self._surroundings = surroundings
         return True
 

@@ -63,7 +63,7 @@ def rule_statuses(control: Control, scope: Scope = DEFAULT) -> list[RuleStatus]:
 
 def headline(report: Report) -> str:
     text = _(
-        "{share} of {total} tool-result tokens saved. All figures are estimates.",
+        "{share} of {total} tool-result tokens saved, before overhead. All figures are estimates.",
         share=f"{report.share:.1%}",
         total=short_count(report.result_tokens),
     )

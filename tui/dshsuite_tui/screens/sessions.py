@@ -49,6 +49,7 @@ class SessionsScreen(SteeringScreen):
     table = getters.query_one(SessionTable)
     filter_bar = getters.query_one(FilterBar)
     details = getters.query_one(Details)
+    _is_starting = True
     _matched: tuple[list[Session], str, list[Session]] | None = None
 
     def compose_body(self) -> ComposeResult:
@@ -78,7 +79,11 @@ class SessionsScreen(SteeringScreen):
             )
         set_title(self.table, title)
         self.details.display = bool(everything)
+        was_on_top = not self.table.rows or self.table.current is self.table.rows[0]
         self.table.show(shown, self._empty_text())
+        if was_on_top and self._is_starting:  # The first row of the cache may be far down by now.
+            self.table.action_jump(0)
+        self._is_starting &= self.app.snapshot.indexing is not None
         self.show_selected()
 
     @on(Resize)

@@ -27,9 +27,12 @@ class SteeringScreen(SuiteScreen):
             reason = _("Select a session that is open in a DSH that runs dshsuite.")
             return dict.fromkeys(SteeringScreen.WRITING_ACTIONS, reason)
         found = {}
+        is_held = Accounts(self.control.db).of(session.live.root).is_restrained
         if not (open_asks(self.control, session) or self._view_that_awaits(session)):
             found["answer"] = _("This session is not waiting for an answer.")
-        if not Accounts(self.control.db).of(session.live.root).is_restrained:
+            if is_held:
+                found["answer"] = _("It asks nothing. {key} resumes it.", key=self.app.key_of("resume", "r"))
+        if not is_held:
             found["resume"] = _("No budget or repeat holds this session back.")
         if session.state not in ("working", "waiting") and not any(
             other.live and other.parent == session.id for other in self.app.snapshot.sessions

@@ -65,13 +65,14 @@ def _activity(session: Session) -> Content:
 
 class SessionTable(RowTable[Session]):
     HELP = _(
-        "Every session, with those that need you first. ↓ marks a fallback, and + a cost with unpriced calls."
+        "Every session, with those that need you first. The tier is that of the next request, and the model "
+        "that of the last. ↓ marks a fallback, and + a cost with unpriced calls."
     )
 
     def __init__(self) -> None:
         columns: list[Column[Session]] = [
             Column(_("state"), _state, 8, order=AS_SHOWN),
-            Column(_("title"), _title, 20, grow=5, order=lambda session: session.title.casefold()),
+            Column(_("title"), _title, 22, grow=5, order=lambda session: session.title.casefold()),
             Column(_("project"), project_of, 9, grow=1, minor=3, order=lambda session: session.cwd or ""),
             Column(_("tier"), lambda session: tier_label(session.tier), 6, order=AS_SHOWN),
             Column(_("model"), _model, 15, order=AS_SHOWN),

@@ -30,7 +30,7 @@ def headline(audit: Audit, name: str, position: str) -> Content:
         else Content.styled(stage_label(stage), MUTED)
         for stage in (*PLANNING, *WORKING, "finished")
     )
-    summary = f"  {done}/{total} · {run.mode}{position}"
+    summary = f"  {done}/{total} · {_('mode')} {run.mode}{position}"
     lines = [Content.assemble((one_line(name, 40), "b"), (summary, MUTED)), stages]
     lines.append(Content.assemble(("★ ", "$text-accent"), one_line(run.star.purpose or run.task or "")))
     if need := audit.need:

@@ -39,7 +39,7 @@ class GradedScreen(SuiteScreen):
         Binding("t", "start", _("start a graded task"), show=False, id="graded.start"),
         Binding("x", "stop", _("end the run"), show=False, id="graded.stop"),
         Binding("left_square_bracket", "turn(-1)", _("previous run"), show=False, id="tab.previous"),
-        Binding("right_square_bracket", "turn(1)", _("next run"), show=False, id="tab.next"),
+        Binding("right_square_bracket", "turn(1)", _("next run"), id="tab.next"),
         *FILTER_BINDINGS,
     ]
     WRITING_ACTIONS = frozenset({*DECISIONS, "next_mode", "start", "stop"})
@@ -78,10 +78,7 @@ class GradedScreen(SuiteScreen):
             self.plan.show([], self._empty_text())
             return
         session, count = audit.row.session, len(self._sessions)
-        keys = f"{self.app.key_of('tab.previous', '[')} {self.app.key_of('tab.next', ']')}"
-        position = _(
-            " · run {at} of {count} {keys}", at=self._sessions.index(session) + 1, count=count, keys=keys
-        )
+        position = _(" · run {at} of {count}", at=self._sessions.index(session) + 1, count=count)
         headline = details.headline(audit, self._name_of(session), position if count > 1 else "")
         self.query_one("#headline", Text).show(headline)
         if audit is before:
@@ -122,6 +119,8 @@ class GradedScreen(SuiteScreen):
     def obstacles(self) -> dict[str, str]:
         if self._audit:
             found = refused_orders(self._audit.run, self._node)
+            if len(self._sessions) == 1:
+                found["turn"] = _("There is no other run.")
         else:
             found = dict.fromkeys(
                 (*self.WRITING_ACTIONS, "export", "turn", "filter"), _("No graded run yet.")

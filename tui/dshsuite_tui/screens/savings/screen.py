@@ -184,7 +184,7 @@ class SavingsScreen(SuiteScreen):
                         Content.assemble((f"{name}\N{NO-BREAK SPACE}", MUTED), signed(tokens))
                         for name, tokens in kinds
                     ),
-                    Content.styled(headline(report), MUTED),
+                    Content.styled(headline(report) if report.result_tokens else "", MUTED),
                 ]
             )
         )

@@ -114,6 +114,15 @@ class ChainTable(RowTable[Row]):
         self.show([row_of(link) for link in (*links, *others)])
         self._ticker.tick_if(any(row.rests for row in self.rows))
 
+    def obstacles(self) -> dict[str, str]:
+        found = {}
+        if not any(row.rests for row in self.rows):
+            found["retry"] = _("No route is resting.")
+        if (row := self.current) and row.is_default and not row.link.place:
+            key = self.app.key_of("tiers.edit", "e")
+            found["remove"] = _("A tier needs its first route. Press {key} to choose another.", key=key)
+        return found
+
     @on(RowTable.Selected)
     def action_edit(self) -> None:
         if link := self._editable():
@@ -124,17 +133,9 @@ class ChainTable(RowTable[Row]):
             self._pick(link.tier, len(chain_of(self.app.control, link.tier)))
 
     def action_remove(self) -> None:
-        link = self._editable()
-        if link and link.place:
+        if link := self._editable():
             chain = chain_of(self.app.control, link.tier)
             self._save(link.tier, chain[: link.place] + chain[link.place + 1 :], link.place - 1)
-        elif link:
-            self.app.warn(
-                _(
-                    "A tier needs its first route. Press {key} to choose another.",
-                    key=self.app.key_of("tiers.edit", "e"),
-                )
-            )
 
     def action_shift(self, places: int) -> None:
         link = self._editable()

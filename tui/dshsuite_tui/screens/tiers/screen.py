@@ -76,6 +76,12 @@ class TiersScreen(SuiteScreen):
         self.query_one(GuardPane).reload()
         self._name_panes()
 
+    def obstacles(self) -> dict[str, str]:
+        return self.chains.obstacles()
+
+    def on_row_table_highlighted(self) -> None:
+        self.show_keys()
+
     def on_descendant_focus(self) -> None:
         for pane in self.panes.children:
             if self.focused and pane in self.focused.ancestors_with_self:

@@ -128,7 +128,7 @@ class ChildTable(RowTable[Child]):
     app = getters.app(SuiteApp)
 
     BORDER_TITLE = _("Children")
-    HELP = _("The subagents of open sessions: the route that each asked for, and the one that it got.")
+    HELP = _("The latest subagents: the route that each asked for, and the one that it got.")
 
     def __init__(self) -> None:
         columns: list[Column[Child]] = [
