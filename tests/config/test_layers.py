@@ -28,6 +28,7 @@ ui:
 
 @pytest.fixture
 def config(control):
+    control.home.prepare()
     return control.config
 
 
@@ -179,3 +180,47 @@ def test_any_text_parses_or_is_refused_with_its_line(tmp_path, text):
         assert isinstance(parse(Settings, tmp_path / "config.yaml", text).own, Settings)
     except InvalidSettings as error:
         assert "config.yaml:" in str(error)  # noqa: PT017
+
+
+@pytest.mark.parametrize(
+    "second",
+    ["  /b: *same\n", "  /b:\n    <<: *same\n", "  /b: {<<: *same}\n", "  /B: {tiers: {mode: cheap}}\n"],
+)
+def test_a_project_s_edit_changes_no_other_project(config, second):
+    write(config, f"projects:\n  /a: &same\n    tiers: {{mode: cheap}}\n{second}  /B/c: *same\n")
+    config.set("tiers.mode", "off", Scope("/b"))
+    assert [config.get("tiers.mode", Scope(folder)) for folder in ("/a", "/b", "/B/c")] == [
+        "cheap",
+        "off",
+        "cheap",
+    ]
+
+
+def test_two_names_of_one_folder_both_count(config):
+    write(config, "projects:\n  /a: {guard: {action: ask}}\n  /a/: {tiers: {mode: cheap}}\n")
+    config.set("tiers.mode", "off", Scope("/a"))
+    assert [config.get(key, Scope("/a")) for key in ("guard.action", "tiers.mode")] == ["ask", "off"]
+
+
+@pytest.mark.parametrize("fallback", [{}, {"fallback": []}, {"fallback": [{"provider": "q", "model": "n"}]}])
+def test_replacing_a_route_and_undoing_that_keeps_each_comment_once(config, fallback):
+    route = "  strong:\n    model: m\n    fallback:\n      - provider: p\n        model: m\n"
+    write(config, f"# Top.\n---\ntiers:\n{route}  # Everyday work.\n  cheap: {{model: c}}\n")
+    before = config.get("tiers")
+    change = config.set("tiers.strong", {"model": "z"} | fallback)
+    assert len(config.settings().tiers.strong.fallback) == len(fallback.get("fallback", ()))
+    edited = config.home.config_file.read_text()
+    assert edited.endswith("  # Everyday work.\n  cheap: {model: c}\n")
+    config.undo(change)
+    assert config.get("tiers") == before
+    for text in (edited, config.home.config_file.read_text()):
+        assert (text.count("# Top."), text.count("# Everyday work.")) == (1, 1)
+
+
+def test_a_tab_is_a_blank_except_in_indentation(config):
+    write(config, "tiers:\t\n\t\n  mode:\tcheap\t# why\n")
+    assert (config.problems(), config.get("tiers.mode")) == ([], "cheap")
+    config.set("guard.action", "ask")
+    assert "# why" in config.home.config_file.read_text()
+    write(config, "tiers:\n\tmode: strong\n")
+    assert "config.yaml:2" in config.problems()[0]

@@ -149,3 +149,17 @@ def test_any_mix_of_rows_is_mended_and_the_sound_ones_stay(rows):
         mended = syntax.mended(path, text)
         assert syntax.problem_of(path, mended) is None
         assert len(yamltext.load(mended)) == sum(row in SOUND[:3] for row in rows)
+
+
+def test_tabs_that_dsh_accepts_are_no_fault(sandbox, profile):
+    profile("- id:\tllm-retry\t\n\t\n  config: {}\t# as it was\n")
+    assert examine(sandbox.home).faults == []
+
+
+@pytest.mark.parametrize("text", ["- {id: a, config: {size: !!int large}}\n", "[" * 3_000, "- id: a\n...\n"])
+def test_an_odd_patch_file_gets_a_message_and_stays(sandbox, cli, text):
+    sandbox.home.patch_file.write_text(text)
+    with pytest.raises(Refusal, match=r"cordis\.patch\.yml"):
+        sandbox.install()
+    assert cli("doctor").status == 1
+    assert sandbox.home.patch_file.read_text() == text

@@ -1,12 +1,17 @@
 """Change one key in the text of a settings file, and keep the rest as it was typed."""
 
+import re
 from collections.abc import Sequence
+from textwrap import indent
 from typing import Any
 
-from ruamel.yaml.nodes import MappingNode
+from ruamel.yaml.comments import CommentedMap
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 
 from dshsuite.config.parse import spelling
 from dshsuite.home import yamltext
+
+_PROLOGUE = re.compile(r"(?:[ \t]*(?:#.*)?\n)*---[ \t]*(?:#.*)?\n")
 
 
 class Unset:
@@ -25,28 +30,34 @@ def value_at(document: Any, path: Sequence[str]) -> Any:
 
 
 def with_value(text: str, path: Sequence[str], value: Any) -> str:
-    if value is UNSET:
-        return _without_key(text, path)
-    for key in reversed(path):
-        value = {key: value}
+    prologue = found[0] if (found := _PROLOGUE.match(text)) else ""  # Loading would drop its comments.
+    text = _unshared(text.removeprefix(prologue), path)
+    return prologue + (_without_key(text, path) if value is UNSET else _with_key(text, path, _plain(value)))
+
+
+def _with_key(text: str, path: Sequence[str], value: Any) -> str:
+    """Whatever goes, goes by its lines: a comment hangs on the value before it, and would go with that."""
     document = yamltext.load(text)
-    if document is None:  # Comments alone make no document, and would be lost.
-        return (text if not text or text.endswith("\n") else f"{text}\n") + yamltext.dump(value)
-    _update(document, value, len(path))
-    return yamltext.dump(document)
-
-
-def _update(mapping: dict[Any, Any], changes: dict[str, Any], depth: int) -> None:
-    """Update in place, as comments hang on the existing keys. Below `depth`, other keys go."""
-    if depth <= 0:
-        for key in mapping.keys() - {spelling(mapping, key) for key in changes}:
-            del mapping[key]
-    for name, value in changes.items():
-        key = spelling(mapping, name)
-        if isinstance(value, dict) and isinstance(mapping.get(key), dict):
-            _update(mapping[key], value, depth - 1)
-        else:
-            mapping[key] = value
+    old = value_at(document, path)
+    if value and isinstance(value, dict) and isinstance(old, dict):
+        changes = {key: each for key, each in value.items() if value_at(old, [key]) != each}
+        stale = old.keys() - {spelling(old, key) for key in value}
+        for key, each in (changes | dict.fromkeys(stale, UNSET)).items():
+            text = with_value(text, [*path, key], each)
+        return text
+    if isinstance(old, dict | list) and (pair := _pair_at(text, path)) and _is_block(pair[1]):
+        key, node = pair
+        instead = indent(yamltext.dump({key.value: value}), " " * key.start_mark.column)
+        return yamltext.without_lines(text, key.start_mark.line, yamltext.last_line(node), instead)
+    root = mapping = {} if document is None else document
+    for name in path[:-1]:
+        if not isinstance(mapping.get(key := spelling(mapping, name)), dict):
+            mapping[key] = {}
+        mapping = mapping[key]
+    mapping[spelling(mapping, path[-1])] = value
+    if text and document is None:  # Comments alone make no document, and would be lost.
+        return text.removesuffix("\n") + "\n" + yamltext.dump(root)
+    return yamltext.dump(root)
 
 
 def _without_key(text: str, path: Sequence[str]) -> str:
@@ -55,14 +66,54 @@ def _without_key(text: str, path: Sequence[str]) -> str:
         return text
     while len(path) > 1 and len(value_at(document, path[:-1])) == 1:
         path = path[:-1]
-    node: Any = yamltext.compose(text)
-    for depth, name in enumerate(path):
-        typed = spelling(value_at(document, path[:depth]), name)
-        pairs = node.value if isinstance(node, MappingNode) and not node.flow_style else ()
-        pair = next((pair for pair in pairs if pair[0].value == typed), None)
-        if pair is None:  # In flow style the key shares its line with others.
-            parent = value_at(document, path[:-1])
-            del parent[spelling(parent, path[-1])]
-            return yamltext.dump(document)
+    if pair := _pair_at(text, path):
         key, node = pair
-    return yamltext.without_lines(text, key.start_mark.line, yamltext.last_line(node if node.value else key))
+        last = yamltext.last_line(node if node.value and not _is_alias(key, node) else key)
+        return yamltext.without_lines(text, key.start_mark.line, last)
+    parent = value_at(document, path[:-1])
+    del parent[spelling(parent, path[-1])]
+    return yamltext.dump(document)
+
+
+def _pair_at(text: str, path: Sequence[str]) -> tuple[Node, Node] | None:
+    """The key and its value in the syntax tree, unless it shares its line with others, as in flow style."""
+    node, pair = yamltext.compose(text), None
+    for name in path:
+        pairs = node.value if isinstance(node, MappingNode) and not node.flow_style else ()
+        by_key = {key.value: (key, value) for key, value in pairs if isinstance(key, ScalarNode)}
+        if (pair := by_key.get(spelling(by_key, name))) is None:
+            break
+        node = pair[1]
+    return pair
+
+
+def _is_alias(key: Node, value: Node) -> bool:
+    return bool(value.start_mark.index < key.start_mark.index)
+
+
+def _is_block(value: Node) -> bool:
+    """Whether the value has lines of its own, which no alias needs."""
+    return not (getattr(value, "flow_style", True) or value.anchor)
+
+
+def _unshared(text: str, path: Sequence[str]) -> str:
+    """With a copy in place of an alias or a merge on the way to `path`, whose origin must stay as it is."""
+    if "*" not in text:
+        return text
+    document = mapping = yamltext.load(text)
+    for name in path[:-1]:
+        if not isinstance(child := value_at(mapping, [name]), CommentedMap):
+            break
+        place = (mapping.lc.data or {}).get(key := spelling(mapping, name))
+        if place is None or child.lc.line < place[0]:
+            mapping[key] = _plain(child)
+            return yamltext.dump(document)
+        mapping = child
+    return text
+
+
+def _plain(value: Any) -> Any:
+    """Without the comments and anchors of the document that it came from."""
+    if isinstance(value, dict):
+        return {key: _plain(each) for key, each in value.items()}
+    return list(map(_plain, value)) if isinstance(value, list) else value

@@ -186,5 +186,5 @@ def _prefix(document: Any, scope: Scope) -> list[str]:
     if scope.session or not scope.project:
         return []
     folder, listed = typed_path(scope.project), value_at(document, ["projects"])
-    names = listed if isinstance(listed, dict) else ()
+    names = reversed(list(listed)) if isinstance(listed, dict) else ()
     return ["projects", next((name for name in names if typed_path(name) == folder), str(folder))]

@@ -10,7 +10,7 @@ from typing import Any, Generic
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from dshsuite.config.section import Section, SectionT
+from dshsuite.config.section import Section, SectionT, overlay
 from dshsuite.config.size import excess_of
 from dshsuite.errors import Refusal, UsageError
 from dshsuite.home import yamltext
@@ -60,13 +60,17 @@ def parse(model: type[SectionT], path: Path, text: str, *, of_session: bool = Fa
     projects = {} if of_session else own.pop(spelling(own, "projects"), None) or {}
     if not isinstance(projects, dict):
         raise invalid(["projects"], _("should map folders to their settings"))
-    for name in map(str, projects):
-        if "\0" in name or not Path(os.path.expanduser(name)).is_absolute():  # noqa: PTH111 - never raises
-            raise invalid(["projects", name], _("should be an absolute folder, or start with ~"))
-    return Layers(
-        validate(own),
-        {typed_path(name): validate(data, "projects", name) for name, data in projects.items()},
-    )
+    layers = Layers(validate(own))
+    for name, data in projects.items():
+        if not _is_absolute(str(name)):
+            raise invalid(["projects", str(name)], _("should be an absolute folder, or start with ~"))
+        folder, layer = typed_path(name), validate(data, "projects", name)
+        layers.projects[folder] = overlay(layers.projects.get(folder, layer), layer)  # It may have two names.
+    return layers
+
+
+def _is_absolute(folder: str) -> bool:
+    return "\0" not in folder and Path(os.path.expanduser(folder)).is_absolute()  # noqa: PTH111 - never raises
 
 
 def _reason(error: ErrorDetails) -> str:
@@ -131,8 +135,10 @@ def _whole(value: Any) -> Any:
 
 
 def spelling(mapping: dict[Any, Any], key: str) -> Any:
-    """`key` as the file spells it."""
-    return key if key in mapping else next((typed for typed in mapping if str(typed).lower() == key), key)
+    """`key` as the file spells it. Letter case matters only in a project's folder."""
+    if key in mapping or str(key).startswith("/"):
+        return key
+    return next((typed for typed in mapping if str(typed).lower() == key), key)
 
 
 def unknown_key(model: type[Section], keys: Sequence[str | int]) -> str:

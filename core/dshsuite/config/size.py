@@ -22,7 +22,7 @@ def excess_of(text: str) -> str | None:
     values, sizes = 0, dict[str | None, int]()
     unclosed: list[tuple[str | None, int]] = []
     try:
-        for event in yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
+        for event in yaml.parse(text.replace("\t", " "), getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
             if isinstance(event, yaml.CollectionStartEvent):
                 unclosed.append((event.anchor, values))
             elif isinstance(event, yaml.CollectionEndEvent):

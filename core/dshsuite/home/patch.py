@@ -1,6 +1,6 @@
 """Rows in DSH's patch file. Edits splice lines, so that every other row stays as it was typed."""
 
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -60,15 +60,14 @@ class PatchFile:
 
     def edited(self, text: str, entry_id: str, entry: Entry | None) -> str:
         """`text` with `entry` as the only one of that id, or with none."""
-        text = _in_block_style(text)
-        while (shorter := without_entry(text, entry_id)) != text:
-            text = shorter
-        if entry is not None:
-            text = with_row(text, {"insert": [entry]})
-        text = never_empty(text)
-        if self.find_in(text, entry_id) != entry:
-            raise Refusal(_("{path} has a layout that cannot be edited safely.", path=self.path))
-        return text
+        with suppress(YAMLError, Refusal):
+            text = _in_block_style(text)
+            while (shorter := without_entry(text, entry_id)) != text:
+                text = shorter
+            text = never_empty(text if entry is None else with_row(text, {"insert": [entry]}))
+            if self.find_in(text, entry_id) == entry:
+                return text
+        raise Refusal(_("{path} has a layout that cannot be edited safely.", path=self.path))
 
     def _replace(self, entry_id: str, entry: Entry | None) -> bool:
         with editing(self.home):
@@ -88,7 +87,7 @@ def editing(home: Home) -> AbstractContextManager[None]:
 def parse_rows(path: Path, text: str) -> list[Any]:
     try:
         rows = yamltext.load(text)
-    except YAMLError as error:
+    except Exception as error:  # On odd tags and dates ruamel.yaml raises errors of any kind.
         raise Refusal(_("{path} is not valid YAML: {error}", path=path, error=error)) from None
     if not isinstance(rows, list | None):
         raise Refusal(_("{path} must be a YAML list of patch rows.", path=path))

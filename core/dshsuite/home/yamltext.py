@@ -1,14 +1,32 @@
 """YAML that we rewrite: everything that a person typed has to survive."""
 
 import io
+import re
 from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
+from ruamel.yaml.scanner import RoundTripScanner
+
+_TO_LINE_END = re.compile(r"[ \t]*[#\n\0]")
+
+
+class _TabScanner(RoundTripScanner):
+    """Takes a tab for a blank anywhere but in indentation, as DSH does and ruamel.yaml does not."""
+
+    def scan_to_next_token(self) -> Any:
+        reader = self.reader
+        while (comment := super().scan_to_next_token()) is None and reader.peek() == "\t":
+            before = reader.buffer[reader.pointer - reader.column : reader.pointer]
+            if not (before.strip() or _TO_LINE_END.match(reader.buffer, reader.pointer)):
+                break
+            reader.forward()
+        return comment
 
 
 def _round_trip() -> YAML:
     yaml = YAML()
+    yaml.Scanner = _TabScanner
     yaml.preserve_quotes = True
     yaml.width = 4096
     return yaml
@@ -50,10 +68,8 @@ def last_line(node: Node) -> int:
     return int(node.end_mark.line - (node.end_mark.column == 0))
 
 
-def without_lines(text: str, first: int, last: int) -> str:
+def without_lines(text: str, first: int, last: int, instead: str = "") -> str:
     """Drop a range of lines, but for its comments. Deleting from the document would lose those."""
-    return "\n".join(
-        line
-        for number, line in enumerate(text.split("\n"))
-        if not first <= number <= last or line.lstrip().startswith("#")
-    )
+    lines = text.split("\n")
+    comments = [line for line in lines[first : last + 1] if line.lstrip().startswith("#")]
+    return "\n".join([*lines[:first], *comments, *instead.split("\n")[:-1], *lines[last + 1 :]])
