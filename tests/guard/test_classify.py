@@ -233,3 +233,8 @@ def test_cli_follows_a_projects_settings(cli, tmp_path):
     assert [cli("guard", "rm -r build", "--project", tmp_path / name).status for name in "ab"] == [0, 1]
     assert "delte is no rule" in cli("config", "set", "guard.rules", "{delte: ask}").err
     assert "suite is no rule" in cli("config", "set", "guard.rules", "{suite: ask}").err
+
+
+def test_the_patch_file_is_known_in_a_home_of_any_name():
+    place = replace(PLACE, dsh_home="/srv/harness")
+    assert rule('echo "[]" > "$DSH_HOME/cordis.patch.yml"', "bash", place) == "permissions/dsh"

@@ -49,7 +49,12 @@ class Place:
         return posixpath.normpath(path if _ABSOLUTE.match(path) else f"{cwd}/{path}")
 
     def shorten(self, path: str) -> str:
-        """`path` from the home or the project on, so that the names of folders above match no rule."""
+        """`path` from the home or the project on, so that the names of folders above match no rule.
+
+        DSH's home gets its usual name, wherever it lies.
+        """
+        if path.startswith(f"{self.dsh_home}/") and not self.project.startswith(f"{self.dsh_home}/"):
+            return f"~/.dsh{path[len(self.dsh_home) :]}"
         if self.project != self.user_home and path.startswith(f"{self.project}/"):
             return path[len(self.project) + 1 :]
         return f"~{path[len(self.user_home) :]}" if path.startswith(f"{self.user_home}/") else path

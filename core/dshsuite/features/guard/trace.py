@@ -30,7 +30,7 @@ MAX_NESTING = 16
 MAX_PATH = 4_096
 
 _STDIN = ("-", "/dev/stdin")
-_CHANGES_FOLDER = ("cd", "pushd", "set-location")
+_CHANGES_FOLDER = ("cd", "pushd", "popd", "set-location", "push-location", "pop-location")
 
 
 class Trace:
@@ -127,7 +127,7 @@ class Trace:
         own, inner = commands_run_by(name, program, arguments, options, stdin)
         self.note("run", name, own)
         if name in _CHANGES_FOLDER:
-            self.variables["PWD"] = self._path(own.operands[0] if own.operands else "~")
+            self._change_folder(name, own.operands[0] if own.operands else "~")
         elif name in ("read", "mapfile", "readarray"):
             self.variables |= dict.fromkeys(own.operands, LISTING + markers_in(stdin))
         printed = self._use_files(name, program, own, command.reads, stdin)
@@ -145,6 +145,17 @@ class Trace:
                 for each in inner
             ]
         )
+
+    def _change_folder(self, name: str, target: str) -> None:
+        """All that it remembers lies in variables, so that it ends with a subshell."""
+        here, known = self.cwd, self.variables
+        if name.startswith("push"):
+            known["DIRSTACK"] = bounded(f"{here}\n{known.get('DIRSTACK', '')}")
+        if name.startswith("pop"):
+            target, _, known["DIRSTACK"] = known.get("DIRSTACK", "").partition("\n")
+        elif target == "-":
+            target = known.get("OLDPWD", "$OLDPWD")
+        known["PWD"], known["OLDPWD"] = self._path(target), here
 
     def _use_files(self, name: str, program: Program, options: Options, reads: list[str], stdin: str) -> str:
         """Note the files of a program, and return what it would print."""

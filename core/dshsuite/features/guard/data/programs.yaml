@@ -22,7 +22,9 @@ aliases:
   remove-item: rm ri del erase rd rmdir
   get-content: cat gc type
   get-childitem: ls dir gci
-  set-location: cd sl chdir push-location
+  set-location: cd sl chdir
+  push-location: pushd
+  pop-location: popd
   add-content: ac
   copy-item: cp copy cpi
   move-item: mv move mi ren rni rename-item
@@ -222,5 +224,5 @@ programs:
   - names: >-
       cd|pushd|echo|printf|test|stat|file|wc|du|df|tree|cmp|realpath|readlink|dirname|basename|(md5|sha\d*)sum
     only-reads: true
-  - {names: (get|test|select|resolve|join|split|write)-\w+|set-location, long-only: true, only-reads: true}
+  - {names: (get|test|select|resolve|join|split|write)-\w+|(set|push|pop)-location, long-only: true, only-reads: true}
   - {names: (remove|set|new|clear|invoke|start|stop|restart|format|publish|initialize)-\w+, long-only: true}

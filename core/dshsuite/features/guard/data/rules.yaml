@@ -12,7 +12,7 @@
     - run: dshsuite(\.cli)? config set|unset
     - run: dshsuite(\.cli)? plugins (?!list$|pending$).+
     - run: dshsuite(\.cli)? savings rules import
-    - {run: dshsuite(\.cli)? doctor, flag: --fix}
+    - {run: dshsuite(\.cli)? doctor, flag: --fix --undo}
     - {run: dshsuite-tui, unless: --readonly --demo}
     - {act: code, subject: '\bdshsuite\b', command: 'DSH_SHELL | environ\.clear | env\ -i'}
 

@@ -9,7 +9,7 @@ from tree_sitter import Node
 from dshsuite.features.guard.syntax.heredocs import HERE_DOCUMENT, HERE_STRING, parse
 from dshsuite.features.guard.syntax.shell import OUTPUT, Command, Shell, bounded, cut, markers_in
 
-LOOP_ROUNDS = 4
+LOOP_ROUNDS, INNER_ROUNDS = 24, 4
 """A loop's body is read for this many of its values, and once for all the others."""
 
 _ESCAPE = re.compile(r"\\\n|\\(.)")
@@ -30,6 +30,7 @@ class _Reader:
     def __init__(self, script: str, shell: Shell) -> None:
         self._source, self._root, self._documents = parse(script)
         self._shell = shell
+        self._rounds = LOOP_ROUNDS
         if self._root.has_error:
             shell.unparsed(script)
 
@@ -81,12 +82,14 @@ class _Reader:
         values = [self._word(value) for value in node.children_by_field_name("value")]
         if all(value.isdigit() for value in values):  # One round of a counter is like another.
             values = [OUTPUT]
-        elif len(values) > LOOP_ROUNDS:
-            values[LOOP_ROUNDS:] = [OUTPUT + markers_in("".join(values))]
-        printed = ""
+        elif len(values) > self._rounds:
+            values[self._rounds :] = [OUTPUT + markers_in("".join(values))]
+        printed, rounds = "", self._rounds
+        self._rounds = max(INNER_ROUNDS, rounds // len(values))
         for value in values:
             self._shell.variables[self._text(name)] = value
             printed += self._children(body, stdin)
+        self._rounds = rounds
         return printed
 
     def _lone_redirect(self, node: Node, stdin: str) -> str:
