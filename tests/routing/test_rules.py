@@ -106,8 +106,9 @@ def test_a_child_that_was_given_a_tiers_model_keeps_its_effort_guard_and_chain()
     )
 
 
-def test_strong_on_the_cheap_model_is_strong_in_name_only():
-    facts = facts_of("strong", tiers={"strong": tier(PRO, FLASH)})
+@pytest.mark.parametrize("shared", [FLASH, "b1"])
+def test_strong_on_a_model_of_the_cheap_tier_is_strong_in_name_only(shared):
+    facts = facts_of("strong", tiers={"strong": tier(PRO, shared), "cheap": tier(FLASH, "b1")})
     assert not is_strong_in_name(facts, decide(facts))
     facts.cooling = {ROUTES[PRO].target: Cooldown("503", 9)}
     assert is_strong_in_name(facts, decide(facts))

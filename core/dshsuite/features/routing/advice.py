@@ -52,7 +52,8 @@ class Advice(Part):
             reply = await self._call(agent, ask, decision.route, facts)
             if reply.finish in ("stop", "max-tokens") and reply.text.strip():
                 if facts.cooldown(reply.route):
-                    self.router.health.clear(reply.route)
+                    with self.services.db.if_possible():  # The reply is paid for.
+                        self.router.health.clear(reply.route)
                 return reply
             hop = Hop(reply.route, reply.failure or Failure("EMPTY_RESPONSE", reply.finish))
             facts = replace(facts, hops=(*facts.hops, hop))

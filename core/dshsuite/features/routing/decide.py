@@ -78,10 +78,10 @@ def decide(facts: Facts) -> Decision:
 
 
 def is_strong_in_name(facts: Facts, decision: Decision) -> bool:
-    """Whether strong has fallen back to the cheap tier's own model, which must not lift the guard."""
-    origin = facts.situation.origin.route
-    strong, cheap = route_for(facts.tiers.strong, origin), route_for(facts.tiers.cheap, origin)
-    return decision.tier == "strong" and decision.route.target == cheap.target != strong.target
+    """Whether strong has fallen back to a model of the cheap tier, which must not lift the guard."""
+    first = route_for(facts.tiers.strong, facts.situation.origin.route)
+    cheap = {route.target for route in chain_for(facts.tiers.cheap, facts.situation.origin.route)}
+    return decision.tier == "strong" and decision.route.target in cheap - {first.target}
 
 
 def is_pick(origin: Origin) -> bool:

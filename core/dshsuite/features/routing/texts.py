@@ -2,12 +2,9 @@
 
 from pathlib import Path
 
-import yaml
+import msgspec
 
-TEXTS: dict[str, str] = yaml.load(
-    Path(__file__).with_suffix(".yaml").read_text(encoding="utf-8"),
-    getattr(yaml, "CSafeLoader", yaml.SafeLoader),
-)
+TEXTS = msgspec.yaml.decode(Path(__file__).with_suffix(".yaml").read_bytes(), type=dict[str, str])
 
 
 def text(name: str, /, **values: object) -> str:
