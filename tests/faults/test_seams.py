@@ -111,7 +111,7 @@ def test_a_consultation_that_is_cut_is_unmetered(web, cli):
     web.cancel(session)
 
     calls = SideCalls(Control(web.sandbox.home).db)
-    (cut,) = eventually(lambda: [each for each in calls.all() if each.session == session])
+    (cut,) = eventually(lambda: [each for _number, each in calls.after(0) if each.session == session])
     assert not cut.is_metered
     (row,) = (
         row for row in cli("usage", "--by", "session", "--json").json["rows"] if session in row.values()

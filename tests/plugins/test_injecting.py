@@ -9,7 +9,9 @@ import pytest
 from dshsuite.control import Control, plugins
 from dshsuite.demo.script import call
 from dshsuite.demo.web import WebDsh
+from dshsuite.features.plugins.store import PluginStore, Proposal
 from dshsuite.home.hosts import read_notes
+from dshsuite.i18n import phrase
 from tests.plugins.samples import fetch, status_of, use, word_file, write, write_probe
 from tests.support import eventually, faults_of, sdk_host
 
@@ -203,8 +205,11 @@ def test_a_plugin_that_ended_dsh_is_quarantined_and_one_that_runs_outlives_the_e
         with suppress(OSError):  # DSH may end before it has answered.
             dsh.prompt(dsh.create(), "Go")
         assert dsh.process.wait(30) == 3
+    store = PluginStore(Control(sandbox.home).db)
+    store.propose(Proposal("left", "session", ended := dsh.process.pid, phrase("load"), "code", 0))
     with WebDsh(sandbox) as dsh:
         eventually(lambda: status_of(sandbox.home).state == "quarantined")
+        assert store.proposals({ended}) == []
         assert use(dsh) is None
         eventually(lambda: status_of(sandbox.home, "page").in_browser and fetch(dsh, "/api/page/status"))
         write_probe(folder, "mended")

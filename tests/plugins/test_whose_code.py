@@ -13,8 +13,9 @@ from dshsuite.demo.web import WebDsh
 from dshsuite.errors import Refusal
 from dshsuite.features.plugins import dependencies
 from dshsuite.features.plugins.dependencies import drop_copies, with_dependencies
-from dshsuite.features.plugins.package import link_folder, read_package
+from dshsuite.features.plugins.package import read_package
 from dshsuite.features.plugins.reach import forget_reach, writer_to
+from dshsuite.home.folders import link_folder
 from dshsuite.home.hosts import read_notes
 from dshsuite.home.patch import PatchFile
 from tests.plugins.samples import status_of, use, word_file, write, write_probe

@@ -135,8 +135,7 @@ class Feed:
 
     def _publish_failure(self, error: Exception) -> None:
         """The last rows stay, with a notice, until the database can be read again."""
-        from dshsuite.control.health import Finding
-        from dshsuite.control.storage import mend_state
+        from dshsuite.control.health import Finding, mend_state
 
         mend_state(self._control)
         text = _("{path} cannot be read: {error}.", path=self._control.home.state_file, error=error)

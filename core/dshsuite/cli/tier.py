@@ -7,7 +7,8 @@ from cyclopts import Parameter
 from dshsuite.cli.common import HomeOption, SessionOption, control_of, say, scope_of
 from dshsuite.control.sessions import short_id
 from dshsuite.control.tiers import switch_tier
-from dshsuite.features.routing.modes import describe_mode, parse_mode
+from dshsuite.features.routing.edits import parse_choice
+from dshsuite.features.routing.modes import MODES, describe_mode
 from dshsuite.i18n import _
 
 
@@ -20,7 +21,7 @@ def tier(
     ] = None,
     home: HomeOption = None,
 ) -> None:
-    control, chosen = control_of(home), parse_mode(mode)
+    control, chosen = control_of(home), parse_choice(mode, MODES)
     scope = scope_of(control, session)
     switch_tier(control, scope, chosen)
     subject = _("Session {id}", id=short_id(scope.session)) if scope.session else _("The default")

@@ -5,6 +5,7 @@ import sqlite3
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 from urllib.parse import unquote
@@ -19,10 +20,12 @@ from dshsuite.home.hosts import read_notes
 from dshsuite.home.patch import Entry
 from dshsuite.i18n import _, ngettext
 from dshsuite.store.journal import Journal
+from dshsuite.store.recovery import open_sound, set_aside_copies
 
 RECENT_SECONDS = 600
 FAULT_SECONDS = 86_400
 FAULTS_SHOWN = 3
+LOW_SPACE_BYTES = 20_000_000
 
 
 class Finding(Struct, frozen=True):
@@ -34,20 +37,16 @@ class Finding(Struct, frozen=True):
 
 def quick_checks(control: Control, sessions: Iterable[str] = ()) -> list[Finding]:
     """Checks that start no process. `sessions` are those whose own settings are looked at."""
-    from dshsuite.control.storage import check_storage  # It imports this module.
-
     return [
         *_check_dsh(control),
         *_check_adapter(control),
         *_check_hosts(control),
         *_check_settings(control, sessions),
-        *check_storage(control),
+        *_check_storage(control),
     ]
 
 
 def all_checks(control: Control) -> list[Finding]:
-    from dshsuite.control.storage import mend_state
-
     mend_state(control)
     sessions = (unquote(path.stem) for path in control.home.session_configs.glob("*.yaml"))
     findings = quick_checks(control, sessions)
@@ -56,6 +55,14 @@ def all_checks(control: Control) -> list[Finding]:
     findings += _check_faults(control)
     said = {finding.text for finding in findings}
     return findings + [finding for finding in _check_profiles(control) if finding.text not in said]
+
+
+def mend_state(control: Control) -> None:
+    """Read all of `state.db`, and replace it if it is damaged. On a full disk it stays as it is."""
+    if not control.readonly and control.home.state_file.exists():
+        with suppress(sqlite3.Error, OSError, Refusal):
+            open_sound(control.home.state_file, thorough=True)
+            control.db.revision()
 
 
 def missing_path(entry: Entry) -> str | None:
@@ -144,6 +151,19 @@ def _check_settings(control: Control, sessions: Iterable[str]) -> Iterator[Findi
         yield Finding("settings", "error", problem, _("The last good settings stay in force."))
     if not problems:
         yield Finding("settings", "ok", _("Settings are valid"))
+
+
+def _check_storage(control: Control) -> Iterator[Finding]:
+    home = control.home
+    with suppress(OSError):
+        if shutil.disk_usage(home.suite).free < LOW_SPACE_BYTES:
+            text = _("The disk that holds {path} is full.", path=home.suite)
+            yield Finding(
+                "disk", "error", text, _("Settings and check-ins cannot be saved. Free some space.")
+            )
+        for copy in set_aside_copies(home.state_file)[-1:]:
+            text = _("state.db was damaged, and is kept as {path}. What was readable is in use.", path=copy)
+            yield Finding("state", "warning", text, _("Delete the damaged copies to dismiss this."))
 
 
 def _check_faults(control: Control) -> Iterator[Finding]:

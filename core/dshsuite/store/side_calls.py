@@ -41,9 +41,6 @@ class SideCalls(Tables):
             "INSERT INTO side_calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", *msgspec.structs.astuple(call)
         )
 
-    def all(self) -> list[SideCall]:
-        return [call for _number, call in self.after(0)]
-
     def after(self, number: int) -> list[tuple[int, SideCall]]:
         """The calls that were booked after the given one, oldest first, each with its number."""
         rows = self.db.execute("SELECT rowid, * FROM side_calls WHERE rowid > ? ORDER BY rowid", number)

@@ -11,6 +11,7 @@ from dshsuite.errors import Refusal
 from dshsuite.features.plugins.messages import DecideProposal
 from dshsuite.features.plugins.settings import PluginSettings
 from dshsuite.features.plugins.store import JOURNAL_KIND, PluginStore, Proposal
+from dshsuite.home.hosts import read_notes
 from dshsuite.i18n import Phrase, _, phrase
 from dshsuite.store.live import LiveSessions
 
@@ -26,8 +27,9 @@ class Approvals(Feature):
 
     @on(EngineStarted)
     async def drop_orphans(self, _hook: EngineStarted) -> None:
-        for proposal in self._store.proposals({self.host.pid}):
-            self._store.withdraw(proposal.id)
+        """No call waits for those of an earlier engine, or of a DSH that has ended."""
+        others = {note.pid for note in read_notes(self.services.home) if note.is_running()} - {self.host.pid}
+        self._store.keep_proposals(others)
 
     @on(DecideProposal)
     async def decide(self, decision: DecideProposal) -> str:

@@ -8,8 +8,8 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from dshsuite.features.plugins.package import delete_copy
 from dshsuite.home import Home
+from dshsuite.home.folders import delete_folder
 
 
 class Suspect(Struct, frozen=True):
@@ -42,4 +42,4 @@ class Copies:
     def keep_only(self, in_use: Collection[str]) -> None:
         for copy in self.folder.glob("*") if in_use else [self.folder]:
             if str(copy) not in in_use:
-                delete_copy(copy)
+                delete_folder(copy)

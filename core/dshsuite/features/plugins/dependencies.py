@@ -13,18 +13,9 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from dshsuite.errors import Refusal
-from dshsuite.features.plugins.package import (
-    DEPENDENCIES,
-    MANIFEST,
-    NAME,
-    SCRIPTS,
-    Package,
-    delete_copy,
-    field_at,
-    outermost,
-    target_of,
-)
+from dshsuite.features.plugins.package import DEPENDENCIES, MANIFEST, NAME, SCRIPTS, Package, field_at
 from dshsuite.home import Home
+from dshsuite.home.folders import delete_folder, outermost, target_of
 from dshsuite.i18n import phrase
 
 MAX_FILES = 50_000
@@ -71,7 +62,7 @@ def drop_copies(home: Home, in_use: Collection[str | None], before: float) -> No
     for copy in _copies(home).glob("*"):
         with suppress(OSError):
             if copy.name not in kept and copy.stat().st_mtime < before:
-                delete_copy(copy)
+                delete_folder(copy)
 
 
 def _copies(home: Home) -> Path:

@@ -20,9 +20,10 @@ from dshsuite.features.plugins.messages import (
     StartPlugin,
     StopPlugin,
 )
-from dshsuite.features.plugins.package import DEPENDENCIES, Package, link_folder, read_package
+from dshsuite.features.plugins.package import DEPENDENCIES, Package, read_package
 from dshsuite.features.plugins.settings import PluginSettings
 from dshsuite.features.plugins.store import JOURNAL_KIND, Plugin, PluginStore, pick_name
+from dshsuite.home.folders import link_folder
 from dshsuite.home.patch import PatchFile
 from dshsuite.i18n import Phrase, _, phrase, speaking
 from dshsuite.store.journal import Level

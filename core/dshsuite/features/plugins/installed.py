@@ -5,9 +5,10 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from dshsuite.features.plugins.package import DEPENDENCIES, Package, delete_copy
+from dshsuite.features.plugins.package import DEPENDENCIES, Package
 from dshsuite.features.plugins.store import Plugin, PluginStore
 from dshsuite.home import Home
+from dshsuite.home.folders import delete_folder
 from dshsuite.home.patch import PatchFile
 
 FOLDER = "local-plugins"
@@ -32,7 +33,7 @@ def unpack(package: Package, copy: Path) -> None:
 
 def uninstall(home: Home, profile: str, name: str, copy: Path) -> None:
     PatchFile(home, profile).remove(row_id(name))
-    delete_copy(copy)
+    delete_folder(copy)
     with suppress(OSError):
         copy.parent.rmdir()
 

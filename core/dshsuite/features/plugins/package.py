@@ -3,17 +3,15 @@
 import json
 import os
 import re
-import shutil
-import sys
 from codecs import BOM_UTF8
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
 from dshsuite.errors import Refusal
+from dshsuite.home.folders import outermost, target_of
 from dshsuite.i18n import phrase
 
 MANIFEST = "package.json"
@@ -45,28 +43,6 @@ class Package(Struct, frozen=True):
         for name, content in self.files.items():
             (target / name).parent.mkdir(parents=True, exist_ok=True)
             (target / name).write_bytes(content)
-
-
-def link_folder(link: Path, target: Path) -> None:
-    link.parent.mkdir(parents=True, exist_ok=True)
-    if sys.platform == "win32":  # A symlink needs a privilege there, and a junction does not.
-        import _winapi
-
-        _winapi.CreateJunction(str(target), str(link))
-    else:
-        link.symlink_to(target, target_is_directory=True)
-
-
-def target_of(link: Path | str) -> str | None:
-    """None for anything but a symlink or a junction."""
-    with suppress(OSError):
-        return os.readlink(link)  # noqa: PTH115 - exactly as it is stored
-    return None
-
-
-def delete_copy(folder: Path) -> None:
-    """Links in it go, and what they point at stays."""
-    shutil.rmtree(folder, ignore_errors=True)
 
 
 def walk(folder: Path) -> Iterator[Path]:
@@ -102,15 +78,6 @@ def read_package(folder: Path, *, follow_links: bool = True) -> Package:
     has_browser_half = _check_browser_half(manifest, files)
     places = outermost(map(os.path.realpath, (folder, *filter(target_of, paths))))
     return Package(manifest["name"], str(folder), files, has_browser_half, stale, places[1:])
-
-
-def outermost(paths: Iterable[str]) -> tuple[str, ...]:
-    """Without those that lie in an earlier one."""
-    kept: dict[Path, None] = {}
-    for path in map(Path, paths):
-        if kept.keys().isdisjoint((path, *path.parents)):
-            kept[path] = None
-    return tuple(map(str, kept))
 
 
 def _parse_manifest(path: Path, content: bytes) -> dict[str, Any]:

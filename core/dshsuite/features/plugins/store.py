@@ -143,6 +143,11 @@ class PluginStore(Tables):
     def withdraw(self, proposal: str) -> None:
         self.db.execute("DELETE FROM plugin_proposals WHERE id = ?", proposal)
 
+    def keep_proposals(self, hosts: Collection[int]) -> None:
+        for proposal, host in self.db.execute("SELECT id, host FROM plugin_proposals").fetchall():
+            if host not in hosts:
+                self.withdraw(proposal)
+
     def staged(self, session: str) -> dict[str, StagedTool]:
         rows = self.db.execute("SELECT name, tool FROM staged_tools WHERE session = ? ORDER BY name", session)
         return {name: msgspec.json.decode(tool, type=StagedTool) for name, tool in rows}

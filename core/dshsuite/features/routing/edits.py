@@ -30,7 +30,7 @@ OWN_PROVIDER = ""
 
 def parse_choice(text: str, choices: Sequence[ChoiceT]) -> ChoiceT:
     for choice in choices:
-        if choice == text.lower():
+        if choice == text.strip().lower():
             return choice
     raise UsageError(_("{text} is not one of {choices}.", text=text, choices=", ".join(choices)))
 

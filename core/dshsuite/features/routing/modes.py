@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any, Literal, get_args
 
 from dshsuite.config.scope import Scope
 from dshsuite.contracts.models import ModelInfo
-from dshsuite.errors import Refusal, UsageError
+from dshsuite.errors import Refusal
 from dshsuite.i18n import _
 
 if TYPE_CHECKING:
@@ -14,13 +14,6 @@ if TYPE_CHECKING:
 Mode = Literal["auto", "strong", "cheap", "delegated", "off"]
 MODES: tuple[Mode, ...] = get_args(Mode)
 MODE_KEY = "tiers.mode"
-
-
-def parse_mode(text: str) -> Mode:
-    for mode in MODES:
-        if mode == text.strip().lower():
-            return mode
-    raise UsageError(_("{text} is not a mode. Choose from {modes}.", text=text, modes=", ".join(MODES)))
 
 
 def describe_mode(mode: Mode) -> str:

@@ -8,10 +8,10 @@ import msgspec
 from msgspec import Struct
 
 from dshsuite.errors import Refusal
-from dshsuite.features.plugins.package import link_folder, target_of
 from dshsuite.features.plugins.repair.plan import Plan
 from dshsuite.home import Home
 from dshsuite.home.files import read_text, write_atomically
+from dshsuite.home.folders import link_folder, target_of
 from dshsuite.home.patch import editing
 from dshsuite.i18n import _
 

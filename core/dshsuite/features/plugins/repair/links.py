@@ -3,9 +3,10 @@
 import os
 from pathlib import Path
 
-from dshsuite.features.plugins.package import DEPENDENCIES, target_of
+from dshsuite.features.plugins.package import DEPENDENCIES
 from dshsuite.features.plugins.repair.layers import Profile
 from dshsuite.features.plugins.repair.plan import Fault
+from dshsuite.home.folders import target_of
 from dshsuite.i18n import _
 
 

@@ -1,0 +1,39 @@
+"""Folders and the links between them, on every system."""
+
+import os
+import shutil
+import sys
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+
+def link_folder(link: Path, target: Path) -> None:
+    link.parent.mkdir(parents=True, exist_ok=True)
+    if sys.platform == "win32":  # A symlink needs a privilege there, and a junction does not.
+        import _winapi
+
+        _winapi.CreateJunction(str(target), str(link))
+    else:
+        link.symlink_to(target, target_is_directory=True)
+
+
+def target_of(link: Path | str) -> str | None:
+    """None for anything but a symlink or a junction."""
+    with suppress(OSError):
+        return os.readlink(link)  # noqa: PTH115 - exactly as it is stored
+    return None
+
+
+def delete_folder(folder: Path) -> None:
+    """Links in it go, and what they point at stays."""
+    shutil.rmtree(folder, ignore_errors=True)
+
+
+def outermost(paths: Iterable[str]) -> tuple[str, ...]:
+    """Without those that lie in an earlier one."""
+    kept: dict[Path, None] = {}
+    for path in map(Path, paths):
+        if kept.keys().isdisjoint((path, *path.parents)):
+            kept[path] = None
+    return tuple(map(str, kept))
