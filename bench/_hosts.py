@@ -1,11 +1,14 @@
 """A real DSH, bare or with dshsuite, whose steps can be timed."""
 
+import shutil
 import threading
+from abc import ABC, abstractmethod
 from contextlib import ExitStack
 from itertools import pairwise
 from statistics import median
 
 import psutil
+from deepseek_harness import DeepSeekHarness
 
 from bench._figures import scratch_sandbox
 from dshsuite.control import Control
@@ -13,6 +16,7 @@ from dshsuite.control.hosts import running_hosts
 from dshsuite.demo.script import Say
 from dshsuite.demo.web import TURN_SECONDS, WebDsh
 
+TASK = "Fix the files."
 STEPS = 25
 """In a turn. The workspace has a file `f<number>.py` of 30 lines for each, and `big<number>.py` of 600."""
 
@@ -27,7 +31,7 @@ def _source(name: str, lines: int) -> str:
     return "".join(f"value_{name}_{line} = {line}\n" for line in range(lines))
 
 
-class Contender:
+class Contender(ABC):
     def __init__(self, cleanup: ExitStack, settings: str | None) -> None:
         """With None for `settings`, bare DSH."""
         self.sandbox = cleanup.enter_context(scratch_sandbox())
@@ -36,18 +40,48 @@ class Contender:
             self.sandbox.home.config_file.write_text(settings)
         files = {f"f{number}.py": _source(str(number), 30) for number in range(STEPS)}
         files |= {f"big{number}.py": _source(f"of_big_file_{number}", 600) for number in range(STEPS)}
-        self.sandbox.workspace(files=files)
-        self.dsh = cleanup.enter_context(WebDsh(self.sandbox))
+        self.workspace = self.sandbox.workspace(files=files)
 
     def step_seconds(self, lines: list[Say], session: str | None = None) -> float:
         """The median time from one request to the next in a turn, by default of a fresh session."""
-        model, session, finished = self.sandbox.model, session or self.dsh.create(), threading.Event()
+        shutil.rmtree(self.workspace / "new", ignore_errors=True)  # DSH refuses to replace an unread file.
+        model = self.sandbox.model
         model.reset()
-        model.script(*lines, lambda _request: finished.set())
-        self.dsh.prompt(session, "Fix the files.")
-        finished.wait(TURN_SECONDS)  # Asking DSH whether it is done would slow its steps.
-        self.dsh.wait(session)
+        self._play(lines, session)
+        for text in model.requests[-1].results:
+            if text.startswith("Error") and "missing" not in text:
+                raise RuntimeError(f"This is not the step that was to be timed: {text}")
         return median(later.at - earlier.at for earlier, later in pairwise(model.requests))
 
     def engine(self) -> psutil.Process:
         return psutil.Process(running_hosts(Control(self.sandbox.home))[0].engine_pid)
+
+    @abstractmethod
+    def _play(self, lines: list[Say], session: str | None) -> None: ...
+
+
+class Web(Contender):
+    def __init__(self, cleanup: ExitStack, settings: str | None) -> None:
+        super().__init__(cleanup, settings)
+        self.dsh = cleanup.enter_context(WebDsh(self.sandbox))
+
+    def _play(self, lines: list[Say], session: str | None) -> None:
+        session, finished = session or self.dsh.create(), threading.Event()
+        self.sandbox.model.script(*lines, lambda _request: finished.set())
+        self.dsh.prompt(session, TASK)
+        finished.wait(TURN_SECONDS)  # Asking DSH whether it is done would slow its steps.
+        self.dsh.wait(session)
+
+
+class Sdk(Contender):
+    """Its client gets every event, and competes for the processor."""
+
+    def __init__(self, cleanup: ExitStack, settings: str | None) -> None:
+        super().__init__(cleanup, settings)
+        home, env = str(self.sandbox.home.root), self.sandbox.env
+        harness = DeepSeekHarness(dsh_home=home, env=env, cwd=str(self.workspace), model="deepseek-flash")
+        self.dsh = cleanup.enter_context(harness)
+
+    def _play(self, lines: list[Say], session: str | None) -> None:
+        self.sandbox.model.script(*lines)
+        self.dsh.run(TASK, session_id=session)

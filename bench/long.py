@@ -6,7 +6,7 @@ from statistics import mean, median
 from typing import NamedTuple
 
 from bench._figures import Figure
-from bench._hosts import EVERYTHING_ON, STEPS, Contender
+from bench._hosts import EVERYTHING_ON, STEPS, Web
 from dshsuite.demo.script import Say, call
 
 TURNS = 2_000 // STEPS
@@ -32,7 +32,7 @@ def _reads(turn: int) -> list[Say]:
 def run() -> Iterator[Figure]:
     turns = []
     with ExitStack() as cleanup:
-        hosts = bare, ours = Contender(cleanup, None), Contender(cleanup, EVERYTHING_ON)
+        hosts = bare, ours = Web(cleanup, None), Web(cleanup, EVERYTHING_ON)
         for host in hosts * WARM_UP:
             host.step_seconds(_reads(0))
         engine, sessions = ours.engine(), (bare.dsh.create(), ours.dsh.create())

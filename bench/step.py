@@ -7,7 +7,7 @@ from itertools import product
 from statistics import median
 
 from bench._figures import Figure
-from bench._hosts import EVERYTHING_ON, STEPS, Contender
+from bench._hosts import EVERYTHING_ON, STEPS, Contender, Sdk, Web
 from dshsuite.demo.script import bash, call
 
 BOOTS = 7
@@ -17,38 +17,43 @@ WARM_UP, ROUNDS = 1, 3
 SETTINGS = {"bare": None, "defaults": "", "all features on": EVERYTHING_ON}
 WORKLOADS = {
     "read": [call("read", file_path=f"f{number}.py") for number in range(STEPS)],
-    "bash": [bash(f"wc -l f{number}.py") for number in range(STEPS)],
-    "write": [
-        call("write", file_path="notes.md", content=f"Note {number}.\n" * 40) for number in range(STEPS)
-    ],
     "20 kB read": [call("read", file_path=f"big{number}.py") for number in range(STEPS // 2)],
+    "failed read": [call("read", file_path=f"missing{number}.py") for number in range(STEPS)],
+    "write": [call("write", file_path=f"new/{n}.md", content=f"Note {n}.\n" * 40) for n in range(STEPS)],
+    "bash": [bash(f"wc -l f{number}.py") for number in range(STEPS)],
 }
 
 
 def run() -> Iterator[Figure]:
+    yield from _in_profile(Web)
+    yield from _in_profile(Sdk)
+
+
+def _in_profile(profile: type[Contender]) -> Iterator[Figure]:
     ratios: dict[tuple[str, str], list[float]] = defaultdict(list)
     bare: dict[str, list[float]] = defaultdict(list)
     for _boot in range(BOOTS):
         with ExitStack() as cleanup:
-            hosts = {name: Contender(cleanup, text) for name, text in SETTINGS.items()}
+            hosts = {name: profile(cleanup, text) for name, text in SETTINGS.items()}
             times = _times(hosts)
             memory = hosts["all features on"].engine().memory_info().rss / 1e6
-        for (tool, name), own in times.items():
-            ratios[tool, name].append(median(a / b for a, b in zip(own, times[tool, "bare"], strict=True)))
-            bare[tool] += times[tool, "bare"]
-    for tool, name in product(WORKLOADS, list(SETTINGS)[1:]):
-        boots = ratios[tool, name]
-        baseline = f"bare DSH {median(bare[tool]) * 1000:.1f} ms; boots {min(boots):.2f} to {max(boots):.2f}"
-        yield Figure(f"a {tool} step, {name}", median(boots), "×", baseline, at_most=1.10)
-    yield Figure("engine memory, all features on", memory, "MB", at_most=70)
+        for (work, name), own in times.items():
+            ratios[work, name].append(median(a / b for a, b in zip(own, times[work, "bare"], strict=True)))
+            bare[work] += times[work, "bare"]
+    label = profile.__name__.lower()
+    for work, name in product(WORKLOADS, list(SETTINGS)[1:]):
+        boots = ratios[work, name]
+        baseline = f"bare DSH {median(bare[work]) * 1000:.1f} ms; boots {min(boots):.2f} to {max(boots):.2f}"
+        yield Figure(f"{label}: a {work}, {name}", median(boots), "×", baseline, at_most=1.10)
+    yield Figure(f"{label}: engine memory, all features on", memory, "MB", at_most=70)
 
 
 def _times(hosts: dict[str, Contender]) -> dict[tuple[str, str], list[float]]:
     """The hosts take turns, each in each place."""
     times, names = defaultdict(list), list(hosts)
-    for turn, (tool, lines) in product(range(-WARM_UP, ROUNDS), WORKLOADS.items()):
+    for turn, (work, lines) in product(range(-WARM_UP, ROUNDS), WORKLOADS.items()):
         for name in names[turn:] + names[:turn]:
             seconds = hosts[name].step_seconds(lines)
             if turn >= 0:
-                times[tool, name].append(seconds)
+                times[work, name].append(seconds)
     return times
