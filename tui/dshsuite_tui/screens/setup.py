@@ -156,7 +156,7 @@ class SetupScreen(SuiteScreen):
             if self.app.snapshot.sessions:
                 report = replay_home(self.control, progress=progress).report
                 saving = _(
-                    "Shorter tool results would have saved {tokens} tokens and {money}, net.",
+                    "Shorter tool results would have saved {tokens} tokens and {money}.",
                     tokens=short_count(report.net.tokens),
                     money=format_money(report.net.money if report.net.entries else 0, report.currency),
                 )

@@ -23,6 +23,7 @@ from dshsuite_tui.widgets.filter_bar import FILTER_BINDINGS, FilterBar
 from dshsuite_tui.widgets.text import Scroll, Text, set_title
 
 CHECKS_LISTED = 6
+_ON_THE_RUN = (*DECISIONS, "next_mode", "stop")
 
 
 class GradedScreen(SuiteScreen):
@@ -42,7 +43,7 @@ class GradedScreen(SuiteScreen):
         Binding("right_square_bracket", "turn(1)", _("next run"), id="tab.next"),
         *FILTER_BINDINGS,
     ]
-    WRITING_ACTIONS = frozenset({*DECISIONS, "next_mode", "start", "stop"})
+    WRITING_ACTIONS = frozenset({*_ON_THE_RUN, "start"})
 
     plan = getters.query_one(PlanTree)
     filter_bar = getters.query_one(FilterBar)
@@ -119,15 +120,15 @@ class GradedScreen(SuiteScreen):
     def obstacles(self) -> dict[str, str]:
         if self._audit:
             found = refused_orders(self._audit.run, self._node)
+            if not self._is_served(self._audit.row.session):
+                closed = _("That session is not open in a DSH that runs dshsuite.")
+                found |= dict.fromkeys(_ON_THE_RUN, closed)
             if len(self._sessions) == 1:
                 found["turn"] = _("There is no other run.")
         else:
-            found = dict.fromkeys(
-                (*self.WRITING_ACTIONS, "export", "turn", "filter"), _("No graded run yet.")
-            )
-            del found["start"]
-        if self._selected_root is None:
-            found["start"] = _("Select a session under Sessions first.")
+            found = dict.fromkeys((*_ON_THE_RUN, "export", "turn", "filter"), _("No graded run yet."))
+        if not self._is_served(self._selected_root):
+            found["start"] = _("Select a session that is open in a DSH that runs dshsuite.")
         return found
 
     def action_approve(self) -> None:
@@ -215,12 +216,16 @@ class GradedScreen(SuiteScreen):
         if self._wanted not in latest_first:
             self._wanted = latest_first[0] if latest_first else None
 
+    def _is_served(self, id: str | None) -> bool:
+        session = self.app.snapshot.by_id.get(id or "")
+        return session is not None and session.live is not None
+
     def _name_of(self, session: str) -> str:
         return self.app.name_of(session, 40)
 
     def _empty_text(self) -> str:
         lines = [_("No graded run yet."), _("In DSH, type /graded and a task that you want checked.")]
-        if (session := self._selected_root) and not self.control.readonly:
+        if (session := self._selected_root) and self._is_served(session) and not self.control.readonly:
             lines.append(
                 _(
                     "Or press {key} to start one in {name}.",

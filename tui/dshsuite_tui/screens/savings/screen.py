@@ -3,7 +3,6 @@
 import time
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
 from operator import attrgetter
 from typing import ClassVar
 
@@ -27,7 +26,7 @@ from dshsuite_tui.screens.savings import rows
 from dshsuite_tui.screens.savings.chart import NetChart
 from dshsuite_tui.screens.savings.compare import CompareScreen
 from dshsuite_tui.screens.savings.rows import GROUPINGS, Group, Grouping, signed
-from dshsuite_tui.widgets.marks import MUTED
+from dshsuite_tui.widgets.marks import MUTED, moment
 from dshsuite_tui.widgets.table import RowTable
 from dshsuite_tui.widgets.tabs import tabs
 from dshsuite_tui.widgets.text import Text, set_subtitle, set_title
@@ -194,8 +193,7 @@ class SavingsScreen(SuiteScreen):
         if self.chart.display:
             self.chart.show(report)
             totals = report.running_net(len(report.timeline) + 1)
-            since = datetime.fromtimestamp(report.timeline[0][0])
-            set_title(self.chart, _("Net tokens since {time}", time=f"{since:%m-%d %H:%M}"))
+            set_title(self.chart, _("Net tokens since {time}", time=moment(report.timeline[0][0])))
             self.chart.border_subtitle = Content.assemble(signed(min(totals)), " … ", signed(max(totals)))
 
     def _show_groups(self) -> None:
