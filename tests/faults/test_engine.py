@@ -95,3 +95,13 @@ async def test_invalid_settings_leave_the_last_good_ones_in_force(sandbox, model
     assert "config.yaml:3: tiers.mode" in doctor.out
     async with open_panel(sandbox.home, size=(200, 40)) as panel:
         await panel.shows("config.yaml:3: tiers.mode")
+
+
+@pytest.mark.skipif(not hasattr(psutil, "RLIMIT_FSIZE"), reason="needs a limit on the size of files")
+def test_a_worker_gets_its_tier_on_a_full_disk(sdk, model, control):
+    sdk.run("One.", session_id="job")
+    engine_of(control).rlimit(psutil.RLIMIT_FSIZE, (0, psutil.RLIM_INFINITY))
+    model.script(call("tier_worker", task="Think it over", tier="strong"), session="job")
+    sdk.run("Two.", session_id="job")
+
+    assert [request.model for request in model.requests if request.session != "job"] == [PRO]

@@ -244,3 +244,18 @@ def test_a_worker_keeps_its_tier_and_filter_across_an_engine_restart_and_a_resum
     rig.turn(session, call("send_message", agent_id=child, message="Once more"))
     (resumed,) = eventually(lambda: rig.model.of(child)[1:])
     assert (resumed.model, list(resumed.tools)) == (PRO, ["read"])
+
+
+def test_a_worker_on_a_model_outside_both_tiers_is_guarded(permissive):
+    rig = permissive
+    rig.configure(
+        subagents={"routes": [{"task": "routine", **B1}]}, guard={"action": "ask", "ask_timeout": 0.1}
+    )
+    scratch = rig.dsh.sandbox.workspace() / "scratch"
+    scratch.mkdir()
+    rig.model.script(bash("rm -r scratch"), when="Clear out scratch")
+    rig.turn(rig.dsh.create(), call("tier_worker", task="Clear out scratch", kind="routine"))
+
+    last = requests_for(rig, "Clear out scratch")[-1]
+    assert (last.model, scratch.exists()) == ("b1", True)
+    assert "Not run" in last.results[0]

@@ -24,8 +24,8 @@ class NextDecision(Hook[Decision], frozen=True):
     """Where would the agent's next request go?"""
 
 
-class LastDecision(Hook[Decision], frozen=True):
-    """Which decision produced the agent's latest reply, and so its tool calls?"""
+class CameFromCheap(Hook[bool], frozen=True):
+    """Is the agent routed, and was its latest reply, with its tool calls, from anything less than strong?"""
 
 
 class IsPlanning(Hook[Phrase], frozen=True):

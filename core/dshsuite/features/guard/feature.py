@@ -7,7 +7,7 @@ from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.declarations import on
 from dshsuite.contracts.feature import Feature, Services
 from dshsuite.contracts.hooks import AgentStopped, Denial, ToolCall, TurnEnded
-from dshsuite.contracts.questions import Consult, GuardDenied, LastDecision, NextDecision, StrongTakeover
+from dshsuite.contracts.questions import CameFromCheap, Consult, GuardDenied, StrongTakeover
 from dshsuite.errors import Refusal
 from dshsuite.features.guard import history, wording
 from dshsuite.features.guard.classify import Finding, classify
@@ -55,7 +55,7 @@ class Guard(Feature):
         self._folders.pop(agent.id, None)
 
     async def _denial(self, agent: Agent, tool: str, finding: Finding) -> Denial | None:
-        if not (finding.rule.is_absolute or await self._came_from_cheap(agent)):
+        if not finding.rule.is_absolute and await self.bus.ask(CameFromCheap(), agent) is False:
             return None
         try:
             ruling = await self._rule_on(agent, tool, finding)
@@ -67,10 +67,6 @@ class Guard(Feature):
             return None
         await self.bus.ask(GuardDenied(finding.rule.id), agent)
         return Denial(wording.denial(finding, ruling, is_child=agent.is_child))
-
-    async def _came_from_cheap(self, agent: Agent) -> bool:
-        decision = await self.bus.ask(LastDecision(), agent) or await self.bus.ask(NextDecision(), agent)
-        return decision is None or decision.tier == "cheap"
 
     async def _rule_on(self, agent: Agent, tool: str, finding: Finding) -> Ruling:
         if finding.rule.is_absolute or (

@@ -88,6 +88,10 @@ def is_pick(origin: Origin) -> bool:
     return origin.kind == "pick" or (origin.kind == "launch" and not is_stock(origin.route))
 
 
+def is_routed(facts: Facts) -> bool:
+    return why_closed(facts) is None and (facts.is_child or facts.tiers.mode != "delegated")
+
+
 def why_closed(facts: Facts) -> Phrase | None:
     """Why nothing of this session may go to a tier: no subagent and no advice either."""
     origin = facts.situation.origin

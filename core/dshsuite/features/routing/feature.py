@@ -1,7 +1,5 @@
 """Wires routing into DSH."""
 
-from msgspec.structs import replace
-
 from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.declarations import on
 from dshsuite.contracts.feature import Feature, Services
@@ -16,11 +14,11 @@ from dshsuite.contracts.hooks import (
 )
 from dshsuite.contracts.messages import Hook
 from dshsuite.contracts.models import Route
-from dshsuite.contracts.questions import Decision, LastDecision, NextDecision
+from dshsuite.contracts.questions import CameFromCheap, Decision, NextDecision
 from dshsuite.contracts.step import Step, StepPlan
 from dshsuite.features.routing.advice import Advice
 from dshsuite.features.routing.commands import Commands
-from dshsuite.features.routing.decide import Facts, decide, is_strong_in_name
+from dshsuite.features.routing.decide import Facts, decide, is_routed, is_strong_in_name
 from dshsuite.features.routing.effort import EffortLadder
 from dshsuite.features.routing.messages import RefreshRoutes
 from dshsuite.features.routing.recovery import Recoveries
@@ -28,7 +26,6 @@ from dshsuite.features.routing.router import Pass, Router
 from dshsuite.features.routing.texts import TEXTS
 from dshsuite.features.routing.wishes import Wishes
 from dshsuite.features.routing.workers import Workers
-from dshsuite.i18n import phrase
 
 
 class Routing(Feature):
@@ -93,17 +90,15 @@ class Routing(Feature):
     async def next_decision(self, agent: Agent, _question: NextDecision) -> Decision:
         return await self._router.decide(agent)
 
-    @on(LastDecision)
-    async def last_decision(self, agent: Agent, _question: LastDecision) -> Decision | None:
-        used, sent = self._router.state(agent).used, agent.situation.last
-        if used and (sent is None or used.route.target == sent.target):
-            is_weak = used.tier == "strong" and is_strong_in_name(await self._router.facts(agent), used)
-            return replace(used, tier="cheap") if is_weak else used
-        if sent is None:
-            return None
+    @on(CameFromCheap)
+    async def came_from_cheap(self, agent: Agent, _question: CameFromCheap) -> bool:
         facts = await self._router.facts(agent)
-        tier = (facts.tier_of(sent) or "cheap") if decide(facts).tier else None
-        return Decision(facts.tiers.mode, tier, sent, phrase("sent while the engine was down"))
+        used, sent = self._router.state(agent).used or decide(facts), agent.situation.last
+        if sent and sent.target != used.route.target:  # It went out while no engine ran.
+            return is_routed(facts) and facts.tier_of(sent) != "strong"
+        if used.tier is None:  # A subagent's exact route, or the origin where no route of a tier fits.
+            return is_routed(facts)
+        return used.tier == "cheap" or is_strong_in_name(facts, used)
 
     async def _decide(self, agent: Agent) -> tuple[Facts, Decision]:
         facts = await self._router.facts(agent)

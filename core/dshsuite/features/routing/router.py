@@ -1,12 +1,15 @@
 """Gathers the facts for each decision, and keeps what follows from it. The parts of routing share one."""
 
 import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from msgspec.structs import replace
 
 from dshsuite.config.edit import UNSET
 from dshsuite.contracts.agent import Agent
+from dshsuite.contracts.calls import HostError
 from dshsuite.contracts.feature import Feature, Services
 from dshsuite.contracts.questions import CheapOnly, Decision, IsPlanning
 from dshsuite.features.routing.decide import Facts, decide, is_pick
@@ -49,9 +52,23 @@ class Router:
         self.health = RouteHealth(services.db)
         self._services = services
         self._memory: dict[str, Memory] = {}
+        self._expected: dict[str, AgentState] = {}
 
     def open(self, agent: Agent) -> None:
-        self._memory[agent.id] = Memory(self.status.state_of(agent.id))
+        self._memory[agent.id] = Memory(self._expected.get(agent.id) or self.status.state_of(agent.id))
+
+    @contextmanager
+    def expecting(self, child: str, state: AgentState) -> Iterator[None]:
+        """A child that opens meanwhile starts with `state`, even on a full disk."""
+        self._expected[child] = state
+        self.status.save_state(child, state)
+        try:
+            yield
+        except HostError:
+            self.status.drop_state(child)
+            raise
+        finally:
+            del self._expected[child]
 
     def close(self, agent: Agent) -> None:
         if expiry := self._memory.pop(agent.id).expiry:

@@ -46,7 +46,8 @@ class RoutingStatus(Tables):
         return msgspec.json.decode(stored, type=AgentState) if stored else AgentState()
 
     def drop_state(self, session: str) -> None:
-        self.db.execute("DELETE FROM routing_state WHERE session = ?", session)
+        with self.db.if_possible():
+            self.db.execute("DELETE FROM routing_state WHERE session = ?", session)
 
 
 def summarise(decision: Decision) -> Phrase:

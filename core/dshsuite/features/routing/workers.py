@@ -176,12 +176,8 @@ class Workers(Part):
     async def _run(self, agent: Agent, task: ChildTask, intent: AgentState) -> ChildResult:
         # The child's first request comes before the start has returned, so its state must be there first.
         child = str(uuid.uuid4())
-        self.router.status.save_state(child, intent)
-        try:
+        with self.router.expecting(child, intent):
             return await self.host.call(RunChild(child, task, intent.asked), agent)
-        except HostError:
-            self.router.status.drop_state(child)
-            raise
 
 
 def preferences_note(preferences: dict[Task, Preference | None], can_select: bool) -> str:
