@@ -23,7 +23,6 @@ export function defineTool({ engine, agents }, { name, description, parameters, 
       if (!concurrent) tracked.execution = exec;
       try {
         const reply = await engine.demand("RunTool", tracked, { name, input }, exec.signal);
-        if (reply.endsTurn) exec.concludeTurn();
         return { ...reply.fields, text: reply.text };
       } finally {
         if (!concurrent) tracked.execution = undefined;

@@ -3,7 +3,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { Link, LinkLost } from "./link.mjs";
 
-/** @import { Agents, Tracked } from "./agents.mjs" */
+/** @import { Agents } from "./agents.mjs" */
+/** @import { Tracked } from "./tracked.mjs" */
 /** @import { HostNote } from "./note.mjs" */
 /** @typedef {(data: any, tracked: Tracked, signal: AbortSignal) => unknown} Server */
 

@@ -22,7 +22,7 @@ import { contained } from "./safety.mjs";
  * @callback Intercept
  * @param {string} event
  * @param {import("./safety.mjs").Listener} listener
- * @param {{prepend?: boolean, on?: import("./agents.mjs").Tracked}} [options] `on` limits it to one agent.
+ * @param {{prepend?: boolean, on?: import("./tracked.mjs").Tracked}} [options] `on` limits it to one agent.
  * @returns {void}
  */
 

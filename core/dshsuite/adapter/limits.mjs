@@ -5,7 +5,7 @@
 
 import { readJson, sessionFile, writeJson } from "./files.mjs";
 
-/** @import { Tracked } from "./agents.mjs" */
+/** @import { Tracked } from "./tracked.mjs" */
 /** @typedef {{persona?: string, allowTools?: string[], denyTools: string[], maxDepth?: number}} Limit */
 
 const ANSWER_TOOL = "structured_output";

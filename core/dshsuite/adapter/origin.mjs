@@ -8,7 +8,7 @@ import { STARTED_AT } from "./note.mjs";
 import { routeOf, sameModel } from "./shapes.mjs";
 
 /** @import { Route } from "./shapes.mjs" */
-/** @import { Tracked } from "./agents.mjs" */
+/** @import { Tracked } from "./tracked.mjs" */
 /** @typedef {{route: Route, kind: "default" | "launch" | "pick" | "asked", at: number}} Choice */
 
 export class Origin {

@@ -6,7 +6,7 @@ import { LinkLost } from "./link.mjs";
  * Ask each new engine again. It never throws: once no engine can start, or on abort, there is no answer.
  * @param {import("./engine.mjs").Engine} engine
  * @param {string} topic
- * @param {import("./agents.mjs").Tracked} tracked
+ * @param {import("./tracked.mjs").Tracked} tracked
  * @param {object} data
  * @param {AbortSignal} signal
  */

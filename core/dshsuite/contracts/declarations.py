@@ -30,7 +30,6 @@ class ToolReply(Record, frozen=True):
     """What the model reads."""
     fields: dict[str, Any] = field(default_factory=dict)
     """What a program that calls the tool gets, beside `text`."""
-    ends_turn: bool = False
 
 
 @dataclass(frozen=True)

@@ -50,11 +50,9 @@ class TurnStopping(Hook[str], frozen=True):
     """The model is done. An answer is sent to it and continues the turn; DSH sets no limit on that."""
 
     waits = True
-    turn: int
 
 
 class TurnEnded(Hook[None], frozen=True):
-    turn: int
     reason: str
     """`completed`, `error`, `aborted`, `blocked` or `max-tokens`."""
 
@@ -75,7 +73,6 @@ class ToolCall(Hook[Denial], frozen=True):
     """A tool is about to run."""
 
     waits = True
-    call_id: str
     name: str
     arguments: Any
     from_code: bool = False
@@ -87,7 +84,6 @@ class ToolCall(Hook[Denial], frozen=True):
 class ToolFinished(Hook[None], frozen=True):
     """A call that the model made has its result."""
 
-    call_id: str
     name: str
     failed: bool
     """An error, a denial, or a command that exited with a status other than 0."""

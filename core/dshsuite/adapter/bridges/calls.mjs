@@ -23,13 +23,12 @@ export function connect({ ctx, engine, agents, intercept }) {
     const tracked = agents.get(exec.agent?.id);
     if (!tracked) return next();
     const call = {
-      callId: exec.callId,
       name: exec.name,
       arguments: shallow(exec.arguments ?? null),
       fromCode: exec.parent !== undefined,
       cwd: tracked.cwd,
     };
-    tracked.running.set(call.callId, call.arguments);
+    tracked.running.set(exec.callId, call.arguments);
     const verdict = engine.ask("ToolCall", tracked, call, exec.signal);
     if (!call.fromCode) tracked.flush(); // DSH is about to wait for this, and the engine can work meanwhile.
     const denial = await verdict;
@@ -44,7 +43,6 @@ export function connect({ ctx, engine, agents, intercept }) {
     // The value, not the text: we may have shortened a repeated result.
     const outcome = JSON.stringify([exec.name, exec.arguments, value ?? textOf(result.content)]);
     engine.tell("ToolFinished", tracked, {
-      callId: exec.callId,
       name: exec.name,
       failed: result.isError || Boolean(value?.exitCode),
       fingerprint: hash("sha1", outcome, "base64"),

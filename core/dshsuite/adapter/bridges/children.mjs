@@ -4,7 +4,7 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import { Limits } from "../limits.mjs";
 import { blocksOf, configOf, routeOf, sameModel, textOf } from "../shapes.mjs";
 
-/** @import { Tracked } from "../agents.mjs" */
+/** @import { Tracked } from "../tracked.mjs" */
 
 /** @param {any} ctx */
 function startable(ctx) {

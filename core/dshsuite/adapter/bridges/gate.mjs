@@ -4,7 +4,7 @@ import { askPatiently } from "../patience.mjs";
 
 /** @param {import("../index.mjs").Suite} suite */
 export function connect({ engine, agents, intercept }) {
-  /** @type {WeakSet<import("../agents.mjs").Tracked>} */
+  /** @type {WeakSet<import("../tracked.mjs").Tracked>} */
   const marked = new WeakSet();
 
   engine.serve("GateStep", (_data, tracked) => {

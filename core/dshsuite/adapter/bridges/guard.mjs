@@ -4,7 +4,7 @@ import { textOf } from "../shapes.mjs";
 
 /** @param {import("../index.mjs").Suite} suite */
 export function connect({ ctx, engine, agents }) {
-  /** @param {import("../agents.mjs").Tracked} tracked */
+  /** @param {import("../tracked.mjs").Tracked} tracked */
   const rootOf = (tracked) => (agents.get(tracked.root) ?? tracked).agent;
 
   engine.serve("RecentPrompts", ({ count }, tracked) =>

@@ -2,7 +2,7 @@
 
 import { OURS, routeOf, textOf } from "../shapes.mjs";
 
-/** @import { Tracked } from "../agents.mjs" */
+/** @import { Tracked } from "../tracked.mjs" */
 
 const PERSONA = "persona";
 

@@ -28,16 +28,16 @@ export function connect({ ctx, engine, agents, note }) {
       // Projections take the event in after its listeners.
       queueMicrotask(() => engine.ask("SituationChanged", tracked));
     } else if (type === "turn/end") {
-      engine.tell("TurnEnded", tracked, { turn: data.turn, reason: data.reason?.kind ?? "completed" });
+      engine.tell("TurnEnded", tracked, { reason: data.reason?.kind ?? "completed" });
     } else if ((type === "assistant/message" || type === "compaction/summary") && data.usage) {
       const route = routeOf(data.message?.source ?? data);
       engine.tell("UsageReported", tracked, { route, usage: usageOf(data.usage) });
     }
   });
 
-  ctx.on("agent/turn-stopping", async (/** @type {any} */ { agent, turn, signal }) => {
+  ctx.on("agent/turn-stopping", async (/** @type {any} */ { agent, signal }) => {
     const tracked = agents.get(agent.id);
-    const text = tracked && (await engine.ask("TurnStopping", tracked, { turn }, signal));
+    const text = tracked && (await engine.ask("TurnStopping", tracked, {}, signal));
     if (text) agent.steer(userMessage(text));
   });
 

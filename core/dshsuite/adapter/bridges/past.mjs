@@ -2,7 +2,7 @@
 
 import { resultOf } from "../shapes.mjs";
 
-/** @import { Tracked } from "../agents.mjs" */
+/** @import { Tracked } from "../tracked.mjs" */
 /** @typedef {{id: string, time: number, name: string, arguments: unknown}} Call */
 
 /**

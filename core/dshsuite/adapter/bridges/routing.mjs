@@ -8,7 +8,7 @@ const SETTLED_MS = 10;
 /** @param {import("../index.mjs").Suite} suite */
 export function connect({ ctx, engine, agents, intercept }) {
   /**
-   * @param {import("../agents.mjs").Tracked} tracked
+   * @param {import("../tracked.mjs").Tracked} tracked
    * @param {{turn: number, step: number}} request
    * @param {AbortSignal} signal
    */

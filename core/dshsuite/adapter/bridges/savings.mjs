@@ -2,7 +2,7 @@
 
 import { blocksOf, resultOf, textOf } from "../shapes.mjs";
 
-/** @import { Tracked } from "../agents.mjs" */
+/** @import { Tracked } from "../tracked.mjs" */
 /** @import { Engine } from "../engine.mjs" */
 
 /** A step does not wait for the engine to look at a shorter result. */

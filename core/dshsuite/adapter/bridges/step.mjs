@@ -3,7 +3,7 @@
 import { defineTool } from "../define.mjs";
 import { noteMessage, textOf } from "../shapes.mjs";
 
-/** @import { Tracked } from "../agents.mjs" */
+/** @import { Tracked } from "../tracked.mjs" */
 
 const PERSONA_SECTION = "deployment:persona-prefix";
 /** Where DSH offers this, it is the only way to any other tool. */

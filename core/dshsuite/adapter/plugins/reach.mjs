@@ -6,7 +6,7 @@ import { tmpdir } from "node:os";
 import { basename, dirname, join, resolve, sep } from "node:path";
 import { readJson, writeJson } from "../files.mjs";
 
-/** @import { Tracked } from "../agents.mjs" */
+/** @import { Tracked } from "../tracked.mjs" */
 
 /** DSH's tools that write no file. Any other may. */
 export const READERS = [

@@ -5,7 +5,7 @@ import { runInThisContext } from "node:vm";
 import { blocksOf } from "../shapes.mjs";
 import { within } from "./deadline.mjs";
 
-/** @import { Tracked } from "../agents.mjs" */
+/** @import { Tracked } from "../tracked.mjs" */
 /** @import { Blame } from "./blame.mjs" */
 /** @typedef {{name: string, description: string, parameters: object, source: string}} Staged */
 
