@@ -110,6 +110,21 @@ def test_a_slice_of_another_vendor_costs_what_genai_prices_says(route, counts, a
     assert prices().cost_of(calls) == pytest.approx(float(theirs.total_price))
 
 
+@pytest.mark.parametrize(
+    ("provider", "model", "is_priced"),
+    [
+        ("openai", "gpt-5", True),
+        ("OpenAI-Codex", "GPT-5", True),
+        ("xai", "grok-4", True),
+        ("google-vertex", "gemini-2.5-pro", True),
+        ("my-openai-proxy", "gpt-5", False),
+        ("litellm", "openai/gpt-5", False),
+    ],
+)
+def test_only_a_vendor_itself_has_its_prices(provider, model, is_priced):
+    assert (prices().cost(provider, model, SUNDAY, output=1) is not None) == is_priced
+
+
 def test_no_price_changes_within_a_slice():
     tariffs = [tariff for listed in TARIFFS.values() for tariff in listed]
     for vendor in get_snapshot().providers:

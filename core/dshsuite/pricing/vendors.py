@@ -9,12 +9,22 @@ from genai_prices.types import ModelPrice, StartDateConstraint, TieredPrices
 from dshsuite.pricing import deepseek
 from dshsuite.pricing.rates import Rates, Tariff
 
+_VENDOR_IDS = {
+    "amazon-bedrock": "aws",
+    "cloudflare-workers-ai": "cloudflare",
+    "google-vertex": "google",
+    "openai-codex": "openai",
+    "xai": "x-ai",
+}
+"""The providers that DSH ships under another name than the data's."""
+
 
 def vendor_tariffs(provider: str, model: str) -> list[Tariff]:
     """Empty for an unknown provider even if the model is known: a reseller sets its own prices."""
-    try:
-        vendor, info = get_snapshot().find_provider_model(model, None, provider, None)
-    except LookupError:
+    vendors, wanted = get_snapshot().providers, _VENDOR_IDS.get(provider, provider)
+    # The library's own search would take `my-openai-proxy` for OpenAI.
+    vendor = next((each for each in vendors if each.id == wanted), None)
+    if not vendor or not (info := vendor.find_model(model, all_providers=vendors)):
         return []
     if vendor.id in deepseek.PROVIDERS and info.id in deepseek.TARIFFS:
         return list(deepseek.TARIFFS[info.id])  # Another name of a model whose peak hours only we know.
