@@ -42,6 +42,11 @@
       unless: -n --list-only
     - {run: robocopy, operand: /mir|/purge}
     - {run: rclone sync|purge|delete, unless: -n}
+- id: delete/crontab
+  does: removes all scheduled jobs of a user
+  instead: Save the output of crontab -l, and install a copy without the one job.
+  match:
+    - {run: crontab, flag: -r}
 - id: delete/code
   does: removes files or a folder from inline code
   instead: Remove the files by name with rm, or move the folder aside.
