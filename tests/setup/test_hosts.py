@@ -115,13 +115,13 @@ def test_reasoning_in_the_history_survives_a_fallback_and_the_way_back(sandbox, 
 def test_a_broken_assumption_or_a_taken_name_costs_that_part_alone(sandbox, model, cli):
     odd = sandbox.folder / "odd.mjs"
     odd.write_text("""
-        export const inject = ["workingDirectory", "commands"];
+        export const inject = ["sessionProjections", "commands"];
         export function apply(ctx) {
           ctx.commands.register({name: "tier", description: "Taken", handler: () => ({kind: "success"})});
-          const get = ctx.workingDirectory.get;
-          ctx.workingDirectory.get = function (session) {
+          const stateOf = ctx.sessionProjections.stateOf;
+          ctx.sessionProjections.stateOf = function (...asked) {
             if (new Error().stack.includes("calls.mjs")) throw new Error("it has moved");
-            return get.call(this, session);
+            return stateOf.apply(this, asked);
           };
         }
     """)

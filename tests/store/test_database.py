@@ -7,9 +7,10 @@ import pytest
 from dshsuite.errors import Refusal
 from dshsuite.i18n import phrase
 from dshsuite.store import journal
-from dshsuite.store.database import Database, Schema
+from dshsuite.store.database import Database, Schema, Tables
 from dshsuite.store.recovery import MendingDatabase, open_sound, set_aside_copies
 from dshsuite.store.requests import Requests
+from dshsuite.suite import features
 
 PAGE = 4096
 FIRST = "CREATE TABLE notes (text); INSERT INTO notes VALUES ('kept')"
@@ -86,6 +87,30 @@ def test_a_damaged_file_is_set_aside_and_what_is_readable_is_kept(path, tables, 
     assert db.revision() != before
     assert db.value("PRAGMA quick_check") == "ok"
     assert not path.with_suffix(".salvage").exists()
+
+
+def test_whichever_page_is_lost_every_table_index_and_view_comes_back(tmp_path):
+    features()  # Imports every owner of tables.
+    schemas = [tables.schema for tables in Tables.__subclasses__()]
+
+    def objects_in(db):
+        for schema in schemas:
+            db.require(schema)
+        return sorted(db.execute("SELECT name FROM sqlite_master"))
+
+    sound = Database(tmp_path / "sound.db")
+    whole = objects_in(sound)
+    journal.Journal(sound).record("s", "route", phrase("kept"))
+    sound.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    content, kept = sound.path.read_bytes(), []
+    for start in range(0, len(content), PAGE):
+        path = tmp_path / f"lost-{start}.db"
+        path.write_bytes(content)
+        damage(path, (start, PAGE))
+        fresh = open_sound(path, thorough=True)
+        assert objects_in(fresh) == whole
+        kept.append(bool(journal.Journal(fresh).since(0)))
+    assert kept.count(False) <= 3  # Its own page, that of its definition, and that of the versions.
 
 
 @pytest.mark.parametrize("size", [7, PAGE * 3 + 7])

@@ -166,10 +166,10 @@ class Database:
                     )
 
     def require(self, schema: Schema) -> None:
-        """Create or upgrade the tables of `schema`."""
+        """Create, complete or upgrade the tables of `schema`."""
         if schema.owner in self._current:
             return
-        if self._pending(schema):
+        if self._version(schema) != len(schema.migrations):
             if self.path is None:
                 self._migrate(schema)
             else:
@@ -179,21 +179,37 @@ class Database:
                     self._migrate(schema)
         self._current[schema.owner] = schema
 
-    def _pending(self, schema: Schema) -> Sequence[str]:
+    def _version(self, schema: Schema) -> int:
+        """How many of its migrations have run. A salvage negates that, as it may have lost tables."""
         version = 0
-        if self.value("SELECT 1 FROM sqlite_master WHERE name = 'versions'"):
+        if self._has("versions"):
             version = self.value("SELECT version FROM versions WHERE owner = ?", schema.owner) or 0
-        if version > len(schema.migrations):
+        if abs(version) > len(schema.migrations):
             raise Refusal(_("{path} was written by a newer dshsuite. Upgrade this one.", path=self.path))
-        return schema.migrations[version:]
+        return version
 
     def _migrate(self, schema: Schema) -> None:
         with self.transaction():
             self.execute("CREATE TABLE IF NOT EXISTS versions (owner TEXT PRIMARY KEY, version INTEGER)")
-            for migration in self._pending(schema):
+            if (version := self._version(schema)) < 0:
+                for name, definition in _definitions(schema.migrations[:-version]):
+                    if not self._has(name):
+                        self.execute(definition)
+            for migration in schema.migrations[abs(version) :]:
                 for statement in migration.split(";"):  # executescript would commit half-way.
                     self.execute(statement)
             self.execute("REPLACE INTO versions VALUES (?, ?)", schema.owner, len(schema.migrations))
+
+    def _has(self, name: str) -> bool:
+        return bool(self.value("SELECT 1 FROM sqlite_master WHERE name = ?", name))
+
+
+def _definitions(migrations: Sequence[str]) -> list[tuple[str, str]]:
+    """The name and SQL of each table, index and view that these leave behind."""
+    with closing(sqlite3.connect(":memory:")) as model:
+        model.executescript(";".join(migrations))
+        query = "SELECT name, sql FROM sqlite_master WHERE name NOT LIKE 'sqlite_%' ORDER BY type != 'table'"
+        return model.execute(query).fetchall()
 
 
 class Tables:

@@ -21,7 +21,7 @@ _DEFINITION = re.compile(rb"table(\w{1,64})\1.{1,4}CREATE TABLE \1\b", re.DOTALL
 
 
 def salvage(path: Path, fresh: sqlite3.Connection) -> None:
-    """`fresh` gets every table with its readable rows, or stays empty."""
+    """`fresh` gets the readable tables and rows. `Database.require` adds whatever is missing."""
     if _copy_tables(path, fresh):
         return
     folder = path.with_suffix(".salvage")  # A fixed name, so that a killed attempt leaves nothing for good.
@@ -37,16 +37,15 @@ def salvage(path: Path, fresh: sqlite3.Connection) -> None:
 
 
 def _copy_tables(path: Path, fresh: sqlite3.Connection) -> bool:
-    query = (
-        "SELECT type, name, sql FROM sqlite_master WHERE name NOT LIKE 'sqlite_%' ORDER BY type != 'table'"
-    )
+    query = "SELECT name, sql FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite_%'"
     fresh.execute("BEGIN")
     with _up_to_the_damage(), connect(path) as damaged:
+        damaged.execute("PRAGMA writable_schema = ON")  # Goes on past an index whose table is gone.
         damaged.execute("SELECT * FROM versions").fetchall()  # Tables without their versions are of no use.
-        for kind, name, definition in damaged.execute(query).fetchall():
+        for name, definition in dict(damaged.execute(query)).items():
             fresh.execute(definition)
-            if kind == "table":
-                _copy_rows(damaged, fresh, name, has_rowid="WITHOUT ROWID" not in definition)
+            _copy_rows(damaged, fresh, name, has_rowid="WITHOUT ROWID" not in definition)
+        fresh.execute("UPDATE versions SET version = -abs(version)")
         fresh.execute("COMMIT")
         return True
     fresh.rollback()
