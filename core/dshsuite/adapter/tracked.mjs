@@ -26,7 +26,7 @@ export class Tracked {
   claimed = [];
   /** @type {any} What the engine has planned for the current step. */
   plan;
-  /** @type {Map<string, unknown>} The arguments of its running calls, by their ids. */
+  /** @type {Map<string, {arguments: unknown, content?: unknown}>} Its calls by id, with results as they came. */
   running = new Map();
   /** @type {any} The call of one of our tools that is running alone, for calls nested in it. */
   execution;

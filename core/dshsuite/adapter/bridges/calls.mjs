@@ -1,7 +1,6 @@
 /** Tool calls: the engine may deny one, and hears how each ended. */
 
 import { hash } from "node:crypto";
-import { textOf } from "../shapes.mjs";
 
 const MAX_DEPTH = 64;
 
@@ -28,7 +27,7 @@ export function connect({ ctx, engine, agents, intercept }) {
       fromCode: exec.parent !== undefined,
       cwd: tracked.cwd,
     };
-    tracked.running.set(exec.callId, call.arguments);
+    tracked.running.set(exec.callId, { arguments: call.arguments });
     const verdict = engine.ask("ToolCall", tracked, call, exec.signal);
     if (!call.fromCode) tracked.flush(); // DSH is about to wait for this, and the engine can work meanwhile.
     const denial = await verdict;
@@ -37,11 +36,11 @@ export function connect({ ctx, engine, agents, intercept }) {
 
   ctx.on("tools/result", (/** @type {any} */ exec, /** @type {any} */ result) => {
     const tracked = agents.get(exec.agent?.id);
+    const content = tracked?.running.get(exec.callId)?.content ?? result.content; // Before any shortening.
     tracked?.running.delete(exec.callId);
     if (!tracked || exec.parent !== undefined || !engine.wants("ToolFinished")) return;
     const { value } = result;
-    // The value, not the text: we may have shortened a repeated result.
-    const outcome = JSON.stringify([exec.name, exec.arguments, value ?? textOf(result.content)]);
+    const outcome = JSON.stringify([exec.name, exec.arguments, content]);
     engine.tell("ToolFinished", tracked, {
       name: exec.name,
       failed: result.isError || Boolean(value?.exitCode),

@@ -104,6 +104,8 @@ export function connect({ engine, agents, intercept }) {
       const decision = await next();
       const reachesModel = exec.agent === tracked.agent && exec.parent === undefined;
       if (!reachesModel || decision.kind !== "accept" || "value" in decision) return decision;
+      const running = tracked.running.get(exec.callId);
+      if (running) running.content = result.content;
       const content = decision.content ?? result.content;
       const shorter = await holdings.shape(exec, content, result.isError);
       return shorter ? { ...decision, content: blocksOf(shorter) } : decision;

@@ -40,7 +40,7 @@ export function connect({ ctx, engine, agents, intercept }) {
 
   intercept("approval/request", (/** @type {any} */ request, /** @type {() => any} */ next) => {
     const { agent, callId, toolName: tool, reason } = request;
-    const given = agents.get(agent?.id)?.running.get(callId); // The request leaves them out.
+    const given = agents.get(agent?.id)?.running.get(callId)?.arguments; // The request leaves them out.
     return race(request, next, "ApprovalAsked", { tool, reason, arguments: given });
   });
 

@@ -97,9 +97,8 @@ class Savings(Feature):
         stays_whole = hook.is_final or hook.tool in self.bus.tools
         outcome = memory.pipeline.skip(result) if stays_whole else memory.pipeline.shape(result, settings)
         memory.account.result_tokens += outcome.tokens
-        self._keep_to_memory_limit(agent)
-        if outcome.change:
-            self.bus.spawn(self._record(memory, result, outcome, settings))
+        self._memories[agent.id] = self._memories.pop(agent.id)
+        self.bus.spawn(self._settle(memory, result, outcome, settings))
         return outcome.change.text if isinstance(outcome.change, Reduction) and not settings.dry_run else None
 
     @on(ResultsLost)
@@ -155,9 +154,8 @@ class Savings(Feature):
             )
         return self._memories[agent.id]
 
-    def _keep_to_memory_limit(self, agent: Agent) -> None:
-        """All agents share one limit. Those that have been idle longest forget first."""
-        self._memories[agent.id] = self._memories.pop(agent.id)
+    def _keep_to_memory_limit(self) -> None:
+        """All agents share one limit. Those that have been idle longest come first, and forget first."""
         excess = sum(memory.pipeline.shown.size for memory in self._memories.values()) - MAX_LINES
         for memory in self._memories.values():
             if excess <= 0:
@@ -166,10 +164,11 @@ class Savings(Feature):
             shown.shrink(max(0, size - excess))
             excess -= size - shown.size
 
-    async def _record(
+    async def _settle(
         self, memory: Memory, result: Result, outcome: Outcome, settings: SavingsSettings
     ) -> None:
         """Runs once the answer is on its way."""
+        self._keep_to_memory_limit()
         memory.keeper.settle()
         if settings.dry_run:
             return

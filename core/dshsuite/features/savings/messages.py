@@ -9,6 +9,7 @@ from dshsuite.contracts.models import Route
 class ShapeResult(Hook[str], frozen=True):
     """A tool has returned text. An answer takes its place."""
 
+    waits = True  # It only computes, which no timer could interrupt, and a step would wait for the timer too.
     key: int
     tool: str
     arguments: Any

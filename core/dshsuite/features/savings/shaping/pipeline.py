@@ -1,8 +1,10 @@
 """One agent's results pass here once each: dedupe, rules, compression, remember."""
 
 import logging
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
@@ -54,13 +56,27 @@ class Keeper(Protocol):
 class Pipeline:
     def __init__(self, keeper: Keeper, workspace: Path | None) -> None:
         """Rules may open files in `workspace`."""
-        self.shown = Shown()
+        self._shown = Shown()
+        self._unremembered: Callable[[], None] | None = None
         self._keeper = keeper
         self._workspace = workspace
         self._reduced_now: dict[int, Reread] = {}
         self._reduced_before: dict[int, Reread] = {}
         self._folded_now: dict[str | None, list[range]] = {}
         self._folded_before: dict[str | None, list[range]] = {}
+
+    @property
+    def shown(self) -> Shown:
+        """The latest result enters it only now, so that its answer did not have to wait for that."""
+        remember, self._unremembered = self._unremembered, None
+        try:
+            if remember:
+                remember()
+                self._shown.shrink()
+        except Exception:
+            log.exception("Without its latest result, nothing that the agent was shown can be relied on")
+            self._shown = Shown()
+        return self._shown
 
     def next_step(self) -> None:
         """The model is about to see the results so far. What it calls next is "straight after" them."""
@@ -79,15 +95,13 @@ class Pipeline:
         if not is_reply and (len(result.text) < MIN_CHARS or (result.tool == "read" and not result.window)):
             return self.skip(result)
         try:
-            outcome = self._shape_reply(result, settings) if is_reply else self._shape_text(result, settings)
+            return self._shape_reply(result, settings) if is_reply else self._shape_text(result, settings)
         except Exception:
             log.exception("A %s result stays as it was", result.tool)
             return self.skip(result)
-        self.shown.shrink()
-        return outcome
 
     def _shape_reply(self, result: Result, settings: SavingsSettings) -> Outcome:
-        remember_written(result, self.shown)
+        self._unremembered = partial(remember_written, result, self.shown)
         tokens, reply = estimate(result.text), paths.short_reply(result)
         reduction = Reduction(reply, "replies", tokens, estimate(reply), lossless=True) if reply else None
         return Outcome(
@@ -98,7 +112,7 @@ class Pipeline:
         reducer = Reducer(result, settings, estimate(result.text), self._keeper.next_original)
         stages = Reading(result, result.window, self.shown) if result.window else Output(result, self.shown)
         if reread := self._reread(result):
-            stages.remember(whole=True)
+            self._unremembered = partial(stages.remember, whole=True)
             return Outcome(reducer.tokens, reread)
         reduction, is_digest = self._reduce(reducer, stages)
         if reduction and not self._keeper.keep(result, reduction, settings):
@@ -106,7 +120,7 @@ class Pipeline:
         if reduction and is_digest:
             self.shown.set_view(result.path or result.call, None)
         else:
-            stages.remember(whole=reduction is None)
+            self._unremembered = partial(stages.remember, whole=reduction is None)
         if reduction and not reduction.lossless:
             self._reduced_now[result.call] = Reread(reduction.rule)
             if result.window and not is_digest:

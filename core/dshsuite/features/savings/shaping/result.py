@@ -1,6 +1,5 @@
 """A tool result as DSH would send it, and what can be told about it."""
 
-import json
 import re
 from dataclasses import dataclass
 from functools import cached_property
@@ -59,8 +58,8 @@ class Result:
     @cached_property
     def call(self) -> int:
         """Equal for calls that ask for the same thing."""
-        asked = {name: value for name, value in self.arguments.items() if name not in _COSMETIC_ARGUMENTS}
-        return hash((self.tool, json.dumps(asked, sort_keys=True)))
+        asked = sorted(self.arguments.keys() - _COSMETIC_ARGUMENTS)
+        return hash((self.tool, *((name, repr(self.arguments[name])) for name in asked)))
 
     @cached_property
     def path(self) -> str | None:
