@@ -4,13 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack
 from itertools import product
-from statistics import median
+from statistics import geometric_mean, median
 
 from bench._figures import Figure
 from bench._hosts import EVERYTHING_ON, STEPS, Contender, Sdk, Web
 from dshsuite.demo.script import bash, call
 
-BOOTS = 7
+BOOTS = 11
 """Two DSH processes that are alike differ by a few percent for as long as they run."""
 WARM_UP, ROUNDS = 1, 3
 
@@ -41,11 +41,17 @@ def _in_profile(profile: type[Contender]) -> Iterator[Figure]:
             ratios[work, name].append(median(a / b for a, b in zip(own, times[work, "bare"], strict=True)))
             bare[work] += times[work, "bare"]
     label = profile.__name__.lower()
-    for work, name in product(WORKLOADS, list(SETTINGS)[1:]):
-        boots = ratios[work, name]
-        baseline = f"bare DSH {median(bare[work]) * 1000:.1f} ms; boots {min(boots):.2f} to {max(boots):.2f}"
-        yield Figure(f"{label}: a {work}, {name}", median(boots), "×", baseline, at_most=1.10)
+    for name in list(SETTINGS)[1:]:
+        kinds = zip(*(ratios[work, name] for work in WORKLOADS), strict=True)
+        yield _figure(f"{label}: a step, {name}", list(map(geometric_mean, kinds)), "the mean of these kinds")
+        for work in WORKLOADS:
+            yield _figure(f"  {work}", ratios[work, name], f"bare DSH {median(bare[work]) * 1000:.1f} ms")
     yield Figure(f"{label}: engine memory, all features on", memory, "MB", at_most=70)
+
+
+def _figure(name: str, boots: list[float], baseline: str) -> Figure:
+    spread = f"boots {min(boots):.2f} to {max(boots):.2f}"
+    return Figure(name, median(boots), "×", f"{baseline}; {spread}", at_most=1.10)
 
 
 def _times(hosts: dict[str, Contender]) -> dict[tuple[str, str], list[float]]:
