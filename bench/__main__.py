@@ -1,13 +1,13 @@
 """Print every figure beside its baseline: `python -m bench [NAME ...]`."""
 
+import multiprocessing
 import os
 import pkgutil
 import platform
 import sys
-from importlib import import_module
 
 import bench
-from bench._figures import Unavailable
+from bench._report import report
 
 
 def main() -> int:
@@ -17,14 +17,17 @@ def main() -> int:
     if unknown := set(sys.argv[1:]) - set(known):
         print(f"No benchmark {', '.join(unknown)}. Choose from {', '.join(known)}.", file=sys.stderr)
         return 2
-    print(f"{platform.platform(terse=True)}, {os.cpu_count()} cores, Python {platform.python_version()}")
+    print(
+        f"{platform.platform(terse=True)}, {os.cpu_count()} cores, Python {platform.python_version()}",
+        flush=True,
+    )
     for name in sys.argv[1:] or known:
-        print(f"\n{name}", flush=True)
-        try:
-            for figure in import_module(f"bench.{name}").run():
-                print(f"  {figure}", flush=True)
-        except Unavailable as reason:
-            print(f"  not measured: {reason}")
+        # In a process of its own, or memory that an earlier one has freed would hide its growth.
+        process = multiprocessing.get_context("spawn").Process(target=report, args=(name,))
+        process.start()
+        process.join()
+        if process.exitcode:
+            return 1
     return 0
 
 

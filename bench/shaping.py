@@ -101,7 +101,7 @@ class Session:
         self._numbers = count(1)
 
     def milliseconds(self, kind: Callable[[int, int], Call], size: int) -> float:
-        """CPU time until the answer is ready. The ledger is written after that."""
+        """CPU time to shape a result and remember the one before. The ledger is written after that."""
         number = next(self._numbers)
         result = Result(number, *kind(size, number), cwd="/proj")
         self._pipeline.next_step()
