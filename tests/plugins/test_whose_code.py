@@ -162,10 +162,10 @@ def test_copies_are_shared_limited_and_dropped(control, tmp_path, monkeypatch):
 def test_what_a_model_could_do_before_the_machine_restarted_counts_until_the_next_load(control):
     write(
         control.home.reach,
-        {"a.json": json.dumps({"place": "/work", "session": "s", "at": 100}), "b.json": "{"},
+        {"a.json": json.dumps({"place": "/srv", "session": "s", "at": 100}), "b.json": "{"},
     )
-    assert writer_to(control.home, ["/work/probe"], since=50) == "s"
-    assert writer_to(control.home, ["/work/probe"], since=150) is None
-    assert writer_to(control.home, ["/workshop"], since=50) is None
+    assert writer_to(control.home, ["/srv/probe"], since=50) == "s"
+    assert writer_to(control.home, ["/srv/probe"], since=150) is None
+    assert writer_to(control.home, ["/srvshop"], since=50) is None
     forget_reach(control.home, before=150)
-    assert writer_to(control.home, ["/work/probe"], since=50) is None
+    assert writer_to(control.home, ["/srv/probe"], since=50) is None
