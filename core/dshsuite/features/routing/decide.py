@@ -22,6 +22,7 @@ from dshsuite.features.routing.state import Arrangement
 from dshsuite.i18n import Phrase, phrase
 
 WISHED = phrase("the model asked for it")
+_ASKED = phrase("its parent asked for this model")
 
 
 @dataclass(slots=True)
@@ -89,7 +90,7 @@ def is_pick(origin: Origin) -> bool:
 
 
 def is_routed(facts: Facts) -> bool:
-    return why_closed(facts) is None and (facts.is_child or facts.tiers.mode != "delegated")
+    return _why_unrouted(facts) is None
 
 
 def why_closed(facts: Facts) -> Phrase | None:
@@ -115,18 +116,22 @@ def why_foreign(facts: Facts) -> Phrase | None:
     return phrase("{provider} is not a tier's provider; pick a tier to route it", provider=own.provider)
 
 
-def _tier_for(facts: Facts) -> tuple[Tier | None, Phrase]:
-    asked = phrase("its parent asked for this model")
+def _why_unrouted(facts: Facts) -> Phrase | None:
     if facts.tiers.mode == "delegated" and not facts.is_child:
-        return None, phrase("only subagents are routed")
-    if closed := why_closed(facts):
-        return None, asked if facts.asked else closed
+        return phrase("only subagents are routed")
+    closed = why_closed(facts)
+    return _ASKED if closed and facts.asked else closed
+
+
+def _tier_for(facts: Facts) -> tuple[Tier | None, Phrase]:
+    if unrouted := _why_unrouted(facts):
+        return None, unrouted
     if facts.cheap_only:
         return "cheap", facts.cheap_only
     if facts.assigned:
         return facts.assigned, phrase("a worker on this tier")
     if facts.asked:
-        return facts.tier_of(facts.asked), asked
+        return facts.tier_of(facts.asked), _ASKED
     return _by_precedence(facts)
 
 
