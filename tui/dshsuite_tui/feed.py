@@ -210,7 +210,7 @@ class Feed:
             self._open = [session for session in sessions if session.is_open]
         today, currency = None, self._snapshot.currency
         if priced:
-            ledger = biller_of(self._control)
-            today, currency = ledger.of_day(date.today()), ledger.prices.currency
+            biller = biller_of(self._control)
+            today, currency = biller.of_day(date.today()), biller.prices.currency
         self._snapshot = Snapshot(sessions, self._findings, self._hosts, indexing, today, currency, by_id)
         return self._snapshot

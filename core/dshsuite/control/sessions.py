@@ -192,8 +192,8 @@ class _Roster:
         return {root for root, family in self._families.items() if family != before.get(root)}
 
     def _follow_bills(self) -> set[str]:
-        ledger, bills, currency = biller_of(self._control), self._bills, self._currency
-        self._bills, self._currency = ledger.bills(self._logged), ledger.prices.currency
+        biller, bills, currency = biller_of(self._control), self._bills, self._currency
+        self._bills, self._currency = biller.bills(self._logged), biller.prices.currency
         if changed := changed_keys(bills, self._bills):
             self._saved |= Ledger(self._control.db).shares(changed)
         return changed if currency == self._currency else set(self._roots)
