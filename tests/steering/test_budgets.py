@@ -7,6 +7,7 @@ import pytest
 
 from dshsuite.config.scope import Scope
 from dshsuite.control import Control
+from dshsuite.control.hosts import live_sessions
 from dshsuite.demo.script import Say, bash, call
 from dshsuite.demo.web import WebDsh
 from dshsuite.store.journal import Journal
@@ -119,6 +120,7 @@ def test_a_repeat_is_flagged_once_and_its_action_ends_with_the_turn(web, home, a
 
 def test_a_new_session_and_a_fork_have_spent_nothing(web, home, cli):
     session = web.create()
+    eventually(lambda: session in live_sessions(Control(home)))  # DSH answers before the engine has heard.
     assert cli("send", session, "/budget").out.splitlines()[1:] == ["No budget is set."]
     web.command(session, "/budget 1 pause")
     web.run(session, "Work")
