@@ -1,6 +1,7 @@
 """What wakes the engine: lines from the adapter, and saved files."""
 
 import asyncio
+import io
 import os
 import sys
 import threading
@@ -21,6 +22,9 @@ class LineReader:
     def __init__(self, receive: Callable[[bytes], None]) -> None:
         self._receive = receive
         self._loop = asyncio.get_running_loop()
+        self._input = io.FileIO(0, closefd=False)
+        self._room = memoryview(bytearray(CHUNK))
+        """Kept, as `os.read` would take this much for each message, and leave holes in the heap."""
         self._unfinished = bytearray()
 
     def start(self) -> None:
@@ -30,16 +34,22 @@ class LineReader:
             self._loop.add_reader(0, self._read_when_ready)
 
     def _read_in_thread(self) -> None:
-        while chunk := _read():
+        while chunk := self._read():
             self._loop.call_soon_threadsafe(self._take, chunk)
         self._loop.call_soon_threadsafe(self._finish)
 
     def _read_when_ready(self) -> None:
-        if chunk := _read():
+        if chunk := self._read():
             self._take(chunk)
         else:
             self._loop.remove_reader(0)
             self._finish()
+
+    def _read(self) -> bytes:
+        try:
+            return bytes(self._room[: self._input.readinto(self._room)])
+        except ConnectionError:
+            return b""
 
     def _take(self, chunk: bytes) -> None:
         self._unfinished += chunk
@@ -74,13 +84,6 @@ def watch_files(home: Home, changed: Callable[[], None]) -> None:
             loop.call_soon_threadsafe(changed)
 
     threading.Thread(target=follow, daemon=True).start()
-
-
-def _read() -> bytes:
-    try:
-        return os.read(0, CHUNK)
-    except ConnectionError:
-        return b""
 
 
 def _end() -> NoReturn:
