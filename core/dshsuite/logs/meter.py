@@ -48,8 +48,8 @@ class Meter(Struct, array_like=True, gc=False):
     cached_on: str = ""
     cached_tokens: int = 0
     """The provider and model that hold the latest prompt in their cache, and its size."""
-    recent: list[float] = field(default_factory=list)
-    """When the calls of the last few active minutes were made."""
+    recent: dict[int, int] = field(default_factory=dict)
+    """The calls in each of the last few active minutes."""
 
     @property
     def tokens(self) -> int:
@@ -65,11 +65,8 @@ class Meter(Struct, array_like=True, gc=False):
 
     def activity(self, now: float) -> tuple[int, ...]:
         """Calls in each of the last minutes, oldest first; empty if there were none."""
-        first = int(now // 60) - RECENT_MINUTES + 1
-        minutes = [int(at // 60) for at in self.recent] + (
-            [int(self.pending.at // 60)] if self.pending else []
-        )
-        counts = tuple(minutes.count(minute) for minute in range(first, first + RECENT_MINUTES))
+        pending = int(self.pending.at // 60) if self.pending else None
+        counts = tuple(self.recent.get(minute, 0) + (minute == pending) for minute in _minutes_to(now))
         return counts if any(counts) else ()
 
     def resumed(self) -> Self:
@@ -101,7 +98,8 @@ class Meter(Struct, array_like=True, gc=False):
         part.output += call.output
         part.reasoning += call.reasoning
         self.settled_tokens += call.prompt + call.output
-        self.recent.append(call.at)
+        minute = int(call.at // 60)
+        self.recent[minute] = self.recent.get(minute, 0) + 1
         return part
 
     def add_unmetered(self, at: float, provider: str, model: str) -> None:
@@ -110,7 +108,8 @@ class Meter(Struct, array_like=True, gc=False):
     def pack(self, now: float) -> None:
         if self.working is not None:
             self.packed, self.working = msgspec.msgpack.encode(list(self.working.values())), None
-        self.recent = [at for at in self.recent if now - at < RECENT_MINUTES * 60]
+        first = _minutes_to(now).start
+        self.recent = {minute: calls for minute, calls in self.recent.items() if minute >= first}
 
     def _slice(self, key: SliceKey) -> Slice:
         if self.working is None:
@@ -121,3 +120,8 @@ class Meter(Struct, array_like=True, gc=False):
         if (part := self.working.get(key)) is None:
             part = self.working[key] = Slice(*key)
         return part
+
+
+def _minutes_to(now: float) -> range:
+    end = int(now // 60) + 1
+    return range(end - RECENT_MINUTES, end)
