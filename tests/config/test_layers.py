@@ -46,6 +46,16 @@ def test_each_layer_lies_over_the_one_before(config, tmp_path):
     assert config.source("ui.theme", inside) == "default"
 
 
+def test_sessions_share_their_settings_until_one_has_its_own(config):
+    write(config, "tiers: {mode: cheap}")
+    one, other = Scope(session="one"), Scope(session="other")
+    assert config.settings(one) is config.settings(other)
+    config.set("tiers.mode", "strong", one)
+    assert [config.get("tiers.mode", scope) for scope in (one, other)] == ["strong", "cheap"]
+    config.set("tiers.mode", "off")
+    assert [config.get("tiers.mode", scope) for scope in (one, other)] == ["strong", "off"]
+
+
 def test_a_layer_replaces_a_route_whole(config):
     write(config, "tiers: {strong: {provider: backup, model: b1}}")
     assert config.get("tiers.strong.effort") is None

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any, Generic, Literal, TypeVar
+from weakref import WeakValueDictionary
 
 from pydantic import create_model
 
@@ -35,7 +36,6 @@ class Change:
 
 @dataclass(frozen=True)
 class _Resolved(Generic[SectionT]):
-    stamp: str
     layers: list[tuple[LayerName, SectionT]]
     merged: SectionT
 
@@ -49,7 +49,9 @@ class Config(Generic[SectionT]):
         self._defaults = model()
         self._names = {field.annotation: name for name, field in model.model_fields.items()}
         self._files: dict[str | None, SettingsFile[SectionT]] = {}
-        self._merged: dict[Scope, _Resolved[SectionT]] = {}
+        self._by_scope: dict[Scope, tuple[str, _Resolved[SectionT]]] = {}
+        self._by_layers: WeakValueDictionary[tuple[int, ...], _Resolved[SectionT]] = WeakValueDictionary()
+        """Most sessions have the same layers, and share what follows from them."""
 
     def settings(self, scope: Scope = DEFAULT) -> SectionT:
         return self._resolve(scope).merged
@@ -142,7 +144,7 @@ class Config(Generic[SectionT]):
 
     def forget(self, scope: Scope) -> None:
         """Free what is cached for a session that has ended."""
-        self._merged.pop(scope, None)
+        self._by_scope.pop(scope, None)
         self._files.pop(scope.session, None)
 
     def schema(self) -> dict[str, Any]:
@@ -153,11 +155,16 @@ class Config(Generic[SectionT]):
         ).model_json_schema()
 
     def _resolve(self, scope: Scope) -> _Resolved[SectionT]:
-        stamp, resolved = self.stamp(scope), self._merged.get(scope)
-        if resolved is None or resolved.stamp != stamp:
-            layers = self._layers(scope)
-            merged = reduce(overlay, (layer for _name, layer in layers), self._defaults)
-            resolved = self._merged[scope] = _Resolved(stamp, layers, merged)
+        stamp, known = self.stamp(scope), self._by_scope.get(scope)
+        if known is None or known[0] != stamp:
+            known = self._by_scope[scope] = stamp, self._merge(self._layers(scope))
+        return known[1]
+
+    def _merge(self, layers: list[tuple[LayerName, SectionT]]) -> _Resolved[SectionT]:
+        sections = [section for _name, section in layers]
+        key = tuple(map(id, sections))
+        if (resolved := self._by_layers.get(key)) is None:
+            resolved = self._by_layers[key] = _Resolved(layers, reduce(overlay, sections, self._defaults))
         return resolved
 
     def _layers(self, scope: Scope) -> list[tuple[LayerName, SectionT]]:
