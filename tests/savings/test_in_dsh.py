@@ -134,6 +134,17 @@ def test_sessions_do_not_point_at_each_others_results(play):
         assert source()[50] in play({"app.py": APP}, READ)[1][0]
 
 
+def test_a_session_that_others_crowd_out_gets_whole_results_and_keeps_its_count(play, web, control):
+    idle, _results = play({"app.py": APP}, READ)
+    files = {f"{name}.txt": "".join(f"{name} {line}\n" for line in range(2_000)) for name in range(8)}
+    for _busy in range(2):
+        play(files, *(call("read", file_path=name) for name in files))
+    _idle, (_first, again) = play({}, READ, session=idle)
+    assert all(line in again for line in source())
+    assert len(web.sandbox.model.of(idle)) == 4
+    eventually(lambda: Ledger(control.db).requests(idle) == 4)
+
+
 def test_a_program_gets_whole_results_and_the_model_is_not_pointed_at_them(play):
     code = (
         "const sizes = []; for (const _ of [1, 2]) "

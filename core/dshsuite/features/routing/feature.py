@@ -82,7 +82,7 @@ class Routing(Feature):
     @on(TurnEnded)
     async def end_turn(self, agent: Agent, _hook: TurnEnded) -> None:
         memory = self._router.memory(agent)
-        memory.attempt, memory.failed_calls = Pass(), 0
+        memory.attempt, memory.planned, memory.failed_calls = Pass(), None, 0
         self._end_wishes(agent)
         self.bus.spawn(self._router.preview(agent))
 

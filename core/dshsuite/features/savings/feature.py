@@ -41,6 +41,7 @@ class Memory:
     keeper: LiveKeeper
     pipeline: Pipeline
     wants_originals: bool | None = None
+    is_in_turn: bool = True
 
 
 class Savings(Feature):
@@ -56,14 +57,16 @@ class Savings(Feature):
     @on(Step)
     async def count_step(self, agent: Agent, _step: Step) -> None:
         if memory := self._memories.get(agent.id) or (self._is_on(agent) and self._memory(agent)):
+            memory.is_in_turn = True
             memory.pipeline.next_step()
             memory.account.requests += 1
             if memory.account.requests % FLUSH_EVERY == 0:
                 memory.account.flush()
 
     @on(TurnEnded)
-    async def flush(self, agent: Agent, _hook: TurnEnded) -> None:
+    async def end_turn(self, agent: Agent, _hook: TurnEnded) -> None:
         if memory := self._memories.get(agent.id):
+            memory.is_in_turn = False
             memory.account.flush()
 
     @on(AgentStopped)
@@ -157,12 +160,14 @@ class Savings(Feature):
     def _keep_to_memory_limit(self) -> None:
         """All agents share one limit. Those that have been idle longest come first, and forget first."""
         excess = sum(memory.pipeline.shown.size for memory in self._memories.values()) - MAX_LINES
-        for memory in self._memories.values():
+        for session, memory in list(self._memories.items()):
             if excess <= 0:
                 break
             shown, size = memory.pipeline.shown, memory.pipeline.shown.size
             shown.shrink(max(0, size - excess))
             excess -= size - shown.size
+            if not (shown.size or memory.is_in_turn):  # The rest is in the ledger.
+                del self._memories[session]
 
     async def _settle(
         self, memory: Memory, result: Result, outcome: Outcome, settings: SavingsSettings

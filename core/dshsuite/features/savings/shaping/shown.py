@@ -143,8 +143,6 @@ class Shown:
                 self._drop(next(iter(self._passages)))
             if len(self._views) > len(self._passages):
                 self.set_view(next(iter(self._views)), None)
-        if not self.size:  # An emptied dict keeps its room, and many idle sessions would add up.
-            self._views, self._passages, self._index = {}, {}, {}
 
     def _drop(self, number: int) -> None:
         passage = self._passages.pop(number)
