@@ -82,6 +82,8 @@ export function connect(suite) {
         text: textOf(content),
       }));
       plans.set(context, engine.ask("Step", tracked, { messages }, context.signal));
+      // DSH waits for this straight after the assembly, which can go on meanwhile.
+      if (tracked.agent.status === "running") tracked.flush();
     }
     return plans.get(context);
   }
