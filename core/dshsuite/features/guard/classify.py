@@ -4,6 +4,7 @@ import logging
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
+from typing import NamedTuple
 
 from dshsuite.features.guard.acts import Act
 from dshsuite.features.guard.options import Options
@@ -32,31 +33,44 @@ class Finding:
     """The whole script, or the path, that the call was given."""
 
 
-def classify(
-    tool: str, arguments: object, place: Place, settings: GuardSettings, folders: dict[str, str] | None = None
-) -> Finding | None:
-    """The strictest finding against a call. A fault of ours is a finding, too.
+class Suspicion(NamedTuple):
+    """A rule matches an act of a call. The settings say what follows from that."""
 
-    `folders` holds where each shell that outlives its calls stands, and is moved on as the call would.
-    """
+    rule: Rule
+    act: Act
+    place: Place
+    text: str
+
+
+def classify(tool: str, arguments: object, place: Place, settings: GuardSettings) -> Finding | None:
+    """The strictest finding against a call. A fault of ours is a finding, too."""
+    return strictest(suspicions_of(tool, arguments, place, {}), settings)
+
+
+def suspicions_of(tool: str, arguments: object, place: Place, folders: dict[str, str]) -> list[Suspicion]:
+    """`folders` holds where each shell that outlives its calls stands, and is moved on as the call would."""
     if not isinstance(arguments, dict) or not (uses := list(_uses(tool, arguments))):
-        return None
+        return []
     shell = _lasting_shell(tool, arguments)
     folder = folders.get(shell) if folders and shell else arguments.get("workdir")
     if isinstance(folder, str):
         place = replace(place, cwd=place.resolve(folder, place.cwd))
-    findings = []
+    found = []
     for use, text in uses:
         trace = _traced(tool, use, text, place)
-        if shell and folders is not None:
+        if shell:
             folders[shell] = trace.cwd
-        findings += [
-            Finding(rule, action, one_line(act.command), place.cwd, text)
-            for act in trace.acts
-            for rule in _against(act, place)
-            if (action := action_for(rule, settings)) != "off"
-            and (rule.is_absolute or not _is_allowed(act, rule, place, settings))
-        ]
+        found += [Suspicion(rule, act, place, text) for act in trace.acts for rule in _against(act, place)]
+    return found
+
+
+def strictest(suspicions: list[Suspicion], settings: GuardSettings) -> Finding | None:
+    findings = (
+        Finding(rule, action, one_line(act.command), place.cwd, text)
+        for rule, act, place, text in suspicions
+        if (action := action_for(rule, settings)) != "off"
+        and (rule.is_absolute or not _is_allowed(act, rule, place, settings))
+    )
     return max(findings, key=_weight, default=None)
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from functools import lru_cache, partial
 
 from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.declarations import on
@@ -10,7 +11,7 @@ from dshsuite.contracts.hooks import AgentStopped, Denial, ToolCall, TurnEnded
 from dshsuite.contracts.questions import CameFromCheap, Consult, GuardDenied, StrongTakeover
 from dshsuite.errors import Refusal
 from dshsuite.features.guard import history, wording
-from dshsuite.features.guard.classify import Finding, classify
+from dshsuite.features.guard.classify import Finding, strictest, suspicions_of
 from dshsuite.features.guard.history import Ruling
 from dshsuite.features.guard.messages import AskConsent, RecentPrompts
 from dshsuite.features.guard.paths import Place
@@ -30,6 +31,7 @@ REVIEW_CHARACTERS = 30_000
 class Guard(Feature):
     def __init__(self, services: Services) -> None:
         super().__init__(services)
+        self._place_of = lru_cache(partial(Place.of, services.home))
         self._refused: dict[str, dict[str, Ruling]] = {}
         """By agent, the calls refused in this turn, so that repeating one buys no second hearing."""
         self._folders: dict[str, dict[str, str]] = {}
@@ -37,9 +39,10 @@ class Guard(Feature):
 
     @on(ToolCall)
     async def check(self, agent: Agent, call: ToolCall) -> Denial | None:
-        place = Place.of(self.services.home, agent.project, call.cwd or agent.cwd)
+        place = self._place_of(agent.project, call.cwd or agent.cwd)
         folders = dict(self._folders.get(agent.id, {}))
-        finding = classify(call.name, call.arguments, place, self.settings(GuardSettings, agent), folders)
+        suspicions = suspicions_of(call.name, call.arguments, place, folders)
+        finding = strictest(suspicions, self.settings(GuardSettings, agent)) if suspicions else None
         denial = await self._denial(agent, call.name, finding) if finding else None
         if folders and not denial:
             self._folders[agent.id] = folders

@@ -34,7 +34,7 @@ class Place:
     def of(cls, home: Home, project: str | None = None, cwd: str | None = None) -> Self:
         """With no project, the current folder is one."""
         folder = project or Path.cwd()
-        user_home = os.path.expanduser("~")  # noqa: PTH111 - a Path would cost each call more than its rules
+        user_home = os.path.expanduser("~")  # noqa: PTH111 - pathlib raises where the user has no home
         return cls(*map(slashed, (cwd or folder, folder, user_home, home.root)))
 
     @property
