@@ -3,10 +3,11 @@
 import logging
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Protocol
+
+from msgspec import Struct
 
 from dshsuite.features.savings.rules import apply
 from dshsuite.features.savings.rules.model import Rule
@@ -25,15 +26,13 @@ log = logging.getLogger(__name__)
 USERS_WORDS = frozenset({"ask_user_question", "exit_plan_mode"})
 
 
-@dataclass(frozen=True)
-class Reread:
+class Reread(Struct, frozen=True):
     """The model asked again for what a reduction had left out."""
 
     rule: str | None = None
 
 
-@dataclass(frozen=True)
-class Outcome:
+class Outcome(Struct, frozen=True):
     tokens: int
     """Of the result as DSH would have sent it."""
     change: Reduction | Reread | None = None

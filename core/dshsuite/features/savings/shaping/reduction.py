@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
+
+from msgspec import Struct
 
 from dshsuite.features.savings.rules import apply
 from dshsuite.features.savings.rules.model import Rule
@@ -23,8 +24,7 @@ MIN_LAYOUT_CHARS = 400
 MIN_SAVED_TOKENS = 5
 
 
-@dataclass(frozen=True)
-class Reduction:
+class Reduction(Struct, frozen=True):
     text: str
     technique: Technique
     """The one that removed the most."""
@@ -36,8 +36,7 @@ class Reduction:
     rule: str | None = None
 
 
-@dataclass(frozen=True)
-class Reducer:
+class Reducer(Struct, frozen=True):
     """Turns what the stages leave of a result into a reduction, if that is worth having."""
 
     result: Result

@@ -1,9 +1,10 @@
 """A tool result as DSH would send it, and what can be told about it."""
 
 import re
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
+
+from msgspec import Struct
 
 from dshsuite.features.savings.shaping import commands
 from dshsuite.features.savings.texts import for_model
@@ -24,8 +25,7 @@ _EXIT_CODE = re.compile(r"\[(?:exit code:|Command finished with exit code) (-?\d
 _COSMETIC_ARGUMENTS = frozenset({"description", "timeoutMs", "justification"})
 
 
-@dataclass(frozen=True)
-class Window:
+class Window(Struct, frozen=True):
     """The lines of a file that a `read` shows."""
 
     first: int
@@ -45,8 +45,7 @@ class Window:
         return f"<path>{path}</path>\n<type>file</type>\n<content>\n{body}\n</content>" if path else body
 
 
-@dataclass(frozen=True)
-class Result:
+class Result(Struct, frozen=True, dict=True):
     key: int
     """Tells it from the agent's other results. Some providers use a call id more than once."""
     tool: str
