@@ -138,7 +138,6 @@ class Router:
     async def record(self, agent: Agent, before: Decision | None, decision: Decision) -> None:
         """Runs once the answer is on its way, so that a request never waits for the disk."""
         memory, journal = self.memory(agent), self._services.journal
-        self._show(agent, decision)
         if decision != before:
             self.save(agent)
             if before and before.fallback_until and before.tier != decision.tier:
@@ -147,6 +146,8 @@ class Router:
             memory.journal_entry = journal.record(
                 agent.id, "route", summarise(decision), tier=decision.tier, route=decision.route
             )
+        if decision != memory.shown:  # Decided anew, as a setting may have been saved since the request left.
+            await self.preview(agent)
 
     def _show(self, agent: Agent, decision: Decision) -> None:
         if (memory := self._memory.get(agent.id)) is None:
