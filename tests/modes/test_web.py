@@ -2,6 +2,7 @@
 
 import base64
 import struct
+import threading
 import zlib
 from itertools import pairwise
 
@@ -78,6 +79,21 @@ def test_a_save_in_mid_turn_governs_the_very_next_request_and_keeps_the_prefix(w
         assert (later.system, later.body["tools"]) == (earlier.system, earlier.body["tools"])
         assert later.user_text.strip() == earlier.user_text.strip()
         assert {message["role"] for message in later.messages} <= {"user", "assistant"}
+
+
+def test_a_request_is_journalled_while_it_waits_for_its_reply(web):
+    session, model = web.create(), web.sandbox.model
+    journal, may_reply = Journal(Control(web.sandbox.home).db), threading.Event()
+    model.script(call("glob", pattern="*"), lambda _request: may_reply.wait(30) and Say("Done."))
+    web.prompt(session, "Work.")
+    try:
+        eventually(
+            lambda: [each.repeats for each in journal.of_session(session) if each.kind == "route"] == [2]
+        )
+    finally:
+        may_reply.set()
+    web.wait(session)
+    assert [request.model for request in model.of(session)] == [FLASH, FLASH]
 
 
 def test_auto_is_strong_in_plan_mode(web):

@@ -110,6 +110,16 @@ export class Engine {
   }
 
   /**
+   * Like `tell`, but DSH is busy, and waking the engine now would take the processor from it.
+   * @param {string} topic
+   * @param {Tracked} tracked
+   * @param {object} data
+   */
+  tellSoon(topic, tracked, data) {
+    if (this.wants(topic)) this.#process?.sendSoon({ topic, data, session: tracked.id });
+  }
+
+  /**
    * Lines keep their order, so an engine that is still starting reads this after its hello.
    * @param {object} message
    */

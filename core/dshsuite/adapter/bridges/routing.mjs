@@ -19,7 +19,7 @@ export function connect({ ctx, engine, agents, intercept }) {
     if (!isFresh || request.step === 1 || !sameModel(settled.origin, origin.choice.route)) {
       return engine.ask("RouteRequest", tracked, request, signal);
     }
-    engine.tell("RouteRequest", tracked, { ...request, settled: true });
+    engine.tellSoon("RouteRequest", tracked, { ...request, settled: true });
     return settled.route;
   }
 
