@@ -110,7 +110,21 @@ def test_whichever_page_is_lost_every_table_index_and_view_comes_back(tmp_path):
         fresh = open_sound(path, thorough=True)
         assert objects_in(fresh) == whole
         kept.append(bool(journal.Journal(fresh).since(0)))
-    assert kept.count(False) <= 3  # Its own page, that of its definition, and that of the versions.
+    assert kept.count(False) <= 2  # Its own page, and that of its definition.
+
+
+@pytest.mark.parametrize("had_run", [1, 2])
+def test_rows_outlast_the_list_of_versions_and_are_migrated_from_where_they_stood(path, had_run):
+    migrations = (FIRST, "ALTER TABLE notes ADD at; UPDATE notes SET text = text || ' and migrated'")
+    db = Database(path)
+    db.require(Schema("notes", migrations[:had_run]))
+    db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    page = db.value("SELECT rootpage FROM sqlite_master WHERE name = 'versions'")
+    damage(path, ((page - 1) * PAGE, PAGE))
+
+    fresh = open_sound(path, thorough=True)
+    fresh.require(Schema("notes", migrations))
+    assert fresh.execute("SELECT * FROM notes").fetchall() == [("kept and migrated", None)]
 
 
 @pytest.mark.parametrize("size", [7, PAGE * 3 + 7])

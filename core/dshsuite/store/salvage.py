@@ -41,13 +41,14 @@ def _copy_tables(path: Path, fresh: sqlite3.Connection) -> bool:
     fresh.execute("BEGIN")
     with _up_to_the_damage(), connect(path) as damaged:
         damaged.execute("PRAGMA writable_schema = ON")  # Goes on past an index whose table is gone.
-        damaged.execute("SELECT * FROM versions").fetchall()  # Tables without their versions are of no use.
-        for name, definition in dict(damaged.execute(query)).items():
+        tables = dict(damaged.execute(query))
+        for name, definition in tables.items():
             fresh.execute(definition)
             _copy_rows(damaged, fresh, name, has_rowid="WITHOUT ROWID" not in definition)
-        fresh.execute("UPDATE versions SET version = -abs(version)")
+        if "versions" in tables:
+            fresh.execute("UPDATE versions SET version = -abs(version)")
         fresh.execute("COMMIT")
-        return True
+        return bool(tables)
     fresh.rollback()
     return False
 
