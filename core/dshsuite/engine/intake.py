@@ -47,7 +47,7 @@ class LineReader:
 
     def _read(self) -> bytes:
         try:
-            return bytes(self._room[: self._input.readinto(self._room)])
+            return bytes(self._room[: self._input.readinto(self._room) or 0])
         except ConnectionError:
             return b""
 

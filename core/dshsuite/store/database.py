@@ -204,10 +204,8 @@ class Database:
         """For tables that were salvaged without their version: the latest that defines them as they are."""
         found = dict(self.execute("SELECT name, sql FROM sqlite_master"))
         for version in range(len(schema.migrations), 0, -1):
-            present = [
-                (name, sql) for name, sql in _definitions(schema.migrations[:version]) if name in found
-            ]
-            if present and all(found[name] == sql for name, sql in present):
+            defined = _definitions(schema.migrations[:version])
+            if (alike := [found[name] == sql for name, sql in defined if name in found]) and all(alike):
                 return version
         return 0
 
