@@ -230,7 +230,7 @@ def test_a_new_persona_is_booked_as_the_prompt_that_was_sent_again(play, web, co
 
 def test_the_routers_wider_tools_and_new_persona_are_booked_as_lost_cache(play, web, control):
     def forget(_request):
-        web.sandbox.model._cached.clear()
+        web.sandbox.model.cache.clear()
 
     def causes():
         lost = Ledger(control.db).latest(9, session=session, technique="cache")

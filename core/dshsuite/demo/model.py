@@ -6,14 +6,28 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
-from typing import Any, Self
+from dataclasses import replace
+from typing import Self
 
-from dshsuite.demo.script import Fail, Hang, Line, Reply, Request, Say
-from dshsuite.demo.wires import Charge, Wire, wire_at
+from dshsuite.demo.cache import CHARACTERS_PER_TOKEN, PrefixCache
+from dshsuite.demo.script import (
+    NO_SUCH_MODEL,
+    CutOff,
+    ErrorInStream,
+    Fail,
+    KeepAlive,
+    Line,
+    Reply,
+    Request,
+    Say,
+)
+from dshsuite.demo.server import ModelServer, Response
+from dshsuite.demo.validation import why_invalid
+from dshsuite.demo.wires import Charge, Wire
 
-CHARACTERS_PER_TOKEN = 4
+KEEP_ALIVE_SECONDS = 0.1
+DEFAULT_THOUGHT = "Choosing the next step."
+"""In thinking mode, DeepSeek's models reason before every tool call."""
 TITLE_PROMPT = "Create a concise title"
 
 
@@ -26,14 +40,18 @@ class ScriptedModel:
         """Every request, but for DSH's requests for a title."""
         self.bill: deque[Charge] = deque(maxlen=keep)
         self.titles: dict[str | None, str] = {}
-        self.outages: dict[str, Fail | Hang] = {}
-        """By model id: what it answers, ahead of any script."""
+        self.outages: dict[str | tuple[str, str | None], Reply] = {}
+        """By model id, or by model id and effort: what it answers, ahead of any script."""
+        self.served: set[str] | None = None
+        """The only models that exist, if set."""
+        self.rejected: deque[str] = deque(maxlen=keep)
+        """Why each invalid request got status 400."""
+        self.cache = PrefixCache()
         self.stopped = threading.Event()
         self._scripts: list[tuple[Callable[[Request], bool], Iterator[Line]]] = []
-        self._cached: dict[tuple[str | None, str], int] = {}
         self._numbers = itertools.count(time.time_ns() // 1000 % 10**9)
         self._lock = threading.Lock()
-        self._server = ThreadingHTTPServer(("127.0.0.1", 0), _handler_for(self))
+        self._server = ModelServer(self.answer, self.stopped)
         self.url = f"http://127.0.0.1:{self._server.server_port}"
 
     def __enter__(self) -> Self:
@@ -59,23 +77,49 @@ class ScriptedModel:
             self._scripts.insert(0, (claims, iter(lines)))
 
     def reset(self) -> None:
-        """Forget scripts, outages and what was asked."""
+        """Forget scripts, outages, the cache and what was asked."""
         with self._lock:
-            for record in (self._scripts, self.outages, self.requests, self.bill):
+            self.served = None
+            for record in (self._scripts, self.outages, self.requests, self.bill, self.rejected, self.cache):
                 record.clear()
 
     def of(self, session: str) -> list[Request]:
         return [request for request in list(self.requests) if request.session == session]
 
-    def answer(self, request: Request, wire: Wire) -> Fail | Hang | bytes:
+    def answer(self, request: Request, wire: Wire) -> Response:
+        number, free = next(self._numbers), Charge(request.session, request.model)
         if request.system.startswith(TITLE_PROMPT):
-            title = Say(self.titles.get(request.session, "Scripted session"))
-            return wire(title, Charge(request.session, request.model), next(self._numbers)).encode()
+            return wire.reply(Say(self.titles.get(request.session, "Scripted session")), free, number)
         self.requests.append(request)
-        reply = self.outages.get(request.model) or self._next_reply(request)
-        if not isinstance(reply, Say):
-            return reply
-        return wire(reply, self._charge(request, reply), next(self._numbers)).encode()
+        reply = self._outage(request) or self._rejection(request) or self._next_reply(request)
+        match reply:
+            case Say():
+                if request.thinks and reply.calls and not reply.thinking:
+                    reply = replace(reply, thinking=DEFAULT_THOUGHT)
+                events = wire.reply(reply, self._charge(request, reply), number)
+                return self._slowly(events, reply.pause) if reply.pause else ["".join(events)]
+            case ErrorInStream():
+                return [wire.error(reply)]
+            case KeepAlive():
+                return self._keep_alives()
+            case CutOff(stalls):
+                start = wire.reply(Say("I was about to"), free, number)
+                return itertools.chain(
+                    start[: wire.events_to_first_text], self._keep_alives() if stalls else ()
+                )
+        return reply
+
+    def _outage(self, request: Request) -> Reply | None:
+        if self.served is not None and request.model not in self.served:
+            return NO_SUCH_MODEL
+        return self.outages.get((request.model, request.effort)) or self.outages.get(request.model)
+
+    def _rejection(self, request: Request) -> Fail | None:
+        reason = why_invalid(request)
+        if reason is None:
+            return None
+        self.rejected.append(reason)
+        return Fail(400, reason)
 
     def _next_reply(self, request: Request) -> Reply:
         line: Line | None = None
@@ -88,51 +132,18 @@ class ScriptedModel:
         return (line(request) if callable(line) else line) or Say("Done.")
 
     def _charge(self, request: Request, reply: Say) -> Charge:
-        """Like a prefix cache: what this model saw of the session before is a cache read."""
-        sent = json.dumps([request.body.get(part) for part in ("system", "tools", "messages")])
-        prompt, key = len(sent) // CHARACTERS_PER_TOKEN, (request.session, request.model)
-        cached = min(self._cached.get(key, 0), prompt) if request.session else 0
-        self._cached[key] = prompt
+        with self._lock:
+            uncached, cached = self.cache.read(request)
         output = 1 + len(reply.thinking + reply.text + json.dumps(reply.calls)) // CHARACTERS_PER_TOKEN
-        charge = Charge(request.session, request.model, prompt - cached, cached, output)
+        charge = Charge(request.session, request.model, uncached, cached, output, request.effort)
         self.bill.append(charge)
         return charge
 
+    def _slowly(self, events: Iterable[str], pause: float) -> Iterator[str]:
+        for event in events:
+            if self.stopped.wait(pause):
+                return
+            yield event
 
-def _handler_for(model: ScriptedModel) -> type[BaseHTTPRequestHandler]:
-    class Handler(BaseHTTPRequestHandler):
-        protocol_version = "HTTP/1.1"
-        disable_nagle_algorithm = True
-
-        def handle(self) -> None:
-            with suppress(ConnectionError):
-                super().handle()
-
-        def do_POST(self) -> None:
-            content = self.rfile.read(int(self.headers["content-length"]))
-            if not (wire := wire_at(self.path)):
-                return self._respond(404, "application/json", b"{}", {})
-            body = json.loads(content)
-            session = self.headers["x-deepseek-harness-session-id"]
-            match model.answer(Request(body, self.path, session, time.time()), wire):
-                case bytes() as events:
-                    self._respond(200, "text/event-stream", events, {})
-                case Fail(status, message, headers):
-                    error = {"type": "error", "error": {"type": "api_error", "message": message}}
-                    self._respond(status, "application/json", json.dumps(error).encode(), headers)
-                case Hang():
-                    model.stopped.wait()
-                    self.close_connection = True
-            return None
-
-        def _respond(self, status: int, kind: str, body: bytes, headers: dict[str, str]) -> None:
-            self.send_response(status)
-            for name, value in {"content-type": kind, "content-length": str(len(body)), **headers}.items():
-                self.send_header(name, value)
-            self.end_headers()
-            self.wfile.write(body)
-
-        def log_message(self, *_arguments: Any) -> None:
-            pass
-
-    return Handler
+    def _keep_alives(self) -> Iterator[str]:
+        return self._slowly(itertools.repeat(": keep-alive\n\n"), KEEP_ALIVE_SECONDS)

@@ -25,6 +25,17 @@ class Request:
         return effort or self.body.get("reasoning_effort")
 
     @property
+    def thinks(self) -> bool:
+        """Whether this asks one of DeepSeek's models for thinking mode."""
+        return self.model.startswith("deepseek") and self.body.get("thinking", {}).get("type") == "enabled"
+
+    @property
+    def has_image(self) -> bool:
+        blocks = [block for message in self.messages for block in blocks_of(message.get("content"))]
+        nested = [inner for block in blocks for inner in blocks_of(block.get("content"))]
+        return any(block["type"] in ("image", "image_url") for block in (*blocks, *nested))
+
+    @property
     def system(self) -> str:
         first = self.messages[0]
         return _text(self.body.get("system", first["content"] if first["role"] == "system" else ""))
@@ -46,7 +57,7 @@ class Request:
     @property
     def results(self) -> list[str]:
         """The text of each tool result, oldest first."""
-        parts = (part for message in self.messages for part in (message, *_blocks(message.get("content"))))
+        parts = (part for message in self.messages for part in (message, *blocks_of(message.get("content"))))
         return [
             _text(part.get("content"))
             for part in parts
@@ -61,7 +72,10 @@ class Say:
     text: str = ""
     calls: tuple[tuple[str, dict[str, Any]], ...] = ()
     stop_reason: str | None = None
+    """`max_tokens`, or a word that goes out as it is, such as `error` or `content_filter`."""
     thinking: str = ""
+    pause: float = 0
+    """Seconds before each event of the stream."""
 
     def __add__(self, other: "Say") -> "Say":
         return Say(self.text + other.text, self.calls + other.calls, thinking=self.thinking + other.thinking)
@@ -81,7 +95,31 @@ class Hang:
     """Silence, until DSH gives up or the model is stopped."""
 
 
-Reply = Say | Fail | Hang
+@dataclass(frozen=True)
+class KeepAlive:
+    """Status 200, then keep-alive lines alone, until DSH gives up or the model is stopped."""
+
+
+@dataclass(frozen=True)
+class ErrorInStream:
+    """Status 200, then an error in place of the reply."""
+
+    code: int = 503
+    message: str = "No room in the queue."
+
+
+@dataclass(frozen=True)
+class CutOff:
+    """Status 200 and the start of a reply. Then the stream closes, or with `stalls` it is only kept alive."""
+
+    stalls: bool = False
+
+
+NO_CREDIT = Fail(400, "Your credit balance is too low.")
+NO_SUCH_MODEL = Fail(404, "The model does not exist, or you do not have access to it.")
+NO_SUCH_EFFORT = Fail(400, "This effort is not supported for this model.")
+
+Reply = Say | Fail | Hang | KeepAlive | ErrorInStream | CutOff
 Line = Reply | Callable[[Request], Reply | None]
 """A function runs when its request arrives, while DSH waits. None from it is a plain "Done."."""
 
@@ -98,9 +136,10 @@ def bash(command: str, description: str = "Run a command") -> Say:
     return call("bash", command=command, description=description)
 
 
-def _blocks(content: Any) -> list[dict[str, Any]]:
+def blocks_of(content: Any) -> list[dict[str, Any]]:
+    """A message's content as a list of blocks."""
     return [{"type": "text", "text": content}] if isinstance(content, str) else list(content or ())
 
 
 def _text(content: Any) -> str:
-    return "\n".join(block["text"] for block in _blocks(content) if block["type"] == "text")
+    return "\n".join(block["text"] for block in blocks_of(content) if block["type"] == "text")

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from dshsuite.demo.script import Say
+from dshsuite.demo.script import ErrorInStream, Say
 
 
 @dataclass(frozen=True)
@@ -17,18 +17,26 @@ class Charge:
     input: int = 0
     cache_read: int = 0
     output: int = 0
+    effort: str | None = None
 
 
-Wire = Callable[[Say, Charge, int], str]
-"""The number makes the ids in a reply unique."""
+@dataclass(frozen=True)
+class Wire:
+    reply: Callable[[Say, Charge, int], list[str]]
+    """Returns a reply's events. The number makes its ids unique."""
+    error: Callable[[ErrorInStream], str]
+    events_to_first_text: int
 
 
 def wire_at(path: str) -> Wire | None:
-    wires: dict[str, Wire] = {"messages": _messages, "completions": _chat_completions}
+    wires = {
+        "messages": Wire(_messages, _messages_error, events_to_first_text=3),
+        "completions": Wire(_chat_completions, _chat_completions_error, events_to_first_text=1),
+    }
     return wires.get(path.partition("?")[0].rpartition("/")[2])
 
 
-def _messages(reply: Say, charge: Charge, number: int) -> str:
+def _messages(reply: Say, charge: Charge, number: int) -> list[str]:
     blocks: list[list[dict[str, Any]]] = []
     if reply.thinking:
         thought = {"type": "thinking_delta", "thinking": reply.thinking}
@@ -59,10 +67,18 @@ def _messages(reply: Say, charge: Charge, number: int) -> str:
         {"type": "message_delta", "delta": {"stop_reason": stop_reason}, "usage": usage},
         {"type": "message_stop"},
     ]
-    return "".join(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
+    return [_named_event(event) for event in events]
 
 
-def _chat_completions(reply: Say, charge: Charge, number: int) -> str:
+def _messages_error(error: ErrorInStream) -> str:
+    return _named_event({"type": "error", "error": {"code": error.code, "message": error.message}})
+
+
+def _named_event(event: dict[str, Any]) -> str:
+    return f"event: {event['type']}\ndata: {json.dumps(event)}\n\n"
+
+
+def _chat_completions(reply: Say, charge: Charge, number: int) -> list[str]:
     calls = [
         {
             "index": index,
@@ -73,7 +89,8 @@ def _chat_completions(reply: Say, charge: Charge, number: int) -> str:
         for index, (name, arguments) in enumerate(reply.calls)
     ]
     parts = {"reasoning_content": reply.thinking, "content": reply.text, "tool_calls": calls}
-    finish = "length" if reply.stop_reason == "max_tokens" else "tool_calls" if calls else "stop"
+    stop_reason = "length" if reply.stop_reason == "max_tokens" else reply.stop_reason
+    finish = stop_reason or ("tool_calls" if calls else "stop")
     usage = {
         "prompt_tokens": charge.input + charge.cache_read,
         "prompt_tokens_details": {"cached_tokens": charge.cache_read},
@@ -84,4 +101,8 @@ def _chat_completions(reply: Say, charge: Charge, number: int) -> str:
         {"choices": [{"index": 0, "delta": {}, "finish_reason": finish}], "usage": usage},
     ]
     lines = (json.dumps({"id": f"chat_{number}", "model": charge.model, **chunk}) for chunk in chunks)
-    return "".join(f"data: {line}\n\n" for line in (*lines, "[DONE]"))
+    return [f"data: {line}\n\n" for line in (*lines, "[DONE]")]
+
+
+def _chat_completions_error(error: ErrorInStream) -> str:
+    return f"data: {json.dumps({'error': {'code': error.code, 'message': error.message}})}\n\n"

@@ -1,0 +1,55 @@
+"""The prefix cache from which the scripted model bills."""
+
+import json
+import re
+from bisect import bisect_left
+from collections import defaultdict, deque
+
+from dshsuite.demo.script import Request, blocks_of
+
+CHARACTERS_PER_TOKEN = 4
+PROMPTS_PER_ROUTE = 256
+_CACHE_MARK = re.compile(r', "cache_control": \{[^{}]*\}')
+
+
+class PrefixCache:
+    """Holds recent prompts for each model and effort. As at a real provider, all sessions share it."""
+
+    def __init__(self) -> None:
+        self._prompts: defaultdict[tuple[str, str | None], deque[str]] = defaultdict(
+            lambda: deque(maxlen=PROMPTS_PER_ROUTE)
+        )
+
+    def clear(self) -> None:
+        self._prompts.clear()
+
+    def read(self, request: Request) -> tuple[int, int]:
+        """Store the request's prompt, and return its uncached and its cached tokens."""
+        prompt, held = _prompt_of(request), self._prompts[request.model, request.effort]
+        # The longest shared prefix is shared with a neighbour in sorted order.
+        below = max((earlier for earlier in held if earlier <= prompt), default="")
+        above = min((earlier for earlier in held if earlier > prompt), default="")
+        cached = max(_shared_length(below, prompt), _shared_length(above, prompt)) // CHARACTERS_PER_TOKEN
+        if below and prompt.startswith(below):
+            held.remove(below)
+        held.append(prompt)
+        return len(prompt) // CHARACTERS_PER_TOKEN - cached, cached
+
+
+def _prompt_of(request: Request) -> str:
+    """The request as one text, in the order in which a model reads it: system text, tools, messages."""
+    deferred = {name: tool for name, tool in request.tools.items() if tool.get("defer_loading")}
+    tools = [tool for name, tool in request.tools.items() if name not in deferred]
+    messages = [{**message, "content": blocks_of(message.get("content"))} for message in request.messages]
+    text = json.dumps([request.body.get("system"), tools, messages])
+    # A deferred tool is read where a message adds it, so the prefix before that message holds.
+    for name, tool in deferred.items():
+        text = text.replace(json.dumps({"type": "tool_reference", "name": name}), json.dumps(tool))
+    # Without its closing brackets, a prompt is a prefix of the next one in its session.
+    return _CACHE_MARK.sub("", text).rstrip("]}")
+
+
+def _shared_length(earlier: str, prompt: str) -> int:
+    if prompt.startswith(earlier):
+        return len(earlier)
+    return bisect_left(range(len(earlier)), True, key=lambda last: not prompt.startswith(earlier[: last + 1]))

@@ -1,0 +1,35 @@
+"""The requests that a real provider answers with status 400."""
+
+from dshsuite.demo.script import Request, blocks_of
+
+TEXT_ONLY_MODELS = frozenset({"deepseek-v4-pro"})
+
+
+def why_invalid(request: Request) -> str | None:
+    """The provider's error message, or None for a valid request."""
+    return _unpaired_call(request) or _unreadable_image(request)
+
+
+def _unpaired_call(request: Request) -> str | None:
+    unanswered: set[str] = set()
+    for message in request.messages:
+        blocks = blocks_of(message.get("content"))
+        results = {block["tool_use_id"] for block in blocks if block["type"] == "tool_result"}
+        if message["role"] == "tool":
+            results = {message["tool_call_id"]}
+        if not results <= unanswered:
+            return "Each `tool_result` block must have a corresponding `tool_use` block."
+        unanswered -= results
+        if message["role"] == "tool":
+            continue
+        if unanswered:
+            break
+        calls = [*message.get("tool_calls", ()), *(block for block in blocks if block["type"] == "tool_use")]
+        unanswered = {call["id"] for call in calls}
+    return "`tool_use` ids were found without `tool_result` blocks immediately after." if unanswered else None
+
+
+def _unreadable_image(request: Request) -> str | None:
+    if request.model in TEXT_ONLY_MODELS and request.has_image:
+        return "This model does not support image input."
+    return None
