@@ -97,7 +97,9 @@ def use_and_remove(install_package: Callable[[], Path], place: Path, sandbox: Sa
 
     run(programs / "dshsuite", "install", cwd=sandbox.folder, **sandbox.env)
     assert place.name in home.patch_file.read_text("utf-8")
-    home.config_file.write_text("tiers: {mode: strong}\nui: {theme: light}\n")
+    home.config_file.write_text(
+        "tiers: {mode: strong, strong: {model: deepseek-v4-pro}}\nui: {theme: light}\n"
+    )
     # A tool call loads what is imported late, such as the shell grammar and the guard's rules.
     sandbox.model.script(bash("seq 300"))
     with started() as dsh:

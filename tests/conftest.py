@@ -9,7 +9,7 @@ from dshsuite.demo.model import ScriptedModel
 from dshsuite.demo.sandbox import Sandbox
 from dshsuite.demo.web import WebDsh
 from dshsuite.features.savings.carry.states import CarriedStates
-from tests.support import Run, faults_of, sdk_host
+from tests.support import Run, faults_of, sdk_host, write_settings
 
 settings.register_profile(
     "seeded",
@@ -49,8 +49,9 @@ def control(sandbox):
 
 @pytest.fixture
 def sdk(sandbox):
-    """A DSH of the test's own, in the sdk profile, with the adapter. It starts at its first use."""
+    """A DSH of the test's own, in the sdk profile, with pro as strong. It starts at its first use."""
     sandbox.install()
+    write_settings(sandbox.home)
     with sdk_host(sandbox) as harness:
         yield harness
 
@@ -69,13 +70,14 @@ def _shared_web(tmp_path_factory):
 def web(_shared_web, monkeypatch):
     """One web profile for all tests, as a boot takes seconds. Settings and scripts start afresh.
 
+    The tiers are flash and pro, which `write_settings` keeps. `default_web` has no settings at all.
     Its `sandbox` and `sandbox.model` are not those of the fixtures above. A test that restarts DSH,
     harms the engine or leaves state that holds for all sessions needs a DSH of its own.
     """
     sandbox = _shared_web.sandbox
     monkeypatch.setenv("DSH_HOME", str(sandbox.home.root))
     sandbox.model.reset()
-    sandbox.home.config_file.unlink(missing_ok=True)
+    write_settings(sandbox.home)
     CarriedStates(Control(sandbox.home).db).clear()
     before = faults_of(sandbox.home)
     yield _shared_web
@@ -83,6 +85,13 @@ def web(_shared_web, monkeypatch):
         if item["running"]:
             _shared_web.cancel(item["sessionId"])
     assert faults_of(sandbox.home) == before
+
+
+@pytest.fixture
+def default_web(web):
+    """`web` with the default settings: both tiers are the session's own model."""
+    web.sandbox.home.config_file.unlink()
+    return web
 
 
 @pytest.fixture

@@ -7,15 +7,19 @@ import time
 from contextlib import asynccontextmanager, closing
 from typing import NamedTuple
 
+import yaml
 from deepseek_harness import DeepSeekHarness
 from textual.notifications import Notify
 
+from dshsuite.config.parse import load_mapping
 from dshsuite.control import Control
 from dshsuite.demo.sandbox import dsh_command
+from dshsuite.home.files import write_atomically
 from dshsuite.store.journal import Journal
 from dshsuite_tui.app import SuiteApp
 
 FLASH, PRO = "deepseek-flash", "deepseek-v4-pro"
+FLASH_AND_PRO = {"cheap": {"model": FLASH}, "strong": {"model": PRO, "effort": "max"}}
 PATIENCE = 30
 
 
@@ -27,6 +31,14 @@ class Run(NamedTuple):
     @property
     def json(self):
         return json.loads(self.out)
+
+
+def write_settings(home, text=""):
+    """Replace `config.yaml` with `text`, plus flash and pro as tiers, so that a model shows its tier."""
+    settings = json.loads(json.dumps(load_mapping(home.config_file, text)))  # As plain data.
+    settings["tiers"] = FLASH_AND_PRO | settings.get("tiers", {})
+    home.prepare()
+    write_atomically(home.config_file, yaml.safe_dump(settings))
 
 
 def sdk_host(sandbox, **options):

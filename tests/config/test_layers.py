@@ -63,7 +63,7 @@ def test_a_layer_replaces_a_route_whole(config):
 
 def test_setting_part_of_a_route_keeps_the_rest_and_undoes_whole(config):
     change = config.set("tiers.strong.effort", "low")
-    assert (config.get("tiers.strong.model"), config.get("tiers.strong.effort")) == ("deepseek-v4-pro", "low")
+    assert (config.get("tiers.strong.model"), config.get("tiers.strong.effort")) == ("follow-session", "low")
     config.undo(change)
     assert config.source("tiers.strong") == "default"
 
@@ -106,7 +106,7 @@ def test_a_file_as_typed_reads_and_edits_like_a_clean_one(config, text):
     ("text", "named"),
     [
         ("tiers:\n  mod: strong\n", ":2: tiers.mod: unknown key; did you mean mode?"),
-        ("\ntiers:\n  cheap: {effort: low}\n", ":3: tiers.cheap.model"),
+        ("\ntiers:\n  cheap: {fallback: [{model: b1}]}\n", ":3: tiers.cheap.fallback"),
         ("tiers:\n\tmode: off\n", ":2:"),
         ("version: 2\n", ":1: version"),
         ("projects:\n  relative: {}\n", ":2: projects.relative"),
@@ -152,7 +152,7 @@ def test_the_cli_reads_and_writes(cli):
     assert cli("config", "set", "tiers.cheap", "{provider: backup, model: b1}").status == 0
     assert cli("config", "get", "tiers.cheap", "--json").json["model"] == "b1"
     assert cli("config", "unset", "tiers.cheap").status == 0
-    assert cli("config", "get", "tiers.cheap.model").out == "deepseek-flash\n"
+    assert cli("config", "get", "tiers.cheap.model").out == "follow-session\n"
     assert cli("config", "path").out.endswith("config.yaml\n")
     assert "projects" in cli("config", "schema").json["properties"]
 

@@ -30,7 +30,7 @@ from dshsuite.logs.frames import read_batches
 from dshsuite.store.database import Database
 from dshsuite.store.recovery import set_aside_copies
 from tests.graded.plans import check_in, group, in_review, item
-from tests.support import FLASH, PRO, eventually
+from tests.support import FLASH, PRO, eventually, write_settings
 
 SETTINGS = """\
 # Lost settings would show as requests to flash.
@@ -158,8 +158,7 @@ class Storm:
 
     def _start(self, cleanup):
         self.sandbox.install()
-        self.home.prepare()
-        self.home.config_file.write_text(SETTINGS)
+        write_settings(self.home, SETTINGS)
         self.sandbox.workspace(files={"notes.txt": "".join(f"note {line}\n" for line in range(200))})
         hosts = [cleanup.enter_context(WebDsh(self.sandbox)) for _host in range(2)]
         for _panel in range(2):

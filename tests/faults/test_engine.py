@@ -10,7 +10,7 @@ from dshsuite.control.install import our_entry
 from dshsuite.demo.script import call
 from dshsuite.demo.web import WebDsh
 from dshsuite.home.patch import PatchFile
-from tests.support import FLASH, PRO, eventually, headless, open_panel
+from tests.support import FLASH, PRO, eventually, headless, open_panel, write_settings
 
 
 def engine_of(control):
@@ -57,6 +57,7 @@ async def test_an_engine_lost_in_mid_turn_is_replaced_and_the_tier_holds(
 
 async def test_with_python_missing_a_routed_session_returns_to_its_own_model(sandbox, model, control):
     sandbox.install()
+    write_settings(sandbox.home)
     with WebDsh(sandbox) as dsh:
         session = dsh.create()
         dsh.command(session, "/tier strong")
@@ -86,6 +87,7 @@ def test_an_engine_that_never_says_hello_does_not_hold_dsh(sandbox, model, cli):
 
 async def test_invalid_settings_leave_the_last_good_ones_in_force(sandbox, model, cli):
     sandbox.install()
+    write_settings(sandbox.home)
     cli("tier", "strong")
     sandbox.home.config_file.write_text("# mine\ntiers:\n  mode: stong\n")
     assert headless(sandbox).returncode == 0

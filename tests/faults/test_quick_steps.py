@@ -1,12 +1,12 @@
 """The short cuts that quick steps take never cost a decision."""
 
 from dshsuite.demo.script import call
-from tests.support import FLASH, PRO
+from tests.support import FLASH, PRO, write_settings
 
 
 def test_a_budget_that_was_far_off_holds_at_the_step_after_it_is_reached(web):
     session, model = web.create(), web.sandbox.model
-    web.sandbox.home.config_file.write_text("budgets: {session: 0.05, action: cheap}\n")
+    write_settings(web.sandbox.home, "budgets: {session: 0.05, action: cheap}\n")
     web.command(session, "/tier strong")
     looks = [call("glob", pattern=f"*.{number}") for number in range(4)]
     costly = call("glob", pattern="*", unused="word " * 30_000)

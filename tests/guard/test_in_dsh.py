@@ -12,7 +12,7 @@ from dshsuite.features.guard.history import recent
 from dshsuite.features.guard.wording import texts
 from dshsuite.features.steering.asks import Choice
 from dshsuite.store.journal import Journal
-from tests.support import FLASH, PRO, eventually, open_panel
+from tests.support import FLASH, PRO, eventually, open_panel, write_settings
 
 TIDY = bash("rm -r scratch")
 TO_STRONG = call("tier_route", tier="strong")
@@ -28,7 +28,7 @@ class Work:
         self.session = web.create(folder, preset)
 
     def configure(self, text):
-        self.control.home.config_file.write_text(text)
+        write_settings(self.control.home, text)
 
     def run(self, *lines):
         self.model.script(*lines, session=self.session)

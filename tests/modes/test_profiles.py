@@ -8,11 +8,12 @@ from dshsuite.control.install import our_entry
 from dshsuite.demo.sandbox import dsh_command
 from dshsuite.demo.script import call
 from dshsuite.home.patch import PatchFile
-from tests.support import FLASH, PRO, headless, sdk_host
+from tests.support import FLASH, PRO, headless, sdk_host, write_settings
 
 
 def test_sdk_a_launch_model_wins_until_a_tier_is_picked(sandbox, model, cli):
     sandbox.install()
+    write_settings(sandbox.home)
     with sdk_host(sandbox, model=PRO, reasoning_effort="low") as dsh:
         dsh.run("One.", session_id="job")
         cli("send", "job", "/tier cheap")
@@ -29,6 +30,7 @@ def test_sdk_a_launch_model_wins_until_a_tier_is_picked(sandbox, model, cli):
 
 def test_headless_is_routed_and_never_told_of_a_false_model_change(sandbox, model, cli):
     sandbox.install()
+    write_settings(sandbox.home)
     cli("tier", "strong")
     model.script(call("glob", pattern="*.a"), call("glob", pattern="*.b"))
     assert headless(sandbox).returncode == 0

@@ -10,7 +10,7 @@ from dshsuite.control import Control
 from dshsuite.demo.script import Say, call
 from dshsuite.demo.web import WebDsh
 from dshsuite.store.journal import Journal
-from tests.support import FLASH, PRO, eventually
+from tests.support import FLASH, PRO, eventually, write_settings
 
 
 def png():
@@ -56,7 +56,7 @@ def test_the_default_governs_only_sessions_with_no_mode_of_their_own(web, cli):
 
 def test_a_project_overrides_the_default(web):
     project = web.sandbox.workspace("important")
-    web.sandbox.home.config_file.write_text(f"projects:\n  {project}:\n    tiers: {{mode: strong}}\n")
+    write_settings(web.sandbox.home, f"projects:\n  {project}:\n    tiers: {{mode: strong}}\n")
     assert (next_model(web, web.create(project)), next_model(web, web.create())) == (PRO, FLASH)
 
 
@@ -65,7 +65,7 @@ def test_a_save_in_mid_turn_governs_the_very_next_request_and_keeps_the_prefix(w
 
     def switch(mode):
         def line(_request):
-            web.sandbox.home.config_file.write_text(f"tiers:\n  mode: {mode}\n")
+            write_settings(web.sandbox.home, f"tiers:\n  mode: {mode}\n")
             return call("glob", pattern=f"*.{mode}")
 
         return line
@@ -162,6 +162,7 @@ def test_send_gives_other_text_to_the_agent(web, cli):
 def test_picks_other_providers_restarts_and_uninstall(sandbox, cli):
     """One story, as a pick also changes the host's default and each boot takes seconds."""
     sandbox.install()
+    write_settings(sandbox.home)
     sandbox.add_backup_provider()
     with WebDsh(sandbox) as dsh:
         pinned, picked = dsh.create(), dsh.create()

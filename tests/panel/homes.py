@@ -38,6 +38,7 @@ DAY = 86_400
 HOST = os.getpid()
 SETTINGS = """\
 tiers:
+  strong: {model: deepseek-v4-pro, effort: max}
   cheap: {model: deepseek-flash, fallback: [{provider: backup, model: b1}]}
 prices:
   models: [{provider: backup, input: 0.5, cache_read: 0.02, output: 2}]

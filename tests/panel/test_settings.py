@@ -16,7 +16,8 @@ async def change(panel, key):
     await panel.press("enter")
 
 
-async def test_a_value_is_checked_as_it_is_typed_and_governs_the_session(web):
+async def test_a_value_is_checked_as_it_is_typed_and_governs_the_session(default_web):
+    web = default_web
     session = web.create()
     async with open_panel(web.sandbox.home, size=(80, 24)) as panel:
         await panel.select(session)

@@ -4,13 +4,13 @@ import asyncio
 
 from dshsuite.demo.script import Say, bash, call
 from dshsuite.logs.transcript import Transcript
-from tests.support import PRO, open_panel
+from tests.support import PRO, open_panel, write_settings
 from tests.usage.support import LogWriter
 
 
 async def test_it_follows_searches_and_opens_children(web):
     session, model = web.create(), web.sandbox.model
-    web.sandbox.home.config_file.write_text("savings: {level: off}")
+    write_settings(web.sandbox.home, "savings: {level: off}")
     model.script(
         call("todo_write", todos=[{"content": "Mend the roof", "status": "in_progress"}]),
         bash("seq 3000; echo needle-$((6*7)); seq 50; exit 3"),

@@ -4,6 +4,7 @@ import yaml
 from dshsuite.control import Control
 from dshsuite.features.routing.health import RouteHealth
 from dshsuite.store.journal import Journal
+from tests.support import write_settings
 
 
 class Rig:
@@ -16,7 +17,7 @@ class Rig:
         self.health = RouteHealth(self.control.db)
 
     def configure(self, **sections):
-        self.control.home.config_file.write_text(yaml.safe_dump(sections), encoding="utf-8")
+        write_settings(self.control.home, yaml.safe_dump(sections))
 
     def turn(self, session, *lines, text="Do the work"):
         """Run a turn, and return the models of all requests that it made."""

@@ -32,11 +32,12 @@ def test_tools_and_prompt_are_small_and_never_change(rig):
 
 
 def test_a_wish_for_strong_ends_with_the_turn(rig):
+    saved = rig.control.home.config_file.read_text()
     session = rig.dsh.create()
     assert rig.turn(session, call("tier_route", tier="strong", persist=True), LOOK) == [FLASH, PRO, PRO]
     assert "Nothing was saved" in rig.results(session)[0]
     assert rig.turn(session) == [FLASH]
-    assert not rig.control.home.config_file.exists()
+    assert rig.control.home.config_file.read_text() == saved
 
 
 def test_a_model_cannot_beat_a_pin_or_turn_routing_off(rig):
@@ -208,6 +209,7 @@ def test_set_saves_a_tier_and_leaves_the_session_on_its_own(rig):
 
 
 def test_bad_commands_say_what_is_wrong_and_save_nothing(rig):
+    saved = rig.control.home.config_file.read_text()
     session = rig.dsh.create()
     for line, complaint in {
         "/tier fast": "status, auto, strong",
@@ -218,12 +220,10 @@ def test_bad_commands_say_what_is_wrong_and_save_nothing(rig):
         "/tier set cheap backup b9": "no model b9",
         "/tier set cheap backup b1 hard": "not one of",
         "/tier set cheap backup b1 --fallback backup b1": "already",
-        "/tier set cheap follow-session": "only the strong tier",
-        "/tier set strong backup follow-session": "takes no provider",
         "/tier effort": "Usage",
         "/tier subagent all": "inherit, cheap, strong",
         "/tier review": "Usage",
     }.items():
         assert complaint in rig.command(session, line, "error")
-    assert not rig.control.home.config_file.exists()
+    assert rig.control.home.config_file.read_text() == saved
     assert not rig.model.requests

@@ -9,7 +9,7 @@ from dshsuite.demo.script import Fail, bash, call, think
 from dshsuite.demo.web import WebDsh
 from dshsuite.home.hosts import read_notes
 from dshsuite.home.patch import PatchFile
-from tests.support import FLASH, PRO, eventually, faults_of, sdk_host
+from tests.support import FLASH, PRO, eventually, faults_of, sdk_host, write_settings
 
 
 def serving(control):
@@ -21,6 +21,8 @@ def test_install_and_uninstall_under_a_running_web_profile(sandbox, model, contr
         model.script(*lines, session=session)
         dsh.run(session, "Go on.")
         return model.of(session)[-1]
+
+    write_settings(sandbox.home)
 
     def install():
         sandbox.install()
@@ -34,7 +36,7 @@ def test_install_and_uninstall_under_a_running_web_profile(sandbox, model, contr
     with WebDsh(sandbox) as dsh:
         session, closed = dsh.create(), dsh.create()
         stock = turn(session)
-        cli("tier", "strong")
+        write_settings(sandbox.home, "tiers: {mode: strong}")
         install()
         routed = turn(session)
         assert (routed.model, "tier_route" in routed.tools) == (PRO, True)
@@ -77,7 +79,7 @@ def test_every_preset_is_routed_and_guarded(web, cli, tmp_path, preset):
 
 def test_sdk_minimal_is_routed_and_guarded_and_says_what_it_lacks(sandbox, model, cli):
     sandbox.install()
-    cli("tier", "strong")
+    write_settings(sandbox.home, "tiers: {mode: strong}")
     with sdk_host(sandbox, profile="sdk-minimal") as dsh:
         assert dsh.run("Work.").finish_reason == "completed"
         cli("tier", "cheap")
@@ -95,8 +97,8 @@ def test_sdk_minimal_is_routed_and_guarded_and_says_what_it_lacks(sandbox, model
 def test_reasoning_in_the_history_survives_a_fallback_and_the_way_back(sandbox, model, cli, api):
     sandbox.install()
     sandbox.add_backup_provider(api=api)
-    sandbox.home.config_file.write_text(
-        "tiers: {cheap: {model: deepseek-flash, fallback: [{provider: backup, model: b1}]}}"
+    write_settings(
+        sandbox.home, "tiers: {cheap: {model: deepseek-flash, fallback: [{provider: backup, model: b1}]}}"
     )
     model.script(think("Look first.") + bash("echo one"), Fail(402), think("Look again.") + bash("echo two"))
     with sdk_host(sandbox) as dsh:
@@ -127,7 +129,7 @@ def test_a_broken_assumption_or_a_taken_name_costs_that_part_alone(sandbox, mode
     """)
     sandbox.install()
     PatchFile(sandbox.home).put({"id": "odd", "name": str(odd)})
-    cli("tier", "strong")
+    write_settings(sandbox.home, "tiers: {mode: strong}")
     model.script(bash("echo seen"))
     with sdk_host(sandbox) as dsh:
         dsh.run("Work.")

@@ -6,7 +6,7 @@ import pytest
 
 from dshsuite.control.install import installed_entry, our_entry
 from dshsuite.home.patch import PatchFile
-from tests.support import PRO, headless
+from tests.support import FLASH, headless
 
 OTHER_ROWS = """\
 # My rows.
@@ -25,7 +25,7 @@ def test_install_routes_dsh_and_is_idempotent(sandbox, model, cli):
     sandbox.home.patch_file.write_text(OTHER_ROWS)
     assert cli("doctor").status == 1
     first = cli("install")
-    assert (first.status, PRO in first.out) == (0, True)
+    assert (first.status, "own model at effort max" in first.out) == (0, True)
     installed = sandbox.home.patch_file.read_text()
     assert "Already" in cli("install").out
     assert sandbox.home.patch_file.read_text() == installed
@@ -34,7 +34,7 @@ def test_install_routes_dsh_and_is_idempotent(sandbox, model, cli):
 
     cli("tier", "strong")
     headless(sandbox)
-    assert [request.model for request in model.requests] == [PRO]
+    assert [(request.model, request.effort) for request in model.requests] == [(FLASH, "max")]
 
     cli("uninstall")
     assert sandbox.home.patch_file.read_text() == OTHER_ROWS

@@ -10,7 +10,7 @@ from dshsuite.demo.model import ScriptedModel
 from dshsuite.demo.sandbox import Sandbox
 from dshsuite.demo.script import Fail, bash, call, think
 from tests.savings.support import source
-from tests.support import FLASH, PRO, eventually, faults_of, open_panel, sdk_host
+from tests.support import FLASH, PRO, eventually, faults_of, open_panel, sdk_host, write_settings
 
 RUNTIME = Path(sys.prefix, "oldest-dsh", "deepseek_harness_runtime", "runtime")
 DSH = next((path for path in RUNTIME.glob("*-runtime-*") if path.stem.endswith(("x64", "arm64"))), None)
@@ -34,7 +34,7 @@ def old(_host, monkeypatch):
     sandbox, _dsh = _host
     monkeypatch.setenv("DSH_HOME", str(sandbox.home.root))
     sandbox.model.reset()
-    sandbox.home.config_file.unlink(missing_ok=True)
+    write_settings(sandbox.home)
     yield sandbox
     assert not faults_of(sandbox.home)
 

@@ -13,12 +13,12 @@ from dshsuite.demo.web import WebDsh
 from dshsuite.store.journal import Journal
 from dshsuite.store.side_calls import SideCall, SideCalls
 from tests.steering.support import BY_THE_TOKEN, glob, kill_engine, need_of
-from tests.support import FLASH, PRO, eventually, faults_of, sdk_host
+from tests.support import FLASH, PRO, eventually, faults_of, sdk_host, write_settings
 
 
 @pytest.fixture
 def home(web):
-    web.sandbox.home.config_file.write_text(BY_THE_TOKEN)
+    write_settings(web.sandbox.home, BY_THE_TOKEN)
     return web.sandbox.home
 
 

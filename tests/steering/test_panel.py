@@ -8,7 +8,7 @@ from dshsuite.i18n import phrase
 from dshsuite.store.journal import Journal
 from dshsuite_tui.app import SuiteApp
 from tests.steering.support import BY_THE_TOKEN, DATABASE, need_of
-from tests.support import PRO, eventually, open_panel
+from tests.support import PRO, eventually, open_panel, write_settings
 
 SMALL = (80, 24)
 
@@ -19,7 +19,7 @@ def footer(panel):
 
 async def test_keys_send_answer_resume_and_stop_on_a_small_screen(web):
     model, session = web.sandbox.model, web.create()
-    web.sandbox.home.config_file.write_text(BY_THE_TOKEN)
+    write_settings(web.sandbox.home, BY_THE_TOKEN)
     web.command(session, "/budget 5 pause")
     odd = {
         "id": "odd",

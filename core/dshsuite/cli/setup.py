@@ -12,6 +12,7 @@ from dshsuite.control import Control, health
 from dshsuite.control import install as installation
 from dshsuite.control.adoption import adopt_settings
 from dshsuite.errors import UsageError
+from dshsuite.features.routing.edits import describe_route, written_chain
 from dshsuite.features.routing.modes import describe_mode
 from dshsuite.i18n import _, ngettext
 
@@ -28,8 +29,7 @@ def install(*, home: HomeOption = None) -> None:
     tiers = control.config.settings().tiers
     say(_("The engine starts. Mode {mode}: {meaning}.", mode=tiers.mode, meaning=describe_mode(tiers.mode)))
     for name, tier in ((_("strong"), tiers.strong), (_("cheap"), tiers.cheap)):
-        provider = tier.provider or _("the session's DeepSeek provider")
-        say(_("  {tier}: {model} on {provider}", tier=name, model=tier.model, provider=provider))
+        say(f"  {name}: {describe_route(written_chain(tier)[0])}")
     say(_("A session on another provider, or on a model that you picked, stays there until you pick a tier."))
     say(_("A running web profile loads it by itself; restart any other DSH. Then open dshsuite-tui."))
 

@@ -18,6 +18,8 @@ class Decision(Record, frozen=True):
     """Routes that were skipped, and efforts that were changed."""
     fallback_until: float | None = None
     """Set while the route stands in for one that failed: when that one will be tried again."""
+    own: Route | None = None
+    """The route that the session would use without us."""
 
 
 class NextDecision(Hook[Decision], frozen=True):

@@ -9,13 +9,18 @@ from ruamel.yaml.error import YAMLError
 
 from dshsuite.control import Control
 from dshsuite.errors import Refusal
-from dshsuite.features.routing.settings import FOLLOW_SESSION, TIERS, TierSettings
+from dshsuite.features.routing.fit import PRO_MODEL, STOCK_ROUTE
+from dshsuite.features.routing.settings import FOLLOW_SESSION, TIERS
 from dshsuite.home import Home, yamltext
 from dshsuite.home.files import read_text
 from dshsuite.home.patch import inserted
 from dshsuite.i18n import _
 
 TIER_ROUTER, ROUTER_LITE = "tier-router", "model-router-lite"
+TIER_ROUTER_DEFAULTS = {
+    "strong": {"model": PRO_MODEL, "effort": "max"},
+    "cheap": {"model": STOCK_ROUTE.model},
+}
 
 
 def adopt_settings(control: Control) -> list[str]:
@@ -69,7 +74,7 @@ def _from_tier_router(theirs: dict[str, Any]) -> Iterator[tuple[str, Any]]:
         if tier == "strong" and theirs.get("strongFollowSession") is True and not route["model"]:
             route |= {"provider": None, "model": FOLLOW_SESSION}
         if given := _given(**route):
-            yield f"tiers.{tier}", TierSettings().of(tier).model_dump(exclude_defaults=True) | given
+            yield f"tiers.{tier}", TIER_ROUTER_DEFAULTS[tier] | given
 
 
 def _from_router_lite(theirs: dict[str, Any]) -> Iterator[tuple[str, Any]]:

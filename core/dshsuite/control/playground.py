@@ -16,6 +16,7 @@ from dshsuite.features.reasoning.style import (
     takes_guides,
 )
 from dshsuite.features.reasoning.tasks import follow_task
+from dshsuite.features.routing.fit import STOCK_ROUTE, route_for
 from dshsuite.i18n import _
 
 
@@ -55,7 +56,7 @@ def preview(
 ) -> Preview:
     """Left out, the preset is that of the settings, and the model is the cheap tier's."""
     everything = control.config.settings(scope)
-    settings, model = everything.reasoning, model or everything.tiers.cheap.model
+    settings, model = everything.reasoning, model or route_for(everything.tiers.cheap, STOCK_ROUTE).model
     preset = preset or settings.preset
     preset = "standard" if preset == "off" else preset
     verdict, family = classify(text, settings.words), family_of(model, settings)

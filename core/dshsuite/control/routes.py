@@ -11,13 +11,13 @@ from dshsuite.contracts.questions import Decision
 from dshsuite.control import Control
 from dshsuite.control.hosts import ask_host, running_hosts
 from dshsuite.control.sessions import Session
-from dshsuite.features.routing.edits import info_of, written_chain
+from dshsuite.features.routing.edits import info_of, model_label, written_chain
 from dshsuite.features.routing.failures import Cooldown, targets_of
-from dshsuite.features.routing.fit import DEEPSEEK_PROVIDERS
+from dshsuite.features.routing.fit import DEEPSEEK_PROVIDERS, STOCK_MODELS
 from dshsuite.features.routing.health import LastFailure, RouteHealth
 from dshsuite.features.routing.messages import RefreshRoutes
 from dshsuite.features.routing.preferences import target_of, why_inactive
-from dshsuite.features.routing.settings import TASKS, TIERS, Task, TierSettings
+from dshsuite.features.routing.settings import FOLLOW_SESSION, TASKS, TIERS, Task, TierSettings
 from dshsuite.features.routing.status import RoutingStatus
 from dshsuite.i18n import Phrase, _
 from dshsuite.store.journal import Entry, Journal
@@ -36,12 +36,14 @@ class Link(Struct, frozen=True):
     """As the user wrote it."""
     cooldown: Cooldown | None
     failed: LastFailure | None
+    model: str
+    """The model to show: for `follow-session`, the session's own where that is known."""
 
     def serves(self, decision: Decision | None) -> bool:
         return (
             decision is not None
             and decision.tier == self.tier
-            and any(decision.route.target == route.target for route in _meanings(self.route))
+            and any(decision.route.target == route.target for route in _meanings(self.route, decision.own))
         )
 
 
@@ -79,16 +81,18 @@ def list_links(control: Control, tiers: TierSettings, now: float, session: str |
     """Both chains, with their health for one session or for any."""
     health = RouteHealth(control.db)
     cooling, failures = health.cooling(session, now), health.last_failures()
+    decision = RoutingStatus(control.db).of(session) if session else None
+    own = decision.own if decision else None
     links = []
     for tier in TIERS:
         for place, route in enumerate(written_chain(tiers.of(tier))):
-            targets = [target for meaning in _meanings(route) for target in targets_of(meaning)]
+            targets = [target for meaning in _meanings(route, own) for target in targets_of(meaning)]
             cooldowns = (cooling[target] for target in targets if target in cooling)
             failed = (failures[target] for target in targets if target in failures)
             cooldown = max(cooldowns, key=lambda each: each.until, default=None)
-            links.append(
-                Link(tier, place, route, cooldown, max(failed, key=lambda each: each.at, default=None))
-            )
+            latest = max(failed, key=lambda each: each.at, default=None)
+            model = _meanings(route, own)[0].model if own else model_label(route)
+            links.append(Link(tier, place, route, cooldown, latest, model))
     return links
 
 
@@ -158,6 +162,11 @@ def list_events(control: Control) -> list[Entry]:
     return sorted(entries, key=lambda entry: -entry.id)[:LISTED]
 
 
-def _meanings(route: Route) -> list[Route]:
-    """With no provider, a route means each session's own."""
-    return [route] if route.provider else [Route(provider, route.model) for provider in DEEPSEEK_PROVIDERS]
+def _meanings(route: Route, own: Route | None = None) -> list[Route]:
+    """What a route as written stands for in a session on `own`; with None, in any stock session."""
+    providers = (route.provider,) if route.provider else DEEPSEEK_PROVIDERS
+    if route.model.lower() != FOLLOW_SESSION:
+        return [Route(provider, route.model) for provider in providers]
+    if own:
+        return [Route(route.provider or own.provider, own.model)]
+    return [Route(provider, model) for provider in providers for model in STOCK_MODELS]

@@ -15,6 +15,7 @@ from dshsuite.demo.model import ScriptedModel
 from dshsuite.demo.sandbox import Sandbox
 from dshsuite.demo.script import Line, Reply, Request
 from dshsuite.demo.web import WebDsh
+from dshsuite.features.routing.fit import PRO_MODEL
 from dshsuite.home import Home
 
 THINKING_SECONDS = 2.5
@@ -103,6 +104,7 @@ def running_demo() -> Iterator[Home]:
         stage = Stage(sandbox, cleanup.enter_context(WebDsh(sandbox)))
         cleanup.callback(model.stopped.set)
         stage.control.config.set("prices.models", PRICES)
+        stage.control.config.set("tiers.strong.model", PRO_MODEL)  # So that a switch changes the model.
         stage.control.config.set("alerts", ALERTS)
         for story in pkgutil.iter_modules(stories.__path__):
             if story.name != HEADLINER:

@@ -74,7 +74,7 @@ class RoutePane(SessionPane):
 
 
 def _link(link: "Link", decision: Decision | None, now: float) -> Content:
-    name = one_line(link.route.model)
+    name = one_line(link.model)
     if link.cooldown:
         left = countdown(link.cooldown.until - now)
         return Content.assemble(

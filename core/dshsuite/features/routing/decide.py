@@ -13,6 +13,7 @@ from dshsuite.features.routing.fit import (
     distinct,
     is_above,
     is_stock,
+    providers_of,
     route_for,
     supported_effort,
     why_unfit,
@@ -67,6 +68,7 @@ class Facts:
 
 def decide(facts: Facts) -> Decision:
     tier, reason = _tier_for(facts)
+    own = facts.situation.origin.route
     notes: tuple[Phrase, ...] = ()
     # Strong may give way to cheap, but cheap never becomes the dearer model unasked.
     candidates: tuple[Tier, ...] = () if tier is None else (tier, "cheap") if tier == "strong" else (tier,)
@@ -74,8 +76,8 @@ def decide(facts: Facts) -> Decision:
         route, skipped, fallback_until = _route_in(facts, candidate)
         notes += skipped
         if route:
-            return Decision(facts.tiers.mode, candidate, route, reason, notes, fallback_until)
-    return Decision(facts.tiers.mode, None, facts.asked or facts.situation.origin.route, reason, notes)
+            return Decision(facts.tiers.mode, candidate, route, reason, notes, fallback_until, own)
+    return Decision(facts.tiers.mode, None, facts.asked or own, reason, notes, own=own)
 
 
 def is_strong_in_name(facts: Facts, decision: Decision) -> bool:
@@ -110,8 +112,9 @@ def why_closed(facts: Facts) -> Phrase | None:
 def why_foreign(facts: Facts) -> Phrase | None:
     """Why a tier would take the session's text to a provider that has not seen it."""
     own = facts.situation.origin.route
-    named = (tier for tier in (facts.tiers.strong, facts.tiers.cheap) if not tier.follows_session)
-    if is_stock(own) or any(route_for(tier, own).provider == own.provider for tier in named):
+    strong, cheap = facts.tiers.strong, facts.tiers.cheap
+    tiers = (cheap,) if strong.follows_session else (cheap, strong)
+    if is_stock(own) or any(own.provider in providers_of(tier) for tier in tiers):
         return None
     return phrase("{provider} is not a tier's provider; pick a tier to route it", provider=own.provider)
 

@@ -39,6 +39,8 @@ def parse_route(words: Sequence[str]) -> Route:
     match words:
         case [model] if model.lower() == FOLLOW_SESSION:
             return Route(OWN_PROVIDER, FOLLOW_SESSION)
+        case [model, effort] if model.lower() == FOLLOW_SESSION:
+            return Route(OWN_PROVIDER, FOLLOW_SESSION, parse_choice(effort, EFFORTS))
         case [provider, model]:
             return Route(provider, model)
         case [provider, model, effort]:
@@ -50,6 +52,19 @@ def written_chain(settings: RouteSettings) -> list[Route]:
     """A tier's routes as the user wrote them, before any session fills in what they leave open."""
     first = Route(settings.provider or OWN_PROVIDER, settings.model, settings.effort)
     return [first, *(Route(entry.provider, entry.model, entry.effort) for entry in settings.fallback)]
+
+
+def model_label(route: Route) -> str:
+    """The model of a route as written, in words for people."""
+    return _("the session's own model") if route.model.lower() == FOLLOW_SESSION else route.model
+
+
+def describe_route(route: Route) -> str:
+    """A route as written, with its provider and effort where it names them."""
+    name = model_label(route)
+    if route.provider:
+        name = _("{model} on {provider}", model=name, provider=route.provider)
+    return _("{model} at effort {effort}", model=name, effort=route.effort) if route.effort else name
 
 
 def info_of(route: Route, catalog: Collection[ModelInfo]) -> ModelInfo | None:

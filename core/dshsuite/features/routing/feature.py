@@ -63,7 +63,7 @@ class Routing(Feature):
         facts, decision = memory.planned = await self._decide(agent)
         # A message may yet start a graded run or a new turn, and so change the facts.
         return StepPlan(
-            routed=decision.tier is not None, settled=not step.messages, route=_answer(facts, decision)
+            routed=decision.tier is not None, settled=not step.messages, route=_answer(agent, facts, decision)
         )
 
     @on(RouteRequest)
@@ -77,7 +77,7 @@ class Routing(Feature):
         before, memory.state.used = memory.state.used, decision
         memory.is_probing = facts.cooldown(decision.route) is not None
         self.bus.spawn(self._router.record(agent, before, decision))
-        return _answer(facts, decision)
+        return _answer(agent, facts, decision)
 
     @on(TurnEnded)
     async def end_turn(self, agent: Agent, _hook: TurnEnded) -> None:
@@ -111,5 +111,8 @@ class Routing(Feature):
             self._router.save(agent)
 
 
-def _answer(facts: Facts, decision: Decision) -> Route | None:
+def _answer(agent: Agent, facts: Facts, decision: Decision) -> Route | None:
+    """The route to impose, or None to leave the request as DSH made it."""
+    if decision.route == agent.situation.origin.route:
+        return None
     return decision.route if decision.tier or facts.asked else None

@@ -13,6 +13,7 @@ STOCK_MODELS = ("deepseek-flash", "deepseek-v4-flash")
 COMPACTION_RATIO = 0.8
 COMPACTION_HEADROOM = 65_536
 
+PRO_MODEL = "deepseek-v4-pro"
 STOCK_ROUTE = Route(DEEPSEEK_PROVIDERS[0], STOCK_MODELS[0])
 RAISES = ("medium", "high", "max")
 """The steps by which the cheap tier's effort goes up."""
@@ -24,10 +25,15 @@ def is_stock(route: Route) -> bool:
     return route.provider in DEEPSEEK_PROVIDERS and route.model in STOCK_MODELS
 
 
+def providers_of(settings: RouteSettings) -> tuple[str, ...]:
+    """The providers whose sessions a tier serves unasked."""
+    return (settings.provider,) if settings.provider else DEEPSEEK_PROVIDERS
+
+
 def route_for(settings: RouteSettings, origin: Route) -> Route:
     """What the settings leave open comes from the session's own route."""
     if settings.follows_session:
-        return Route(*origin.target, settings.effort or origin.effort)
+        return Route(settings.provider or origin.provider, origin.model, settings.effort or origin.effort)
     own = origin.provider if origin.provider in DEEPSEEK_PROVIDERS else DEEPSEEK_PROVIDERS[0]
     route = Route(settings.provider or own, settings.model)
     same_model = route.target == origin.target or (is_stock(route) and is_stock(origin))

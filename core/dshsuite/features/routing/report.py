@@ -105,7 +105,7 @@ def headline(facts: Facts) -> str:
 def concerns(tiers: TierSettings, origin: Route, catalog: Collection[ModelInfo]) -> Iterator[str]:
     """Settings that are valid, and probably not what the user meant."""
     strong, cheap = chain_for(tiers.strong, origin), chain_for(tiers.cheap, origin)
-    if strong[0].target == cheap[0].target:
+    if strong[0] == cheap[0]:
         yield _("Both tiers are {model}, so strong is no second opinion.", model=strong[0].model)
     for route in (*strong, *cheap):
         if catalog and route.target != origin.target and info_of(route, catalog) is None:

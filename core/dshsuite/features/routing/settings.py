@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, Self, get_args
 
-from pydantic import Field, StringConstraints, model_validator
+from pydantic import Field, StringConstraints, field_validator, model_validator
 
 from dshsuite.config.section import Section
 from dshsuite.contracts.models import Tier
@@ -21,7 +21,8 @@ POLICIES: tuple[Policy, ...] = get_args(Policy)
 TASKS: tuple[Task, ...] = get_args(Task)
 
 FOLLOW_SESSION = "follow-session"
-"""In place of the strong tier's model: whichever model the session would use without us."""
+"""In place of a tier's model: whichever model the session would use without us."""
+STRONG_EFFORT: Effort = "max"
 MAX_CHAIN = 10
 
 
@@ -38,9 +39,9 @@ class RouteSettings(Section):
     whole = True
 
     provider: Identifier | None = None
-    """A provider id of DSH. Left out, the session's own DeepSeek provider."""
-    model: Identifier
-    """A model id of that provider. For strong, `follow-session` means the session's own model."""
+    """A provider id of DSH. Left out, the session's own; for a named model, its DeepSeek provider."""
+    model: Identifier = FOLLOW_SESSION
+    """A model id of that provider. `follow-session` means the session's own model."""
     effort: Effort | None = None
     """Reasoning effort. One that the model lacks becomes its next higher one."""
     fallback: tuple[FallbackSettings, ...] = Field(default=(), max_length=MAX_CHAIN)
@@ -49,12 +50,6 @@ class RouteSettings(Section):
     @property
     def follows_session(self) -> bool:
         return self.model.lower() == FOLLOW_SESSION
-
-    @model_validator(mode="after")
-    def _follows_alone(self) -> Self:
-        if self.follows_session and self.provider:
-            raise ValueError(_("{model} takes no provider", model=FOLLOW_SESSION))
-        return self
 
 
 class EscalationSettings(Section):
@@ -69,12 +64,12 @@ class EscalationSettings(Section):
 class TierSettings(Section):
     mode: Mode = "auto"
     """How sessions with no mode of their own are routed."""
-    strong: RouteSettings = Field(
-        default_factory=lambda: RouteSettings(model="deepseek-v4-pro", effort="max")
-    )
+    strong: RouteSettings = Field(default_factory=lambda: RouteSettings(effort=STRONG_EFFORT))
     """The model that plans, advises and reviews."""
-    cheap: RouteSettings = Field(default_factory=lambda: RouteSettings(model="deepseek-flash"))
+    cheap: RouteSettings = Field(default_factory=RouteSettings)
     """The model that does the everyday work."""
+    stall_timeout: Seconds = 90
+    """After how many seconds without output a request moves on, if its tier has a fallback."""
     fallback_ttl: Seconds = 300
     """For how many seconds an agent stays off a route that failed it."""
     escalation: EscalationSettings = Field(default_factory=EscalationSettings)
@@ -89,11 +84,13 @@ class TierSettings(Section):
     def of(self, tier: Tier) -> RouteSettings:
         return self.strong if tier == "strong" else self.cheap
 
-    @model_validator(mode="after")
-    def _only_strong_follows(self) -> Self:
-        if self.cheap.follows_session:
-            raise ValueError(_("only the strong tier can be {model}", model=FOLLOW_SESSION))
-        return self
+    @field_validator("strong")
+    @classmethod
+    def _keep_default_effort(cls, strong: RouteSettings) -> RouteSettings:
+        """Giving the strong tier only fallbacks must not make it the same as cheap."""
+        if strong.model_fields_set & {"model", "effort"}:
+            return strong
+        return strong.model_copy(update={"effort": STRONG_EFFORT})
 
 
 class Preference(Section):

@@ -11,8 +11,8 @@ from dshsuite.control import Control
 from dshsuite.control.first_run import routes_in_history
 from dshsuite.control.routes import chain_of
 from dshsuite.features.routing.edits import OWN_PROVIDER, info_of, parse_route, save_chain
-from dshsuite.features.routing.fit import DEEPSEEK_PROVIDERS
-from dshsuite.features.routing.settings import EFFORTS, FOLLOW_SESSION, TIERS, TierSettings
+from dshsuite.features.routing.fit import DEEPSEEK_PROVIDERS, PRO_MODEL, STOCK_ROUTE
+from dshsuite.features.routing.settings import EFFORTS, FOLLOW_SESSION
 from dshsuite.i18n import _
 from dshsuite.text import short_count
 from dshsuite_tui.app import SuiteApp
@@ -110,7 +110,7 @@ async def complete_route(
 
 
 def _default_models() -> list[str]:
-    return [TierSettings().of(tier).model for tier in TIERS]
+    return [STOCK_ROUTE.model, PRO_MODEL]
 
 
 def _traits(info: ModelInfo) -> str:
