@@ -7,3 +7,7 @@ class Refusal(Exception):
 
 class UsageError(Refusal):
     """The action was not understood."""
+
+
+class LockHeld(Refusal):
+    """Another process did not release a lock in time."""

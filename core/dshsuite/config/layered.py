@@ -16,7 +16,7 @@ from dshsuite.config.scope import DEFAULT, Scope
 from dshsuite.config.section import Section, SectionT, overlay, sets
 from dshsuite.errors import Refusal, UsageError
 from dshsuite.home import Home
-from dshsuite.home.files import locked, signature, write_atomically
+from dshsuite.home.files import LOCK_TIMEOUT, locked, signature, write_atomically
 from dshsuite.home.paths import typed_path
 from dshsuite.i18n import _
 
@@ -43,8 +43,10 @@ class _Resolved(Generic[SectionT]):
 class Config(Generic[SectionT]):
     """Every read checks the files first, so a change that has been saved is in force."""
 
-    def __init__(self, model: type[SectionT], home: Home) -> None:
+    def __init__(self, model: type[SectionT], home: Home, patience: float = LOCK_TIMEOUT) -> None:
+        """`patience` is how long a save waits for other processes."""
         self.model = model
+        self._patience = patience
         self.home = home
         self._defaults = model()
         self._names = {field.annotation: name for name, field in model.model_fields.items()}
@@ -101,7 +103,7 @@ class Config(Generic[SectionT]):
     def _save(self, key: str, value: Any, scope: Scope, allowed: Callable[[Change], bool]) -> Change:
         file = self.file(scope.session)
         self.home.prepare()
-        with locked(self.home.suite / "config.lock"):
+        with locked(self.home.suite / "config.lock", self._patience):
             version = None
             while version != (version := signature(file.path)):  # An editor takes no lock.
                 text = file.read()

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 from msgspec.structs import astuple
 
-from dshsuite.config.layered import Config
+from dshsuite.config.behind import EngineConfig
 from dshsuite.config.section import SectionT
 from dshsuite.config.ui import UiSettings
 from dshsuite.contracts.agent import Agent
@@ -20,7 +20,7 @@ from dshsuite.contracts.models import Route, Usage
 from dshsuite.contracts.ports import Bus, Host
 from dshsuite.home import Home
 from dshsuite.i18n import speaking
-from dshsuite.store.database import Database
+from dshsuite.store.behind import EngineDatabase
 from dshsuite.store.journal import Journal
 from dshsuite.store.side_calls import SideCall, SideCalls
 
@@ -30,8 +30,8 @@ class Services:
     """What an engine gives its features."""
 
     home: Home
-    db: Database
-    config: Config[Any]
+    db: EngineDatabase
+    config: EngineConfig[Any]
     journal: Journal
     catalog: Catalog
     host: Host
@@ -81,6 +81,5 @@ class Feature:
         return reply
 
     def _book(self, agent: Agent, purpose: str, route: Route, usage: Usage) -> None:
-        with self.services.db.if_possible():
-            booking = SideCall(self.services.clock(), agent.id, purpose, *route.target, *astuple(usage))
-            SideCalls(self.services.db).book(booking)
+        booking = SideCall(self.services.clock(), agent.id, purpose, *route.target, *astuple(usage))
+        SideCalls(self.services.db).book(booking)

@@ -3,7 +3,6 @@
 import asyncio
 import inspect
 import logging
-import sqlite3
 from collections import defaultdict, deque
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import nullcontext
@@ -26,7 +25,7 @@ Handler = Callable[..., Awaitable[Any]]
 
 
 class FeatureBus:
-    def __init__(self, journal: Journal, on_error: Callable[[Exception], None]) -> None:
+    def __init__(self, journal: Journal, on_error: Callable[[BaseException], None]) -> None:
         """`on_error` hears first of whatever a handler raises."""
         self.agents: dict[str, Agent] = {}
         self.hooks: dict[str, type[Hook[Any]]] = {}
@@ -102,14 +101,19 @@ class FeatureBus:
         self._background.add(task)
         task.add_done_callback(self._background.discard)
 
-    def _report(self, where: str, error: Exception, agent: Agent | None) -> None:
+    def report_write(self, where: str, error: BaseException) -> None:
+        """Journal a write that failed, unless it was the journal's own."""
+        if where.startswith(Journal.__name__):
+            log.error("%s failed", where, exc_info=error)
+            self._on_error(error)
+        else:
+            self._report(where, error, None)
+
+    def _report(self, where: str, error: BaseException, agent: Agent | None) -> None:
         log.error("%s failed", where, exc_info=error)
         self._on_error(error)
         text = phrase("{where} failed: {error}", where=where, error=one_line(repr(error)))
-        try:
-            self._journal.record(agent.id if agent else None, "fault", text, "error")
-        except sqlite3.Error as failure:
-            self._on_error(failure)
+        self._journal.record(agent.id if agent else None, "fault", text, "error")
 
 
 def _spec_of(tool: ToolDeclaration) -> ToolSpec:

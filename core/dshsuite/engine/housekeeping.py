@@ -56,8 +56,7 @@ class Housekeeping(Feature):
 
     @on(Tidy)
     async def prune_tables(self, _hook: Tidy) -> None:
-        with self.services.db.if_possible():
-            self.services.db.prune()
+        self.services.db.prune()
 
     @on(Tidy)
     async def prune_files(self, _hook: Tidy) -> None:
@@ -101,6 +100,5 @@ class Housekeeping(Feature):
                     self._acknowledge(agent, stamp)
 
     def _acknowledge(self, agent: Agent, stamp: str) -> None:
-        with self.services.db.if_possible():
-            self._live.save(LiveSession(agent.id, self.host.pid, agent.root, agent.project, stamp))
-            self._acknowledged[agent.id] = stamp
+        self._live.save(LiveSession(agent.id, self.host.pid, agent.root, agent.project, stamp))
+        self._acknowledged[agent.id] = stamp

@@ -6,23 +6,23 @@ from dshsuite.contracts.messages import Request
 from dshsuite.engine.bus import FeatureBus
 from dshsuite.errors import Refusal, UsageError
 from dshsuite.i18n import _, speaking
+from dshsuite.store.behind import EngineDatabase
 from dshsuite.store.requests import Claimed, Outcome, Requests
 
 
 class Inbox:
-    def __init__(self, requests: Requests, bus: FeatureBus, host: int) -> None:
-        self._requests = requests
+    def __init__(self, db: EngineDatabase, bus: FeatureBus, host: int) -> None:
+        self._db = db
+        self._requests = Requests(db)
         self._bus = bus
         self._host = host
-        self._is_fresh = True
+        reason = _("The engine restarted before it could answer.")
+        self._requests.abandon(host, msgspec.json.encode(reason))
 
-    def collect(self) -> None:
-        if self._is_fresh:
-            reason = _("The engine restarted before it could answer.")
-            self._requests.abandon(self._host, msgspec.json.encode(reason))
-            self._is_fresh = False
-        for request in self._requests.claim(self._host):
-            self._bus.spawn(self._serve(request))
+    async def collect(self) -> None:
+        if self._requests.any_open(self._host):
+            for request in await self._db.commit(self._requests.claim, self._host):
+                self._bus.spawn(self._serve(request))
 
     async def _serve(self, request: Claimed) -> None:
         with speaking(request.language):

@@ -8,6 +8,7 @@ from typing import Any, BinaryIO, NoReturn
 import msgspec
 from msgspec.structs import replace
 
+from dshsuite.config.behind import EngineConfig
 from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.catalog import Catalog, StoredCatalog
 from dshsuite.contracts.declarations import CommandSpec, ToolSpec
@@ -18,16 +19,15 @@ from dshsuite.engine.bus import FeatureBus
 from dshsuite.engine.housekeeping import Housekeeping
 from dshsuite.engine.inbox import Inbox
 from dshsuite.engine.intake import watch_files
-from dshsuite.engine.settings import EngineConfig
 from dshsuite.engine.wire import Envelope, Wire
 from dshsuite.errors import Refusal
 from dshsuite.home import Home
 from dshsuite.i18n import _, phrase
+from dshsuite.store.behind import EngineDatabase
 from dshsuite.store.database import is_damage
 from dshsuite.store.journal import Journal
 from dshsuite.store.recovery import open_sound
-from dshsuite.store.requests import Requests
-from dshsuite.suite import features
+from dshsuite.suite import Settings, features
 
 
 class Hello(Record, frozen=True):
@@ -54,18 +54,20 @@ class Invocation(Record, frozen=True):
 class Engine:
     def __init__(self, home: Home, output: BinaryIO) -> None:
         home.prepare()
-        db = open_sound(home.state_file, thorough=True)
+        open_sound(home.state_file, thorough=True)
+        db = EngineDatabase(home.state_file)
         journal = Journal(db)
         self.wire = Wire(output, self._serve)
         self.bus = FeatureBus(journal, self._leave_if_damaged)
-        config = EngineConfig(home)
+        db.on_failure = self.bus.report_write
+        config = EngineConfig(Settings, home)
         catalog = Catalog(self.wire, StoredCatalog(db))
         self.services = Services(home, db, config, journal, catalog, self.wire, self.bus)
         self._housekeeping = Housekeeping(self.services, self.bus)
         for feature in (self._housekeeping, *(kind(self.services) for kind in features())):
             self.bus.add(feature)
 
-    def _leave_if_damaged(self, error: Exception) -> None:
+    def _leave_if_damaged(self, error: BaseException) -> None:
         if is_damage(error):
             self._leave()
 
@@ -140,13 +142,13 @@ class Engine:
     def _watch(self) -> None:
         """React to saved settings and posted requests. Decisions do not wait for this."""
         home = self.services.home
-        inbox = Inbox(Requests(self.services.db), self.bus, self.wire.pid)
+        inbox = Inbox(self.services.db, self.bus, self.wire.pid)
 
         async def catch_up() -> None:
             if self.services.db.was_replaced():
                 self._leave()
             await self._housekeeping.apply_settings()
-            inbox.collect()
+            await inbox.collect()
 
         self.bus.spawn(catch_up())
         watch_files(home, lambda: self.bus.spawn(catch_up()))

@@ -7,10 +7,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from dshsuite.errors import Refusal
+from dshsuite.errors import LockHeld, Refusal
 from dshsuite.i18n import _
 
 LOCK_TIMEOUT = 5
+ENGINE_PATIENCE = 120
+"""How long an engine lets a command or a tool wait for a lock."""
 READER_WAITS = (0.01, 0.02, 0.05, 0.1, 0.3, 0.5) if sys.platform == "win32" else ()
 """Windows does not replace a file while another process has it open."""
 
@@ -63,12 +65,16 @@ def _replace(draft: Path, target: Path) -> None:
 
 
 @contextmanager
-def locked(path: Path) -> Iterator[None]:
+def locked(path: Path, patience: float = LOCK_TIMEOUT) -> Iterator[None]:
     """Hold the lock file at `path` against other processes."""
     from filelock import FileLock, Timeout  # Slow to import, and readers never need it.
 
     try:
-        with FileLock(path).acquire(timeout=LOCK_TIMEOUT, poll_interval=0.005):
+        with FileLock(path).acquire(timeout=patience, poll_interval=0.005):
             yield
     except Timeout:
-        raise Refusal(_("Another process is holding {path}. Try again.", path=path)) from None
+        raise lock_held(path) from None
+
+
+def lock_held(path: Path) -> LockHeld:
+    return LockHeld(_("Another process is holding {path}. Try again.", path=path))

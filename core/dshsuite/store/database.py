@@ -2,16 +2,18 @@
 
 import sqlite3
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, ParamSpec, Protocol
 
 from msgspec import Struct, field
 
-from dshsuite.errors import Refusal
+from dshsuite.errors import LockHeld, Refusal
 from dshsuite.home.files import locked
 from dshsuite.i18n import _
+
+ArgumentsT = ParamSpec("ArgumentsT")
 
 BUSY_TIMEOUT = 2
 WAL_BYTES = 4_000_000
@@ -34,6 +36,10 @@ def is_damage(error: BaseException) -> bool:
     return _code_of(error) in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
 
+def is_locked(error: BaseException) -> bool:
+    return isinstance(error, LockHeld) or _code_of(error) == sqlite3.SQLITE_BUSY
+
+
 def is_unwritable(error: BaseException) -> bool:
     """The file is sound, but the disk is full, read-only or failing, or another process holds it."""
     return _code_of(error) in (
@@ -49,9 +55,9 @@ def _code_of(error: BaseException) -> int:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
-def connect(path: Path) -> closing[sqlite3.Connection]:
+def connect(path: Path, patience: float = BUSY_TIMEOUT) -> closing[sqlite3.Connection]:
     """A connection for one `with` block."""
-    return closing(sqlite3.connect(path, BUSY_TIMEOUT, isolation_level=None))
+    return closing(sqlite3.connect(path, patience, isolation_level=None, uri=True))
 
 
 def draft_of(path: Path) -> Path:
@@ -59,10 +65,10 @@ def draft_of(path: Path) -> Path:
     return path.with_suffix(".new")
 
 
-def await_successor(path: Path) -> None:
+def await_successor(path: Path, patience: float = BUSY_TIMEOUT) -> None:
     """A connection made while a file is being replaced could pair it with the other's write-ahead log."""
     if draft_of(path).exists():
-        with locked(path.with_suffix(".lock")):
+        with locked(path.with_suffix(".lock"), patience):
             pass
 
 
@@ -79,9 +85,11 @@ class Rows(Protocol):
 class Database:
     """Safe to share between threads: each gets its own connection."""
 
-    def __init__(self, path: Path | None) -> None:
+    def __init__(self, path: Path | None, patience: float = BUSY_TIMEOUT) -> None:
         """With no path the data lives in memory, for a home that cannot be written."""
         self.path = path
+        self.address = str(path or f"file:/dshsuite-{id(self)}?vfs=memdb")
+        self._patience = patience
         self._local = threading.local()
         self._current: dict[str, Schema] = {}
         self._generation = 0
@@ -91,10 +99,11 @@ class Database:
     def connection(self) -> sqlite3.Connection:
         if getattr(self._local, "generation", None) != self._generation:
             if self.path:
-                await_successor(self.path)
+                await_successor(self.path, self._patience)
             self._inode = self._inode or self._inode_now()
-            address = self.path or f"file:/dshsuite-{id(self)}?vfs=memdb"
-            connection = sqlite3.connect(address, BUSY_TIMEOUT, isolation_level=None, uri=not self.path)
+            connection = sqlite3.connect(
+                self.address, self._patience, isolation_level=None, uri=not self.path
+            )
             connection.execute("PRAGMA synchronous = NORMAL")
             connection.execute(f"PRAGMA journal_size_limit = {WAL_BYTES}")
             connection.execute("PRAGMA cache_size = -512")  # In KB. The system caches the file anyway.
@@ -109,6 +118,20 @@ class Database:
         """The first column of the first row, or None."""
         rows = self.execute(sql, *values).fetchall()
         return rows[0][0] if rows else None
+
+    def write(self, sql: str, *values: object) -> None:
+        """Run one statement as `later` runs a job."""
+        self.later(self.execute, sql, *values)
+
+    def later(
+        self, job: Callable[ArgumentsT, object], *args: ArgumentsT.args, **kwargs: ArgumentsT.kwargs
+    ) -> None:
+        """Run `job` in a transaction: at once, except in an engine, which does so on its writer's thread."""
+        with self.transaction():
+            job(*args, **kwargs)
+
+    def expect(self, value: object, sql: str, *values: object) -> None:
+        """Have `value(sql, *values)` give this value until the latest write is done."""
 
     def revision(self) -> int:
         """A number that changes when another connection commits. It also follows a replaced file."""
@@ -159,11 +182,13 @@ class Database:
         """Bring tables closer to their limits, in a step short enough not to hold up other writers."""
         for schema in list(self._current.values()):
             for table, limit in schema.limits.items():
-                if (excess := self.value(f"SELECT count(*) FROM {table}") - limit) > 0:
-                    oldest = f"SELECT rowid FROM {table} ORDER BY rowid LIMIT ?"
-                    self.execute(
-                        f"DELETE FROM {table} WHERE rowid IN ({oldest})", min(excess, PRUNED_AT_ONCE)
-                    )
+                self.later(self._prune_table, table, limit)
+
+    def _prune_table(self, table: str, limit: int) -> None:
+        excess = self.value(f"SELECT count(*) FROM {table}") - limit
+        if excess > 0:
+            oldest = f"SELECT rowid FROM {table} ORDER BY rowid LIMIT ?"
+            self.execute(f"DELETE FROM {table} WHERE rowid IN ({oldest})", min(excess, PRUNED_AT_ONCE))
 
     def require(self, schema: Schema) -> None:
         """Create, complete or upgrade the tables of `schema`."""
@@ -174,7 +199,7 @@ class Database:
                 self._migrate(schema)
             else:
                 # Entering WAL mode ignores the busy timeout, so processes take turns.
-                with locked(self.path.with_suffix(".lock")):
+                with locked(self.path.with_suffix(".lock"), self._patience):
                     self.execute("PRAGMA journal_mode = WAL")
                     self._migrate(schema)
         self._current[schema.owner] = schema

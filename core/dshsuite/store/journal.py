@@ -3,8 +3,8 @@
 import time
 from typing import Any, Literal
 
-import msgspec
 from msgspec import Struct
+from msgspec.json import decode, encode
 
 from dshsuite.i18n import Phrase
 from dshsuite.store.database import Schema, Tables
@@ -44,22 +44,25 @@ class Journal(Tables):
 
     def record(
         self, session: str | None, kind: str, text: Phrase, level: Level = "info", **detail: object
-    ) -> int:
-        """Returns its id, or on a full disk 0. `session` is None for what concerns a whole host."""
-        encode = msgspec.json.encode
-        entry: int = 0
-        with self.db.if_possible():
-            entry = self.db.value(
-                "INSERT INTO journal VALUES (NULL, ?, ?, ?, ?, ?, ?, 1) RETURNING id",
-                *(time.time(), session, kind, level, encode(text), encode(detail)),
-            )
-            if entry % PRUNE_EVERY == 0:
-                self.db.execute("DELETE FROM journal WHERE id <= ?", entry - MAX_ENTRIES)
-        return int(entry)
+    ) -> None:
+        """Add an entry. `session` is None for what concerns a whole host."""
+        self.db.later(self._add, time.time(), session, kind, level, encode(text), encode(detail))
 
-    def repeat(self, entry: int) -> bool:
-        """Count that an entry happened again. False if it has been pruned."""
-        return bool(self.db.execute("UPDATE journal SET repeats = repeats + 1 WHERE id = ?", entry).rowcount)
+    def tally(self, session: str, kind: str, text: Phrase, **detail: object) -> None:
+        """Like `record`, but if the session's latest entry of this kind is the same, count it again."""
+        self.db.later(self._tally, time.time(), session, kind, encode(text), encode(detail))
+
+    def _add(self, *columns: object) -> None:
+        entry = self.db.value("INSERT INTO journal VALUES (NULL, ?, ?, ?, ?, ?, ?, 1) RETURNING id", *columns)
+        if entry % PRUNE_EVERY == 0:
+            self.db.execute("DELETE FROM journal WHERE id <= ?", entry - MAX_ENTRIES)
+
+    def _tally(self, at: float, session: str, kind: str, text: bytes, detail: bytes) -> None:
+        # The + makes SQLite use the index of sessions.
+        latest = "SELECT id FROM journal WHERE session = ? AND +kind = ? ORDER BY id DESC LIMIT 1"
+        query = f"UPDATE journal SET repeats = repeats + 1 WHERE id = ({latest}) AND text = ? AND detail = ?"
+        if not self.db.execute(query, session, kind, text, detail).rowcount:
+            self._add(at, session, kind, "info", text, detail)
 
     def of_session(self, session: str, limit: int = 200) -> list[Entry]:
         """The latest entries, newest first."""
@@ -75,7 +78,6 @@ class Journal(Tables):
 
     def _select(self, condition: str, value: object, limit: int) -> list[Entry]:
         query = f"SELECT {_COLUMNS} FROM journal WHERE {condition} ORDER BY id DESC LIMIT ?"
-        decode = msgspec.json.decode
         return [
             Entry(number, at, session, kind, level, decode(text, type=Phrase), decode(detail), repeats)
             for number, at, session, kind, level, text, detail, repeats in self.db.execute(

@@ -34,14 +34,11 @@ class LiveSessions(Tables):
     )
 
     def save(self, session: LiveSession) -> None:
-        self.db.execute(
-            "REPLACE INTO live_sessions VALUES (?, ?, ?, ?, ?)", *msgspec.structs.astuple(session)
-        )
+        self.db.write("REPLACE INTO live_sessions VALUES (?, ?, ?, ?, ?)", *msgspec.structs.astuple(session))
 
     def close(self, session: str) -> None:
-        with self.db.transaction():
-            self.db.execute("DELETE FROM live_sessions WHERE id = ?", session)
-            self.db.execute("DELETE FROM needs WHERE session = ?", session)
+        self.db.write("DELETE FROM needs WHERE session = ?", session)
+        self.db.write("DELETE FROM live_sessions WHERE id = ?", session)
 
     def keep_only(self, hosts: Collection[int]) -> None:
         """Close the sessions of every other host."""
@@ -56,13 +53,10 @@ class LiveSessions(Tables):
 
     def set_need(self, session: str, key: str, text: Phrase | None) -> None:
         """Say what a session needs from the user, which shows it as waiting. None withdraws the need."""
-        with self.db.if_possible():
-            if text is None:
-                self.db.execute("DELETE FROM needs WHERE session = ? AND key = ?", session, key)
-            else:
-                self.db.execute(
-                    "REPLACE INTO needs VALUES (?, ?, ?)", session, key, msgspec.json.encode(text)
-                )
+        if text is None:
+            self.db.write("DELETE FROM needs WHERE session = ? AND key = ?", session, key)
+        else:
+            self.db.write("REPLACE INTO needs VALUES (?, ?, ?)", session, key, msgspec.json.encode(text))
 
     def needs(self) -> dict[str, Phrase]:
         """The latest need of each session."""

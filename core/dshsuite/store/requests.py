@@ -48,10 +48,12 @@ class Requests(Tables):
         )
         return request
 
+    def any_open(self, host: int) -> bool:
+        query = "SELECT 1 FROM requests WHERE host = ? AND state = 'open' AND expires_at > ?"
+        return bool(self.db.value(query, host, time.time()))
+
     def claim(self, host: int) -> list[Claimed]:
         """Take the host's open requests, oldest first. Each is handed out once."""
-        if not self.db.value("SELECT 1 FROM requests WHERE host = ? AND state = 'open'", host):
-            return []  # Without taking the write lock.
         rows = self.db.execute(
             "UPDATE requests SET state = 'claimed' WHERE host = ? AND state = 'open' AND expires_at > ?"
             " RETURNING id, session, topic, payload, language",
@@ -62,7 +64,7 @@ class Requests(Tables):
     def abandon(self, host: int, reason: bytes) -> None:
         """Fail what an earlier engine of this host claimed and never answered."""
         query = "UPDATE requests SET state = 'refused', answer = ? WHERE host = ? AND state = 'claimed'"
-        self.db.execute(query, reason, host)
+        self.db.write(query, reason, host)
 
     def expire(self, request: int) -> bool:
         """Withdraw a request. False if an engine has it already."""
@@ -71,7 +73,7 @@ class Requests(Tables):
 
     def settle(self, request: int, outcome: Outcome) -> None:
         state = "done" if outcome.done else "refused"
-        self.db.execute(
+        self.db.write(
             "UPDATE requests SET state = ?, answer = ? WHERE id = ?", state, outcome.answer, request
         )
 

@@ -37,7 +37,7 @@ class SideCalls(Tables):
     )
 
     def book(self, call: SideCall) -> None:
-        self.db.execute(
+        self.db.write(
             "INSERT INTO side_calls VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", *msgspec.structs.astuple(call)
         )
 

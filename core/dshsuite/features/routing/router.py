@@ -42,7 +42,6 @@ class Memory:
     """Its latest request went to a route that is resting, for want of another."""
     failed_calls: int = 0
     shown: Decision | None = None
-    journal_entry: int = 0
     expiry: asyncio.TimerHandle | None = None
 
 
@@ -142,10 +141,7 @@ class Router:
             self.save(agent)
             if before and before.fallback_until and before.tier != decision.tier:
                 self.health.release(agent.id)
-        if decision != before or not journal.repeat(memory.journal_entry):
-            memory.journal_entry = journal.record(
-                agent.id, "route", summarise(decision), tier=decision.tier, route=decision.route
-            )
+        journal.tally(agent.id, "route", summarise(decision), tier=decision.tier, route=decision.route)
         if decision != memory.shown:  # Decided anew, as a setting may have been saved since the request left.
             await self.preview(agent)
 

@@ -1,0 +1,58 @@
+"""An engine's view of the settings: it reads at once and saves on another thread."""
+
+import asyncio
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
+from functools import partial
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from dshsuite.config.layered import Change, Config
+from dshsuite.config.scope import DEFAULT, Scope
+from dshsuite.config.section import SectionT
+from dshsuite.home import Home
+from dshsuite.home.files import ENGINE_PATIENCE
+
+ArgumentsT = ParamSpec("ArgumentsT")
+ResultT = TypeVar("ResultT")
+
+
+class EngineConfig(Config[SectionT]):
+    """Looks at a scope's files once for each message, however many features read their settings."""
+
+    def __init__(self, model: type[SectionT], home: Home) -> None:
+        super().__init__(model, home)
+        self._loop = asyncio.get_running_loop()
+        self._stamps: dict[Scope, str] = {}
+        self._saver = ThreadPoolExecutor(1, "settings")
+
+    def stamp(self, scope: Scope = DEFAULT) -> str:
+        stamp = self._stamps.get(scope)
+        if stamp is None:
+            if not self._stamps:  # Runs before any message that arrives from now on.
+                self._loop.call_soon(self._stamps.clear)
+            stamp = self._stamps[scope] = super().stamp(scope)
+        return stamp
+
+    def set(self, key: str, value: Any, scope: Scope = DEFAULT) -> Change:
+        try:
+            return super().set(key, value, scope)
+        finally:
+            self._stamps.clear()
+
+    async def save(self, key: str, value: Any, scope: Scope = DEFAULT) -> Change:
+        """`set`, for the loop: it returns once the value is saved and in force."""
+        return await self.edit(Config.set, key, value, scope)
+
+    async def edit(
+        self,
+        action: Callable[Concatenate[Config[SectionT], ArgumentsT], ResultT],
+        *args: ArgumentsT.args,
+        **kwargs: ArgumentsT.kwargs,
+    ) -> ResultT:
+        """Run `action(config, ...)` after all earlier ones, on a thread that may wait for the lock."""
+        job = partial(action, Config(self.model, self.home, ENGINE_PATIENCE), *args, **kwargs)
+        try:
+            return await self._loop.run_in_executor(self._saver, copy_context().run, job)
+        finally:
+            self._stamps.clear()

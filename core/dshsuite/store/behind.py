@@ -1,0 +1,148 @@
+"""An engine's view of `state.db`: it reads at once and writes behind."""
+
+import asyncio
+import logging
+import sqlite3
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+from dshsuite.errors import LockHeld
+from dshsuite.home.files import ENGINE_PATIENCE, lock_held
+from dshsuite.store.database import ArgumentsT, Database, Schema, connect, is_locked, is_unwritable
+from dshsuite.store.writer import Writer
+
+log = logging.getLogger(__name__)
+
+ResultT = TypeVar("ResultT")
+
+GLANCE_SECONDS = 0.02
+"""The longest that the loop waits for a lock. Once the file is open, its readers need none."""
+MAX_BACKLOG = 100_000
+
+
+class EngineDatabase(Database):
+    """Only the writer's thread may write. All other connections are read-only, and no lock holds them up.
+
+    While another process keeps tables from being migrated, reads go to a migrated copy in memory.
+    """
+
+    def __init__(self, path: Path) -> None:
+        super().__init__(path, GLANCE_SECONDS)
+        self.on_failure: Callable[[str, BaseException], None] = lambda _where, _error: None
+        """Told on the loop of a write that nobody awaits, if it fails for another reason than the disk."""
+        self._path = path
+        self._loop = asyncio.get_running_loop()
+        self._file = Database(path)
+        self._unmigrated: deque[Schema] = deque()
+        self._copy: Database | None = None
+        self._expected: dict[tuple[str, tuple[object, ...]], tuple[object, Future[Any]]] = {}
+        """By query, the value that it will give once a write is done."""
+        self._writer = Writer(self._file, self._migrate_file)
+        self._latest: Future[Any] = Future()
+        self._latest.set_result(None)
+
+    @property
+    def connection(self) -> sqlite3.Connection:
+        if self._writer.is_calling:
+            return self._file.connection
+        copy = self._copy
+        return copy.connection if copy and self._unmigrated else super().connection
+
+    def later(
+        self, job: Callable[ArgumentsT, object], *args: ArgumentsT.args, **kwargs: ArgumentsT.kwargs
+    ) -> None:
+        if self._writer.is_calling:
+            job(*args, **kwargs)
+        elif self._writer.backlog < MAX_BACKLOG:
+            self._latest = self._writer.submit(partial(job, *args, **kwargs))
+            self._latest.add_done_callback(partial(self._report, getattr(job, "__qualname__", "a write")))
+
+    async def commit(
+        self, job: Callable[ArgumentsT, ResultT], *args: ArgumentsT.args, **kwargs: ArgumentsT.kwargs
+    ) -> ResultT:
+        """Like `later`, but wait until the job is committed, and return its result or raise its error.
+
+        This waits for other processes, so it is for commands and tools, never for a step.
+        """
+        future = self._writer.submit(partial(job, *args, **kwargs))
+        done: asyncio.Future[ResultT] = asyncio.wrap_future(future)
+        try:
+            await asyncio.wait([done], timeout=ENGINE_PATIENCE)
+        finally:
+            is_withdrawn = future.cancel()
+        if is_withdrawn:
+            raise lock_held(self._path)
+        return await done
+
+    def expect(self, value: object, sql: str, *values: object) -> None:
+        if not self._writer.is_calling:
+            self._expected = {key: entry for key, entry in self._expected.items() if not entry[1].done()}
+            self._expected[sql, values] = value, self._latest
+
+    def value(self, sql: str, *values: object) -> Any:
+        expected = self._expected.get((sql, values))
+        if expected is None or expected[1].done() or self._writer.is_calling:
+            return super().value(sql, *values)
+        return expected[0]
+
+    def require(self, schema: Schema) -> None:
+        if schema.owner in self._current:
+            return
+        if self._writer.is_calling:
+            self._file.require(schema)
+            return
+        if self._unmigrated or not self._try_migrating(schema):
+            copy = self._copy or self._copy_file()
+            copy.require(schema)
+            self._copy = copy
+            self._unmigrated.append(schema)
+            self._writer.submit(_nothing)
+        self._current[schema.owner] = schema
+
+    def _try_migrating(self, schema: Schema) -> bool:
+        try:
+            if self._version(schema) != len(schema.migrations):
+                Database(self._path, GLANCE_SECONDS).require(schema)
+        except (sqlite3.Error, LockHeld) as error:
+            if is_locked(error) or is_unwritable(error):
+                return False
+            raise
+        return True
+
+    def _copy_file(self) -> Database:
+        """Returns a copy in memory, which is empty if the file cannot even be read."""
+        copy = Database(None)
+        copy.execute("SELECT 1")  # It lasts as long as a connection to it.
+        with suppress(sqlite3.OperationalError), connect(self._path, GLANCE_SECONDS) as file:
+            file.execute("VACUUM INTO ?", (copy.address,))
+        return copy
+
+    def _migrate_file(self) -> None:
+        while self._unmigrated:
+            self._file.require(self._unmigrated[0])
+            self._unmigrated.popleft()
+            self._tell_loop(self._drop_copy)
+
+    def _drop_copy(self) -> None:
+        if not self._unmigrated:
+            self._copy = None
+
+    def _report(self, where: str, write: Future[Any]) -> None:
+        error = write.exception()
+        if error and is_unwritable(error):
+            log.warning("A record was not written: %s", error)
+        elif error:
+            self._tell_loop(partial(self.on_failure, where, error))
+
+    def _tell_loop(self, callback: Callable[[], None]) -> None:
+        with suppress(RuntimeError):  # The loop has ended.
+            self._loop.call_soon_threadsafe(callback)
+
+
+def _nothing() -> None:
+    pass
