@@ -32,7 +32,7 @@ export function writeJson(path, value) {
     if (value === undefined) return rmSync(path, { force: true });
     mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
     try {
-      writeFileSync(draft, JSON.stringify(value));
+      writeFileSync(draft, JSON.stringify(value), { mode: 0o600 });
       replace(draft, path);
     } finally {
       rmSync(draft, { force: true });

@@ -24,6 +24,7 @@ from dshsuite.cli.savings_rules import rules, warn_of_idle_rules
 from dshsuite.control.savings import headline, rule_statuses, savings_report
 from dshsuite.features.savings.report import Report
 from dshsuite.features.savings.techniques import technique_label
+from dshsuite.home.private import open_private
 from dshsuite.i18n import _, ngettext
 from dshsuite.pricing.money import format_money
 
@@ -68,7 +69,7 @@ def replay(
     control = control_of(home)
     warn_of_bad_settings(control)
     with ExitStack() as stack:
-        lines = stack.enter_context(emit.open("wb")) if emit else None
+        lines = stack.enter_context(open_private(emit, "wb")) if emit else None
         progress = stack.enter_context(_progress_bar())
         history = replay_home(
             control,

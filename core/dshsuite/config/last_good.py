@@ -12,7 +12,8 @@ from dshsuite.home.files import read_text, write_atomically
 
 class LastGood:
     def __init__(self, home: Home, original: Path) -> None:
-        self._copy = home.suite / "last-good" / original.relative_to(home.suite)
+        self._folder = home.suite / "last-good"
+        self._copy = self._folder / original.relative_to(home.suite)
 
     def recall(self) -> str:
         try:
@@ -26,7 +27,8 @@ class LastGood:
             if not text:
                 self._copy.unlink(missing_ok=True)
             elif text != self.recall():
-                self._copy.parent.mkdir(parents=True, exist_ok=True)
+                self._folder.mkdir(mode=0o700, exist_ok=True)
+                self._copy.parent.mkdir(mode=0o700, exist_ok=True)
                 write_atomically(self._copy, text)
         except OSError:
             return False

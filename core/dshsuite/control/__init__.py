@@ -68,7 +68,7 @@ class Control:
             return False
         try:
             self.home.prepare()
-            folder.mkdir(exist_ok=True)
+            folder.mkdir(mode=0o700, exist_ok=True)
         except OSError:
             return False
         return os.access(folder, os.W_OK)

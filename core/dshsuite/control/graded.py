@@ -12,6 +12,7 @@ from dshsuite.features.graded.run import WORKING, Node, Run
 from dshsuite.features.graded.settings import GradedSettings
 from dshsuite.features.graded.store import Runs
 from dshsuite.home.paths import typed_path
+from dshsuite.home.private import open_private
 from dshsuite.i18n import _
 
 _ON_A_NODE: tuple[Verb, ...] = ("pass", "fail", "reopen")
@@ -71,8 +72,8 @@ def export_report(audit: Audit, path: Path) -> str:
 
     path = typed_path(path.parent) / path.name
     try:
-        with path.open("x", encoding="utf-8") as file:
-            file.write(markdown(audit))
+        with open_private(path, "xb") as file:
+            file.write(markdown(audit).encode())
     except FileExistsError:
         raise Refusal(_("{path} exists. Choose another name.", path=path)) from None
     return _("Wrote {path}", path=path)

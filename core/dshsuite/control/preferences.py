@@ -40,6 +40,6 @@ def read_preferences(control: Control) -> Preferences:
             return cached
     preferences = Preferences(stamp, **control.config.get("ui"))
     with suppress(OSError):
-        cache.parent.mkdir(exist_ok=True)
+        cache.parent.mkdir(mode=0o700, exist_ok=True)
         write_atomically(cache, msgspec.json.encode(preferences).decode())
     return preferences

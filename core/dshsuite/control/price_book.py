@@ -56,7 +56,7 @@ def price_book(control: Control, known: PriceBook | None = None) -> PriceBook:
 
 def remember(control: Control, book: PriceBook) -> None:
     with suppress(OSError):
-        control.home.cache.mkdir(exist_ok=True)
+        control.home.cache.mkdir(mode=0o700, exist_ok=True)
         write_atomically(control.home.cache / BOOK_FILE, msgspec.json.encode(book).decode())
 
 

@@ -3,6 +3,7 @@
 import asyncio
 import gc
 import logging
+import os
 import sys
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
@@ -11,8 +12,14 @@ from typing import BinaryIO
 from dshsuite.engine.intake import LineReader
 from dshsuite.engine.server import Engine
 from dshsuite.home import Home
+from dshsuite.redaction import redacted
 
 LOG_BYTES = 1_000_000
+
+
+class RedactingFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return redacted(super().format(record))
 
 
 def start_logging(home: Home) -> None:
@@ -21,7 +28,8 @@ def start_logging(home: Home) -> None:
     handler = RotatingFileHandler(
         home.engine_logs / "engine.log", maxBytes=LOG_BYTES, backupCount=2, encoding="utf-8", delay=True
     )
-    logging.basicConfig(handlers=[handler], format="%(asctime)s [%(process)d] %(name)s: %(message)s")
+    handler.setFormatter(RedactingFormatter("%(asctime)s [%(process)d] %(name)s: %(message)s"))
+    logging.basicConfig(handlers=[handler])
 
 
 async def serve(home: Home, output: BinaryIO) -> None:
@@ -31,6 +39,7 @@ async def serve(home: Home, output: BinaryIO) -> None:
 
 
 def main() -> None:
+    os.umask(0o077)  # All that an engine writes is private.
     home = Home(Path(sys.argv[1]))
     start_logging(home)
     output, sys.stdout = sys.stdout.buffer, sys.stderr  # A stray print must not break the protocol.

@@ -7,6 +7,8 @@ from urllib.parse import quote
 
 from msgspec import Struct
 
+from dshsuite.home.private import keep_private
+
 
 class Home(Struct, frozen=True):
     """A DSH home. Our own files are under `suite`."""
@@ -82,6 +84,7 @@ class Home(Struct, frozen=True):
         return self.session_configs / f"{quote(session, safe='')}.yaml"
 
     def prepare(self) -> None:
-        """Create our folder, private to the user."""
+        """Create our folder, and keep all of it private to the user."""
         self.suite.mkdir(mode=0o700, parents=True, exist_ok=True)
-        self.session_configs.mkdir(exist_ok=True)
+        self.session_configs.mkdir(mode=0o700, exist_ok=True)
+        keep_private(self.suite)

@@ -81,7 +81,7 @@ class LogCache:
     def _reconnect(self) -> None:
         path, self._db = self._db.path, Database(self._db.path)
         if path and not path.exists():
-            path.parent.mkdir(exist_ok=True)
+            path.parent.mkdir(mode=0o700, exist_ok=True)
             _remove(path)  # A write-ahead log that outlived its database would damage the new one.
         self._open()
 

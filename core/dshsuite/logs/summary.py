@@ -9,6 +9,7 @@ from msgspec import DecodeError, Struct, convert, field
 from dshsuite.logs.events import Count, Event, Header, parse_event
 from dshsuite.logs.meter import Call, Meter
 from dshsuite.logs.replies import Reply, ReplyEvent, decode_reply, decode_reply_event
+from dshsuite.redaction import redacted
 from dshsuite.text import one_line
 
 _MESSAGE = b'{"type":"assistant/message"'
@@ -133,12 +134,12 @@ class Summary(Struct, array_like=True, gc=False):
 
     def _on_user_message(self, event: Event) -> None:
         if not self.title and (data := event.read()).get("source", {}).get("kind") == "user":
-            self.title = one_line(" ".join(block.get("text", "") for block in data["content"]))
+            self.title = redacted(one_line(" ".join(block.get("text", "") for block in data["content"])))
 
     def _on_title(self, event: Event) -> None:
         data = event.read()
         if self.header.origin != "subagent" or "label" in data or not self.title:
-            self.title = one_line(data.get("title") or data.get("label") or self.title)
+            self.title = redacted(one_line(data.get("title") or data.get("label") or self.title))
 
     def _on_turn_start(self, _event: Event) -> None:
         self.turn_open, self.error = True, None
@@ -151,7 +152,7 @@ class Summary(Struct, array_like=True, gc=False):
             self.meter.add_unmetered(self.turn_ended_at, self.provider, self.model)
         self.turn_open, self.requesting, self.awaiting = False, False, ()
         if self.turn_ending == "error":
-            self.error = one_line((reason.get("error") or {}).get("message") or "error")
+            self.error = redacted(one_line((reason.get("error") or {}).get("message") or "error"))
 
     def _on_tool_call(self, event: Event) -> None:
         if (data := event.read())["name"] in _ASKING_TOOLS:

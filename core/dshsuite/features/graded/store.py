@@ -1,6 +1,6 @@
 """Graded runs in `state.db`. A session's latest run is its current one; the others are its archive."""
 
-from typing import Literal
+from typing import ClassVar, Literal
 
 import msgspec
 from msgspec import Struct
@@ -8,6 +8,7 @@ from msgspec import Struct
 from dshsuite.errors import Refusal
 from dshsuite.features.graded.run import CheckResult, Run
 from dshsuite.i18n import _
+from dshsuite.redaction import without_secrets
 from dshsuite.store.database import Schema, Tables
 
 Happening = Literal["delivered", "owed", "heard"]
@@ -66,6 +67,10 @@ class Runs(Tables):
             """,
         ),
     )
+    forget: ClassVar = {
+        table: f"DELETE FROM {table} WHERE run IN (SELECT id FROM graded_runs WHERE session = ?)"
+        for table in ("graded_states", "graded_log", "graded_checks", "graded_calls")
+    }
 
     def add(self, session: str, project: str | None, run: Run, at: float) -> int:
         with self.db.transaction():
@@ -78,7 +83,7 @@ class Runs(Tables):
     def save(self, number: int, run: Run, at: float) -> None:
         with self.db.transaction():
             self.db.execute("REPLACE INTO graded_states VALUES (?, ?)", number, msgspec.json.encode(run))
-            self._update(number, stage=run.stage, task=run.task, updated_at=at)
+            self._update(number, stage=run.stage, task=without_secrets(run.task), updated_at=at)
 
     def set_nudges(self, number: int, nudges: int, *, stalled: bool) -> None:
         self._update(number, nudges=nudges, stalled=stalled)
@@ -87,7 +92,9 @@ class Runs(Tables):
         self._append(number, "INSERT INTO graded_log VALUES (?, ?, ?)", kind, key)
 
     def add_check(self, number: int, check: CheckRun) -> None:
-        self._append(number, "INSERT INTO graded_checks VALUES (?, ?)", msgspec.json.encode(check))
+        self._append(
+            number, "INSERT INTO graded_checks VALUES (?, ?)", msgspec.json.encode(without_secrets(check))
+        )
 
     def count_call(self, number: int, item: str) -> None:
         query = "INSERT INTO graded_calls VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET calls = calls + 1"

@@ -12,6 +12,7 @@ from dshsuite.features.routing.failures import (
     label_of,
     targets_of,
 )
+from dshsuite.redaction import without_secrets
 from dshsuite.store.database import Schema, Tables
 
 
@@ -43,7 +44,7 @@ class RouteHealth(Tables):
     )
 
     def note(self, hop: Hop, now: float) -> None:
-        failure = msgspec.json.encode(hop.failure)
+        failure = msgspec.json.encode(without_secrets(hop.failure))
         with self.db.if_possible():
             self.db.execute(
                 "REPLACE INTO route_failures VALUES (?, ?, ?, ?)", *hop.route.target, now, failure

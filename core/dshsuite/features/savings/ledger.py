@@ -4,12 +4,13 @@ import json
 from collections.abc import Callable, Collection, Hashable, Iterator
 from datetime import date
 from operator import add
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 from msgspec import Struct
-from msgspec.structs import astuple
+from msgspec.structs import astuple, replace
 
 from dshsuite.features.savings.techniques import KIND_OF
+from dshsuite.redaction import redacted
 from dshsuite.store.database import MAX_SESSIONS, Schema, Tables
 
 PRICE_PERIOD = 900
@@ -111,9 +112,14 @@ class Ledger(Tables):
         ),
         limits={"ledger_sessions": MAX_SESSIONS},
     )
+    forget: ClassVar = {  # The figures stay.
+        "ledger": "UPDATE ledger SET subject = '' WHERE session = ?",
+        "ledger_sessions": None,
+        "ledger_results": None,
+    }
 
     def book(self, entry: Entry) -> int:
-        values = astuple(entry)
+        values = astuple(replace(entry, subject=redacted(entry.subject)))
         with self.db.transaction():
             number: int = self.db.value(
                 f"INSERT INTO ledger VALUES ({', '.join('?' * len(values))}) RETURNING id", *values

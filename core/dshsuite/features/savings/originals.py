@@ -4,8 +4,10 @@ import re
 import secrets
 from contextlib import suppress
 from pathlib import Path
+from typing import ClassVar
 
 from dshsuite.home import Home
+from dshsuite.redaction import redacted
 from dshsuite.store.database import Database, Schema, Tables
 from dshsuite.store.live import LiveSessions
 
@@ -44,6 +46,12 @@ class Originals(Tables):
             """,
         ),
     )
+    forget: ClassVar = {
+        "originals_size": (
+            "UPDATE originals_size SET total = total - (SELECT TOTAL(size) FROM originals WHERE session = ?)"
+        ),
+        "originals": "DELETE FROM originals WHERE session = ? RETURNING 'outputs/' || file",
+    }
 
     def __init__(self, db: Database, home: Home) -> None:
         super().__init__(db)
@@ -99,7 +107,7 @@ class Originals(Tables):
     def add(
         self, entry: int, session: str, size: int, before: str | Path, after: str, rule: str | None
     ) -> None:
-        file, text = (before.name, None) if isinstance(before, Path) else (None, before)
+        file, text = (before.name, None) if isinstance(before, Path) else (None, redacted(before))
         with self.db.transaction():
             self.db.execute(
                 "INSERT INTO originals VALUES (?, ?, ?, ?, ?, ?, ?)",
@@ -109,7 +117,7 @@ class Originals(Tables):
                 file,
                 rule,
                 text,
-                after,
+                redacted(after),
             )
             self.db.execute("UPDATE originals_size SET total = total + ?", size)
 

@@ -1,0 +1,44 @@
+"""Files and folders that only their owner may use."""
+
+import os
+import stat
+from contextlib import suppress
+from pathlib import Path
+from typing import BinaryIO, Literal
+
+FILE_MODE = 0o600
+_OTHERS = stat.S_IRWXG | stat.S_IRWXO
+
+
+def open_private(path: Path, mode: Literal["wb", "xb"]) -> BinaryIO:
+    """Open a file for writing. It is made private if it is new, and also if it is not."""
+    file = open(path, mode, opener=lambda name, flags: os.open(name, flags, FILE_MODE))  # noqa: SIM115
+    _restrict(path.resolve())
+    return file
+
+
+def create_private(path: Path) -> None:
+    """Create an empty private file, if there is none and that is possible."""
+    if not path.exists():  # Closing a file drops the locks that SQLite holds on it in this process.
+        with suppress(OSError):
+            path.touch(FILE_MODE, exist_ok=False)
+
+
+def keep_private(folder: Path) -> None:
+    """If others may use the folder or anything directly in it, mend its whole tree."""
+    folder = folder.resolve()
+    mended = [path for path in (folder, *folder.iterdir()) if _restrict(path)]
+    if mended:
+        for parent, folders, files in os.walk(folder):
+            for name in (*folders, *files):
+                _restrict(Path(parent, name))
+
+
+def _restrict(path: Path) -> bool:
+    """Take away the rights of others to a file or folder. Returns whether its mode changed."""
+    with suppress(OSError):
+        mode = path.lstat().st_mode
+        if mode & _OTHERS and (stat.S_ISREG(mode) or stat.S_ISDIR(mode)):
+            path.chmod(stat.S_IMODE(mode) & ~_OTHERS)
+            return path.lstat().st_mode != mode  # Some file systems have no modes.
+    return False
