@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from dshsuite.errors import LockHeld, Refusal
+from dshsuite.home.private import FILE_MODE
 from dshsuite.i18n import _
 
 LOCK_TIMEOUT = 5
@@ -70,7 +71,7 @@ def locked(path: Path, patience: float = LOCK_TIMEOUT) -> Iterator[None]:
     from filelock import FileLock, Timeout  # Slow to import, and readers never need it.
 
     try:
-        with FileLock(path).acquire(timeout=patience, poll_interval=0.005):
+        with FileLock(path, mode=FILE_MODE).acquire(timeout=patience, poll_interval=0.005):
             yield
     except Timeout:
         raise lock_held(path) from None

@@ -5,12 +5,13 @@ import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any, ParamSpec, Protocol
+from typing import Any, ClassVar, ParamSpec, Protocol
 
 from msgspec import Struct, field
 
 from dshsuite.errors import LockHeld, Refusal
 from dshsuite.home.files import locked
+from dshsuite.home.private import create_private
 from dshsuite.i18n import _
 
 ArgumentsT = ParamSpec("ArgumentsT")
@@ -57,6 +58,7 @@ def _code_of(error: BaseException) -> int:
 
 def connect(path: Path, patience: float = BUSY_TIMEOUT) -> closing[sqlite3.Connection]:
     """A connection for one `with` block."""
+    create_private(path)
     return closing(sqlite3.connect(path, patience, isolation_level=None, uri=True))
 
 
@@ -100,11 +102,13 @@ class Database:
         if getattr(self._local, "generation", None) != self._generation:
             if self.path:
                 await_successor(self.path, self._patience)
+                create_private(self.path)  # SQLite gives its other files the same mode.
             self._inode = self._inode or self._inode_now()
             connection = sqlite3.connect(
                 self.address, self._patience, isolation_level=None, uri=not self.path
             )
             connection.execute("PRAGMA synchronous = NORMAL")
+            connection.execute("PRAGMA secure_delete = ON")
             connection.execute(f"PRAGMA journal_size_limit = {WAL_BYTES}")
             connection.execute("PRAGMA cache_size = -512")  # In KB. The system caches the file anyway.
             self._local.connection, self._local.generation = connection, self._generation
@@ -250,6 +254,10 @@ class Tables:
     """Base of the classes that own tables in a database."""
 
     schema: Schema
+    forget: ClassVar[Mapping[str, str | None]] = {}
+    """A deleted session's rows go from every table with a `session` column. For a table that needs more
+    or less, this holds the statement to run instead, or None to keep its rows. A statement takes the id,
+    and may return files that go too, as paths within `suite`."""
 
     def __init__(self, db: Database) -> None:
         db.require(self.schema)

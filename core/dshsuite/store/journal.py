@@ -7,6 +7,7 @@ from msgspec import Struct
 from msgspec.json import decode, encode
 
 from dshsuite.i18n import Phrase
+from dshsuite.redaction import without_secrets
 from dshsuite.store.database import Schema, Tables
 
 Level = Literal["info", "warning", "error"]
@@ -25,6 +26,10 @@ class Entry(Struct, frozen=True):
     text: Phrase
     detail: dict[str, Any]
     repeats: int
+
+
+def _stored(text: Phrase, detail: dict[str, object]) -> tuple[bytes, bytes]:
+    return encode(without_secrets(text)), encode(without_secrets(detail))
 
 
 class Journal(Tables):
@@ -46,11 +51,11 @@ class Journal(Tables):
         self, session: str | None, kind: str, text: Phrase, level: Level = "info", **detail: object
     ) -> None:
         """Add an entry. `session` is None for what concerns a whole host."""
-        self.db.later(self._add, time.time(), session, kind, level, encode(text), encode(detail))
+        self.db.later(self._add, time.time(), session, kind, level, *_stored(text, detail))
 
     def tally(self, session: str, kind: str, text: Phrase, **detail: object) -> None:
         """Like `record`, but if the session's latest entry of this kind is the same, count it again."""
-        self.db.later(self._tally, time.time(), session, kind, encode(text), encode(detail))
+        self.db.later(self._tally, time.time(), session, kind, *_stored(text, detail))
 
     def _add(self, *columns: object) -> None:
         entry = self.db.value("INSERT INTO journal VALUES (NULL, ?, ?, ?, ?, ?, ?, 1) RETURNING id", *columns)

@@ -6,6 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from dshsuite.i18n import Phrase
+from dshsuite.redaction import without_secrets
 from dshsuite.store.database import Schema, Tables
 
 
@@ -56,7 +57,8 @@ class LiveSessions(Tables):
         if text is None:
             self.db.write("DELETE FROM needs WHERE session = ? AND key = ?", session, key)
         else:
-            self.db.write("REPLACE INTO needs VALUES (?, ?, ?)", session, key, msgspec.json.encode(text))
+            stored = msgspec.json.encode(without_secrets(text))
+            self.db.write("REPLACE INTO needs VALUES (?, ?, ?)", session, key, stored)
 
     def needs(self) -> dict[str, Phrase]:
         """The latest need of each session."""

@@ -1,10 +1,13 @@
 """One-off actions that a panel or the CLI asks of an engine."""
 
+import sqlite3
 import time
+from contextlib import suppress
 
 from msgspec import Struct
 
 from dshsuite.i18n import current_language
+from dshsuite.redaction import redacted
 from dshsuite.store.database import Schema, Tables
 
 KEEP_FOR = 3_600
@@ -40,7 +43,6 @@ class Requests(Tables):
     )
 
     def post(self, host: int, session: str | None, topic: str, payload: bytes, expires_at: float) -> int:
-        self.db.execute("DELETE FROM requests WHERE expires_at < ?", time.time() - KEEP_FOR)
         request: int = self.db.value(
             "INSERT INTO requests (host, session, topic, payload, language, expires_at)"
             " VALUES (?, ?, ?, ?, ?, ?) RETURNING id",
@@ -68,8 +70,7 @@ class Requests(Tables):
 
     def expire(self, request: int) -> bool:
         """Withdraw a request. False if an engine has it already."""
-        query = "UPDATE requests SET state = 'expired' WHERE id = ? AND state = 'open'"
-        return bool(self.db.execute(query, request).rowcount)
+        return self._delete("id = ? AND state = 'open'", request)
 
     def settle(self, request: int, outcome: Outcome) -> None:
         state = "done" if outcome.done else "refused"
@@ -78,6 +79,21 @@ class Requests(Tables):
         )
 
     def outcome(self, request: int) -> Outcome | None:
+        """Return the answer once it is there, and delete the request."""
         query = "SELECT state, answer FROM requests WHERE id = ? AND answer IS NOT NULL"
         rows = self.db.execute(query, request).fetchall()
+        if rows:
+            with suppress(sqlite3.OperationalError):  # Then `prune` deletes it.
+                self._delete("id = ?", request)
         return next((Outcome(state == "done", answer) for state, answer in rows), None)
+
+    def prune(self) -> None:
+        """Delete the requests whose askers went away."""
+        self.db.write("DELETE FROM requests WHERE expires_at < ?", time.time() - KEEP_FOR)
+
+    def _delete(self, condition: str, request: int) -> bool:
+        """A payload must reach the engine whole, so it may hold a secret. That must not stay in the log."""
+        payload = self.db.value(f"DELETE FROM requests WHERE {condition} RETURNING payload", request)
+        if payload and redacted(payload.decode()) != payload.decode():
+            self.db.value("PRAGMA wal_checkpoint(TRUNCATE)")
+        return payload is not None

@@ -1,5 +1,7 @@
 """Model calls of our own. DSH's logs do not hold them, so they are booked here."""
 
+from typing import ClassVar
+
 import msgspec
 from msgspec import Struct
 
@@ -35,6 +37,7 @@ class SideCalls(Tables):
             """,
         ),
     )
+    forget: ClassVar = {"side_calls": None}  # What was spent still counts.
 
     def book(self, call: SideCall) -> None:
         self.db.write(
