@@ -1,7 +1,6 @@
 """Cost in the panel."""
 
 import shutil
-import sqlite3
 import subprocess
 import sys
 import threading
@@ -13,7 +12,6 @@ import pytest
 from dshsuite.control import Control
 from dshsuite.features.savings.ledger import Entry, Ledger
 from dshsuite.features.savings.techniques import KIND_OF
-from dshsuite.features.steering.tables import Panels
 from dshsuite.i18n import phrase
 from dshsuite.logs import index
 from dshsuite.logs.locks import locked_inodes
@@ -134,11 +132,9 @@ def test_a_database_that_cannot_be_read_gives_a_notice_until_it_can(home, contro
         watching.join()
 
 
-async def test_a_panel_that_cannot_write_as_it_starts_still_watches(home, monkeypatch):
-    def enter(_panels):
-        raise sqlite3.OperationalError("database or disk is full")
-
-    monkeypatch.setattr(Panels, "enter", enter)
+async def test_a_panel_that_cannot_write_as_it_starts_still_watches(home):
+    home.prepare()
+    home.panels.write_text("in the way of the folder")
     spend(home, "unindexed", 1)
     async with open_panel(home) as panel:
         await panel.shows("today $1.00")

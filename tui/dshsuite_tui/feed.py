@@ -184,6 +184,7 @@ class Feed:
             home.config_file,
             home.session_configs,
             home.hosts,
+            home.gaps,
             *map(home.session_config, roots),
         )
         state_inode = signature(home.state_file).partition(":")[0]

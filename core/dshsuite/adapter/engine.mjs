@@ -8,7 +8,7 @@ import { Link, LinkLost } from "./link.mjs";
 /** @import { HostNote } from "./note.mjs" */
 /** @typedef {(data: any, tracked: Tracked, signal: AbortSignal) => unknown} Server */
 
-const PROTOCOL = 1;
+const PROTOCOL = 2;
 const HELLO_DEADLINE_MS = 5000;
 const CRASH_LOOP = { losses: 5, withinMs: 10_000 };
 const RETRY_MS = { first: 1000, last: 30_000 };
@@ -152,7 +152,7 @@ export class Engine {
         (loss) => this.#ready && this.#ready === link && this.#recover(loss),
       );
       this.#process = link;
-      const host = { protocol: PROTOCOL, pid: process.pid, profile: note.profile, fault: note.engine.fault };
+      const host = { protocol: PROTOCOL, host: note.id, profile: note.profile, fault: note.engine.fault };
       const welcome = await link.request({ topic: "Hello", data: { ...host, agents: agents.describe() } });
       if (this.#stopped) return;
       this.#ready = link;

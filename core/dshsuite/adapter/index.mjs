@@ -63,5 +63,5 @@ export async function apply(ctx, { python, home }) {
     }
   }
   // Holding the boot puts our tools into the very first request.
-  await engine.start();
+  await Promise.all([engine.start(), note.open(ctx)]);
 }

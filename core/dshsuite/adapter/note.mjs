@@ -2,6 +2,7 @@
 
 import { join } from "node:path";
 import { writeJson } from "./files.mjs";
+import { HostLock } from "./lock.mjs";
 import { messageOf } from "./shapes.mjs";
 
 export const STARTED_AT = Date.now() / 1000 - process.uptime();
@@ -11,7 +12,9 @@ export class HostNote {
   engine = {};
   /** @type {Record<string, string>} */
   #missing = {};
-  #closed = false;
+  /** @type {"new" | "open" | "closed"} */
+  #state = "new";
+  #lock;
   #path;
 
   /**
@@ -19,8 +22,19 @@ export class HostNote {
    * @param {string} profile
    */
   constructor(home, profile) {
+    this.#lock = new HostLock(home);
+    this.id = this.#lock.id;
     this.profile = profile;
-    this.#path = join(home, "suite", "hosts", `${process.pid}.json`);
+    this.#path = join(home, "suite", "hosts", `${this.id}.json`);
+  }
+
+  /**
+   * Nothing is saved before this, as a note whose lock is free would be cleared away.
+   * @param {any} ctx
+   */
+  async open(ctx) {
+    await this.#lock.take(ctx);
+    if (this.#state === "new") this.#state = "open";
     this.#save();
   }
 
@@ -62,13 +76,20 @@ export class HostNote {
 
   /** A fault that was never mended outlives the process, or a short run would hide it. */
   close() {
-    this.#closed = true;
-    if (this.engine.enginePid || !this.engine.fault) writeJson(this.#path, undefined);
+    this.#state = "closed";
+    const isBroken = !this.engine.enginePid && Boolean(this.engine.fault);
+    if (!isBroken) writeJson(this.#path, undefined);
+    this.#lock.release({ keepId: isBroken });
   }
 
   #save() {
-    if (this.#closed) return; // The file may be that of a new instance by now.
-    const host = { pid: process.pid, profile: this.profile, startedAt: STARTED_AT };
+    if (this.#state !== "open") return;
+    const host = {
+      pid: process.pid,
+      profile: this.profile,
+      startedAt: STARTED_AT,
+      hasLock: this.#lock.isHeld,
+    };
     writeJson(this.#path, { ...host, ...this.engine, missing: this.#missing });
   }
 }

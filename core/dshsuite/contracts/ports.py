@@ -11,7 +11,8 @@ from dshsuite.contracts.messages import AnswerT, Hook, HostCall
 class Host(Protocol):
     """The DSH process."""
 
-    pid: int
+    id: int
+    """Unique among the running hosts of a home, which a pid is not."""
     profile: str
 
     async def call(self, call: HostCall[AnswerT], agent: Agent | None = None) -> AnswerT: ...

@@ -113,7 +113,7 @@ def _check_adapter(control: Control) -> Iterator[Finding]:
 def _check_hosts(control: Control) -> Iterator[Finding]:
     serving = 0
     for note in read_notes(control.home):
-        running, recent = note.is_running(), time.time() - note.fault_at < RECENT_SECONDS
+        running, recent = note.is_running, time.time() - note.fault_at < RECENT_SECONDS
         host = f"DSH {note.profile} ({note.pid})"
         remedy = _("See dshsuite doctor and {path}.", path=control.home.engine_logs)
         serving += running and note.engine_pid is not None

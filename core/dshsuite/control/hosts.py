@@ -18,11 +18,11 @@ POLL_SECONDS = 0.005
 
 
 def running_hosts(control: Control) -> list[HostNote]:
-    return [note for note in read_notes(control.home) if note.is_running()]
+    return [note for note in read_notes(control.home) if note.is_running]
 
 
 def live_sessions(control: Control) -> dict[str, LiveSession]:
-    return LiveSessions(control.db).on({host.pid for host in running_hosts(control)})
+    return LiveSessions(control.db).on({host.id for host in running_hosts(control)})
 
 
 def ask_session(control: Control, session: str, request: Request[AnswerT]) -> AnswerT:
@@ -37,16 +37,16 @@ def ask_session(control: Control, session: str, request: Request[AnswerT]) -> An
 def ask_host(control: Control, host: int, request: Request[AnswerT], session: str | None = None) -> AnswerT:
     """Have one DSH's engine perform `request`. Blocks until it has answered."""
     control.require_writable()
-    requests, started = Requests(control.db), time.time()
+    requests, started = Requests(control.db), time.monotonic()
     payload = msgspec.json.encode(request)
-    number = requests.post(host, session, type(request).__name__, payload, started + CLAIM_SECONDS)
+    number = requests.post(host, session, type(request).__name__, payload, time.time() + CLAIM_SECONDS)
     control.home.bell.write_text(str(number))
     while (outcome := requests.outcome(number)) is None:
-        waited = time.time() - started
+        waited = time.monotonic() - started
         if waited > CLAIM_SECONDS:
             if requests.expire(number):
                 raise Refusal(_("The engine did not take the request. See dshsuite doctor."))
-            if not any(note.pid == host and note.engine_pid for note in running_hosts(control)):
+            if not any(note.id == host and note.engine_pid for note in running_hosts(control)):
                 raise Refusal(_("DSH or its engine stopped before it could answer."))
         time.sleep(max(POLL_SECONDS, min(waited / 10, 0.2)))
     if not outcome.done:

@@ -1,7 +1,6 @@
 """Put the adapter into a DSH home, and take it out again."""
 
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -50,7 +49,7 @@ def uninstall(control: Control) -> bool:
 
 def verify_engine(python: str) -> None:
     """Start an engine as the adapter does, in a scratch home, and wait for its welcome."""
-    hello = {"protocol": PROTOCOL, "pid": os.getpid(), "profile": "check", "agents": []}
+    hello = {"protocol": PROTOCOL, "profile": "check", "agents": []}
     line = json.dumps({"id": 1, "topic": "Hello", "data": hello})
     with tempfile.TemporaryDirectory(prefix="dshsuite-", ignore_cleanup_errors=True) as scratch:
         try:

@@ -20,7 +20,7 @@ class Overview(Struct, frozen=True):
 
 
 def overview(control: Control) -> Overview:
-    store, hosts = PluginStore(control.db), {host.pid: host.profile for host in running_hosts(control)}
+    store, hosts = PluginStore(control.db), {host.id: host.profile for host in running_hosts(control)}
     return Overview(statuses(control.home, store, hosts), store.proposals(hosts))
 
 
@@ -63,7 +63,7 @@ def decide(control: Control, proposal: str, *, approved: bool, reason: str = "")
 
 def self_test(control: Control, profile: str | None = None) -> dict[str, list[messages.Check]]:
     hosts = _hosts(control, profile)
-    return {_label(host): ask_host(control, host.pid, messages.TestInjector()) for host in hosts}
+    return {_label(host): ask_host(control, host.id, messages.TestInjector()) for host in hosts}
 
 
 def _absolute(folder: str) -> str:
@@ -102,7 +102,7 @@ def _ask_each(control: Control, hosts: list[HostNote], request: Request[str]) ->
     answers, refused = [], False
     for host in hosts:
         try:
-            answer = ask_host(control, host.pid, request)
+            answer = ask_host(control, host.id, request)
         except Refusal as refusal:
             answer, refused = str(refusal), True
         answers.append(f"{_label(host)}: {answer}" if len(hosts) > 1 else answer)

@@ -1,7 +1,7 @@
 """Steering sessions from a panel. Each call that reaches an engine blocks until it has answered."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 
 from dshsuite.contracts.declarations import CommandSpec
 from dshsuite.contracts.requests import Send
@@ -10,21 +10,16 @@ from dshsuite.control.hosts import ask_session
 from dshsuite.control.sessions import Session
 from dshsuite.features.steering.asks import Ask, Choice
 from dshsuite.features.steering.messages import AnswerAsk, ListCommands
-from dshsuite.features.steering.tables import OpenAsks, Panels
+from dshsuite.features.steering.tables import OpenAsks
+from dshsuite.home.locks import holding_one
 
 
-@contextmanager
-def attending(control: Control) -> Iterator[None]:
+def attending(control: Control) -> AbstractContextManager[None]:
     """Have a DSH with no client of its own wait for our answers. A read-only panel does not count."""
     if control.readonly:
-        yield
-        return
-    panels = Panels(control.db)
-    panel = panels.enter()
-    try:
-        yield
-    finally:
-        panels.leave(panel)
+        return nullcontext()
+    control.home.prepare()
+    return holding_one(control.home.panels)
 
 
 def open_asks(control: Control, session: Session) -> list[Ask]:

@@ -42,7 +42,7 @@ class Housekeeping(Feature):
     @on(EngineStarted)
     async def clear_leftovers(self, _hook: EngineStarted) -> None:
         forget_ended(self.services.home)
-        self._live.keep_only({note.pid for note in read_notes(self.services.home)} - {self.host.pid})
+        self._live.keep_only({note.id for note in read_notes(self.services.home)} - {self.host.id})
 
     @on(EngineStarted)
     async def keep_tidy(self, _hook: EngineStarted) -> None:
@@ -100,5 +100,5 @@ class Housekeeping(Feature):
                     self._acknowledge(agent, stamp)
 
     def _acknowledge(self, agent: Agent, stamp: str) -> None:
-        self._live.save(LiveSession(agent.id, self.host.pid, agent.root, agent.project, stamp))
+        self._live.save(LiveSession(agent.id, self.host.id, agent.root, agent.project, stamp))
         self._acknowledged[agent.id] = stamp

@@ -32,9 +32,10 @@ from dshsuite.suite import Settings, features
 
 class Hello(Record, frozen=True):
     protocol: int
-    pid: int
     profile: str
     agents: list[Agent]
+    host: int = 0
+    """The id of its note."""
     fault: str | None = None
     """What became of the engine before this one."""
 
@@ -117,7 +118,7 @@ class Engine:
     async def _greet(self, hello: Hello) -> Welcome:
         if hello.protocol != PROTOCOL:
             raise Refusal(_("dshsuite was upgraded while DSH was running. Restart DSH."))
-        self.wire.pid, self.wire.profile = hello.pid, hello.profile
+        self.wire.id, self.wire.profile = hello.host, hello.profile
         await self.bus.ask(EngineStarted())
         for agent in hello.agents:
             await self._open(agent)
@@ -142,7 +143,7 @@ class Engine:
     def _watch(self) -> None:
         """React to saved settings and posted requests. Decisions do not wait for this."""
         home = self.services.home
-        inbox = Inbox(self.services.db, self.bus, self.wire.pid)
+        inbox = Inbox(self.services.db, self.bus, self.wire.id)
 
         async def catch_up() -> None:
             if self.services.db.was_replaced():

@@ -36,7 +36,7 @@ class Wire:
     """The engine's end of the pipe, which to features is the `Host`."""
 
     def __init__(self, output: BinaryIO, serve: Callable[[Envelope], Awaitable[object]]) -> None:
-        self.pid = 0
+        self.id = 0
         self.profile = ""
         self._output = output
         self._serve = serve

@@ -55,6 +55,16 @@ class Home(Struct, frozen=True):
         return self.suite / "hosts"
 
     @property
+    def panels(self) -> Path:
+        """A lock for each open panel."""
+        return self.suite / "panels"
+
+    @property
+    def gaps(self) -> Path:
+        """The times at which each session ran without the engine."""
+        return self.suite / "gaps"
+
+    @property
     def origins(self) -> Path:
         """The route that each rerouted session would use without us."""
         return self.suite / "origins"

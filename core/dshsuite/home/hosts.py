@@ -1,11 +1,13 @@
 """The note that each adapter keeps about its DSH process. It works when no engine does."""
 
 from contextlib import suppress
+from pathlib import Path
 
 import msgspec
 from msgspec import Struct
 
 from dshsuite.home import Home
+from dshsuite.home.locks import is_held
 
 START_TOLERANCE = 60
 """Node and the kernel disagree a little on when a process began."""
@@ -13,8 +15,15 @@ START_TOLERANCE = 60
 
 class HostNote(Struct, frozen=True, rename="camel"):
     pid: int
+    """For people to read. Containers that share a home can have the same one."""
     profile: str
     started_at: float
+    id: int = 0
+    """Unique among the running hosts of a home, and the name of the note's file."""
+    has_lock: bool = False
+    """False where DSH or the file system offers no locks."""
+    is_running: bool = False
+    """As found when the note was read."""
     engine_pid: int | None = None
     """Absent while there is no working engine."""
     fault: str | None = None
@@ -23,26 +32,35 @@ class HostNote(Struct, frozen=True, rename="camel"):
     missing: dict[str, str] = {}
     """Parts of the adapter that this DSH cannot support, with the reason."""
 
-    def is_running(self) -> bool:
-        import psutil  # Slow to import, and not needed where no DSH has left a note.
-
-        with suppress(psutil.Error):
-            process = psutil.Process(self.pid)
-            reused = process.create_time() > self.started_at + START_TOLERANCE
-            return not reused and process.status() != psutil.STATUS_ZOMBIE
-        return False
-
 
 def read_notes(home: Home) -> list[HostNote]:
     """Notes of running hosts, and of ended ones that had a fault or were killed; oldest first."""
     notes = []
     for path in home.hosts.glob("*.json"):
-        with suppress(OSError, msgspec.DecodeError):
-            notes.append(msgspec.json.decode(path.read_bytes(), type=HostNote))
+        with suppress(OSError, ValueError, msgspec.DecodeError):
+            notes.append(_read_note(path))
     return sorted(notes, key=lambda note: note.started_at)
 
 
 def forget_ended(home: Home) -> None:
     for note in read_notes(home):
-        if not note.is_running():
-            (home.hosts / f"{note.pid}.json").unlink(missing_ok=True)
+        if not note.is_running:
+            with suppress(OSError):
+                for suffix in ("json", "lock"):  # The lock goes last, as its absence frees the id.
+                    (home.hosts / f"{note.id}.{suffix}").unlink(missing_ok=True)
+
+
+def _read_note(path: Path) -> HostNote:
+    note = msgspec.json.decode(path.read_bytes(), type=HostNote)
+    is_running = is_held(path.with_suffix(".lock")) if note.has_lock else _has_process(note)
+    return msgspec.structs.replace(note, id=int(path.stem), is_running=is_running)
+
+
+def _has_process(note: HostNote) -> bool:
+    import psutil  # Slow to import, and rarely needed.
+
+    with suppress(psutil.Error):
+        process = psutil.Process(note.pid)
+        reused = process.create_time() > note.started_at + START_TOLERANCE
+        return not reused and process.status() != psutil.STATUS_ZOMBIE
+    return False

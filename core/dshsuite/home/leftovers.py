@@ -15,7 +15,7 @@ _ESCAPE = re.compile("~([0-9A-F]{4})")
 
 
 def prune_session_files(home: Home, now: float) -> None:
-    files = [path for folder in (home.origins, home.workers) for path in folder.glob("*.json")]
+    files = [path for folder in (home.origins, home.workers, home.gaps) for path in folder.glob("*.json")]
     if not (old := list(_older_than(now - GRACE_SECONDS, files))):
         return
     logged = {_session_of(folder.name) for folder in home.session_logs.glob("*/*")}

@@ -40,7 +40,7 @@ async function load(suite) {
     import("../plugins/runner.mjs"),
     import("../plugins/staging.mjs"),
   ]);
-  const root = join(realpathSync(join(suite.home, "suite")), "plugins", String(process.pid));
+  const root = join(realpathSync(join(suite.home, "suite")), "plugins", String(suite.note.id));
   const blame = new Blame(suite.ctx);
   return { runner: new Runner(suite, blame, root), staging: new Staging(suite, blame, root) };
 }

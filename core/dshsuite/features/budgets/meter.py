@@ -99,7 +99,7 @@ class Meter:
 
     def _logs_for(self, root: str, midnight: float, now: float) -> dict[str, Log]:
         """Today's logs, and those since the root began, among which are its subagents'."""
-        live = self._live.on({note.pid for note in read_notes(self._home)})
+        live = self._live.on({note.id for note in read_notes(self._home)})
         self._recent.refresh(midnight, {root, *live}, now)
         if log := self._recent.logs.get(root):
             self._recent.reach_back(log.summary.header.created_at / 1000, now)

@@ -28,7 +28,7 @@ class Approvals(Feature):
     @on(EngineStarted)
     async def drop_orphans(self, _hook: EngineStarted) -> None:
         """No call waits for those of an earlier engine, or of a DSH that has ended."""
-        others = {note.pid for note in read_notes(self.services.home) if note.is_running()} - {self.host.pid}
+        others = {note.id for note in read_notes(self.services.home) if note.is_running} - {self.host.id}
         self._store.keep_proposals(others)
 
     @on(DecideProposal)
@@ -40,13 +40,11 @@ class Approvals(Feature):
         return _("Approved.") if decision.approved else _("Rejected.")
 
     def pending(self, agent: Agent) -> list[Proposal]:
-        return [each for each in self._store.proposals({self.host.pid}) if each.session == agent.id]
+        return [each for each in self._store.proposals({self.host.id}) if each.session == agent.id]
 
     async def require(self, agent: Agent, title: Phrase, shown: str) -> None:
         """Returns once the user has approved, and refuses otherwise."""
-        proposal = Proposal(
-            secrets.token_hex(4), agent.id, self.host.pid, title, shown, self.services.clock()
-        )
+        proposal = Proposal(secrets.token_hex(4), agent.id, self.host.id, title, shown, self.services.clock())
         answer = self._waiting[proposal.id] = asyncio.get_running_loop().create_future()
         self._store.propose(proposal)
         self._live.set_need(agent.id, proposal.id, phrase("approve in Plugins: {title}", title=title))

@@ -109,7 +109,7 @@ class PluginTools(DevTools):
         lines = (
             f"{each.name}: {each.state}; tools: {', '.join(each.tools) or 'none'}; "
             f"{each.loads} loads, {each.failures} failures; last error: {each.error or 'none'}"
-            for each in statuses(self.services.home, self.store, {self.host.pid: self.host.profile})
+            for each in statuses(self.services.home, self.store, {self.host.id: self.host.profile})
             if each.profile == self.host.profile
         )
         return "\n".join(lines) or "No plugin is injected."

@@ -126,9 +126,9 @@ class Plugins(Feature):
     def _bury_ended_hosts(self, *, alive_here: bool) -> None:
         """An earlier DSH may have had this one's process id."""
         left = Copies.of_all_hosts(self.services.home)
-        alive = {note.pid for note in read_notes(self.services.home) if note.is_running()}
+        alive = {note.id for note in read_notes(self.services.home) if note.is_running}
         for copies in left:
-            if copies.host not in alive or (copies.host == self.host.pid and not alive_here):
+            if copies.host not in alive or (copies.host == self.host.id and not alive_here):
                 if suspect := copies.suspect():
                     self._injector.quarantine(
                         suspect.profile, suspect.name, _("DSH ended while its code ran")

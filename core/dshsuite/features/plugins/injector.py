@@ -44,14 +44,14 @@ class Injector(Feature):
 
     @property
     def copies(self) -> Copies:
-        return Copies(self.services.home, self.host.pid)
+        return Copies(self.services.home, self.host.id)
 
     def find(self, wanted: str) -> Plugin:
         plugins = {plugin.name: plugin for plugin in self.store.plugins(self.host.profile)}
         return plugins[pick_name(wanted, plugins)]
 
     def running(self, name: str) -> Running | None:
-        return next((each for each in self.store.running(self.host.pid) if each.name == name), None)
+        return next((each for each in self.store.running(self.host.id) if each.name == name), None)
 
     async def read(self, folder: Path, name: str | None = None) -> Package:
         """For the user. A model's plugin gets no dependencies, as nobody could review them."""
@@ -114,13 +114,13 @@ class Injector(Feature):
 
     async def survey(self) -> dict[str, Running]:
         """Publish what DSH runs, and delete the copies that it does not. The caller holds the lock."""
-        known, running = self.store.running(self.host.pid), await self.host.call(ListPlugins())
+        known, running = self.store.running(self.host.id), await self.host.call(ListPlugins())
         crashed_before = {each.folder for each in known if each.state == "crashed"}
         for each in running:
             if each.state == "crashed" and each.folder not in crashed_before:
                 self.quarantine(self.host.profile, each.name, one_line(each.error or "", ERROR_CHARACTERS))
         if running != known:
-            self.store.set_running(self.host.pid, running)
+            self.store.set_running(self.host.id, running)
         self.copies.keep_only({each.folder for each in running})
         return {each.name: each for each in running}
 

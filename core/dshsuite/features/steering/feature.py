@@ -21,7 +21,8 @@ from dshsuite.features.steering.messages import (
     PanelsClosed,
     QuestionsAsked,
 )
-from dshsuite.features.steering.tables import OpenAsks, Panels
+from dshsuite.features.steering.tables import OpenAsks
+from dshsuite.home.locks import any_held
 from dshsuite.i18n import _, phrase
 from dshsuite.store.live import LiveSessions
 from dshsuite.text import one_line
@@ -40,7 +41,6 @@ class Steering(Feature):
     def __init__(self, services: Services) -> None:
         super().__init__(services)
         self._asks = OpenAsks(services.db)
-        self._panels = Panels(services.db)
         self._live = LiveSessions(services.db)
         self._pending: dict[str, Pending] = {}
 
@@ -65,7 +65,7 @@ class Steering(Feature):
 
     @on(PanelsClosed)
     async def outwait_panels(self, _agent: Agent, _hook: PanelsClosed) -> None:
-        while self._panels.any_open():  # noqa: ASYNC110 - a killed process sends no event
+        while any_held(self.services.home.panels):  # noqa: ASYNC110 - a killed process sends no event
             await asyncio.sleep(PANEL_CHECK_SECONDS)
 
     @on(AnswerAsk)

@@ -1,12 +1,8 @@
-"""The asks that await an answer, and the panels that could give one."""
-
-import os
-import time
+"""The asks that await an answer."""
 
 import msgspec
 
 from dshsuite.features.steering.asks import Ask
-from dshsuite.home.hosts import HostNote
 from dshsuite.store.database import Schema, Tables
 
 
@@ -28,22 +24,3 @@ class OpenAsks(Tables):
         """Oldest first."""
         rows = self.db.execute("SELECT ask FROM asks WHERE session = ? ORDER BY rowid", session)
         return [msgspec.json.decode(ask, type=Ask) for (ask,) in rows]
-
-
-class Panels(Tables):
-    schema = Schema("panels", ("CREATE TABLE panels (id INTEGER PRIMARY KEY, pid INTEGER, since REAL)",))
-
-    def enter(self) -> int:
-        query = "INSERT INTO panels VALUES (NULL, ?, ?) RETURNING id"
-        return int(self.db.value(query, os.getpid(), time.time()))
-
-    def leave(self, panel: int) -> None:
-        self.db.execute("DELETE FROM panels WHERE id = ?", panel)
-
-    def any_open(self) -> bool:
-        """A panel that was killed has left its row behind, so the process is what counts."""
-        for panel, pid, since in self.db.execute("SELECT * FROM panels").fetchall():
-            if HostNote(pid, "panel", since).is_running():
-                return True
-            self.leave(panel)
-        return False
