@@ -1,6 +1,5 @@
 /** The agents that are open, and the ways to follow them. */
 
-import { routeOf } from "./shapes.mjs";
 import { Tracked } from "./tracked.mjs";
 
 export class Agents {
@@ -24,7 +23,6 @@ export class Agents {
     ctx.on("session/event", (/** @type {any} */ session, /** @type {any} */ event) => {
       const tracked = this.get(session.id);
       if (!tracked) return;
-      if (event.type === "request/header") tracked.lastRoute = routeOf(event.data.header.config);
       for (const each of this.#listeners) note.attempt("session events", () => each(tracked, event));
     });
   }

@@ -14,6 +14,8 @@ import { routeOf, sameModel } from "./shapes.mjs";
 export class Origin {
   /** Whether DSH's own idea of the route is spoilt by a reroute. */
   rerouted;
+  /** @type {boolean} Whether the history may hold replies that stock DSH would not have got. */
+  hasForeignHistory;
   /** @type {Choice} */
   #choice;
   /** @type {Origin | undefined} */
@@ -40,14 +42,16 @@ export class Origin {
     const stored = found?.route?.model ? { route: found.route, kind: found.kind, at: found.at } : undefined;
     const options = routeOf(agent.options);
     this.rerouted = Boolean(stored);
+    this.hasForeignHistory = this.rerouted;
     if (parent) {
-      const asked = tracked.isNew && !sameModel(options, parent.lastRoute ?? options);
+      const asked = tracked.isNew && !sameModel(options, parent.headerRoute ?? options);
+      this.hasForeignHistory = parent.origin.hasForeignHistory || !tracked.isNew;
       this.#choice = stored ?? { route: options, kind: "asked", at: 0 };
       this.#inherited = asked || stored?.kind === "asked" ? undefined : parent.origin;
       this.rerouted = true;
       if (asked) this.#save();
     } else if (tracked.hasPicker) {
-      this.#choice = stored ?? { route: tracked.lastRoute ?? options, kind: "default", at: 0 };
+      this.#choice = stored ?? { route: tracked.headerRoute ?? options, kind: "default", at: 0 };
       const events = agent.session.snapshotEvents();
       const pick = events.findLast((/** @type {any} */ event) => event.type === "model/selection");
       const known = Math.max(this.#choice.at, found?.handedBackAt ?? 0);
@@ -63,6 +67,13 @@ export class Origin {
   /** @returns {Choice} */
   get choice() {
     return this.#inherited?.choice ?? this.#choice;
+  }
+
+  /** Whether a reroute has left another route than this one in the session's last request header. */
+  get differsFromHeader() {
+    const header = this.rerouted && this.#tracked.headerRoute;
+    const { route } = this.choice;
+    return Boolean(header && (!sameModel(header, route) || header.effort !== route.effort));
   }
 
   /**
@@ -100,14 +111,13 @@ export class Origin {
    */
   handBack(select) {
     const choice = this.#choice;
-    const last = this.#tracked.lastRoute;
-    if (!this.rerouted || !last || (sameModel(last, choice.route) && last.effort === choice.route.effort))
-      return;
+    if (!this.differsFromHeader) return;
     select(choice.route);
     writeJson(this.#path, { ...choice, handedBackAt: Date.now() / 1000 });
   }
 
   markRerouted() {
+    this.hasForeignHistory = true;
     if (this.rerouted) return;
     this.rerouted = true;
     this.#save();

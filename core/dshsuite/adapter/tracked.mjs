@@ -21,7 +21,21 @@ const SERVICES_MS = 250;
  */
 const bare = (service) => service?.[Symbol.for("cordis.original")] ?? service;
 
+/**
+ * The last header alone does not tell, as it may be one that was restored with no request.
+ * @param {any} session
+ */
+function lastAnsweredRoute(session) {
+  let isAnswered = false;
+  for (let seq = session.seq - 1; seq >= 0; seq--) {
+    const { type, data } = session.eventAt(seq) ?? {};
+    if (type === "assistant/message" && !data.interrupted) isAnswered = true;
+    if (type === "request/header" && isAnswered) return routeOf(data.header.config);
+  }
+}
+
 export class Tracked {
+  isInTurn = false;
   /** @type {any[]} Messages that the current step has taken from the inbox. */
   claimed = [];
   /** @type {any} What the engine has planned for the current step. */
@@ -66,12 +80,18 @@ export class Tracked {
     this.root = this.parent?.root ?? this.parentId ?? this.id;
     /** @type {string | undefined} */
     this.project = this.parent?.project ?? cwd;
-    const header = agent.session.requestHeader();
-    /** @type {Route | undefined} Followed from here on, as DSH walks all tools whenever it is asked. */
-    this.lastRoute = header && routeOf(header.config);
+    /** @type {Route | undefined} The route of its last request. */
+    this.lastRoute = lastAnsweredRoute(agent.session) ?? this.headerRoute;
     this.hasPicker = this.projection("modelSelection") !== undefined;
     /** @type {Origin} */
     this.origin = new Origin(this, agents.home, agents.note.profile);
+  }
+
+  /** The route of the last request header, less an effort that DSH filled in by default. */
+  get headerRoute() {
+    const { config, adapterDefaults } = this.agent.session.requestHeader() ?? {};
+    if (!config) return undefined;
+    return routeOf(adapterDefaults?.reasoningEffort ? { ...config, reasoningEffort: undefined } : config);
   }
 
   /** Undefined under a preset that has no plan mode. */
@@ -91,6 +111,14 @@ export class Tracked {
     } catch {} // A log that cannot be written is DSH's to report.
   }
 
+  /**
+   * One of DSH's services that each preset may have its own of.
+   * @param {string} name
+   */
+  service(name) {
+    return this.#ctx.get("agentPresets")?.serviceFor(this.agent, name) ?? this.#ctx.get(name);
+  }
+
   /** @param {string} key */
   projection(key) {
     return this.#current.projections?.stateOf(this.agent.session, key);
@@ -101,7 +129,7 @@ export class Tracked {
     const now = performance.now();
     if (!this.#services || this.agent.status !== "running" || now - this.#services.at > SERVICES_MS) {
       const ctx = this.#ctx;
-      const planMode = ctx.get("agentPresets")?.serviceFor(this.agent, "planMode") ?? ctx.get("planMode");
+      const planMode = this.service("planMode");
       const [projections, sessions] = ["sessionProjections", "sessions"].map((name) => bare(ctx.get(name)));
       this.#services = { at: now, planMode, projections, sessions };
     }

@@ -46,6 +46,8 @@ class CallModel(HostCall[Reply], frozen=True):
     system: str
     prompt: str
     max_tokens: int | None = None
+    stall_timeout: float | None = None
+    """After this many seconds without output, it fails with the code `STALLED`."""
 
 
 class ChildTask(Record, frozen=True):

@@ -33,6 +33,8 @@ class StepPlan(Record, frozen=True):
     settled: bool = False
     """The request may take `route`, or with None its origin, unasked if it follows at once."""
     route: Route | None = None
+    stall_timeout: float | None = None
+    """After this many seconds without output from the step's request, ask whether to give it up."""
     persona: str | None = None
     """Takes the place of the system prompt's persona section. Changing it costs the cached prefix."""
     only: tuple[str, ...] | None = None
@@ -48,6 +50,7 @@ class StepPlan(Record, frozen=True):
             routed=self.routed or other.routed,
             settled=self.settled or other.settled,
             route=self.route or other.route,
+            stall_timeout=self.stall_timeout or other.stall_timeout,
             persona=self.persona or other.persona,
             only=other.only if self.only is None else self.only,
             hide=self.hide + other.hide,

@@ -7,7 +7,7 @@ TEXT_ONLY_MODELS = frozenset({"deepseek-v4-pro"})
 
 def why_invalid(request: Request) -> str | None:
     """The provider's error message, or None for a valid request."""
-    return _unpaired_call(request) or _unreadable_image(request)
+    return _unpaired_call(request) or _missing_thinking(request) or _unreadable_image(request)
 
 
 def _unpaired_call(request: Request) -> str | None:
@@ -27,6 +27,18 @@ def _unpaired_call(request: Request) -> str | None:
         calls = [*message.get("tool_calls", ()), *(block for block in blocks if block["type"] == "tool_use")]
         unanswered = {call["id"] for call in calls}
     return "`tool_use` ids were found without `tool_result` blocks immediately after." if unanswered else None
+
+
+def _missing_thinking(request: Request) -> str | None:
+    if not request.thinks:
+        return None
+    for message in request.messages:
+        kinds = {block["type"] for block in blocks_of(message.get("content"))}
+        if "tool_use" in kinds and "thinking" not in kinds:
+            return "The `content[].thinking` in the thinking mode must be passed back to the API."
+        if message.get("tool_calls") and "reasoning_content" not in message:
+            return "The `reasoning_content` in the thinking mode must be passed back to the API."
+    return None
 
 
 def _unreadable_image(request: Request) -> str | None:

@@ -1,6 +1,7 @@
 /** DSH's model catalog, and single model calls. */
 
 import { blocksOf, configOf, failureOf, usageOf } from "../shapes.mjs";
+import { watchForStall } from "../stalls.mjs";
 
 /** @param {import("../index.mjs").Suite} suite */
 export function connect({ ctx, engine }) {
@@ -38,12 +39,13 @@ export function connect({ ctx, engine }) {
     ctx.on(event, () => engine.post({ topic: "CatalogChanged", data: {} }));
   }
 
-  engine.serve("CallModel", async ({ route, system, prompt, maxTokens }, _tracked, signal) => {
+  engine.serve("CallModel", async ({ route, system, prompt, maxTokens, stallTimeout }, _tracked, signal) => {
     /** @type {{route: unknown, text: string, reasoningChars: number, finish: string, usage?: object, failure?: object}} */
     const reply = { route, text: "", reasoningChars: 0, finish: "aborted" };
     const messages = [{ role: "user", content: blocksOf(prompt) }];
     const limit = maxTokens ? { maxTokens } : {};
-    for await (const chunk of ctx.llm.stream({ ...configOf(route), ...limit, system, messages, signal })) {
+    const request = { ...configOf(route), ...limit, system, messages, signal };
+    for await (const chunk of watchForStall((watched) => ctx.llm.stream(watched), request, stallTimeout)) {
       if (chunk.type === "text-delta") reply.text += chunk.text;
       if (chunk.type === "reasoning-delta") reply.reasoningChars += chunk.text.length;
       if (chunk.type === "usage") reply.usage = usageOf(chunk.usage);

@@ -123,8 +123,11 @@ export function connect(suite) {
       const decision = await next();
       if (decision.kind !== "enter" || !tracked.plan) return decision;
       const { routed, notes } = tracked.plan;
+      const { rerouted, choice } = tracked.origin;
+      // DSH tells the model of a change of model as if the user had made it.
+      const isOurChange = routed || (rerouted && choice.kind === "default");
       const kept = decision.messages.filter(
-        (/** @type {any} */ message) => !routed || message.source.kind !== "model-selection",
+        (/** @type {any} */ message) => !isOurChange || message.source.kind !== "model-selection",
       );
       return { ...decision, messages: [...kept, ...notes.map(noteMessage)] };
     };

@@ -19,6 +19,7 @@ from dshsuite.features.routing.messages import ListPastCalls
 from dshsuite.features.routing.recovery import journal_hop
 from dshsuite.features.routing.review import RECORDED_TOOLS, record_of, verdict_of
 from dshsuite.features.routing.router import Part
+from dshsuite.features.routing.streams import stall_timeout_for
 from dshsuite.features.routing.texts import TEXTS, text
 from dshsuite.i18n import _, phrase
 from dshsuite.text import one_line
@@ -112,7 +113,9 @@ class Advice(Part):
     async def _call(self, agent: Agent, ask: Consult, route: Route, facts: Facts) -> Reply:
         if ask.effort and (info := facts.models[route.target]):
             route = Route(*route.target, supported_effort(ask.effort, info))
-        call = CallModel(route, ask.system, ask.prompt, ask.max_tokens)
+        call = CallModel(
+            route, ask.system, ask.prompt, ask.max_tokens, stall_timeout_for(facts, route, ask.tier)
+        )
         reply = await self.call_model(agent, ask.purpose, call)
         if reply.failure and deserves_retry(reply.failure):
             await asyncio.sleep(reply.failure.retry_after or RETRY_SECONDS)

@@ -23,6 +23,7 @@ from dshsuite.features.routing.effort import EffortLadder
 from dshsuite.features.routing.messages import RefreshRoutes
 from dshsuite.features.routing.recovery import Recoveries
 from dshsuite.features.routing.router import Pass, Router
+from dshsuite.features.routing.streams import Streams
 from dshsuite.features.routing.texts import TEXTS
 from dshsuite.features.routing.wishes import Wishes
 from dshsuite.features.routing.workers import Workers
@@ -36,7 +37,7 @@ class Routing(Feature):
         self._router = Router(services)
 
     def parts(self) -> list[Feature]:
-        kinds = (Recoveries, EffortLadder, Wishes, Advice, Workers, Commands)
+        kinds = (Recoveries, Streams, EffortLadder, Wishes, Advice, Workers, Commands)
         return [kind(self.services, self._router) for kind in kinds]
 
     @on(AgentStarted)

@@ -1,0 +1,111 @@
+/** A session's model requests on their way out: those of its steps, and DSH's own for summaries and titles. */
+
+import { configOf, failureOf, routeOf, sameModel } from "../shapes.mjs";
+import { watchForStall } from "../stalls.mjs";
+import { withReasoning } from "../thinking.mjs";
+
+/** @import { Tracked } from "../tracked.mjs" */
+
+/** @param {import("../index.mjs").Suite} suite */
+export function connect({ ctx, engine, agents, note }) {
+  /** @type {WeakSet<object>} Requests are frozen, so we send copies, which pass our listener again. */
+  const copies = new WeakSet();
+  /** @type {(request: object) => object} How DSH's other listeners recognise the request of a step. */
+  let markAsStep = (request) => request;
+  ctx
+    .get("loader")
+    ?.import("@deepseek-ai/dsh-llm")
+    .then((/** @type {any} */ llm) => (markAsStep = llm.markAgentLoopRequest ?? markAsStep))
+    .catch(() => {});
+
+  /** @param {any} copy */
+  function send(copy) {
+    copies.add(copy);
+    return ctx.llm.stream(copy);
+  }
+
+  /**
+   * A session that we never rerouted sends exactly what stock DSH would.
+   * @param {Tracked} tracked
+   * @param {any} request
+   */
+  const mended = (tracked, request) => (tracked.origin.hasForeignHistory ? withReasoning(request) : request);
+
+  /**
+   * @param {Tracked} tracked
+   * @param {any} request
+   * @returns {AsyncIterable<any> | undefined} Nothing if the request can go out as it is.
+   */
+  function streamOfStep(tracked, request) {
+    tracked.lastRoute = routeOf(request);
+    const [accepted, seconds] = [mended(tracked, request), tracked.plan?.stallTimeout];
+    if (accepted === request && !seconds) return undefined;
+    const givesUp = () => engine.ask("RequestStalled", tracked, {}, request.signal);
+    return watchForStall((copy) => send(markAsStep(copy)), accepted, seconds, givesUp);
+  }
+
+  /**
+   * Nobody reads these as they stream, so a failed attempt can be dropped whole.
+   * @param {Tracked} tracked
+   * @param {any} request
+   */
+  async function* streamOfHost(tracked, request) {
+    const { reasoningEffort: _effort, ...controls } = request;
+    const question = {
+      purpose: request.purpose,
+      route: routeOf(request),
+      failures: /** @type {object[]} */ ([]),
+    };
+    const ask = () => engine.ask("HostRequest", tracked, question, request.signal);
+    const { provider, model } = tracked.origin.rerouted ? tracked.origin.choice.route : request;
+    const withoutEngine = {
+      route: sameModel(request, { provider, model }) ? question.route : { provider, model },
+    };
+    let attempt = (await ask()) ?? withoutEngine;
+    let chunks = [];
+    while (attempt) {
+      const { route, stallTimeout } = attempt;
+      // A compaction logs, and is billed to, the model that its request names once it is done.
+      if (!Object.isFrozen(request)) Object.assign(request, { provider: route.provider, model: route.model });
+      const copy = mended(tracked, { ...controls, ...configOf(route) });
+      chunks = [];
+      for await (const chunk of watchForStall(send, copy, stallTimeout)) chunks.push(chunk);
+      const reason = chunks.at(-1)?.reason;
+      if (reason?.kind !== "error") break;
+      question.failures.push(failureOf(reason.failure));
+      attempt = await ask();
+    }
+    yield* chunks;
+  }
+
+  /**
+   * Whether DSH took the model from the session's last header, and not from a setting of the user's.
+   * @param {Tracked} tracked
+   * @param {any} request
+   */
+  function followsHeader(tracked, request) {
+    const config = request.purpose === "compaction" ? tracked.service("compaction")?.config : undefined;
+    const policies = [config, ...(config?.modelPolicies ?? [])];
+    const names = (/** @type {any} */ policy) =>
+      sameModel(request, { provider: policy?.summarizationProvider, model: policy?.summarizationModel });
+    return sameModel(request, tracked.headerRoute) && !policies.some(names);
+  }
+
+  /** @param {any} request */
+  function streamOf(request) {
+    const tracked = agents.get(request.sessionId);
+    if (!tracked || copies.has(request)) return undefined;
+    if (!request.purpose) return tracked.isInTurn ? streamOfStep(tracked, request) : undefined;
+    if (followsHeader(tracked, request)) return streamOfHost(tracked, request);
+    const accepted = mended(tracked, request);
+    return accepted === request ? undefined : send(accepted);
+  }
+
+  // Not through `intercept`: this waterfall returns a stream, not a promise.
+  ctx.on(
+    "llm/stream",
+    (/** @type {any} */ request, /** @type {() => any} */ next) =>
+      note.attempt("model requests", () => streamOf(request)) ?? next(),
+    { prepend: true },
+  );
+}
