@@ -46,6 +46,8 @@ class Agent(Struct, dict=True, eq=False, rename="camel"):
     """Created just now, as against resumed or found by a restarted engine."""
     project: str | None = None
     """The folder of the root."""
+    started_as: str | None = None
+    """The id that `RunChild` asked for, where DSH insisted on choosing another."""
 
     @property
     def is_child(self) -> bool:

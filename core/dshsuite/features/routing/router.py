@@ -54,7 +54,11 @@ class Router:
         self._expected: dict[str, AgentState] = {}
 
     def open(self, agent: Agent) -> None:
-        self._memory[agent.id] = Memory(self._expected.get(agent.id) or self.status.state_of(agent.id))
+        expected = self._expected.get(agent.started_as or agent.id)
+        if expected and agent.started_as:
+            self.status.drop_state(agent.started_as)
+            self.status.save_state(agent.id, expected)
+        self._memory[agent.id] = Memory(expected or self.status.state_of(agent.id))
 
     @contextmanager
     def expecting(self, child: str, state: AgentState) -> Iterator[None]:
