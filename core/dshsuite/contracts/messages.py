@@ -25,10 +25,14 @@ class Hook(Record, Generic[AnswerT], frozen=True):
     """Ask every handler, and add up their answers with `+`."""
     waits: ClassVar[bool] = False
     """Handlers may wait for a person or a model, so the usual deadline does not apply."""
+    refusable: ClassVar[bool] = False
+    """A handler's `Refusal` goes to the asker. Otherwise it is that handler's fault, and the others go on."""
 
 
 class Request(Hook[AnswerT], frozen=True):
     """A one-off action that a panel or the CLI posts for an engine. A `Refusal` goes back to them."""
+
+    refusable = True
 
 
 class HostCall(Record, Generic[AnswerT], frozen=True):

@@ -56,6 +56,7 @@ class Consult(Hook[Reply], frozen=True):
     """
 
     waits = True
+    refusable = True
     tier: Tier
     purpose: str
     system: str
@@ -69,5 +70,6 @@ class Delegate(Hook[ChildResult], frozen=True):
     """Run a child of the agent that stays on a tier; where the session is not routed, on its own model."""
 
     waits = True
+    refusable = True
     tier: Tier
     task: ChildTask

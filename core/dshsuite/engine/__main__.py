@@ -4,6 +4,7 @@ import asyncio
 import gc
 import logging
 import os
+import sqlite3
 import sys
 from logging.handlers import RotatingFileHandler
 from pathlib import Path
@@ -13,6 +14,8 @@ from dshsuite.engine.intake import LineReader
 from dshsuite.engine.server import Engine
 from dshsuite.home import Home
 from dshsuite.redaction import redacted
+from dshsuite.store.database import is_damage
+from dshsuite.store.recovery import suspect
 
 LOG_BYTES = 1_000_000
 
@@ -33,7 +36,14 @@ def start_logging(home: Home) -> None:
 
 
 async def serve(home: Home, output: BinaryIO) -> None:
-    LineReader(Engine(home, output).wire.receive).start()
+    try:
+        engine = Engine(home, output)
+    except sqlite3.Error as error:
+        if not is_damage(error):
+            raise
+        suspect(home.state_file)
+        engine = Engine(home, output)
+    LineReader(engine.wire.receive, engine.end).start()
     gc.freeze()  # A collection would otherwise search all that was imported, while a step waits.
     await asyncio.Future()
 

@@ -3,9 +3,8 @@
 import asyncio
 import inspect
 import logging
-from collections import defaultdict, deque
+from collections import defaultdict
 from collections.abc import Awaitable, Callable, Coroutine
-from contextlib import nullcontext
 from contextvars import Context
 from typing import Any
 
@@ -13,6 +12,7 @@ from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.declarations import CommandSpec, ToolDeclaration, ToolReply, ToolSpec, declarations_of
 from dshsuite.contracts.feature import Feature
 from dshsuite.contracts.messages import AnswerT, Hook, Request
+from dshsuite.engine.deadline import Deadlines, Overran
 from dshsuite.errors import Refusal
 from dshsuite.i18n import phrase
 from dshsuite.store.journal import Journal
@@ -34,6 +34,7 @@ class FeatureBus:
         self.prompts: dict[str, str] = {}
         self._on_error = on_error
         self._journal = journal
+        self._deadlines = Deadlines()
         self._handlers: dict[type, list[Handler]] = defaultdict(list)
         self._command_handlers: dict[str, Handler] = {}
         self._tool_handlers: dict[str, tuple[ToolDeclaration, Handler]] = {}
@@ -59,27 +60,42 @@ class FeatureBus:
             self.add(part)
 
     async def ask(self, hook: Hook[AnswerT], agent: Agent | None = None) -> AnswerT | None:
-        """A handler that breaks or overruns is journalled, and the others go on without it."""
+        """Returns the handlers' answer. One that fails or overruns is journalled, and the others go on."""
         answer: Any = None
-        waiting = deque(self._handlers.get(type(hook), ()))
-        while waiting:
-            try:
-                # One timer for all of them, as a timer costs more than most handlers.
-                async with nullcontext() if hook.waits else asyncio.timeout(HOOK_DEADLINE):
-                    while waiting:
-                        handler = waiting.popleft()
-                        reply = await (handler(agent, hook) if agent else handler(hook))
-                        if reply is not None:
-                            answer = reply if answer is None else answer + reply
-                            if not hook.cumulative:
-                                waiting.clear()
-            except Refusal:
-                raise
-            except Exception as error:
-                self._report(handler.__qualname__, error, agent)
-                if isinstance(hook, Request):
-                    raise
+        for handler in self._handlers.get(type(hook), ()):
+            reply = await self._reply_of(handler, hook, agent)
+            if reply is None:
+                continue
+            if not hook.cumulative:
+                answer = reply
+                break
+            answer = reply if answer is None else answer + reply
         return answer  # type: ignore[no-any-return]
+
+    async def _reply_of(self, handler: Handler, hook: Hook[Any], agent: Agent | None) -> Any:
+        where = handler.__qualname__
+        work = handler(agent, hook) if agent else handler(hook)
+        try:
+            return await self._deadlines.run(work, None if hook.waits else HOOK_DEADLINE)
+        except Overran:
+            text = phrase("{where} gave no answer within {seconds} s", where=where, seconds=HOOK_DEADLINE)
+            self._journal.record(agent.id if agent else None, "fault", text, "error")
+            if isinstance(hook, Request):
+                raise Refusal(text) from None
+        except Refusal as refusal:
+            if hook.refusable:
+                raise
+            if agent is None or agent.id in self.agents:  # Any host call is refused for a closed session.
+                self._report(where, refusal, agent)
+        except asyncio.CancelledError as error:
+            if _is_cancelled():
+                raise
+            self._report(where, error, agent)  # It awaited something that was cancelled.
+        except Exception as error:
+            self._report(where, error, agent)
+            if isinstance(hook, Request):
+                raise
+        return None
 
     async def run_command(self, agent: Agent, name: str, text: str) -> str:
         reply: str = await self._command_handlers[name](agent, text.strip())
@@ -114,6 +130,11 @@ class FeatureBus:
         self._on_error(error)
         text = phrase("{where} failed: {error}", where=where, error=one_line(repr(error)))
         self._journal.record(agent.id if agent else None, "fault", text, "error")
+
+
+def _is_cancelled() -> bool:
+    task = asyncio.current_task()
+    return task is None or task.cancelling() > 0
 
 
 def _spec_of(tool: ToolDeclaration) -> ToolSpec:

@@ -70,13 +70,13 @@ class Housekeeping(Feature):
     async def open_session(self, agent: Agent, _hook: AgentStarted) -> None:
         home = self.services.home
         if agent.is_new and agent.forked_from and (text := read_text(home.session_config(agent.forked_from))):
-            write_atomically(home.session_config(agent.id), text)
+            await asyncio.to_thread(write_atomically, home.session_config(agent.id), text)
         self._acknowledge(agent, self.services.config.stamp(agent.scope))
 
     @on(AgentStopped)
     async def close_session(self, agent: Agent, _hook: AgentStopped) -> None:
         self._acknowledged.pop(agent.id, None)
-        self._live.close(agent.id)
+        self._live.close(agent.id, self.host.pid)
         self.services.config.forget(agent.scope)
 
     @on(Send)
@@ -92,12 +92,25 @@ class Housekeeping(Feature):
 
     async def apply_settings(self) -> None:
         """Tell features of each agent whose settings were saved, then let panels know that they hold."""
+        self._mend_live_sessions()
         for agent in list(self.bus.agents.values()):
             stamp = self.services.config.stamp(agent.scope)
-            if stamp != self._acknowledged.get(agent.id):
+            if stamp != self._acknowledged.get(agent.id, stamp):
                 await self.bus.ask(SettingsChanged(), agent)
                 if agent.id in self.bus.agents:
                     self._acknowledge(agent, stamp)
+
+    def _mend_live_sessions(self) -> None:
+        """Write again what a full disk lost, or the late writes of an ended host's engine replaced."""
+        if not (self._acknowledged and self.services.db.is_written):
+            return
+        stored = {session.id: session.stamp for session in self._live.on({self.host.pid}).values()}
+        wrong = [session for session, stamp in self._acknowledged.items() if stored.get(session) != stamp]
+        if wrong:
+            others = {note.pid for note in read_notes(self.services.home) if note.is_running()}
+            taken = self._live.on(others - {self.host.pid})
+            for session in (set(wrong) & self.bus.agents.keys()) - taken.keys():
+                self._acknowledge(self.bus.agents[session], self._acknowledged[session])
 
     def _acknowledge(self, agent: Agent, stamp: str) -> None:
         self._live.save(LiveSession(agent.id, self.host.id, agent.root, agent.project, stamp))

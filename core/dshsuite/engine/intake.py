@@ -2,24 +2,29 @@
 
 import asyncio
 import io
+import logging
 import os
 import sys
 import threading
-from collections.abc import Callable
-from typing import NoReturn
+import time
+from collections.abc import Callable, Iterator
 
 from watchfiles import watch
 
 from dshsuite.home import Home
 
+log = logging.getLogger(__name__)
+
 CHUNK = 1 << 18
 WATCH_STEP_MS = 15
+POLL_SECONDS = 0.1
 
 
 class LineReader:
-    """Hands each line of stdin to `receive`, on the loop. The engine ends with its input."""
+    """Hands each line of stdin to `receive`, on the loop, and calls `end` after the last."""
 
-    def __init__(self, receive: Callable[[bytes], None]) -> None:
+    def __init__(self, receive: Callable[[bytes], None], end: Callable[[], None]) -> None:
+        self._end = end
         self._receive = receive
         self._loop = asyncio.get_running_loop()
         self._input = io.FileIO(0, closefd=False)
@@ -59,17 +64,31 @@ class LineReader:
                 self._receive(line)
 
     def _finish(self) -> None:
-        self._loop.call_later(0.05, _end)  # Time for the last messages, such as the end of a turn.
+        self._loop.call_later(0.05, self._end)  # Time for the last messages, such as the end of a turn.
 
 
-def watch_files(home: Home, changed: Callable[[], None]) -> None:
-    """Call `changed` on the loop when settings or requests may have changed, and once a second."""
+def watch_files(home: Home, changed: Callable[[], None], orphaned: Callable[[], None]) -> None:
+    """Call `changed` on the loop when settings or requests may have changed, and at least once a second.
+
+    `orphaned` is called on the watcher's thread once DSH has gone, which a stuck loop would not notice.
+    """
     loop, parent = asyncio.get_running_loop(), os.getppid()
-    endings = (".yaml", home.bell.name, home.state_file.name)
 
     def follow() -> None:
+        for _change in _changes(home):
+            if os.getppid() != parent:
+                orphaned()
+            loop.call_soon_threadsafe(changed)
+
+    threading.Thread(target=follow, daemon=True).start()
+
+
+def _changes(home: Home) -> Iterator[object]:
+    """Yields for ever: on each change, or by the clock if the system gives us no watch."""
+    endings = (".yaml", home.bell.name, home.state_file.name)
+    try:
         # Folders, not files: a watch on a file goes deaf once the file has been replaced.
-        for _changes in watch(
+        yield from watch(
             home.suite,
             home.session_configs,
             watch_filter=lambda _change, path: path.endswith(endings),
@@ -78,13 +97,9 @@ def watch_files(home: Home, changed: Callable[[], None]) -> None:
             recursive=False,
             rust_timeout=1_000,
             yield_on_timeout=True,  # Catches what no watch sees, such as the target of a symlink.
-        ):
-            if os.getppid() != parent:  # DSH was killed, and a stuck loop would not notice.
-                _end()
-            loop.call_soon_threadsafe(changed)
-
-    threading.Thread(target=follow, daemon=True).start()
-
-
-def _end() -> NoReturn:
-    os._exit(0)  # Every write is a committed transaction, and DSH's own exit waits for ours.
+        )
+    except (OSError, RuntimeError) as error:
+        log.warning("Files are polled, as they cannot be watched: %s", error)
+    while True:
+        yield None
+        time.sleep(POLL_SECONDS)

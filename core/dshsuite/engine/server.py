@@ -1,5 +1,6 @@
 """The engine: one for each DSH process."""
 
+import asyncio
 import os
 import sqlite3
 import sys
@@ -22,12 +23,16 @@ from dshsuite.engine.intake import watch_files
 from dshsuite.engine.wire import Envelope, Wire
 from dshsuite.errors import Refusal
 from dshsuite.home import Home
+from dshsuite.home.files import ENGINE_PATIENCE
 from dshsuite.i18n import _, phrase
 from dshsuite.store.behind import EngineDatabase
 from dshsuite.store.database import is_damage
 from dshsuite.store.journal import Journal
-from dshsuite.store.recovery import open_sound
+from dshsuite.store.recovery import suspect
 from dshsuite.suite import Settings, features
+
+EXIT_SECONDS = 0.1
+"""How long DSH's own exit waits for our last records."""
 
 
 class Hello(Record, frozen=True):
@@ -55,7 +60,6 @@ class Invocation(Record, frozen=True):
 class Engine:
     def __init__(self, home: Home, output: BinaryIO) -> None:
         home.prepare()
-        open_sound(home.state_file, thorough=True)
         db = EngineDatabase(home.state_file)
         journal = Journal(db)
         self.wire = Wire(output, self._serve)
@@ -67,10 +71,24 @@ class Engine:
         self._housekeeping = Housekeeping(self.services, self.bus)
         for feature in (self._housekeeping, *(kind(self.services) for kind in features())):
             self.bus.add(feature)
+        self._opening: dict[str, asyncio.Lock] = {}
+        """By agent, held while features learn of it. Its other messages queue here."""
+        self._has_greeted = self._met_damage = False
+
+    def end(self) -> NoReturn:
+        """Exit once the records are written. If a lock holds them up, DSH may exit first."""
+        if not self.services.db.await_written(EXIT_SECONDS):
+            self.wire.announce_leaving()
+            self.services.db.await_written(ENGINE_PATIENCE)
+        os._exit(0)
 
     def _leave_if_damaged(self, error: BaseException) -> None:
+        """The adapter replaces an engine at once only after its welcome, so `_greet` leaves then."""
         if is_damage(error):
-            self._leave()
+            self._met_damage = True
+            suspect(self.services.home.state_file)
+            if self._has_greeted:
+                self._leave()
 
     def _leave(self) -> NoReturn:
         """Give no answer: the adapter reports our last words and asks a new engine, on a sound file."""
@@ -89,16 +107,19 @@ class Engine:
         if topic == "Hello":
             return await self._greet(msgspec.json.decode(data, type=Hello))
         if topic == "AgentOpened":
-            await self._open(msgspec.json.decode(data, type=Agent))
+            await self._open([msgspec.json.decode(data, type=Agent)])
             return None
         if envelope.session is None:
             return await self.bus.ask(msgspec.json.decode(data, type=self.bus.hooks[topic]))
+        if envelope.session in self._opening:
+            async with self._opening[envelope.session]:
+                pass
         agent = self.bus.agents.get(envelope.session)
         if agent is None:
             raise Refusal(_("The session has closed."))
         agent.situation = envelope.situation or agent.situation
         if topic == "AgentClosed":
-            del self.bus.agents[agent.id]
+            del self.bus.agents[agent.id], self._opening[agent.id]
             await self.bus.ask(AgentStopped(), agent)
             return None
         if topic == "RunTool":
@@ -120,22 +141,31 @@ class Engine:
             raise Refusal(_("dshsuite was upgraded while DSH was running. Restart DSH."))
         self.wire.id, self.wire.profile = hello.host, hello.profile
         await self.bus.ask(EngineStarted())
-        for agent in hello.agents:
-            await self._open(agent)
+        await self._open(hello.agents)
         self._watch()
         if hello.fault:
-            self.bus.spawn(self._journal_restart(hello.fault))
+            self._journal_restart(hello.fault)
+        self._has_greeted = True
+        if self._met_damage:
+            asyncio.get_running_loop().call_soon(self._leave)
         bus = self.bus
         with self.services.for_user():
             commands = [replace(spec, description=_(spec.description)) for spec in bus.commands.values()]
         return Welcome(list(bus.hooks), commands, list(bus.tools.values()), bus.prompts)
 
-    async def _open(self, agent: Agent) -> None:
-        if agent.id not in self.bus.agents:
+    async def _open(self, agents: list[Agent]) -> None:
+        new = [agent for agent in agents if agent.id not in self._opening]
+        for agent in new:
+            self._opening[agent.id] = asyncio.Lock()
+            await self._opening[agent.id].acquire()
+        for agent in new:
             self.bus.agents[agent.id] = agent
-            await self.bus.ask(AgentStarted(), agent)
+            try:
+                await self.bus.ask(AgentStarted(), agent)
+            finally:
+                self._opening[agent.id].release()
 
-    async def _journal_restart(self, fault: str) -> None:
+    def _journal_restart(self, fault: str) -> None:
         text = phrase("engine restarted: {fault}", fault=fault)
         for session in tuple(self.bus.agents) or (None,):
             self.services.journal.record(session, "restart", text, "warning")
@@ -152,4 +182,4 @@ class Engine:
             await inbox.collect()
 
         self.bus.spawn(catch_up())
-        watch_files(home, lambda: self.bus.spawn(catch_up()))
+        watch_files(home, lambda: self.bus.spawn(catch_up()), self.end)

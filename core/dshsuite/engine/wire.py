@@ -91,6 +91,10 @@ class Wire:
         answer: AnswerT = msgspec.json.decode(reply.data, type=answer_type(type(call)))
         return answer
 
+    def announce_leaving(self) -> None:
+        """Tell the adapter neither to wait for this process nor to kill it."""
+        self._write({"topic": "Leaving"})
+
     async def _answer(self, envelope: Envelope) -> None:
         try:
             answer = await self._serve(envelope)
@@ -106,5 +110,5 @@ class Wire:
         try:
             self._output.write(msgspec.json.encode(message) + b"\n")
             self._output.flush()
-        except BrokenPipeError:
+        except ConnectionError:
             log.info("DSH has gone")

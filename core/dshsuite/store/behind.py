@@ -5,7 +5,7 @@ import logging
 import sqlite3
 from collections import deque
 from collections.abc import Callable
-from concurrent.futures import Future
+from concurrent.futures import Future, wait
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -13,7 +13,8 @@ from typing import Any, TypeVar
 
 from dshsuite.errors import LockHeld
 from dshsuite.home.files import ENGINE_PATIENCE, lock_held
-from dshsuite.store.database import ArgumentsT, Database, Schema, connect, is_locked, is_unwritable
+from dshsuite.store.database import ArgumentsT, Database, Schema, connect, is_unwritable
+from dshsuite.store.recovery import open_sound
 from dshsuite.store.writer import Writer
 
 log = logging.getLogger(__name__)
@@ -21,37 +22,52 @@ log = logging.getLogger(__name__)
 ResultT = TypeVar("ResultT")
 
 GLANCE_SECONDS = 0.02
-"""The longest that the loop waits for a lock. Once the file is open, its readers need none."""
+"""How long a migration waits for a lock before it is left to the writer."""
+OPENING_SECONDS = 0.5
+"""How long a start waits while another process opens, closes or mends the file. Later reads never wait."""
 MAX_BACKLOG = 100_000
 
 
 class EngineDatabase(Database):
     """Only the writer's thread may write. All other connections are read-only, and no lock holds them up.
 
-    While another process keeps tables from being migrated, reads go to a migrated copy in memory.
+    While another process keeps the file from being mended or migrated, reads go to a migrated copy in memory.
     """
 
     def __init__(self, path: Path) -> None:
-        super().__init__(path, GLANCE_SECONDS)
+        super().__init__(path, OPENING_SECONDS)
         self.on_failure: Callable[[str, BaseException], None] = lambda _where, _error: None
         """Told on the loop of a write that nobody awaits, if it fails for another reason than the disk."""
         self._path = path
         self._loop = asyncio.get_running_loop()
         self._file = Database(path)
-        self._unmigrated: deque[Schema] = deque()
+        self._preparations: deque[Callable[[], object]] = deque()
+        """What the writer must do to the file before it can be used."""
         self._copy: Database | None = None
         self._expected: dict[tuple[str, tuple[object, ...]], tuple[object, Future[Any]]] = {}
         """By query, the value that it will give once a write is done."""
-        self._writer = Writer(self._file, self._migrate_file)
+        self._writer = Writer(self._file, self._prepare_file)
         self._latest: Future[Any] = Future()
         self._latest.set_result(None)
+        if not _succeeds(partial(open_sound, path, patience=OPENING_SECONDS)):
+            self._copy = Database(None)
+            self._postpone(partial(open_sound, path))
+
+    @property
+    def is_written(self) -> bool:
+        """Whether the file has all that `later` was given."""
+        return self._latest.done()
+
+    def await_written(self, seconds: float) -> bool:
+        """Block until `is_written`, and return whether that came in time."""
+        return bool(wait([self._latest], seconds).done)
 
     @property
     def connection(self) -> sqlite3.Connection:
         if self._writer.is_calling:
             return self._file.connection
         copy = self._copy
-        return copy.connection if copy and self._unmigrated else super().connection
+        return copy.connection if copy and self._preparations else super().connection
 
     def later(
         self, job: Callable[ArgumentsT, object], *args: ArgumentsT.args, **kwargs: ArgumentsT.kwargs
@@ -96,23 +112,15 @@ class EngineDatabase(Database):
         if self._writer.is_calling:
             self._file.require(schema)
             return
-        if self._unmigrated or not self._try_migrating(schema):
-            copy = self._copy or self._copy_file()
-            copy.require(schema)
-            self._copy = copy
-            self._unmigrated.append(schema)
-            self._writer.submit(_nothing)
+        if self._preparations or not _succeeds(partial(self._migrate_now, schema)):
+            self._copy = self._copy or self._copy_file()
+            self._copy.require(schema)
+            self._postpone(partial(self._file.require, schema))
         self._current[schema.owner] = schema
 
-    def _try_migrating(self, schema: Schema) -> bool:
-        try:
-            if self._version(schema) != len(schema.migrations):
-                Database(self._path, GLANCE_SECONDS).require(schema)
-        except (sqlite3.Error, LockHeld) as error:
-            if is_locked(error) or is_unwritable(error):
-                return False
-            raise
-        return True
+    def _migrate_now(self, schema: Schema) -> None:
+        if self._version(schema) != len(schema.migrations):
+            Database(self._path, GLANCE_SECONDS).require(schema)
 
     def _copy_file(self) -> Database:
         """Returns a copy in memory, which is empty if the file cannot even be read."""
@@ -122,14 +130,18 @@ class EngineDatabase(Database):
             file.execute("VACUUM INTO ?", (copy.address,))
         return copy
 
-    def _migrate_file(self) -> None:
-        while self._unmigrated:
-            self._file.require(self._unmigrated[0])
-            self._unmigrated.popleft()
+    def _postpone(self, preparation: Callable[[], object]) -> None:
+        self._preparations.append(preparation)
+        self.later(_nothing)
+
+    def _prepare_file(self) -> None:
+        while self._preparations:
+            self._preparations[0]()
+            self._preparations.popleft()
             self._tell_loop(self._drop_copy)
 
     def _drop_copy(self) -> None:
-        if not self._unmigrated:
+        if not self._preparations:
             self._copy = None
 
     def _report(self, where: str, write: Future[Any]) -> None:
@@ -142,6 +154,19 @@ class EngineDatabase(Database):
     def _tell_loop(self, callback: Callable[[], None]) -> None:
         with suppress(RuntimeError):  # The loop has ended.
             self._loop.call_soon_threadsafe(callback)
+
+
+def _succeeds(attempt: Callable[[], object]) -> bool:
+    """Returns False if a lock or the disk was in the way."""
+    try:
+        attempt()
+    except (LockHeld, OSError):
+        return False
+    except sqlite3.Error as error:
+        if not is_unwritable(error):
+            raise
+        return False
+    return True
 
 
 def _nothing() -> None:

@@ -37,15 +37,19 @@ class LiveSessions(Tables):
     def save(self, session: LiveSession) -> None:
         self.db.write("REPLACE INTO live_sessions VALUES (?, ?, ?, ?, ?)", *msgspec.structs.astuple(session))
 
-    def close(self, session: str) -> None:
-        self.db.write("DELETE FROM needs WHERE session = ?", session)
-        self.db.write("DELETE FROM live_sessions WHERE id = ?", session)
+    def close(self, session: str, host: int) -> None:
+        """Remove a session and its needs, unless another host has opened it since."""
+        self.db.later(self._close, session, host)
+
+    def _close(self, session: str, host: int) -> None:
+        if self.db.execute("DELETE FROM live_sessions WHERE id = ? AND host = ?", session, host).rowcount:
+            self.db.execute("DELETE FROM needs WHERE session = ?", session)
 
     def keep_only(self, hosts: Collection[int]) -> None:
         """Close the sessions of every other host."""
         for session, host in self.db.execute("SELECT id, host FROM live_sessions").fetchall():
             if host not in hosts:
-                self.close(session)
+                self.close(session, host)
 
     def on(self, hosts: Collection[int]) -> dict[str, LiveSession]:
         """The sessions of the given hosts. Rows of a killed host stay until the next engine starts."""

@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from dshsuite.errors import Refusal
-from dshsuite.home.files import locked
+from dshsuite.home.files import LOCK_TIMEOUT, locked
 from dshsuite.store.database import (
+    BUSY_TIMEOUT,
     Database,
     Rows,
     await_successor,
@@ -26,13 +27,27 @@ def set_aside_copies(path: Path) -> list[Path]:
     return sorted(path.parent.glob(f"{path.stem}-damaged-*{path.suffix}"))
 
 
-def open_sound(path: Path, *, thorough: bool) -> Database:
+def suspect(path: Path) -> None:
+    """Have the next `open_sound` read every page."""
+    with suppress(OSError):
+        _suspicion(path).touch()
+
+
+def _suspicion(path: Path) -> Path:
+    return path.with_suffix(".suspect")
+
+
+def open_sound(path: Path, *, thorough: bool = False, patience: float = LOCK_TIMEOUT) -> Database:
     """Open the database, after replacing it if it is damaged. `thorough` reads every page."""
-    await_successor(path)
-    if _is_damaged(path, thorough):
-        with locked(path.with_suffix(".lock")):
-            if _is_damaged(path, thorough):  # Unless another process was quicker.
+    await_successor(path, patience)
+    thorough = thorough or _suspicion(path).exists()
+    if _is_damaged(path, thorough, patience):
+        with locked(path.with_suffix(".lock"), patience):
+            if _is_damaged(path, thorough, patience):  # Unless another process was quicker.
                 _replace(path)
+    if thorough:
+        with suppress(OSError):
+            _suspicion(path).unlink()
     return Database(path)
 
 
@@ -67,9 +82,9 @@ class _Fetched(list[Any]):
         return self[0] if self else None
 
 
-def _is_damaged(path: Path, thorough: bool) -> bool:
+def _is_damaged(path: Path, thorough: bool, patience: float) -> bool:
     try:
-        with connect(path) as connection:
+        with connect(path, min(patience, BUSY_TIMEOUT)) as connection:
             query = "PRAGMA quick_check(1)" if thorough else "SELECT 'ok', count(*) FROM sqlite_master"
             return bool(connection.execute(query).fetchall()[0][0] != "ok")
     except sqlite3.Error as error:

@@ -28,12 +28,12 @@ class Commands(Part):
 
     @on(GradedOrder)
     async def take_order(self, agent: Agent, order: GradedOrder) -> str:
-        answer, cue = self._obey(agent, order)
+        answer, cue = await self._obey(agent, order)
         if cue:
             await self.host.call(cue, agent)
         return answer
 
-    def hear(self, agent: Agent, message: Incoming) -> str | None:
+    async def hear(self, agent: Agent, message: Incoming) -> str | None:
         """Act on a message from the user. Returns what they should be told, if anything."""
         opened = self.desk.get(agent.id)
         if opened and opened.has("heard", message.id):
@@ -41,7 +41,7 @@ class Commands(Part):
         try:
             orders = list(self._orders_in(agent, message))
             # The step that carries the message is under way, so the model needs no cue.
-            answers = [self._obey(agent, order)[0] for order in orders]
+            answers = [(await self._obey(agent, order))[0] for order in orders]
         except Refusal as refusal:
             return str(refusal)
         if orders and (opened := self.desk.get(agent.id)):
@@ -66,7 +66,7 @@ class Commands(Part):
     def _parse(self, agent: Agent, line: str) -> GradedOrder:
         return parse_command(line, Run() if self.desk.is_damaged(agent) else self.desk.run_of(agent))
 
-    def _obey(self, agent: Agent, order: GradedOrder) -> tuple[str, Deliver | None]:
+    async def _obey(self, agent: Agent, order: GradedOrder) -> tuple[str, Deliver | None]:
         """Returns the answer for the user, and the message that sets an idle model going."""
         desk = self.desk
         if agent.is_child:
@@ -80,12 +80,12 @@ class Commands(Part):
         answer = _acknowledge(order, run, title)
         desk.record(agent, answer)
         if order.verb in ("start", "replace"):
-            desk.begin(agent, run)
+            await desk.begin(agent, run)
             return str(answer), Deliver(order.text, from_user=True)
         if order.verb == "off":
-            desk.note(desk.begin(agent, run), "owed", STOPPED)
+            desk.note(await desk.begin(agent, run), "owed", STOPPED)
             return str(answer), None
-        desk.save(agent, run)
+        await desk.save(agent, run)
         if order.verb == "mode" or (order.verb == "pass" and (not run.current or run.current.title != title)):
             return str(answer), None
         desk.set_nudges(agent, 0)

@@ -1,6 +1,5 @@
-"""Each session's current run is also a file, so that its plan and check-ins outlast `state.db`."""
+"""Each session's current run is also a file, which no lock holds up and which outlasts `state.db`."""
 
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
@@ -16,60 +15,40 @@ from dshsuite.home.files import write_atomically
 
 class Copy(Struct, frozen=True):
     number: int
+    """That of the run in the database; 0 if it had none yet."""
     session: str
     project: str | None
     at: float
     run: Run
 
+    def is_missing_from(self, runs: Runs) -> bool:
+        """Whether the database has lost this state of the run, or has yet to get it."""
+        row = runs.of_session(self.session)
+        with suppress(DamagedRun):
+            return row is None or (runs.state(row.id) != self.run and row.updated_at <= self.at)
+        return True
+
 
 class Copies:
-    """Saves runs to both places."""
-
-    def __init__(self, home: Home, runs: Runs) -> None:
+    def __init__(self, home: Home) -> None:
         self._folder = home.suite / "graded"
-        self._runs = runs
 
-    def save(self, number: int | None, session: str, project: str | None, run: Run, at: float) -> int:
-        """Returns the run's number; with None it is a new run. If the file cannot be written, nothing is."""
-        with self._runs.db.transaction():
-            if number is None:
-                number = self._runs.add(session, project, run, at)
-            else:
-                self._runs.save(number, run, at)
-            self._folder.mkdir(exist_ok=True)
-            copy = msgspec.json.encode(Copy(number, session, project, at, run))
-            write_atomically(self._file(session), copy.decode())
-        return number
+    def save(self, copy: Copy) -> None:
+        self._folder.mkdir(mode=0o700, exist_ok=True)
+        write_atomically(self._file(copy.session), msgspec.json.encode(copy).decode())
 
-    def restore(self, session: str) -> bool:
-        """Put back what the database has lost of a session's run. True if there was something."""
-        return any(self._restore(copy) for copy in _read(self._file(session)))
+    def of(self, session: str) -> Copy | None:
+        return _read(self._file(session))
 
-    def restore_all(self) -> list[str]:
-        """Returns the sessions that had lost something."""
-        copies = (copy for file in self._folder.glob("*.json") for copy in _read(file))
-        return [copy.session for copy in copies if self._is_lost(copy) and self.restore(copy.session)]
-
-    def _restore(self, copy: Copy) -> bool:
-        with self._runs.db.transaction():  # Another engine may be at it too.
-            if not self._is_lost(copy):
-                return False
-            row = self._runs.of_session(copy.session)
-            number = row.id if row and row.id == copy.number else None
-            self.save(number, copy.session, copy.project, copy.run, copy.at)
-        return True
-
-    def _is_lost(self, copy: Copy) -> bool:
-        row = self._runs.of_session(copy.session)
-        with suppress(DamagedRun):
-            return row is None or (self._runs.state(row.id) != copy.run and row.updated_at <= copy.at)
-        return True
+    def all(self) -> list[Copy]:
+        return list(filter(None, map(_read, self._folder.glob("*.json"))))
 
     def _file(self, session: str) -> Path:
         return self._folder / f"{quote(session, safe='')}.json"
 
 
-def _read(file: Path) -> Iterator[Copy]:
-    with suppress(OSError, msgspec.DecodeError):
-        copy = msgspec.json.decode(file.read_bytes(), type=Copy)
-        yield copy
+def _read(file: Path) -> Copy | None:
+    try:
+        return msgspec.json.decode(file.read_bytes(), type=Copy)
+    except (OSError, msgspec.DecodeError):
+        return None

@@ -1,14 +1,17 @@
-"""The runs of the sessions that this engine serves. Every change reaches the database before memory."""
+"""The runs of the sessions that this engine serves. A change is saved once its copy is on disk."""
 
+import asyncio
 from dataclasses import dataclass, field
+from typing import get_args
 
 from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.feature import Feature, Services
-from dshsuite.features.graded.copies import Copies
+from dshsuite.features.graded.copies import Copies, Copy
 from dshsuite.features.graded.decisions import forked
 from dshsuite.features.graded.guides import Guides
 from dshsuite.features.graded.labels import stage_phrase
 from dshsuite.features.graded.progress import need_of
+from dshsuite.features.graded.rows import RunRows
 from dshsuite.features.graded.run import Run
 from dshsuite.features.graded.settings import GradedSettings
 from dshsuite.features.graded.store import DamagedRun, Happening, Runs
@@ -22,7 +25,7 @@ STOPPED = "off"
 
 @dataclass(eq=False)
 class OpenRun:
-    id: int
+    rows: RunRows
     run: Run
     nudges: int = 0
     stalled: bool = False
@@ -43,7 +46,8 @@ class Desk:
         """Sessions for which a reviewer is being started."""
         self.reviewers: set[str] = set()
         self._services = services
-        self._copies = Copies(services.home, self.runs)
+        self._copies = Copies(services.home)
+        self._saving = asyncio.Lock()
         self._live = LiveSessions(services.db)
         self._open: dict[str, OpenRun] = {}
         self._damage: dict[str, DamagedRun] = {}
@@ -63,66 +67,99 @@ class Desk:
         return self._services.config.section(GradedSettings, agent.scope)
 
     def restore_all(self) -> None:
-        for session in self._copies.restore_all():
-            self._report_restored(session)
+        """Put back what the database has lost. It reads every copy, so it is a job for the writer."""
+        for copy in self._copies.all():
+            RunRows(self.runs, copy.session, copy.number).restore(copy, self._report_restored)
 
     def _report_restored(self, session: str) -> None:
         self._services.journal.record(
             session, "graded", phrase("graded run restored from its copy"), "warning"
         )
 
-    def open(self, agent: Agent) -> None:
-        if self._copies.restore(agent.id):
-            self._report_restored(agent.id)
-        row = self.runs.of_session(agent.id)
-        source = self.runs.of_session(agent.forked_from) if agent.is_new and agent.forked_from else None
+    async def open(self, agent: Agent) -> None:
         try:
-            if row:
-                kinds: tuple[Happening, ...] = ("delivered", "owed", "heard")
-                noted = {kind: self.runs.noted(row.id, kind) for kind in kinds}
-                self._open[agent.id] = OpenRun(
-                    row.id, self.runs.state(row.id), row.nudges, row.stalled, noted
-                )
+            opened = self._load(agent.id)
+            if opened:
+                self._open[agent.id] = opened
                 self.show_need(agent)
-            elif source and source.stage != "off":
-                self.begin(agent, forked(self.runs.state(source.id)))
+            elif agent.is_new and agent.forked_from:
+                source = self._load(agent.forked_from)
+                if source and source.run.stage != "off":
+                    await self.begin(agent, forked(source.run))
         except DamagedRun as damage:
             self._damage[agent.id] = damage
             self._live.set_need(agent.id, "graded", phrase("{text}", text=damage))
             self.record(agent, phrase("{text}", text=damage), "error")
+
+    def _load(self, session: str) -> OpenRun | None:
+        """Returns the session's current run, from its copy if that is ahead of the database."""
+        row, copy = self.runs.of_session(session), self._copies.of(session)
+        if copy and copy.is_missing_from(self.runs):
+            rows, run = RunRows(self.runs, session, copy.number), copy.run
+            rows.restore(copy, self._report_restored)
+            if row is None or row.id != copy.number:
+                return OpenRun(rows, run)
+        elif row:
+            rows, run = RunRows(self.runs, session, row.id), self.runs.state(row.id)
+        else:
+            return None
+        noted = {kind: self.runs.noted(row.id, kind) for kind in get_args(Happening)}
+        return OpenRun(rows, run, row.nudges, row.stalled, noted)
 
     def close(self, agent: Agent) -> None:
         self._open.pop(agent.id, None)
         self._damage.pop(agent.id, None)
         self.reviewers.discard(agent.id)
 
-    def begin(self, agent: Agent, run: Run) -> OpenRun:
+    async def begin(self, agent: Agent, run: Run) -> OpenRun:
         """Give the session a new run, which archives the one before."""
-        number = self._copies.save(None, agent.id, agent.project, run, self._services.clock())
+        before, opened = self._open.get(agent.id), OpenRun(RunRows(self.runs, agent.id), run)
+        self._open[agent.id] = opened
+        try:
+            await self._store(agent, opened.rows, run)
+        except OSError:
+            if self._open.get(agent.id) is opened:
+                del self._open[agent.id]
+                if before:
+                    self._open[agent.id] = before
+            raise
         self._damage.pop(agent.id, None)
-        self._open[agent.id] = OpenRun(number, run)
         self.show_need(agent)
-        return self._open[agent.id]
+        return opened
 
-    def save(self, agent: Agent, run: Run) -> None:
-        opened = self._open.get(agent.id) or self.begin(agent, run)
-        if run != opened.run:
-            self._copies.save(opened.id, agent.id, agent.project, run, self._services.clock())
-            before, opened.run = opened.run, run
-            self.show_need(agent)
-            if run.stage != before.stage:
-                self.record(agent, phrase("graded stage: {stage}", stage=stage_phrase(run.stage)))
+    async def save(self, agent: Agent, run: Run) -> None:
+        """Memory changes first, so that whoever comes meanwhile builds on it. A failure takes that back."""
+        opened = self._open.get(agent.id) or await self.begin(agent, run)
+        if run == opened.run:
+            return
+        before, opened.run = opened.run, run
+        try:
+            await self._store(agent, opened.rows, run)
+        except OSError:
+            if opened.run is run:
+                opened.run = before
+            raise
+        self.show_need(agent)
+        if run.stage != before.stage:
+            self.record(agent, phrase("graded stage: {stage}", stage=stage_phrase(run.stage)))
+
+    async def _store(self, agent: Agent, rows: RunRows, run: Run) -> None:
+        async def in_turn() -> None:
+            async with self._saving:
+                copy = Copy(rows.number, agent.id, agent.project, self._services.clock(), run)
+                await asyncio.to_thread(self._copies.save, copy)
+                rows.save(copy)
+
+        await asyncio.shield(in_turn())  # Memory has the change, even if the turn is stopped now.
 
     def note(self, opened: OpenRun, kind: Happening, key: str) -> None:
-        with self.runs.db.if_possible():
-            self.runs.note(opened.id, kind, key)
+        opened.rows.change(Runs.note, kind, key)
         opened.noted.setdefault(kind, []).append(key)
 
     def set_nudges(self, agent: Agent, nudges: int, *, stalled: bool = False) -> None:
-        opened = self._open[agent.id]
-        if (opened.nudges, opened.stalled) != (nudges, stalled):
-            with self.runs.db.if_possible():
-                self.runs.set_nudges(opened.id, nudges, stalled=stalled)
+        opened = self._open.get(agent.id)
+        if opened and (opened.nudges, opened.stalled) != (nudges, stalled):
+            opened.rows.change(Runs.set_nudges, nudges, stalled=stalled)
             opened.nudges, opened.stalled = nudges, stalled
             self.show_need(agent)
 
@@ -130,8 +167,10 @@ class Desk:
         self._services.journal.record(agent.id, "graded", text, level)
 
     def show_need(self, agent: Agent) -> None:
-        opened = self._open[agent.id]
-        self._live.set_need(agent.id, "graded", need_of(opened.run, self.settings(agent), opened.stalled))
+        opened = self._open.get(agent.id)
+        if opened:
+            need = need_of(opened.run, self.settings(agent), opened.stalled)
+            self._live.set_need(agent.id, "graded", need)
 
 
 class Part(Feature):

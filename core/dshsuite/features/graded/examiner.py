@@ -10,11 +10,11 @@ from dshsuite.contracts.declarations import on
 from dshsuite.contracts.hooks import AgentStarted, WantsOriginals
 from dshsuite.contracts.questions import Delegate
 from dshsuite.errors import Refusal
-from dshsuite.features.graded.desk import Part
+from dshsuite.features.graded.desk import OpenRun, Part
 from dshsuite.features.graded.labels import outcome_phrase, verdict_phrase
 from dshsuite.features.graded.messages import RunCheck
 from dshsuite.features.graded.run import CheckResult, Group, Item, Node, Ruling, Verdict
-from dshsuite.features.graded.store import CheckRun
+from dshsuite.features.graded.store import CheckRun, Runs
 from dshsuite.features.graded.wording import numbered, quoted, refusal, reply
 from dshsuite.i18n import phrase
 from dshsuite.text import one_line
@@ -45,12 +45,11 @@ class Examiner(Part):
         """Run and record the checks of a node's check-in, or with None those of the final check."""
         results = {}
         for command in commands:
-            with self._undisturbed(agent) as number:
+            with self._undisturbed(agent) as opened:
                 call = RunCheck(command, self.desk.settings(agent).check_timeout, OUTPUT_KEPT)
                 result = results[command] = await self.host.call(call, agent)
-                self.desk.runs.add_check(
-                    number, CheckRun(self.services.clock(), node.key if node else None, result)
-                )
+                check = CheckRun(self.services.clock(), node.key if node else None, result)
+                opened.rows.change(Runs.add_check, check)
             if result.outcome != "passed":
                 outcome = outcome_phrase(result)
                 text = phrase("check {command}: {outcome}", command=one_line(command, 60), outcome=outcome)
@@ -93,12 +92,12 @@ class Examiner(Part):
         return verdict
 
     @contextmanager
-    def _undisturbed(self, agent: Agent) -> Iterator[int]:
+    def _undisturbed(self, agent: Agent) -> Iterator[OpenRun]:
         """Refuse what was found out if the user has sent work back meanwhile. Yields the run's id."""
         opened = self.desk.get(agent.id)
         assert opened is not None
         setbacks = opened.run.setbacks
-        yield opened.id
+        yield opened
         if self.desk.get(agent.id) is not opened or opened.run.setbacks != setbacks:
             raise refusal(self.desk.run_of(agent), "overtaken")
 

@@ -27,6 +27,7 @@ from dshsuite.features.graded.messages import (
 )
 from dshsuite.features.graded.progress import awaits_user
 from dshsuite.features.graded.run import PLANNING, TOOLS, WORKING, Item, Run
+from dshsuite.features.graded.store import Runs
 from dshsuite.features.graded.tools import Tools
 from dshsuite.i18n import Phrase, phrase
 from dshsuite.store.recovery import set_aside_copies
@@ -47,12 +48,12 @@ class Graded(Part):
     async def restore_runs(self, _hook: EngineStarted) -> None:
         """So that panels show them before their sessions are opened again."""
         if set_aside_copies(self.services.home.state_file):
-            self.desk.restore_all()
+            self.services.db.later(self.desk.restore_all)
 
     @on(AgentStarted)
     async def start(self, agent: Agent, _hook: AgentStarted) -> None:
         if not agent.is_child:
-            self.desk.open(agent)
+            await self.desk.open(agent)
 
     @on(AgentStopped)
     async def stop(self, agent: Agent, _hook: AgentStopped) -> None:
@@ -60,8 +61,7 @@ class Graded(Part):
 
     @on(SettingsChanged)
     async def review_need(self, agent: Agent, _hook: SettingsChanged) -> None:
-        if self.desk.get(agent.id):
-            self.desk.show_need(agent)
+        self.desk.show_need(agent)
 
     @on(IsPlanning)
     async def is_planning(self, agent: Agent, _question: IsPlanning) -> Phrase | None:
@@ -73,10 +73,10 @@ class Graded(Part):
         if agent.is_child:
             return None
         messages = [message for message in step.messages if message.source == "user"]
-        answers = [answer for message in messages if (answer := self._commands.hear(agent, message))]
+        answers = [await self._commands.hear(agent, message) for message in messages]
         opened = self.desk.get(agent.id)
         notes = tuple(
-            Note("graded", self._guides(agent, opened).say("relay", answer=each)) for each in answers
+            Note("graded", self._guides(agent, opened).say("relay", answer=each)) for each in answers if each
         )
         if opened is None or (opened.run.stage == "off" and not opened.has("owed", STOPPED)):
             tools = self._tools_without_run(agent)
@@ -129,7 +129,7 @@ class Graded(Part):
         if opened is None or hook.name in TOOLS or agent.id in self.desk.reviewers:
             return
         if opened.run.stage == "develop" and isinstance(item := opened.run.current, Item):
-            self.desk.runs.count_call(opened.id, item.title)
+            opened.rows.change(Runs.count_call, item.title)
 
     def _tools_without_run(self, agent: Agent) -> tuple[str, ...]:
         if self.desk.is_damaged(agent):

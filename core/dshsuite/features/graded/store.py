@@ -105,6 +105,10 @@ class Runs(Tables):
         rows = self._rows("WHERE session = ? ORDER BY id DESC LIMIT 1 OFFSET ?", session, back)
         return rows[0] if rows else None
 
+    def current_number(self, session: str) -> int:
+        """That of the session's current run, or 0."""
+        return self.db.value("SELECT max(id) FROM graded_runs WHERE session = ?", session) or 0
+
     def current_ones(self) -> list[RunRow]:
         """The current run of each session, the most recently changed first."""
         latest = "SELECT max(id) FROM graded_runs GROUP BY session"

@@ -38,14 +38,14 @@ class Tools(Part):
         if run.stage == "off" and self.desk.settings(agent).self_start and not ended_by_user:
             run = Run(stage="brainstorm", mode=run.mode, mode_choices=run.mode_choices)
         run = planning.commit_star(run, star)
-        self.desk.save(agent, run)
+        await self.desk.save(agent, run)
         overruled = star.mode not in (None, run.mode)
         return _success(star_summary(run), [reply("mode-is-users", mode=run.mode)] if overruled else [])
 
     @tool("edit_plan", "Graded run: replace the groups (L1) or their items (L2).", EditPlan, on_demand=True)
     async def edit_plan(self, agent: Agent, edit: EditPlan) -> ToolReply:
         run = planning.edit_plan(self.desk.run_of(agent), edit)
-        self.desk.save(agent, run)
+        await self.desk.save(agent, run)
         limit = self.desk.settings(agent).concept_limit
         warnings = [
             reply("many-concepts", title=quoted(item.title), count=len(item.concepts), limit=limit)
@@ -57,7 +57,7 @@ class Tools(Part):
     @tool("lock_stage", "Graded run: lock a level. L2 goes to the user's review.", LockStage, on_demand=True)
     async def lock_stage(self, agent: Agent, lock: LockStage) -> ToolReply:
         run = planning.lock_stage(self.desk.run_of(agent), lock.level)
-        self.desk.save(agent, run)
+        await self.desk.save(agent, run)
         if lock.level == "L1":
             return _success(reply("groups-locked", groups=len(run.groups)))
         return _success(f"{star_summary(run)}\n{tree(run, whole=True)}")
@@ -73,7 +73,7 @@ class Tools(Part):
             return await self._finish(agent, mark)
         if mark.status == "completed":
             return await self._check_in(agent, mark)
-        self.desk.save(agent, progress.set_status(self.desk.run_of(agent), mark))
+        await self.desk.save(agent, progress.set_status(self.desk.run_of(agent), mark))
         return _success(self._standing(agent, mark))
 
     @tool("redteam_verdict", "Graded run: record your red-team verdict.", RedteamVerdict, on_demand=True)
@@ -81,14 +81,14 @@ class Tools(Part):
         model = last.model if (last := agent.situation.last) else None
         verdict = Verdict(verdict=call.verdict, by="self", at=self.now(), issues=call.issues, model=model)
         run = progress.judge_own_work(self.desk.run_of(agent), call, verdict, self.desk.settings(agent))
-        self.desk.save(agent, run)
+        await self.desk.save(agent, run)
         rounds = next(len(node.verdicts) for node in run.nodes() if node.key == (call.level, call.title))
         summary = reply("verdict", round=rounds, title=quoted(call.title), verdict=call.verdict, by="self")
         return _success(_lines(summary, numbered(call.issues)))
 
     @tool("revise_do", "Graded run: change how an item is carried out.", ReviseDo, on_demand=True)
     async def revise_do(self, agent: Agent, call: ReviseDo) -> ToolReply:
-        self.desk.save(agent, progress.revise_do(self.desk.run_of(agent), call, self.now()))
+        await self.desk.save(agent, progress.revise_do(self.desk.run_of(agent), call, self.now()))
         return _success(reply("revised", title=quoted(call.title), do=call.do))
 
     async def _check_in(self, agent: Agent, mark: MarkTask) -> ToolReply:
@@ -104,7 +104,7 @@ class Tools(Part):
             node = progress.admit(run, mark, settings)
             run, rounds = progress.with_verdict(run, node, verdict), len(node.verdicts) + 1
             if verdict.verdict == "reject":
-                self.desk.save(agent, run)
+                await self.desk.save(agent, run)
                 findings = reply(
                     "rejected", title=quoted(node.title), round=rounds, issues=numbered(verdict.issues)
                 )
@@ -112,7 +112,7 @@ class Tools(Part):
                     raise Refusal(_lines(findings, reply("needs-user", title=quoted(node.title))))
                 raise refusal(run, "as-is", text=findings)
             judged = reply("verdict", round=rounds, title=quoted(node.title), verdict="pass", by="reviewer")
-        self.desk.save(agent, progress.complete(run, mark, results, settings))
+        await self.desk.save(agent, progress.complete(run, mark, results, settings))
         self.desk.set_nudges(agent, 0)
         self.desk.record(agent, phrase("checked in: {title}", title=node.title))
         checked = node.check and reply("check-passed", command=node.check)
@@ -122,7 +122,7 @@ class Tools(Part):
         progress.admit_final(run := self.desk.run_of(agent), mark)
         results = await self._examiner.run_checks(agent, run.commands, None)
         run = progress.finish(self.desk.run_of(agent), mark, results)
-        self.desk.save(agent, run)
+        await self.desk.save(agent, run)
         if run.stage != "finished":
             titles = ", ".join(quoted(node.title) for node in run.nodes() if not node.done)
             failure = next(result for result in results.values() if result.outcome == "failed")

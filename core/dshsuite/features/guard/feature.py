@@ -65,7 +65,7 @@ class Guard(Feature):
         except Exception:  # The bus would go on without us, and the call would run.
             log.exception("The guard got no decision on %s", finding.rule.id)
             ruling = Ruling(False, "nobody")
-        self.bus.spawn(self._record(agent, finding, ruling))
+        history.record(self.journal, agent.id, finding.rule.id, finding.command, ruling)
         if ruling.allowed:
             return None
         await self.bus.ask(GuardDenied(finding.rule.id), agent)
@@ -117,7 +117,3 @@ class Guard(Feature):
         except (Refusal, TimeoutError):
             return Ruling(False, "nobody")
         return Ruling(consent.given, "user", one_line(consent.comment, 1_000))
-
-    async def _record(self, agent: Agent, finding: Finding, ruling: Ruling) -> None:
-        """Runs apart from the answer, so that a full disk cannot turn a denial into none."""
-        history.record(self.journal, agent.id, finding.rule.id, finding.command, ruling)

@@ -104,15 +104,13 @@ class Steering(Feature):
     async def _await_answer(self, agent: Agent, ask: Ask) -> tuple[Choice, ...]:
         pending = self._pending[ask.id] = Pending(agent.id, ask, asyncio.get_running_loop().create_future())
         try:
-            with self.services.db.transaction():
-                self._asks.add(agent.id, ask)
-                self._live.set_need(agent.id, ask.id, ask.summary)
+            self._asks.add(agent.id, ask)
+            self._live.set_need(agent.id, ask.id, ask.summary)
             return await pending.answer
         finally:
             del self._pending[ask.id]
-            with self.services.db.transaction():
-                self._asks.remove(ask.id)
-                self._live.set_need(agent.id, ask.id, None)
+            self._live.set_need(agent.id, ask.id, None)
+            self._asks.remove(ask.id)
 
     def _oldest(self, agent: Agent) -> Ask:
         for pending in self._pending.values():
