@@ -28,7 +28,8 @@ from dshsuite.demo.web import WebDsh
 from dshsuite.errors import Refusal
 from dshsuite.logs.frames import read_batches
 from dshsuite.store.database import Database
-from dshsuite.store.recovery import set_aside_copies
+from dshsuite.store.recovery import open_sound, set_aside_copies
+from tests.faults.locks import settings_locked, state_locked
 from tests.graded.plans import check_in, group, in_review, item
 from tests.support import FLASH, PRO, eventually, write_settings
 
@@ -146,8 +147,10 @@ class Storm:
         with ExitStack() as cleanup:
             self._start(cleanup)
             pool = cleanup.enter_context(ThreadPoolExecutor(8))
-            harms = self._deck(self.kill, self.stop, self.fill_disk, self.damage_pages, self.damage_header)
-            edits = self._deck(self.half_write, self.truncate, self.edit_at_once, self.delete_cache)
+            of_files = self.fill_disk, self.damage_pages, self.damage_header, self.lock_state
+            harms = self._deck(self.kill, self.stop, *of_files)
+            of_settings = self.half_write, self.truncate, self.edit_at_once, self.lock_settings
+            edits = self._deck(*of_settings, self.delete_cache)
             for _round in range(rounds):
                 self._round(pool, next(harms), next(edits))
             for worker in self.workers:
@@ -237,16 +240,24 @@ class Storm:
         yield
         limit(psutil.RLIM_INFINITY)
 
-    def damage_pages(self, engine):
-        pages = self.home.state_file.stat().st_size // PAGE
-        return self._damage(engine, [self.dice.randrange(1, max(2, pages)) for _page in range(12)])
+    @contextmanager
+    def lock_state(self, engine):
+        """Every other time, an engine also has to start under the lock."""
+        with state_locked(self.home):
+            if self.faults["lock_state"] % 2:
+                engine.kill()
+            yield
 
-    def damage_header(self, engine):
-        return self._damage(engine, [0])
+    def damage_pages(self, _engine):
+        pages = self.home.state_file.stat().st_size // PAGE
+        return self._damage([self.dice.randrange(1, max(2, pages)) for _page in range(12)])
+
+    def damage_header(self, _engine):
+        return self._damage([0])
 
     @contextmanager
-    def _damage(self, engine, pages):
-        """The engines meet the damage as they work. If neither does, the next one to start finds it."""
+    def _damage(self, pages):
+        """The engines meet the damage as they work. If neither does, `doctor` finds it."""
         path = self.home.state_file
         before = set_aside_copies(path)
         Database(path).execute("PRAGMA wal_checkpoint(TRUNCATE)")
@@ -257,8 +268,8 @@ class Storm:
         yield
         self._engines()
         if set_aside_copies(path) == before:
-            with suppress(psutil.NoSuchProcess):
-                engine.kill()
+            open_sound(path, thorough=True)
+            time.sleep(1)  # Until the engines notice.
         time.sleep(0.2)
         self._engines()
         time.sleep(0.2)
@@ -287,6 +298,9 @@ class Storm:
             saves = editors.map(save, EDITED)
             yield
             list(saves)
+
+    def lock_settings(self, _worker):
+        return settings_locked(self.home)
 
     @contextmanager
     def delete_cache(self, _worker):

@@ -12,7 +12,7 @@ from tests.faults.storm import Storm
 @pytest.mark.timeout(400)
 def test_no_fault_costs_a_turn_a_check_in_or_a_setting(sandbox):
     storm = Storm(sandbox, seed=1, sessions=4)
-    assert storm.run(rounds=5) == {}
-    assert len(storm.faults) == 9
+    assert storm.run(rounds=6) == {}
+    assert len(storm.faults) == 11
     assert set_aside_copies(sandbox.home.state_file)
     assert all(worker.check_ins >= 2 for worker in storm.workers if worker.is_graded)

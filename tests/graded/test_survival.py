@@ -89,6 +89,7 @@ def test_a_damaged_run_is_reported_and_kept(web):
     session = in_review(web, PLAN)
     number = Runs(db).of_session(session).id
     db.execute("UPDATE graded_states SET state = ? WHERE run = ?", b'{"stage": "lost"}', number)
+    (web.sandbox.home.suite / "graded" / f"{session}.json").unlink()
 
     fork = web.rpc("session/fork", request={"sessionId": session})["sessionId"]
     web.run(fork, "Hello")

@@ -33,6 +33,8 @@ export class Link {
   #loss;
   /** @type {NodeJS.Timeout | undefined} */
   #soon;
+  /** @type {PromiseWithResolvers<void>} */
+  #leaving = Promise.withResolvers();
   #unsent = "";
   #lastId = 0;
   #silentBeats = 0;
@@ -130,7 +132,7 @@ export class Link {
     this.#write();
     this.#child.stdin.end();
     const impatience = setTimeout(() => this.#child.kill("SIGKILL"), EXIT_GRACE_MS);
-    await this.#exited;
+    await Promise.race([this.#exited, this.#leaving.promise]);
     clearTimeout(impatience);
   }
 
@@ -162,7 +164,16 @@ export class Link {
       if (message.error === undefined) asked?.resolve(message.data ?? undefined);
       else asked?.reject(new Error(message.error));
     } else if (message.topic === "Cancel") this.#serving.get(message.id)?.abort();
+    else if (message.topic === "Leaving") this.#letGo();
     else if (message.id !== undefined) this.#answer(message);
+  }
+
+  /** The engine has records waiting behind a lock, and exits by itself once they are written. */
+  #letGo() {
+    clearInterval(this.#heartbeat);
+    this.#child.unref();
+    for (const pipe of this.#child.stdio) pipe?.destroy();
+    this.#leaving.resolve();
   }
 
   /** @param {any} call */

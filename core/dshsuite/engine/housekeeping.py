@@ -76,7 +76,7 @@ class Housekeeping(Feature):
     @on(AgentStopped)
     async def close_session(self, agent: Agent, _hook: AgentStopped) -> None:
         self._acknowledged.pop(agent.id, None)
-        self._live.close(agent.id, self.host.pid)
+        self._live.close(agent.id, self.host.id)
         self.services.config.forget(agent.scope)
 
     @on(Send)
@@ -104,11 +104,11 @@ class Housekeeping(Feature):
         """Write again what a full disk lost, or the late writes of an ended host's engine replaced."""
         if not (self._acknowledged and self.services.db.is_written):
             return
-        stored = {session.id: session.stamp for session in self._live.on({self.host.pid}).values()}
+        stored = {session.id: session.stamp for session in self._live.on({self.host.id}).values()}
         wrong = [session for session, stamp in self._acknowledged.items() if stored.get(session) != stamp]
         if wrong:
-            others = {note.pid for note in read_notes(self.services.home) if note.is_running()}
-            taken = self._live.on(others - {self.host.pid})
+            others = {note.id for note in read_notes(self.services.home) if note.is_running}
+            taken = self._live.on(others - {self.host.id})
             for session in (set(wrong) & self.bus.agents.keys()) - taken.keys():
                 self._acknowledge(self.bus.agents[session], self._acknowledged[session])
 

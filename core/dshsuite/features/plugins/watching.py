@@ -1,5 +1,6 @@
 """Notices saves in a plugin's folder."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import aclosing, suppress
 from pathlib import Path
@@ -13,6 +14,7 @@ from dshsuite.home.files import signature
 QUIET_MS = 25
 """A build or an editor writes several times in a row."""
 RECHECK_MS = 2_000
+POLL_SECONDS = 0.5
 
 Stamp = dict[Path, str]
 """The state of each file and folder."""
@@ -35,7 +37,7 @@ async def saves(folder: Path, seen: Stamp) -> AsyncIterator[None]:
         watch = awatch(
             *folders, recursive=False, step=QUIET_MS, rust_timeout=RECHECK_MS, yield_on_timeout=True
         )
-        with suppress(FileNotFoundError):
+        try:
             async with aclosing(watch):
                 async for _changes in watch:
                     before, seen = seen, stamp(folder)
@@ -43,6 +45,10 @@ async def saves(folder: Path, seen: Stamp) -> AsyncIterator[None]:
                         yield
                         if _folders(seen) != _folders(before):
                             break
+        except FileNotFoundError:
+            continue
+        except (OSError, RuntimeError):  # The system has no watch left.
+            await asyncio.sleep(POLL_SECONDS)
 
 
 def _folders(stamped: Stamp) -> set[tuple[Path, str]]:

@@ -12,13 +12,13 @@ class OpenAsks(Tables):
     )
 
     def add(self, session: str, ask: Ask) -> None:
-        self.db.execute("REPLACE INTO asks VALUES (?, ?, ?)", ask.id, session, msgspec.json.encode(ask))
+        self.db.write("REPLACE INTO asks VALUES (?, ?, ?)", ask.id, session, msgspec.json.encode(ask))
 
     def remove(self, ask: str) -> None:
-        self.db.execute("DELETE FROM asks WHERE id = ?", ask)
+        self.db.write("DELETE FROM asks WHERE id = ?", ask)
 
     def clear(self, session: str) -> None:
-        self.db.execute("DELETE FROM asks WHERE session = ?", session)
+        self.db.write("DELETE FROM asks WHERE session = ?", session)
 
     def of(self, session: str) -> list[Ask]:
         """Oldest first."""
