@@ -1,21 +1,21 @@
 """What a new session is told about the last one."""
 
 import os
-import time
 
+import msgspec
 import pytest
-from msgspec.structs import replace
 
 from dshsuite.control import Control
 from dshsuite.demo.script import Fail, Say, bash, call
 from dshsuite.features.savings.carry.briefing import asks_to_continue, of_handoff
-from dshsuite.features.savings.carry.redact import redacted
-from dshsuite.features.savings.carry.states import CarriedStates
+from dshsuite.features.savings.carry.states import CarriedStates, State
 from dshsuite.features.savings.ledger import Ledger
 from dshsuite.features.savings.settings import CarrySettings
+from dshsuite.store.journal import Journal
 from tests.support import eventually
 
 OPENING = "Background from earlier work"
+COOKIE = "Fix the login bug where the previous session cookie is reused."
 KEY = "sk-" + "a1b2c3d4" * 4
 
 
@@ -26,8 +26,11 @@ def control(web):
 
 @pytest.fixture
 def start(web, tmp_path):
-    def run(text, *lines, workspace=""):
+    def run(text, *lines, workspace="", provider=None):
         session = web.create(web.sandbox.workspace(tmp_path.name + workspace))
+        if provider:
+            web.pick(session, provider, "b1")
+            web.pick(web.create(), "deepseek-official", "deepseek-flash")  # A pick is also the default.
         web.sandbox.model.script(*lines, session=session)
         web.run(session, text)
         return session, web.sandbox.model.of(session)
@@ -55,18 +58,55 @@ def test_unfinished_work_reaches_the_next_session_of_that_workspace_once(start, 
     assert booked.saved < -30
 
 
-def test_unfinished_work_reaches_another_provider_only_if_asked_for(start, control):
+@pytest.fixture
+def diary(start, web, control):
+    """Leaves unfinished work on the provider `backup`."""
+
+    def leave():
+        session, _requests = start("Tidy my diary", Fail(400), provider="backup")
+        eventually(lambda: CarriedStates(control.db).of(session).interrupted)
+
+    return leave
+
+
+@pytest.mark.parametrize(("mode", "text"), [("auto", "continue"), ("always", COOKIE)])
+def test_no_wording_and_no_setting_tells_another_provider(start, diary, control, mode, text):
+    control.config.set("savings.carry_over", mode)
+    diary()
+    session, requests = start(text)
+    assert not any("diary" in request.user_text for request in requests)
+    eventually(lambda: "/carry deepseek-official" in str([*map(str, texts_of(control, session))]))
+
+
+def texts_of(control, session):
+    return [entry.text for entry in Journal(control.db).of_session(session)]
+
+
+def test_nothing_is_carried_where_a_tier_could_take_it_elsewhere(start, control):
     first, _requests = start("Tidy my diary", Fail(400))
-    states = CarriedStates(control.db)
-    eventually(lambda: states.of(first).interrupted)
-    assert states.of(first).provider == "deepseek-official"
-    local = replace(states.of(first), provider="local")
-    states.save(local)
-    second, (opening, *_later) = start("Hello")
-    assert OPENING not in opening.user_text
-    eventually(lambda: not states.of(second).turn_open)
-    states.save(replace(local, at=time.time()))
-    assert "- Tidy my diary" in start("continue")[1][0].user_text
+    eventually(lambda: CarriedStates(control.db).of(first).interrupted)
+    control.config.set("tiers.strong", {"provider": "backup", "model": "b1"})
+    assert "diary" not in start("continue")[1][0].user_text
+
+
+def test_a_command_that_names_the_provider_carries_work_to_it(diary, web, tmp_path):
+    diary()
+    session = web.create(web.sandbox.workspace(tmp_path.name))
+    for line in ("/carry", "/carry backup"):
+        refusal = web.command(session, line)
+        assert refusal["kind"] == "error"
+        assert refusal["text"].endswith("/carry deepseek-official")
+    assert "- Tidy my diary" in web.command(session, "/carry DeepSeek-Official")["text"]
+    web.run(session, "Go ahead")
+    assert "- Tidy my diary" in web.sandbox.model.of(session)[0].user_text
+
+
+def test_a_session_of_several_providers_or_of_unknown_ones_is_new_to_all():
+    reach = frozenset({"a"})
+    assert not State("s", "w", {"a"}).strangers(reach)
+    assert State("s", "w", {"a", "b"}).strangers(reach) == reach
+    released = b'{"session": "s", "workspace": "w", "provider": "a"}'
+    assert msgspec.json.decode(released, type=State).strangers(reach) == reach
 
 
 def test_finished_work_is_handed_on_only_if_asked_for(start):
@@ -107,41 +147,19 @@ def test_summaries_are_opt_in_cheap_and_booked(start, web, control):
                 "Continue",
                 "please continue with the tests",
                 "Where were we?",
+                "Finish the work from the last session.",
                 "继续",
                 "let’s resume",
             )
         ),
         *(
             (text, False)
-            for text in ("fix the paths", "why does continue skip this loop?", "resume.pdf is broken")
+            for text in ("fix the paths", "why does continue skip this loop?", "resume.pdf is broken", COOKIE)
         ),
     ],
 )
 def test_asking_to_continue(text, asks):
     assert asks_to_continue(text) == asks
-
-
-@pytest.mark.parametrize(
-    "text",
-    [
-        "my password is hunter2",
-        "export DB_PASSWORD='hunter2 too'",
-        '{"api_key": "hunter2"}',
-        "psql postgres://admin:hunter2@db/shop",
-        "curl -u admin:hunter2 -H 'Authorization: Bearer hunter2hunter2'",
-        "login --token hunter2",
-        "密码是hunter2",
-        "-----BEGIN RSA PRIVATE KEY-----\nhunter2",
-        "ghp_hunter2hunter2hunter2",
-    ],
-)
-def test_secrets_are_redacted(text):
-    assert "hunter" not in redacted(text, 160)
-
-
-def test_ordinary_requests_are_not():
-    text = "Fix the token counter in src/billing/test_invoice_totals_v2.py"
-    assert redacted(text, 160) == text
 
 
 def test_the_preferred_handoff_note_of_the_latest_day_leads_with_its_status(tmp_path):

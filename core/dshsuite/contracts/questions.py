@@ -26,6 +26,10 @@ class NextDecision(Hook[Decision], frozen=True):
     """Where would the agent's next request go?"""
 
 
+class ProvidersInReach(Hook[frozenset[str]], frozen=True):
+    """Which providers could get the agent's context, by a tier, a fallback or its own route?"""
+
+
 class CameFromCheap(Hook[bool], frozen=True):
     """Is the agent routed, and was its latest reply, with its tool calls, from anything less than strong?"""
 

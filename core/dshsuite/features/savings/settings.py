@@ -59,7 +59,8 @@ class SavingsSettings(Section):
     memory: MemorySettings = Field(default_factory=MemorySettings)
     """How results of memory tools are cut down."""
     carry_over: Literal["auto", "always", "off"] = "auto"
-    """Tell a new session about the last one: `auto` if that was left unfinished or you ask to continue."""
+    """Tell a new session about the last one: `auto` if that was left unfinished or you ask to continue.
+    Only `/carry` tells a session on another provider."""
     carry: CarrySettings = Field(default_factory=CarrySettings)
     """What is carried over, and how often."""
 

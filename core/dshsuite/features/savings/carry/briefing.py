@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 
-from dshsuite.features.savings.carry.redact import redacted
 from dshsuite.features.savings.carry.states import State
 from dshsuite.features.savings.settings import CarrySettings
 from dshsuite.features.savings.texts import for_model
+from dshsuite.redaction import redacted
+from dshsuite.text import one_line
 
 SUMMARY_SHARE = 0.4
 MAX_NOTE_CHARS = 50_000
@@ -18,7 +19,8 @@ _CONTINUE = re.compile(
     r"(?:continue|resume|carry on|keep going|go on|pick (?:it |this )?(?:back )?up)"
     r"(?:\W*$|[,.!]\s|\s+(?:please|with|from|where|on|the|my|our|work\w*|what|yesterday\S*)\b)"
     r"|\bwhere (?:were we|was i|did (?:we|i|you) (?:stop|leave off)|(?:we|i|you) (?:stopped|left off))\b"
-    r"|\b(?:last|previous) session\b|^\W*what(?:'s| is) (?:next|left)\W*$"
+    r"|\b(?:last|previous) session(?:\s*(?:[,.!?:;](?:\s|$)|$)|\s+(?:we|i|you)\b)"
+    r"|^\W*what(?:'s| is) (?:next|left)\W*$"
     r"|^\W*(?:请|請)?(?:继续|繼續|接着|接著)|上次(?:做到|的进度|的進度)|做到哪",
     re.IGNORECASE,
 )
@@ -27,6 +29,19 @@ _STATUS_HEADING = re.compile(r"status|state|progress|to-?do|next|状态|进度|�
 
 def asks_to_continue(text: str) -> bool:
     return bool(_CONTINUE.search(text[:500].replace("’", "'")))
+
+
+def excerpt(text: str, limit: int) -> str:
+    """Return the start of `text` as one line. Secrets go first, as a cut could make one unrecognisable."""
+    return one_line(redacted(" ".join(text[: limit * 40].split())[: limit * 8]), limit)
+
+
+def compose(workspace: Path, last: State | None, earlier: Sequence[State], settings: CarrySettings) -> str:
+    """Return the note for a new session; empty if there is nothing to tell."""
+    lines = [*(of_state(last) if last else ()), *of_summaries(earlier, settings)]
+    if not last and settings.handoff_dir:
+        lines += of_handoff(workspace, settings)
+    return "\n".join(within([for_model("carry.opening"), *lines], settings.max_chars)) if lines else ""
 
 
 def of_state(state: State) -> list[str]:
@@ -60,7 +75,7 @@ def of_handoff(workspace: Path, settings: CarrySettings) -> list[str]:
         sections = re.split(r"(?m)^(?=#)", file.read(MAX_NOTE_CHARS))
     sections.sort(key=lambda section: not _STATUS_HEADING.search(section.partition("\n")[0]))
     lines = within([line for line in "\n".join(sections).split("\n") if line.strip()], settings.max_chars)
-    return [for_model("carry.handoff", name=newest.name), *(redacted(line, 400) for line in lines)]
+    return [for_model("carry.handoff", name=newest.name), *(excerpt(line, 400) for line in lines)]
 
 
 def within(lines: Sequence[str], max_chars: int) -> list[str]:

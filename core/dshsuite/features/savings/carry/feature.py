@@ -1,31 +1,38 @@
 """Keeps each session's working state, and tells a new session about the last one, once."""
 
-import zlib
+import asyncio
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path, PurePath
+from typing import NamedTuple
+from zlib import crc32
 
 from dshsuite.contracts.agent import Agent
-from dshsuite.contracts.declarations import on
+from dshsuite.contracts.declarations import command, on
 from dshsuite.contracts.feature import Feature, Services
 from dshsuite.contracts.hooks import AgentStopped, ToolFinished, TurnEnded
-from dshsuite.contracts.questions import Consult
+from dshsuite.contracts.questions import Consult, NextDecision, ProvidersInReach
 from dshsuite.contracts.step import Note, Step, StepPlan
 from dshsuite.errors import Refusal
 from dshsuite.features.savings.account import Account
 from dshsuite.features.savings.carry import briefing
-from dshsuite.features.savings.carry.redact import redacted
 from dshsuite.features.savings.carry.states import CarriedStates, State
 from dshsuite.features.savings.messages import TodosWritten
 from dshsuite.features.savings.settings import SavingsSettings
 from dshsuite.features.savings.texts import for_model
-from dshsuite.i18n import phrase
-from dshsuite.text import one_line
+from dshsuite.i18n import Phrase, _, phrase
 
 NOTE_LABEL = "carry-over"
 WRITING_TOOLS = frozenset({"write", "edit"})
-MESSAGE_CHARS, SUMMARY_INPUT_CHARS, SUMMARY_CHARS = 160, 600, 500
+MESSAGE_CHARS, PATH_CHARS, SUMMARY_INPUT_CHARS, SUMMARY_CHARS = 160, 200, 600, 500
 MAX_TODOS, MAX_SUMMARIES, SUMMARY_TOKENS = 5, 3, 300
+
+
+class CarryOrder(NamedTuple):
+    """A note that the user has ordered with `/carry`, and the providers that may get it."""
+
+    note: str
+    providers: frozenset[str]
 
 
 class CarryOver(Feature):
@@ -34,6 +41,7 @@ class CarryOver(Feature):
         self._account_of = account_of
         self._stored = CarriedStates(services.db)
         self._states: dict[str, State] = {}
+        self._orders: dict[str, CarryOrder] = {}
 
     @on(Step)
     async def hear_user(self, agent: Agent, step: Step) -> StepPlan | None:
@@ -41,14 +49,22 @@ class CarryOver(Feature):
         if not texts or agent.is_child or not (state := self._state_of(agent)):
             return None
         settings = self.settings(SavingsSettings, agent)
-        state.provider = agent.situation.origin.route.provider
-        is_first = not (state.at or agent.situation.last or agent.forked_from)
-        note = self._hand_on(state, texts, settings) if is_first else None
+        note = None
+        if agent.id in self._orders:
+            note = await self._ordered_note(agent, state)
+        elif not (state.at or agent.situation.last or agent.forked_from):
+            note = await self._unasked_note(agent, state, texts)
+        if note:
+            self.journal.record(
+                agent.id, "savings", phrase("told about earlier work in this workspace"), note=note
+            )
+        decision = await self.bus.ask(NextDecision(), agent)
+        state.providers.add((decision.route if decision else agent.situation.origin.route).provider)
         for text in texts:
-            if [line := redacted(text, MESSAGE_CHARS)] != state.asked[:1]:
+            if [line := briefing.excerpt(text, MESSAGE_CHARS)] != state.asked[:1]:
                 state.asked = [line, *state.asked][: settings.carry.max_messages]
             if settings.carry.summarise_every:
-                state.unsummarised.append(redacted(text, SUMMARY_INPUT_CHARS))
+                state.unsummarised.append(briefing.excerpt(text, SUMMARY_INPUT_CHARS))
         if 0 < settings.carry.summarise_every <= len(state.unsummarised):
             self.bus.spawn(self._summarise(agent, state, state.unsummarised))
             state.unsummarised = []
@@ -56,11 +72,30 @@ class CarryOver(Feature):
         self._save(state)
         return StepPlan(notes=(Note(NOTE_LABEL, note),)) if note else None
 
+    @command("carry", "Tell this session about the last one in its folder", "[PROVIDER…]")
+    async def carry_command(self, agent: Agent, text: str) -> str:
+        state = None if agent.is_child else self._state_of(agent)
+        if state is None:
+            raise Refusal(_("Carry-over is off in this session."))
+        earlier, reach = self._earlier(state), await self._reach(agent)
+        if not earlier:
+            raise Refusal(_("No earlier session in this folder has left anything."))
+        named = text.casefold().replace(",", " ").split()
+        strangers = earlier[0].strangers(reach)
+        if any(provider.casefold() not in named for provider in strangers):
+            raise Refusal(_needs_order(strangers))
+        carry = self.settings(SavingsSettings, agent).carry
+        note = briefing.compose(Path(state.workspace), earlier[0], earlier[:1], carry)
+        self._orders[agent.id] = CarryOrder(note, reach)
+        return _("This goes with your next message:\n{note}", note=note)
+
     @on(ToolFinished)
     async def note_file(self, agent: Agent, hook: ToolFinished) -> None:
         if hook.name in WRITING_TOOLS and hook.path and not hook.failed and (state := self._state_of(agent)):
             path, project = PurePath(hook.path), agent.project or ""
-            name = one_line(str(path.relative_to(project) if path.is_relative_to(project) else path))
+            name = briefing.excerpt(
+                str(path.relative_to(project) if path.is_relative_to(project) else path), PATH_CHARS
+            )
             if [name] != state.files[:1]:
                 limit = self.settings(SavingsSettings, agent).carry.max_files
                 state.files = list(dict.fromkeys([name, *state.files]))[:limit]
@@ -70,7 +105,7 @@ class CarryOver(Feature):
     async def note_todos(self, agent: Agent, hook: TodosWritten) -> None:
         if not agent.is_child and (state := self._state_of(agent)):
             remaining = [todo.content for todo in hook.todos if todo.status != "completed"]
-            state.todos = [redacted(text, MESSAGE_CHARS // 2) for text in remaining[:MAX_TODOS]]
+            state.todos = [briefing.excerpt(text, MESSAGE_CHARS // 2) for text in remaining[:MAX_TODOS]]
             self._save(state)
 
     @on(TurnEnded)
@@ -82,43 +117,64 @@ class CarryOver(Feature):
     @on(AgentStopped)
     async def stop(self, agent: Agent, _hook: AgentStopped) -> None:
         self._states.pop(agent.id, None)
+        self._orders.pop(agent.id, None)
 
     def _state_of(self, agent: Agent) -> State | None:
-        """Its root's state; None where nothing is to be recorded."""
+        """Return its root's state, with the latest provider noted; None where nothing is to be recorded."""
         if not agent.project or self.settings(SavingsSettings, agent).carry_over == "off":
             return None
         if agent.root not in self._states:
             workspace = str(Path(agent.project).resolve())
             self._states[agent.root] = self._stored.of(agent.root) or State(agent.root, workspace)
-        return self._states[agent.root]
+        state = self._states[agent.root]
+        if agent.situation.last:
+            state.providers.add(agent.situation.last.provider)
+        return state
 
     def _save(self, state: State) -> None:
         state.at = self.services.clock()
-        with self._stored.db.if_possible():
-            self._stored.save(state)
+        self._stored.save(state)
 
-    def _hand_on(self, state: State, texts: list[str], settings: SavingsSettings) -> str | None:
-        carry, now = settings.carry, self.services.clock()
-        earlier = self._stored.earlier(state.workspace)
+    async def _reach(self, agent: Agent) -> frozenset[str]:
+        """Return the providers that a note could get to; none if that is not known."""
+        return await self.bus.ask(ProvidersInReach(), agent) or frozenset()
+
+    def _earlier(self, state: State) -> list[State]:
+        return [each for each in self._stored.earlier(state.workspace) if each.session != state.session]
+
+    async def _ordered_note(self, agent: Agent, state: State) -> str | None:
+        """Return what `/carry` showed, unless the session has been routed elsewhere since."""
+        order, reach = self._orders.pop(agent.id), await self._reach(agent)
+        if reach and reach <= order.providers:
+            return order.note
+        self._tell_withheld(state, reach)
+        return None
+
+    async def _unasked_note(self, agent: Agent, state: State, texts: list[str]) -> str | None:
+        """Return the note for a first request. It holds nothing that a provider in reach has not seen."""
+        settings, now = self.settings(SavingsSettings, agent), self.services.clock()
+        carry, earlier = settings.carry, self._earlier(state)
         last = earlier[0] if earlier and now - earlier[0].at < carry.stale_after else None
         continues = any(map(briefing.asks_to_continue, texts))
-        # What was said to a local model, say, must not reach another provider unasked.
-        is_due = last and last.is_unfinished and last.provider == state.provider
-        if not (settings.carry_over == "always" or continues or is_due):
+        is_due = settings.carry_over == "always" or continues or (last and last.is_unfinished)
+        reach = await self._reach(agent) if is_due else None
+        if not reach:
             return None
-        lines = [*(briefing.of_state(last) if last else ()), *briefing.of_summaries(earlier, carry)]
-        if not last and carry.handoff_dir:
-            lines += briefing.of_handoff(Path(state.workspace), carry)
-        text = "\n".join(briefing.within([for_model("carry.opening"), *lines], carry.max_chars))
-        checksum = zlib.crc32(text.encode())
-        if not lines or not self._stored.claim(state.workspace, checksum, now, carry.interval):
+        if last and last.strangers(reach):
+            self._tell_withheld(state, last.strangers(reach))
+            return None
+        seen = [each for each in earlier if not each.strangers(reach)]
+        if len(seen) < len(earlier):  # A session on another provider may have written the handoff notes.
+            carry = carry.model_copy(update={"handoff_dir": ""})
+        note = await asyncio.to_thread(briefing.compose, Path(state.workspace), last, seen, carry)
+        if not note or not self._stored.claim(state.workspace, crc32(note.encode()), now, carry.interval):
             return None
         if last and continues:  # Or a chain of sessions would soon know nothing but "continue".
             state.asked, state.files = last.asked, last.files
-        self.journal.record(
-            state.session, "savings", phrase("told about earlier work in this workspace"), note=text
-        )
-        return text
+        return note
+
+    def _tell_withheld(self, state: State, providers: frozenset[str]) -> None:
+        self.journal.record(state.session, "savings", _needs_order(providers))
 
     async def _summarise(self, agent: Agent, state: State, messages: list[str]) -> None:
         question = Consult(
@@ -128,7 +184,7 @@ class CarryOver(Feature):
         with suppress(Refusal):  # The session is not routed, or the cheap tier is down.
             if not (reply := await self.bus.ask(question, agent)):
                 return
-            state.summaries = [redacted(reply.text, SUMMARY_CHARS), *state.summaries][:MAX_SUMMARIES]
+            state.summaries = [briefing.excerpt(reply.text, SUMMARY_CHARS), *state.summaries][:MAX_SUMMARIES]
             self._stored.save(state)
             if usage := reply.usage:
                 account.book(
@@ -139,3 +195,11 @@ class CarryOver(Feature):
                     model=reply.route.model,
                     until=0,
                 )
+
+
+def _needs_order(providers: frozenset[str]) -> Phrase:
+    return phrase(
+        "Earlier work here was not carried over, as it may be new to {names}. To send it: /carry {providers}",
+        names=", ".join(sorted(providers)),
+        providers=" ".join(sorted(providers)),
+    )

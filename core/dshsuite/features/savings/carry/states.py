@@ -7,6 +7,8 @@ from dshsuite.store.database import MAX_SESSIONS, Database, Schema, Tables
 from dshsuite.store.live import LiveSessions
 
 KEPT_PER_WORKSPACE = 20
+_STATE = "SELECT state FROM carried WHERE session = ?"
+_HANDED_ON_AT = "SELECT at FROM handed_on WHERE workspace = ? AND checksum = ?"
 
 
 class State(Struct):
@@ -14,8 +16,8 @@ class State(Struct):
 
     session: str
     workspace: str
-    provider: str = ""
-    """That of the session's own model, before any routing."""
+    providers: set[str] = field(default_factory=set)
+    """All that served the session."""
     at: float = 0
     asked: list[str] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
@@ -29,6 +31,10 @@ class State(Struct):
     @property
     def is_unfinished(self) -> bool:
         return self.turn_open or self.interrupted or bool(self.todos)
+
+    def strangers(self, providers: frozenset[str]) -> frozenset[str]:
+        """Return those that may not have seen all of this. Of several that served, any may not have."""
+        return providers - self.providers if len(self.providers) == 1 else providers
 
 
 class CarriedStates(Tables):
@@ -49,11 +55,14 @@ class CarriedStates(Tables):
         db.require(LiveSessions.schema)
 
     def save(self, state: State) -> None:
-        query = "REPLACE INTO carried VALUES (?, ?, ?, ?)"
-        self.db.execute(query, state.session, state.workspace, state.at, msgspec.json.encode(state))
+        stored = msgspec.json.encode(state)
+        self.db.write(
+            "REPLACE INTO carried VALUES (?, ?, ?, ?)", state.session, state.workspace, state.at, stored
+        )
+        self.db.expect(stored, _STATE, state.session)
 
     def of(self, session: str) -> State | None:
-        stored = self.db.value("SELECT state FROM carried WHERE session = ?", session)
+        stored = self.db.value(_STATE, session)
         return msgspec.json.decode(stored, type=State) if stored else None
 
     def earlier(self, workspace: str) -> list[State]:
@@ -65,16 +74,16 @@ class CarriedStates(Tables):
         rows = self.db.execute(query, workspace).fetchall()
         states = [(msgspec.json.decode(stored, type=State), is_open) for stored, is_open in rows]
         for state, _is_open in states[KEPT_PER_WORKSPACE:]:
-            self.db.execute("DELETE FROM carried WHERE session = ?", state.session)
+            self.db.write("DELETE FROM carried WHERE session = ?", state.session)
         return [state for state, is_open in states if not (is_open and state.turn_open)]
 
     def claim(self, workspace: str, checksum: int, now: float, interval: float) -> bool:
         """False if the same text was handed on in this workspace less than `interval` ago."""
-        query = (
-            "INSERT INTO handed_on VALUES (?1, ?2, ?3)"
-            " ON CONFLICT DO UPDATE SET checksum = ?2, at = ?3 WHERE checksum != ?2 OR at <= ?3 - ?4"
-        )
-        return bool(self.db.execute(query, workspace, checksum, now, interval).rowcount)
+        if now - (self.db.value(_HANDED_ON_AT, workspace, checksum) or 0) < interval:
+            return False
+        self.db.write("REPLACE INTO handed_on VALUES (?, ?, ?)", workspace, checksum, now)
+        self.db.expect(now, _HANDED_ON_AT, workspace, checksum)
+        return True
 
     def clear(self) -> None:
         self.db.execute("DELETE FROM carried")
