@@ -52,8 +52,9 @@ def features() -> "list[type[Feature]]":
     from dshsuite.features.guard.feature import Guard
     from dshsuite.features.plugins.feature import Plugins
     from dshsuite.features.reasoning.feature import Reasoning
+    from dshsuite.features.retention.feature import Retention
     from dshsuite.features.routing.feature import Routing
     from dshsuite.features.savings.feature import Savings
     from dshsuite.features.steering.feature import Steering
 
-    return [Budgets, Steering, Routing, Guard, Graded, Reasoning, Savings, Plugins]
+    return [Budgets, Steering, Routing, Guard, Graded, Reasoning, Savings, Plugins, Retention]

@@ -1,11 +1,9 @@
-"""What `doctor` says of our own state, and the files that are cleared away."""
+"""What `doctor` says of our own state."""
 
 import os
-import time
 
 from dshsuite.control import Control
 from dshsuite.control.health import quick_checks
-from dshsuite.home.leftovers import GRACE_SECONDS, prune_session_files
 from dshsuite.i18n import phrase
 from dshsuite.store.journal import Journal
 from dshsuite.store.recovery import set_aside_copies
@@ -18,24 +16,6 @@ def test_doctor_counts_the_faults_of_the_last_day(control, cli):
     control.db.execute("UPDATE journal SET at = 0 WHERE id = 1")
     report = cli("doctor").out
     assert ("2 faults in the last day: fresh" in report, "stale" in report) == (True, False)
-
-
-def test_files_of_sessions_without_a_log_are_pruned_after_a_while(control):
-    home = control.home
-    folders = (home.origins, home.workers)
-
-    def left_after(seconds):
-        prune_session_files(home, time.time() + seconds)
-        return sorted(path.stem for folder in folders for path in folder.iterdir())
-
-    for folder in folders:
-        folder.mkdir(parents=True)
-        for name in ("gone", "a%20%F0%9F%99%82"):
-            (folder / f"{name}.json").write_text("{}")
-    assert len(left_after(2 * GRACE_SECONDS)) == 4  # The logs may be kept elsewhere.
-    (home.session_logs / "--work--" / "a~0020~D83D~DE42").mkdir(parents=True)
-    assert len(left_after(60)) == 4
-    assert left_after(2 * GRACE_SECONDS) == ["a%20%F0%9F%99%82"] * 2
 
 
 def test_doctor_finds_damage_deep_in_the_state_and_reports_it_until_the_copy_is_deleted(control, cli):

@@ -1,7 +1,6 @@
 """The engine's own duties, wired like any feature."""
 
 import asyncio
-import time
 
 from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.calls import Deliver
@@ -21,7 +20,6 @@ from dshsuite.engine.bus import FeatureBus
 from dshsuite.errors import UsageError
 from dshsuite.home.files import read_text, write_atomically
 from dshsuite.home.hosts import forget_ended, read_notes
-from dshsuite.home.leftovers import prune_session_files
 from dshsuite.i18n import _, phrase
 from dshsuite.store.live import LiveSession, LiveSessions
 from dshsuite.store.side_calls import SideCalls
@@ -57,10 +55,6 @@ class Housekeeping(Feature):
     @on(Tidy)
     async def prune_tables(self, _hook: Tidy) -> None:
         self.services.db.prune()
-
-    @on(Tidy)
-    async def prune_files(self, _hook: Tidy) -> None:
-        self.bus.spawn(asyncio.to_thread(prune_session_files, self.services.home, time.time()))
 
     @on(EngineStarted, CatalogChanged)
     async def refresh_catalog(self, _hook: Hook[None]) -> None:

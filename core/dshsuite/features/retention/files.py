@@ -1,0 +1,54 @@
+"""The files that are kept for each session, outside the database."""
+
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import quote, unquote
+
+from dshsuite.home import Home
+from dshsuite.store.recovery import set_aside_copies
+
+GRACE_SECONDS = 7 * 86_400
+"""A new session has no log yet."""
+
+
+def delete_session_files(home: Home, session: str) -> None:
+    name, settings = quote(session, safe=""), home.session_config(session)
+    for folder in (*_adapter_folders(home), home.suite / "graded"):
+        (folder / f"{name}.json").unlink(missing_ok=True)
+    settings.unlink(missing_ok=True)
+    (home.suite / "last-good" / settings.relative_to(home.suite)).unlink(missing_ok=True)
+
+
+def delete_shared_files(home: Home, sessions: Collection[str]) -> None:
+    """Delete the cached indexes, and the damaged databases that hold any of these sessions."""
+    for index in home.cache.glob("*.db*"):
+        with suppress(OSError):  # On Windows a panel has it open, and drops the session by itself.
+            index.unlink()
+    for copy in set_aside_copies(home.state_file):
+        parts = list(copy.parent.glob(f"{copy.name}*"))
+        content = b"".join(part.read_bytes() for part in parts)
+        if any(session.encode() in content for session in sessions):
+            for part in parts:
+                part.unlink(missing_ok=True)
+
+
+def prune_unlogged(home: Home, logged: Collection[str], now: float) -> None:
+    """Delete the adapter's old files of sessions of which no log was ever seen."""
+    files = {path: unquote(path.stem) for folder in _adapter_folders(home) for path in folder.glob("*.json")}
+    if not any(session in logged for session in files.values()):
+        return  # This DSH may keep no logs that we can read.
+    unlogged = [path for path, session in files.items() if session not in logged]
+    for path in _older_than(now - GRACE_SECONDS, unlogged):
+        path.unlink(missing_ok=True)
+
+
+def _adapter_folders(home: Home) -> tuple[Path, ...]:
+    return home.origins, home.workers, home.gaps
+
+
+def _older_than(moment: float, files: list[Path]) -> Iterator[Path]:
+    for path in files:
+        with suppress(OSError):
+            if path.stat().st_mtime < moment:
+                yield path
