@@ -21,6 +21,7 @@ from dshsuite.features.routing.commands import Commands
 from dshsuite.features.routing.decide import Facts, decide, is_routed, is_strong_in_name
 from dshsuite.features.routing.effort import EffortLadder
 from dshsuite.features.routing.messages import RefreshRoutes
+from dshsuite.features.routing.reach import ProviderReach
 from dshsuite.features.routing.recovery import Recoveries
 from dshsuite.features.routing.router import Pass, Router
 from dshsuite.features.routing.streams import Streams
@@ -37,7 +38,7 @@ class Routing(Feature):
         self._router = Router(services)
 
     def parts(self) -> list[Feature]:
-        kinds = (Recoveries, Streams, EffortLadder, Wishes, Advice, Workers, Commands)
+        kinds = (Recoveries, Streams, EffortLadder, Wishes, Advice, Workers, Commands, ProviderReach)
         return [kind(self.services, self._router) for kind in kinds]
 
     @on(AgentStarted)
