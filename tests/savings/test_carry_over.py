@@ -63,7 +63,8 @@ def diary(start, web, control):
     """Leaves unfinished work on the provider `backup`."""
 
     def leave():
-        session, _requests = start("Tidy my diary", Fail(400), provider="backup")
+        web.sandbox.model.outages["b1"] = Fail(400)
+        session, _requests = start("Tidy my diary", provider="backup")
         eventually(lambda: CarriedStates(control.db).of(session).interrupted)
 
     return leave

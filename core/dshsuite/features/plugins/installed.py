@@ -42,4 +42,4 @@ def forget(home: Home, store: PluginStore, plugin: Plugin) -> None:
     """Undo all that was written for a plugin. Its source stays."""
     if plugin.installed:
         uninstall(home, plugin.profile, plugin.name, Path(plugin.installed))
-    store.forget(plugin.profile, plugin.name)
+    store.remove(plugin.profile, plugin.name)

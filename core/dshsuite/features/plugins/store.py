@@ -116,7 +116,7 @@ class PluginStore(Tables):
                 quarantined = quarantine or plugin.quarantined
                 self.change(profile, name, failures=plugin.failures + 1, error=error, quarantined=quarantined)
 
-    def forget(self, profile: str, name: str) -> None:
+    def remove(self, profile: str, name: str) -> None:
         with self.db.transaction():
             self.db.execute("DELETE FROM plugins WHERE profile = ? AND name = ?", profile, name)
             self.db.execute("DELETE FROM plugin_code WHERE profile = ? AND name = ?", profile, name)
