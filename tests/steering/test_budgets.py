@@ -1,5 +1,6 @@
 """Budgets and the repeat detector, judged by what the real DSH sends."""
 
+import re
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -184,3 +185,39 @@ def test_a_held_prompt_outlasts_a_restart_of_dsh(sandbox, model):
     with WebDsh(sandbox) as dsh:
         dsh.run(session, "Third")
     assert model.of(session)[-1].user_text.count("Second") == 1
+
+
+def test_waiting_for_a_running_job_is_no_repeat_but_polling_a_finished_one_is(web, home):
+    model, session = web.sandbox.model, web.create()
+    configure(home, session, "budgets.repeats", {"limit": 3})
+    model.script(
+        call("bash", command="sleep 20", description="Idle", run_in_background=True), session=session
+    )
+    web.run(session, "Start it")
+    job = re.search(r"bash-\d+", model.of(session)[-1].results[-1])[0]
+    wait = call("job_output", job_id=job, wait=True, timeout_ms=20)
+    model.script(*[wait] * 5, session=session)
+    web.run(session, "Wait for it")
+    assert model.of(session)[-1].results[-1] == "(no new output)\n[status: running]"
+    assert not journalled(home, session, "repeat")
+
+    model.script(call("job_kill", job_id=job), *[wait] * 6, session=session)
+    web.run(session, "End it")
+    assert eventually(lambda: journalled(home, session, "repeat")) == [
+        "job_output gave the same result 3 times"
+    ]
+
+
+def test_logs_in_another_folder_count_and_hold_a_budget(sandbox, model, cli):
+    sandbox.install()
+    sandbox.configure_plugin("session-persistence-jsonl", {"root": "../kept elsewhere"})
+    sandbox.home.prepare()
+    sandbox.home.config_file.write_text(BY_THE_TOKEN + "budgets: {session: 1, action: pause}\n")
+    with WebDsh(sandbox) as dsh:
+        session = dsh.create()
+        dsh.run(session, "First")
+        dsh.prompt(session, "Second")
+        assert eventually(lambda: need_of(sandbox.home, session)) == "paused, session budget: $2.00 of $1.00"
+
+    assert not sandbox.home.session_logs.exists()
+    assert [(row["title"] != "", row["cost"]) for row in cli("sessions", "--json").json] == [(True, 2)]

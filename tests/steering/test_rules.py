@@ -29,14 +29,23 @@ def test_a_resume_ends_with_its_day_and_with_its_amount():
 
 
 def test_budget_takes_words_as_people_type_them():
-    assert parse_budget("PAUSE  $2.50") == {"action": "pause", "session": 2.5}
-    assert parse_budget("Off") == {"session": None}
+    assert parse_budget("PAUSE  $2.50", "USD") == {"action": "pause", "session": 2.5}
+    assert parse_budget("Off", "USD") == {"session": None}
 
 
-@pytest.mark.parametrize("text", ["0", "-1", "nan", "inf", "2,50", "1 2", "pause cheap", "lots"])
+@pytest.mark.parametrize("text", ["¥50", "￥５０", "50元", "50 RMB", "cny 50"])
+def test_an_amount_in_the_other_currency_is_converted_or_refused(text):
+    assert parse_budget(text, "CNY") == {"session": 50}
+    assert parse_budget(f"{text} cheap", "USD", 8) == {"session": 6.25, "action": "cheap"}
+    assert parse_budget("$2", "CNY", 8) == {"session": 16}
+    with pytest.raises(UsageError, match="Budgets are in USD"):
+        parse_budget(text, "USD")
+
+
+@pytest.mark.parametrize("text", ["0", "-1", "nan", "inf", "2,50", "1 2", "pause cheap", "lots", "$5元"])
 def test_budget_refuses_what_is_not_one_amount_and_one_action(text):
     with pytest.raises(UsageError):
-        parse_budget(text)
+        parse_budget(text, "USD", 8)
 
 
 def test_a_label_that_is_a_number_beats_a_position_and_one_answer_keeps_its_bars():

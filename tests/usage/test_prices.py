@@ -49,9 +49,23 @@ def test_deepseek_is_priced_by_date_hour_and_list(model, moment, currency, hit_m
     assert rates.cache_write == rates.input
 
 
-def test_a_dated_name_of_a_deepseek_model_has_its_peak_hours():
-    peak = utc("2026-12-07 02:00")
-    assert prices().cost("deepseek", f"{PRO}-0813", peak, input=MILLION) == pytest.approx(1.32)
+@pytest.mark.parametrize("provider", [DEEPSEEK, "deepseek-account", "deepseek"])
+@pytest.mark.parametrize(
+    ("model", "cost"), [(f"{PRO}-0813", 1.32), (f"{PRO}-preview", 1.32), (f"{FLASH}-2026-09-10", 0.3)]
+)
+def test_another_name_of_a_deepseek_model_has_its_peak_hours(provider, model, cost):
+    assert prices().cost(provider, model, utc("2026-12-07 02:00"), input=MILLION) == pytest.approx(cost)
+
+
+@pytest.mark.parametrize("day", ["2026/12/01", "2026.12.1", "2026-12-1", "2026年12月1日", 20261201])
+def test_a_date_may_be_written_as_people_write_it(day):
+    own = prices(models=[{"model": "m", "input": 1, "output": 1, "since": day}], holidays=[day]).overrides
+    assert (str(own.models[0].since), str(own.holidays[0])) == ("2026-12-01", "2026-12-01")
+
+
+def test_a_date_that_could_mean_two_days_is_refused():
+    with pytest.raises(ValidationError, match="year first"):
+        prices(holidays=["01/12/2026"])
 
 
 def test_peak_resumes_after_weekends_and_the_users_holidays():
@@ -117,6 +131,9 @@ def test_a_slice_of_another_vendor_costs_what_genai_prices_says(route, counts, a
         ("OpenAI-Codex", "GPT-5", True),
         ("xai", "grok-4", True),
         ("google-vertex", "gemini-2.5-pro", True),
+        ("azure", "gpt-5", True),
+        ("azure", PRO, False),
+        ("azure", "grok-4", False),
         ("my-openai-proxy", "gpt-5", False),
         ("litellm", "openai/gpt-5", False),
     ],

@@ -46,7 +46,11 @@ class Control:
             with suppress(OSError, sqlite3.Error):  # The disk is full, or on Windows the file is in use.
                 open_sound(path, thorough=False)
             return MendingDatabase(path)
-        return Database(path if os.access(self.home.suite, os.W_OK) or path.exists() else None)
+        if os.access(self.home.suite, os.W_OK):
+            return Database(path)
+        from dshsuite.store.snapshot import DatabaseSnapshot
+
+        return DatabaseSnapshot(path) if path.exists() else Database(None)
 
     @cached_property
     def config(self) -> "Config[Settings]":
@@ -60,7 +64,7 @@ class Control:
         from dshsuite.logs.index import INDEX_FILE, LogIndex
 
         path = self.home.cache / INDEX_FILE if self._can_write(self.home.cache) else None
-        return LogIndex(Database(path), self.home.session_logs)
+        return LogIndex(Database(path), self.home)
 
     def _can_write(self, folder: Path) -> bool:
         """Reading a home that is not there does not make one."""

@@ -9,19 +9,14 @@ Family = list[tuple[str, int]]
 """A root and its subagents, each followed by its own, with their depths."""
 
 
-def parent_of(header: Header) -> str | None:
-    """A user's fork names a parent too, but is a session in its own right."""
-    return header.parent_session if header.origin == "subagent" else None
-
-
 def families_of(headers: Iterable[Header]) -> dict[str, Family]:
     """By root. Every session is in one, even if its parent is missing or descends from it."""
     oldest_first = sorted(headers, key=lambda header: (header.created_at, header.id))
     unplaced = {header.id for header in oldest_first}
     roots, children = [], defaultdict(list)
     for header in oldest_first:
-        if (parent := parent_of(header)) and parent in unplaced:
-            children[parent].append(header.id)
+        if header.parent and header.parent in unplaced:
+            children[header.parent].append(header.id)
         else:
             roots.append(header.id)
     families: dict[str, Family] = {}

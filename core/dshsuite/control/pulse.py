@@ -6,7 +6,6 @@ from msgspec import Struct
 
 from dshsuite.control import Control
 from dshsuite.control.billing import Biller, logs_by_session
-from dshsuite.control.families import parent_of
 from dshsuite.control.presence import Presence
 from dshsuite.pricing.bills import Totals
 
@@ -28,7 +27,6 @@ def take_pulse(control: Control) -> Pulse:
     states = {session: presence.state_of(log)[0] for session, log in logs.items()}
     waiting = presence.needs.keys() | {session for session, state in states.items() if state == "waiting"}
     working = sum(
-        state == "working" and not parent_of(logs[session].summary.header)
-        for session, state in states.items()
+        state == "working" and not logs[session].summary.header.parent for session, state in states.items()
     )
     return Pulse(biller.of_day(day), biller.prices.currency, working, len(waiting))

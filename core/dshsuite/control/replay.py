@@ -13,6 +13,7 @@ from dshsuite.features.savings.originals import folder_of
 from dshsuite.features.savings.replay import Replay, Replayed, read_log
 from dshsuite.features.savings.report import Report, report_of
 from dshsuite.features.savings.settings import Level
+from dshsuite.home.log_roots import session_folders
 from dshsuite.logs.events import NEWEST_VERSION
 from dshsuite.logs.follow import newest_generation
 from dshsuite.logs.frames import DamagedLog
@@ -36,7 +37,7 @@ def replay_home(
 
     `progress` is given the sessions done and their total; an exception from it cancels the replay.
     """
-    folders = sorted(folder for folder in control.home.session_logs.glob("*/*") if folder.is_dir())
+    folders = session_folders(control.home)
     logs = [newest for folder in folders if (newest := newest_generation(str(folder)))]
     ledger, unreadable = Ledger(Database(None)), []
     for done, (version, path) in enumerate(logs):
@@ -57,6 +58,8 @@ def replay_home(
             LookupError,
             TypeError,
             AttributeError,
+            ValueError,
+            RecursionError,
         ):
             unreadable.append(path)
     progress(len(logs), len(logs))

@@ -13,7 +13,7 @@ from dshsuite.config.scope import Scope
 from dshsuite.contracts.models import Tier
 from dshsuite.control import Control
 from dshsuite.control.billing import Bills, biller_of, changed_keys, logs_by_session, tiers_of
-from dshsuite.control.families import Family, families_of, parent_of
+from dshsuite.control.families import Family, families_of
 from dshsuite.control.presence import Presence, State
 from dshsuite.errors import Refusal, UsageError
 from dshsuite.features.routing.status import RoutingStatus
@@ -224,7 +224,7 @@ class _Roster:
             id=session,
             title=summary.title,
             cwd=header.cwd,
-            parent=parent_of(header),
+            parent=header.parent,
             state=state,
             model=_model_name(summary.model),
             tier=tiers.get(session),

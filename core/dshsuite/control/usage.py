@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from dshsuite.control import Control
 from dshsuite.control.billing import Bills, biller_of, logs_by_session
-from dshsuite.control.families import Family, families_of, parent_of
+from dshsuite.control.families import Family, families_of
 from dshsuite.control.presence import Presence
 from dshsuite.errors import UsageError
 from dshsuite.i18n import Phrase, _, ngettext
@@ -135,13 +135,13 @@ def _key(by: Grouping, session: str, item: Item, logs: Mapping[str, Log]) -> str
 def _session_rows(sums: Mapping[str, Totals], logs: Mapping[str, Log]) -> list[Row]:
     trees: dict[str, Totals] = {}
     headers = [log.summary.header for log in logs.values()]
-    parents = set(map(parent_of, headers))
-    for family in families_of(each for each in headers if parent_of(each) or each.id in parents).values():
+    parents = {header.parent for header in headers}
+    for family in families_of(each for each in headers if each.parent or each.id in parents).values():
         trees |= _with_subagents(family, sums)
     rows = []
     for session, totals in sums.items():
         summary = logs[session].summary if session in logs else None
-        title, parent = (summary.title, parent_of(summary.header)) if summary else ("", None)
+        title, parent = (summary.title, summary.header.parent) if summary else ("", None)
         rows.append(Row(session, totals, title, parent, trees.get(session)))
     return rows
 

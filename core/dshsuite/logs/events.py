@@ -24,6 +24,12 @@ class Header(Struct, frozen=True, rename="camel", gc=False):
     origin: str | None = None
     is_seeded: bool = False
     seed_length: Count = 0
+    delegation_depth: Count | None = 0
+
+    @property
+    def parent(self) -> str | None:
+        """The session that started this subagent. A user's fork names a session too, but is a root."""
+        return self.parent_session if self.origin == "subagent" or self.delegation_depth else None
 
 
 class Event(Struct, rename="camel", gc=False):
@@ -35,7 +41,10 @@ class Event(Struct, rename="camel", gc=False):
     surface_op: str | dict[str, Any] | None = None
 
     def read(self) -> Any:
-        return msgspec.json.decode(self.data)
+        try:
+            return msgspec.json.decode(self.data)
+        except RecursionError as error:
+            raise ValueError(str(error)) from None
 
 
 _decode_event = msgspec.json.Decoder(Event).decode

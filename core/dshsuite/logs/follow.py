@@ -12,14 +12,22 @@ from msgspec import Struct
 
 from dshsuite.i18n import Phrase, phrase
 from dshsuite.logs.events import NEWEST_VERSION, Header, parse_event, parse_header
-from dshsuite.logs.frames import DamagedLog, read_lines, sound_end
+from dshsuite.logs.frames import DamagedLog, read_batches, read_lines, sound_end
 from dshsuite.logs.summary import Summary
 
 _LOG_NAME = re.compile(r"session(?:\.v([1-9][0-9]*))?\.jsonl(?:\.zstd)?")
 _TURN_END = b'{"type":"turn/end"'
 _MOOT_AFTER_TURN = (b'{"type":"tool/', b'{"type":"step/end"', b'{"type":"session-log-deepseek/')
 """Most of a log's bytes. They tell only what a session waits for, so an ended turn's need no parsing."""
-_MALFORMED = (DamagedLog, msgspec.DecodeError, ValueError, LookupError, TypeError, AttributeError)
+_MALFORMED = (
+    DamagedLog,
+    msgspec.DecodeError,
+    ValueError,
+    LookupError,
+    TypeError,
+    AttributeError,
+    RecursionError,
+)
 
 
 class Log(Struct, array_like=True, gc=False):
@@ -84,6 +92,13 @@ class LogFile(Struct, frozen=True, gc=False):
             log = self._unread(phrase("the log cannot be read: {error}", error=error.strerror))
             log.size = -1  # Tried again at every sweep: a change of permissions leaves no other trace.
             return log
+
+    def header(self) -> Header | None:
+        """The first line alone; None if it cannot be read."""
+        with suppress(OSError, DamagedLog), open(self.path, "rb") as file:  # noqa: PTH123
+            for batch, _end in read_batches(file, 0, compressed=self.path.endswith(".zstd")):
+                return parse_header(batch.partition(b"\n")[0])
+        return None
 
     def _continues(self, known: Log) -> bool:
         same_file = (known.path, known.inode) == (self.path, self.status.st_ino)

@@ -8,12 +8,14 @@ from contextlib import closing, suppress
 from pathlib import Path
 from sys import intern
 
+from dshsuite.home import Home
+from dshsuite.home.log_roots import log_roots
 from dshsuite.logs.cache import LogCache
 from dshsuite.logs.events import NEWEST_VERSION
 from dshsuite.logs.follow import Log, LogFile, follow
 from dshsuite.store.database import Database
 
-INDEX_FILE = "index-5.db"
+INDEX_FILE = "index-6.db"
 """The number rises with any change to what is read, so that old totals are never trusted."""
 
 PROGRESS_SECONDS = 0.25
@@ -30,9 +32,9 @@ Progress = Callable[[int, int], None]
 class LogIndex:
     """Safe to share between threads."""
 
-    def __init__(self, db: Database, root: Path) -> None:
+    def __init__(self, db: Database, home: Home) -> None:
         self._cache = LogCache(db)
-        self._root = root
+        self._home = home
         self._lock = threading.RLock()
         self._logs: dict[str, Log] | None = None
         self._projects: dict[str, tuple[int | None, set[str]]] = {}
@@ -71,7 +73,7 @@ class LogIndex:
         """The logs that were written since `at` or have a turn open, without loading any other."""
         with self._lock:
             known = self._load(at)
-            folders = (folder for project in _subfolders(self._root) for folder in _subfolders(project))
+            folders = (folder for project in self._project_folders() for folder in _subfolders(project))
             wanted = (folder for folder in folders if folder in known or _written_at(folder) >= at)
             logs = {folder: log for folder in wanted if (log := follow(folder, known.get(folder)))}
             if changed := [folder for folder, log in logs.items() if log is not known.get(folder)]:
@@ -87,7 +89,7 @@ class LogIndex:
 
     def _load(self, busy_since: float = 0) -> dict[str, Log]:
         """A home may have been copied along with its cache, whose rows then belong to the original."""
-        ours = f"{self._root}{os.sep}"
+        ours = tuple(f"{root}{os.sep}" for root in log_roots(self._home))
         return {
             folder: log for folder, log in self._cache.load(busy_since).items() if folder.startswith(ours)
         }
@@ -120,9 +122,12 @@ class LogIndex:
             self._logs = logs
         return True
 
+    def _project_folders(self) -> list[str]:
+        return [project for root in log_roots(self._home) for project in _subfolders(root)]
+
     def _new_and_gone_folders(self) -> set[str]:
         projects, moved = {}, set[str]()
-        for project in _subfolders(self._root):
+        for project in self._project_folders():
             with suppress(OSError):
                 status = os.stat(project)  # noqa: PTH116
                 modified, folders = self._projects.pop(project, (None, set()))

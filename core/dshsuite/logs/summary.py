@@ -38,6 +38,8 @@ class Summary(Struct, array_like=True, gc=False):
     requesting: bool = False
     """A request has gone out, and nothing has come back."""
     compacting: bool = False
+    next_route: tuple[str, str] | None = None
+    """From a header that no request has followed yet. The adapter ends a rerouted turn with one."""
 
     @classmethod
     def starting(cls, header: Header) -> Self:
@@ -73,7 +75,7 @@ class Summary(Struct, array_like=True, gc=False):
         self.meter, self.awaiting, self.turn_ended_at = Meter(), (), 0
         self.seed_left = self.turn_open = self.requesting = self.compacting = False
         self.error = self.turn_ending = None
-        if self.header.origin == "subagent":
+        if self.header.parent:
             self.title = ""
 
     def _on_seed_end(self, event: Event) -> None:
@@ -82,13 +84,20 @@ class Summary(Struct, array_like=True, gc=False):
 
     def _on_attempt_start(self, _event: Event) -> None:
         self.meter.settle()
+        self._take_next_route()
         self.requesting = True
+
+    def _take_next_route(self) -> None:
+        if self.next_route:
+            self.provider, self.model = self.next_route
+            self.next_route = None
 
     def _on_reply(self, event: Event) -> None:
         self.requesting |= event.type == "assistant/attempt"
         self._count(decode_reply(event.data), event.time / 1000)
 
     def _count(self, reply: Reply, at: float) -> None:
+        self._take_next_route()
         if reply.message and (source := reply.message.source) and source.model:
             self.provider, self.model = source.provider or self.provider, source.model
         usage = reply.usage or next((chunk.usage for chunk in reply.chunks() if chunk.usage), None)
@@ -127,7 +136,9 @@ class Summary(Struct, array_like=True, gc=False):
     def _on_request(self, event: Event) -> None:
         self.meter.settle()  # A retry on another route has no `llm/retry-started` before it.
         config = event.read()["header"]["config"]
-        self.provider, self.model = str(config["provider"]), str(config["model"])
+        self.next_route = str(config["provider"]), str(config["model"])
+        if self.requesting or not self.model:
+            self._take_next_route()
 
     def _on_context(self, event: Event) -> None:
         self.context_window = convert(event.read().get("contextWindow") or 0, Count) or None
@@ -138,7 +149,7 @@ class Summary(Struct, array_like=True, gc=False):
 
     def _on_title(self, event: Event) -> None:
         data = event.read()
-        if self.header.origin != "subagent" or "label" in data or not self.title:
+        if not self.header.parent or "label" in data or not self.title:
             self.title = redacted(one_line(data.get("title") or data.get("label") or self.title))
 
     def _on_turn_start(self, _event: Event) -> None:

@@ -19,7 +19,7 @@ Kind = Literal[
 Part = tuple[Kind, str]
 
 PREVIEW = 160
-_MALFORMED = (LookupError, TypeError, AttributeError, ValueError)
+_MALFORMED = (LookupError, TypeError, AttributeError, ValueError, RecursionError)
 
 
 class Entry(Struct, frozen=True, gc=False):

@@ -1,5 +1,6 @@
 """What a call cost, at its own time: by the user's prices, else DeepSeek's, else another vendor's."""
 
+import re
 from collections.abc import Iterator, Sequence
 from datetime import UTC, date, datetime, time
 from typing import TYPE_CHECKING
@@ -13,6 +14,8 @@ from dshsuite.pricing.rates import Rates, Tariff
 
 if TYPE_CHECKING:
     from dshsuite.pricing.settings import PriceSettings
+
+_DATE_SUFFIX = re.compile(r"(-[0-9]{2,8})+$")
 
 VendorLists = dict[str, list[Tariff]]
 """By provider and model, with a space between."""
@@ -120,8 +123,9 @@ class Prices:
 
     def _listed(self, route: tuple[str, str]) -> Sequence[Tariff]:
         provider, model = route
-        if provider in deepseek.PROVIDERS and model in deepseek.TARIFFS:
-            return deepseek.TARIFFS[model]
+        undated = _DATE_SUFFIX.sub("", model)
+        if provider in deepseek.PROVIDERS and undated in deepseek.TARIFFS:
+            return deepseek.TARIFFS[undated]
         if (name := " ".join(route)) not in self.vendors:
             from dshsuite.pricing.vendors import vendor_tariffs
 

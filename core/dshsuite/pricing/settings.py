@@ -1,12 +1,29 @@
 """The `prices` section of the settings."""
 
+import re
 from datetime import date
-from typing import Self
+from typing import Annotated, Self
 
-from pydantic import NonNegativeFloat, PositiveFloat, model_validator
+from pydantic import BeforeValidator, NonNegativeFloat, PositiveFloat, model_validator
 
 from dshsuite.config.section import Section
 from dshsuite.config.ui import Currency
+from dshsuite.i18n import _
+
+_YEAR_FIRST = re.compile(r"(\d{4})[-/.年] ?(\d\d?)[-/.月] ?(\d\d?)日?|(\d{4})(\d\d)(\d\d)")
+
+
+def _typed_day(value: object) -> object:
+    """Accepts any usual spelling that starts with the year. Others could mean two different days."""
+    match = _YEAR_FIRST.fullmatch(str(value).strip())
+    if match:
+        return date(*(int(part) for part in match.groups() if part))
+    if isinstance(value, str) and not value[:4].isdigit():
+        raise ValueError(_("should be a date with the year first, as 2026-12-01"))
+    return value
+
+
+Day = Annotated[date, BeforeValidator(_typed_day)]
 
 
 class ModelPriceSettings(Section):
@@ -24,7 +41,7 @@ class ModelPriceSettings(Section):
     """Price of a million output tokens."""
     currency: Currency = "USD"
     """The currency of these prices."""
-    since: date | None = None
+    since: Day | None = None
     """The first day (UTC) of these prices. Earlier calls keep theirs."""
 
     @model_validator(mode="after")
@@ -41,5 +58,5 @@ class PriceSettings(Section):
     """Your own prices. They come before the built-in ones."""
     cny_per_usd: PositiveFloat | None = None
     """Converts prices that are listed only in the other currency. Left out, such calls are unpriced."""
-    holidays: tuple[date, ...] = ()
+    holidays: tuple[Day, ...] = ()
     """Further Chinese public holidays, on which DeepSeek has no peak hours."""

@@ -12,11 +12,14 @@ from dshsuite.pricing.rates import Rates, Tariff
 _VENDOR_IDS = {
     "amazon-bedrock": "aws",
     "cloudflare-workers-ai": "cloudflare",
+    **dict.fromkeys(deepseek.PROVIDERS, "deepseek"),
     "google-vertex": "google",
     "openai-codex": "openai",
     "xai": "x-ai",
 }
 """The providers that DSH ships under another name than the data's."""
+_RESOLD_AT_LIST_PRICE = ("anthropic", "openai")
+"""Azure and Vertex charge these makers' own prices. For other makers' models they set theirs."""
 
 
 def vendor_tariffs(provider: str, model: str) -> list[Tariff]:
@@ -24,9 +27,11 @@ def vendor_tariffs(provider: str, model: str) -> list[Tariff]:
     vendors, wanted = get_snapshot().providers, _VENDOR_IDS.get(provider, provider)
     # The library's own search would take `my-openai-proxy` for OpenAI.
     vendor = next((each for each in vendors if each.id == wanted), None)
-    if not vendor or not (info := vendor.find_model(model, all_providers=vendors)):
+    makers = [each for each in vendors if each.id in _RESOLD_AT_LIST_PRICE]
+    info = vendor.find_model(model, all_providers=makers) if vendor else None
+    if not info:
         return []
-    if vendor.id in deepseek.PROVIDERS and info.id in deepseek.TARIFFS:
+    if wanted == "deepseek" and info.id in deepseek.TARIFFS:
         return list(deepseek.TARIFFS[info.id])  # Another name of a model whose peak hours only we know.
     if isinstance(info.prices, ModelPrice):
         return _tariffs(info.prices, 0)
@@ -37,6 +42,8 @@ def vendor_tariffs(provider: str, model: str) -> list[Tariff]:
         elif isinstance(period.constraint, StartDateConstraint):
             since = datetime.combine(period.constraint.start_date, time(), UTC)
             tariffs += _tariffs(period.prices, since.timestamp())
+        else:
+            return []  # The price depends on the hour, and one rate for all day would be wrong.
     return tariffs
 
 

@@ -3,7 +3,7 @@
 import { askPatiently } from "../patience.mjs";
 
 /** @param {import("../index.mjs").Suite} suite */
-export function connect({ engine, agents, intercept }) {
+export function connect({ ctx, engine, agents, intercept }) {
   /** @type {WeakSet<import("../tracked.mjs").Tracked>} */
   const marked = new WeakSet();
 
@@ -31,6 +31,15 @@ export function connect({ engine, agents, intercept }) {
       }
       return signal.aborted ? { kind: "reject" } : next();
     },
+  );
+
+  ctx.on(
+    "tools/result",
+    (/** @type {any} */ exec, /** @type {any} */ { value }) => {
+      const tracked = exec.arguments?.wait === true && agents.get(exec.agent?.id);
+      if (tracked && value?.job?.status === "running") engine.tell("JobAwaited", tracked);
+    },
+    { prepend: true },
   );
 
   engine.serve("FlushLog", (_data, tracked) => tracked.flush());

@@ -14,12 +14,19 @@ from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.calls import HostError
 from dshsuite.contracts.declarations import command, on
 from dshsuite.contracts.feature import Feature, Services
-from dshsuite.contracts.hooks import AgentStopped, SettingsChanged, ToolFinished, TurnEnded, UsageReported
+from dshsuite.contracts.hooks import (
+    AgentStopped,
+    SettingsChanged,
+    ToolCall,
+    ToolFinished,
+    TurnEnded,
+    UsageReported,
+)
 from dshsuite.contracts.questions import CheapOnly, NextDecision
 from dshsuite.contracts.step import Step
 from dshsuite.errors import Refusal
 from dshsuite.features.budgets import rules
-from dshsuite.features.budgets.messages import FlushLog, GateStep, StartKeptTurn, StepAtGate
+from dshsuite.features.budgets.messages import FlushLog, GateStep, JobAwaited, StartKeptTurn, StepAtGate
 from dshsuite.features.budgets.reading import Reading
 from dshsuite.features.budgets.rules import Breach, Circles, Spent
 from dshsuite.features.budgets.settings import BudgetSettings
@@ -98,9 +105,18 @@ class Budgets(Feature):
             await self._review(agent)
             self._wake(agent)
 
+    @on(ToolCall)
+    async def note_sleep(self, agent: Agent, call: ToolCall) -> None:
+        if rules.is_sleep(call.arguments):
+            self._circles[agent.id].is_waiting = True
+
+    @on(JobAwaited)
+    async def note_wait(self, agent: Agent, _hook: JobAwaited) -> None:
+        self._circles[agent.id].is_waiting = True
+
     @on(ToolFinished)
     async def count_repeats(self, agent: Agent, call: ToolFinished) -> None:
-        count = self._circles[agent.id].count(call.fingerprint)
+        count = self._circles[agent.id].count(call.fingerprint, failed=call.failed)
         if count == 1:
             return
         repeats, account = self.settings(BudgetSettings, agent).repeats, self._account(agent)
@@ -141,7 +157,11 @@ class Budgets(Feature):
 
     @command("budget", "Show what was spent, or set this session's budget", "AMOUNT|off alert|cheap|pause")
     async def budget_command(self, agent: Agent, text: str) -> str:
-        for key, value in rules.parse_budget(text).items():
+        currency, rate = (
+            self.settings(UiSettings, agent).currency,
+            self.settings(PriceSettings, agent).cny_per_usd,
+        )
+        for key, value in rules.parse_budget(text, currency, rate).items():
             self.services.config.set(f"budgets.{key}", value, agent.scope)
         spent = await self._measure(agent)
         return rules.report(self.settings(BudgetSettings, agent), spent, self._account(agent).resumed)

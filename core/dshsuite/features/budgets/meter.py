@@ -72,7 +72,7 @@ class Books:
 class Meter:
     def __init__(self, home: Home, db: Database) -> None:
         self._home = home
-        self._recent = RecentLogs(home.session_logs)
+        self._recent = RecentLogs(home)
         self._live = LiveSessions(db)
         self._side_calls = SideCalls(db)
         self._books: Books | None = None
@@ -85,9 +85,11 @@ class Meter:
         today = date.fromtimestamp(now)
         if self._books is None or self._books.terms != (prices, currency, today):
             self._books = Books(prices, currency, today)
-        logs = self._logs_for(root, self._books.midnight, now)
+        live = self._live.on({note.id for note in read_notes(self._home)})
+        self._recent.refresh(self._books.midnight, {root, *live}, now)
+        family, logs = self._recent.family(root, now), self._recent.logs
         self._books.update(logs, self._side_calls)
-        family, tallies = _family(root, logs), self._books.tallies()
+        tallies = self._books.tallies()
         own = [tally for session, tally in tallies if session in family]
         return Spent(
             session=sum(tally.total for tally in own),
@@ -96,26 +98,6 @@ class Meter:
             currency=currency,
             gaps=_gaps(own, [logs.get(session) for session in family]),
         )
-
-    def _logs_for(self, root: str, midnight: float, now: float) -> dict[str, Log]:
-        """Today's logs, and those since the root began, among which are its subagents'."""
-        live = self._live.on({note.id for note in read_notes(self._home)})
-        self._recent.refresh(midnight, {root, *live}, now)
-        if log := self._recent.logs.get(root):
-            self._recent.reach_back(log.summary.header.created_at / 1000, now)
-        return self._recent.logs
-
-
-def _family(root: str, logs: dict[str, Log]) -> set[str]:
-    """A user's fork names a parent too, but spends its own budget."""
-    children = defaultdict(list)
-    for session, log in logs.items():
-        if log.summary.header.origin == "subagent":
-            children[log.summary.header.parent_session].append(session)
-    family = [root]
-    for member in family:
-        family += children.pop(member, ())
-    return set(family)
 
 
 def _gaps(tallies: list[Tally], logs: list[Log | None]) -> tuple[Phrase, ...]:

@@ -1,6 +1,7 @@
 """When a session has spent too much, or goes round in circles."""
 
 import re
+import unicodedata
 from collections import Counter, deque
 from collections.abc import Iterator, Mapping
 from datetime import date
@@ -18,7 +19,12 @@ if TYPE_CHECKING:
 Action = Literal["alert", "cheap", "pause"]
 
 LONGEST_CIRCLE = 20
-_AMOUNT = re.compile(r"[$¥]?([0-9]{0,9}\.?[0-9]{1,9})")
+_CURRENCY_OF = dict.fromkeys(("$", "us$", "usd", "美元"), "USD") | dict.fromkeys(
+    ("¥", "cny", "rmb", "yuan", "元", "块"), "CNY"
+)
+_SLEEP = re.compile(r"\s*(sleep|start-sleep( -s\w*)?) +[1-9]", re.IGNORECASE)
+_SIGN = "|".join(map(re.escape, _CURRENCY_OF))
+_AMOUNT = re.compile(rf"({_SIGN})? ?([0-9]{{0,9}}\.?[0-9]{{1,9}}) ?({_SIGN})?")
 
 
 class Spent(Struct, frozen=True):
@@ -92,35 +98,60 @@ def report(settings: "BudgetSettings", spent: Spent, resumed: Mapping[str, float
     return "\n".join([totals, *(limits or [_("No budget is set.")]), *map(str, spent.gaps)])
 
 
-def parse_budget(text: str) -> dict[str, object]:
-    """The settings that the words of `/budget` stand for."""
+def parse_budget(text: str, currency: str, cny_per_usd: float | None = None) -> dict[str, object]:
+    """The settings that the words of `/budget` stand for, with the amount in `currency`."""
+    words = unicodedata.normalize("NFKC", text).lower().split()
+    action = next((word for word in words if word in get_args(Action)), None)
     changes: dict[str, object] = {}
-    for word in text.lower().split():
-        amount = _AMOUNT.fullmatch(word)
-        if word in get_args(Action) and "action" not in changes:
-            changes["action"] = word
-        elif (word == "off" or (amount and float(amount[1]))) and "session" not in changes:
-            changes["session"] = amount and float(amount[1])
-        else:
-            raise UsageError(
-                _("Give an amount above 0 or off, and alert, cheap or pause: /budget 2.50 pause")
-            )
+    if action:
+        words.remove(action)
+        changes["action"] = action
+    if words:
+        amount = " ".join(words)
+        changes["session"] = None if amount == "off" else _parse_amount(amount, currency, cny_per_usd)
     return changes
+
+
+def _parse_amount(text: str, currency: str, cny_per_usd: float | None) -> float:
+    match = _AMOUNT.fullmatch(text)
+    if not match or not float(match[2]):
+        raise UsageError(_("Give an amount above 0 or off, and alert, cheap or pause: /budget 2.50 pause"))
+    amount, named = float(match[2]), {_CURRENCY_OF[sign] for sign in (match[1], match[3]) if sign}
+    if named <= {currency}:
+        return amount
+    if not cny_per_usd or currency in named:
+        raise UsageError(
+            _(
+                "Budgets are in {currency}, and {amount} is not. Give it in {currency}, or set"
+                " ui.currency or prices.cny_per_usd.",
+                amount=text,
+                currency=currency,
+            )
+        )
+    return amount * cny_per_usd if currency == "CNY" else amount / cny_per_usd
+
+
+def is_sleep(arguments: object) -> bool:
+    """Whether a tool call is a shell command that starts by waiting."""
+    return isinstance(arguments, dict) and bool(_SLEEP.match(str(arguments.get("command"))))
 
 
 class Circles:
     """Counts equal calls since the last one that told the model something new.
 
     So A A A and A B A B both count, while a test that keeps failing between different edits does not.
+    A wait that went well starts the count again, as polling is no loop.
     """
 
     def __init__(self) -> None:
         self._recent: deque[str] = deque(maxlen=LONGEST_CIRCLE)
         self._counts: Counter[str] = Counter()
+        self.is_waiting = False
 
-    def count(self, fingerprint: str) -> int:
-        if fingerprint not in self._recent:
+    def count(self, fingerprint: str, *, failed: bool = False) -> int:
+        if fingerprint not in self._recent or (self.is_waiting and not failed):
             self._counts.clear()
+        self.is_waiting = False
         self._recent.append(fingerprint)
         self._counts[fingerprint] += 1
         return self._counts[fingerprint]

@@ -1,0 +1,60 @@
+"""What budgets count, from written logs and a given clock."""
+
+import os
+from datetime import date, datetime, time
+
+import pytest
+
+from dshsuite.features.budgets.meter import Meter
+from dshsuite.logs.follow import LogFile
+from dshsuite.pricing.settings import PriceSettings
+from tests.usage.support import SUNDAY, LogWriter, used
+
+DAY = 86_400
+MIDNIGHT = datetime.combine(date.fromtimestamp(SUNDAY), time()).timestamp()
+BY_THE_TOKEN = PriceSettings(models=[{"provider": "deepseek-official", "input": 1_000_000, "output": 0}])
+
+
+@pytest.fixture
+def spent(control):
+    meter = Meter(control.home, control.db)
+
+    def read(root, now=MIDNIGHT + 600):
+        found = meter.read(root, BY_THE_TOKEN, "USD", now)
+        return found.session, found.day
+
+    return read
+
+
+def spend(writer, dollars, at):
+    writer.at = at
+    writer.run(used(dollars))
+    os.utime(writer.path, (at, at))
+
+
+def test_a_day_counts_from_midnight_and_a_session_from_its_start(control, spent):
+    root = LogWriter(control.home, "root", at=MIDNIGHT - DAY)
+    spend(root, 100, MIDNIGHT - 1)
+    spend(root, 3, MIDNIGHT)
+    spend(LogWriter(control.home, "other"), 20, MIDNIGHT + 60)
+
+    assert spent("root") == (103, 23)
+    assert spent("root", MIDNIGHT + DAY) == (103, 0)
+
+
+def test_an_old_session_counts_its_old_subagents_and_reads_no_other_old_log(control, spent, monkeypatch):
+    def session(name, dollars, days_ago, **header):
+        at = MIDNIGHT - days_ago * DAY
+        spend(LogWriter(control.home, name, at=at, **header), dollars, at)
+
+    session("root", 1, 90)
+    session("child", 20, 60, parentSession="root", origin="subagent")
+    session("grandchild", 300, 30, parentSession="child", delegationDepth=2, cwd="/elsewhere")
+    session("fork", 4_000, 20, parentSession="root", delegationDepth=0)
+    session("stranger", 50_000, 10)
+    read, read_whole = LogFile.read, []
+    monkeypatch.setattr(LogFile, "read", lambda file, known: read_whole.append(file) or read(file, known))
+
+    assert spent("root") == (321, 0)
+    assert len(read_whole) == 3
+    assert spent("fork") == (4_000, 0)
