@@ -194,7 +194,7 @@ def test_waiting_for_a_running_job_is_no_repeat_but_polling_a_finished_one_is(we
         call("bash", command="sleep 20", description="Idle", run_in_background=True), session=session
     )
     web.run(session, "Start it")
-    job = re.search(r"bash-\d+", model.of(session)[-1].results[-1])[0]
+    job = re.search(r"bash-\w+", model.of(session)[-1].results[-1])[0]
     wait = call("job_output", job_id=job, wait=True, timeout_ms=20)
     model.script(*[wait] * 5, session=session)
     web.run(session, "Wait for it")
