@@ -62,7 +62,6 @@ def test_a_compaction_counts_at_its_own_model(home):
     writer.event("compaction/summary", provider=DEEPSEEK, model=PRO, usage=used(50)).event("compaction/end")
     log = writer.run(used(1)).read()
     assert by_model(log) == {FLASH: 11, PRO: 50}
-    assert [calls.cache_lost for calls in log.summary.meter.slices()] == [0, 0]
 
 
 @old_and_new
@@ -93,12 +92,6 @@ def test_a_fork_of_a_fork_counts_from_its_last_inherited_seed_and_a_resume_skips
     fork.run(used(500), PRO).event("session/end-seed", inherited=True)
     fork.begin().request(PRO).fail(used(7), code="TIMEOUT").end().event("session/end-seed")
     assert by_model(fork.run(used(100), PRO).read()) == {PRO: 107}
-
-
-def test_the_cache_lost_at_a_switch_is_what_the_other_model_had_seen(home):
-    writer = LogWriter(home).run(used(1000), PRO).run(used(1200), FLASH).run(used(100, 1200), FLASH)
-    log = writer.run(used(500, 1000), PRO).read()
-    assert {calls.model: calls.cache_lost for calls in log.summary.meter.slices()} == {FLASH: 1000, PRO: 300}
 
 
 def test_activity_is_the_calls_of_the_last_minutes(home, monkeypatch):

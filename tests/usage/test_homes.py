@@ -54,10 +54,10 @@ def test_a_deeply_nested_line_hides_no_other(home, cli, kind, depth):
     assert cli("savings", "replay").status == 0
 
 
-def test_a_header_with_no_request_behind_it_changes_the_model_only_with_the_next_step(home):
-    writer = LogWriter(home).begin().call(used(1), PRO).use(FLASH).end()
-    assert writer.read().summary.model == PRO
-    assert writer.begin().request(FLASH).flush().read().summary.model == FLASH
+def test_a_header_with_no_request_behind_it_does_not_name_the_model(home):
+    writer = LogWriter(home).begin().request(PRO).event("request/context", provider=DEEPSEEK, model=PRO)
+    summary = writer.use(FLASH).fail(used(7)).end("aborted").read().summary
+    assert (summary.model, [part.model for part in summary.meter.slices()]) == (PRO, [PRO])
 
 
 def test_reports_work_on_a_read_only_mount(home):

@@ -8,12 +8,8 @@ import pytest
 from msgspec.structs import replace
 from rich.cells import cell_len
 
-from dshsuite.contracts.models import Route
-from dshsuite.contracts.questions import Decision
 from dshsuite.control.price_book import price_book
 from dshsuite.control.usage import usage_report
-from dshsuite.features.routing.status import RoutingStatus
-from dshsuite.i18n import phrase
 from dshsuite.store.side_calls import SideCall, SideCalls
 from tests.support import FLASH, PRO
 from tests.usage.support import DEEPSEEK, MILLION, SUNDAY, LogWriter, used, utc
@@ -34,10 +30,6 @@ def zone():
 
 def column(run, by, field="cost"):
     return {row[by]: row[field] for row in run.json["rows"]}
-
-
-def mark_routed(control, session):
-    RoutingStatus(control.db).save(session, Decision("auto", "cheap", Route(DEEPSEEK, FLASH), phrase("auto")))
 
 
 def test_each_call_is_priced_at_its_own_model_and_hour(home, cli):
@@ -80,23 +72,6 @@ def test_side_calls_follow_a_database_that_was_emptied(home, control):
         SideCalls(control.db).db.execute("DELETE FROM side_calls")
         SideCalls(control.db).book(SideCall(SUNDAY, "s1", "advisor", DEEPSEEK, PRO, tokens, 0, 0, 0))
         assert usage_report(control, "day").total.input == tokens
-
-
-def test_routing_is_measured_against_a_strong_model_that_kept_its_cache(home, control, cli):
-    LogWriter(home, "routed").run(used(MILLION), PRO).run(used(MILLION, 0, MILLION), FLASH)
-    LogWriter(home, "unrouted").run(used(MILLION), FLASH)
-    mark_routed(control, "routed")
-    saved = column(cli("usage", "--by", "session", "--json"), "session", "routing_saved")
-    assert saved == {"routed": pytest.approx((0.022 + 1.98) - (0.15 + 0.60)), "unrouted": None}
-    assert f"Routing saved about $1.25 (47%) against {PRO} alone" in cli("usage").out
-
-
-def test_lost_cache_and_our_own_calls_can_make_routing_a_loss(home, control, cli):
-    LogWriter(home).run(used(MILLION), PRO).run(used(MILLION), FLASH)
-    SideCalls(control.db).book(SideCall(SUNDAY, "s1", "advisor", DEEPSEEK, PRO, MILLION, 0, 0, 0))
-    mark_routed(control, "s1")
-    assert cli("usage", "--json").json["total"]["routing_saved"] == pytest.approx(0.022 - 0.15 - 0.66)
-    assert "Routing cost about $0.79" in cli("usage").out
 
 
 def test_an_unpriced_model_is_named_until_the_user_prices_it(home, cli):

@@ -15,6 +15,7 @@ from dshsuite.control.usage import (
     Grouping,
     Report,
     Row,
+    all_strong_comparison,
     caveats,
     grouping_label,
     peak_notice,
@@ -76,8 +77,16 @@ def read_logs(control: Control) -> None:
 
 
 def _figures(totals: Totals) -> dict[str, Any]:
-    amounts = {"cost": totals.cost, "hit_rate": totals.hit_rate}
-    amounts["routing_saved"] = totals.saved if totals.all_strong else None
+    amounts = {
+        "cost": totals.cost,
+        "hit_rate": totals.hit_rate,
+        "routing_saved": totals.routing_saved,
+        "uncompared": totals.uncompared,
+        "cache_lost": totals.cache_lost,
+        "cache_lost_cost": totals.cache_lost_cost,
+        "all_strong_cost": totals.all_strong or None,
+        "all_strong_saved": totals.saved_against_strong if totals.all_strong else None,
+    }
     rounded = {name: value and round(value, 9) for name, value in amounts.items()}
     return {name: getattr(totals, name) for name in _COUNTS} | rounded
 
@@ -96,7 +105,7 @@ def _as_json(report: Report, by: Grouping) -> dict[str, Any]:
         "rows": [_record(row, by) for row in report.rows],
         "currency": report.currency,
         "time_zone": datetime.now().astimezone().tzname(),
-        "strong_model": report.strong_model,
+        "strong_model": report.strong_model or "follow-session",
         "unpriced_models": report.unpriced_models,
         "flagged": [{"log": path, "problem": str(problem)} for path, problem in report.flagged.items()],
     }
@@ -149,6 +158,7 @@ def _print_table(report: Report, by: Grouping) -> None:
 
 def _notes(control: Control, report: Report) -> Iterator[str | None]:
     yield routing_saving(report)
+    yield all_strong_comparison(report)
     if report.total.reasoning * 100 > report.total.output > 0:
         yield _(
             "Reasoning is at least {share:.0%} of the output.",

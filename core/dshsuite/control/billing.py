@@ -1,7 +1,6 @@
 """Each session's bill: the calls in its log and our side calls, at the prices in force."""
 
 import threading
-from collections import defaultdict
 from collections.abc import Mapping
 from datetime import date
 from functools import lru_cache
@@ -11,10 +10,9 @@ from dshsuite.control import Control
 from dshsuite.control.price_book import PriceBook, price_book, remember
 from dshsuite.features.routing.status import RoutingStatus
 from dshsuite.logs.follow import Log
-from dshsuite.logs.slices import Slice, slice_key
 from dshsuite.pricing.bills import Item, Totals, itemise, total_of
+from dshsuite.pricing.bookings import Bookings
 from dshsuite.pricing.prices import Prices
-from dshsuite.store.side_calls import SideCall, SideCalls
 
 Bills = Mapping[str, list[Item]]
 
@@ -25,11 +23,11 @@ FEW = 100
 class Biller:
     """Prices again only what has changed. Safe to share between threads."""
 
-    def __init__(self, control: Control) -> None:
+    def __init__(self, control: Control, since: float = 0) -> None:
+        """Bills may lack what was spent before `since`."""
         self._control = control
         self._lock = threading.Lock()
-        self._side: dict[str, list[Slice]] = defaultdict(list)
-        self._last_booked: tuple[int, SideCall] | None = None
+        self._bookings = Bookings(control.db, since)
         self._logs: Mapping[str, Log] = {}
         self._bills: dict[str, list[Item]] = {}
         self._day: date | None = None
@@ -40,10 +38,10 @@ class Biller:
     def bills(self, logs: Mapping[str, Log]) -> Bills:
         """By session, as are `logs`. Neither the result nor a bill in it is replaced without a change."""
         with self._lock:
-            changed = self._new_side_calls()
+            changed = self._bookings.refresh()
             if (book := price_book(self._control, self.book)) is not self.book:
                 self._adopt(book)
-                changed |= self._side.keys() | self._logs.keys() | logs.keys()
+                changed |= self._bookings.sessions | self._logs.keys() | logs.keys()
             changed |= changed_keys(self._logs, logs)
             self._logs = logs
             if changed:
@@ -68,26 +66,11 @@ class Biller:
         self.book = book
         self.prices = Prices(book.overrides, book.currency, book.vendors)
 
-    def _new_side_calls(self) -> set[str]:
-        """Returns the sessions that they were made for."""
-        table, changed = SideCalls(self._control.db), set[str]()
-        booked = table.after(self._last_booked[0] - 1 if self._last_booked else 0)
-        if self._last_booked and (not booked or booked.pop(0) != self._last_booked):  # Another database.
-            changed, booked, self._last_booked = set(self._side), table.after(0), None
-            self._side.clear()
-        for number, call in booked:
-            self._side[call.session].append(_as_slice(call))
-            self._last_booked = number, call
-            changed.add(call.session)
-        return changed
-
     def _itemise(self, sessions: set[str]) -> None:
         bills, known_vendors = self._bills.copy(), len(self.prices.vendors)
-        routed = tiers_of(self._control, sessions)
         for session in sessions:
-            log, side = self._logs.get(session), self._side.get(session, ())
-            strong = self.book.strong if session in routed else None
-            if items := itemise(log.summary.meter.slices() if log else (), side, self.prices, strong):
+            items = itemise(session, self._logs.get(session), self._bookings, self.prices, self.book.strong)
+            if items:
                 bills[session] = items
             else:
                 bills.pop(session, None)
@@ -128,10 +111,3 @@ def tiers_of(control: Control, sessions: set[str]) -> dict[str, Tier]:
         return status.tiers()
     decisions = ((session, status.of(session)) for session in sessions)
     return {session: decision.tier for session, decision in decisions if decision and decision.tier}
-
-
-def _as_slice(call: SideCall) -> Slice:
-    key = slice_key(call.at, call.provider, call.model, call.input + call.cache_read + call.cache_write)
-    if not call.is_metered:
-        return Slice(*key, unmetered=1)
-    return Slice(*key, 1, call.input, call.cache_read, call.cache_write, call.output)

@@ -11,10 +11,10 @@ from msgspec import Struct
 
 from dshsuite.control import Control
 from dshsuite.home.files import signature, write_atomically
-from dshsuite.pricing import deepseek
+from dshsuite.pricing.bills import StrongModel
 from dshsuite.pricing.prices import Overrides, VendorLists
 
-BOOK_FILE = "prices-1.json"
+BOOK_FILE = "prices-2.json"
 
 
 class PriceBook(Struct, frozen=True):
@@ -23,8 +23,7 @@ class PriceBook(Struct, frozen=True):
     stamp: str
     currency: str = "USD"
     overrides: Overrides = Overrides()
-    strong: tuple[str, str] = (deepseek.PROVIDERS[0], "deepseek-v4-pro")
-    """The provider and model of the default strong tier."""
+    strong: StrongModel = StrongModel()
     problems: list[str] = []
     """Why `config.yaml` is not in force."""
     vendors: VendorLists = {}
@@ -47,7 +46,7 @@ def price_book(control: Control, known: PriceBook | None = None) -> PriceBook:
         stamp,
         settings.ui.currency,
         msgspec.convert(settings.prices, Overrides, from_attributes=True),
-        (strong.provider or deepseek.PROVIDERS[0], strong.model),
+        StrongModel(strong.provider, None if strong.follows_session else strong.model),
         control.config.problems(),
     )
     remember(control, book)

@@ -19,8 +19,9 @@ class Pulse(Struct, frozen=True):
 
 
 def take_pulse(control: Control) -> Pulse:
-    day, biller = date.today(), Biller(control)
-    logs = logs_by_session(control.index.busy_since(datetime.combine(day, time()).timestamp()))
+    day = date.today()
+    midnight = datetime.combine(day, time()).timestamp()
+    biller, logs = Biller(control, midnight), logs_by_session(control.index.busy_since(midnight))
     biller.bills(logs)
     # Locks are slow to list, and only a session in the middle of a turn can be working or waiting.
     presence = Presence.of(control, None if any(log.summary.turn_open for log in logs.values()) else set())

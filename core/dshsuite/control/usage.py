@@ -36,7 +36,8 @@ class Report(Struct, frozen=True):
     rows: list[Row]
     """Days in their order; anything else with the dearest first."""
     currency: str
-    strong_model: str
+    strong_model: str | None
+    """None where the strong tier keeps each session's own model."""
     unpriced_models: list[str]
     flagged: dict[str, Phrase]
     """The logs that are not counted in full, by path."""
@@ -63,7 +64,7 @@ def usage_report(
     rows.sort(key=lambda row: row.key if by == "day" else (-row.totals.spent, -row.totals.tokens, row.key))
     flagged = {log.path: log.problem for log in logs.values() if log.problem}
     book = biller.book
-    return Report(total_of(sums.values()), rows, book.currency, book.strong[1], sorted(unpriced), flagged)
+    return Report(total_of(sums.values()), rows, book.currency, book.strong.model, sorted(unpriced), flagged)
 
 
 def grouping_label(by: Grouping) -> str:
@@ -79,17 +80,35 @@ def peak_notice(prices: Prices, now: float) -> str:
 
 
 def routing_saving(report: Report) -> str | None:
+    """What routing saved against the sessions' own routes; None where it made no difference."""
+    total = report.total
+    if not total.saved:
+        return (
+            _("Routing made no difference to the price.")
+            if total.all_strong and not total.uncompared
+            else None
+        )
+    amount = format_money(abs(total.saved), report.currency)
+    if total.saved < 0:
+        text = _("Routing cost about {amount} more than the sessions' own routes.", amount=amount)
+    else:
+        text = _("Routing saved about {amount} against the sessions' own routes.", amount=amount)
+    if not total.cache_lost_cost:
+        return text
+    lost = format_money(total.cache_lost_cost, report.currency)
+    return _("{text} That includes {amount} of cache lost at switches.", text=text, amount=lost)
+
+
+def all_strong_comparison(report: Report) -> str | None:
     total = report.total
     if not total.all_strong:
         return None
-    amount, share = (
-        format_money(abs(total.saved), report.currency),
-        f"{abs(total.saved) / total.all_strong:.0%}",
+    return _(
+        "All-strong ({model}) would have cost about {amount} for the same tokens, against {cost}.",
+        model=report.strong_model or _("the session's own model"),
+        amount=format_money(total.all_strong, report.currency),
+        cost=format_money(total.all_strong - total.saved_against_strong, report.currency),
     )
-    values = {"amount": amount, "share": share, "model": report.strong_model}
-    if total.saved < 0:
-        return _("Routing cost about {amount} ({share}) more than {model} alone.", **values)
-    return _("Routing saved about {amount} ({share}) against {model} alone.", **values)
 
 
 def caveats(report: Report) -> Iterator[str]:
@@ -101,6 +120,12 @@ def caveats(report: Report) -> Iterator[str]:
             report.total.unpriced,
             currency=report.currency,
             models=", ".join(report.unpriced_models[:3]) + (", …" if report.unpriced_models[3:] else ""),
+        )
+    if report.total.uncompared:
+        yield ngettext(
+            "The routing figure leaves out {count:,} call, for want of a price.",
+            "The routing figure leaves out {count:,} calls, for want of a price.",
+            report.total.uncompared,
         )
     if report.total.unmetered:
         yield ngettext(

@@ -45,9 +45,6 @@ class Meter(Struct, array_like=True, gc=False):
     pending: Call | None = None
     """The latest figure of `pending_step`, which a later one for the same attempt replaces."""
     pending_step: tuple[int | None, int | None] | None = None
-    cached_on: str = ""
-    cached_tokens: int = 0
-    """The provider and model that hold the latest prompt in their cache, and its size."""
     recent: dict[int, int] = field(default_factory=dict)
     """The calls in each of the last few active minutes."""
 
@@ -82,14 +79,11 @@ class Meter(Struct, array_like=True, gc=False):
 
     def settle(self) -> None:
         """The attempt is over, so its latest figure counts."""
-        if (call := self.pending) is not None:
-            part, route = self.add(call), f"{call.provider} {call.model}"
-            if route != self.cached_on:
-                part.cache_lost += max(0, min(self.cached_tokens, call.prompt) - call.cache_read)
-            self.cached_on, self.cached_tokens = route, call.prompt
+        if self.pending is not None:
+            self.add(self.pending)
             self.pending = self.pending_step = None
 
-    def add(self, call: Call) -> Slice:
+    def add(self, call: Call) -> None:
         part = self._slice(slice_key(call.at, call.provider, call.model, call.prompt))
         part.calls += 1
         part.input += call.input
@@ -100,7 +94,6 @@ class Meter(Struct, array_like=True, gc=False):
         self.settled_tokens += call.prompt + call.output
         minute = int(call.at // 60)
         self.recent[minute] = self.recent.get(minute, 0) + 1
-        return part
 
     def add_unmetered(self, at: float, provider: str, model: str) -> None:
         self._slice(slice_key(at, provider, model)).unmetered += 1

@@ -26,8 +26,6 @@ class Slice(Struct, array_like=True, gc=False):
     output: int = 0
     reasoning: int = 0
     """The part of `output` that was reasoning, where the provider says."""
-    cache_lost: int = 0
-    """Uncached tokens that would have been cache reads, had the model not just changed."""
     unmetered: int = 0
     """Further calls, which logged no usage."""
 

@@ -38,8 +38,8 @@ class Summary(Struct, array_like=True, gc=False):
     requesting: bool = False
     """A request has gone out, and nothing has come back."""
     compacting: bool = False
-    next_route: tuple[str, str] | None = None
-    """From a header that no request has followed yet. The adapter ends a rerouted turn with one."""
+    logs_contexts: bool = False
+    """Then its headers are not trusted: the adapter ends a rerouted turn with one that no request follows."""
 
     @classmethod
     def starting(cls, header: Header) -> Self:
@@ -84,20 +84,13 @@ class Summary(Struct, array_like=True, gc=False):
 
     def _on_attempt_start(self, _event: Event) -> None:
         self.meter.settle()
-        self._take_next_route()
         self.requesting = True
-
-    def _take_next_route(self) -> None:
-        if self.next_route:
-            self.provider, self.model = self.next_route
-            self.next_route = None
 
     def _on_reply(self, event: Event) -> None:
         self.requesting |= event.type == "assistant/attempt"
         self._count(decode_reply(event.data), event.time / 1000)
 
     def _count(self, reply: Reply, at: float) -> None:
-        self._take_next_route()
         if reply.message and (source := reply.message.source) and source.model:
             self.provider, self.model = source.provider or self.provider, source.model
         usage = reply.usage or next((chunk.usage for chunk in reply.chunks() if chunk.usage), None)
@@ -121,7 +114,7 @@ class Summary(Struct, array_like=True, gc=False):
     def _on_compaction_summary(self, event: Event) -> None:
         reply, meter = decode_reply(event.data), self.meter
         meter.settle()
-        meter.cached_tokens, self.compacting = 0, False
+        self.compacting = False
         place = event.time / 1000, reply.provider or self.provider, reply.model or self.model
         if reply.usage and (call := Call.of(*place, reply.usage)):
             meter.add(call)
@@ -135,13 +128,15 @@ class Summary(Struct, array_like=True, gc=False):
 
     def _on_request(self, event: Event) -> None:
         self.meter.settle()  # A retry on another route has no `llm/retry-started` before it.
-        config = event.read()["header"]["config"]
-        self.next_route = str(config["provider"]), str(config["model"])
-        if self.requesting or not self.model:
-            self._take_next_route()
+        if not self.logs_contexts:
+            config = event.read()["header"]["config"]
+            self.provider, self.model = str(config["provider"]), str(config["model"])
 
     def _on_context(self, event: Event) -> None:
-        self.context_window = convert(event.read().get("contextWindow") or 0, Count) or None
+        data = event.read()
+        self.context_window = convert(data.get("contextWindow") or 0, Count) or None
+        if "model" in data:
+            self.provider, self.model, self.logs_contexts = str(data["provider"]), str(data["model"]), True
 
     def _on_user_message(self, event: Event) -> None:
         if not self.title and (data := event.read()).get("source", {}).get("kind") == "user":

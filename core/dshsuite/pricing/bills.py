@@ -1,13 +1,22 @@
 """Priced sums of model calls."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from datetime import date
 from sys import intern
 
 from msgspec import Struct
 
+from dshsuite.logs.follow import Log
 from dshsuite.logs.slices import Slice
+from dshsuite.pricing import deepseek
+from dshsuite.pricing.bookings import Bookings, side_slice
 from dshsuite.pricing.prices import Prices
+from dshsuite.store.served_calls import ServedSum
+from dshsuite.store.side_calls import SideCall
+
+IN_SAVINGS_LEDGER = ("summary",)
+"""The purposes of the side calls that count against the savings, and so not against routing."""
 
 
 class Totals(Struct, gc=False):
@@ -24,15 +33,28 @@ class Totals(Struct, gc=False):
     """How many of the calls have no known price."""
     spent: float = 0
     """On the priced calls."""
-    all_strong: float = 0
-    """What the routed sessions' calls would have cost on the strong model."""
     saved: float = 0
-    """`all_strong`, less what those sessions did cost."""
+    """By routing: the cost on the sessions' own routes, less the cost as routed and that of our side calls."""
+    uncompared: int = 0
+    """Calls that `saved` leaves out, as one of the two prices is unknown."""
+    cache_lost: int = 0
+    """Tokens billed again because we changed the model or the effort."""
+    cache_lost_cost: float = 0
+    """What that added to the cost. It is part of `saved`."""
+    all_strong: float = 0
+    """What the calls that an engine saw would have cost on the strong tier."""
+    saved_against_strong: float = 0
+    """`all_strong`, less what those calls and our side calls did cost."""
 
     @property
     def cost(self) -> float | None:
         """None if there were calls and none has a price."""
         return None if self.calls and self.unpriced == self.calls else self.spent
+
+    @property
+    def routing_saved(self) -> float | None:
+        """None if routing made a difference, and none of it has a price."""
+        return None if self.uncompared and not self.saved else self.saved
 
     @property
     def tokens(self) -> int:
@@ -56,8 +78,12 @@ class Totals(Struct, gc=False):
         self.count(other)
         self.unpriced += other.unpriced
         self.spent += other.spent
-        self.all_strong += other.all_strong
         self.saved += other.saved
+        self.uncompared += other.uncompared
+        self.cache_lost += other.cache_lost
+        self.cache_lost_cost += other.cache_lost_cost
+        self.all_strong += other.all_strong
+        self.saved_against_strong += other.saved_against_strong
 
 
 class Item(Struct, frozen=True, gc=False):
@@ -76,36 +102,80 @@ def total_of(parts: Iterable[Totals]) -> Totals:
     return total
 
 
-def itemise(
-    own: Iterable[Slice], side: Iterable[Slice], prices: Prices, strong: tuple[str, str] | None
-) -> list[Item]:
-    """A session's bill, from the calls in its log and our `side` calls for it.
+class StrongModel(Struct, frozen=True):
+    """The strong tier's model. What is None comes from the session's own route."""
 
-    If it was routed, `strong` is the provider and model to compare with: a session that stayed there would
-    have kept its cache, and needed none of our calls.
-    """
-    sums: dict[tuple[date, str, str], Totals] = {}
-    for is_own, slices in ((True, own), (False, side)):
-        for calls in slices:
-            key = date.fromtimestamp(calls.at), calls.provider, calls.model
-            totals = sums.get(key) or sums.setdefault(key, Totals())
-            totals.count(calls)
-            if not calls.calls:
-                continue
-            if (cost := prices.cost_of(calls)) is None:
-                totals.unpriced += calls.calls
-                continue
-            totals.spent += cost
-            if strong and (baseline := _on_strong(calls, prices, strong) if is_own else 0) is not None:
-                totals.all_strong += baseline
-                totals.saved += baseline - cost
+    provider: str | None = None
+    model: str | None = None
+
+    def target_for(self, calls: ServedSum) -> tuple[str, str]:
+        keeps_provider = self.model is None or calls.own_provider in deepseek.PROVIDERS
+        provider = calls.own_provider if keeps_provider else deepseek.PROVIDERS[0]
+        return self.provider or provider, self.model or calls.own_model
+
+
+def itemise(
+    session: str, log: Log | None, bookings: Bookings, prices: Prices, strong: StrongModel
+) -> list[Item]:
+    """A session's bill, from its own calls and our side calls for it."""
+    sums: dict[tuple[date, str, str], Totals] = defaultdict(Totals)
+
+    def totals_for(calls: Slice | ServedSum | SideCall) -> Totals:
+        return sums[date.fromtimestamp(calls.at), calls.provider, calls.model]
+
+    for part in bookings.own_slices(session, log):
+        _charge(totals_for(part), part, prices)
+    for calls in bookings.served(session):
+        _compare(totals_for(calls), calls, prices, strong)
+    for call in bookings.side(session):
+        totals = totals_for(call)
+        cost = _charge(totals, side_slice(call), prices)
+        if call.purpose not in IN_SAVINGS_LEDGER:
+            totals.saved -= cost or 0
+            totals.uncompared += cost is None
+            totals.saved_against_strong -= (cost or 0) if bookings.served(session) else 0
     return [
         Item(day, intern(provider), intern(model), totals) for (day, provider, model), totals in sums.items()
     ]
 
 
-def _on_strong(calls: Slice, prices: Prices, strong: tuple[str, str]) -> float | None:
-    if (rates := prices.rates(*strong, calls.at, calls.prompt)) is None:
+def cache_lost_cost(calls: ServedSum, prices: Prices) -> float | None:
+    """What the lost cache added to the cost of these calls; None if they are unpriced."""
+    cost, without_loss = prices.cost_of(calls), _cost_on((calls.provider, calls.model), calls, prices)
+    return None if cost is None or without_loss is None else cost - without_loss
+
+
+def _charge(totals: Totals, calls: Slice, prices: Prices) -> float | None:
+    """Add the calls to `totals`, and return their cost."""
+    totals.count(calls)
+    cost = prices.cost_of(calls) if calls.calls else 0
+    if cost is None:
+        totals.unpriced += calls.calls
+    else:
+        totals.spent += cost
+    return cost
+
+
+def _compare(totals: Totals, calls: ServedSum, prices: Prices, strong: StrongModel) -> None:
+    cost, own = prices.cost_of(calls), (calls.own_provider, calls.own_model)
+    if calls.cache_lost or own != (calls.provider, calls.model):
+        totals.cache_lost += calls.cache_lost
+        totals.cache_lost_cost += cache_lost_cost(calls, prices) or 0
+        on_own = _cost_on(own, calls, prices)
+        if cost is None or on_own is None:
+            totals.uncompared += calls.calls
+        else:
+            totals.saved += on_own - cost
+    on_strong = _cost_on(strong.target_for(calls), calls, prices)
+    if cost is not None and on_strong is not None:
+        totals.all_strong += on_strong
+        totals.saved_against_strong += on_strong - cost
+
+
+def _cost_on(target: tuple[str, str], calls: ServedSum, prices: Prices) -> float | None:
+    """The cost of the same tokens in a session that stayed on `target`, and so kept its cache."""
+    rates = prices.rates(*target, calls.at, calls.prompt)
+    if rates is None:
         return None
     unwritten = min(calls.cache_lost, calls.cache_write)
     fresh = calls.input - (calls.cache_lost - unwritten)

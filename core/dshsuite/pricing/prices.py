@@ -11,6 +11,7 @@ from msgspec import Struct
 from dshsuite.logs.slices import Slice
 from dshsuite.pricing import deepseek
 from dshsuite.pricing.rates import Rates, Tariff
+from dshsuite.store.served_calls import ServedSum
 
 if TYPE_CHECKING:
     from dshsuite.pricing.settings import PriceSettings
@@ -77,7 +78,7 @@ class Prices:
         rates = self.rates(provider, model, at, input + cache_read + cache_write)
         return rates.cost(input, cache_read, cache_write, output) if rates else None
 
-    def cost_of(self, calls: Slice) -> float | None:
+    def cost_of(self, calls: Slice | ServedSum) -> float | None:
         rates = self.rates(calls.provider, calls.model, calls.at, calls.prompt)
         return rates.cost(calls.input, calls.cache_read, calls.cache_write, calls.output) if rates else None
 

@@ -18,6 +18,7 @@ from dshsuite.control.periods import PERIODS, Period, parse_period
 from dshsuite.control.usage import (
     Grouping,
     Report,
+    all_strong_comparison,
     caveats,
     grouping_label,
     peak_notice,
@@ -149,7 +150,10 @@ class UsageScreen(SuiteScreen):
             Content.assemble((f"{name} ", MUTED), (value, "b")) for name, value in figures.items()
         )
         if saving := routing_saving(report):
-            yield Content.styled(saving, "$text-success" if total.saved >= 0 else "$text-warning")
+            style = "$text-success" if total.saved > 0 else "$text-warning" if total.saved < 0 else ""
+            yield Content.styled(saving, style)
+        if comparison := all_strong_comparison(report):
+            yield Content.styled(comparison, MUTED)
         yield Content.styled(peak_notice(prices, now), "$text-warning" if prices.is_peak(now) else "")
         if report.flagged:
             flagged = ngettext(

@@ -1,55 +1,71 @@
-/** What the suite itself adds to an agent's requests, and the to-do list that a session leaves behind. */
+/** Reports the logged events that bear on a bill, and the to-do list that a session leaves behind. */
 
-import { OURS, routeOf, textOf } from "../shapes.mjs";
+import { OURS, routeOf, sameModel, textOf, usageOf } from "../shapes.mjs";
 
 /** @import { Tracked } from "../tracked.mjs" */
 
-const PERSONA = "persona";
+const BILLED = new Set(["assistant/message", "assistant/attempt", "compaction/summary"]);
+
+/** @param {any} data Of a billed event. */
+const usageIn = (data) =>
+  data.usage ?? data.stream?.findLast((/** @type {any} */ item) => item.chunk?.usage)?.chunk.usage;
+
+/** @param {any} header */
+const toolsIn = (header) => header.tools?.map((/** @type {any} */ tool) => tool.name) ?? [];
+
+/** @param {any} event */
+const rewritesHistory = ({ type, surfaceOp }) => surfaceOp?.op === "replace" && type !== "system/message";
 
 /**
- * @typedef {object} Prefix What the provider may have cached of an agent's last request.
- * @property {number} tokens
- * @property {string[]} tools
- * @property {string} persona Ours; empty with DSH's own.
- * @property {Set<string>} changes Since that request: the names of new tools, and `PERSONA`.
+ * A reply names its model, but not its effort.
+ * @param {Tracked} tracked
+ * @param {any} data Of a billed event.
  */
+function routeIn({ lastRoute, origin }, data) {
+  const named = routeOf(data.message?.source ?? data);
+  if (!named.model) return lastRoute;
+  return [lastRoute, origin.choice.route].find((route) => sameModel(route, named)) ?? named;
+}
 
 /** @param {import("../index.mjs").Suite} suite */
 export function connect({ engine, agents }) {
-  /** @type {WeakMap<Tracked, Prefix>} */
-  const prefixes = new WeakMap();
-
-  agents.each("ledger", (tracked) => {
-    prefixes.set(tracked, { tokens: 0, tools: [], persona: "", changes: new Set() });
-  });
-
-  agents.onEvent((tracked, { type, data, surfaceOp }) => {
-    const prefix = prefixes.get(tracked);
-    if (!prefix) return;
-    if (type === "step/start") {
-      const persona = tracked.plan?.persona ?? "";
-      if (persona !== prefix.persona) prefix.changes.add(PERSONA);
-      prefix.persona = persona;
+  agents.onEvent((tracked, event) => {
+    const { type, data, time, surfaceOp } = event;
+    const { persona, only } = tracked.plan ?? {};
+    if (rewritesHistory(event)) engine.tell("HistoryRewritten", tracked);
+    if (BILLED.has(type) && usageIn(data)) {
+      engine.tellSoon("CallLogged", tracked, {
+        at: time / 1000,
+        route: routeIn(tracked, data),
+        usage: usageOf(usageIn(data)),
+        origin: tracked.origin.choice,
+        isCompaction: type === "compaction/summary",
+        persona,
+        only,
+      });
     } else if (type === "request/header") {
-      const names = data.header.tools?.map((/** @type {any} */ tool) => tool.name) ?? [];
-      for (const name of names) if (!prefix.tools.includes(name)) prefix.changes.add(name);
-      prefix.tools = names;
-      engine.tell("ToolsSent", tracked, { names, route: routeOf(data.header.config) });
+      engine.tell("ToolsSent", tracked, { names: toolsIn(data.header) });
+    } else if (type === "system/message") {
+      const text = textOf(data.message.content);
+      engine.tell("SystemSent", tracked, { text, isAppended: surfaceOp === "append", persona });
     } else if (type === "user/message" && data.source?.kind === OURS) {
       engine.tell("NoteSent", tracked, { label: data.source.label, text: textOf(data.content) });
-    } else if (type === "system/message" && surfaceOp === "append") {
-      // Some models keep their cache, and get the whole prompt once more.
-      if (prefix.tokens && prefix.changes.delete(PERSONA))
-        engine.tell("NoteSent", tracked, { label: PERSONA, text: textOf(data.message.content) });
-    } else if (type === "assistant/message" && data.usage) {
-      const { inputTokens = 0, cacheReadTokens = 0, cacheWriteTokens = 0 } = data.usage;
-      const tokens = Math.min(prefix.tokens - cacheReadTokens, inputTokens + cacheWriteTokens);
-      const causes = [...prefix.changes];
-      if (causes.length && tokens > 0) engine.tell("CacheMissed", tracked, { causes, tokens });
-      prefix.tokens = inputTokens + cacheReadTokens + cacheWriteTokens;
-      prefix.changes.clear();
     } else if (type === "todo/write") {
       engine.tell("TodosWritten", tracked, { todos: data.todos });
     }
+  });
+
+  engine.serve("ReadLastRequest", (_data, tracked) => {
+    const { session } = tracked.agent;
+    const isReply = (/** @type {any} */ { type, data }) => type === "assistant/message" && data.usage;
+    const event = session.snapshotEvents().findLast((/** @type {any} */ each) => isReply(each) || rewritesHistory(each));
+    if (!event || !isReply(event)) return null;
+    return {
+      at: event.time / 1000,
+      route: routeIn(tracked, event.data),
+      usage: usageOf(event.data.usage),
+      tools: toolsIn(session.requestHeader()),
+      wasRerouted: tracked.origin.rerouted,
+    };
   });
 }

@@ -4,8 +4,6 @@ import asyncio
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
-from functools import cached_property
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -27,6 +25,7 @@ from dshsuite.contracts.step import Step
 from dshsuite.errors import Refusal
 from dshsuite.features.budgets import rules
 from dshsuite.features.budgets.messages import FlushLog, GateStep, JobAwaited, StartKeptTurn, StepAtGate
+from dshsuite.features.budgets.meter import Meter
 from dshsuite.features.budgets.reading import Reading
 from dshsuite.features.budgets.rules import Breach, Circles, Spent
 from dshsuite.features.budgets.settings import BudgetSettings
@@ -35,9 +34,6 @@ from dshsuite.i18n import Phrase, _, phrase
 from dshsuite.pricing.prices import Prices
 from dshsuite.pricing.settings import PriceSettings
 from dshsuite.store.live import LiveSessions
-
-if TYPE_CHECKING:
-    from dshsuite.features.budgets.meter import Meter
 
 RECHECK_SECONDS = 30
 """A pause also ends at midnight, which no event announces."""
@@ -48,16 +44,11 @@ class Budgets(Feature):
         super().__init__(services)
         self._stored = Accounts(services.db)
         self._live = LiveSessions(services.db)
+        self._meter = Meter(services.home, services.db)
         self._accounts: dict[str, Account] = {}
         self._circles: dict[str, Circles] = defaultdict(Circles)
         self._readings: dict[str, Reading] = {}
         self._held: dict[str, asyncio.Event] = {}
-
-    @cached_property
-    def _meter(self) -> "Meter":
-        from dshsuite.features.budgets.meter import Meter
-
-        return Meter(self.services.home, self.services.db)
 
     @on(AgentStopped)
     async def forget(self, agent: Agent, _hook: AgentStopped) -> None:
@@ -72,6 +63,8 @@ class Budgets(Feature):
 
     @on(UsageReported)
     async def count_unmeasured(self, _agent: Agent, report: UsageReported) -> None:
+        if report.side_call:
+            self._meter.count(report.side_call)
         now = self.services.clock()
         self._readings = {root: reading for root, reading in self._readings.items() if reading.is_fresh(now)}
         for reading in self._readings.values():
@@ -162,7 +155,7 @@ class Budgets(Feature):
             self.settings(PriceSettings, agent).cny_per_usd,
         )
         for key, value in rules.parse_budget(text, currency, rate).items():
-            self.services.config.set(f"budgets.{key}", value, agent.scope)
+            await self.services.config.save(f"budgets.{key}", value, agent.scope)
         spent = await self._measure(agent)
         return rules.report(self.settings(BudgetSettings, agent), spent, self._account(agent).resumed)
 

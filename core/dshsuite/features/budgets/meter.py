@@ -1,11 +1,11 @@
-"""What has been spent, from DSH's own logs and our side calls.
+"""What has been spent, from DSH's own logs and from what engines have booked.
 
-A ledger of the engine's own would cost a write at every step, and would still miss what was spent
-before a budget was set or while no engine ran.
+The logs also hold what was spent while no engine ran, and no lock on `state.db` delays them.
 """
 
 import asyncio
 from collections import defaultdict
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from datetime import date, datetime, time
@@ -17,15 +17,17 @@ from dshsuite.home.hosts import read_notes
 from dshsuite.i18n import Phrase, phrase
 from dshsuite.logs.follow import Log
 from dshsuite.logs.slices import Slice
+from dshsuite.pricing.bookings import Bookings, side_slice
 from dshsuite.pricing.prices import Prices
 from dshsuite.pricing.settings import PriceSettings
 from dshsuite.store.database import Database
 from dshsuite.store.live import LiveSessions
-from dshsuite.store.side_calls import SideCall, SideCalls
+from dshsuite.store.side_calls import SideCall
 
 
 @dataclass
 class Tally:
+    log: Log | None
     total: float = 0
     today: float = 0
     unpriced: set[str] = field(default_factory=set)
@@ -34,49 +36,61 @@ class Tally:
 class Books:
     """The tally of each session under one set of prices, on one day."""
 
-    def __init__(self, prices: PriceSettings, currency: str, today: date) -> None:
+    def __init__(self, db: Database, prices: PriceSettings, currency: str, today: date) -> None:
         self.terms = (prices, currency, today)
         self.midnight = datetime.combine(today, time()).timestamp()
+        self.tallies: dict[str, Tally] = {}
+        self.members: dict[str, set[str]] = {}
+        """By root, the sessions that had made calls when it was first measured."""
         self._prices = Prices(prices, currency)
-        self._logged: dict[str, tuple[Log, Tally]] = {}
-        self._side: dict[str, Tally] = defaultdict(Tally)
-        self._last_side_call = 0
+        self._bookings = Bookings(db, self.midnight)
 
-    def update(self, logs: dict[str, Log], side_calls: SideCalls) -> None:
-        for session, log in logs.items():
-            if session not in self._logged or self._logged[session][0] is not log:
-                self._logged[session] = log, (tally := Tally())
-                for part in log.summary.meter.slices():
-                    if part.calls:
-                        self._add(tally, part, self._prices.cost_of(part))
-        for row, call in side_calls.after(self._last_side_call):
-            self._last_side_call = row
-            tokens = {name: getattr(call, name) for name in ("input", "cache_read", "cache_write", "output")}
-            self._add(
-                self._side[call.session],
-                call,
-                self._prices.cost(call.provider, call.model, call.at, **tokens),
-            )
+    def update(self, root: str, logs: dict[str, Log], own_calls: dict[str, set[SideCall]]) -> None:
+        """`own_calls` are this engine's side calls by session, which may not have been written yet."""
+        changed = self._bookings.refresh() | own_calls.keys()
+        if root not in self.members:
+            self.members[root] = self._bookings.include_root(root)
+            changed |= self.members[root]
+        changed |= {
+            session
+            for session, log in logs.items()
+            if session not in self.tallies or self.tallies[session].log is not log
+        }
+        for session in changed:
+            log, booked = logs.get(session), self._bookings.side(session)
+            side = [*booked, *own_calls.get(session, set()).difference(booked)]
+            self.tallies[session] = self._tally(log, self._bookings.own_slices(session, log), side)
+        for session in list(own_calls):
+            if own_calls[session].issubset(self._bookings.side(session)):
+                del own_calls[session]
 
-    def tallies(self) -> list[tuple[str, Tally]]:
-        return [*((session, tally) for session, (_log, tally) in self._logged.items()), *self._side.items()]
-
-    def _add(self, tally: Tally, used: Slice | SideCall, cost: float | None) -> None:
-        if cost is None:
-            tally.unpriced.add(f"{used.provider}/{used.model}")
-        else:
-            tally.total += cost
-            tally.today += cost if used.at >= self.midnight else 0
+    def _tally(self, log: Log | None, own: Iterable[Slice], side: Iterable[SideCall]) -> Tally:
+        tally = Tally(log)
+        for part in (*own, *map(side_slice, side)):
+            cost = self._prices.cost_of(part) if part.calls else 0
+            if cost is None:
+                tally.unpriced.add(f"{part.provider}/{part.model}")
+            else:
+                tally.total += cost
+                tally.today += cost if part.at >= self.midnight else 0
+        return tally
 
 
 class Meter:
+    """All its state belongs to one thread, so that reading long logs never holds up the engine."""
+
     def __init__(self, home: Home, db: Database) -> None:
         self._home = home
+        self._db = db
         self._recent = RecentLogs(home)
         self._live = LiveSessions(db)
-        self._side_calls = SideCalls(db)
+        self._own_calls: dict[str, set[SideCall]] = defaultdict(set)
         self._books: Books | None = None
-        self._reader = ThreadPoolExecutor(1)  # A first look at long logs must not silence the engine.
+        self._reader = ThreadPoolExecutor(1)
+
+    def count(self, call: SideCall) -> None:
+        """Count a side call from now on, though a lock may delay its booking."""
+        self._reader.submit(lambda: self._own_calls[call.session].add(call))
 
     async def measure(self, root: str, prices: PriceSettings, currency: str, now: float) -> Spent:
         return await asyncio.wrap_future(self._reader.submit(self.read, root, prices, currency, now))
@@ -84,16 +98,16 @@ class Meter:
     def read(self, root: str, prices: PriceSettings, currency: str, now: float) -> Spent:
         today = date.fromtimestamp(now)
         if self._books is None or self._books.terms != (prices, currency, today):
-            self._books = Books(prices, currency, today)
+            self._books = Books(self._db, prices, currency, today)
+        books, logs = self._books, self._recent.logs
         live = self._live.on({note.id for note in read_notes(self._home)})
-        self._recent.refresh(self._books.midnight, {root, *live}, now)
-        family, logs = self._recent.family(root, now), self._recent.logs
-        self._books.update(logs, self._side_calls)
-        tallies = self._books.tallies()
-        own = [tally for session, tally in tallies if session in family]
+        self._recent.refresh(books.midnight, {root, *live}, now)
+        family = self._recent.family(root, now)
+        books.update(root, logs, self._own_calls)
+        own = [books.tallies[session] for session in family | books.members[root] if session in books.tallies]
         return Spent(
             session=sum(tally.total for tally in own),
-            day=sum(tally.today for _session, tally in tallies),
+            day=sum(tally.today for tally in books.tallies.values()),
             today=today,
             currency=currency,
             gaps=_gaps(own, [logs.get(session) for session in family]),

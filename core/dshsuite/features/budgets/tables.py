@@ -6,6 +6,8 @@ from msgspec import Struct, field
 from dshsuite.features.budgets.rules import Breach
 from dshsuite.store.database import MAX_SESSIONS, Schema, Tables
 
+_ACCOUNT = "SELECT account FROM budget_accounts WHERE root = ?"
+
 
 class Account(Struct):
     breaches: dict[str, Breach] = field(default_factory=dict)
@@ -28,9 +30,10 @@ class Accounts(Tables):
     )
 
     def of(self, root: str) -> Account:
-        stored = self.db.value("SELECT account FROM budget_accounts WHERE root = ?", root)
+        stored = self.db.value(_ACCOUNT, root)
         return msgspec.json.decode(stored, type=Account) if stored else Account()
 
     def save(self, root: str, account: Account) -> None:
-        with self.db.if_possible():
-            self.db.execute("REPLACE INTO budget_accounts VALUES (?, ?)", root, msgspec.json.encode(account))
+        stored = msgspec.json.encode(account)
+        self.db.write("REPLACE INTO budget_accounts VALUES (?, ?)", root, stored)
+        self.db.expect(stored, _ACCOUNT, root)

@@ -1,6 +1,6 @@
 """One session's page of the ledger."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from dshsuite.features.savings.ledger import Entry, Ledger
@@ -16,23 +16,27 @@ class Account:
         self.ledger = ledger
         self.session = session
         self.route = ("", "")
-        """The provider and model whose prices apply."""
+        """The session's own provider and model, at whose prices stock DSH would have paid."""
         self.requests = self._written_requests = ledger.requests(session)
         self.result_tokens = 0
         self._clock = clock
 
-    def book(self, technique: Technique, **fields: Any) -> int:
-        provider, model = self.route
-        stated: dict[str, Any] = {"provider": provider, "model": model, "since": self.requests} | fields
-        with self.ledger.db.transaction():
-            self.flush()
-            return self.ledger.book(
-                Entry(at=self._clock(), session=self.session, technique=technique, **stated)
-            )
+    def book(self, technique: Technique, then: Callable[[int], object] | None = None, **fields: Any) -> None:
+        """`then` is given the entry's id, where the entry is written."""
+        self.flush()
+        self.ledger.book(self._entry(technique, **fields), then)
 
-    def book_reduction(self, result: Result, reduction: Reduction, *, dry: bool = False) -> int:
-        return self.book(
+    def book_reduction(
+        self,
+        result: Result,
+        reduction: Reduction,
+        *,
+        dry: bool = False,
+        then: Callable[[int], object] | None = None,
+    ) -> None:
+        self.book(
             reduction.technique,
+            then,
             tool=result.tool,
             subject=result.subject,
             rule=reduction.rule,
@@ -41,11 +45,22 @@ class Account:
             dry=dry,
         )
 
+    def book_schemas(self, tokens: Mapping[str, int]) -> None:
+        """Book our tools and prompt sections, given by name, unless they are booked already."""
+        since = self.requests - 1
+        self.ledger.book_schemas(
+            [self._entry("schema", subject=name, after=tokens[name], since=since) for name in sorted(tokens)]
+        )
+
     def end_carrying(self) -> None:
         self.ledger.end_carrying(self.session, self.requests)
 
     def flush(self) -> None:
         if self.result_tokens or self.requests != self._written_requests:
-            with self.ledger.db.if_possible():
-                self.ledger.advance(self.session, self.requests, self._clock(), self.result_tokens)
-                self.result_tokens, self._written_requests = 0, self.requests
+            self.ledger.advance(self.session, self.requests, self._clock(), self.result_tokens)
+            self.result_tokens, self._written_requests = 0, self.requests
+
+    def _entry(self, technique: Technique, **fields: Any) -> Entry:
+        provider, model = self.route
+        stated: dict[str, Any] = {"provider": provider, "model": model, "since": self.requests} | fields
+        return Entry(at=self._clock(), session=self.session, technique=technique, **stated)

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-import msgspec
-
 from dshsuite.config.ui import UiSettings
 from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.declarations import on
@@ -13,18 +11,17 @@ from dshsuite.contracts.feature import Feature, Services
 from dshsuite.contracts.hooks import AgentStopped, Tidy, TurnEnded, WantsOriginals
 from dshsuite.contracts.step import Step
 from dshsuite.features.savings.account import Account
-from dshsuite.features.savings.carry.feature import NOTE_LABEL, CarryOver
+from dshsuite.features.savings.carry.feature import CarryOver
+from dshsuite.features.savings.costs.feature import Costs
 from dshsuite.features.savings.keeper import LiveKeeper
 from dshsuite.features.savings.ledger import Ledger
-from dshsuite.features.savings.messages import CacheMissed, NoteSent, ResultsLost, ShapeResult, ToolsSent
+from dshsuite.features.savings.messages import ResultsLost, ShapeResult
 from dshsuite.features.savings.originals import Originals
 from dshsuite.features.savings.settings import SavingsSettings
 from dshsuite.features.savings.shaping.pipeline import Outcome, Pipeline, Reread
 from dshsuite.features.savings.shaping.reduction import Reduction
 from dshsuite.features.savings.shaping.result import Result
 from dshsuite.features.savings.shaping.shown import MAX_LINES
-from dshsuite.features.savings.techniques import Technique
-from dshsuite.features.savings.tokens import estimate
 from dshsuite.i18n import phrase
 from dshsuite.pricing.prices import Prices
 from dshsuite.pricing.settings import PriceSettings
@@ -52,13 +49,14 @@ class Savings(Feature):
         self._memories: dict[str, Memory] = {}
 
     def parts(self) -> list[Feature]:
-        return [CarryOver(self.services, lambda agent: self._memory(agent).account)]
+        return [kind(self.services, lambda agent: self._memory(agent).account) for kind in (CarryOver, Costs)]
 
     @on(Step)
     async def count_step(self, agent: Agent, _step: Step) -> None:
         if memory := self._memories.get(agent.id) or (self._is_on(agent) and self._memory(agent)):
             memory.is_in_turn = True
             memory.pipeline.next_step()
+            memory.account.route = agent.situation.origin.route.target
             memory.account.requests += 1
             if memory.account.requests % FLUSH_EVERY == 0:
                 memory.account.flush()
@@ -78,9 +76,8 @@ class Savings(Feature):
     async def tidy(self, _hook: Tidy) -> None:
         config = self.services.config
         prices = Prices(config.section(PriceSettings), config.section(UiSettings).currency)
-        with self._ledger.db.if_possible():
-            self._ledger.merge_oldest(partial(prices.rates, prompt=1))
-            self._originals.tidy(self.services.clock())
+        self._ledger.db.later(self._ledger.merge_oldest, partial(prices.rates, prompt=1))
+        self._ledger.db.later(self._originals.tidy, self.services.clock())
 
     @on(ShapeResult)
     async def shape(self, agent: Agent, hook: ShapeResult) -> str | None:
@@ -111,46 +108,13 @@ class Savings(Feature):
             if hook.compacted:
                 memory.account.end_carrying()
 
-    @on(ToolsSent)
-    async def book_schemas(self, agent: Agent, hook: ToolsSent) -> None:
-        if not self._is_on(agent):
-            return
-        account = self._memory(agent).account
-        account.route = hook.route.target
-        # Under the `ptc` preset the prompt declares the tools, and a request offers only `run_code`.
-        declared = dict(self.bus.prompts) | {
-            name: msgspec.json.encode([name, spec.description, spec.parameters]).decode()
-            for name, spec in self.bus.tools.items()
-            if name in hook.names or ("run_code" in hook.names and not spec.on_demand)
-        }
-        if new := sorted(declared.keys() - self._ledger.declared(agent.id)):
-            with self._ledger.db.transaction():
-                for name in new:
-                    account.book(
-                        "schema", subject=name, after=estimate(declared[name]), since=account.requests - 1
-                    )
-
-    @on(CacheMissed)
-    async def book_cache_loss(self, agent: Agent, hook: CacheMissed) -> None:
-        # A reasoning preset reveals DSH's own tools, so only those of MCP servers are surely not our doing.
-        if (ours := [name for name in hook.causes if not name.startswith("mcp__")]) and self._is_on(agent):
-            self._memory(agent).account.book("cache", subject=one_line(", ".join(ours)), rebilled=hook.tokens)
-
-    @on(NoteSent)
-    async def book_note(self, agent: Agent, hook: NoteSent) -> None:
-        technique: Technique = "carry-over" if hook.label == NOTE_LABEL else "notes"
-        if technique == "carry-over" or self._is_on(agent):
-            account = self._memory(agent).account
-            subject = hook.label or one_line(hook.text, 60)
-            account.book(technique, subject=subject, after=estimate(hook.text), since=account.requests - 1)
-
     def _is_on(self, agent: Agent) -> bool:
         return self.settings(SavingsSettings, agent).level != "off"
 
     def _memory(self, agent: Agent) -> Memory:
         if agent.id not in self._memories:
             account = Account(self._ledger, agent.id, self.services.clock)
-            account.route = (agent.situation.last or agent.situation.origin.route).target
+            account.route = agent.situation.origin.route.target
             keeper = LiveKeeper(account, self._originals)
             self._memories[agent.id] = Memory(
                 account, keeper, Pipeline(keeper, Path(agent.cwd) if agent.cwd else None)

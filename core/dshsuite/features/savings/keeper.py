@@ -2,6 +2,7 @@
 
 import logging
 import sqlite3
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -51,14 +52,16 @@ class LiveKeeper:
 
     def settle(self) -> None:
         while self._unsettled:
-            result, reduction, settings, file_size = self._unsettled.pop(0)
-            size = file_size or _size_of(result.text, reduction.text)
-            before = (file_size and reduction.original) or result.text
-            with self._originals.db.transaction():
-                entry = self._account.book_reduction(result, reduction, dry=settings.dry_run)
-                if file_size or self._make_room(size, settings):
-                    session = self._account.session
-                    self._originals.add(entry, session, size, before, reduction.text, reduction.rule)
+            kept = self._unsettled.pop(0)
+            store = partial(self._store_original, kept)
+            self._account.book_reduction(kept.result, kept.reduction, dry=kept.settings.dry_run, then=store)
+
+    def _store_original(self, kept: _Kept, entry: int) -> None:
+        result, reduction, settings, file_size = kept
+        size = file_size or _size_of(result.text, reduction.text)
+        before = (file_size and reduction.original) or result.text
+        if file_size or self._make_room(size, settings):
+            self._originals.add(entry, self._account.session, size, before, reduction.text, reduction.rule)
 
     def recall(self, path: str) -> Reread | None:
         if not NAME.search(path) or Path(path).parent.resolve() != self._originals.folder.resolve():

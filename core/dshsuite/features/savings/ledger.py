@@ -1,7 +1,7 @@
 """What was saved and what was spent, against what DSH would have sent."""
 
 import json
-from collections.abc import Callable, Collection, Hashable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from datetime import date
 from operator import add
 from typing import Any, ClassVar, NamedTuple
@@ -18,6 +18,12 @@ PRICE_PERIOD = 900
 TIMELINE_POINTS = 240
 KEPT_ENTRIES, MERGED_AT_ONCE = 50_000, 5_000
 OF_RESULTS = ("trim", "dedupe", "rules", "reread")
+
+_REQUESTS = "SELECT requests FROM ledger_sessions WHERE session = ?"
+_RULE_RECORD = (
+    "SELECT json_array(TOTAL(entries * (technique = 'rule')), TOTAL(entries * (technique = 'reread')),"
+    " TOTAL(tokens)) FROM ledger_lines WHERE rule = ?"
+)
 
 
 class Entry(Struct, frozen=True, kw_only=True):
@@ -78,6 +84,13 @@ class RuleRecord(NamedTuple):
     def is_suspended(self) -> bool:
         return self.net < 0
 
+    def with_entry(self, entry: Entry) -> "RuleRecord":
+        return RuleRecord(
+            self.hits + (entry.technique == "rule"),
+            self.rereads + (entry.technique == "reread"),
+            self.net + entry.saved,
+        )
+
 
 class Ledger(Tables):
     schema = Schema(
@@ -118,39 +131,54 @@ class Ledger(Tables):
         "ledger_results": None,
     }
 
-    def book(self, entry: Entry) -> int:
+    def book(self, entry: Entry, then: Callable[[int], object] | None = None) -> None:
+        """`then` is given the entry's id, in the same transaction."""
+        record = self.record_of(entry.rule).with_entry(entry) if entry.rule else None
+        self.db.later(self._insert, entry, then)
+        if record:
+            self.db.expect(json.dumps(record), _RULE_RECORD, entry.rule)
+
+    def book_schemas(self, entries: Sequence[Entry]) -> None:
+        """Book those whose subjects their session has not been charged for."""
+        self.db.later(self._insert_undeclared, entries)
+
+    def _insert_undeclared(self, entries: Sequence[Entry]) -> None:
+        for entry in entries:
+            if entry.subject not in self.declared(entry.session):
+                self._insert(entry, None)
+
+    def _insert(self, entry: Entry, then: Callable[[int], object] | None) -> None:
         values = astuple(replace(entry, subject=redacted(entry.subject)))
-        with self.db.transaction():
-            number: int = self.db.value(
-                f"INSERT INTO ledger VALUES ({', '.join('?' * len(values))}) RETURNING id", *values
+        number = self.db.value(
+            f"INSERT INTO ledger VALUES ({', '.join('?' * len(values))}) RETURNING id", *values
+        )
+        if KIND_OF[entry.technique] in OF_RESULTS and not entry.dry:
+            self.db.execute(
+                "INSERT INTO ledger_sessions (session, saved) VALUES (?1, ?2)"
+                " ON CONFLICT DO UPDATE SET saved = saved + ?2",
+                *(entry.session, entry.saved),
             )
-            if KIND_OF[entry.technique] in OF_RESULTS and not entry.dry:
-                self.db.execute(
-                    "INSERT INTO ledger_sessions (session, saved) VALUES (?1, ?2)"
-                    " ON CONFLICT DO UPDATE SET saved = saved + ?2",
-                    *(entry.session, entry.saved),
-                )
-        return number
+        if then:
+            then(number)
 
     def advance(self, session: str, requests: int, at: float, result_tokens: int) -> None:
         """Record how many requests a session has made, and add to the tokens that its tools returned."""
-        with self.db.transaction():
-            self.db.execute(
-                "INSERT INTO ledger_sessions (session, requests) VALUES (?1, ?2)"
-                " ON CONFLICT DO UPDATE SET requests = ?2",
-                *(session, requests),
+        self.db.write(
+            "INSERT INTO ledger_sessions (session, requests) VALUES (?1, ?2)"
+            " ON CONFLICT DO UPDATE SET requests = ?2",
+            *(session, requests),
+        )
+        self.db.expect(requests, _REQUESTS, session)
+        if result_tokens:
+            self.db.write(
+                "INSERT INTO ledger_results VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET tokens = tokens + ?3",
+                *(session, int(at // PRICE_PERIOD), result_tokens),
             )
-            if result_tokens:
-                self.db.execute(
-                    "INSERT INTO ledger_results VALUES (?1, ?2, ?3)"
-                    " ON CONFLICT DO UPDATE SET tokens = tokens + ?3",
-                    *(session, int(at // PRICE_PERIOD), result_tokens),
-                )
 
     def end_carrying(self, session: str, requests: int) -> None:
         """History was compacted. Only our tools and prompt are surely in the next request."""
         query = "UPDATE ledger SET until = ? WHERE session = ? AND until IS NULL AND technique != 'schema'"
-        self.db.execute(query, requests, session)
+        self.db.write(query, requests, session)
 
     def merge_oldest(self, rates: Callable[[str, str, float], Hashable]) -> None:
         """Beyond `KEPT_ENTRIES`, add up those of one day that are alike and have the same `rates`."""
@@ -185,7 +213,7 @@ class Ledger(Tables):
         self.db.execute(f"DELETE FROM ledger_results WHERE session IN ({ended})", period)
 
     def requests(self, session: str) -> int:
-        return self.db.value("SELECT requests FROM ledger_sessions WHERE session = ?", session) or 0
+        return self.db.value(_REQUESTS, session) or 0
 
     def declared(self, session: str) -> set[str]:
         """The tools and prompt sections that are booked to a session."""
@@ -206,11 +234,7 @@ class Ledger(Tables):
         return dict(self.db.execute(query, since // PRICE_PERIOD).fetchall())
 
     def record_of(self, rule: str) -> RuleRecord:
-        query = (
-            "SELECT TOTAL(entries * (technique = 'rule')), TOTAL(entries * (technique = 'reread')),"
-            " TOTAL(tokens) FROM ledger_lines WHERE rule = ?"
-        )
-        return RuleRecord(*map(int, self.db.execute(query, rule).fetchone()))
+        return RuleRecord(*map(int, json.loads(self.db.value(_RULE_RECORD, rule))))
 
     def sums(self, since: float = 0) -> Iterator[Sum]:
         query = f"""

@@ -3,7 +3,6 @@
 from typing import Any
 
 from dshsuite.contracts.messages import Hook, Record
-from dshsuite.contracts.models import Route
 
 
 class ShapeResult(Hook[str], frozen=True):
@@ -24,27 +23,6 @@ class ResultsLost(Hook[None], frozen=True):
 
     keys: tuple[int, ...]
     compacted: bool = False
-
-
-class ToolsSent(Hook[None], frozen=True):
-    """The agent's requests offer these tools from now on."""
-
-    names: tuple[str, ...]
-    route: Route
-
-
-class CacheMissed(Hook[None], frozen=True):
-    """With new tools or a new persona, a request did not find this much of the last one in the cache."""
-
-    causes: tuple[str, ...]
-    tokens: int
-
-
-class NoteSent(Hook[None], frozen=True):
-    """A message of the suite has entered the conversation."""
-
-    text: str
-    label: str = ""
 
 
 class Todo(Record, frozen=True):

@@ -1,0 +1,1 @@
+"""What dshsuite adds to a bill: its text, its routes and the cache that it loses."""

@@ -1,0 +1,68 @@
+"""Which misses of the prefix cache are ours: those that stock DSH would not have had."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Literal
+
+from dshsuite.contracts.models import Route, Usage
+
+SMALLEST_LOSS = 256
+"""Providers cache in blocks, so every request misses a few tokens of the one before."""
+DEEPSEEK_CACHE_SECONDS = 86_400
+OTHER_CACHE_SECONDS = 300
+PERSONA = "persona"
+
+
+@dataclass(frozen=True)
+class SentRequest:
+    """What bears on a request's cached prefix."""
+
+    started_at: float
+    ended_at: float
+    route: Route
+    own: Route | None
+    """The route that stock DSH would have used; None if that is not known."""
+    usage: Usage
+    tools: frozenset[str]
+    persona: str | None = None
+    only: tuple[str, ...] | None = None
+    system_change: Literal["appended", "replaced"] | None = None
+
+    @property
+    def prompt(self) -> int:
+        return self.usage.input + self.usage.cache_read + self.usage.cache_write
+
+
+@dataclass(frozen=True)
+class CacheLoss:
+    tokens: int = 0
+    is_switch: bool = False
+    """The model or the effort changed, which loses the cache whatever else did."""
+    causes: tuple[str, ...] = ()
+    """Otherwise: the names of tools, and `PERSONA`."""
+
+
+def cache_loss(before: SentRequest | None, now: SentRequest, our_tools: Collection[str]) -> CacheLoss:
+    """The tokens of the request `before` that `now` paid for again because of us."""
+    if before is None:
+        return CacheLoss()
+    tokens = min(before.prompt, now.prompt) - now.usage.cache_read
+    changed = before.tools ^ now.tools
+    causes = changed if before.only != now.only else changed.intersection(our_tools)
+    if now.persona != before.persona and now.system_change == "replaced":
+        causes |= {PERSONA}
+    if tokens < SMALLEST_LOSS or _stock_loses_too(before, now, causes):
+        return CacheLoss()
+    if now.route != before.route:
+        return CacheLoss(tokens, is_switch=True)
+    return CacheLoss(tokens, causes=tuple(sorted(causes))) if causes else CacheLoss()
+
+
+def _stock_loses_too(before: SentRequest, now: SentRequest, our_causes: frozenset[str]) -> bool:
+    if now.own is None or now.own != before.own:
+        return True
+    lifetime = DEEPSEEK_CACHE_SECONDS if "deepseek" in now.own.model.lower() else OTHER_CACHE_SECONDS
+    has_expired = now.started_at - before.ended_at > lifetime
+    has_lost_a_tool = bool(before.tools - now.tools - our_causes)
+    own_model_rewrites = now.system_change == "replaced" and now.route.target == now.own.target
+    return has_expired or has_lost_a_tool or (own_model_rewrites and not our_causes)

@@ -1,0 +1,159 @@
+"""Books each request against the session's own route, and our text and lost cache in the ledger."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Literal
+
+import msgspec
+from msgspec.structs import astuple
+
+from dshsuite.contracts.agent import Agent, Origin
+from dshsuite.contracts.calls import HostError
+from dshsuite.contracts.declarations import on
+from dshsuite.contracts.feature import Feature, Services
+from dshsuite.contracts.hooks import AgentStopped
+from dshsuite.contracts.models import Route
+from dshsuite.contracts.step import Step
+from dshsuite.features.savings.account import Account
+from dshsuite.features.savings.carry.feature import NOTE_LABEL
+from dshsuite.features.savings.costs.cache import PERSONA, SentRequest, cache_loss
+from dshsuite.features.savings.costs.messages import (
+    CallLogged,
+    HistoryRewritten,
+    LoggedRequest,
+    NoteSent,
+    ReadLastRequest,
+    SystemSent,
+    ToolsSent,
+)
+from dshsuite.features.savings.settings import SavingsSettings
+from dshsuite.features.savings.techniques import Technique
+from dshsuite.features.savings.tokens import estimate
+from dshsuite.logs.slices import slice_key
+from dshsuite.store.served_calls import ServedCalls, ServedSum
+from dshsuite.text import one_line
+
+
+@dataclass
+class PrefixWatch:
+    """An agent's latest request, and what is known of the one under way."""
+
+    origin: Origin
+    """As the step began."""
+    started_at: float
+    latest: SentRequest | None = None
+    tools: frozenset[str] = frozenset()
+    system_change: Literal["appended", "replaced"] | None = None
+
+
+class Costs(Feature):
+    def __init__(self, services: Services, account_of: Callable[[Agent], Account]) -> None:
+        super().__init__(services)
+        self._account_of = account_of
+        self._served = ServedCalls(services.db)
+        self._watches: dict[str, PrefixWatch] = {}
+
+    @on(Step)
+    async def start_step(self, agent: Agent, _step: Step) -> None:
+        is_resumed = agent.id not in self._watches and agent.situation.last is not None
+        watch = self._watch(agent)
+        watch.origin, watch.started_at = agent.situation.origin, self.services.clock()
+        if is_resumed:
+            with suppress(HostError):
+                _resume(watch, await self.host.call(ReadLastRequest(), agent))
+
+    @on(AgentStopped)
+    async def forget(self, agent: Agent, _hook: AgentStopped) -> None:
+        self._watches.pop(agent.id, None)
+
+    @on(HistoryRewritten)
+    async def forget_prefix(self, agent: Agent, _hook: HistoryRewritten) -> None:
+        self._watch(agent).latest = None
+
+    @on(ToolsSent)
+    async def book_schemas(self, agent: Agent, hook: ToolsSent) -> None:
+        self._watch(agent).tools = frozenset(hook.names)
+        if not self._is_on(agent):
+            return
+        # Under the `ptc` preset the prompt declares the tools, and a request offers only `run_code`.
+        declared = dict(self.bus.prompts) | {
+            name: msgspec.json.encode([name, spec.description, spec.parameters]).decode()
+            for name, spec in self.bus.tools.items()
+            if name in hook.names or ("run_code" in hook.names and not spec.on_demand)
+        }
+        self._account_of(agent).book_schemas({name: estimate(text) for name, text in declared.items()})
+
+    @on(SystemSent)
+    async def book_system_prompt(self, agent: Agent, hook: SystemSent) -> None:
+        watch = self._watch(agent)
+        watch.system_change = "appended" if hook.is_appended else "replaced"
+        # Some models keep their cache, and get the whole prompt once more.
+        if hook.is_appended and watch.latest and hook.persona != watch.latest.persona:
+            await self.book_note(agent, NoteSent(hook.text, PERSONA))
+
+    @on(NoteSent)
+    async def book_note(self, agent: Agent, hook: NoteSent) -> None:
+        technique: Technique = "carry-over" if hook.label == NOTE_LABEL else "notes"
+        if technique == "carry-over" or self._is_on(agent):
+            account = self._account_of(agent)
+            subject = hook.label or one_line(hook.text, 60)
+            account.book(technique, subject=subject, after=estimate(hook.text), since=account.requests - 1)
+
+    @on(CallLogged)
+    async def book_call(self, agent: Agent, call: CallLogged) -> None:
+        watch = self._watch(agent)
+        own = _own_route(watch, call)
+        sent = SentRequest(
+            started_at=call.at if call.is_compaction else watch.started_at,
+            ended_at=call.at,
+            route=call.route,
+            own=own,
+            usage=call.usage,
+            tools=watch.tools,
+            persona=call.persona,
+            only=call.only,
+            system_change=watch.system_change,
+        )
+        if not (sent.prompt or call.usage.output):
+            return
+        loss = cache_loss(watch.latest, sent, self.bus.tools)
+        watch.latest, watch.system_change = sent, None
+        key = slice_key(call.at, *call.route.target, sent.prompt)
+        lost_by_switch = loss.tokens if loss.is_switch else 0
+        self._served.add(
+            ServedSum(agent.id, agent.root, *key, *own.target, 1, *astuple(call.usage), lost_by_switch)
+        )
+        if loss.causes:
+            self._account_of(agent).book(
+                "cache", subject=one_line(", ".join(loss.causes)), rebilled=loss.tokens
+            )
+
+    def _watch(self, agent: Agent) -> PrefixWatch:
+        if agent.id not in self._watches:
+            self._watches[agent.id] = PrefixWatch(agent.situation.origin, self.services.clock())
+        return self._watches[agent.id]
+
+    def _is_on(self, agent: Agent) -> bool:
+        return self.settings(SavingsSettings, agent).level != "off"
+
+
+def _resume(watch: PrefixWatch, logged: LoggedRequest | None) -> None:
+    if logged is None:
+        return
+    own: Route | None = logged.route
+    if logged.was_rerouted:
+        own = watch.origin.route if watch.origin.at <= logged.at else None
+    watch.tools = frozenset(logged.tools)
+    watch.latest = SentRequest(logged.at, logged.at, logged.route, own, logged.usage, watch.tools)
+
+
+def _own_route(watch: PrefixWatch, call: CallLogged) -> Route:
+    """The route that stock DSH would have used for this call."""
+    own = call.origin.route
+    if call.is_compaction:
+        known = (own, watch.latest.route) if watch.latest else (own,)
+        is_configured_in_dsh = all(call.route.target != route.target for route in known)
+        return call.route if is_configured_in_dsh else own
+    was_picked_meanwhile = call.origin.at != watch.origin.at and call.route != own
+    return watch.origin.route if was_picked_meanwhile else own
