@@ -209,10 +209,11 @@ def test_a_child_is_not_pointed_at_what_only_its_parent_read(play, web):
 
 
 def test_tools_that_are_added_later_are_booked_with_the_cache_that_was_lost(play, web, control):
-    session, _results = play({}, PAUSE)
-    before = Ledger(control.db).declared(session)
+    session = web.create()
+    web.command(session, "/tier strong")  # Pro loses its cache with a new tool, and flash does not.
+    play({}, PAUSE, session=session)
+    before = eventually(lambda: Ledger(control.db).declared(session))
     web.command(session, "/graded on")
-    web.command(session, "/tier strong")  # The scripted model loses its cache only with the model.
     play({}, session=session)
     (lost,) = eventually(lambda: Ledger(control.db).latest(9, session=session, technique="cache"))
     assert (lost.saved, lost.rebilled > 1_000) == (0, True)

@@ -10,7 +10,10 @@ from dshsuite.control import Control
 from dshsuite.features.savings.ledger import Ledger, RuleRecord
 from dshsuite.features.savings.report import Report, report_of
 from dshsuite.i18n import _
+from dshsuite.pricing.bills import cache_lost_cost
+from dshsuite.pricing.money import format_money
 from dshsuite.pricing.prices import Prices
+from dshsuite.store.served_calls import ServedCalls
 from dshsuite.text import short_count
 
 DAY = 86_400
@@ -38,7 +41,11 @@ def prices_of(control: Control) -> Prices:
 
 
 def savings_report(control: Control, days: int | None = None) -> Report:
-    return report_of(Ledger(control.db), prices_of(control), time.time() - days * DAY if days else 0)
+    prices, since = prices_of(control), time.time() - days * DAY if days else 0
+    report = report_of(Ledger(control.db), prices, since)
+    switches = ServedCalls(control.db).with_cache_lost(since)
+    report.switch_cost = sum(cache_lost_cost(calls, prices) or 0 for calls in switches)
+    return report
 
 
 def rule_statuses(control: Control, scope: Scope = DEFAULT) -> list[RuleStatus]:
@@ -67,6 +74,9 @@ def headline(report: Report) -> str:
         share=f"{report.share:.1%}",
         total=short_count(report.result_tokens),
     )
+    if report.switch_cost:
+        amount = format_money(report.switch_cost, report.currency)
+        text = _("{text} Cache lost at switches, {amount}, counts under Usage.", text=text, amount=amount)
     if report.unpriced_tokens:
         return _(
             "{text} {tokens} tokens are unpriced.", text=text, tokens=short_count(report.unpriced_tokens)

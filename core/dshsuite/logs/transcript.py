@@ -49,6 +49,7 @@ class Transcript:
         self._file: tuple[str, int] | None = None
         self._offset = 0
         self._route = ""
+        self._next_route: tuple[Event, Kind, str, int, int] | None = None
 
     def catch_up(self) -> Iterator[None]:
         """Read what was added, yielding after each batch so that the caller can draw or stop."""
@@ -85,6 +86,7 @@ class Transcript:
             if (newest[1], status.st_ino) != self._file or status.st_size < self._offset:
                 self._file, self._offset, self._route = (newest[1], status.st_ino), 0, ""
                 self.entries, self.todos, self.children, self.problem = [], [], {}, None
+                self._next_route = None
 
     def _batches(self, start: int) -> Iterator[tuple[int, int, list[tuple[Event, Kind, str]]]]:
         if self._file is None:
@@ -95,9 +97,17 @@ class Transcript:
                 start = end
 
     def _add(self, event: Event, kind: Kind, text: str, offset: int, place: int) -> None:
+        """A route is listed once a model answers on it: a turn may end with a header and no request."""
         if kind == "route":
-            if text == self._route:
-                return
+            self._next_route = None if text == self._route else (event, kind, text, offset, place)
+            return
+        if self._next_route and event.type.startswith("assistant/"):
+            self._append(*self._next_route)
+            self._next_route = None
+        self._append(event, kind, text, offset, place)
+
+    def _append(self, event: Event, kind: Kind, text: str, offset: int, place: int) -> None:
+        if kind == "route":
             self._route = text
         elif kind == "todo":
             self.todos = [

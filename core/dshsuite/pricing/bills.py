@@ -34,7 +34,7 @@ class Totals(Struct, gc=False):
     spent: float = 0
     """On the priced calls."""
     saved: float = 0
-    """By routing: the cost on the sessions' own routes, less the cost as routed and that of our side calls."""
+    """By routing: the cost on the sessions' own routes, less the real cost with our side calls."""
     uncompared: int = 0
     """Calls that `saved` leaves out, as one of the two prices is unknown."""
     cache_lost: int = 0

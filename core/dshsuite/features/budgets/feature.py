@@ -63,8 +63,6 @@ class Budgets(Feature):
 
     @on(UsageReported)
     async def count_unmeasured(self, _agent: Agent, report: UsageReported) -> None:
-        if report.side_call:
-            self._meter.count(report.side_call)
         now = self.services.clock()
         self._readings = {root: reading for root, reading in self._readings.items() if reading.is_fresh(now)}
         for reading in self._readings.values():

@@ -171,7 +171,8 @@ class Ledger(Tables):
         self.db.expect(requests, _REQUESTS, session)
         if result_tokens:
             self.db.write(
-                "INSERT INTO ledger_results VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET tokens = tokens + ?3",
+                "INSERT INTO ledger_results VALUES (?1, ?2, ?3)"
+                " ON CONFLICT DO UPDATE SET tokens = tokens + ?3",
                 *(session, int(at // PRICE_PERIOD), result_tokens),
             )
 

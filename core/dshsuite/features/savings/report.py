@@ -47,6 +47,8 @@ class Report(Struct):
     by_day: dict[str, Line]
     timeline: list[tuple[float, int]]
     """Net tokens by time, oldest first."""
+    switch_cost: float = 0
+    """Of the cache lost at changes of model or effort. It counts against routing, and in no figure here."""
 
     def running_net(self, points: int) -> list[int]:
         """Net tokens so far, at even steps from before the first entry to the last."""

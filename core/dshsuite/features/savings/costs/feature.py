@@ -155,5 +155,5 @@ def _own_route(watch: PrefixWatch, call: CallLogged) -> Route:
         known = (own, watch.latest.route) if watch.latest else (own,)
         is_configured_in_dsh = all(call.route.target != route.target for route in known)
         return call.route if is_configured_in_dsh else own
-    was_picked_meanwhile = call.origin.at != watch.origin.at and call.route != own
+    was_picked_meanwhile = call.origin.at > watch.started_at and call.route != own
     return watch.origin.route if was_picked_meanwhile else own
