@@ -60,7 +60,8 @@ class ServedCalls(Tables):
             ON CONFLICT DO UPDATE SET
                 revision = excluded.revision, calls = calls + excluded.calls, input = input + excluded.input,
                 cache_read = cache_read + excluded.cache_read, output = output + excluded.output,
-                cache_write = cache_write + excluded.cache_write, cache_lost = cache_lost + excluded.cache_lost
+                cache_write = cache_write + excluded.cache_write,
+                cache_lost = cache_lost + excluded.cache_lost
             """,
             *values,
         )
