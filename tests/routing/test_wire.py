@@ -5,19 +5,19 @@ import threading
 
 import pytest
 
-from dshsuite.demo.script import Fail, Hang, Say, call
+from dshsuite.demo.script import Fail, Hang, Say, blocks_of, call, think
 from dshsuite.demo.web import WebDsh
 from tests.modes.test_web import png
-from tests.support import FLASH, PRO, eventually, write_settings
+from tests.support import FLASH, PRO, eventually, sdk_host, write_settings
 
 WITH_BACKUP = "tiers: {cheap: {model: deepseek-flash, fallback: [{provider: backup, model: b1}]}}"
 LOOK = call("glob", pattern="*")
 LONG_PROMPT = "Something to summarise. " * 200
 
 
-def picker_shows(dsh, session):
+def projections_of(dsh, session):
     (item,) = (each for each in dsh.rpc("session/list", _request={})["items"] if each["sessionId"] == session)
-    return item["projections"]["values"]["modelSelection"]["next"]["model"]
+    return item["projections"]["values"]
 
 
 def compact(dsh, session):
@@ -30,7 +30,7 @@ def compact(dsh, session):
 
 
 def thoughts(request):
-    blocks = (block for message in request.messages for block in message["content"])
+    blocks = (block for message in request.messages for block in blocks_of(message["content"]))
     return [block["thinking"] for block in blocks if block["type"] == "thinking"]
 
 
@@ -46,7 +46,7 @@ def test_an_image_is_accepted_however_a_turn_on_a_text_only_model_ended(rig, end
         web.cancel(session)
     web.wait(session)
     assert rig.model.of(session)[1].model == PRO
-    assert picker_shows(web, session) == FLASH
+    assert projections_of(web, session)["modelSelection"]["next"]["model"] == FLASH
 
     web.command(session, "/plan off")
     web.run(session, "Look at this.", png())
@@ -173,3 +173,20 @@ def test_a_session_that_was_never_rerouted_gets_no_thinking_block(default_web):
     web.rpc("session/selectModel", request=selection | {"reasoningEffort": "high"})
     web.run(session, "Go on.")
     assert (model.of(session)[-1].thinks, thoughts(model.of(session)[-1])) == (True, [])
+
+
+def test_deepseek_behind_a_gateway_gets_the_thinking_blocks_too(sandbox, model):
+    sandbox.install()
+    gateway = {
+        "api": "anthropic-messages",
+        "baseURL": model.url,
+        "apiKeyEnv": "BACKUP_KEY",
+        "models": [{"id": "b1"}, {"id": "deepseek-relayed", "reasoningEfforts": {"high": "high"}}],
+    }
+    sandbox.configure_plugin("llm-pi-ai", {"providers": {"gateway": gateway}})
+    chain = "[{provider: gateway, model: b1}, {provider: gateway, model: deepseek-relayed, effort: high}]"
+    write_settings(sandbox.home, f"tiers: {{cheap: {{model: {FLASH}, fallback: {chain}}}}}")
+    model.script(think("Mine.") + LOOK, Fail(402), LOOK, Fail(404), think("Its own.") + LOOK)
+    with sdk_host(sandbox) as dsh:
+        assert dsh.run("Work.").finish_reason == "completed"
+    assert (model.requests[-1].thinks, thoughts(model.requests[-1])) == (True, ["Mine.", " ", "Its own."])

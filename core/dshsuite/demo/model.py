@@ -89,7 +89,8 @@ class ScriptedModel:
     def answer(self, request: Request, wire: Wire) -> Response:
         number, free = next(self._numbers), Charge(request.session, request.model)
         if request.system.startswith(TITLE_PROMPT):
-            return wire.reply(Say(self.titles.get(request.session, "Scripted session")), free, number)
+            title = Say(self.titles.get(request.session, "Scripted session"))
+            return wire.reply(title, free, number) if self._serves(request.model) else NO_SUCH_MODEL
         self.requests.append(request)
         reply = self._outage(request) or self._rejection(request) or self._next_reply(request)
         match reply:
@@ -109,8 +110,11 @@ class ScriptedModel:
                 )
         return reply
 
+    def _serves(self, model: str) -> bool:
+        return self.served is None or model in self.served
+
     def _outage(self, request: Request) -> Reply | None:
-        if self.served is not None and request.model not in self.served:
+        if not self._serves(request.model):
             return NO_SUCH_MODEL
         return self.outages.get((request.model, request.effort)) or self.outages.get(request.model)
 
