@@ -25,6 +25,7 @@ class EngineConfig(Config[SectionT]):
         self._loop = asyncio.get_running_loop()
         self._stamps: dict[Scope, str] = {}
         self._saver = ThreadPoolExecutor(1, "settings")
+        self._copier = ThreadPoolExecutor(1, "last-good")
 
     def stamp(self, scope: Scope = DEFAULT) -> str:
         stamp = self._stamps.get(scope)
@@ -39,6 +40,9 @@ class EngineConfig(Config[SectionT]):
             return super().set(key, value, scope)
         finally:
             self._stamps.clear()
+
+    def _later(self, job: Callable[[], None]) -> None:
+        self._copier.submit(job)
 
     async def save(self, key: str, value: Any, scope: Scope = DEFAULT) -> Change:
         """`set`, for the loop: it returns once the value is saved and in force."""

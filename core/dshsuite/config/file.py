@@ -1,8 +1,9 @@
 """One settings file, read again whenever it has changed."""
 
 import time
+from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Generic
 
@@ -12,6 +13,8 @@ from dshsuite.config.section import SectionT
 from dshsuite.errors import Refusal
 from dshsuite.home.files import read_text, signature
 from dshsuite.i18n import _, current_language
+
+Later = Callable[[Callable[[], None]], object]
 
 SAVE_GLANCES, SAVE_PAUSE = 10, 0.01
 """An editor empties a file, or moves it away, a moment before it writes the new text."""
@@ -24,19 +27,23 @@ def _nothing(model: type[SectionT]) -> Layers[SectionT]:
 
 
 class SettingsFile(Generic[SectionT]):
-    def __init__(self, model: type[SectionT], path: Path, last_good: LastGood, *, of_session: bool) -> None:
+    def __init__(
+        self, model: type[SectionT], path: Path, last_good: LastGood, later: Later, *, of_session: bool
+    ) -> None:
+        """`later` runs the job that copies a valid text."""
         self.model = model
         self.path = path
         self.problem: str | None = None
         """Why the file is not in force, as of the last `refresh`."""
         self.layers: Layers[SectionT] = _nothing(model)
         self._last_good = last_good
+        self._later = later
         self._of_session = of_session
         self._signature: str | None = None
         self._language = current_language()
         """That of `problem`, which an engine tells both people and models."""
         self._uncopied = ""
-        """The last good text, if there was no room for a copy."""
+        """The last good text, until it has been copied."""
 
     def refresh(self) -> str:
         """Bring `layers` up to date, and return the file's signature."""
@@ -74,5 +81,10 @@ class SettingsFile(Generic[SectionT]):
                 if text := self._last_good_text():
                     self.layers = self.parse(text)
         else:
-            if signature(self.path) == version:  # Or another process may have copied a later text.
-                self._uncopied = "" if self._last_good.remember(text) else text
+            self._uncopied = text
+            self._later(partial(self._copy, text, version))
+
+    def _copy(self, text: str, version: str) -> None:
+        is_latest = signature(self.path) == version  # Or another process may have copied a later text.
+        if is_latest and self._last_good.remember(text) and self._uncopied is text:
+            self._uncopied = ""

@@ -141,8 +141,13 @@ class Config(Generic[SectionT]):
         if session not in self._files:
             path = self.home.session_config(session) if session else self.home.config_file
             last_good = LastGood(self.home, path)
-            self._files[session] = SettingsFile(self.model, path, last_good, of_session=bool(session))
+            self._files[session] = SettingsFile(
+                self.model, path, last_good, self._later, of_session=bool(session)
+            )
         return self._files[session]
+
+    def _later(self, job: Callable[[], None]) -> None:
+        job()
 
     def forget(self, scope: Scope) -> None:
         """Free what is cached for a session that has ended."""

@@ -75,7 +75,7 @@ def watch_files(home: Home, changed: Callable[[], None], orphaned: Callable[[], 
     loop, parent = asyncio.get_running_loop(), os.getppid()
 
     def follow() -> None:
-        for _change in _changes(home):
+        for _change in changes_in(home):
             if os.getppid() != parent:
                 orphaned()
             loop.call_soon_threadsafe(changed)
@@ -83,7 +83,7 @@ def watch_files(home: Home, changed: Callable[[], None], orphaned: Callable[[], 
     threading.Thread(target=follow, daemon=True).start()
 
 
-def _changes(home: Home) -> Iterator[object]:
+def changes_in(home: Home) -> Iterator[object]:
     """Yields for ever: on each change, or by the clock if the system gives us no watch."""
     endings = (".yaml", home.bell.name, home.state_file.name)
     try:
