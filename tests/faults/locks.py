@@ -16,6 +16,8 @@ from tests.support import FLASH, PRO, eventually, write_settings
 
 GUARDED = bash("rm -r ./never-created")
 STEPS = 8
+COMMAND_SECONDS = 45
+"""Less than a call to DSH may take."""
 
 
 @contextmanager
@@ -56,7 +58,7 @@ class Workload:
         with ThreadPoolExecutor(1) as user:
             with lock(self.home):
                 end = time.monotonic() + seconds
-                switch = user.submit(web.command, switched, "/tier strong")
+                switch = user.submit(self._switch, switched, after=max(0, seconds - COMMAND_SECONDS))
                 self.model.script(call("glob", pattern="*"), session=paused)
                 web.prompt(paused, "Spend")
                 self._fall_back(strong)
@@ -85,6 +87,10 @@ class Workload:
         assert "delete/recursive" in requests[-1].results[-1]
         self.guarded.append(session)
         self.step_seconds += [after.at - before.at for before, after in pairwise(requests)]
+
+    def _switch(self, session, after):
+        time.sleep(after)
+        return self.web.command(session, "/tier strong")
 
     def _fall_back(self, session):
         """The second turn must know of the first one's failure."""
