@@ -190,3 +190,23 @@ def test_deepseek_behind_a_gateway_gets_the_thinking_blocks_too(sandbox, model):
     with sdk_host(sandbox) as dsh:
         assert dsh.run("Work.").finish_reason == "completed"
     assert (model.requests[-1].thinks, thoughts(model.requests[-1])) == (True, ["Mine.", " ", "Its own."])
+
+
+@pytest.mark.parametrize(("configured", "summariser"), [(False, PRO), (True, FLASH)])
+def test_an_overflow_is_summarised_on_the_tier_unless_the_user_named_a_model(
+    sandbox, model, configured, summariser
+):
+    sandbox.install()
+    write_settings(sandbox.home)
+    if configured:
+        named = {"summarizationProvider": "deepseek-official", "summarizationModel": FLASH}
+        sandbox.configure_plugin("compaction-basic", named)
+
+    def overflow(_request):
+        write_settings(sandbox.home, "tiers: {mode: strong}")
+        return Fail(400, "This model's maximum context length is 1000000 tokens")
+
+    model.script(LOOK, overflow)
+    with sdk_host(sandbox) as dsh:
+        assert dsh.run(LONG_PROMPT).finish_reason == "completed"
+    assert [request.model for request in model.requests] == [FLASH, FLASH, summariser, PRO]
