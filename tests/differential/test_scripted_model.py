@@ -58,6 +58,12 @@ def test_a_change_ahead_of_the_messages_loses_them(change):
     assert cache.read(request()) == (0, size)
 
 
+def test_half_an_emoji_keeps_the_prefix():
+    cache = PrefixCache()
+    size, _cached = cache.read(request())
+    assert cache.read(request(assistant({"type": "text", "text": "\ud83d"})))[1] == size
+
+
 def test_a_deferred_tool_keeps_the_prefix_and_is_billed_once():
     cache = PrefixCache()
     size, _cached = cache.read(request())
