@@ -51,10 +51,11 @@ def features() -> "list[type[Feature]]":
     from dshsuite.features.graded.feature import Graded
     from dshsuite.features.guard.feature import Guard
     from dshsuite.features.plugins.feature import Plugins
+    from dshsuite.features.providers.feature import Providers
     from dshsuite.features.reasoning.feature import Reasoning
     from dshsuite.features.retention.feature import Retention
     from dshsuite.features.routing.feature import Routing
     from dshsuite.features.savings.feature import Savings
     from dshsuite.features.steering.feature import Steering
 
-    return [Budgets, Steering, Routing, Guard, Graded, Reasoning, Savings, Plugins, Retention]
+    return [Budgets, Steering, Routing, Guard, Graded, Reasoning, Savings, Plugins, Providers, Retention]

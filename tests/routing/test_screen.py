@@ -71,7 +71,7 @@ async def test_subagents_and_the_default_mode_on_a_small_screen(rig):
 async def test_a_read_only_panel_changes_nothing(control):
     async with open_panel(control.home, readonly=True) as panel:
         await panel.press("2")
-        await panel.shows(PRO, "Nothing has failed.", "Subagents appear here")
+        await panel.shows("the session's own model max", "Nothing has failed.", "Subagents appear here")
         screen = panel.app.screen
         await panel.press("s", "e", "enter", "plus", "x", "tab", "e", "enter")
         assert panel.app.screen is screen

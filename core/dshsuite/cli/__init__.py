@@ -18,7 +18,7 @@ from dshsuite.text import printable
 
 FOR_PROGRAMS = {"--json", "--jsonl", "--csv"}
 """With one of these, the output is the same in every language."""
-NEED_NO_HOME = (["install"], ["tier"], ["config", "set"], ["doctor"])
+NEED_NO_HOME = (["install"], ["tier"], ["config", "set"], ["providers", "add"], ["doctor"])
 """These make a `--home` that is missing, or in the last case report it."""
 
 

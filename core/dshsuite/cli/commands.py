@@ -19,6 +19,7 @@ def commands() -> dict[str, tuple[str, str]]:
         "sessions": ("sessions:sessions", _("List live and past sessions, with those that need you first.")),
         "send": ("sessions:send", _("Send a message or a dshsuite slash command to a live session.")),
         "tier": ("tier:tier", _("Set the routing mode of a session, or the default.")),
+        "providers": ("providers:app", _("List, add and test DSH's model providers.")),
         "usage": ("usage:usage", _("Report tokens and cost, for all time unless limited.")),
         "guard": ("guard:guard", _("Say whether the guard would stop a command, without running it.")),
         "savings": ("savings:app", _("Report what shorter tool results saved, net of overhead.")),

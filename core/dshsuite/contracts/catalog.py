@@ -17,7 +17,7 @@ class StoredCatalog(Tables):
     schema = Schema("catalog", ("CREATE TABLE catalog (profile TEXT PRIMARY KEY, models BLOB NOT NULL)",))
 
     def save(self, profile: str, models: list[ModelInfo]) -> None:
-        self.db.execute("REPLACE INTO catalog VALUES (?, ?)", profile, msgspec.json.encode(models))
+        self.db.write("REPLACE INTO catalog VALUES (?, ?)", profile, msgspec.json.encode(models))
 
     def models(self) -> list[ModelInfo]:
         """The models of all profiles. Empty until DSH has run with the adapter."""
@@ -43,6 +43,5 @@ class Catalog:
     async def refresh(self) -> list[ModelInfo]:
         self._known = {}
         models = await self._host.call(ListModels())
-        with self._stored.db.if_possible():
-            self._stored.save(self._host.profile, models)
+        self._stored.save(self._host.profile, models)
         return models

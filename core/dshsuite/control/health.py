@@ -52,6 +52,7 @@ def all_checks(control: Control) -> list[Finding]:
     findings = quick_checks(control, sessions)
     if any(finding.check == "adapter" and finding.level == "ok" for finding in findings):
         findings.append(_check_engine(control))
+    findings += _check_routes(control)
     findings += _check_faults(control)
     said = {finding.text for finding in findings}
     return findings + [finding for finding in _check_profiles(control) if finding.text not in said]
@@ -77,6 +78,21 @@ def _check_profiles(control: Control) -> Iterator[Finding]:
 
     for fault in examine(control.home).faults:
         yield Finding(fault.check, fault.level, fault.text, fault.advice or _("Run dshsuite doctor --fix."))
+
+
+def _check_routes(control: Control) -> Iterator[Finding]:
+    from dshsuite.control.providers import known_providers, unusable_routes, written_routes
+
+    known = known_providers(control)
+    for route, reason in unusable_routes(control, written_routes(control)).items():
+        provider = route.provider or "deepseek"
+        text = _(
+            "{route} is unusable: {reason}.", route=route if route.provider else route.model, reason=reason
+        )
+        remedy = _("Run dshsuite providers add {name}.", name=provider)
+        # The shell that starts DSH may export a key that this one lacks.
+        is_certain = known.is_live or (route.provider and provider not in known.by_id)
+        yield Finding("route", "error" if is_certain else "warning", text, remedy)
 
 
 def _check_dsh(control: Control) -> Iterator[Finding]:

@@ -10,6 +10,7 @@ from dshsuite.contracts.models import Route, Tier
 from dshsuite.contracts.questions import Decision
 from dshsuite.control import Control
 from dshsuite.control.hosts import ask_host, running_hosts
+from dshsuite.control.providers import unusable_routes
 from dshsuite.control.sessions import Session
 from dshsuite.features.routing.edits import info_of, model_label, written_chain
 from dshsuite.features.routing.failures import Cooldown, targets_of
@@ -38,6 +39,8 @@ class Link(Struct, frozen=True):
     failed: LastFailure | None
     model: str
     """The model to show: for `follow-session`, the session's own where that is known."""
+    unusable: str | None
+    """Why it cannot work, if DSH lacks its provider or the key."""
 
     def serves(self, decision: Decision | None) -> bool:
         return (
@@ -83,16 +86,18 @@ def list_links(control: Control, tiers: TierSettings, now: float, session: str |
     cooling, failures = health.cooling(session, now), health.last_failures()
     decision = RoutingStatus(control.db).of(session) if session else None
     own = decision.own if decision else None
+    chains = {tier: written_chain(tiers.of(tier)) for tier in TIERS}
+    unusable = unusable_routes(control, (route for chain in chains.values() for route in chain))
     links = []
-    for tier in TIERS:
-        for place, route in enumerate(written_chain(tiers.of(tier))):
+    for tier, chain in chains.items():
+        for place, route in enumerate(chain):
             targets = [target for meaning in _meanings(route, own) for target in targets_of(meaning)]
             cooldowns = (cooling[target] for target in targets if target in cooling)
             failed = (failures[target] for target in targets if target in failures)
             cooldown = max(cooldowns, key=lambda each: each.until, default=None)
             latest = max(failed, key=lambda each: each.at, default=None)
             model = _meanings(route, own)[0].model if own else model_label(route)
-            links.append(Link(tier, place, route, cooldown, latest, model))
+            links.append(Link(tier, place, route, cooldown, latest, model, unusable.get(route)))
     return links
 
 

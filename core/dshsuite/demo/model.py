@@ -44,6 +44,8 @@ class ScriptedModel:
         """By model id, or by model id and effort: what it answers, ahead of any script."""
         self.served: set[str] | None = None
         """The only models that exist, if set."""
+        self.key: str | None = None
+        """The only key that is accepted, if set."""
         self.rejected: deque[str] = deque(maxlen=keep)
         """Why each invalid request got status 400."""
         self.cache = PrefixCache()
@@ -51,7 +53,7 @@ class ScriptedModel:
         self._scripts: list[tuple[Callable[[Request], bool], Iterator[Line]]] = []
         self._numbers = itertools.count(time.time_ns() // 1000 % 10**9)
         self._lock = threading.Lock()
-        self._server = ModelServer(self.answer, self.stopped)
+        self._server = ModelServer(self.answer, self.list_models, self.stopped)
         self.url = f"http://127.0.0.1:{self._server.server_port}"
 
     def __enter__(self) -> Self:
@@ -79,7 +81,7 @@ class ScriptedModel:
     def reset(self) -> None:
         """Forget scripts, outages, the cache and what was asked."""
         with self._lock:
-            self.served = None
+            self.served = self.key = None
             for record in (self._scripts, self.outages, self.requests, self.bill, self.rejected, self.cache):
                 record.clear()
 
@@ -92,7 +94,12 @@ class ScriptedModel:
             title = Say(self.titles.get(request.session, "Scripted session"))
             return wire.reply(title, free, number) if self._serves(request.model) else NO_SUCH_MODEL
         self.requests.append(request)
-        reply = self._outage(request) or self._rejection(request) or self._next_reply(request)
+        reply = (
+            self._wrong_key(request.key)
+            or self._outage(request)
+            or self._rejection(request)
+            or self._next_reply(request)
+        )
         match reply:
             case Say():
                 if request.thinks and reply.calls and not reply.thinking:
@@ -112,6 +119,13 @@ class ScriptedModel:
 
     def _serves(self, model: str) -> bool:
         return self.served is None or model in self.served
+
+    def list_models(self, key: str) -> Fail | list[str]:
+        return self._wrong_key(key) or sorted(self.served or ())
+
+    def _wrong_key(self, key: str) -> Fail | None:
+        """Quotes the key, as some providers do."""
+        return None if self.key in (None, key) else Fail(401, f"Incorrect API key provided: {key}")
 
     def _outage(self, request: Request) -> Reply | None:
         if not self._serves(request.model):

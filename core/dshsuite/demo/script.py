@@ -14,6 +14,7 @@ class Request:
     session: str | None
     """DeepSeek's provider names the session; others do not."""
     at: float
+    key: str = ""
 
     @property
     def model(self) -> str:

@@ -17,10 +17,16 @@ Response = Fail | Hang | Iterable[str]
 
 
 class ModelServer(ThreadingHTTPServer):
-    def __init__(self, answer: Callable[[Request, Wire], Response], stopped: threading.Event) -> None:
+    def __init__(
+        self,
+        answer: Callable[[Request, Wire], Response],
+        list_models: Callable[[str], Fail | list[str]],
+        stopped: threading.Event,
+    ) -> None:
         super().__init__(("127.0.0.1", 0), _ModelHandler)
         self.answer = answer
         self.stopped = stopped
+        self.list_models = list_models
 
 
 class _ModelHandler(BaseHTTPRequestHandler):
@@ -32,6 +38,16 @@ class _ModelHandler(BaseHTTPRequestHandler):
         with suppress(ConnectionError):
             super().handle()
 
+    def do_GET(self) -> None:
+        if not self.path.partition("?")[0].endswith("/v1/models"):
+            self._send_json(404, {}, {})
+            return
+        listing = self.server.list_models(self._key())
+        if isinstance(listing, Fail):
+            self._send_failure(listing)
+        else:
+            self._send_json(200, {"data": [{"id": model} for model in listing]}, {})
+
     def do_POST(self) -> None:
         content = self.rfile.read(int(self.headers["content-length"]))
         wire = wire_at(self.path)
@@ -39,10 +55,11 @@ class _ModelHandler(BaseHTTPRequestHandler):
             self._send_json(404, {}, {})
             return
         session = self.headers["x-deepseek-harness-session-id"]
-        match self.server.answer(Request(json.loads(content), self.path, session, time.time()), wire):
-            case Fail(status, message, headers):
-                error = {"type": "error", "error": {"type": "api_error", "message": message}}
-                self._send_json(status, error, headers)
+        match self.server.answer(
+            Request(json.loads(content), self.path, session, time.time(), self._key()), wire
+        ):
+            case Fail() as failure:
+                self._send_failure(failure)
             case Hang():
                 self.server.stopped.wait()
                 self.close_connection = True
@@ -51,6 +68,13 @@ class _ModelHandler(BaseHTTPRequestHandler):
 
     def log_message(self, *_arguments: Any) -> None:
         pass
+
+    def _key(self) -> str:
+        return self.headers["x-api-key"] or self.headers.get("authorization", "").removeprefix("Bearer ")
+
+    def _send_failure(self, failure: Fail) -> None:
+        error = {"type": "error", "error": {"type": "api_error", "message": failure.message}}
+        self._send_json(failure.status, error, failure.headers)
 
     def _send_json(self, status: int, answer: object, headers: dict[str, str]) -> None:
         body = json.dumps(answer).encode()

@@ -13,16 +13,19 @@ from textual.worker import WorkerCancelled, get_current_worker
 from dshsuite.contracts.models import Route, Tier
 from dshsuite.control.first_run import end_first_run
 from dshsuite.control.health import Finding, quick_checks
+from dshsuite.control.providers import list_providers, price_labels, unusable_routes
 from dshsuite.control.replay import replay_home
 from dshsuite.control.routes import chain_of
 from dshsuite.control.savings import headline
 from dshsuite.control.usage import caveats, usage_report
+from dshsuite.features.routing.edits import OWN_PROVIDER, describe_route
 from dshsuite.features.routing.modes import describe_mode
 from dshsuite.i18n import _, ngettext
 from dshsuite.pricing.money import format_cost, format_money
 from dshsuite.text import one_line, short_count
 from dshsuite_tui.screens.base import SuiteScreen
-from dshsuite_tui.screens.tiers.pickers import pick_route
+from dshsuite_tui.screens.providers import ProvidersScreen
+from dshsuite_tui.screens.tiers.pickers import DEEPSEEK_MODELS, pick_route, route_name
 from dshsuite_tui.widgets.marks import MUTED
 from dshsuite_tui.widgets.table import Column, RowTable
 from dshsuite_tui.widgets.text import Scroll, Text, set_title
@@ -73,9 +76,9 @@ class SetupScreen(SuiteScreen):
         steps = list(self._steps())
         self.table.show(steps)
         if not done:
-            self.table.point_at(next((step.key for step in steps[:2] if not step.is_done), "strong"))
+            self.table.point_at(next((step.key for step in steps[:3] if not step.is_done), "strong"))
         elif steps[1].is_done and not done["install"]:
-            self.table.point_at("strong")
+            self.table.point_at("strong" if steps[2].is_done else "providers")
         self.advise()
         if self.app.snapshot.indexing is None and not self._is_summing:
             self._is_summing = True
@@ -95,6 +98,8 @@ class SetupScreen(SuiteScreen):
         match step.key:
             case "install" if not step.is_done:
                 self.app.action_install()
+            case "providers":
+                self.app.push_screen(ProvidersScreen())
             case "strong" | "cheap":
                 self._pick("strong" if step.key == "strong" else "cheap", 0)
             case "strong fallback" | "cheap fallback":
@@ -119,12 +124,20 @@ class SetupScreen(SuiteScreen):
         yield _checked("dsh", _("Find DSH"), dsh, dsh.remedy or _("For another home, start with --home."))
         installing = _("Adds one row to DSH's patch file. dshsuite uninstall takes it out again.")
         yield _checked("install", _("Install"), adapter, adapter.remedy if "patch" in found else installing)
+        yield self._providers_step()
         strong, cheap = chain_of(self.control, "strong"), chain_of(self.control, "cheap")
-        yield Step("strong", _("Strong tier"), True, _names(strong[:1]), _("It plans, advises and reviews."))
-        yield Step("cheap", _("Cheap tier"), True, _names(cheap[:1]), _("It does the everyday work."))
+        prices = price_labels(self.control, [Route(OWN_PROVIDER, model) for model in DEEPSEEK_MODELS])
+        costs = _(
+            "Per million tokens in / out: {prices}.",
+            prices=", ".join(f"{route.model} {price}" for route, price in prices.items()),
+        )
+        yield self._route_step(
+            "strong", _("Strong tier"), strong[:1], f"{_('It plans, advises and reviews.')} {costs}"
+        )
+        yield self._route_step("cheap", _("Cheap tier"), cheap[:1], _("It does the everyday work."))
         advice = _("Optional. It takes over when the tier's model fails; best on another provider.")
-        yield Step("cheap fallback", _("Cheap fallback"), bool(cheap[1:]), _names(cheap[1:]), advice)
-        yield Step("strong fallback", _("Strong fallback"), bool(strong[1:]), _names(strong[1:]), advice)
+        yield self._route_step("cheap fallback", _("Cheap fallback"), cheap[1:], advice)
+        yield self._route_step("strong fallback", _("Strong fallback"), strong[1:], advice)
         hosts, mode = self.app.snapshot.hosts, self.control.config.settings().tiers.mode
         yield Step(
             "start",
@@ -138,6 +151,19 @@ class SetupScreen(SuiteScreen):
                 meaning=describe_mode(mode),
             ),
         )
+
+    def _providers_step(self) -> Step:
+        usable = [each.id for each in list_providers(self.control) if not each.problem]
+        advice = _("Store DeepSeek's key, or add another provider to fall back on.")
+        return Step("providers", _("Providers"), bool(usable), ", ".join(usable) or _("no key"), advice)
+
+    def _route_step(self, key: str, name: str, routes: list[Route], advice: str) -> Step:
+        for route, reason in unusable_routes(self.control, routes).items():
+            state = _("{route} is unusable: {reason}.", route=route_name(route), reason=reason)
+            return Step(
+                key, name, False, state, _("Add its provider or key under Providers, or choose another.")
+            )
+        return Step(key, name, bool(routes), " → ".join(map(describe_route, routes)) or _("none"), advice)
 
     @work(thread=True, group="history")
     def _sum_history(self) -> None:
@@ -179,7 +205,3 @@ class SetupScreen(SuiteScreen):
 
 def _checked(key: str, name: str, finding: Finding, advice: str) -> Step:
     return Step(key, name, finding.level == "ok", finding.text, advice)
-
-
-def _names(routes: list[Route]) -> str:
-    return " → ".join(str(route) if route.provider else route.model for route in routes) or _("none")

@@ -82,4 +82,6 @@ def _link(link: "Link", decision: Decision | None, now: float) -> Content:
         )
     if decision and link.serves(decision):
         return Content.assemble(IN_USE, name, (f" {decision.route.effort or ''}", MUTED))
+    if link.unusable:
+        return Content.assemble(("✕ ", "$text-error"), name, (f" {link.unusable}", "$text-error"))
     return Content.assemble(("○ ", MUTED), name, (f" {link.route.effort or ''}", MUTED))

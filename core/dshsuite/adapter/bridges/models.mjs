@@ -3,6 +3,15 @@
 import { blocksOf, configOf, failureOf, usageOf } from "../shapes.mjs";
 import { watchForStall } from "../stalls.mjs";
 
+/** A provider lists no models until it has its key. */
+const CATALOG_EVENTS = [
+  "llm/adapters-updated",
+  "settings/document-updated",
+  "app-boot/config-reload",
+  "credentials/reference-updated",
+  "credentials/record-updated",
+];
+
 /** @param {import("../index.mjs").Suite} suite */
 export function connect({ ctx, engine }) {
   /** @param {{provider: string, model: string}} target */
@@ -35,9 +44,7 @@ export function connect({ ctx, engine }) {
     return lists.flat().filter(Boolean);
   });
 
-  for (const event of ["llm/adapters-updated", "settings/document-updated", "app-boot/config-reload"]) {
-    ctx.on(event, () => engine.post({ topic: "CatalogChanged", data: {} }));
-  }
+  for (const event of CATALOG_EVENTS) ctx.on(event, () => engine.post({ topic: "CatalogChanged", data: {} }));
 
   engine.serve("CallModel", async ({ route, system, prompt, maxTokens, stallTimeout }, _tracked, signal) => {
     /** @type {{route: unknown, text: string, reasoningChars: number, finish: string, usage?: object, failure?: object}} */

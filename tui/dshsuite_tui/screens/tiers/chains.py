@@ -47,7 +47,7 @@ def _position(row: Row) -> Content:
 
 def _model(row: Row) -> Content:
     route = row.link.route
-    return Content.assemble(one_line(route.model), (f" {route.effort or ''}", MUTED))
+    return Content.assemble(one_line(row.link.model), (f" {route.effort or ''}", MUTED))
 
 
 def _provider(row: Row) -> Content:
@@ -55,6 +55,8 @@ def _provider(row: Row) -> Content:
 
 
 def _health(row: Row) -> Content:
+    if row.link.unusable:
+        return Content.styled(_("✕ unusable"), "$text-error")
     if cooldown := row.link.cooldown:
         return Content.styled(f"✕ {cooldown.label} {row.rests}", "$text-error")
     if row.users:
@@ -88,7 +90,7 @@ class ChainTable(RowTable[Row]):
     def __init__(self) -> None:
         columns: list[Column[Row]] = [
             Column(_("tier"), _position, 6),
-            Column(_("model"), _model, 19, grow=2),
+            Column(_("model"), _model, 27, grow=2),
             Column(_("provider"), _provider, 13, grow=1),
             Column(_("health"), _health, 14, grow=1),
             Column(_("last failure"), _last_failure, 12, grow=5, minor=1),

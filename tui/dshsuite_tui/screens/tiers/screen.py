@@ -12,11 +12,13 @@ from textual.widget import Widget
 from dshsuite.config.scope import DEFAULT
 from dshsuite.contracts.catalog import StoredCatalog
 from dshsuite.control.tiers import switch_tier
+from dshsuite.features.routing.edits import describe_route
 from dshsuite.features.routing.fit import STOCK_ROUTE
 from dshsuite.features.routing.modes import MODES, Mode, describe_mode
 from dshsuite.features.routing.report import concerns
 from dshsuite.i18n import _
 from dshsuite_tui.screens.base import SuiteScreen
+from dshsuite_tui.screens.providers import ProvidersScreen
 from dshsuite_tui.screens.tiers.chains import ChainTable
 from dshsuite_tui.screens.tiers.events import EventPane
 from dshsuite_tui.screens.tiers.subagents import ChildTable, PreferenceTable
@@ -44,6 +46,9 @@ class TiersScreen(SuiteScreen):
         ),
         Binding("left_square_bracket", "turn(-1)", _("previous pane"), show=False, id="tab.previous"),
         Binding("right_square_bracket", "turn(1)", _("next pane"), id="tab.next"),
+        Binding(
+            "v", "providers", _("providers"), tooltip=_("providers and their keys"), id="tiers.providers"
+        ),
         Binding("t", "try_command", _("try a command"), show=False, id="guard.try"),
         Binding("escape", "back", _("back to the routes"), show=False, id="back"),
     ]
@@ -68,8 +73,8 @@ class TiersScreen(SuiteScreen):
             yield GuardPane()
 
     def reload(self) -> None:
-        self.query_one("#mode", Text).show(self._mode_line())
         self.chains.reload()
+        self.query_one("#mode", Text).show(self._mode_line())
         self.query_one(PreferenceTable).reload()
         self.query_one(ChildTable).reload()
         self.query_one(EventPane).reload()
@@ -100,6 +105,9 @@ class TiersScreen(SuiteScreen):
     def action_back(self) -> None:
         self.chains.focus()
 
+    def action_providers(self) -> None:
+        self.app.push_screen(ProvidersScreen())
+
     def action_try_command(self) -> None:
         guard = self.query_one(GuardPane)
         self._bring_up(guard)
@@ -129,7 +137,15 @@ class TiersScreen(SuiteScreen):
         tiers = self.control.config.settings().tiers
         modes = tabs({mode: _(mode) for mode in MODES}, tiers.mode, "default_mode")
         line = Content.assemble((_("Default mode "), MUTED), modes, (f"  {describe_mode(tiers.mode)}", MUTED))
-        found = concerns(tiers, STOCK_ROUTE, StoredCatalog(self.control.db).models())
+        found = [
+            _(
+                "{route} is unusable: {reason}.",
+                route=describe_route(row.link.route),
+                reason=row.link.unusable,
+            )
+            for row in self.chains.rows
+            if row.link.unusable
+        ] or concerns(tiers, STOCK_ROUTE, StoredCatalog(self.control.db).models())
         return Content("\n").join([line, *(Content.styled(concern, "$text-warning") for concern in found)])
 
     def _bring_up(self, current: Widget) -> None:

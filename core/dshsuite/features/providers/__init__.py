@@ -1,0 +1,1 @@
+"""DSH's model providers: adding one, storing its key, and testing routes."""
