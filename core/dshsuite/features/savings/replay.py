@@ -19,6 +19,9 @@ from dshsuite.features.savings.shaping.result import Result
 from dshsuite.logs.events import Event, Header, parse_events, parse_header
 from dshsuite.logs.frames import read_batches
 
+INLINE_CHARS = 50_000
+"""DSH's default limit on a result."""
+
 
 class Replayed(Struct, frozen=True):
     session: str
@@ -124,6 +127,7 @@ class Replay:
             "\n".join(texts),
             bool(message.get("isError")),
             self._header.cwd,
+            INLINE_CHARS,
         )
         if self._settings.level != "off" and len(texts) == len(message["content"]):
             outcome = self._pipeline.shape(result, self._settings)

@@ -56,8 +56,6 @@ class Draft:
             if gap.is_noise:
                 rendering.noise[gap.text] += end - start
             else:
-                if gap.technique in ("logs", "views"):
-                    rendering.noise["noise.cut"] += end - start
                 span = {"first": self.first + start, "last": self.first + end - 1, "count": end - start}
                 rendering.lines.append(for_model(gap.text, source=gap.source, **span))
         return rendering

@@ -1,4 +1,4 @@
-"""Shorter ways to write the same paths and replies. Nothing is lost."""
+"""Shorter ways to write the same paths and replies. Each can be undone, or is not applied."""
 
 import re
 from itertools import groupby
@@ -8,10 +8,12 @@ from dshsuite.features.savings.texts import for_model
 
 MIN_MENTIONS = 3
 
-_HIT = re.compile(r"((?:[A-Za-z]:)?[^\s:]{1,300}?\.[A-Za-z]\w*)([:-])\d+\2")
-_NUMBERED = re.compile(r"([:-])\d+\1")
+_HIT = re.compile(r"((?:[A-Za-z]:)?[^\s:]{1,300}\.[A-Za-z]\w*):\d+:")
+_NUMBERED = re.compile(r"\d+[:-]")
+_AFTER_PATH = re.compile(r"([:-])\d+\1")
+_CONTEXT_PATH = re.compile(r"(\S{1,300}?\.[A-Za-z]\w*)-\d+-")
 _MATCH = re.compile(r"Line \d+: ")
-_LISTED = re.compile(r"([\w./@~:-]+/)[\w.@-]+")
+_LISTED = re.compile(r"([\w./@~:-]{1,300}/)[\w.@-]+")
 _EDITED = re.compile(
     r"The file .+ has been updated(?: successfully|(\. All occurrences were successfully replaced))\."
 )
@@ -28,27 +30,36 @@ def short_reply(result: Result) -> str | None:
 
 
 def group_hits(lines: list[str]) -> list[str]:
-    """Name a file once above its `path:12:text` lines, as ripgrep does in a terminal."""
-    grouped, current = [], None
+    """Name a file once above its `path:12:text` and `path-13-text` lines, as ripgrep does in a terminal."""
+    if any(map(_NUMBERED.match, lines)):  # Such a line would seem to belong to the file above it.
+        return lines
+    files = {hit[1] for hit in map(_HIT.match, lines) if hit}
+    grouped, current = [for_model("header.hits")], None
     for line in lines:
-        if current and line.startswith(current) and _NUMBERED.match(line, len(current)):
-            grouped.append(line[len(current) + 1 :])
-        elif hit := _HIT.match(line):
-            current = hit[1]
-            grouped += [current, line[hit.end(2) :]]
-        else:
-            grouped.append(line)
-            current = current if line == "--" else None
+        if not (current and line.startswith(current) and _AFTER_PATH.match(line, len(current))):
+            named = (pattern.match(line) for pattern in (_CONTEXT_PATH, _HIT))
+            file = next((path[1] for path in named if path and path[1] in files), None)
+            if not file:
+                grouped.append(line)
+                current = current if line == "--" else None
+                continue
+            current = file
+            grouped.append(file)
+        grouped.append(line[len(current) + 1 :])
     return grouped
 
 
 def number_matches(lines: list[str]) -> list[str]:
-    """DSH's `grep` writes "Line" before every number."""
+    """Drop the word "Line" that DSH's `grep` writes before every number."""
+    if any(map(_NUMBERED.match, lines)):
+        return lines
     return [line.removeprefix("Line ") if _MATCH.match(line) else line for line in lines]
 
 
 def group_listing(lines: list[str]) -> list[str]:
     """Write neighbours in one folder as `folder/{a,b}`."""
+    if any("/{" in line for line in lines):
+        return lines
 
     def folder_of(line: str) -> str | None:
         listed = "/" in line and _LISTED.fullmatch(line)
@@ -63,18 +74,12 @@ def group_listing(lines: list[str]) -> list[str]:
     return grouped
 
 
-def relative(lines: list[str], cwd: str | None, *, anywhere: bool) -> list[str]:
-    """Drop the workspace from paths: at the start of a line, or where no file is quoted, `anywhere`."""
-    if not cwd:
+def relative(lines: list[str], cwd: str | None) -> list[str]:
+    """Write `./` for the workspace where a line starts with it."""
+    if not cwd or any(line.startswith("./") for line in lines):
         return lines
     folder = cwd.rstrip("/\\") + ("/" if "/" in cwd else "\\")
-    text = "\n" + "\n".join(lines)
-    if len(folder) < 8 or text.count(folder) < MIN_MENTIONS:
+    header = for_model("header.relative", folder=folder)
+    if sum(line.startswith(folder) for line in lines) < MIN_MENTIONS:
         return lines
-    before = r"[\s(\"'=`*]" if anywhere else r"\n"
-    text, mentions = re.subn(rf"({before}){re.escape(folder)}(?=[\w.])", r"\1", text)
-    return (
-        (for_model("footer.relative", folder=folder) + text).split("\n")
-        if mentions >= MIN_MENTIONS
-        else lines
-    )
+    return [header, *(f"./{line[len(folder) :]}" if line.startswith(folder) else line for line in lines)]

@@ -1,6 +1,7 @@
 """One agent's results pass here once each: dedupe, rules, compression, remember."""
 
 import logging
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -17,13 +18,15 @@ from dshsuite.features.savings.shaping import paths
 from dshsuite.features.savings.shaping.outputs import Output
 from dshsuite.features.savings.shaping.reads import Reading, remember_written
 from dshsuite.features.savings.shaping.reduction import MAX_CHARS, MIN_CHARS, Reducer, Reduction
-from dshsuite.features.savings.shaping.result import Result
+from dshsuite.features.savings.shaping.result import REMARKS_CHARS, Result
 from dshsuite.features.savings.shaping.shown import Shown
 from dshsuite.features.savings.tokens import estimate
 
 log = logging.getLogger(__name__)
 
 USERS_WORDS = frozenset({"ask_user_question", "exit_plan_mode"})
+_LEFT_TO_DSH = re.compile(r"(?:The complete result could not be saved|Full formatted result stored at).*\s*\Z")
+"""DSH is about to store a capped search, which it does only for an untouched result; or it has spilled one."""
 
 
 class Reread(Struct, frozen=True):
@@ -84,11 +87,14 @@ class Pipeline:
 
     def skip(self, result: Result) -> Outcome:
         """Take note of a result that goes to the model as it is."""
+        self.shown.count_call(result.origin)
         self.shown.set_view(result.path or result.call, None)
-        return Outcome(estimate(result.text))
+        return Outcome(estimate(result.stock_text))
 
     def shape(self, result: Result, settings: SavingsSettings) -> Outcome:
         if result.is_error or result.tool in USERS_WORDS or len(result.text) > MAX_CHARS:
+            return self.skip(result)
+        if _LEFT_TO_DSH.search(result.text[-REMARKS_CHARS:]):
             return self.skip(result)
         is_reply = result.tool in ("write", "edit")
         if not is_reply and (len(result.text) < MIN_CHARS or (result.tool == "read" and not result.window)):
@@ -100,6 +106,7 @@ class Pipeline:
             return self.skip(result)
 
     def _shape_reply(self, result: Result, settings: SavingsSettings) -> Outcome:
+        self.shown.count_call(result.origin)
         self._unremembered = partial(remember_written, result, self.shown)
         tokens, reply = estimate(result.text), paths.short_reply(result)
         reduction = Reduction(reply, "replies", tokens, estimate(reply), lossless=True) if reply else None
@@ -108,15 +115,14 @@ class Pipeline:
         )
 
     def _shape_text(self, result: Result, settings: SavingsSettings) -> Outcome:
-        reducer = Reducer(result, settings, estimate(result.text), self._keeper.next_original)
+        reducer = Reducer(result, settings, estimate(result.stock_text), self._keeper.next_original)
         stages = Reading(result, result.window, self.shown) if result.window else Output(result, self.shown)
-        if reread := self._reread(result):
-            self._unremembered = partial(stages.remember, whole=True)
-            return Outcome(reducer.tokens, reread)
-        reduction, is_digest = self._reduce(reducer, stages)
+        reread = self._reread(result)
+        reduction, is_digest = (None, False) if reread else self._reduce(reducer, stages)
         if reduction and not self._keeper.keep(result, reduction, settings):
             reduction = None
-        if reduction and is_digest:
+        self.shown.count_call(result.origin)
+        if is_digest if reduction else result.is_spilled(result.text):
             self.shown.set_view(result.path or result.call, None)
         else:
             self._unremembered = partial(stages.remember, whole=reduction is None)
@@ -125,7 +131,7 @@ class Pipeline:
             if result.window and not is_digest:
                 first, gaps = result.window.first, stages.draft.stretches()
                 self._folded_now[result.path] = [range(first + a, first + b) for a, b, gap in gaps if gap]
-        return Outcome(reducer.tokens, reduction)
+        return Outcome(reducer.tokens, reread or reduction)
 
     def _reread(self, result: Result) -> Reread | None:
         if reread := self._reduced_before.get(result.call):
@@ -141,8 +147,6 @@ class Pipeline:
     def _reduce(self, reducer: Reducer, stages: Reading | Output) -> tuple[Reduction | None, bool]:
         """The reduction, and whether it is a digest, which shows none of the result's lines as they were."""
         settings = reducer.settings
-        if isinstance(stages, Output):
-            stages.drop_noise()
         stages.fold()
         is_repeat = any(gap and gap.technique == "repeat" for gap in set(stages.draft.gaps))
         if not is_repeat and (digest := self._by_rule(reducer) or reducer.of_memory()):
@@ -151,8 +155,6 @@ class Pipeline:
             return reducer.of_read(
                 stages.render(thin=settings.level == "max" and settings.thin_numbers)
             ), False
-        stages.cut(views=settings.level == "max", min_ratio=settings.min_saved_ratio)
-        stages.fold_own_repeats()
         return reducer.of_output(stages.render()), False
 
     def _by_rule(self, reducer: Reducer) -> Reduction | None:

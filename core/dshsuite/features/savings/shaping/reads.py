@@ -76,7 +76,7 @@ class Reading:
                 keys[start:end] = array("q", [key]) * (end - start)
         for start, end in [(0, count)] if whole else self.draft.shown():
             keys[start:end] = array("q", [result.key]) * (end - start)
-            self._shown.add_passage(result.key, result.path, result.label, self._hashes[start:end])
+            self._shown.add_passage(result.key, result.path, result.origin, self._hashes[start:end])
         self._shown.set_view(result.path, self._spliced(old, View(array("q", self._hashes), keys)))
 
     def _fold_unchanged(self) -> None:
@@ -97,7 +97,8 @@ class Reading:
                 continue
             is_new_ground = not any(known[first + start + 1 : first + end - 1])
             if passage.key in authored or (is_new_ground and passage.subject != path):
-                self.draft.hide(start + 1, end - 1, Gap("blocks", "gap.seen_range", passage.label))
+                source = self._shown.name_of(passage)
+                self.draft.hide(start + 1, end - 1, Gap("blocks", "gap.seen_range", source))
                 self._foreign.append((start + 1, end - 1, passage.key))
 
     def _fold_own_repeats(self) -> None:
@@ -163,7 +164,7 @@ def remember_written(result: Result, shown: Shown) -> None:
     if not isinstance(text, str):
         return
     hashes = hashes_of(text.removesuffix("\n").split("\n"))
-    shown.add_passage(result.key, result.path, result.label, hashes)
+    shown.add_passage(result.key, result.path, result.origin, hashes)
     view = shown.view(result.path) or View()
     if result.path and "\nCreated file\n" in result.text:
         shown.set_view(result.path, View(array("q", hashes), array("q", [result.key]) * len(hashes)))

@@ -11,7 +11,6 @@ from dshsuite.features.savings.rules.model import Rule
 from dshsuite.features.savings.settings import SavingsSettings
 from dshsuite.features.savings.shaping import entities
 from dshsuite.features.savings.shaping.draft import Rendering
-from dshsuite.features.savings.shaping.outputs import status_lines
 from dshsuite.features.savings.shaping.result import Result
 from dshsuite.features.savings.techniques import KIND_OF, Technique
 from dshsuite.features.savings.texts import for_model
@@ -61,7 +60,7 @@ class Reducer(Struct, frozen=True):
             return None
         text, technique = "\n".join(rendering.lines), rendering.saved.most_common()[0][0]
         if set(rendering.saved) == {"paths"}:
-            return self._worthwhile(text, technique, lossless=True)
+            return self._worthwhile(text + self.result.remarks, technique, lossless=True)
         noise = ", ".join(for_model(entry, count=count) for entry, count in rendering.noise.items())
         return self._with_original(text, for_model("footer.left_out", what=noise) if noise else "", technique)
 
@@ -73,15 +72,16 @@ class Reducer(Struct, frozen=True):
 
     def of_memory(self) -> Reduction | None:
         memory = self.settings.memory
-        if len(self.result.text) <= memory.max_chars or not re.fullmatch(memory.tools, self.result.tool):
+        is_long = len(self.result.text) > memory.max_chars
+        if self.settings.level != "max" or not is_long or not re.fullmatch(memory.tools, self.result.tool):
             return None
         return self._of_digest(*entities.compress(self.result, memory), "memory")
 
     def _of_digest(
         self, text: str, note: str, technique: Technique, rule: Rule | None = None
     ) -> Reduction | None:
-        status = [line for line in status_lines(self.result) if line not in text]
-        reduction = self._with_original("\n".join([text, *status]), note, technique, rule)
+        body = text.rstrip("\n").removesuffix(self.result.remarks.rstrip("\n"))
+        reduction = self._with_original(body, note, technique, rule)
         enough = len(self.result.text) * (1 - self.settings.min_saved_ratio)
         return reduction if reduction and len(reduction.text) <= enough else None
 
@@ -90,10 +90,9 @@ class Reducer(Struct, frozen=True):
     ) -> Reduction | None:
         original = self.next_original()
         footer = for_model("footer.original", notes=note and f"{note} ", path=original)
-        # DSH's own client finds a command's exit status on the last line.
-        body, _newline, last = text.rstrip("\n").rpartition("\n")
-        lines = (body, footer, last) if last in status_lines(self.result) else (body, last, footer)
-        return self._worthwhile("\n".join(filter(None, lines)), technique, original=original, rule=rule)
+        # DSH's own client finds the exit status only at the very end.
+        text = f"{text}\n{footer}" + self.result.remarks.rstrip("\n")
+        return self._worthwhile(text, technique, original=original, rule=rule)
 
     def _worthwhile(
         self,
@@ -108,6 +107,8 @@ class Reducer(Struct, frozen=True):
         after, shorter = estimate(text), len(self.result.text) - len(text)
         least = 1 if lossless or technique == "numbers" else max(1, self.settings.min_saved_chars)
         if shorter < least or self.tokens - after < MIN_SAVED_TOKENS * (1 if lossless else 3):
+            return None
+        if self.result.is_spilled(text):  # DSH would cut out the lines that a marker or heading needs.
             return None
         return Reduction(
             text, technique, self.tokens, after, lossless, original, rule.edition if rule else None

@@ -2,26 +2,29 @@
 
 import re
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 from msgspec import Struct
 
-from dshsuite.features.savings.shaping import commands
-from dshsuite.features.savings.texts import for_model
+from dshsuite.features.savings.shaping.shown import Origin
 from dshsuite.text import one_line
 
-Nature = Literal["log", "output", "view", "report"]
-"""From a test, build or install; from any other program; text that was asked for; from any other tool."""
-
 SHELLS = frozenset({"bash", "pwsh", "job_output"})
-SEARCHES = frozenset({"grep", "glob"})
-SUBAGENTS = frozenset({"subagent", "subagent_fork"})
 LABEL_CHARS = 40
+REMARKS_CHARS = 2_000
 
 _ENVELOPE = re.compile(r"<path>(.*)</path>\n<type>file</type>\n<content>\n")
 _CONTINUATION = re.compile(r"\(Showing lines (\d+-\d+ of \d+)\. Use offset=\d+ to continue\.\)")
 _EDITED = re.compile(r"The file (.+) has been updated")
 _EXIT_CODE = re.compile(r"\[(?:exit code:|Command finished with exit code) (-?\d+)\]\s*\Z")
+_REMARKS = re.compile(
+    r"(?:\n+(?:"
+    r"\[(?:exit code|Command |timed out|killed by|stopped|sandbox|still running|status|shell "
+    r"|output truncated|some output was dropped).*\]"
+    r"|The command keeps running in the background\..*"
+    r"|\(.* result stored at: .*\)"
+    r"))*\n*\Z"
+)
 _COSMETIC_ARGUMENTS = frozenset({"description", "timeoutMs", "justification"})
 
 
@@ -53,6 +56,32 @@ class Result(Struct, frozen=True, dict=True):
     text: str
     is_error: bool = False
     cwd: str | None = None
+    inline_chars: int | None = None
+    """DSH keeps only the ends of a longer text, unless `read` returned it."""
+
+    def is_spilled(self, text: str) -> bool:
+        """Whether DSH would cut the middle out of `text`, if that were this result."""
+        if self.inline_chars is None or self.tool == "read" or 2 * len(text) <= self.inline_chars:
+            return False
+        return len(text.encode("utf-16-le", "replace")) // 2 > self.inline_chars
+
+    @property
+    def stock_text(self) -> str:
+        """About what DSH would send without us."""
+        if self.inline_chars is None or not self.is_spilled(self.text):
+            return self.text
+        half = min(self.inline_chars, len(self.text)) // 2
+        return self.text[:half] + self.text[len(self.text) - half :]
+
+    @cached_property
+    def remarks(self) -> str:
+        """DSH's own last lines, such as the exit status, with the line breaks before them."""
+        found = _REMARKS.search(self.text[-REMARKS_CHARS:])
+        return found[0] if found else ""
+
+    @property
+    def body(self) -> str:
+        return self.text.removesuffix(self.remarks)
 
     @cached_property
     def call(self) -> int:
@@ -96,7 +125,7 @@ class Result(Struct, frozen=True, dict=True):
 
     @property
     def command(self) -> str:
-        return str(self.arguments.get("command", ""))
+        return str(self.arguments.get("command", "")) if self.tool in SHELLS else ""
 
     @property
     def exit_code(self) -> int | None:
@@ -106,18 +135,6 @@ class Result(Struct, frozen=True, dict=True):
             return int(status[1])
         return None if re.search(r"^\[(killed|timed out|still running)", self.text[-400:], re.M) else 0
 
-    @cached_property
-    def nature(self) -> Nature:
-        if self.tool not in SHELLS:
-            return "view" if self.tool in SEARCHES else "report"
-        if commands.shows_text(self.command) or "\n@@ -" in self.text:
-            return "view"
-        return "log" if self.runs_a_job else "output"
-
-    @cached_property
-    def runs_a_job(self) -> bool:
-        return commands.runs_a_job(self.command)
-
     @property
     def subject(self) -> str:
         """What the ledger says the call was about."""
@@ -125,12 +142,11 @@ class Result(Struct, frozen=True, dict=True):
         return one_line(str(next(filter(None, about), "")), 120)
 
     @cached_property
-    def label(self) -> str:
+    def origin(self) -> Origin:
         """What a pointer to this result calls it."""
         if self.tool in ("read", "write", "edit"):
-            name = re.split(r"[/\\]", str(self.arguments.get("file_path")))[-2:]
-            return for_model(f"source.{self.tool}", name="/".join(name))
+            named = str(self.arguments.get("file_path"))
+            return Origin(self.tool, named.removeprefix(f"{self.cwd}/").removeprefix(f"{self.cwd}\\"))
         if command := " ".join(re.sub(r"^cd \S+ *&&", "", self.command).split()):
-            clipped = command if len(command) <= LABEL_CHARS else f"{command[:LABEL_CHARS]}…"
-            return for_model("source.command", name=clipped)
-        return for_model("source.other", name=self.tool)
+            return Origin("command", command if len(command) <= LABEL_CHARS else f"{command[:LABEL_CHARS]}…")
+        return Origin("other", self.tool)

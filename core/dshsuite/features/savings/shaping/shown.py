@@ -2,9 +2,12 @@
 
 import itertools
 from array import array
+from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
+
+from dshsuite.features.savings.texts import for_model
 
 MAX_LINES = 60_000
 ENTRY_LINES = 20
@@ -29,13 +32,22 @@ def _indexed(hashes: Sequence[int]) -> list[int]:
     return list(map(hash, zip(hashes[::STRIDE], hashes[1::STRIDE], hashes[2::STRIDE], strict=False)))
 
 
+class Origin(NamedTuple):
+    """The kind of a call, which is a key under `source` in the texts, and its file, command or tool."""
+
+    kind: str
+    name: str
+
+
 @dataclass(slots=True)
 class Passage:
     """Consecutive lines that one result, or its call, shows in full."""
 
     key: int
     subject: Hashable
-    label: str
+    origin: Origin
+    number: int
+    """How many calls of that origin there had been, with this one."""
     hashes: Sequence[int]
 
 
@@ -83,6 +95,20 @@ class Shown:
         self._index: dict[int, int] = {}
         """A shingle's place, as passage number * `PLACES` + position. Tuples would wake the collector."""
         self._numbers = itertools.count()
+        self._calls = Counter[int]()
+
+    def count_call(self, origin: Origin) -> None:
+        """Every result is counted, before its passages are added."""
+        self._calls[hash(origin)] += 1
+
+    def name_of(self, passage: Passage) -> str:
+        """Words that fit only the result that shows `passage`, counting back where several are alike."""
+        calls = self._calls[hash(passage.origin)]
+        later = calls - passage.number
+        source = for_model(f"source.{passage.origin.kind}", name=passage.origin.name)
+        if calls == 1:
+            return for_model("source.only", source=source)
+        return for_model("source.earlier" if later else "source.last", source=source, later=later)
 
     def view(self, subject: Hashable) -> View | None:
         return self._views.get(subject)
@@ -107,11 +133,11 @@ class Shown:
 
         return _runs(hashes, self._index, locate)
 
-    def add_passage(self, key: int, subject: Hashable, label: str, hashes: list[int]) -> None:
+    def add_passage(self, key: int, subject: Hashable, origin: Origin, hashes: list[int]) -> None:
         if len(hashes) <= SHINGLE:
             return
         number = next(self._numbers)
-        self._passages[number] = Passage(key, subject, label, array("q", hashes))
+        self._passages[number] = Passage(key, subject, origin, self._calls[hash(origin)], array("q", hashes))
         shingles = _indexed(hashes)
         places = range(number * PLACES, (number + 1) * PLACES, STRIDE)[: len(shingles)]
         self._index.update(zip(reversed(shingles), reversed(places), strict=True))

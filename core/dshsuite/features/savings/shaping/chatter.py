@@ -1,0 +1,56 @@
+"""Finds the lines of a command's output that tell the model nothing, and those that bear repeating."""
+
+import re
+from itertools import groupby, islice
+
+from dshsuite.features.savings.shaping.draft import Draft, Gap
+from dshsuite.features.savings.shaping.programs import ChatterForm
+
+MAX_CHATTER_CHARS = 400
+MIN_REPEATS, MIN_REPEATED_CHARS = 4, 120
+REPEATED_FAILURE_LINES = 30
+
+_GAPS = {"passed": Gap("noise", "noise.passed"), "progress": Gap("noise", "noise.progress")}
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_FAILURE = re.compile(r"error|fail|panic|fatal|exception|assert|expected|^e   |[●✕✗✘×]|错误|失败")
+
+
+def drop_chatter(draft: Draft, forms: list[ChatterForm]) -> None:
+    """Hide the lines that have one of `forms`.
+
+    The last line of each stretch stays: it names the test or the file that the next line is about,
+    or shows how far a run had come.
+    """
+    found = [_recognise(line, forms) for line in draft.lines]
+    finished = {names.get("finished") for _gap, names in found} | {None}
+    gaps = [gap if names.get("started") in finished else None for gap, names in found]
+    draft.gaps = [gap if following else None for gap, following in zip(gaps, [*gaps[1:], None], strict=True)]
+
+
+def _recognise(line: str, forms: list[ChatterForm]) -> tuple[Gap | None, dict[str, str]]:
+    """The gap for a line of chatter, and the names that its form picks out."""
+    plain = _COLOUR.sub("", line).removesuffix("\r")
+    if len(plain) <= MAX_CHATTER_CHARS and "\r" not in plain:
+        for kind, pattern in forms:
+            if match := pattern.fullmatch(plain):
+                return _GAPS[kind], match.groupdict()
+    return None, {}
+
+
+def count_repeats(draft: Draft) -> None:
+    """Replace a run of equal lines by the first, and their number."""
+    if len(set(draft.lines)) > len(draft.lines) - MIN_REPEATS + 1:
+        return
+    start = 0
+    for _line, members in groupby(draft.lines):
+        end = start + len(list(members))
+        is_long = end - start >= MIN_REPEATS and draft.size(start + 1, end) >= MIN_REPEATED_CHARS
+        if is_long and not any(draft.gaps[start:end]):
+            draft.hide(start + 1, end, Gap("noise", "gap.repeated"))
+        start = end
+
+
+def first_failures(draft: Draft) -> list[int]:
+    """The first lines that seem to tell of a failure. They are shown even if the model has seen them."""
+    shown = (at for at, gap in enumerate(draft.gaps) if not gap)
+    return list(islice((at for at in shown if _FAILURE.search(draft.lines[at].lower())), REPEATED_FAILURE_LINES))
