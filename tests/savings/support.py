@@ -29,80 +29,27 @@ def chatter(count, word="step"):
     return [f"{word} {number}: copied shard {number * 37} to the staging area" for number in range(count)]
 
 
-def _around(passing, failure, verdict):
-    lines = [passing.format(number) for number in range(300)]
-    return [*lines[:150], *chatter(80), *failure, *chatter(80, "later"), *lines[150:], verdict], [
-        *failure,
-        verdict,
-    ]
+def passing(count, form="tests/test_api.py::test_case_{} PASSED                     [ 40%]"):
+    return [form.format(number) for number in range(count)]
 
 
-RUNS = {
-    "pytest": _around(
-        "tests/test_api.py::test_error_case_{} PASSED                     [ 40%]",
-        [
-            "tests/test_api.py::test_refund FAILED                            [ 50%]",
-            "________________________________ test_refund ________________________________",
-            "    def test_refund():",
-            ">       assert refund(order) == 12",
-            "E       assert 11 == 12",
-            "tests/test_api.py:88: AssertionError",
-        ],
-        "========================= 1 failed, 300 passed in 2.31s =========================",
-    ),
-    "jest": _around(
-        "  ✓ renders row {} (3 ms)",
-        [
-            "FAIL src/cart.test.ts",
-            "  ● cart › adds tax",
-            "    Expected: 12",
-            "    Received: 11",
-            *(f"      at frame{depth} (src/cart.ts:{depth}:9)" for depth in range(12)),
-        ],
-        "Tests:       1 failed, 300 passed, 301 total",
-    ),
-    "go test": _around(
-        "--- PASS: TestRow{} (0.00s)",
-        ["    cart_test.go:41: total = 11, want 12", "--- FAIL: TestTax (0.00s)"],
-        "FAIL\texample.com/shop\t0.412s",
-    ),
-    "cargo": _around(
-        "test rows::row_{} ... ok",
-        [
-            "error[E0308]: mismatched types",
-            " --> src/cart.rs:4:18",
-            "thread 'cart::tax' panicked at src/cart.rs:9:5:",
-            "  left: 11",
-            " right: 12",
-        ],
-        "test result: FAILED. 300 passed; 1 failed; 0 ignored",
-    ),
-    "tsc": _around(
-        "node_modules/@types/package{}/index.d.ts",
-        ["src/cart.ts(4,7): error TS2322: Type 'string' is not assignable to type 'number'."],
-        "Found 1 error in src/cart.ts:4",
-    ),
-}
-"""By command: the lines of a failing run, and those that must survive."""
+def faking(program, lines, status=0):
+    """Files with which `./PROGRAM` prints these lines, once it is executable."""
+    return {program: f"cat {program}.txt; exit {status}", f"{program}.txt": "\n".join(lines)}
 
 
 class Agent:
     """Feeds one pipeline, a step for each call."""
 
-    def __init__(self, workspace=None, **settings):
+    def __init__(self, workspace=None, inline_chars=None, **settings):
+        self.inline_chars = inline_chars
         self.settings = SavingsSettings.model_validate(settings)
         self.pipeline = Pipeline(self, workspace)
-        self.originals = {}
-        self.has_room = True
         self.key = 0
         self.change = None
 
     def next_original(self):
         return Path(f"/outputs/{self.key}.txt")
-
-    def keep(self, result, reduction, settings):
-        self.originals[reduction.original] = result.text
-        return self.has_room or not reduction.original
 
     def recall(self, path):
         return None
@@ -114,7 +61,8 @@ class Agent:
         self.key += 1
         self.pipeline.next_step()
         self.change = self.pipeline.shape(
-            Result(self.key, tool, arguments, text, cwd="/proj"), self.settings
+            Result(self.key, tool, arguments, text, cwd="/proj", inline_chars=self.inline_chars),
+            self.settings,
         ).change
         return getattr(self.change, "text", text)
 

@@ -21,6 +21,7 @@ from dshsuite.cli.common import (
     warn_of_bad_settings,
 )
 from dshsuite.cli.savings_rules import rules, warn_of_idle_rules
+from dshsuite.cli.usage import read_logs
 from dshsuite.control.savings import headline, rule_statuses, savings_report
 from dshsuite.features.savings.report import Report
 from dshsuite.features.savings.techniques import technique_label
@@ -40,6 +41,7 @@ def ledger(
     *, by: Grouping = "technique", days: Days = None, json: JsonOption = False, home: HomeOption = None
 ) -> None:
     control = control_of(home)
+    read_logs(control)
     report, statuses = savings_report(control, days), rule_statuses(control)
     if json:
         print_json(msgspec.to_builtins(report) | {"rules": statuses})

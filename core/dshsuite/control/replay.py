@@ -40,6 +40,7 @@ def replay_home(
     folders = session_folders(control.home)
     logs = [newest for folder in folders if (newest := newest_generation(str(folder)))]
     ledger, unreadable = Ledger(Database(None)), []
+    prices, bills = prices_of(control), []
     for done, (version, path) in enumerate(logs):
         progress(done, len(logs))
         try:
@@ -49,7 +50,9 @@ def replay_home(
                 header, events = log
                 settings = control.config.settings(Scope(header.cwd)).savings
                 settings = settings.model_copy(update={"level": level or settings.level})
-                Replay(header, settings, ledger, folder_of(control.home)).run(events, emit)
+                replay = Replay(header, settings, ledger, folder_of(control.home), prices)
+                bills.append(replay.bill)
+                replay.run(events, emit)
         except (
             DamagedLog,
             PermissionError,
@@ -63,4 +66,6 @@ def replay_home(
         ):
             unreadable.append(path)
     progress(len(logs), len(logs))
-    return History(report_of(ledger, prices_of(control)), len(logs), unreadable)
+    report, stock_bill = report_of(ledger, prices), sum(bill.money for bill in bills)
+    report.bill_share = (report.net.money or 0) / stock_bill if stock_bill else None
+    return History(report, len(logs), unreadable)

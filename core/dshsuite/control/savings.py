@@ -1,12 +1,14 @@
 """The ledger and the rules, as the panel and the CLI see them."""
 
 import time
+from datetime import date
 from typing import Literal
 
 from msgspec import Struct
 
 from dshsuite.config.scope import DEFAULT, Scope
 from dshsuite.control import Control
+from dshsuite.control.usage import usage_report
 from dshsuite.features.savings.ledger import Ledger, RuleRecord
 from dshsuite.features.savings.report import Report, report_of
 from dshsuite.i18n import _
@@ -45,7 +47,17 @@ def savings_report(control: Control, days: int | None = None) -> Report:
     report = report_of(Ledger(control.db), prices, since)
     switches = ServedCalls(control.db).with_cache_lost(since)
     report.switch_cost = sum(cache_lost_cost(calls, prices) or 0 for calls in switches)
+    report.bill_share = _share_of_bill(control, report, date.fromtimestamp(since) if days else None)
     return report
+
+
+def _share_of_bill(control: Control, report: Report, since: date | None) -> float | None:
+    """Among the sessions that are both in the ledger and in the logs, as those are indexed."""
+    rows = usage_report(control, "session", since).rows
+    paid = {row.key: row.totals.spent for row in rows if row.key in report.by_session}
+    saved = sum(report.by_session[session].money or 0 for session in paid)
+    stock_bill = sum(paid.values()) + saved
+    return saved / stock_bill if any(paid.values()) and stock_bill > 0 else None
 
 
 def rule_statuses(control: Control, scope: Scope = DEFAULT) -> list[RuleStatus]:
@@ -69,11 +81,18 @@ def rule_statuses(control: Control, scope: Scope = DEFAULT) -> list[RuleStatus]:
 
 
 def headline(report: Report) -> str:
-    text = _(
-        "{share} of {total} tool-result tokens saved, before overhead. All figures are estimates.",
-        share=f"{report.share:.1%}",
-        total=short_count(report.result_tokens),
-    )
+    tokens = {"share": f"{report.share:.1%}", "total": short_count(report.result_tokens)}
+    if report.bill_share is None:
+        text = _(
+            "No priced bill to compare with; an estimated {share} of {total} tool-result tokens saved.",
+            **tokens,
+        )
+    else:
+        text = _(
+            "Saved, by estimate: {bill} of the bill, and {share} of {total} tool-result tokens.",
+            bill=f"{report.bill_share:.1%}",
+            **tokens,
+        )
     if report.switch_cost:
         amount = format_money(report.switch_cost, report.currency)
         text = _("{text} Cache lost at switches, {amount}, counts under Usage.", text=text, amount=amount)

@@ -5,8 +5,11 @@ import { blocksOf, resultOf, textOf } from "../shapes.mjs";
 /** @import { Tracked } from "../tracked.mjs" */
 /** @import { Engine } from "../engine.mjs" */
 
-/** A step does not wait for the engine to look at a shorter result. */
-const WORTH_WAITING_CHARS = 40;
+/**
+ * @typedef {object} Limits
+ * @property {number} shortest The engine changes no shorter result, so a step need not wait for it.
+ * @property {number} [inlineChars] DSH cuts the middle out of a longer one.
+ */
 
 /** @param {any} block */
 const isText = (block) => block.type === "text";
@@ -37,13 +40,14 @@ class Holdings {
    * @param {any} exec
    * @param {readonly any[]} content
    * @param {boolean} isError
+   * @param {Limits} limits
    * @returns {Promise<string | undefined>}
    */
-  async shape(exec, content, isError) {
+  async shape(exec, content, isError, { shortest, inlineChars }) {
     const text = textOf(content);
     const key = ++this.#lastKey;
-    const result = { key, tool: exec.name, arguments: exec.arguments ?? null, text, isError };
-    if (isError || text.length < WORTH_WAITING_CHARS || !content.every(isText)) {
+    const result = { key, tool: exec.name, arguments: exec.arguments ?? null, text, isError, inlineChars };
+    if (isError || text.length < shortest || !content.every(isText)) {
       this.#engine.tell("ShapeResult", this.#tracked, { ...result, isFinal: true });
       return undefined;
     }
@@ -65,8 +69,11 @@ class Holdings {
     } else if (type === "tool/result") {
       const { callId, content } = resultOf(data.message);
       const sent = this.#arriving.get(callId);
-      // Another plugin, or a cancellation, may have changed it after us.
-      if (sent?.text === textOf(content) && this.#arriving.delete(callId)) this.#logged.set(seq, sent.key);
+      if (!sent) return;
+      this.#arriving.delete(callId);
+      // DSH's spill, another plugin or a cancellation may have changed it after us.
+      if (sent.text === textOf(content)) this.#logged.set(seq, sent.key);
+      else this.#lose([sent.key]);
     }
   }
 
@@ -88,14 +95,32 @@ class Holdings {
   }
 }
 
+/**
+ * The longest result that DSH's spill policy leaves whole. Older hosts count bytes.
+ * @param {any} ctx
+ * @returns {number | undefined}
+ */
+function inlineCharsOf(ctx) {
+  const policy = [...ctx.registry.values()].find(({ name }) => name === "spill-policy");
+  const { maxInlineTokens, maxInlineBytes } = [...(policy?.fibers ?? [])][0]?.config ?? {};
+  // DSH's meter counts four characters as a token, and four tokens for a block.
+  return maxInlineTokens === undefined ? maxInlineBytes : 4 * (maxInlineTokens - 4);
+}
+
 /** @param {import("../index.mjs").Suite} suite */
-export function connect({ engine, agents, intercept }) {
+export function connect({ ctx, engine, agents, intercept }) {
+  let shortest = 0;
+  engine.onWelcome(async function shortestShaped() {
+    shortest = (await engine.ask("ShortestShaped", undefined)) ?? 0;
+  });
+
   /** @type {WeakMap<Tracked, Holdings>} */
   const holdingsOf = new WeakMap();
 
   agents.each("savings", (tracked) => {
     const holdings = new Holdings(engine, tracked);
     holdingsOf.set(tracked, holdings);
+    const inlineChars = inlineCharsOf(ctx);
     const shape = async (
       /** @type {any} */ exec,
       /** @type {any} */ result,
@@ -107,11 +132,11 @@ export function connect({ engine, agents, intercept }) {
       const running = tracked.running.get(exec.callId);
       if (running) running.content = result.content;
       const content = decision.content ?? result.content;
-      const shorter = await holdings.shape(exec, content, result.isError);
+      const shorter = await holdings.shape(exec, content, result.isError, { shortest, inlineChars });
       return shorter ? { ...decision, content: blocksOf(shorter) } : decision;
     };
-    // Outside DSH's own listeners, so that we see, and are measured against, what it would have sent.
-    intercept("tools/post-execute", shape, { on: tracked });
+    // Inside DSH's spill, so that the engine sees the whole text and the spill's notice stays last.
+    intercept("tools/post-execute", shape, { on: tracked, prepend: false });
   });
 
   agents.onEvent((tracked, event) => holdingsOf.get(tracked)?.observe(event));

@@ -1,5 +1,6 @@
 """Wires savings into DSH."""
 
+import asyncio
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -15,14 +16,16 @@ from dshsuite.features.savings.carry.feature import CarryOver
 from dshsuite.features.savings.costs.feature import Costs
 from dshsuite.features.savings.keeper import LiveKeeper
 from dshsuite.features.savings.ledger import Ledger
-from dshsuite.features.savings.messages import ResultsLost, ShapeResult
+from dshsuite.features.savings.messages import Restoration, RestoreResult, ResultsLost, ShapeResult, ShortestShaped
 from dshsuite.features.savings.originals import Originals
+from dshsuite.features.savings.restore import restored
 from dshsuite.features.savings.settings import SavingsSettings
+from dshsuite.features.savings.shaping.paths import MIN_REPLY_CHARS
 from dshsuite.features.savings.shaping.pipeline import Outcome, Pipeline, Reread
 from dshsuite.features.savings.shaping.reduction import Reduction
 from dshsuite.features.savings.shaping.result import Result
 from dshsuite.features.savings.shaping.shown import MAX_LINES
-from dshsuite.i18n import phrase
+from dshsuite.i18n import Phrase, phrase
 from dshsuite.pricing.prices import Prices
 from dshsuite.pricing.settings import PriceSettings
 from dshsuite.text import one_line
@@ -39,6 +42,7 @@ class Memory:
     pipeline: Pipeline
     wants_originals: bool | None = None
     is_in_turn: bool = True
+    knows_of_no_room: bool = False
 
 
 class Savings(Feature):
@@ -79,6 +83,10 @@ class Savings(Feature):
         self._ledger.db.later(self._ledger.merge_oldest, partial(prices.rates, prompt=1))
         self._ledger.db.later(self._originals.tidy, self.services.clock())
 
+    @on(ShortestShaped)
+    async def shortest_shaped(self, _hook: ShortestShaped) -> int:
+        return MIN_REPLY_CHARS
+
     @on(ShapeResult)
     async def shape(self, agent: Agent, hook: ShapeResult) -> str | None:
         settings = self.settings(SavingsSettings, agent)
@@ -92,14 +100,29 @@ class Savings(Feature):
         if memory.wants_originals:
             return None
         arguments = hook.arguments if isinstance(hook.arguments, dict) else {}
-        result = Result(hook.key, hook.tool, arguments, hook.text, hook.is_error, agent.cwd)
+        result = Result(
+            hook.key, hook.tool, arguments, hook.text, hook.is_error, agent.cwd, hook.inline_chars
+        )
         # Our own tools return evidence and sheets for approval, of which every line must be seen.
         stays_whole = hook.is_final or hook.tool in self.bus.tools
         outcome = memory.pipeline.skip(result) if stays_whole else memory.pipeline.shape(result, settings)
         memory.account.result_tokens += outcome.tokens
         self._memories[agent.id] = self._memories.pop(agent.id)
+        reduction = outcome.change if isinstance(outcome.change, Reduction) and not settings.dry_run else None
+        if reduction and reduction.original:
+            obstacle = await self._store(reduction.original, result.text, settings)
+            if obstacle:
+                memory.pipeline.withdraw(result)
+                reduction, outcome = None, Outcome(outcome.tokens)
+                if not memory.knows_of_no_room:
+                    self.journal.record(agent.id, "savings", obstacle, "warning")
+            memory.knows_of_no_room = bool(obstacle)
         self.bus.spawn(self._settle(memory, result, outcome, settings))
-        return outcome.change.text if isinstance(outcome.change, Reduction) and not settings.dry_run else None
+        return reduction.text if reduction else None
+
+    @on(RestoreResult)
+    async def restore(self, _agent: Agent, hook: RestoreResult) -> Restoration:
+        return Restoration(await asyncio.to_thread(restored, hook.text, hook.read, self._originals))
 
     @on(ResultsLost)
     async def forget(self, agent: Agent, hook: ResultsLost) -> None:
@@ -121,6 +144,17 @@ class Savings(Feature):
             )
         return self._memories[agent.id]
 
+    async def _store(self, file: Path, text: str, settings: SavingsSettings) -> Phrase | None:
+        """Write an original, or say why that cannot be done."""
+        try:
+            if await asyncio.to_thread(self._originals.write, file, text, settings.originals_bytes):
+                return None
+        except OSError as error:
+            return phrase(
+                "outputs stay whole, as their originals cannot be stored: {error}", error=str(error)
+            )
+        return phrase("outputs stay whole: raise savings.originals_mb, or delete old sessions")
+
     def _keep_to_memory_limit(self) -> None:
         """All agents share one limit. Those that have been idle longest come first, and forget first."""
         excess = sum(memory.pipeline.shown.size for memory in self._memories.values()) - MAX_LINES
@@ -138,7 +172,8 @@ class Savings(Feature):
     ) -> None:
         """Runs once the answer is on its way."""
         self._keep_to_memory_limit()
-        memory.keeper.settle()
+        if isinstance(outcome.change, Reduction):
+            memory.keeper.book(result, outcome.change, settings)
         if settings.dry_run:
             return
         account = memory.account

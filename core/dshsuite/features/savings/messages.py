@@ -8,7 +8,7 @@ from dshsuite.contracts.messages import Hook, Record
 class ShapeResult(Hook[str], frozen=True):
     """A tool has returned text. An answer takes its place."""
 
-    waits = True  # It only computes, which no timer could interrupt, and a step would wait for the timer too.
+    waits = True  # It mostly computes, which no timer could interrupt, and a step would wait for the timer.
     key: int
     tool: str
     arguments: Any
@@ -16,6 +16,37 @@ class ShapeResult(Hook[str], frozen=True):
     is_error: bool = False
     is_final: bool = False
     """The adapter does not wait for an answer."""
+    inline_chars: int | None = None
+    """DSH goes on to cut the middle out of a longer text."""
+
+
+class ShortestShaped(Hook[int], frozen=True):
+    """Asks for the length below which a result is never changed, so that a step need not wait for it."""
+
+
+class ReadLine(Record, frozen=True):
+    text: str = ""
+
+
+class ReadLines(Record, frozen=True):
+    """What DSH logs beside the text of a `read`."""
+
+    path: str = ""
+    offset: int = 1
+    lines: tuple[ReadLine, ...] = ()
+    total_lines: int = 0
+
+
+class Restoration(Record, frozen=True):
+    text: str | None
+    """None if the result may stay as it is."""
+
+
+class RestoreResult(Hook[Restoration], frozen=True):
+    """DSH has compacted or pruned something above this result, which is still in the context."""
+
+    text: str
+    read: ReadLines | None = None
 
 
 class ResultsLost(Hook[None], frozen=True):

@@ -9,14 +9,13 @@ from typing import ClassVar
 from dshsuite.home import Home
 from dshsuite.redaction import redacted
 from dshsuite.store.database import Database, Schema, Tables
-from dshsuite.store.live import LiveSessions
 
 READ_LINE_LIMIT = 2_000
 """DSH's `read` cuts a longer line, counted in UTF-16 units."""
 WRAP = "⤶\n"
 _WRAP_AT = re.compile(rf".{{{READ_LINE_LIMIT // 2 - 1}}}(?=.)")
 _HEADROOM = 0.9
-NAME = re.compile(r"\d{9}\.txt$")
+_NAME = re.compile(r"\d{9}\.txt$")
 STRAY_SECONDS = 7 * 86_400
 
 
@@ -30,7 +29,10 @@ def new_name() -> str:
 
 
 class Originals(Tables):
-    """An original that a result names is a file, for the model to `read`. The rest is only for the panel."""
+    """An original that a result names is a file, which stays as long as its session.
+
+    The others are copies for the panel, of which the oldest make way.
+    """
 
     schema = Schema(
         "originals",
@@ -44,6 +46,7 @@ class Originals(Tables):
             CREATE TABLE originals_size (total INTEGER NOT NULL);
             INSERT INTO originals_size VALUES (0)
             """,
+            "CREATE INDEX originals_file_sizes ON originals (size) WHERE file IS NOT NULL",
         ),
     )
     forget: ClassVar = {
@@ -55,7 +58,6 @@ class Originals(Tables):
 
     def __init__(self, db: Database, home: Home) -> None:
         super().__init__(db)
-        db.require(LiveSessions.schema)
         self.folder = folder_of(home)
 
     @property
@@ -63,21 +65,17 @@ class Originals(Tables):
         return int(self.db.value("SELECT total FROM originals_size") or 0)
 
     def make_room(self, size: int, limit: float) -> bool:
-        """Remove the oldest originals, except files that an open session points at."""
-        if size > limit:
-            return False
-        if (total := self.size) + size <= limit:
-            return True
-        removable = self.db.execute(
-            "SELECT entry, size, file FROM originals"
-            " WHERE file IS NULL OR session NOT IN (SELECT id FROM live_sessions) ORDER BY entry LIMIT 500"
+        """Remove the oldest of the panel's copies, and tell whether `size` more bytes fit."""
+        total = self.size
+        if size > limit or total + size <= limit:
+            return size <= limit
+        copies = self.db.execute(
+            "SELECT entry, size FROM originals WHERE file IS NULL ORDER BY entry LIMIT 500"
         )
         with self.db.transaction():
-            for entry, freed, file in removable.fetchall():
+            for entry, freed in copies.fetchall():
                 if total + size <= limit * _HEADROOM:
                     break
-                if file:
-                    (self.folder / file).unlink(missing_ok=True)
                 self.db.execute("DELETE FROM originals WHERE entry = ?", entry)
                 self.db.execute("UPDATE originals_size SET total = total - ?", freed)
                 total -= freed
@@ -94,15 +92,31 @@ class Originals(Tables):
                 if file.name not in known and now - file.stat().st_mtime > STRAY_SECONDS:
                     file.unlink()
 
-    def write(self, file: Path, text: str) -> None:
+    def write(self, file: Path, text: str, limit: float) -> bool:
+        """Store an original as a file, unless the files would then take more than `limit` bytes."""
+        data = _readable(text).encode()
+        if self.db.value("SELECT TOTAL(size) FROM originals WHERE file IS NOT NULL") + len(data) > limit:
+            return False
         self.folder.mkdir(mode=0o700, exist_ok=True)
-        output = file.open("x", encoding="utf-8", newline="")
+        output = file.open("xb")
         try:
             with output:
-                output.write(text)
+                output.write(data)
         except OSError:
             file.unlink()
             raise
+        return True
+
+    def holds(self, path: str) -> bool:
+        """Whether `path` has the name and the folder of an original."""
+        return bool(_NAME.search(path)) and Path(path).parent.resolve() == self.folder.resolve()
+
+    def read(self, path: str) -> str | None:
+        """The text as its tool returned it; None if the file is gone."""
+        try:
+            return (self.folder / Path(path).name).read_bytes().decode().replace(WRAP, "")
+        except FileNotFoundError:
+            return None
 
     def add(
         self, entry: int, session: str, size: int, before: str | Path, after: str, rule: str | None
@@ -131,13 +145,11 @@ class Originals(Tables):
         if not (row := self.db.execute(query, entry).fetchone()):
             return None
         file, before, after = row
-        try:
-            return (self.folder / file).read_bytes().decode().replace(WRAP, "") if file else before, after
-        except FileNotFoundError:
-            return None
+        before = self.read(file) if file else before
+        return None if before is None else (before, after)
 
 
-def readable(text: str) -> str:
+def _readable(text: str) -> str:
     """The text, with the lines that `read` would cut wrapped behind a mark."""
     lines = text.split("\n")
     if max(map(len, lines)) <= READ_LINE_LIMIT // 2:

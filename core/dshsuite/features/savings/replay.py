@@ -10,14 +10,17 @@ from typing import Any
 from msgspec import Struct
 
 from dshsuite.features.savings.account import Account
+from dshsuite.features.savings.bill import ModelledBill
 from dshsuite.features.savings.ledger import Ledger
 from dshsuite.features.savings.rules.model import Rule
 from dshsuite.features.savings.settings import SavingsSettings
 from dshsuite.features.savings.shaping.pipeline import Pipeline
 from dshsuite.features.savings.shaping.reduction import Reduction
 from dshsuite.features.savings.shaping.result import Result
+from dshsuite.features.savings.tokens import estimate
 from dshsuite.logs.events import Event, Header, parse_events, parse_header
 from dshsuite.logs.frames import read_batches
+from dshsuite.pricing.prices import Prices
 
 INLINE_CHARS = 50_000
 """DSH's default limit on a result."""
@@ -49,7 +52,11 @@ def read_log(path: str) -> tuple[Header, Iterator[Event]] | None:
 class Replay:
     """One session. It stores no original and opens no file of the workspace, which has changed since."""
 
-    def __init__(self, header: Header, settings: SavingsSettings, ledger: Ledger, outputs: Path) -> None:
+    def __init__(
+        self, header: Header, settings: SavingsSettings, ledger: Ledger, outputs: Path, prices: Prices
+    ) -> None:
+        self.bill = ModelledBill()
+        self._prices = prices
         self._header = header
         self._settings = settings
         self._outputs = outputs
@@ -74,10 +81,6 @@ class Replay:
     def next_original(self) -> Path:
         return self._outputs / f"{100_000_000 + len(self._surface)}.txt"
 
-    def keep(self, result: Result, reduction: Reduction, settings: SavingsSettings) -> bool:
-        self._account.book_reduction(result, reduction)
-        return True
-
     def recall(self, path: str) -> None:
         return None
 
@@ -85,23 +88,35 @@ class Replay:
         return False
 
     def _take(self, event: Event) -> Replayed | None:
+        seq = event.seq or 0
+        if event.surface_op:
+            data = event.read()
+            self.bill.add(seq, data.get("message", data))
         if isinstance(event.surface_op, dict):
             self._replace(event, event.surface_op)
             return None
         if event.surface_op:
-            self._surface.append(event.seq or 0)
+            self._surface.append(seq)
         if event.type == "request/header":
-            config = event.read()["header"]["config"]
-            self._account.route = (config["provider"], config["model"])
+            header = event.read()["header"]
+            self._account.route = (header["config"]["provider"], header["config"]["model"])
+            self.bill.tool_tokens = estimate(json.dumps(header.get("tools", ""), ensure_ascii=False))
         elif event.type == "assistant/message":
-            self._account.requests += 1
-            self._pipeline.next_step()
+            self._count_request(seq, event.read().get("message", {}).get("source", {}))
         elif event.type == "tool/call":
             call = event.read()
             self._calls[call["callId"]] = call
         elif event.type == "tool/result":
-            return self._shape(event.seq or 0, event.read()["message"])
+            return self._shape(seq, event.read()["message"])
         return None
+
+    def _count_request(self, reply: int, source: dict[str, Any]) -> None:
+        account = self._account
+        if "model" in source:
+            account.route = (source["provider"], source["model"])
+        account.requests += 1
+        self.bill.pay_for(reply, self._prices.rates(*account.route, self._now, prompt=1))
+        self._pipeline.next_step()
 
     def _replace(self, event: Event, span: dict[str, Any]) -> None:
         surface = self._surface
@@ -110,6 +125,7 @@ class Replay:
             ends = (span.get(f"{name}Seq", span.get(name, -1)) for name in ("start", "end"))
             start, end = map(surface.index, ends)
         self._pipeline.shown.lose(surface[start : end + 1])
+        self.bill.remove(surface[start : end + 1])
         surface[start : end + 1] = [event.seq or 0]
         if event.type != "system/message":
             self._account.end_carrying()
@@ -134,7 +150,10 @@ class Replay:
         else:
             outcome = self._pipeline.skip(result)
         self._account.result_tokens += outcome.tokens
-        after = outcome.change.text if isinstance(outcome.change, Reduction) else result.text
+        after = result.text
+        if isinstance(outcome.change, Reduction):
+            self._account.book_reduction(result, outcome.change)
+            after = outcome.change.text
         return Replayed(self._header.id, call_id, result.tool, result.text, after)
 
 

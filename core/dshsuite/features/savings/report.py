@@ -49,6 +49,8 @@ class Report(Struct):
     """Net tokens by time, oldest first."""
     switch_cost: float = 0
     """Of the cache lost at changes of model or effort. It counts against routing, and in no figure here."""
+    bill_share: float | None = None
+    """The money saved, as a part of what stock DSH would have cost; None where that has no price."""
 
     def running_net(self, points: int) -> list[int]:
         """Net tokens so far, at even steps from before the first entry to the last."""

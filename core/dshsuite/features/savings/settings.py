@@ -53,16 +53,20 @@ class SavingsSettings(Section):
     min_saved_ratio: float = Field(default=0.15, ge=0, le=1)
     """The share of a result that a digest or a cut must save."""
     originals_mb: NonNegativeFloat = 100
-    """The most megabytes of originals that are kept. Those of open sessions are never removed."""
+    """The most megabytes of originals that are kept. One that a result names stays as long as its session."""
     rules: tuple[Rule, ...] = ()
     """Your own digests of tool results. The first rule that applies wins."""
     memory: MemorySettings = Field(default_factory=MemorySettings)
-    """How results of memory tools are cut down."""
+    """How results of memory tools are cut down at `max`."""
     carry_over: Literal["auto", "always", "off"] = "auto"
     """Tell a new session about the last one: `auto` if that was left unfinished or you ask to continue.
     Only `/carry` tells a session on another provider."""
     carry: CarrySettings = Field(default_factory=CarrySettings)
     """What is carried over, and how often."""
+
+    @property
+    def originals_bytes(self) -> float:
+        return self.originals_mb * 1e6
 
     @field_validator("rules")
     @classmethod

@@ -53,4 +53,6 @@ def count_repeats(draft: Draft) -> None:
 def first_failures(draft: Draft) -> list[int]:
     """The first lines that seem to tell of a failure. They are shown even if the model has seen them."""
     shown = (at for at, gap in enumerate(draft.gaps) if not gap)
-    return list(islice((at for at in shown if _FAILURE.search(draft.lines[at].lower())), REPEATED_FAILURE_LINES))
+    return list(
+        islice((at for at in shown if _FAILURE.search(draft.lines[at].lower())), REPEATED_FAILURE_LINES)
+    )

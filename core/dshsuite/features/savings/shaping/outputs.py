@@ -7,6 +7,7 @@ from dshsuite.features.savings.shaping import chatter, paths, programs
 from dshsuite.features.savings.shaping.draft import Draft, Gap, Rendering
 from dshsuite.features.savings.shaping.result import SHELLS, Result
 from dshsuite.features.savings.shaping.shown import UNKNOWN, Run, Shown, View, hashes_of
+from dshsuite.features.savings.techniques import Technique
 
 MIN_FOLD_CHARS = 100
 VERDICT_LINES = 2
@@ -40,12 +41,13 @@ class Output:
             verdict = range(len(self._hashes))[-VERDICT_LINES:]
             self._always_shown = [*chatter.first_failures(self.draft), *verdict]
         view = shown.view(result.call)
-        if view and view.hashes.tolist() == self._hashes and not self._always_shown:
+        is_identical = view is not None and view.hashes.tolist() == self._hashes
+        if view and is_identical and not self._always_shown:
             self.draft.hide(0, len(self._hashes), Gap("repeat", "gap.identical"))
             self._keys = array("q", view.keys)
             return
         if view:
-            self._fold_unchanged(view)
+            self._fold_unchanged(view, "repeat" if is_identical else "changes")
         # Once the call is known, older text from elsewhere could hide that a change was undone.
         for hashes in filter(None, ([] if view else self._hashes, self._quoted)):
             for run in shown.passages_in(self._foldable(hashes)):
@@ -80,9 +82,9 @@ class Output:
             return paths.relative(paths.group_listing(lines), result.cwd)
         return lines
 
-    def _fold_unchanged(self, view: View) -> None:
+    def _fold_unchanged(self, view: View, technique: Technique) -> None:
         for run in self._shown.unchanged(self._result.call, self._foldable(self._hashes)):
-            if self._hide(run, Gap("changes", "gap.unchanged")):
+            if self._hide(run, Gap(technique, "gap.unchanged")):
                 self._keys[run.start : run.end] = view.keys[run.there : run.there + run.end - run.start]
 
     def _foldable(self, hashes: list[int]) -> list[int]:

@@ -25,8 +25,10 @@ from dshsuite.features.savings.tokens import estimate
 log = logging.getLogger(__name__)
 
 USERS_WORDS = frozenset({"ask_user_question", "exit_plan_mode"})
-_LEFT_TO_DSH = re.compile(r"(?:The complete result could not be saved|Full formatted result stored at).*\s*\Z")
-"""DSH is about to store a capped search, which it does only for an untouched result; or it has spilled one."""
+_LEFT_TO_DSH = re.compile(
+    r"(?:The complete result could not be saved|Full formatted result stored at).*\s*\Z"
+)
+"""DSH stores the rest of a capped search only if the result is untouched. A replay meets spilled ones."""
 
 
 class Reread(Struct, frozen=True):
@@ -42,12 +44,9 @@ class Outcome(Struct, frozen=True):
 
 
 class Keeper(Protocol):
-    """Where reductions go: an engine's store, or a replay's tally."""
+    """What the pipeline needs to know of earlier reductions: from an engine's store, or in a replay."""
 
     def next_original(self) -> Path: ...
-
-    def keep(self, result: Result, reduction: Reduction, settings: SavingsSettings) -> bool:
-        """False if the original cannot be kept, so that there must be no reduction."""
 
     def recall(self, path: str) -> Reread | None:
         """If `path` is one of the originals, what reading it amounts to."""
@@ -100,29 +99,30 @@ class Pipeline:
         if not is_reply and (len(result.text) < MIN_CHARS or (result.tool == "read" and not result.window)):
             return self.skip(result)
         try:
-            return self._shape_reply(result, settings) if is_reply else self._shape_text(result, settings)
+            return self._shape_reply(result) if is_reply else self._shape_text(result, settings)
         except Exception:
             log.exception("A %s result stays as it was", result.tool)
             return self.skip(result)
 
-    def _shape_reply(self, result: Result, settings: SavingsSettings) -> Outcome:
+    def withdraw(self, result: Result) -> None:
+        """The reduction of `result` was not used, so a repeat of its call is no re-read."""
+        self._reduced_now.pop(result.call, None)
+
+    def _shape_reply(self, result: Result) -> Outcome:
         self.shown.count_call(result.origin)
         self._unremembered = partial(remember_written, result, self.shown)
         tokens, reply = estimate(result.text), paths.short_reply(result)
         reduction = Reduction(reply, "replies", tokens, estimate(reply), lossless=True) if reply else None
-        return Outcome(
-            tokens, reduction if reduction and self._keeper.keep(result, reduction, settings) else None
-        )
+        return Outcome(tokens, reduction)
 
     def _shape_text(self, result: Result, settings: SavingsSettings) -> Outcome:
         reducer = Reducer(result, settings, estimate(result.stock_text), self._keeper.next_original)
         stages = Reading(result, result.window, self.shown) if result.window else Output(result, self.shown)
         reread = self._reread(result)
         reduction, is_digest = (None, False) if reread else self._reduce(reducer, stages)
-        if reduction and not self._keeper.keep(result, reduction, settings):
-            reduction = None
         self.shown.count_call(result.origin)
-        if is_digest if reduction else result.is_spilled(result.text):
+        hides_lines = is_digest if reduction else result.is_spilled(result.text)
+        if hides_lines:
             self.shown.set_view(result.path or result.call, None)
         else:
             self._unremembered = partial(stages.remember, whole=reduction is None)

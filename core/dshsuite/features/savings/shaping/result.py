@@ -18,14 +18,30 @@ _CONTINUATION = re.compile(r"\(Showing lines (\d+-\d+ of \d+)\. Use offset=\d+ t
 _EDITED = re.compile(r"The file (.+) has been updated")
 _EXIT_CODE = re.compile(r"\[(?:exit code:|Command finished with exit code) (-?\d+)\]\s*\Z")
 _REMARKS = re.compile(
-    r"(?:\n+(?:"
+    r"(?:\n++(?:"
     r"\[(?:exit code|Command |timed out|killed by|stopped|sandbox|still running|status|shell "
     r"|output truncated|some output was dropped).*\]"
     r"|The command keeps running in the background\..*"
     r"|\(.* result stored at: .*\)"
-    r"))*\n*\Z"
+    r"))*+\n*+\Z"
 )
 _COSMETIC_ARGUMENTS = frozenset({"description", "timeoutMs", "justification"})
+
+
+def read_text(path: str, first: int, lines: list[str], total: int) -> str:
+    """What DSH's `read` returns for these lines of a file."""
+    last = first + len(lines) - 1
+    numbered = "\n".join(f"{number}: {line}" for number, line in enumerate(lines, first))
+    ending = (
+        f"(Showing lines {first}-{last} of {total}. Use offset={last + 1} to continue.)"
+        if last < total
+        else f"(End of file - total {total} lines)"
+    )
+    return _enclosed(path, f"{numbered}\n\n{ending}")
+
+
+def _enclosed(path: str, body: str) -> str:
+    return f"<path>{path}</path>\n<type>file</type>\n<content>\n{body}\n</content>"
 
 
 class Window(Struct, frozen=True):
@@ -45,7 +61,7 @@ class Window(Struct, frozen=True):
         """With no path there is no envelope, and DSH's own client shows the result as plain text."""
         remark = _CONTINUATION.sub(r"(Lines \1.)", self.closing.removesuffix("\n</content>"))
         body = "\n".join(lines) + remark + (footer and f"\n{footer}")
-        return f"<path>{path}</path>\n<type>file</type>\n<content>\n{body}\n</content>" if path else body
+        return _enclosed(path, body) if path else body
 
 
 class Result(Struct, frozen=True, dict=True):

@@ -1,0 +1,90 @@
+/**
+ * Puts the text back into results whose pointers a compaction or a pruning may have orphaned.
+ * The provider's cache is lost from that point anyway.
+ */
+
+import { blocksOf, resultOf, textOf } from "../shapes.mjs";
+
+/** @import { Tracked } from "../tracked.mjs" */
+
+/** @param {any} event */
+const isReplacement = ({ type, surfaceOp }) => surfaceOp?.op === "replace" && type !== "system/message";
+
+/**
+ * Where a result was first logged, before any pruning.
+ * @param {any} session
+ * @param {any} event
+ * @returns {number}
+ */
+const firstSeqOf = (session, event) =>
+  isReplacement(event) ? firstSeqOf(session, session.eventAt(event.sourceEventSeqs[0])) : event.seq;
+
+/**
+ * The results in the context above which something has been replaced since they arrived.
+ * @param {any} session
+ */
+function exposedResults(session) {
+  const exposed = [];
+  let latestReplacement = -1;
+  for (const seq of session.surface.nodes) {
+    const event = session.eventAt(seq);
+    if (event.type === "tool/result" && firstSeqOf(session, event) < latestReplacement) exposed.push(event);
+    if (isReplacement(event)) latestReplacement = Math.max(latestReplacement, seq);
+  }
+  return exposed;
+}
+
+/** @param {import("../index.mjs").Suite} suite */
+export function connect({ ctx, engine, agents, intercept }) {
+  /**
+   * Replace a result as DSH's pruner does, and prune the new text as it would have.
+   * @param {any} agent
+   * @param {any} event
+   * @param {string} text
+   */
+  function rewrite(agent, { seq, data }, text) {
+    const service = (/** @type {string} */ name) =>
+      ctx.get("agentPresets")?.serviceFor(agent, name) ?? ctx.get(name);
+    const blocks = service("toolResultPruner")?.pruneContent(blocksOf(text)) ?? blocksOf(text);
+    const [wrapper] = data.message.content;
+    const content = wrapper.type === "tool-result" ? [{ ...wrapper, content: blocks }] : blocks;
+    agent.session.append("compaction/prune", {
+      shadowedSeqs: [seq],
+      shadowedRange: { start: seq, end: seq },
+      shadowedTokenCount: service("tokenMeter").estimateMessage(data.message),
+    });
+    agent.session.append(
+      "tool/result",
+      { ...data, message: { ...data.message, content } },
+      { sourceEventSeqs: [seq], surfaceOp: { op: "replace", startSeq: seq, endSeq: seq } },
+    );
+  }
+
+  /**
+   * @param {Tracked} tracked
+   * @param {AbortSignal} signal
+   * @returns {Promise<boolean>} Whether the engine has answered for every result.
+   */
+  async function restore(tracked, signal) {
+    for (const event of exposedResults(tracked.agent.session)) {
+      const { message, meta } = event.data;
+      const result = { text: textOf(resultOf(message).content), read: meta?.totalLines ? meta : null };
+      const answer = await engine.ask("RestoreResult", tracked, result, signal);
+      if (!answer) return false;
+      if (answer.text) rewrite(tracked.agent, event, answer.text);
+    }
+    return true;
+  }
+
+  agents.each("restored results", (tracked) => {
+    const { session } = tracked.agent;
+    let checkedGeneration = 0;
+    const beforeRequest = async (/** @type {any} */ { agent, signal }, /** @type {() => any} */ next) => {
+      const isDue = agent === tracked.agent && session.surface.replaceGeneration !== checkedGeneration;
+      if (isDue && (await restore(tracked, signal))) checkedGeneration = session.surface.replaceGeneration;
+      return next();
+    };
+    // This hook follows both of DSH's automatic compactions, and is inside a turn, as a replacement must be.
+    intercept("agent/request", beforeRequest, { on: tracked });
+  });
+}
