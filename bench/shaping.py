@@ -17,6 +17,7 @@ from dshsuite.features.savings.ledger import Ledger
 from dshsuite.features.savings.originals import Originals
 from dshsuite.features.savings.settings import SavingsSettings
 from dshsuite.features.savings.shaping.pipeline import Pipeline
+from dshsuite.features.savings.shaping.reduction import Reduction
 from dshsuite.features.savings.shaping.result import Result
 from dshsuite.home import Home
 from dshsuite.store.database import Database
@@ -107,9 +108,15 @@ class Session:
         self._pipeline.next_step()
         self._pipeline.next_step()
         started = time.process_time()
-        self._pipeline.shape(result, self._settings)
+        change = self._pipeline.shape(result, self._settings).change
+        reduction = change if isinstance(change, Reduction) else None
+        is_stored = reduction and (
+            not reduction.original
+            or self.originals.write(reduction.original, result.text, self._settings.originals_bytes)
+        )
         elapsed = time.process_time() - started
-        self._keeper.settle()
+        if reduction and is_stored:
+            self._keeper.book(result, reduction, self._settings)
         return elapsed * 1000
 
 

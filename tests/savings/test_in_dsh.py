@@ -2,18 +2,23 @@
 
 import base64
 import re
+import shutil
 from pathlib import Path
 
 import pytest
 
+from dshsuite.cli.usage import read_logs
 from dshsuite.control import Control
 from dshsuite.control.savings import rule_statuses, savings_report
 from dshsuite.demo.script import Fail, Say, bash, call
+from dshsuite.demo.web import WebDsh
 from dshsuite.features.savings.ledger import Ledger
 from dshsuite.features.savings.originals import Originals
+from dshsuite.features.savings.tokens import estimate
 from tests.graded.plans import check_in, group, in_review, item, order
 from tests.modes.test_web import png
-from tests.savings.support import RUNS, chatter, source
+from tests.savings.programs.record import CASES, recorded
+from tests.savings.support import as_read, chatter, faking, passing, source
 from tests.support import eventually
 
 APP = "\n".join(source()) + "\n"
@@ -21,6 +26,9 @@ READ = call("read", file_path="app.py")
 PAUSE = bash("true")
 LONG_JOB = bash("sh job.sh")
 JOB = {"job.sh": "cat job.txt", "job.txt": "\n".join(chatter(400))}
+TESTS = bash("chmod +x pytest && ./pytest -v")
+PASSING = faking("pytest", passing(400))
+OVERFLOW = Fail(400, "maximum context length exceeded")
 
 
 @pytest.fixture
@@ -83,10 +91,10 @@ def test_a_repeat_after_compaction_is_whole(play, web):
 def test_a_result_that_dsh_prunes_comes_again_while_the_others_stay_known(play):
     long = source(400, "long")
     read_long = call("read", file_path="long.py")
-    overflow, no_summary = Fail(400, "maximum context length exceeded"), Fail(400)
+    no_summary = Fail(400)
     files = {"app.py": APP, "long.py": "\n".join(long)}
     _session, (_app, pruned, long_again, app_again) = play(
-        files, READ, read_long, overflow, no_summary, read_long, READ
+        files, READ, read_long, OVERFLOW, no_summary, read_long, READ
     )
     assert long[200] not in pruned
     assert all(line in long_again for line in long)
@@ -103,30 +111,95 @@ def test_a_result_with_an_image_is_left_alone_each_time(play, web, control, tmp_
     assert Ledger(control.db).latest(1, session=session, tool="read_image") == []
 
 
-def test_exit_status_and_failures_survive_each_runner_and_its_rerun(play):
-    files = {command.split()[0]: f"cat {command.split()[0]}.txt; exit 2" for command in RUNS}
-    files |= {f"{command.split()[0]}.txt": "\n".join(lines) for command, (lines, _needed) in RUNS.items()}
-    runs = [bash(f"./{command}") for command in RUNS]
-    _session, results = play(files, bash("chmod +x *"), *runs, *runs)
-    for (lines, needed), result in zip([*RUNS.values()] * 2, results[1:], strict=True):
-        assert [line for line in needed if line not in result] == []
-        assert result.endswith("[exit code: 2]")
-        assert len(result) < len("\n".join(lines)) / 4
+def test_real_outputs_reach_the_model_with_their_facts(play):
+    names = ["sqlite-select-zh", "python-progress-zh", "python-carriage-returns", "node-ticks", "ls-grep"]
+    outputs = {name: recorded()[name] for name in names}
+    files = outputs | faking("pytest", [recorded()["pytest-prints"]])
+    _session, (*whole, tests) = play(files, *(bash(f"sh -c 'cat {name}'") for name in names), TESTS)
+    assert whole == list(outputs.values())
+    assert CASES["pytest-prints"]["fact"] in tests
+    assert "lines of passing tests" in tests
+
+
+def test_a_failure_in_the_middle_of_a_log_that_dsh_would_spill_arrives(play, control):
+    lines = [*passing(440), "tests/test_api.py::test_refund FAILED", *passing(440), "1 failed"]
+    session, (short,) = play(faking("pytest", lines, status=1), TESTS)
+    assert "test_refund FAILED" in short
+    assert short.endswith(".txt]\n[exit code: 1]")
+    whole = Path(re.search(r"Full text: (.+)\]", short)[1]).read_text()
+    assert whole == "\n".join([*lines, "[exit code: 1]"])
+    (entry,) = eventually(lambda: Ledger(control.db).latest(9, session=session, technique="noise"))
+    assert len(whole) > 55_000
+    assert entry.before == pytest.approx(estimate(whole[:50_000]), rel=0.02)
+
+
+def test_what_dsh_spills_or_caps_is_left_to_it(play):
+    files = JOB | {"job.txt": "\n".join(chatter(1_200))}
+    _session, (spilled, capped) = play(files, LONG_JOB, call("grep", pattern="shard", path="job.txt"))
+    assert "Full formatted result stored at" in spilled.splitlines()[-1]
+    assert "Full grep result stored at" in capped.splitlines()[-1]
+
+
+def test_a_read_gets_its_text_back_when_compaction_removes_what_it_points_at(play, web):
+    session, (read,) = play({"app.py": APP}, READ, PAUSE, READ, OVERFLOW, Say("Summary: read app.py."))
+    assert "[1-120 unchanged]" in web.sandbox.model.of(session)[3].results[-1]
+    assert read.endswith(as_read(source()).partition("</path>")[2])
+    assert play({}, session=session)[1] == [read]
+
+
+def test_an_output_gets_its_text_back_too_or_says_that_it_is_gone(play, control):
+    def lose_originals(_request):
+        shutil.rmtree(Originals(control.db, control.home).folder)
+        return OVERFLOW
+
+    files = JOB | {"job.txt": "\n".join(chatter(90))}
+    assert play(files, LONG_JOB, PAUSE, LONG_JOB, OVERFLOW, Say("Summary."))[1] == [files["job.txt"]]
+    _session, (gone,) = play(files, LONG_JOB, PAUSE, LONG_JOB, lose_originals, Say("Summary."))
+    assert gone.startswith("[Lines left out; their text is no longer above.")
+
+
+def test_pruning_restores_a_pointer_of_an_earlier_dsh_and_the_session_reopens(sandbox):
+    sandbox.install()
+    long = source(400, "long")
+    part = call("read", file_path="long.py", offset=180, limit=60)
+    with WebDsh(sandbox) as web:
+        session = web.create(sandbox.workspace("long", {"long.py": "\n".join(long)}))
+        sandbox.model.script(call("read", file_path="long.py"), part, session=session)
+        web.run(session, "Work")
+    assert "[180-239 unchanged]" in sandbox.model.requests[-1].results[1]
+    for script in ([OVERFLOW, Fail(400)], []):
+        with WebDsh(sandbox) as web:
+            sandbox.model.script(*script, session=session)
+            web.run(session, "Go on")
+        pruned, restored = sandbox.model.of(session)[-1].results
+        assert (long[200] in pruned, long[200] in restored) == (False, True)
 
 
 def test_the_model_reads_the_original_back_and_the_panel_has_both_texts(play, control):
-    session, (short, recalled) = play(JOB, LONG_JOB, read_original)
-    assert chatter(400)[200] not in short
-    assert all(line in recalled for line in chatter(400))
-    reread, cut = Ledger(control.db).latest(2, session=session)
-    assert reread.technique == "reread"
-    assert Originals(control.db, control.home).texts(cut.id) == (JOB["job.txt"], short)
-    assert Path(re.search(r"Full text: (.+)\]", short)[1]).read_text() == JOB["job.txt"]
+    session, (short, recalled) = play(PASSING, TESTS, read_original)
+    assert passing(400)[200] not in short
+    assert all(line in recalled for line in passing(400))
+    eventually(lambda: Ledger(control.db).latest(1, session=session, technique="reread"))
+    (cut,) = Ledger(control.db).latest(1, session=session, technique="noise")
+    assert Originals(control.db, control.home).texts(cut.id) == (PASSING["pytest.txt"], short)
 
 
-def test_with_no_room_for_the_original_nothing_is_cut(play, control):
-    control.config.set("savings.originals_mb", 0)
-    assert play(JOB, LONG_JOB)[1] == [JOB["job.txt"]]
+@pytest.mark.parametrize("obstacle", ["the limit", "the disk"])
+def test_with_no_room_for_the_original_nothing_is_cut_and_the_timeline_says_so_once(play, control, obstacle):
+    folder = Originals(control.db, control.home).folder
+    if obstacle == "the limit":
+        control.config.set("savings.originals_mb", 0)
+    else:
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.touch()
+    try:
+        session, results = play(PASSING, TESTS, TESTS)
+    finally:
+        if folder.is_file():
+            folder.unlink()
+    assert results == [PASSING["pytest.txt"]] * 2
+    query = "SELECT count(*) FROM journal WHERE session = ? AND level = 'warning' AND kind = 'savings'"
+    assert eventually(lambda: control.db.value(query, session)) == 1
 
 
 def test_sessions_do_not_point_at_each_others_results(play):
@@ -157,13 +230,13 @@ def test_a_program_gets_whole_results_and_the_model_is_not_pointed_at_them(play)
 
 def test_off_and_dry_runs_leave_results_alone(play, control):
     control.config.set("savings", {"level": "off"})
-    session, results = play(JOB, LONG_JOB)
-    assert results == [JOB["job.txt"]]
+    session, results = play(PASSING, TESTS)
+    assert results == [PASSING["pytest.txt"]]
     assert Ledger(control.db).latest(1, session=session) == []
 
     control.config.set("savings", {"dry_run": True})
-    session, results = play(JOB, LONG_JOB)
-    assert results == [JOB["job.txt"]]
+    session, results = play(PASSING, TESTS)
+    assert results == [PASSING["pytest.txt"]]
     report = savings_report(control)
     assert report.dry_run.tokens > 3_000
     assert session not in report.by_session or report.by_session[session].tokens <= 0
@@ -182,13 +255,16 @@ def test_a_rule_applies_once_saved_and_is_suspended_when_it_costs_more(play, con
 
 
 def test_the_ledger_prices_later_requests_as_cached(play, control):
-    session, _results = play(JOB, LONG_JOB, PAUSE, PAUSE, PAUSE)
+    session, _results = play(PASSING, TESTS, PAUSE, PAUSE, PAUSE)
     eventually(lambda: Ledger(control.db).requests(session) == 5)
     (cut,) = [
-        part for part in Ledger(control.db).sums() if (part.session, part.technique) == (session, "logs")
+        part for part in Ledger(control.db).sums() if (part.session, part.technique) == (session, "noise")
     ]
     assert cut.carried == 3 * cut.tokens
     assert 0.8 < Ledger(control.db).shares([session])[session] < 1
+    read_logs(control)
+    report = savings_report(control)
+    assert report.bill_share * report.net.money > 0
 
 
 def test_our_own_tools_and_prompt_are_booked_once(play, web, control):
@@ -246,14 +322,6 @@ def test_the_routers_wider_tools_and_new_persona_are_booked_as_lost_cache(play, 
     web.command(session, "/reasoning band spec")
     play({}, forget, session=session)
     eventually(lambda: causes() == ["persona", tools])
-
-
-def test_a_result_that_dsh_spills_is_measured_from_what_it_would_have_sent(play, control):
-    session, (short,) = play(JOB | {"job.txt": "\n".join(chatter(1_200))}, LONG_JOB)
-    (cut,) = Ledger(control.db).latest(9, session=session, technique="logs")
-    stock, _after = Originals(control.db, control.home).texts(cut.id)
-    assert len(stock) <= 50_000
-    assert "Full formatted result stored at" in short
 
 
 def test_a_reviewer_sees_whole_results(web, tmp_path):

@@ -15,13 +15,12 @@ from dshsuite.features.savings.originals import Originals
 from dshsuite.features.savings.settings import SavingsSettings
 from dshsuite.features.savings.shaping.pipeline import Pipeline
 from dshsuite.features.savings.shaping.result import Result
-from dshsuite.store.live import LiveSession, LiveSessions
-from tests.savings.support import as_read, chatter, source
+from tests.savings.support import as_read, passing, source
 from tests.support import FLASH, open_panel
 
 NOW = 1_800_000_000
 ROUTE = ("deepseek-official", FLASH)
-LOG = "\n".join(chatter(400))
+LOG = "\n".join(passing(300))
 
 
 def account_of(control, session="one"):
@@ -31,10 +30,14 @@ def account_of(control, session="one"):
 
 
 def shape(control, text=LOG, session="one", **settings):
-    keeper = LiveKeeper(account_of(control, session), Originals(control.db, control.home))
-    result = Result(1, "bash", {"command": "make [b]all"}, text)
-    change = Pipeline(keeper, None).shape(result, SavingsSettings(**settings)).change
-    keeper.settle()
+    """The reduction of a test run, stored as an engine stores it; None if there is no room."""
+    originals, settings = Originals(control.db, control.home), SavingsSettings(**settings)
+    keeper = LiveKeeper(account_of(control, session), originals)
+    result = Result(1, "bash", {"command": "pytest [b]all"}, text)
+    change = Pipeline(keeper, None).shape(result, settings).change
+    if not originals.write(change.original, text, settings.originals_bytes):
+        return None
+    keeper.book(result, change, settings)
     return change
 
 
@@ -116,13 +119,14 @@ def test_an_unknown_price_is_not_zero(control, cli):
     assert "unpriced" in cli("savings", "--by", "tool").out
 
 
-def test_originals_keep_to_their_limit_and_those_of_open_sessions_stay(control):
-    LiveSessions(control.db).save(LiveSession("open", 1, "open", None, ""))
-    held, old = (shape(control, session=session, originals_mb=0.05).original for session in ("open", "ended"))
-    newer = shape(control, session="open", originals_mb=0.05).original
-    assert (held.exists(), old.exists(), newer.exists()) == (True, False, True)
+def test_only_the_panels_copies_make_way_and_never_an_original_that_a_result_names(control):
+    originals = Originals(control.db, control.home)
+    originals.add(100, "ended", 20_000, "before", "after", None)
+    files = [shape(control, session=session, originals_mb=0.05).original for session in ("ended", "open")]
     assert shape(control, session="open", originals_mb=0.05) is None
-    assert Originals(control.db, control.home).size <= 50_000
+    assert all(file.exists() for file in files)
+    assert originals.texts(100) is None
+    assert originals.size <= 50_000
 
 
 def test_tidying_removes_only_old_files_with_no_row_and_counts_again(control):
@@ -136,12 +140,6 @@ def test_tidying_removes_only_old_files_with_no_row_and_counts_again(control):
     assert (stray.exists(), kept.exists()) == (False, True)
 
 
-def test_a_disk_that_takes_no_file_means_no_reduction(control):
-    Originals(control.db, control.home).folder.touch()
-    assert shape(control) is None
-    assert Ledger(control.db).latest(1) == []
-
-
 def test_an_original_has_no_line_that_read_would_cut(control):
     text = f"{'数据😀' * 3_000}\r\n{LOG}"
     lines = Path(shape(control, text).original).read_bytes().decode().split("\n")
@@ -151,7 +149,7 @@ def test_an_original_has_no_line_that_read_would_cut(control):
 
 def test_replay_follows_compactions_and_reads_past_a_damaged_log(control, cli, tmp_path):
     read = ("read", {"file_path": "app.py"}, as_read(source()))
-    write_log(control, read, read, None, read, ("bash", {"command": "make"}, LOG))
+    write_log(control, read, read, None, read, ("bash", {"command": "pytest"}, LOG))
     with write_log(control, read, session="damaged").open("a") as log:
         log.write("not json\n")
     run = cli("savings", "replay", "--json", "--emit", tmp_path / "out.jsonl")
@@ -165,24 +163,35 @@ def test_replay_follows_compactions_and_reads_past_a_damaged_log(control, cli, t
     assert "Nothing is booked yet" in cli("savings").err
 
 
+def test_replay_puts_the_share_of_the_bill_first(control, cli):
+    report = "\n".join(source())
+    write_log(control, ("bash", {"command": "pytest"}, LOG), *[("bash", {"command": "./a"}, "ok")] * 2)
+    alone = cli("savings", "replay", "--json").json
+    write_log(control, ("subagent", {}, report), ("bash", {"command": "./a"}, "ok"), session="dear")
+    both = cli("savings", "replay", "--json").json
+    assert alone["bill_share"] == pytest.approx(alone["share"], abs=0.01)
+    assert 0 < both["bill_share"] < alone["bill_share"] - 0.1
+    assert f"{both['bill_share']:.1%} of the bill, and {both['share']:.1%} of" in cli("savings", "replay").out
+
+
 @pytest.mark.parametrize("size", [(80, 24), (120, 40)])
 async def test_the_view_opens_a_reduction_as_before_and_after(control, size):
     shape(control)
     async with open_panel(control.home, size) as panel:
         await panel.press("4")
-        await panel.shows("long logs", "make [b]all")
+        await panel.shows("noise", "pytest [b]all")
         await panel.press("enter", "enter")
-        await panel.shows("The tool returned", "The model got", "step 0: copied")
+        await panel.shows("The tool returned", "The model got", "test_case_0 PASSED")
         await panel.press("escape", "right_square_bracket", "right_square_bracket", "right_square_bracket")
         await panel.shows("No rules.")
 
 
 async def test_the_empty_view_offers_a_replay(control):
-    write_log(control, ("bash", {"command": "make"}, LOG))
+    write_log(control, ("bash", {"command": "pytest"}, LOG))
     async with open_panel(control.home, (80, 24)) as panel:
         await panel.press("4")
         await panel.shows("Press H")
         await panel.press("H")
-        await panel.shows("Your history would have saved", "long logs")
+        await panel.shows("Your history would have saved", "noise")
         await panel.press("escape")
         await panel.shows("Press H")

@@ -83,7 +83,7 @@ def test_chatter_is_recognised_in_colour_and_with_crlf():
         "[timed out after 900ms]\n[killed by signal: SIGTERM]",
         "[output truncated; full output: /spill/out]\n[exit code: 1]",
         "[Command finished with exit code 1]",
-        "[still running after 9ms; moved to background job 1]\nThe command keeps running in the background. X.",
+        "[still running after 9ms; moved to background job 1]\nThe command keeps running in the background.",
     ],
 )
 def test_the_last_lines_of_dsh_stay_last(remarks):

@@ -15,7 +15,7 @@ from dshsuite.features.savings.rules import apply
 from dshsuite.features.savings.rules.model import Rule
 from dshsuite.features.savings.rules.patterns import TooSlow
 from dshsuite.features.savings.shaping.reduction import MAX_CHARS, Reducer
-from dshsuite.features.savings.shaping.result import Result
+from dshsuite.features.savings.shaping.result import Result, text_of_read
 from dshsuite.features.savings.tokens import estimate
 from dshsuite.home.files import read_text
 from dshsuite.i18n import _
@@ -96,6 +96,4 @@ def _text_of(file: Path) -> str:
 
 def _as_read(file: Path, text: str) -> str:
     lines = text.removesuffix("\n").split("\n")
-    numbered = "\n".join(f"{number}: {line}" for number, line in enumerate(lines, 1))
-    ending = f"(End of file - total {len(lines)} lines)"
-    return f"<path>{file.absolute()}</path>\n<type>file</type>\n<content>\n{numbered}\n\n{ending}\n</content>"
+    return text_of_read(str(file.absolute()), 1, lines, len(lines))

@@ -16,7 +16,13 @@ from dshsuite.features.savings.carry.feature import CarryOver
 from dshsuite.features.savings.costs.feature import Costs
 from dshsuite.features.savings.keeper import LiveKeeper
 from dshsuite.features.savings.ledger import Ledger
-from dshsuite.features.savings.messages import Restoration, RestoreResult, ResultsLost, ShapeResult, ShortestShaped
+from dshsuite.features.savings.messages import (
+    Restoration,
+    RestoreResult,
+    ResultsLost,
+    ShapeResult,
+    ShortestShaped,
+)
 from dshsuite.features.savings.originals import Originals
 from dshsuite.features.savings.restore import restored
 from dshsuite.features.savings.settings import SavingsSettings

@@ -7,7 +7,7 @@ import re
 
 from dshsuite.features.savings.messages import ReadLines
 from dshsuite.features.savings.originals import Originals
-from dshsuite.features.savings.shaping.result import read_text
+from dshsuite.features.savings.shaping.result import text_of_read
 from dshsuite.features.savings.texts import for_model
 
 _POINTER = re.compile(
@@ -23,7 +23,7 @@ def restored(text: str, read: ReadLines | None, originals: Originals) -> str | N
         return None
     if _READ_FOOTER.search(text):
         if read and read.lines:
-            return read_text(read.path, read.offset, [line.text for line in read.lines], read.total_lines)
+            return text_of_read(read.path, read.offset, [line.text for line in read.lines], read.total_lines)
     elif files := [file for file in _OUTPUT_FOOTER.findall(text) if originals.holds(file)]:
         if whole := originals.read(files[-1]):
             return whole

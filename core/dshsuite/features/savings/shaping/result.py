@@ -28,7 +28,7 @@ _REMARKS = re.compile(
 _COSMETIC_ARGUMENTS = frozenset({"description", "timeoutMs", "justification"})
 
 
-def read_text(path: str, first: int, lines: list[str], total: int) -> str:
+def text_of_read(path: str, first: int, lines: list[str], total: int) -> str:
     """What DSH's `read` returns for these lines of a file."""
     last = first + len(lines) - 1
     numbered = "\n".join(f"{number}: {line}" for number, line in enumerate(lines, first))
