@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from dshsuite.control import Control
+from dshsuite.control.billing import logs_by_session
 from dshsuite.control.sessions import Session, list_sessions
 from dshsuite.errors import Refusal
 
@@ -29,7 +30,12 @@ def stranded_sessions(control: Control) -> list[Session]:
         if own_models:
             control.index.sweep()
             closed = (each for each in list_sessions(control, priced=False) if not each.live)
-            stranded = (each for each in closed if own_models.get(each.id, each.model) != each.model)
+            logs = logs_by_session(control.index.logs)
+            stranded = (
+                each
+                for each in closed
+                if each.id in own_models and logs[each.id].summary.header_model != own_models[each.id]
+            )
             return sorted(stranded, key=lambda session: session.updated_at, reverse=True)
     return []
 

@@ -104,6 +104,7 @@ def _with_shared_names(log: Log) -> Log:
     summary = log.summary
     log.folder, log.name = intern(log.folder), intern(log.name)
     summary.provider, summary.model = intern(summary.provider), intern(summary.model)
+    summary.header_model = intern(summary.header_model)
     summary.turn_ending = summary.turn_ending and intern(summary.turn_ending)
     if summary.header.cwd:
         summary.header = replace(summary.header, cwd=intern(summary.header.cwd))

@@ -38,6 +38,8 @@ class Summary(Struct, array_like=True, gc=False):
     requesting: bool = False
     """A request has gone out, and nothing has come back."""
     compacting: bool = False
+    header_model: str = ""
+    """Of the latest header, which is what DSH resumes on."""
     logs_contexts: bool = False
     """Then its headers are not trusted: the adapter ends a rerouted turn with one that no request follows."""
 
@@ -128,9 +130,10 @@ class Summary(Struct, array_like=True, gc=False):
 
     def _on_request(self, event: Event) -> None:
         self.meter.settle()  # A retry on another route has no `llm/retry-started` before it.
+        config = event.read()["header"]["config"]
+        self.header_model = str(config["model"])
         if not self.logs_contexts:
-            config = event.read()["header"]["config"]
-            self.provider, self.model = str(config["provider"]), str(config["model"])
+            self.provider, self.model = str(config["provider"]), self.header_model
 
     def _on_context(self, event: Event) -> None:
         data = event.read()
