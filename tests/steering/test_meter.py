@@ -8,7 +8,9 @@ import pytest
 from dshsuite.features.budgets.meter import Meter
 from dshsuite.logs.follow import LogFile
 from dshsuite.pricing.settings import PriceSettings
-from tests.usage.support import SUNDAY, LogWriter, used
+from dshsuite.store.served_calls import ServedCalls, ServedSum
+from tests.support import FLASH
+from tests.usage.support import DEEPSEEK, SUNDAY, LogWriter, used
 
 DAY = 86_400
 MIDNIGHT = datetime.combine(date.fromtimestamp(SUNDAY), time()).timestamp()
@@ -58,3 +60,18 @@ def test_an_old_session_counts_its_old_subagents_and_reads_no_other_old_log(cont
     assert spent("root") == (321, 0)
     assert len(read_whole) == 3
     assert spent("fork") == (4_000, 0)
+
+
+def test_a_deleted_or_damaged_log_takes_nothing_from_a_budget(control, spent):
+    def served(session, dollars, at):
+        route = DEEPSEEK, FLASH
+        ServedCalls(control.db).add(ServedSum(session, "root", at, *route, 0, *route, 1, dollars, 0, 0, 0, 0))
+
+    root = LogWriter(control.home, "root")
+    spend(root, 1, MIDNIGHT)
+    root.append(b"garbage!")
+    served("root", 1, MIDNIGHT)
+    served("root", 20, MIDNIGHT)
+    served("deleted yesterday", 300, MIDNIGHT - DAY)
+
+    assert spent("root") == (321, 21)

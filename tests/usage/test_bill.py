@@ -4,7 +4,7 @@ from collections import Counter
 
 from dshsuite.demo.script import Fail, Hang, Say, bash, call
 from dshsuite.demo.web import WebDsh
-from tests.support import FLASH, PRO, eventually
+from tests.support import FLASH, PRO, eventually, write_settings
 
 KINDS = ("input", "cache_read", "output")
 
@@ -23,6 +23,7 @@ def reported(cli, by):
 
 def test_retries_forks_subagents_compaction_side_calls_and_a_kill(sandbox, model, cli):
     sandbox.install()
+    write_settings(sandbox.home)
     backoff = {"initialDelayMs": 10, "maxDelayMs": 20}
     sandbox.configure_plugin("llm-deepseek", {"retryPolicy": {"mode": "normal", "backoff": backoff}})
     with WebDsh(sandbox) as dsh:

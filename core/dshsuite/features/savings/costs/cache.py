@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
 
+from dshsuite.contracts.agent import Origin
 from dshsuite.contracts.models import Route, Usage
 
 SMALLEST_LOSS = 256
@@ -20,8 +21,8 @@ class SentRequest:
     started_at: float
     ended_at: float
     route: Route
-    own: Route | None
-    """The route that stock DSH would have used; None if that is not known."""
+    own: Origin
+    """What stock DSH would have used."""
     usage: Usage
     tools: frozenset[str]
     persona: str | None = None
@@ -59,10 +60,13 @@ def cache_loss(before: SentRequest | None, now: SentRequest, our_tools: Collecti
 
 
 def _stock_loses_too(before: SentRequest, now: SentRequest, our_causes: frozenset[str]) -> bool:
-    if now.own is None or now.own != before.own:
+    own = now.own.route
+    # Without a pick, an effort differs only in whether the model's default is spelt out.
+    is_picked = now.own.at != before.own.at and own != before.own.route
+    if is_picked or own.target != before.own.route.target:
         return True
-    lifetime = DEEPSEEK_CACHE_SECONDS if "deepseek" in now.own.model.lower() else OTHER_CACHE_SECONDS
+    lifetime = DEEPSEEK_CACHE_SECONDS if "deepseek" in own.model.lower() else OTHER_CACHE_SECONDS
     has_expired = now.started_at - before.ended_at > lifetime
     has_lost_a_tool = bool(before.tools - now.tools - our_causes)
-    own_model_rewrites = now.system_change == "replaced" and now.route.target == now.own.target
+    own_model_rewrites = now.system_change == "replaced" and now.route.target == own.target
     return has_expired or has_lost_a_tool or (own_model_rewrites and not our_causes)

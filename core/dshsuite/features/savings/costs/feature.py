@@ -13,7 +13,6 @@ from dshsuite.contracts.calls import HostError
 from dshsuite.contracts.declarations import on
 from dshsuite.contracts.feature import Feature, Services
 from dshsuite.contracts.hooks import AgentStopped
-from dshsuite.contracts.models import Route
 from dshsuite.contracts.step import Step
 from dshsuite.features.savings.account import Account
 from dshsuite.features.savings.carry.feature import NOTE_LABEL
@@ -103,7 +102,7 @@ class Costs(Feature):
     @on(CallLogged)
     async def book_call(self, agent: Agent, call: CallLogged) -> None:
         watch = self._watch(agent)
-        own = _own_route(watch, call)
+        own = _origin_of(watch, call)
         sent = SentRequest(
             started_at=call.at if call.is_compaction else watch.started_at,
             ended_at=call.at,
@@ -122,7 +121,7 @@ class Costs(Feature):
         key = slice_key(call.at, *call.route.target, sent.prompt)
         lost_by_switch = loss.tokens if loss.is_switch else 0
         self._served.add(
-            ServedSum(agent.id, agent.root, *key, *own.target, 1, *astuple(call.usage), lost_by_switch)
+            ServedSum(agent.id, agent.root, *key, *own.route.target, 1, *astuple(call.usage), lost_by_switch)
         )
         if loss.causes:
             self._account_of(agent).book(
@@ -141,19 +140,19 @@ class Costs(Feature):
 def _resume(watch: PrefixWatch, logged: LoggedRequest | None) -> None:
     if logged is None:
         return
-    own: Route | None = logged.route
-    if logged.was_rerouted:
-        own = watch.origin.route if watch.origin.at <= logged.at else None
-    watch.tools = frozenset(logged.tools)
+    watch.tools, own = frozenset(logged.tools), watch.origin
+    if own.at > logged.at or not logged.was_rerouted:
+        # The own route of that time is on record only as the one that was used.
+        own = Origin(logged.route, own.kind, 0 if own.at > logged.at else own.at)
     watch.latest = SentRequest(logged.at, logged.at, logged.route, own, logged.usage, watch.tools)
 
 
-def _own_route(watch: PrefixWatch, call: CallLogged) -> Route:
-    """The route that stock DSH would have used for this call."""
+def _origin_of(watch: PrefixWatch, call: CallLogged) -> Origin:
+    """What stock DSH would have used for this call."""
     own = call.origin.route
     if call.is_compaction:
         known = (own, watch.latest.route) if watch.latest else (own,)
         is_configured_in_dsh = all(call.route.target != route.target for route in known)
-        return call.route if is_configured_in_dsh else own
+        return Origin(call.route, "asked") if is_configured_in_dsh else call.origin
     was_picked_meanwhile = call.origin.at > watch.started_at and call.route != own
-    return watch.origin.route if was_picked_meanwhile else own
+    return watch.origin if was_picked_meanwhile else call.origin
