@@ -9,14 +9,24 @@ from bench._figures import Figure, scratch_sandbox
 from dshsuite.contracts.agent import Origin, Situation
 from dshsuite.contracts.models import ModelInfo, Route
 from dshsuite.control import Control
-from dshsuite.demo.script import Fail, Request
+from dshsuite.demo.script import NO_CREDIT, CutOff, ErrorInStream, Fail, KeepAlive, Reply, Request, Say
 from dshsuite.demo.web import WebDsh
-from dshsuite.features.routing.decide import Facts, decide
-from dshsuite.features.routing.failures import Cooldown
+from dshsuite.features.routing.decide import decide
+from dshsuite.features.routing.facts import Facts
+from dshsuite.features.routing.failures import Cooldown, targets_of
 from dshsuite.features.routing.settings import MAX_CHAIN, TierSettings
 
 FLASH = "deepseek-flash"
-STATUSES = (401, 402, 429, 503)
+STALL_SECONDS = 1
+OUTAGES: dict[str, Reply] = {
+    **{str(status): Fail(status) for status in (401, 402, 429, 503)},
+    "an error inside the stream": ErrorInStream(),
+    "a reply that ends in an error": Say("Half", stop_reason="error"),
+    "a stream that closes early": CutOff(),
+    "400, no credit": NO_CREDIT,
+    "400, no such model": Fail(400, "r1 is not a valid model ID"),
+    "keep-alives alone, past the stall time": KeepAlive(),
+}
 ROUNDS = 3
 DECISIONS = 20_000
 
@@ -31,12 +41,12 @@ def run() -> Iterator[Figure]:
             added = _size(sandbox.model.requests[-1]) - _size(bare)
             yield Figure("characters added to a request", added, "", f"bare DSH: {_size(bare)}", at_most=3000)
             chain = {"model": FLASH, "fallback": [{"provider": "backup", "model": "b1"}]}
-            Control(sandbox.home).config.set("tiers.cheap", chain)
-            for status in STATUSES:
-                seconds = median(_recovery(dsh, status) for _ in range(ROUNDS))
-                stock = f"bare DSH fails the turn after {stock_seconds:.1f} s" if status == 503 else ""
+            Control(sandbox.home).config.set("tiers", {"cheap": chain, "stall_timeout": STALL_SECONDS})
+            for name, outage in OUTAGES.items():
+                seconds = median(_recovery(dsh, outage) for _ in range(ROUNDS))
+                stock = f"bare DSH fails the turn after {stock_seconds:.1f} s" if name == "503" else ""
                 yield Figure(
-                    f"{status}: first failure to the fallback's request", seconds, "s", stock, at_most=2
+                    f"{name}: first failure to the fallback's request", seconds, "s", stock, at_most=2
                 )
     yield Figure("one decision, default settings", _decision(0), "µs")
     yield Figure(f"one decision, {MAX_CHAIN} routes resting", _decision(MAX_CHAIN), "µs")
@@ -56,15 +66,15 @@ def _size(request: Request) -> int:
     )
 
 
-def _recovery(dsh: WebDsh, status: int) -> float:
+def _recovery(dsh: WebDsh, outage: Reply) -> float:
     model, session = dsh.sandbox.model, dsh.create()
     model.reset()
-    model.outages[FLASH] = Fail(status)
+    model.outages[FLASH] = outage
     dsh.run(session, "Hello")
     dsh.command(session, "/tier auto")  # Ends the cooldown, for the next round.
     first, last = model.requests[0], model.requests[-1]
     assert (first.model, last.model) == (FLASH, "b1")
-    return last.at - first.at
+    return last.at - first.at - (STALL_SECONDS if isinstance(outage, KeepAlive) else 0)
 
 
 def _decision(fallbacks: int) -> float:
@@ -75,7 +85,7 @@ def _decision(fallbacks: int) -> float:
         TierSettings.model_validate({"cheap": {"model": FLASH, "fallback": entries}}),
         Situation(Origin(own, "default")),
         {route.target: ModelInfo(*route.target) for route in (own, *chain)},
-        cooling={route.target: Cooldown("503", 1) for route in (own, *chain)[:-1]},
+        cooling={targets_of(route)[1]: Cooldown("503", 1) for route in (own, *chain)[:-1]},
     )
     started = time.process_time()
     for _ in range(DECISIONS):

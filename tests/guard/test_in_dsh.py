@@ -68,7 +68,6 @@ def test_a_call_is_judged_by_the_tier_that_made_it(work):
     assert not work.scratch.exists()
     requests = work.model.of(work.session)
     assert [request.model for request in requests] == [FLASH, FLASH, PRO, PRO]
-    assert requests[1].effort == "max"  # A denial raises the effort.
 
 
 def test_files_and_calls_from_code_are_guarded(web, tmp_path):

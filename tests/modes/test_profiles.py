@@ -47,7 +47,7 @@ def test_acp_is_routed_until_its_client_picks_a_model(sandbox, model, cli):
     entry = our_entry(sandbox.home)
     entry["config"]["python"] = str(slow)
     PatchFile(sandbox.home).put(entry)
-    cli("tier", "strong")
+    write_settings(sandbox.home, "tiers: {mode: strong}")
     command = [*dsh_command(), "--profile", "acp"]
     with subprocess.Popen(command, env=sandbox.env, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as dsh:
 

@@ -43,9 +43,9 @@ tiers:
 prices:
   models: [{provider: backup, input: 0.5, cache_read: 0.02, output: 2}]
 """
-CHEAP = Decision("auto", "cheap", Route(DEEPSEEK, FLASH), phrase("not planning"))
+CHEAP = Decision("auto", "cheap", Route(DEEPSEEK, FLASH), phrase("everyday work"))
 STRONG = Decision("auto", "strong", Route(DEEPSEEK, PRO, "max"), phrase("plan mode"))
-FALLEN = Decision("auto", "cheap", Route("backup", "b1"), phrase("not planning"), fallback_until=NOW + 252)
+FALLEN = Decision("auto", "cheap", Route("backup", "b1"), phrase("everyday work"), fallback_until=NOW + 252)
 TEST_RUN = "".join(f"test_upload[{number}] PASSED\n" for number in range(300)) + "test_retry FAILED\n"
 
 

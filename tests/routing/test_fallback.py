@@ -5,10 +5,11 @@ import time
 
 import pytest
 
+from dshsuite.control.routes import list_links
 from dshsuite.control.sessions import find_session
-from dshsuite.demo.script import Fail, Hang, Say, call
+from dshsuite.demo.script import NO_CREDIT, NO_SUCH_EFFORT, CutOff, ErrorInStream, Fail, Hang, Say, call
 from dshsuite.features.routing.status import RoutingStatus
-from tests.support import FLASH, PRO, eventually, sdk_host
+from tests.support import FLASH, PRO, eventually, sdk_host, write_settings
 
 B1 = {"provider": "backup", "model": "b1"}
 DEEPSEEK_PRO = {"provider": "deepseek-official", "model": PRO}
@@ -38,6 +39,89 @@ def test_the_same_step_finishes_on_the_chain(rig, failure, tries):
     assert rig.turn(session, text="Rename the module") == [FLASH] * tries + ["b1"]
     assert rig.model.requests[-1].user_text.count("Rename the module") == 1
     assert rig.events(session, "fallback") == [f"{FLASH} failed ({failure.status}) → backup/b1"]
+
+
+@pytest.mark.parametrize(
+    "outage",
+    [
+        ErrorInStream(),
+        Say("Half", stop_reason="error"),
+        CutOff(),
+        NO_CREDIT,
+        Fail(400, "Access denied: Arrearage"),
+        Fail(400, "r1 is not a valid model ID"),
+        Fail(418, "Something that no provider has said yet"),
+    ],
+    ids=repr,
+)
+@pytest.mark.parametrize("down", [FLASH, "b1"])
+def test_any_other_failure_moves_on_and_is_remembered(rig, outage, down):
+    rig.configure(tiers=chain(B1) if down == FLASH else {"cheap": B1})
+    session, healthy = rig.dsh.create(), "b1" if down == FLASH else FLASH
+    rig.model.outages[down] = outage
+
+    assert rig.turn(session) in ([down, healthy], [down, down, healthy])
+    assert rig.turn(session) == [healthy]
+    tiers = rig.control.config.settings().tiers
+    links = list_links(rig.control, tiers, time.time())
+    assert [link.route.model for link in links if link.cooldown and link.failed] == [down]
+
+
+@pytest.mark.parametrize("status", [400, 401, 403, 404])
+def test_a_strong_route_that_the_key_lacks_ends_on_the_own_route(rig, status):
+    rig.configure(tiers={"mode": "strong", "cheap": {}})
+    session = rig.dsh.create()
+    rig.model.outages[PRO] = Fail(status)
+    assert rig.turn(session, LOOK) == [PRO, FLASH, FLASH]
+    assert f"{PRO} failed ({status})" in rig.command(session, "/tier")
+    assert rig.turn(rig.dsh.create()) == [FLASH]
+
+
+def test_a_gateway_that_serves_only_the_model_that_dsh_was_started_on(sandbox):
+    own = "deepseek-v4-flash"
+    sandbox.install()
+    write_settings(sandbox.home, "tiers: {mode: strong}")
+    sandbox.model.served = {own}
+    sandbox.model.script(
+        call("tier_advisor", question="Why?"), call("tier_worker", task="Dig"), session="job"
+    )
+    with sdk_host(sandbox, model=own) as harness:
+        assert harness.run("Hello", session_id="job").finish_reason == "completed"
+    advice, worker = sandbox.model.of("job")[-1].results
+    assert (advice.startswith("Done."), own in advice, "completed" in worker) == (True, True, True)
+
+
+def test_an_effort_that_the_provider_refuses_rests_alone(rig):
+    rig.control.home.config_file.write_text("tiers: {mode: strong}")
+    session = rig.dsh.create()
+    rig.model.outages[FLASH, "max"] = NO_SUCH_EFFORT
+    rig.turn(session, LOOK)
+    assert [request.effort for request in rig.model.requests] == ["max", "high", "high"]
+    links = list_links(rig.control, rig.control.config.settings().tiers, time.time())
+    assert [link.tier for link in links if link.cooldown] == ["strong"]
+
+
+def test_a_refusal_moves_no_session_that_the_route_is_serving(rig):
+    rig.configure(tiers=chain(B1))
+    refused, served = rig.dsh.create(), rig.dsh.create()
+    rig.turn(served)
+    assert rig.turn(refused, Fail(400)) == [FLASH, "b1"]
+    assert rig.turn(served) == [FLASH]
+
+
+def test_a_broken_fallback_leaves_the_own_route_its_retries(rig):
+    rig.configure(tiers=chain(B1))
+    session = rig.dsh.create()
+    rig.model.outages["b1"] = Fail(401)
+    assert rig.turn(session, Fail(503), Fail(503), Fail(503), LOOK) == [FLASH, FLASH, "b1", *[FLASH] * 3]
+
+
+def test_with_no_other_route_dsh_retries_as_ever_and_nothing_changes(rig):
+    rig.control.home.config_file.unlink()
+    session = rig.dsh.create()
+    assert rig.turn(session, Fail(503), Fail(429)) == [FLASH] * 3
+    assert rig.turn(session, NO_CREDIT) == rig.turn(session, NO_CREDIT) == rig.turn(session) == [FLASH]
+    assert {request.effort for request in rig.model.requests} == {"high"}
 
 
 def test_a_timeout_and_a_refused_connection_fall_back(sandbox, control):
@@ -79,17 +163,20 @@ def test_a_cooldown_is_shared_and_a_change_of_mode_ends_it(rig):
     assert rig.turn(first) == [FLASH]
 
 
-def test_the_primary_returns_after_the_ttl_even_within_a_turn(rig):
-    rig.configure(tiers=chain(B1, fallback_ttl=1))
+@pytest.mark.parametrize(("price", "last"), [(0.01, "b1"), (100, FLASH)])
+def test_the_primary_returns_after_the_ttl_once_it_is_cheaper_or_with_the_next_turn(rig, price, last):
+    prices = {"models": [{"provider": "backup", "input": price, "cache_read": price, "output": price}]}
+    rig.configure(tiers=chain(B1, fallback_ttl=1), prices=prices)
     session = rig.dsh.create()
 
     def outlast_the_ttl(_request):
-        eventually(lambda: not rig.health.cooling(None, time.time()))
+        eventually(lambda: rig.health.last_failures() and not rig.health.cooling(None, time.time()))
         return LOOK
 
     rig.model.follow([outlast_the_ttl], lambda request: request.model == "b1")
-    assert rig.turn(session, Fail(402)) == [FLASH, "b1", FLASH]
+    assert rig.turn(session, Fail(402)) == [FLASH, "b1", last]
     eventually(lambda: RoutingStatus(rig.control.db).of(session).fallback_until is None)
+    assert rig.turn(session) == [FLASH]
 
 
 def test_a_rejected_key_skips_the_rest_of_its_provider(rig):
@@ -110,13 +197,14 @@ def test_each_route_is_tried_once_and_the_error_names_every_hop(rig):
 
     rig.model.outages.clear()
     assert rig.turn(session) == [FLASH], "a cooldown never leaves a session without a route"
-    eventually(lambda: ("deepseek-official", FLASH) not in rig.health.cooling(None, time.time()))
+    eventually(lambda: ("deepseek-official", FLASH, "") not in rig.health.cooling(None, time.time()))
 
 
 @pytest.mark.parametrize(
-    "failure", [Fail(400, "This model's maximum context length is 1000000 tokens"), Fail(400, "bad field")]
+    "failure",
+    [Fail(400, "This model's maximum context length is 1000000 tokens"), Fail(400, "Content Exists Risk")],
 )
-def test_a_fault_of_the_request_does_not_switch(rig, failure):
+def test_an_overflow_or_a_content_filter_does_not_switch(rig, failure):
     rig.configure(tiers=chain(B1))
     rig.model.outages[FLASH] = failure
     assert set(rig.turn(rig.dsh.create())) == {FLASH}

@@ -7,15 +7,18 @@ from pydantic import ValidationError
 
 from dshsuite.contracts.agent import Origin, Situation
 from dshsuite.contracts.models import Failure, ModelInfo, Route
-from dshsuite.features.routing.decide import Facts, decide, is_strong_in_name
-from dshsuite.features.routing.failures import Cooldown, Hop, cooldown_seconds
+from dshsuite.features.routing.decide import decide, is_strong_in_name
+from dshsuite.features.routing.facts import Facts, Lapsed
+from dshsuite.features.routing.failures import Cooldown, Hop, cooldown_seconds, moves_on, targets_of
 from dshsuite.features.routing.health import RouteHealth
 from dshsuite.features.routing.messages import PastCall
 from dshsuite.features.routing.modes import MODES
 from dshsuite.features.routing.review import MAX_RECORD, record_of, verdict_of
 from dshsuite.features.routing.settings import POLICIES, EscalationSettings, SubagentSettings, TierSettings
-from dshsuite.features.routing.state import AgentState
+from dshsuite.features.routing.state import AgentState, Warmth
+from dshsuite.features.routing.switching import quote_for
 from dshsuite.i18n import phrase
+from dshsuite.pricing.rates import Rates
 from dshsuite.store.database import Database
 from tests.support import FLASH, PRO
 
@@ -31,6 +34,10 @@ MODELS = {
     route.target: ModelInfo(*route.target, ("low", "high", "max"), "high", takes_images=name in (FLASH, "b2"))
     for name, route in ROUTES.items()
 }
+
+
+def model_of(route):
+    return targets_of(route)[1]
 
 
 def tier(model, *fallback):
@@ -83,14 +90,14 @@ def test_precedence(mode, facts, model):
     flags=st.fixed_dictionaries(dict.fromkeys(("is_child", "escalated", "plan"), st.booleans())),
 )
 def test_a_step_makes_one_pass_along_one_chain(mode, own, policy, wish, assigned, resting, flags):
-    cooling = {ROUTES[name].target: Cooldown("503", 9) for name in resting}
+    cooling = {model_of(ROUTES[name]): Cooldown("503", 9) for name in resting}
     facts = facts_of(mode, own=own, policy=policy, wish=wish, assigned=assigned, cooling=cooling, **flags)
     tried, first = [], decide(facts)
     while not facts.has_given_up(route := decide(facts).route):
         tried.append(route.model)
-        facts.hops += (Hop(route, Failure("SERVER", "down")),)
+        facts.hops += (Hop(facts.as_sent(route), Failure("SERVER", "down"), is_final=True),)
 
-    chain = {"strong": [PRO, "b2"], "cheap": [FLASH, "b1"], None: [own]}[first.tier]
+    chain = {"strong": [PRO, "b2", FLASH, "b1"], "cheap": [FLASH, "b1"], None: [own]}[first.tier]
     assert tried == sorted(chain, key=lambda name: name in resting)
     assert first.tier is None or (own != "local" and mode != "off")
 
@@ -102,7 +109,8 @@ def test_a_child_that_was_given_a_tiers_model_keeps_its_effort_guard_and_chain()
         asked,
     )
     assert (
-        decide(facts_of(asked=asked, cooling={asked.target: Cooldown("503", 9)}, **CHILD)).route.model == "b1"
+        decide(facts_of(asked=asked, cooling={model_of(asked): Cooldown("503", 9)}, **CHILD)).route.model
+        == "b1"
     )
 
 
@@ -110,8 +118,73 @@ def test_a_child_that_was_given_a_tiers_model_keeps_its_effort_guard_and_chain()
 def test_strong_on_a_model_of_the_cheap_tier_is_strong_in_name_only(shared):
     facts = facts_of("strong", tiers={"strong": tier(PRO, shared), "cheap": tier(FLASH, "b1")})
     assert not is_strong_in_name(facts, decide(facts))
-    facts.cooling = {ROUTES[PRO].target: Cooldown("503", 9)}
+    facts.cooling = {model_of(ROUTES[PRO]): Cooldown("503", 9)}
     assert is_strong_in_name(facts, decide(facts))
+
+
+def test_the_own_route_ends_every_chain_unless_a_budget_holds_the_session_on_cheap():
+    down = tuple(Hop(ROUTES[name], Failure("QUOTA", "")) for name in (FLASH, "b1"))
+    assert decide(facts_of(own=PRO, hops=down)).route == ROUTES[PRO]
+    assert decide(facts_of(own=PRO, hops=down, cheap_only=BUDGET)).route != ROUTES[PRO]
+
+
+@pytest.mark.parametrize(
+    ("code", "message", "moves"),
+    [
+        ("INVALID_REQUEST", "Access denied: Arrearage", True),
+        ("INVALID_REQUEST", "Model names are case-sensitive", True),
+        ("NEXT_YEARS_INVENTION", "", True),
+        ("SERVER", "503 The content moderation service is down", True),
+        ("CONTEXT_WINDOW_EXCEEDED", "", False),
+        ("IMAGE_OFFLOAD_REQUIRED", "", False),
+        ("ABORTED", "", False),
+        ("INVALID_REQUEST", "Content Exists Risk", False),
+        ("INVALID_REQUEST", "400 data_inspection_failed", False),
+        ("INVALID_REQUEST", "系统检测到输入或生成内容可能包含不安全或敏感内容", False),
+        ("AUTH", "403 This model requires moderation. Your input was flagged", False),
+        ("PI_AI_ERROR", "Provider finish_reason: content_filter", False),
+        ("PI_AI_ERROR", "Provider stopped with: SAFETY", False),
+        ("PI_AI_ERROR", "The model refused to complete the request", False),
+    ],
+)
+def test_only_an_overflow_a_content_filter_and_a_cancel_stay_put(code, message, moves):
+    assert moves_on(Failure(code, message)) == moves
+
+
+RATES = {FLASH: Rates(0.15, 0.003, 0.15, 0.6), PRO: Rates(0.66, 0.022, 0.66, 1.98)}
+
+
+def warm_facts(*warm, **more):
+    """The last of the (model, effort, tokens) holds the whole context."""
+    warmths = tuple(Warmth(Route(*ROUTES[name].target, effort), tokens, 0) for name, effort, tokens in warm)
+    return facts_of(warm=warmths, rates_of=lambda route, _tokens: RATES.get(route.model), **more)
+
+
+def test_a_quote_counts_what_the_other_route_has_not_cached():
+    facts = warm_facts((PRO, "high", 150_000), (FLASH, "high", 200_000))
+    assert quote_for(facts, ROUTES[FLASH]) is None
+    assert quote_for(facts, Route(DEEPSEEK, FLASH, "max")).cost == pytest.approx(0.2 * (0.15 - 0.003))
+    assert quote_for(facts, ROUTES[PRO]).cost == pytest.approx(0.05 * 0.66 + 0.15 * 0.022 - 0.2 * 0.003)
+    assert (quote_for(facts, ROUTES["b1"]).tokens, quote_for(facts, ROUTES["b1"]).cost) == (200_000, None)
+
+
+ESCALATION, EFFORT = Lapsed(True, None, {}), Lapsed(False, "max", {})
+FALLBACK = Lapsed(False, None, {model_of(ROUTES[FLASH]): Cooldown("503", 0)})
+
+
+@pytest.mark.parametrize(
+    ("lapsed", "warm", "returns"),
+    [
+        (ESCALATION, [(FLASH, "high", 90_000), (PRO, "high", 100_000)], True),
+        (ESCALATION, [(PRO, "high", 900_000)], False),
+        (EFFORT, [(FLASH, "high", 90_000), (FLASH, "max", 100_000)], False),
+        (EFFORT, [(FLASH, "high", 99_500), (FLASH, "max", 100_000)], True),
+        (FALLBACK, [("b1", "high", 100_000)], False),
+        (None, [("b1", "high", 100_000)], True),
+    ],
+)
+def test_the_return_in_mid_turn_is_made_once_it_is_the_cheaper_course(lapsed, warm, returns):
+    assert (decide(warm_facts(*warm, lapsed=lapsed)).route == ROUTES[FLASH]) == returns
 
 
 def test_the_error_window_slides_and_a_late_error_leaves_an_escalation_alone():
@@ -138,7 +211,7 @@ def test_an_agent_stays_away_longer_than_the_others_and_from_its_latest_switch()
     health.cool("a", Hop(ROUTES[FLASH], down), 300, now=0)
     assert [bool(health.cooling(who, 100)) for who in ("a", "b", None)] == [True, False, True]
     health.cool("a", Hop(ROUTES["b1"], down), 300, now=200)
-    assert health.cooling("a", 400)[ROUTES[FLASH].target].until == 500
+    assert health.cooling("a", 400)[model_of(ROUTES[FLASH])].until == 500
     health.release("a")
     assert not health.cooling("a", 400)
 

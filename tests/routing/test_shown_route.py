@@ -17,11 +17,12 @@ async def test_a_request_that_left_before_a_save_does_not_hide_it(sandbox):
     engine.wire.call = AsyncMock(side_effect=lambda asked: ModelInfo(asked.provider, asked.model))
     agent = Agent("s", "s", Situation(Origin(Route("deepseek-official", FLASH), "default")))
     await engine.bus.ask(AgentStarted(), agent)
-    assert (await engine.bus.ask(Step(), agent)).route.model == FLASH
+    assert (await engine.bus.ask(Step(), agent)).settled
 
-    engine.services.config.set("tiers.mode", "strong")
+    await engine.services.config.save("tiers.mode", "strong")
     await engine.bus.ask(SettingsChanged(), agent)
     await engine.bus.ask(RouteRequest(turn=1, step=2, settled=True), agent)
     await asyncio.sleep(0)
+    await engine.services.db.commit(lambda: None)
 
     assert RoutingStatus(engine.services.db).tiers() == {"s": "strong"}

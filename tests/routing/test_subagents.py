@@ -137,9 +137,10 @@ def test_a_worker_uses_its_tiers_chain_and_reports_what_ran(rig):
     rig.model.outages["b1"] = Fail(400)
     rig.turn(session, worker)
 
-    done, failed = rig.results(session)
+    done, stood_in = rig.results(session)
     assert done.startswith(f"Worker on strong (backup/b1), stop reason: completed\nNote: {PRO} failed (402).")
-    assert "stop reason: error" in failed
+    assert stood_in.startswith(f"Worker on cheap (deepseek-official/{FLASH}), stop reason: completed")
+    assert "b1 failed (400)" in stood_in
 
 
 def test_a_worker_is_told_to_hand_back_what_needs_strong(rig):

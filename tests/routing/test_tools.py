@@ -2,14 +2,22 @@
 
 import json
 
+import pytest
+
+from dshsuite.control.sessions import find_session
 from dshsuite.demo.script import Fail, Say, bash, call
 from dshsuite.features.routing.texts import TEXTS
-from tests.support import FLASH, PRO
+from tests.support import FLASH, PRO, eventually
 
 B1 = {"provider": "backup", "model": "b1"}
 LOOK = call("glob", pattern="*")
 REMOVAL = bash("rm -r ./never-existed; echo removed")
 STRONG_CHAIN = {"strong": {"model": PRO, "effort": "max", "fallback": [B1]}}
+WEAKER = ({"reasoningEffort": "off"}, {"fallback": []})
+
+
+def is_paused(rig, session):
+    return find_session(rig.control, session).remark is not None
 
 
 def efforts(rig, session):
@@ -67,11 +75,25 @@ def test_a_model_configures_only_its_own_session_among_the_tiers_own_routes(rig)
     promote = call("tier_configure", tier="cheap", persist=True, **B1)
 
     assert rig.turn(session, *refused, lower_strong, promote) == [FLASH] * 7 + ["b1"]
+    assert "only the user can lower" in rig.model.requests[-1].results[5]
     assert all("is not among the routes" in result for result in rig.model.requests[-1].results[:5])
     assert rig.turn(other) == [FLASH]
     assert rig.control.home.config_file.read_text() == saved
     rig.configure(tiers={})
     assert rig.turn(session) == [FLASH], "a route that the user removed is gone for the model too"
+
+
+def test_a_model_never_weakens_the_users_choice_and_a_change_of_mode_ends_its_wishes(rig):
+    rig.configure(tiers=STRONG_CHAIN)
+    session, promote = rig.dsh.create(), call("tier_configure", tier="strong", **B1)
+    rig.turn(session, promote)
+    rig.command(session, "/tier strong")
+    no_thought, no_chain = (call("tier_configure", tier="strong", **each) for each in WEAKER)
+
+    assert rig.turn(session, no_thought, promote, no_chain, Fail(402)) == [PRO] * 4 + ["b1"]
+    assert len({request.effort for request in rig.model.requests if request.model == PRO}) == 1
+    rig.command(session, "/tier plan")
+    assert rig.turn(session) == [PRO]
 
 
 def test_effort_climbs_the_models_own_ladder(rig):
@@ -87,7 +109,8 @@ def test_effort_climbs_the_models_own_ladder(rig):
     assert efforts(rig, session) == ["low", "high", "max", "max", "low", "high"]
 
 
-def test_tool_calls_that_fail_in_a_row_raise_the_effort(rig):
+def test_tool_calls_that_fail_in_a_row_raise_the_effort_where_that_is_nearly_free(rig):
+    rig.configure(tiers={"nearly_free": 50_000})
     session, missing = rig.dsh.create(), [call("read", file_path=f"missing-{n}") for n in range(5)]
     rig.turn(session, *missing[:2], LOOK, *missing[2:])
     assert efforts(rig, session) == ["high"] * 6 + ["max"]
@@ -95,6 +118,7 @@ def test_tool_calls_that_fail_in_a_row_raise_the_effort(rig):
 
 
 def test_a_call_is_judged_by_the_tier_that_made_it_and_a_denial_raises_the_effort(rig):
+    rig.configure(tiers={"nearly_free": 50_000})
     session = rig.dsh.create()
     rig.turn(session, REMOVAL, call("tier_route", tier="strong") + REMOVAL, REMOVAL)
 
@@ -135,23 +159,40 @@ def test_advice_is_one_strong_call_without_history(rig):
     assert rig.results(session) == [f"Use a B-tree.\n{TEXTS['cut']}"]
 
 
-def test_advice_walks_the_strong_chain_and_no_further(rig):
+def test_advice_walks_the_strong_chain_to_the_own_route(rig):
     rig.configure(tiers=STRONG_CHAIN)
     session = rig.dsh.create()
     rig.model.outages[PRO] = Fail(402)
     assert rig.command(session, "/advisor Which index?") == "Done.\n\n(backup/b1)"
     rig.model.outages["b1"] = Fail(401)
+    assert f"so this is from deepseek-official/{FLASH}" in rig.command(session, "/advisor Which index?")
+    rig.model.outages[FLASH] = Fail(400)
     error = rig.command(session, "/tier review the index", "error")
 
-    assert [request.model for request in rig.model.requests] == [PRO, "b1", "b1", PRO]
+    assert [request.model for request in rig.model.requests] == [PRO, "b1", "b1", FLASH, FLASH, PRO, "b1"]
     assert error.startswith("FAILED")
     assert "backup/b1: 401" in error
     assert f"{PRO}: 402" in error
 
 
+@pytest.mark.parametrize("action", ["pause", "cheap"])
+def test_calls_for_advice_stop_at_the_budget(rig, action):
+    prices = {"models": [{"model": PRO, "input": 0, "cache_read": 0, "output": 1_000}]}
+    rig.configure(prices=prices, budgets={"session": 0.25, "action": action})
+    session = rig.dsh.create()
+    rig.model.follow([Say("x" * 400)] * 30, lambda request: request.model == PRO)  # About $0.10 each.
+    calls = tuple(("tier_advisor", {"question": f"Question {n}?"}) for n in range(30))
+    rig.model.script(Say(calls=calls), session=session)
+    rig.dsh.prompt(session, "Ask away.")
+
+    eventually(lambda: rig.events(session, "budget"))
+    eventually(lambda: len(rig.model.of(session)) == 2 or is_paused(rig, session))
+    assert sum(request.model == PRO for request in rig.model.requests) == 3
+
+
 def test_an_empty_reply_is_no_advice(rig):
-    rig.model.script(Say(" "), when="Which index?")
-    assert "EMPTY_RESPONSE" in rig.command(rig.dsh.create(), "/advisor Which index?", "error")
+    rig.model.script(Say(" "), Say(" "), when="Which index?")
+    assert "NO_TEXT" in rig.command(rig.dsh.create(), "/advisor Which index?", "error")
 
 
 def test_with_routing_off_only_the_user_gets_advice(rig):

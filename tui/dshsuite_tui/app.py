@@ -151,12 +151,12 @@ class SuiteApp(ThemedApp):
         except (Refusal, OSError, sqlite3.Error) as error:
             self.warn(str(error))
 
-    def save(self, edit: "Callable[[], Change]", description: str) -> bool:
+    def save(self, edit: "Callable[[], Change]", description: str, remark: str = "") -> bool:
         """Make an edit to the settings, say so, and let `z` undo it. Returns whether it was made."""
         with self.reporting_refusals():
             self.control.require_writable()
             self._undo_stack.append((edit(), description))
-            self._announce_change(description)
+            self._announce_change(description, remark)
             return True
         return False
 
@@ -288,10 +288,10 @@ class SuiteApp(ThemedApp):
         self._undo_stack.pop()
         self._announce_change(_("Undone: {description}", description=description))
 
-    def _announce_change(self, description: str) -> None:
+    def _announce_change(self, description: str, remark: str = "") -> None:
         self.feed.hurry()
         self.clear_notifications()
-        self.tell(description)
+        self.tell(f"{description}\n{remark}".rstrip())
         self.follow_preferences()
 
     def _show_reply(self, command: str, reply: str) -> None:

@@ -5,6 +5,7 @@ from typing import Annotated
 from cyclopts import Parameter
 
 from dshsuite.cli.common import HomeOption, SessionOption, control_of, say, scope_of
+from dshsuite.control.quotes import price_of_switch
 from dshsuite.control.sessions import short_id
 from dshsuite.control.tiers import switch_tier
 from dshsuite.features.routing.edits import parse_choice
@@ -23,6 +24,10 @@ def tier(
 ) -> None:
     control, chosen = control_of(home), parse_choice(mode, MODES)
     scope = scope_of(control, session)
+    control.index.sweep()
+    price = price_of_switch(control, scope, chosen)
     switch_tier(control, scope, chosen)
     subject = _("Session {id}", id=short_id(scope.session)) if scope.session else _("The default")
     say(_("{subject} is now {mode}: {meaning}.", subject=subject, mode=chosen, meaning=describe_mode(chosen)))
+    if price:
+        say(price)

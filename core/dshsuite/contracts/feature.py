@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -18,6 +18,7 @@ from dshsuite.contracts.catalog import Catalog
 from dshsuite.contracts.hooks import UsageReported
 from dshsuite.contracts.models import Route, Usage
 from dshsuite.contracts.ports import Bus, Host
+from dshsuite.contracts.questions import BudgetGate
 from dshsuite.home import Home
 from dshsuite.i18n import speaking
 from dshsuite.store.behind import EngineDatabase
@@ -66,8 +67,14 @@ class Feature:
         """A section of the agent's settings, as saved at this moment."""
         return self.services.config.section(kind, agent.scope)
 
-    async def call_model(self, agent: Agent, purpose: str, call: CallModel) -> Reply:
-        """Make a model call of our own, and book what it used to the agent."""
+    async def call_model(
+        self, agent: Agent, purpose: str, call: CallModel, *, is_strong: bool = False
+    ) -> Reply:
+        """Make a model call of our own if the agent's budgets allow it, and book what it used."""
+        async with await self.bus.ask(BudgetGate(is_strong), agent) or nullcontext():
+            return await self._call_and_book(agent, purpose, call)
+
+    async def _call_and_book(self, agent: Agent, purpose: str, call: CallModel) -> Reply:
         try:
             reply = await self.host.call(call, agent)
         except asyncio.CancelledError:

@@ -91,3 +91,5 @@ class ToolFinished(Hook[None], frozen=True):
     """Equal for calls with the same tool, arguments and result."""
     path: str | None = None
     """The file that the tool read or wrote."""
+    trouble: str | None = None
+    """Excerpts of a failed call and its result. None for status 1 with no stderr, as from `grep`."""

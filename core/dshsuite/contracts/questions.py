@@ -1,5 +1,7 @@
 """What features ask of each other. None imports another, so the questions stand here."""
 
+from contextlib import AbstractAsyncContextManager
+
 from dshsuite.contracts.calls import ChildResult, ChildTask, Reply
 from dshsuite.contracts.messages import Hook, Record
 from dshsuite.contracts.models import Route, Tier
@@ -42,6 +44,12 @@ class CheapOnly(Hook[Phrase], frozen=True):
     """Must the agent stay on the cheap tier, whatever else holds? The answer says why."""
 
 
+class BudgetGate(Hook[AbstractAsyncContextManager[None]], frozen=True):
+    """Where a budget may restrain the agent: a context for a call of our own, which refuses once it does."""
+
+    is_strong: bool
+
+
 class StrongTakeover(Hook[Phrase], frozen=True):
     """Could the agent move itself to the strong tier, with `tier_route`? The answer says why not."""
 
@@ -53,10 +61,10 @@ class GuardDenied(Hook[None], frozen=True):
 
 
 class Consult(Hook[Reply], frozen=True):
-    """One text-only call on a tier or its chain, booked to the agent.
+    """One text-only call on a tier's chain, which ends in the session's own route. It is booked to the agent.
 
     The reply has text, and its `finish` is `stop` or `max-tokens`. Anything else is a `Refusal`: every
-    route failed, the session is not routed, or it must stay on cheap.
+    route failed, the session is not routed, or a budget forbids it.
     """
 
     waits = True

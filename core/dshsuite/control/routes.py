@@ -91,12 +91,13 @@ def list_links(control: Control, tiers: TierSettings, now: float, session: str |
     links = []
     for tier, chain in chains.items():
         for place, route in enumerate(chain):
-            targets = [target for meaning in _meanings(route, own) for target in targets_of(meaning)]
+            meanings = _meanings(route, own)
+            targets = [target for meaning in meanings for target in targets_of(meaning)]
             cooldowns = (cooling[target] for target in targets if target in cooling)
-            failed = (failures[target] for target in targets if target in failures)
+            failed = (failures[meaning.target] for meaning in meanings if meaning.target in failures)
             cooldown = max(cooldowns, key=lambda each: each.until, default=None)
             latest = max(failed, key=lambda each: each.at, default=None)
-            model = _meanings(route, own)[0].model if own else model_label(route)
+            model = meanings[0].model if own else model_label(route)
             links.append(Link(tier, place, route, cooldown, latest, model, unusable.get(route)))
     return links
 
@@ -132,7 +133,7 @@ def clear_fallback(control: Control, links: Iterable[Link]) -> str:
             RouteHealth(control.db).clear(meaning)
     for host in running_hosts(control):
         if host.engine_pid:
-            ask_host(control, host.pid, RefreshRoutes())
+            ask_host(control, host.id, RefreshRoutes())
     return _("The next request tries {models} again.", models=", ".join(route.model for route in resting))
 
 
@@ -171,7 +172,7 @@ def _meanings(route: Route, own: Route | None = None) -> list[Route]:
     """What a route as written stands for in a session on `own`; with None, in any stock session."""
     providers = (route.provider,) if route.provider else DEEPSEEK_PROVIDERS
     if route.model.lower() != FOLLOW_SESSION:
-        return [Route(provider, route.model) for provider in providers]
+        return [Route(provider, route.model, route.effort) for provider in providers]
     if own:
-        return [Route(route.provider or own.provider, own.model)]
-    return [Route(provider, model) for provider in providers for model in STOCK_MODELS]
+        return [Route(route.provider or own.provider, own.model, route.effort)]
+    return [Route(provider, model, route.effort) for provider in providers for model in STOCK_MODELS]

@@ -104,9 +104,13 @@ class SessionsScreen(SteeringScreen):
 
     def action_switch(self, mode: Mode) -> None:
         if session := self.table.current:
-            root = self.app.root_of(session)
+            from dshsuite.control.quotes import price_of_switch  # Not needed for the first frame.
+
+            root, price = self.app.root_of(session), ""
+            with self.app.reporting_refusals():
+                price = price_of_switch(self.control, session.scope, mode)
             description = _("{title} is now {mode}", title=title_of(root, 40), mode=_(mode))
-            self.app.save(lambda: switch_tier(self.control, session.scope, mode), description)
+            self.app.save(lambda: switch_tier(self.control, session.scope, mode), description, price)
             self.show_selected()
 
     @on(SessionTable.Selected)

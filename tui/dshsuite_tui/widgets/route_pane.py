@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
@@ -10,7 +11,7 @@ from textual.content import Content
 from dshsuite.contracts.questions import Decision
 from dshsuite.control.sessions import Session
 from dshsuite.control.tiers import is_pending
-from dshsuite.features.routing.status import RoutingStatus, countdown, running_effects
+from dshsuite.features.routing.status import RoutingStatus, countdown, running_effects, tier_name
 from dshsuite.i18n import _
 from dshsuite.text import one_line
 from dshsuite_tui.widgets.marks import MUTED, field, tier_label
@@ -39,7 +40,8 @@ class RoutePane(SessionPane):
         self.query_one(Text).show(Content("\n").join(self._lines(session)) if session else "")
 
     def _lines(self, session: Session) -> Iterator[Content]:
-        # It loads the settings models, which the first frame can do without.
+        # They load the settings models, which the first frame can do without.
+        from dshsuite.control.quotes import quote_mode
         from dshsuite.control.routes import list_links
 
         control, now = self.app.control, time.time()
@@ -53,8 +55,11 @@ class RoutePane(SessionPane):
             yield Content.styled(f"{effect} {countdown(until - now)}", "$text-warning")
         own = control.config.source("tiers.mode", session.scope) == "session"
         yield field(_("mode"), Content.assemble(_(tiers.mode), ("" if own else _(" (default)"), MUTED)))
-        for link in links:
-            yield field("" if link.place else tier_label(link.tier).plain, _link(link, decision, now))
+        for tier, chain in groupby(links, lambda link: link.tier):
+            for link in chain:
+                yield field("" if link.place else tier_label(tier).plain, _link(link, decision, now))
+            if not session.parent and (quote := quote_mode(control, session, tier)):
+                yield Content.styled(f"  {quote.describe(session.currency)}", MUTED)
         if decision and not any(link.serves(decision) for link in links):
             yield field(_("own"), Content.assemble(IN_USE, one_line(decision.route.model)))
 
@@ -64,7 +69,7 @@ class RoutePane(SessionPane):
         if is_pending(self.app.control, session):
             yield Content.styled(_("saved; waiting for the engine"), "$text-warning")
         elif decision:
-            head = tier_label(decision.tier) if decision.tier else Content(_("unrouted"))
+            head = tier_label(decision.tier) if decision.tier else Content(str(tier_name(decision)))
             yield Content.assemble(head.stylize("b"), f": {decision.reason}")
             yield from (Content.styled(str(note), "$text-warning") for note in decision.notes)
         elif session.is_open:

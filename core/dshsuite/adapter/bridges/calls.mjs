@@ -1,8 +1,21 @@
 /** Tool calls: the engine may deny one, and hears how each ended. */
 
 import { hash } from "node:crypto";
+import { textOf } from "../shapes.mjs";
 
 const MAX_DEPTH = 64;
+const ARGUMENT_CHARACTERS = 600;
+const RESULT_CHARACTERS = 2000;
+
+/**
+ * The start of a call and the end of its result.
+ * @param {any} exec
+ * @param {readonly any[]} content
+ */
+function excerptOf(exec, content) {
+  const call = JSON.stringify(exec.arguments ?? null).slice(0, ARGUMENT_CHARACTERS);
+  return `${exec.name} ${call}\n${textOf(content).slice(-RESULT_CHARACTERS)}`.toWellFormed();
+}
 
 /**
  * The engine cannot read what is nested without end, and such a call would go unjudged.
@@ -40,10 +53,13 @@ export function connect({ ctx, engine, agents, intercept }) {
     tracked?.running.delete(exec.callId);
     if (!tracked || exec.parent !== undefined || !engine.wants("ToolFinished")) return;
     const { value } = result;
+    const failed = result.isError || Boolean(value?.exitCode);
+    const isQuietNo = value?.exitCode === 1 && !value.stderr?.text;
     const outcome = JSON.stringify([exec.name, exec.arguments, content]);
     engine.tell("ToolFinished", tracked, {
       name: exec.name,
-      failed: result.isError || Boolean(value?.exitCode),
+      failed,
+      trouble: failed && !isQuietNo ? excerptOf(exec, content) : undefined,
       fingerprint: hash("sha1", outcome, "base64"),
       path: typeof value?.path === "string" ? value.path : undefined,
     });

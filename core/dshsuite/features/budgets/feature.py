@@ -2,8 +2,9 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import AsyncIterator, Iterable
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, suppress
+from weakref import WeakValueDictionary
 
 from msgspec.structs import replace
 
@@ -20,7 +21,7 @@ from dshsuite.contracts.hooks import (
     TurnEnded,
     UsageReported,
 )
-from dshsuite.contracts.questions import CheapOnly, NextDecision
+from dshsuite.contracts.questions import BudgetGate, CheapOnly, NextDecision
 from dshsuite.contracts.step import Step
 from dshsuite.errors import Refusal
 from dshsuite.features.budgets import rules
@@ -49,6 +50,7 @@ class Budgets(Feature):
         self._circles: dict[str, Circles] = defaultdict(Circles)
         self._readings: dict[str, Reading] = {}
         self._held: dict[str, asyncio.Event] = {}
+        self._call_locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     @on(AgentStopped)
     async def forget(self, agent: Agent, _hook: AgentStopped) -> None:
@@ -89,6 +91,22 @@ class Budgets(Feature):
     async def cheap_only(self, agent: Agent, _question: CheapOnly) -> Phrase | None:
         breach = self._account(agent).reason_to("cheap", agent.id)
         return breach.text if breach else None
+
+    @on(BudgetGate)
+    async def gate_call(self, agent: Agent, gate: BudgetGate) -> AbstractAsyncContextManager[None] | None:
+        restrains = self._has_budget(agent) and self.settings(BudgetSettings, agent).action != "alert"
+        return self._within_budget(agent, gate) if restrains else None
+
+    @asynccontextmanager
+    async def _within_budget(self, agent: Agent, gate: BudgetGate) -> AsyncIterator[None]:
+        """A family's calls take turns, as the price of each is known only once it has ended."""
+        async with self._call_locks.setdefault(agent.root, asyncio.Lock()):
+            await self.services.db.commit(lambda: None)  # The meter reads the last call's booking.
+            forbidding = ("pause", "cheap") if gate.is_strong else ("pause",)
+            for breach in (await self._review(agent)).breaches.values():
+                if breach.action in forbidding and not breach.agent:
+                    raise Refusal(_("No call was made: {reason}.", reason=breach.text))
+            yield
 
     @on(SettingsChanged)
     async def reconsider(self, agent: Agent, _hook: SettingsChanged) -> None:

@@ -11,6 +11,7 @@ from dshsuite.contracts.declarations import ToolReply, command, tool
 from dshsuite.contracts.models import ModelInfo, Route
 from dshsuite.errors import UsageError
 from dshsuite.features.routing.advice import Advice, AdvisorArguments, ReviewArguments
+from dshsuite.features.routing.decide import decide
 from dshsuite.features.routing.edits import (
     check_route,
     info_of,
@@ -21,8 +22,8 @@ from dshsuite.features.routing.edits import (
     written_chain,
 )
 from dshsuite.features.routing.messages import StartPlanMode
-from dshsuite.features.routing.modes import MODES, set_mode
-from dshsuite.features.routing.report import Report, concerns, headline
+from dshsuite.features.routing.modes import MODES, describe_mode, set_mode
+from dshsuite.features.routing.report import Report, concerns
 from dshsuite.features.routing.router import Part
 from dshsuite.features.routing.settings import (
     EFFORTS,
@@ -31,6 +32,7 @@ from dshsuite.features.routing.settings import (
     SubagentSettings,
     TierSettings,
 )
+from dshsuite.features.routing.status import summarise
 from dshsuite.features.routing.texts import TEXTS
 from dshsuite.i18n import _
 
@@ -55,10 +57,11 @@ class Commands(Part):
         if argument:
             raise UsageError(_("/tier {name} takes nothing after it.", name=name))
         if name in MODES:
-            set_mode(self.services.config, agent.scope, name, await self.services.catalog.refresh())
+            catalog = await self.services.catalog.refresh()
+            await self.services.config.edit(set_mode, agent.scope, name, catalog)
             self.router.enter_mode(agent, name)
             await self.router.preview(agent)
-            return headline(await self.router.facts(agent))
+            return await self._headline(agent)
         return await {"status": self._status, "plan": self._plan, "models": self._models}[name](agent)
 
     @command("advisor", "Ask the strong tier one question", "question")
@@ -89,13 +92,25 @@ class Commands(Part):
             config.problems(agent.scope),
             self.services.clock(),
         )
-        return str(report)
+        return f"{await self._headline(agent)}\n{report}"
+
+    async def _headline(self, agent: Agent) -> str:
+        """The mode, the route of the next request, and what a switch to that route costs."""
+        facts = await self.router.facts(agent)
+        decision, mode = decide(facts), facts.tiers.mode
+        headline = _(
+            "Mode {mode}: {meaning}.\nNext request: {decision}.",
+            mode=mode,
+            meaning=describe_mode(mode),
+            decision=summarise(decision),
+        )
+        price = self.router.price_of(agent, facts, decision.route)
+        return f"{headline}\n{_('The switch {price}.', price=price)}" if price else headline
 
     async def _plan(self, agent: Agent) -> str:
-        set_mode(self.services.config, agent.scope, "auto", ())
+        await self.services.config.edit(set_mode, agent.scope, "auto", ())
         outcome = await self.host.call(StartPlanMode(), agent)
-        facts = await self.router.facts(agent)
-        return f"{_('Plan mode: {outcome}.', outcome=outcome)}\n{headline(facts)}"
+        return f"{_('Plan mode: {outcome}.', outcome=outcome)}\n{await self._headline(agent)}"
 
     async def _models(self, _agent: Agent) -> str:
         by_provider = groupby(await self.services.catalog.refresh(), lambda info: info.provider)
@@ -115,12 +130,10 @@ class Commands(Part):
             chain[0] = Route(*route.target, old.effort)
         if not fallbacks:
             chain += [entry for entry in kept if entry.target != route.target]
-        save_chain(self.services.config, agent.scope, tier, chain, known)
+        await self.services.config.edit(save_chain, agent.scope, tier, chain, known)
         facts = await self.router.facts(agent)
         saved = _("Saved. {tier}: {routes}.", tier=tier, routes=" → ".join(map(str, facts.chain(tier))))
-        return "\n".join(
-            (saved, *concerns(facts.tiers, facts.situation.origin.route, listed), headline(facts))
-        )
+        return "\n".join((saved, *concerns(facts.tiers, facts.own, listed), await self._headline(agent)))
 
     async def _effort(self, agent: Agent, text: str) -> str:
         choices = (*EFFORTS, "default")
@@ -131,17 +144,19 @@ class Commands(Part):
             check_route(
                 Route(*facts.chain("cheap")[0].target, effort), list(filter(None, facts.models.values()))
             )
-        self.services.config.set("tiers.cheap_effort", UNSET if effort == "default" else effort, agent.scope)
+        await self.services.config.save(
+            "tiers.cheap_effort", UNSET if effort == "default" else effort, agent.scope
+        )
         self.router.state(agent).effort_until = 0
         self.router.save(agent)
         changed = _("Cheap effort for this session: {effort}.", effort=effort)
-        return f"{changed}\n{headline(await self.router.facts(agent))}"
+        return f"{changed}\n{await self._headline(agent)}"
 
     async def _subagent(self, agent: Agent, text: str) -> str:
         if not text:
             raise _usage(f"/tier subagent {'|'.join(POLICIES)}")
         policy = parse_choice(text, POLICIES)
-        save_policy(self.services.config, agent.scope, policy)
+        await self.services.config.edit(save_policy, agent.scope, policy)
         return _("Saved. Subagent policy: {policy}.", policy=policy)
 
     async def _review(self, agent: Agent, focus: str) -> str:

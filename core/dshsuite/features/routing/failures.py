@@ -10,12 +10,15 @@ from dshsuite.contracts.models import Failure, Route
 from dshsuite.i18n import Phrase, phrase
 from dshsuite.text import one_line
 
-Target = tuple[str, str]
-"""A provider and a model; or a provider and `EVERY_MODEL`."""
-EVERY_MODEL = ""
+Target = tuple[str, str, str]
+"""A provider, a model and an effort. The last two may be `EVERY`."""
+EVERY = ""
 
+STALLED = "STALLED"
+"""The code of a request that we gave up because it yielded nothing."""
 LONG_WAIT = 5
 """A `Retry-After` of more seconds than this is not worth waiting for while another route is healthy."""
+LONGEST_WAIT_OF_DSH = 10
 BRIEF_COOLDOWN = 60
 """For how long other sessions avoid a route whose trouble may pass by itself."""
 MAX_COOLDOWN = 86_400
@@ -25,24 +28,34 @@ class Cause(Enum):
     ACCESS = auto()
     """The provider lets us use none of its models."""
     LASTING = auto()
-    """This route will not work until someone does something."""
+    """This model will not work until someone does something."""
     PASSING = auto()
-    """This route may work again in a moment."""
-    REQUEST = auto()
-    """The model did not accept what it was sent."""
+    """This model may work again in a moment."""
+    REFUSED = auto()
+    """Any other failure. It counts against the route only once another has accepted the same request."""
     BLAMELESS = auto()
-    """Neither another route nor a better model would help."""
+    """An overflow, a content filter or a cancel. Only these never move on to another route."""
 
 
 _CODES = {
     Cause.ACCESS: "AUTH MISSING_CREDENTIAL INVALID_CREDENTIAL NO_ADAPTER"
     " ACCOUNT_SIGN_IN_REQUIRED ACCOUNT_TOKEN_INVALID",
     Cause.LASTING: "QUOTA ACCOUNT_QUOTA UNKNOWN_MODEL",
-    Cause.PASSING: "RATE_LIMIT SERVER TRANSPORT TIMEOUT",
-    Cause.BLAMELESS: "CONTEXT_WINDOW_EXCEEDED UNSUPPORTED_REASONING_EFFORT ABORTED EMPTY_RESPONSE",
+    Cause.PASSING: f"RATE_LIMIT SERVER TRANSPORT TIMEOUT STREAM_CLOSED EMPTY_RESPONSE {STALLED}",
+    Cause.BLAMELESS: "CONTEXT_WINDOW_EXCEEDED IMAGE_OFFLOAD_REQUIRED ABORTED",
 }
 _CAUSES = {code: cause for cause, codes in _CODES.items() for code in codes.split()}
 _LEADING_STATUS = re.compile(r"[45]\d\d\b")
+_NO_CREDIT = re.compile(r"arrear|\bcredits?\b|\bbalance\b|\bbilling\b|欠费|余额", re.IGNORECASE)
+# DSH has no code for a content filter, so it is known by the providers' own words.
+_CONTENT_FILTER = re.compile(
+    r"""content[ _-]?(filter|policy|management|moderation|exists[ ]risk) | usage[ ]polic
+    | data_?inspection_?failed | (inappropriate|prohibited|unsafe|sensitive)[ _]?(content|words?)
+    | \bflagged\b | safety[ _](system|filter|check|reasons) | considered[ ]high[ ]risk
+    | (reason|stopped[ ]with):?[ ](refusal|sensitive|safety|recitation|blocklist|guardrail)
+    | 敏感(内容|词|信息) | 内容(审核|安全|违规) | refused[ ]to[ ]complete""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 class Hop(Struct, frozen=True):
@@ -50,20 +63,33 @@ class Hop(Struct, frozen=True):
 
     route: Route
     failure: Failure
+    is_final: bool = False
+    """DSH had been asked, and would not retry."""
 
     @property
     def spoils(self) -> Target:
-        whole_provider = cause_of(self.failure) is Cause.ACCESS
-        return (self.route.provider, EVERY_MODEL) if whole_provider else self.route.target
+        """What the failure speaks against: a whole provider, a model, or that model at one effort."""
+        exact, model, provider = targets_of(self.route)
+        return {Cause.ACCESS: provider, Cause.REFUSED: exact}.get(cause_of(self.failure), model)
+
+    @property
+    def was_cut_short(self) -> bool:
+        """Whether stock DSH would have gone on waiting for this route, or tried it again."""
+        would_wait = (self.failure.retry_after or 0) <= LONGEST_WAIT_OF_DSH
+        return cause_of(self.failure) is Cause.PASSING and would_wait and not self.is_final
 
 
 class Cooldown(Struct, frozen=True):
     label: str
     until: float
+    is_hearsay: bool = False
+    """The route refused a request of another session, which may have been that request's fault."""
 
 
-def targets_of(route: Route) -> tuple[Target, Target]:
-    return route.target, (route.provider, EVERY_MODEL)
+def targets_of(route: Route) -> tuple[Target, Target, Target]:
+    """The targets that include a route, from the narrowest to the widest."""
+    provider, model = route.target
+    return (provider, model, route.effort or EVERY), (provider, model, EVERY), (provider, EVERY, EVERY)
 
 
 def status_of(failure: Failure) -> int | None:
@@ -73,27 +99,38 @@ def status_of(failure: Failure) -> int | None:
 
 
 def cause_of(failure: Failure) -> Cause:
-    if failure.code in _CAUSES:
-        return _CAUSES[failure.code]
-    status = status_of(failure) or 0
-    if status in (402, 404):
+    status, cause = status_of(failure) or 0, _CAUSES.get(failure.code)
+    if cause is Cause.BLAMELESS or (status < 500 and _CONTENT_FILTER.search(failure.message)):
+        return Cause.BLAMELESS
+    if status in (402, 403, 404):  # Whatever DSH calls it: a key may be good for some models only.
         return Cause.LASTING
-    return Cause.PASSING if status >= 500 else Cause.REQUEST
+    if cause:
+        return cause
+    if _NO_CREDIT.search(failure.message):
+        return Cause.LASTING
+    return Cause.PASSING if status >= 500 else Cause.REFUSED
+
+
+def moves_on(failure: Failure) -> bool:
+    """Whether the request may go to another route."""
+    return cause_of(failure) is not Cause.BLAMELESS
 
 
 def is_outage(failure: Failure) -> bool:
-    """Whether another route could do better."""
+    """Whether the route is known to be at fault, whatever it was sent."""
     return cause_of(failure) in (Cause.ACCESS, Cause.LASTING, Cause.PASSING)
 
 
 def deserves_retry(failure: Failure) -> bool:
-    return cause_of(failure) is Cause.PASSING and (failure.retry_after or 0) <= LONG_WAIT
+    """Whether the same route should get one more try before the next."""
+    is_quick = failure.code != STALLED and (failure.retry_after or 0) <= LONG_WAIT
+    return cause_of(failure) is Cause.PASSING and is_quick
 
 
 def cooldown_seconds(failure: Failure, ttl: float) -> tuple[float, float]:
     """How long the route rests for all sessions, and for the agent that met the failure."""
     asked = min(failure.retry_after or 0, MAX_COOLDOWN)
-    shared = min(ttl, BRIEF_COOLDOWN) if cause_of(failure) is Cause.PASSING else ttl
+    shared = ttl if cause_of(failure) in (Cause.ACCESS, Cause.LASTING) else min(ttl, BRIEF_COOLDOWN)
     return max(shared, asked), max(ttl, asked)
 
 
@@ -104,4 +141,4 @@ def label_of(failure: Failure) -> str:
 
 def name_hops(hops: Iterable[Hop]) -> Phrase:
     named = (f"{hop.route}: {label_of(hop.failure)} ({one_line(hop.failure.message, 160)})" for hop in hops)
-    return phrase("No route answered. {hops}", hops="; ".join(named))
+    return phrase("No route answered. {hops}", hops="; ".join(dict.fromkeys(named)))

@@ -18,12 +18,13 @@ from dshsuite.contracts.questions import CameFromCheap, Decision, NextDecision
 from dshsuite.contracts.step import Step, StepPlan
 from dshsuite.features.routing.advice import Advice
 from dshsuite.features.routing.commands import Commands
-from dshsuite.features.routing.decide import Facts, decide, is_routed, is_strong_in_name
+from dshsuite.features.routing.decide import decide, is_routed, is_strong_in_name
 from dshsuite.features.routing.effort import EffortLadder
-from dshsuite.features.routing.messages import RefreshRoutes
+from dshsuite.features.routing.facts import Facts
+from dshsuite.features.routing.messages import HistorySummarised, RefreshRoutes
 from dshsuite.features.routing.reach import ProviderReach
 from dshsuite.features.routing.recovery import Recoveries
-from dshsuite.features.routing.router import Pass, Router
+from dshsuite.features.routing.router import Router, StepAttempt
 from dshsuite.features.routing.streams import Streams
 from dshsuite.features.routing.texts import TEXTS
 from dshsuite.features.routing.wishes import Wishes
@@ -61,32 +62,44 @@ class Routing(Feature):
     @on(Step)
     async def claim_step(self, agent: Agent, step: Step) -> StepPlan:
         memory = self._router.memory(agent)
-        memory.attempt = Pass()
+        memory.attempt = StepAttempt()
         facts, decision = memory.planned = await self._decide(agent)
         # A message may yet start a graded run or a new turn, and so change the facts.
         return StepPlan(
-            routed=decision.tier is not None, settled=not step.messages, route=_answer(agent, facts, decision)
+            routed=bool(decision.tier or decision.notes),
+            settled=not step.messages,
+            route=_answer(agent, facts, decision),
         )
 
     @on(RouteRequest)
     async def route(self, agent: Agent, request: RouteRequest) -> Route | None:
         memory = self._router.memory(agent)
         if (memory.attempt.turn, memory.attempt.step) != (request.turn, request.step):
-            memory.attempt = Pass(request.turn, request.step)
+            memory.attempt = StepAttempt(request.turn, request.step)
         if request.step == 1 and not request.settled:  # The end of the last turn may have found no engine.
             self._end_wishes(agent)
         facts, decision = memory.planned if request.settled and memory.planned else await self._decide(agent)
         before, memory.state.used = memory.state.used, decision
-        memory.is_probing = facts.cooldown(decision.route) is not None
-        self.bus.spawn(self._router.record(agent, before, decision))
+        memory.attempt.waiting_for = facts.as_sent(decision.route)
+        memory.attempt.is_probing = facts.cooldown(decision.route) is not None
+        if request.step == 1 or memory.turn_started is None:
+            memory.turn_started, memory.cooling = self.services.clock(), facts.cooling
+        self.bus.spawn(self._router.record(agent, facts, before, decision))
         return _answer(agent, facts, decision)
 
     @on(TurnEnded)
     async def end_turn(self, agent: Agent, _hook: TurnEnded) -> None:
         memory = self._router.memory(agent)
-        memory.attempt, memory.planned, memory.failed_calls = Pass(), None, 0
+        memory.attempt, memory.planned, memory.turn_started = StepAttempt(), None, None
         self._end_wishes(agent)
         self.bus.spawn(self._router.preview(agent))
+
+    @on(HistorySummarised)
+    async def forget_warmth(self, agent: Agent, _hook: HistorySummarised) -> None:
+        """What other routes have cached is no longer the start of the context."""
+        state = self._router.state(agent)
+        state.warm = state.warm[-1:]
+        self._router.save(agent)
 
     @on(NextDecision)
     async def next_decision(self, agent: Agent, _question: NextDecision) -> Decision:
@@ -96,7 +109,7 @@ class Routing(Feature):
     async def came_from_cheap(self, agent: Agent, _question: CameFromCheap) -> bool:
         facts = await self._router.facts(agent)
         used, sent = self._router.state(agent).used or decide(facts), agent.situation.last
-        if sent and sent.target != used.route.target:  # It went out while no engine ran.
+        if sent and facts.as_sent(sent) != facts.as_sent(used.route):  # It went out while no engine ran.
             return is_routed(facts) and facts.tier_of(sent) != "strong"
         if used.tier is None:  # A subagent's exact route, or the origin where no route of a tier fits.
             return is_routed(facts)

@@ -6,18 +6,20 @@ from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.declarations import on
 from dshsuite.contracts.hooks import UsageReported
 from dshsuite.contracts.models import Route
-from dshsuite.features.routing.decide import Facts, decide
+from dshsuite.features.routing.decide import decide, is_routed
+from dshsuite.features.routing.facts import Facts
 from dshsuite.features.routing.failures import (
-    Cause,
     Hop,
-    cause_of,
     deserves_retry,
     is_outage,
     label_of,
+    moves_on,
     name_hops,
+    targets_of,
 )
 from dshsuite.features.routing.messages import Recovery, RequestFailed
 from dshsuite.features.routing.router import Part
+from dshsuite.features.routing.settings import TierSettings
 from dshsuite.features.routing.status import countdown
 from dshsuite.i18n import phrase
 from dshsuite.store.journal import Journal
@@ -26,55 +28,51 @@ from dshsuite.store.journal import Journal
 class Recoveries(Part):
     @on(RequestFailed)
     async def recover(self, agent: Agent, failed: RequestFailed) -> Recovery | None:
-        memory = self.router.memory(agent)
-        used, attempt = memory.state.used, memory.attempt
-        sent = agent.situation.last
-        if not (used and used.tier and sent and sent.target == used.route.target):
+        memory, facts = self.router.memory(agent), await self.router.facts(agent)
+        used, attempt, sent = memory.state.used, memory.attempt, agent.situation.last
+        if not (used and sent and sent.target == used.route.target and is_routed(facts)):
             return None
-        hop, now = Hop(used.route, failed.failure), self.services.clock()
-        facts = replace(await self.router.facts(agent), hops=(*attempt.hops, hop))
-        if is_outage(hop.failure):
-            self.router.health.note(hop, now)
-            following = self._next_route(agent, facts, hop, failed.is_final)
-            if following or failed.is_final:
-                self.router.health.cool(agent.id, hop, facts.tiers.fallback_ttl, now)
-                self.bus.spawn(self.router.preview_all())
+        hop, now = Hop(facts.as_sent(used.route), failed.failure, failed.is_final), self.services.clock()
+        facts = replace(facts, hops=(*attempt.hops, hop))
+        if moves_on(hop.failure):
+            following = _next_route(facts, was_retried=hop.route in attempt.retried)
+            if is_outage(hop.failure):
+                self.router.health.note(hop, now)
+                if following or hop.is_final:
+                    self.router.health.cool(agent.id, hop, facts.tiers.fallback_ttl, now)
+                    self.bus.spawn(self.router.preview_all())
             if following:
                 attempt.hops = facts.hops
                 journal_hop(self.journal, agent, hop, following)
                 return Recovery(retry=True)
-            attempt.retried.add(hop.route.target)
-        if not failed.is_final:
+            attempt.retried.add(hop.route)
+        if not hop.is_final:
             return None
-        if used.tier == "cheap" and cause_of(hop.failure) is not Cause.BLAMELESS:
+        if used.tier == "cheap" and _could_strong_help(facts):
             await self._count_error(agent, facts)
-        if not attempt.hops:
+        if not attempt.hops or not moves_on(hop.failure):
             return None
         self.journal.record(agent.id, "fallback", name_hops(facts.hops), "error")
         return Recovery(error=str(name_hops(facts.hops)))
 
     @on(UsageReported)
-    async def end_cooldown(self, agent: Agent, report: UsageReported) -> None:
-        """A route that has answered is well."""
-        memory = self.router.memory(agent)
-        if memory.is_probing and memory.state.used and memory.state.used.route.target == report.route.target:
-            memory.is_probing = False
-            self.router.health.clear(report.route)
-
-    def _next_route(self, agent: Agent, facts: Facts, hop: Hop, is_final: bool) -> Route | None:
-        """Where to go at once, if anywhere."""
-        following = decide(facts)
-        if following.tier is None or facts.has_given_up(following.route):
-            return None
-        if is_final or not deserves_retry(hop.failure):
-            return following.route
-        # DSH's own retries are a better bet than a route that is known to be down.
-        was_retried = hop.route.target in self.router.memory(agent).attempt.retried
-        return following.route if was_retried and not facts.cooldown(following.route) else None
+    async def note_answer(self, agent: Agent, report: UsageReported) -> None:
+        """A route that has answered is well, and has the context in its cache."""
+        memory, now, usage = self.router.memory(agent), self.services.clock(), report.usage
+        attempt, route = memory.attempt, memory.attempt.waiting_for
+        if route is None or route.target != report.route.target:
+            return
+        attempt.waiting_for = None
+        tokens = usage.input + usage.cache_read + usage.cache_write
+        if memory.state.note_warmth(route, tokens, now):
+            self.router.save(agent)
+        if attempt.hops or attempt.is_probing:
+            ttl = self.settings(TierSettings, agent).fallback_ttl
+            self.router.health.note_answer(agent.id, route, attempt.hops, ttl, now)
+            attempt.hops = ()
+            self.bus.spawn(self.router.preview_all())
 
     async def _count_error(self, agent: Agent, facts: Facts) -> None:
-        if decide(replace(facts, escalated=True)).tier != "strong":
-            return
         rule = facts.tiers.escalation
         if self.router.state(agent).count_error(rule, self.services.clock()):
             text = phrase(
@@ -84,10 +82,31 @@ class Recoveries(Part):
         await self.router.commit(agent)
 
 
+def _next_route(facts: Facts, *, was_retried: bool) -> Route | None:
+    """Where to go at once after the latest hop. None leaves the failure to DSH and its retries."""
+    hop, following = facts.hops[-1], decide(facts).route
+    if facts.has_given_up(following) or facts.as_sent(following) == hop.route:
+        return None
+    if hop.is_final or not deserves_retry(hop.failure):
+        return following
+    # DSH's own retries are a better bet than a route that is known to be down.
+    is_healthy = not (facts.cooldown(following) or facts.hop_against(following))
+    return following if was_retried and is_healthy else None
+
+
+def _could_strong_help(facts: Facts) -> bool:
+    """Whether an escalation would lead to a route that has not just failed this very turn."""
+    strong = decide(replace(facts, escalated=True, hops=(), cooling={}))
+    route = facts.as_sent(strong.route)
+    is_down = any(hop.spoils in targets_of(route) for hop in facts.hops)
+    return moves_on(facts.hops[-1].failure) and strong.tier == "strong" and not is_down
+
+
 def journal_hop(journal: Journal, agent: Agent, hop: Hop, following: Route) -> None:
+    is_same_model = hop.route.target == following.target
     text = phrase(
         "{model} failed ({failure}) → {fallback}",
-        model=hop.route.model,
+        model=f"{hop.route.model} {hop.route.effort}" if is_same_model else hop.route.model,
         failure=label_of(hop.failure),
         fallback=following,
     )

@@ -5,14 +5,14 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from dshsuite.contracts.models import ModelInfo, Route
-from dshsuite.features.routing.decide import Facts, decide, why_closed
+from dshsuite.features.routing.decide import why_closed
 from dshsuite.features.routing.edits import info_of
+from dshsuite.features.routing.facts import Facts
 from dshsuite.features.routing.fit import chain_for
-from dshsuite.features.routing.modes import describe_mode
 from dshsuite.features.routing.preferences import in_task_order, target_of, why_inactive
 from dshsuite.features.routing.settings import TIERS, SubagentSettings, TierSettings
 from dshsuite.features.routing.state import AgentState
-from dshsuite.features.routing.status import countdown, running_effects, summarise
+from dshsuite.features.routing.status import countdown, running_effects
 from dshsuite.i18n import _
 from dshsuite.store.journal import Entry
 
@@ -34,7 +34,7 @@ class Report:
 
     def __str__(self) -> str:
         parts = (self._routes(), self._timers(), self._subagents(), self._history(), self._surroundings())
-        return "\n".join((headline(self.facts), *(line for part in parts for line in part)))
+        return "\n".join(line for part in parts for line in part)
 
     def _routes(self) -> Iterator[str]:
         yield _("Default mode: {mode}.", mode=self.default_mode)
@@ -89,17 +89,7 @@ class Report:
         yield _("Providers: {names}.", names=", ".join(dict.fromkeys(info.provider for info in self.catalog)))
         yield _("Settings are saved in {path}.", path=self.settings_file)
         yield from self.problems
-        yield from concerns(self.facts.tiers, self.facts.situation.origin.route, self.catalog)
-
-
-def headline(facts: Facts) -> str:
-    decision = decide(facts)
-    return _(
-        "Mode {mode}: {meaning}.\nNext request: {decision}.",
-        mode=facts.tiers.mode,
-        meaning=describe_mode(facts.tiers.mode),
-        decision=summarise(decision),
-    )
+        yield from concerns(self.facts.tiers, self.facts.own, self.catalog)
 
 
 def concerns(tiers: TierSettings, origin: Route, catalog: Collection[ModelInfo]) -> Iterator[str]:

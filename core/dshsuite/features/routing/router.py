@@ -1,46 +1,64 @@
 """Gathers the facts for each decision, and keeps what follows from it. The parts of routing share one."""
 
 import asyncio
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
 
 from msgspec.structs import replace
 
 from dshsuite.config.edit import UNSET
-from dshsuite.contracts.agent import Agent
+from dshsuite.config.layered import Config
+from dshsuite.config.scope import Scope
+from dshsuite.config.ui import UiSettings
+from dshsuite.contracts.agent import Agent, Origin, Situation
 from dshsuite.contracts.calls import HostError
 from dshsuite.contracts.feature import Feature, Services
+from dshsuite.contracts.models import Route
 from dshsuite.contracts.questions import CheapOnly, Decision, IsPlanning
-from dshsuite.features.routing.decide import Facts, decide, is_pick
-from dshsuite.features.routing.failures import Hop, Target
-from dshsuite.features.routing.fit import chain_for
+from dshsuite.features.routing.decide import decide, is_pick
+from dshsuite.features.routing.facts import Facts, Lapsed
+from dshsuite.features.routing.failures import Cooldown, Hop, Target
+from dshsuite.features.routing.fit import chain_for, route_for
 from dshsuite.features.routing.health import RouteHealth
 from dshsuite.features.routing.modes import MODE_KEY
 from dshsuite.features.routing.settings import SubagentSettings, TierSettings
 from dshsuite.features.routing.state import AgentState
 from dshsuite.features.routing.status import RoutingStatus, summarise
+from dshsuite.features.routing.switching import quote_for
+from dshsuite.i18n import Phrase, phrase
+from dshsuite.pricing.prices import Prices, VendorLists
+from dshsuite.pricing.rates import Rates
+from dshsuite.pricing.settings import PriceSettings
 
 
 @dataclass
-class Pass:
+class StepAttempt:
     """One step's way along a chain."""
 
     turn: int = 0
     step: int = 0
     hops: tuple[Hop, ...] = ()
-    retried: set[Target] = field(default_factory=set)
+    retried: set[Route] = field(default_factory=set)
+    waiting_for: Route | None = None
+    """The route of the request that is under way."""
+    is_probing: bool = False
+    """That route is resting, and was taken for want of another."""
 
 
 @dataclass
 class Memory:
     state: AgentState
-    attempt: Pass = field(default_factory=Pass)
+    attempt: StepAttempt = field(default_factory=StepAttempt)
     planned: tuple[Facts, Decision] | None = None
     """As of the start of the current step."""
-    is_probing: bool = False
-    """Its latest request went to a route that is resting, for want of another."""
-    failed_calls: int = 0
+    turn_started: float | None = None
+    cooling: Mapping[Target, Cooldown] = field(default_factory=dict)
+    """What it has avoided in this turn."""
+    is_yielding: bool = False
+    """Its mode is being removed from its settings, in favour of a pick."""
     shown: Decision | None = None
     expiry: asyncio.TimerHandle | None = None
 
@@ -52,6 +70,7 @@ class Router:
         self._services = services
         self._memory: dict[str, Memory] = {}
         self._expected: dict[str, AgentState] = {}
+        self._vendors: VendorLists = {}
 
     def open(self, agent: Agent) -> None:
         expected = self._expected.get(agent.started_as or agent.id)
@@ -95,20 +114,24 @@ class Router:
 
     async def facts(self, agent: Agent) -> Facts:
         config, bus, now = self._services.config, self._services.bus, self._services.clock()
-        root, situation = self.root_of(agent), agent.situation
-        self._yield_to_pick(root)
-        tiers, memory = config.section(TierSettings, agent.scope), self.memory(agent)
+        root, memory = self.root_of(agent), self.memory(agent)
+        tiers, chosen = self._tiers_of(agent)
         state, root_state, origin = memory.state, self.state(root), root.situation.origin
         if state.mode != tiers.mode:
             self.enter_mode(agent, tiers.mode)
-        if situation.origin.kind == "asked" and not state.assigned:
-            state.asked = state.asked or situation.origin.route
-        routes = [*chain_for(tiers.strong, origin.route), *chain_for(tiers.cheap, origin.route)]
-        return Facts(
+        if agent.situation.origin.kind == "asked" and not state.assigned:
+            state.asked = state.asked or agent.situation.origin.route
+        situation = replace(agent.situation, origin=origin)
+        lasting = Situation(origin, None, situation.plan_mode, situation.has_images)
+        if state.situation != lasting:
+            state.situation = lasting
+            self.save(agent)
+        routes = [origin.route, *chain_for(tiers.strong, origin.route), *chain_for(tiers.cheap, origin.route)]
+        facts = Facts(
             tiers,
-            replace(situation, origin=origin),
+            situation,
             await self._services.catalog.describe(routes),
-            chosen=self._has_own_mode(agent),
+            chosen=chosen,
             is_child=agent.is_child,
             planning=await bus.ask(IsPlanning(), agent),
             cheap_only=await bus.ask(CheapOnly(), agent),
@@ -121,7 +144,16 @@ class Router:
             arranged=root_state.arranged,
             cooling=self.health.cooling(agent.id, now),
             hops=memory.attempt.hops,
+            warm=state.still_warm(now),
+            rates_of=partial(self._rates_of, agent),
         )
+        facts.lapsed = _lapsed(memory, facts, now)
+        return facts
+
+    def price_of(self, agent: Agent, facts: Facts, route: Route) -> Phrase | None:
+        """What a switch to `route` adds to the next request, if anything."""
+        quote = quote_for(facts, route)
+        return quote.describe(self._currency(agent)) if quote else None
 
     async def preview(self, agent: Agent) -> Decision:
         """Let panels know where the agent's next request would go."""
@@ -138,24 +170,32 @@ class Router:
         self.save(agent)
         return await self.preview(agent)
 
-    async def record(self, agent: Agent, before: Decision | None, decision: Decision) -> None:
-        """Runs once the answer is on its way, so that a request never waits for the disk."""
-        memory, journal = self.memory(agent), self._services.journal
+    async def record(self, agent: Agent, facts: Facts, before: Decision | None, decision: Decision) -> None:
+        """Runs once the answer is on its way, so that a request waits for none of it."""
         if decision != before:
             self.save(agent)
-            if before and before.fallback_until and before.tier != decision.tier:
+            if before and before.fallback_until and before.reason != decision.reason:
                 self.health.release(agent.id)
-        journal.tally(agent.id, "route", summarise(decision), tier=decision.tier, route=decision.route)
-        if decision != memory.shown:  # Decided anew, as a setting may have been saved since the request left.
+        text, price = summarise(decision), self.price_of(agent, facts, decision.route)
+        self._services.journal.tally(
+            agent.id,
+            "route",
+            phrase("{text}; {note}", text=text, note=price) if price else text,
+            tier=decision.tier,
+            route=decision.route,
+            own=facts.own,
+            strong=route_for(facts.tiers.strong, facts.own),
+        )
+        # Decided anew, as a setting may have been saved since the request left.
+        if decision != self.memory(agent).shown:
             await self.preview(agent)
 
     def _show(self, agent: Agent, decision: Decision) -> None:
         if (memory := self._memory.get(agent.id)) is None:
             return
         if memory.shown != decision:
-            with self.status.db.if_possible():
-                self.status.save(agent.id, decision)
-                memory.shown = decision
+            self.status.save(agent.id, decision)
+            memory.shown = decision
         if memory.expiry:
             memory.expiry.cancel()
         # What is shown of an idle session changes when something runs out.
@@ -166,29 +206,72 @@ class Router:
             memory.expiry = loop.call_later(wait, lambda: bus.spawn(self.preview(agent)))
 
     def enter_mode(self, agent: Agent, mode: str) -> None:
-        """End the agent's fallback, escalation and raised effort."""
-        state = self.state(agent)
-        is_change = bool(state.mode)
-        state.enter_mode(mode)
+        """End the agent's fallback, escalation, raised effort and wishes."""
+        memory = self.memory(agent)
+        is_change = bool(memory.state.mode)
+        memory.state.enter_mode(mode)
         if is_change:
-            with self.health.db.if_possible():
-                self.health.forget(agent.id)
+            memory.cooling = {}
+            self.health.reset(agent.id)
             self.save(agent)
 
-    def _has_own_mode(self, agent: Agent) -> bool:
-        return self._services.config.source(MODE_KEY, agent.scope) == "session"
+    def _tiers_of(self, agent: Agent) -> tuple[TierSettings, bool]:
+        """The agent's settings, and whether the user set their mode for this very session."""
+        config, root = self._services.config, self.root_of(agent)
+        tiers = config.section(TierSettings, agent.scope)
+        if config.source(MODE_KEY, agent.scope) != "session":
+            return tiers, False
+        if not _is_outdated_by_pick(config, agent.scope, root.situation.origin):
+            return tiers, True
+        if not self.memory(root).is_yielding:
+            self.memory(root).is_yielding = True
+            self._services.bus.spawn(self._yield_to_pick(root))
+        return tiers.model_copy(
+            update={"mode": config.section(TierSettings, Scope(agent.project)).mode}
+        ), False
 
-    def _yield_to_pick(self, agent: Agent) -> None:
-        """A model picked in DSH ends a tier that was chosen before it."""
-        origin, config = agent.situation.origin, self._services.config
-        if (
-            is_pick(origin)
-            and self._has_own_mode(agent)
-            and config.section(TierSettings, agent.scope).mode not in ("off", "delegated")
-            and not config.file(agent.root).problem
-            and config.file(agent.root).path.stat().st_mtime < origin.at
-        ):
-            config.set(MODE_KEY, UNSET, agent.scope)
+    async def _yield_to_pick(self, root: Agent) -> None:
+        try:
+            await self._services.config.edit(_drop_outdated_mode, root.scope, root.situation.origin)
+        finally:
+            self.memory(root).is_yielding = False
+
+    def _rates_of(self, agent: Agent, route: Route, tokens: int) -> Rates | None:
+        settings = self._services.config.section(PriceSettings, agent.scope)
+        prices = Prices(settings, self._currency(agent), self._vendors)
+        return prices.rates(*route.target, self._services.clock(), tokens)
+
+    def _currency(self, agent: Agent) -> str:
+        return self._services.config.section(UiSettings, agent.scope).currency
+
+
+def _lapsed(memory: Memory, facts: Facts, now: float) -> Lapsed | None:
+    """None between turns, and while nothing has run out in this one."""
+    state, started = memory.state, memory.turn_started
+    if started is None:
+        return None
+    ended = {target: cooldown for target, cooldown in memory.cooling.items() if cooldown.until <= now}
+    memory.cooling = {**ended, **facts.cooling}
+    if not (ended or started < state.escalated_until <= now or started < state.effort_until <= now):
+        return None
+    effort = state.effort if started < state.effort_until else None
+    return Lapsed(started < state.escalated_until, effort, memory.cooling)
+
+
+def _is_outdated_by_pick(config: Config[Any], scope: Scope, origin: Origin) -> bool:
+    """Whether a model was picked in DSH after the session's tier was chosen."""
+    file = config.file(scope.session)
+    return (
+        is_pick(origin)
+        and config.section(TierSettings, scope).mode not in ("off", "delegated")
+        and not file.problem
+        and file.path.stat().st_mtime < origin.at
+    )
+
+
+def _drop_outdated_mode(config: Config[Any], scope: Scope, origin: Origin) -> None:
+    if config.source(MODE_KEY, scope) == "session" and _is_outdated_by_pick(config, scope, origin):
+        config.set(MODE_KEY, UNSET, scope)
 
 
 class Part(Feature):

@@ -77,7 +77,9 @@ class TierSettings(Section):
     cheap_effort: Effort | None = None
     """Replaces the effort of every cheap route. `/tier effort` sets it for one session."""
     effort_failures: int = Field(default=3, ge=0)
-    """How many tool calls must fail in a row to raise the cheap tier's effort. 0 means never."""
+    """How many tool calls must fail in a row for the cheap tier to get help. 0 means never."""
+    nearly_free: int = Field(default=1_024, ge=0)
+    """How many cached tokens a change of route that nobody asked for may re-bill."""
     effort_ttl: Seconds = 300
     """For how many seconds a raised effort lasts."""
 

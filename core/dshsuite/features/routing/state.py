@@ -4,12 +4,29 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from dshsuite.contracts.agent import Situation
 from dshsuite.contracts.messages import Record
 from dshsuite.contracts.models import Route, Tier
 from dshsuite.contracts.questions import Decision
 
 if TYPE_CHECKING:
     from dshsuite.features.routing.settings import EscalationSettings
+
+WARM_SECONDS = 300
+WARM_SECONDS_AT_DEEPSEEK = 3_600
+"""For how long a provider is taken to keep the cache of a route that was left."""
+
+
+class Warmth(Struct, frozen=True):
+    """How much of the context a route had when it last answered."""
+
+    route: Route
+    tokens: int
+    at: float
+
+    def has_cooled(self, now: float) -> bool:
+        is_deepseek = self.route.provider.startswith("deepseek")
+        return now - self.at > (WARM_SECONDS_AT_DEEPSEEK if is_deepseek else WARM_SECONDS)
 
 
 class Arrangement(Struct, frozen=True):
@@ -32,6 +49,10 @@ class AgentState(Struct, omit_defaults=True):
     """The mode in which the passing state below arose."""
     used: Decision | None = None
     """The decision of its latest request."""
+    warm: tuple[Warmth, ...] = ()
+    """The routes that have answered, the latest last."""
+    situation: Situation | None = None
+    """Without what changes at every step. From it a panel works out the price of a switch."""
 
     assigned: Tier | None = None
     """The tier that a worker was given for life."""
@@ -55,9 +76,20 @@ class AgentState(Struct, omit_defaults=True):
 
     def enter_mode(self, mode: str) -> None:
         """The user's new choice ends whatever arose under the old one."""
-        self.mode, self.errors = mode, ()
+        self.mode, self.errors, self.arranged = mode, (), {}
         self.wish = self.wish_for_children = self.effort = None
         self.escalated_until = self.effort_until = 0
+
+    def note_warmth(self, route: Route, tokens: int, now: float) -> bool:
+        """Returns whether another route had answered before, or none."""
+        is_switch = not self.warm or self.warm[-1].route != route
+        others = (warmth for warmth in self.warm if warmth.route != route and not warmth.has_cooled(now))
+        self.warm = (*others, Warmth(route, tokens, now))
+        return is_switch
+
+    def still_warm(self, now: float) -> tuple[Warmth, ...]:
+        """The latest route always counts, so that no doubt about its cache leads to a switch."""
+        return (*(warmth for warmth in self.warm[:-1] if not warmth.has_cooled(now)), *self.warm[-1:])
 
     def count_error(self, rule: "EscalationSettings", now: float) -> bool:
         """Returns whether this error starts an escalation."""

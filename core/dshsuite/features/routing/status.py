@@ -12,6 +12,8 @@ from dshsuite.i18n import Phrase, _, phrase
 from dshsuite.store.database import MAX_SESSIONS, Schema, Tables
 from dshsuite.text import short_duration
 
+_STATE_OF = "SELECT state FROM routing_state WHERE session = ?"
+
 
 class RoutingStatus(Tables):
     schema = Schema(
@@ -26,9 +28,8 @@ class RoutingStatus(Tables):
     )
 
     def save(self, session: str, decision: Decision) -> None:
-        self.db.execute(
-            "REPLACE INTO routing VALUES (?, ?, ?)", session, decision.tier, msgspec.json.encode(decision)
-        )
+        stored = msgspec.json.encode(decision)
+        self.db.write("REPLACE INTO routing VALUES (?, ?, ?)", session, decision.tier, stored)
 
     def of(self, session: str) -> Decision | None:
         stored = self.db.value("SELECT decision FROM routing WHERE session = ?", session)
@@ -38,22 +39,30 @@ class RoutingStatus(Tables):
         return dict(self.db.execute("SELECT session, tier FROM routing WHERE tier IS NOT NULL"))
 
     def save_state(self, session: str, state: AgentState) -> None:
-        with self.db.if_possible():
-            self.db.execute("REPLACE INTO routing_state VALUES (?, ?)", session, msgspec.json.encode(state))
+        stored = msgspec.json.encode(state)
+        self.db.write("REPLACE INTO routing_state VALUES (?, ?)", session, stored)
+        self.db.expect(stored, _STATE_OF, session)
 
     def state_of(self, session: str) -> AgentState:
-        stored = self.db.value("SELECT state FROM routing_state WHERE session = ?", session)
+        stored = self.db.value(_STATE_OF, session)
         return msgspec.json.decode(stored, type=AgentState) if stored else AgentState()
 
     def drop_state(self, session: str) -> None:
-        with self.db.if_possible():
-            self.db.execute("DELETE FROM routing_state WHERE session = ?", session)
+        self.db.write("DELETE FROM routing_state WHERE session = ?", session)
+        self.db.expect(None, _STATE_OF, session)
+
+
+def tier_name(decision: Decision) -> Phrase:
+    """With no tier, notes mean that the tiers' routes were passed over for the session's own."""
+    if decision.tier:
+        return phrase(decision.tier)
+    return phrase("own") if decision.notes else phrase("unrouted")
 
 
 def summarise(decision: Decision) -> Phrase:
     text = phrase(
         "{tier} → {model}: {reason}",
-        tier=phrase(decision.tier) if decision.tier else phrase("unrouted"),
+        tier=tier_name(decision),
         model=decision.route.model,
         reason=decision.reason,
     )

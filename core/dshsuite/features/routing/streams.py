@@ -5,14 +5,15 @@ from dataclasses import replace
 from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.declarations import on
 from dshsuite.contracts.messages import Hook, Record
-from dshsuite.contracts.models import Failure, Route, Tier
+from dshsuite.contracts.models import Failure, Route
 from dshsuite.contracts.step import Step, StepPlan
-from dshsuite.features.routing.decide import Facts, decide
-from dshsuite.features.routing.failures import Hop, is_outage
+from dshsuite.features.routing.decide import decide
+from dshsuite.features.routing.facts import Facts
+from dshsuite.features.routing.failures import STALLED, Hop, moves_on
 from dshsuite.features.routing.router import Part
 from dshsuite.features.routing.settings import TierSettings
 
-STALL = Failure("STALLED", "")
+STALL = Failure(STALLED, "")
 
 
 class RequestStalled(Hook[bool], frozen=True):
@@ -41,9 +42,9 @@ class HostRequest(Hook[HostAttempt], frozen=True):
 class Streams(Part):
     @on(Step)
     async def watch_step(self, agent: Agent, _step: Step) -> StepPlan | None:
-        """Watching costs DSH a copy of each request, so it is left out where no other model is named."""
+        """Watching costs DSH a copy of each request, so it is left out where no fallback is configured."""
         tiers = self.services.config.section(TierSettings, agent.scope)
-        if any(tier.fallback or not tier.follows_session for tier in (tiers.strong, tiers.cheap)):
+        if tiers.strong.fallback or tiers.cheap.fallback:
             return StepPlan(stall_timeout=tiers.stall_timeout)
         return None
 
@@ -59,25 +60,28 @@ class Streams(Part):
         for failure in request.failures:
             facts = _after(facts, route, failure)
             route = decide(facts).route
-            if not is_outage(failure) or facts.has_given_up(route):
+            if not moves_on(failure) or facts.has_given_up(route):
                 return None
         effort = _effort_for(request, route, facts)
         return HostAttempt(Route(*route.target, effort), stall_timeout_for(facts, route))
 
 
-def stall_timeout_for(facts: Facts, route: Route, within: Tier | None = None) -> float | None:
-    """How long `route` may yield nothing, or None if no other model is left, in all or `within` a tier."""
+def stall_timeout_for(facts: Facts, route: Route) -> float | None:
+    """How long `route` may yield nothing, or None if its tier has no fallback or no other model is left."""
+    tier = decide(facts).tier
+    if tier is None or not facts.tiers.of(tier).fallback:
+        return None
     if any(hop.route.target == route.target and hop.failure.code == STALL.code for hop in facts.hops):
         return None
     stalled = _after(facts, route, STALL)
     following = decide(stalled)
     if following.route.target == route.target or stalled.has_given_up(following.route):
         return None
-    return facts.tiers.stall_timeout if within in (None, following.tier) else None
+    return facts.tiers.stall_timeout
 
 
 def _after(facts: Facts, route: Route, failure: Failure) -> Facts:
-    return replace(facts, hops=(*facts.hops, Hop(route, failure)))
+    return replace(facts, hops=(*facts.hops, Hop(facts.as_sent(route), failure)))
 
 
 def _effort_for(request: HostRequest, route: Route, facts: Facts) -> str | None:

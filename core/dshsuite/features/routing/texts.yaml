@@ -18,6 +18,25 @@ effort_stays: >-
   The effort cannot go higher: it is at this model's top, or you are not on the cheap tier. If you are stuck,
   call tier_advisor.
 
+too_dear: >-
+  Not applied: a change of model or effort would bill this long context again. For a stronger opinion, call
+  tier_advisor.
+stuck: |-
+  The agent's latest tool calls all failed. In at most 150 words: what is the likely cause, and what should it
+  do next?
+
+  <task>
+  {task}
+  </task>
+
+  <calls>
+  {calls}
+  </calls>
+unasked_advice: |-
+  Several of your tool calls failed in a row. An advisor saw only those and the task. Weigh its answer if you
+  are still stuck:
+  {advice}
+
 route_applied: From your next step until this turn ends, you run on {tier} ({model}).
 route_released: The session's own mode decides again. Your next step runs on {model}.
 route_refused: "Not applied: {reason}. Your next step runs on {model}."
@@ -30,6 +49,8 @@ configured_children: Until this turn ends, subagents use {policy} where the user
 configure_unknown: >-
   {route} is not among the routes that the user gave the {tier} tier: {routes}. Only the user can add one,
   with /tier set.
+configure_fixed: "Not applied: the user's settings fix the {tier} tier's routes."
+configure_weaker: "Not applied: only the user can lower the effort of {route} below {effort}."
 configure_child: Only the main agent can change a session's tiers.
 
 advisor: |-
@@ -64,6 +85,7 @@ no_evidence: None given.
 no_changes: The session has edited no file and run no command.
 left_out: "[{count} characters of earlier work are left out]"
 cut: "[The reply was cut off at the token limit.]"
+stand_in: "[No route of the strong tier answered, so this is from {route}.]"
 same_model: "[The reviewer is the model that wrote the work, so this is not a second opinion.]"
 review_reply: "{verdict} from {route}\n\n{review}"
 review_failed: "FAILED: there was no review. {reason}"
@@ -74,7 +96,6 @@ worker_remark: "Note: {remark}."
 worker_no_result: It gave no result. Check what it already did before you try again.
 preference_unused: the {task} preference was not used ({reason}); tell the user
 unknown_tools: "toolFilter names tools that do not exist here: {names}."
-tier_unavailable: "The worker was not started: {reason}."
 
 preferences: |-
   The user's preferences for delegated work, which replace any given before:

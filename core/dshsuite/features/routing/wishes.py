@@ -12,12 +12,16 @@ from dshsuite.contracts.models import Route, Tier
 from dshsuite.contracts.questions import Decision, StrongTakeover
 from dshsuite.errors import Refusal
 from dshsuite.features.routing.decide import WISHED, decide, is_strong_in_name
-from dshsuite.features.routing.fit import chain_for, distinct
+from dshsuite.features.routing.facts import Facts
+from dshsuite.features.routing.fit import chain_for, distinct, is_above
 from dshsuite.features.routing.router import Part
 from dshsuite.features.routing.settings import Effort, Policy
 from dshsuite.features.routing.state import Arrangement
+from dshsuite.features.routing.switching import LONG_CONTEXT
 from dshsuite.features.routing.texts import TEXTS, text
 from dshsuite.i18n import Phrase, phrase
+
+_TOO_DEAR = phrase("a switch would bill this long context again")
 
 # What is skipped in a schema belongs to the user. A model that sends it all the same is told so.
 
@@ -48,11 +52,13 @@ class ConfigureArguments(Arguments):
 class Wishes(Part):
     @on(StrongTakeover)
     async def why_no_takeover(self, agent: Agent, _question: StrongTakeover) -> Phrase | None:
-        facts = replace(await self.router.facts(agent), wish="strong")
-        decision = decide(facts)
+        facts = await self.router.facts(agent)
+        decision = decide(replace(facts, wish="strong"))
         if is_strong_in_name(facts, decision):
             return phrase("strong has fallen back to the cheap tier's model")
-        return None if decision.tier == "strong" else _obstacle(decision)
+        if decision.tier != "strong":
+            return _obstacle(decision)
+        return _TOO_DEAR if _is_too_dear(facts, decision) else None
 
     @tool("tier_route", TEXTS["tier_route"], RouteArguments)
     async def route(self, agent: Agent, arguments: RouteArguments) -> ToolReply:
@@ -69,10 +75,13 @@ class Wishes(Part):
         if agent.is_child:
             raise Refusal(text("configure_child"))
         facts, state, tier = await self.router.facts(agent), self.router.state(agent), arguments.tier
-        origin = facts.situation.origin.route
-        configured = chain_for(facts.tiers.of(tier), origin)
-        routes = rearrange(configured, facts.chain(tier), arguments, origin)
-        state.arranged[tier] = Arrangement(configured, routes)
+        configured = chain_for(facts.tiers.of(tier), facts.own)
+        routes = rearrange(configured, facts.chain(tier), arguments, facts.own)
+        _check_not_weaker(facts, tier, configured, routes)
+        arranged = {**state.arranged, tier: Arrangement(configured, routes)}
+        if _is_too_dear(facts, decide(replace(facts, arranged=arranged))):
+            raise Refusal(text("too_dear"))
+        state.arranged = arranged
         listed = ", ".join(f"{route} {route.effort or ''}".rstrip() for route in routes)
         lines = [text("configured", tier=tier, routes=listed)]
         if policy := arguments.subagent_policy:
@@ -87,11 +96,14 @@ class Wishes(Part):
         return ToolReply(message, {"ok": True, "message": message})
 
     async def _wish(self, agent: Agent, tier: Tier | None) -> tuple[bool, str]:
-        decision = decide(replace(await self.router.facts(agent), wish=tier))
+        facts = await self.router.facts(agent)
+        decision = decide(replace(facts, wish=tier))
         if tier and decision.tier != tier:
             kept = await self.router.decide(agent)
             refusal = text("route_refused", reason=_obstacle(decision), model=kept.route.model)
             return False, f"{refusal} {text('route_hand_back')}" if agent.is_child else refusal
+        if tier and _is_too_dear(facts, decision):
+            return False, text("too_dear")
         self.router.state(agent).wish = tier
         await self.router.commit(agent)
         return True, text(
@@ -102,7 +114,7 @@ class Wishes(Part):
 def rearrange(
     configured: tuple[Route, ...], current: tuple[Route, ...], wanted: ConfigureArguments, origin: Route
 ) -> tuple[Route, ...]:
-    """A new order for one tier's own routes. The other tier's would undo a pin, a budget or the guard."""
+    """A new order for all of one tier's own routes. The other tier's would undo a pin or the guard."""
 
     def find(provider: str | None, model: str | None, effort: str | None) -> Route:
         among = distinct(*current, *configured)
@@ -115,9 +127,25 @@ def rearrange(
 
     provider, model = origin.target if wanted.follow_session else (wanted.provider, wanted.model)
     first = find(provider, model, wanted.reasoning_effort)
-    if wanted.fallback is None:
-        return distinct(first, *current)
-    return distinct(first, *(find(r.provider, r.model, r.reasoning_effort) for r in wanted.fallback))
+    named = (find(each.provider, each.model, each.reasoning_effort) for each in wanted.fallback or ())
+    return distinct(first, *named, *current)
+
+
+def _check_not_weaker(
+    facts: Facts, tier: Tier, configured: tuple[Route, ...], routes: tuple[Route, ...]
+) -> None:
+    """Refuse a change to a tier that the user has fixed, and an effort below the user's."""
+    if routes != configured and (facts.tiers.mode == tier or facts.cheap_only):
+        raise Refusal(text("configure_fixed", tier=tier))
+    efforts = {route.target: facts.as_sent(route).effort for route in routes}
+    for route in map(facts.as_sent, configured):
+        if is_above(route.effort, efforts[route.target]):
+            raise Refusal(text("configure_weaker", route=route, effort=route.effort))
+
+
+def _is_too_dear(facts: Facts, wished: Decision) -> bool:
+    """Whether the wish itself would re-bill a long context."""
+    return wished.route != decide(facts).route and facts.uncached_tokens(wished.route) >= LONG_CONTEXT
 
 
 def _obstacle(decision: Decision) -> Phrase:

@@ -153,7 +153,7 @@ class Workers(Part):
         return AgentState(assigned=preference.tier if preference else None), []
 
     async def _plan(self, agent: Agent, intent: AgentState) -> Decision:
-        """The child's first decision. A tier that DSH cannot serve is an error, not a weaker model."""
+        """The child's first decision."""
         parent = await self.router.facts(agent)
         child = replace(
             parent,
@@ -167,11 +167,10 @@ class Workers(Part):
             wish=self.router.state(self.router.root_of(agent)).wish_for_children,
             raised_effort=None,
             hops=(),
+            warm=(),
+            lapsed=None,
         )
-        planned = decide(child)
-        if intent.assigned not in (None, planned.tier) and planned.notes and not parent.cheap_only:
-            raise Refusal(text("tier_unavailable", reason=planned.notes[0]))
-        return planned
+        return decide(child)
 
     async def _run(self, agent: Agent, task: ChildTask, intent: AgentState) -> ChildResult:
         # The child's first request comes before the start has returned, so its state must be there first.
