@@ -9,12 +9,14 @@ from msgspec.structs import astuple
 from dshsuite.control.savings import prices_of, savings_report
 from dshsuite.features.savings import ledger
 from dshsuite.features.savings.account import Account
+from dshsuite.features.savings.bill import DEFAULT_PROMPT_TOKENS
 from dshsuite.features.savings.keeper import LiveKeeper
 from dshsuite.features.savings.ledger import Ledger
 from dshsuite.features.savings.originals import Originals
 from dshsuite.features.savings.settings import SavingsSettings
 from dshsuite.features.savings.shaping.pipeline import Pipeline
 from dshsuite.features.savings.shaping.result import Result
+from dshsuite.features.savings.tokens import estimate
 from tests.savings.support import as_read, passing, source
 from tests.support import FLASH, open_panel
 
@@ -169,8 +171,11 @@ def test_replay_puts_the_share_of_the_bill_first(control, cli):
     alone = cli("savings", "replay", "--json").json
     write_log(control, ("subagent", {}, report), ("bash", {"command": "./a"}, "ok"), session="dear")
     both = cli("savings", "replay", "--json").json
-    assert alone["bill_share"] == pytest.approx(alone["share"], abs=0.01)
-    assert 0 < both["bill_share"] < alone["bill_share"] - 0.1
+    assert 0 < both["bill_share"] < alone["bill_share"] < alone["share"]
+    rates = prices_of(control).rates(*ROUTE, NOW)
+    first, added = DEFAULT_PROMPT_TOKENS, estimate(LOG)
+    stock = rates.cost(first + added + 1, 2 * first + added, 0, 0)
+    assert alone["bill_share"] == pytest.approx(alone["net"]["money"] / stock, rel=0.01)
     assert f"{both['bill_share']:.1%} of the bill, and {both['share']:.1%} of" in cli("savings", "replay").out
 
 

@@ -127,7 +127,7 @@ def test_a_block_from_another_result_is_named_by_its_source():
     agent = Agent()
     agent.reads(source())
     text = agent.runs("sed -n 10,90p app.py", source()[9:90])
-    assert text.startswith(f"{source()[9]}\n[79 lines as in your read of app.py]\n{source()[89]}")
+    assert text.startswith(f"{source()[9]}\n[79 lines as in your read of app.py, lines 11-89]\n{source()[89]}")
 
 
 def test_a_pointer_tells_files_with_the_same_ending_apart():
@@ -135,7 +135,7 @@ def test_a_pointer_tells_files_with_the_same_ending_apart():
     agent.reads(source(name="a"), path="/proj/packages/a/src/index.ts")
     agent.reads(source(name="b"), path="/proj/packages/b/src/index.ts")
     text = agent.reads(source(name="a"), path="/proj/packages/c/src/index.ts")
-    assert "[2-119 as in your read of packages/a/src/index.ts]" in text
+    assert "[2-119 as in your read of packages/a/src/index.ts, lines 2-119]" in text
 
 
 def test_a_pointer_tells_several_calls_of_one_kind_apart():
@@ -152,8 +152,17 @@ def test_a_diff_keeps_every_line_that_is_news():
     diff = ["--- a/app.py", "+++ b/app.py", "@@ -1,40 +1,21 @@", *(f" {line}" for line in lines[:20])]
     diff += [*(f"-{line}" for line in lines[20:40]), "+    fresh = 1"]
     text = agent.runs("git diff", diff)
-    pointer = "[18 lines as in your read of app.py]"
-    assert "\n".join([pointer, f" {lines[19]}", f"-{lines[20]}", pointer, f"-{lines[39]}", diff[-1]]) in text
+    left, removed = (f"[18 lines as in your read of app.py, lines {span}]" for span in ("2-19", "22-39"))
+    assert "\n".join([left, f" {lines[19]}", f"-{lines[20]}", removed, f"-{lines[39]}", diff[-1]]) in text
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["grep -rn com . | cut -d: -f3-", "find . -exec cat {} +", "ls | xargs cat", "rg -n x; cat a", "grep com a"],
+)
+def test_data_that_looks_like_hits_or_paths_keeps_its_form(command):
+    lines = [*passing(20, "proxy.example.com:80{}:user"), *passing(20, "/proj/api/v1/users/{}")]
+    assert Agent().runs(command, lines) == "\n".join(lines)
 
 
 def test_equal_lines_are_counted():

@@ -20,7 +20,7 @@ const firstSeqOf = (session, event) =>
   isReplacement(event) ? firstSeqOf(session, session.eventAt(event.sourceEventSeqs[0])) : event.seq;
 
 /**
- * The results in the context above which something has been replaced since they arrived.
+ * The results in the context that were pruned, or above which something was replaced, since they arrived.
  * @param {any} session
  */
 function exposedResults(session) {
@@ -28,8 +28,8 @@ function exposedResults(session) {
   let latestReplacement = -1;
   for (const seq of session.surface.nodes) {
     const event = session.eventAt(seq);
-    if (event.type === "tool/result" && firstSeqOf(session, event) < latestReplacement) exposed.push(event);
     if (isReplacement(event)) latestReplacement = Math.max(latestReplacement, seq);
+    if (event.type === "tool/result" && firstSeqOf(session, event) < latestReplacement) exposed.push(event);
   }
   return exposed;
 }

@@ -1,19 +1,26 @@
 """What a logged session costs, counted as its savings are: from its text, with a prefix cache that holds."""
 
+import json
 from typing import Any
 
 from dshsuite.features.savings.tokens import estimate
 from dshsuite.pricing.rates import Rates
 
+DEFAULT_PROMPT_TOKENS = 5_325
+"""DSH's own prompt and tools, for a log that holds neither."""
+
 
 class ModelledBill:
     def __init__(self) -> None:
         self.money = 0.0
-        self.tool_tokens = 0
-        """Of the schemas, which precede the messages."""
+        self._tool_tokens = 0
         self._tokens: dict[int, int] = {}
         self._context = 0
         self._cached = 0
+
+    def offer(self, tools: list[Any] | None) -> None:
+        """The requests from now on have these tool schemas."""
+        self._tool_tokens = estimate(json.dumps(tools, ensure_ascii=False)) if tools else DEFAULT_PROMPT_TOKENS
 
     def add(self, seq: int, message: dict[str, Any]) -> None:
         self._tokens[seq] = _tokens_of(message.get("content", ()))
@@ -26,7 +33,7 @@ class ModelledBill:
 
     def pay_for(self, reply: int, rates: Rates | None) -> None:
         """Add the request that produced the latest message, whose seq is `reply`."""
-        total, output = self.tool_tokens + self._context, self._tokens.get(reply, 0)
+        total, output = self._tool_tokens + self._context, self._tokens.get(reply, 0)
         cached = min(self._cached, total - output)
         if rates:
             self.money += rates.cost(total - output - cached, cached, 0, output)

@@ -17,7 +17,6 @@ from dshsuite.features.savings.settings import SavingsSettings
 from dshsuite.features.savings.shaping.pipeline import Pipeline
 from dshsuite.features.savings.shaping.reduction import Reduction
 from dshsuite.features.savings.shaping.result import Result
-from dshsuite.features.savings.tokens import estimate
 from dshsuite.logs.events import Event, Header, parse_events, parse_header
 from dshsuite.logs.frames import read_batches
 from dshsuite.pricing.prices import Prices
@@ -100,7 +99,7 @@ class Replay:
         if event.type == "request/header":
             header = event.read()["header"]
             self._account.route = (header["config"]["provider"], header["config"]["model"])
-            self.bill.tool_tokens = estimate(json.dumps(header.get("tools", ""), ensure_ascii=False))
+            self.bill.offer(header.get("tools"))
         elif event.type == "assistant/message":
             self._count_request(seq, event.read().get("message", {}).get("source", {}))
         elif event.type == "tool/call":

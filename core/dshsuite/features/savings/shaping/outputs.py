@@ -9,7 +9,7 @@ from dshsuite.features.savings.shaping.result import SHELLS, Result
 from dshsuite.features.savings.shaping.shown import UNKNOWN, Run, Shown, View, hashes_of
 from dshsuite.features.savings.techniques import Technique
 
-MIN_FOLD_CHARS = 100
+MIN_FOLD_CHARS = 40
 VERDICT_LINES = 2
 
 _CONTEXT_LINE = re.compile(r"(?:\S{1,300}?\.\w+-)?\d+-")
@@ -116,8 +116,8 @@ class Output:
             return
         signs = "".join(line[:1] or " " for line in self.draft.lines[run.start : run.end])
         spans = [same.span() for same in re.finditer(r"\++|-+| +", signs)] if by_sign else [(0, len(signs))]
-        source = self._shown.name_of(run.passage)
         for start, end in spans:
+            source = self._shown.name_of(run.passage, run.there + start + 1, run.there + end - 1)
             part = Run(run.start + start, run.start + end, 0)
             if self._hide(part, Gap("blocks", "gap.seen", source)):
                 self._keys[part.start : part.end] = array("q", [run.passage.key]) * (end - start)

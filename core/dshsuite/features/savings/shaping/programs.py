@@ -2,7 +2,6 @@
 
 import re
 import tomllib
-from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple
@@ -40,6 +39,7 @@ class _AllowList(msgspec.Struct):
     launcher: str
     quiet: str
     passes_on: str
+    selects: str
     search: str
     listing: str
     task: str
@@ -64,17 +64,26 @@ def chatter_forms(command: str) -> list[ChatterForm]:
 
 def is_search(command: str) -> bool:
     """Whether all that it prints comes from searches that number their hits."""
-    return _every_pipeline(command, lambda stages: any(_runs(_allow_list().search, each) for each in stages))
+    return _prints_only(_allow_list().search, command)
 
 
 def is_listing(command: str) -> bool:
     """Whether all that it prints comes from programs that list paths."""
-    return _every_pipeline(command, lambda stages: _runs(_allow_list().listing, stages[0]))
+    return _prints_only(_allow_list().listing, command)
 
 
-def _every_pipeline(command: str, test: Callable[[list[str]], bool]) -> bool:
+def _prints_only(program: str, command: str) -> bool:
     pipelines = _pipelines(command)
-    return bool(pipelines) and all(map(test, pipelines))
+    return bool(pipelines) and all(_ends_with_lines_of(program, stages) for stages in pipelines)
+
+
+def _ends_with_lines_of(program: str, stages: list[str]) -> bool:
+    for stage in reversed(stages):
+        if _runs(program, stage):
+            return True
+        if not _runs(_allow_list().selects, stage):
+            break
+    return False
 
 
 def _pipelines(command: str) -> list[list[str]]:

@@ -18,8 +18,8 @@ from dshsuite.features.savings.shaping.shown import (
 from dshsuite.features.savings.techniques import Technique
 from dshsuite.features.savings.texts import for_model
 
-MIN_FOLD_CHARS = 120
-MIN_FOREIGN_FOLD_CHARS = 160
+MIN_FOLD_CHARS = 80
+MIN_FOREIGN_FOLD_CHARS = 120
 CLOSE_LOOK_LINES = 30
 """A read this short of lines that have changed is a close look, and is shown in one piece."""
 LOOKALIKE_LINES, DRIFT_LINES = 30, 60
@@ -76,7 +76,7 @@ class Reading:
                 keys[start:end] = array("q", [key]) * (end - start)
         for start, end in [(0, count)] if whole else self.draft.shown():
             keys[start:end] = array("q", [result.key]) * (end - start)
-            self._shown.add_passage(result.key, result.path, result.origin, self._hashes[start:end])
+            self._shown.add_passage(result.key, result.path, result.origin, self._hashes[start:end], self._window.first + start)
         self._shown.set_view(result.path, self._spliced(old, View(array("q", self._hashes), keys)))
 
     def _fold_unchanged(self) -> None:
@@ -92,12 +92,12 @@ class Reading:
         """Older text could hide that a change was undone, so only the agent's own stands for a change."""
         path, first, known = self._result.path, self._window.first - 1, self._view.hashes
         authored = {edit.key for edit in self._view.edits if own_text}
-        for start, end, _there, passage in self._shown.passages_in(self._foldable()):
+        for start, end, there, passage in self._shown.passages_in(self._foldable()):
             if not passage or self.draft.size(start + 1, end - 1) < MIN_FOREIGN_FOLD_CHARS:
                 continue
             is_new_ground = not any(known[first + start + 1 : first + end - 1])
             if passage.key in authored or (is_new_ground and passage.subject != path):
-                source = self._shown.name_of(passage)
+                source = self._shown.name_of(passage, there + 1, there + end - start - 1)
                 self.draft.hide(start + 1, end - 1, Gap("blocks", "gap.seen_range", source))
                 self._foreign.append((start + 1, end - 1, passage.key))
 

@@ -49,6 +49,8 @@ class Passage:
     number: int
     """How many calls of that origin there had been, with this one."""
     hashes: Sequence[int]
+    first_line: int | None
+    """Set where the result numbers its lines."""
 
 
 class Edit(NamedTuple):
@@ -101,14 +103,17 @@ class Shown:
         """Every result is counted, before its passages are added."""
         self._calls[hash(origin)] += 1
 
-    def name_of(self, passage: Passage) -> str:
-        """Words that fit only the result that shows `passage`, counting back where several are alike."""
+    def name_of(self, passage: Passage, start: int, end: int) -> str:
+        """Words that fit only these lines of `passage`. Calls that are alike are counted back from the last."""
         calls = self._calls[hash(passage.origin)]
         later = calls - passage.number
         source = for_model(f"source.{passage.origin.kind}", name=passage.origin.name)
-        if calls == 1:
-            return for_model("source.only", source=source)
-        return for_model("source.earlier" if later else "source.last", source=source, later=later)
+        which = "only" if calls == 1 else "earlier" if later else "last"
+        source = for_model(f"source.{which}", source=source, later=later)
+        if passage.first_line is None:
+            return source
+        first, last = passage.first_line + start, passage.first_line + end - 1
+        return for_model("source.lines", source=source, first=first, last=last)
 
     def view(self, subject: Hashable) -> View | None:
         return self._views.get(subject)
@@ -133,11 +138,11 @@ class Shown:
 
         return _runs(hashes, self._index, locate)
 
-    def add_passage(self, key: int, subject: Hashable, origin: Origin, hashes: list[int]) -> None:
+    def add_passage(self, key: int, subject: Hashable, origin: Origin, hashes: list[int], first_line: int | None = None) -> None:
         if len(hashes) <= SHINGLE:
             return
         number = next(self._numbers)
-        self._passages[number] = Passage(key, subject, origin, self._calls[hash(origin)], array("q", hashes))
+        self._passages[number] = Passage(key, subject, origin, self._calls[hash(origin)], array("q", hashes), first_line)
         shingles = _indexed(hashes)
         places = range(number * PLACES, (number + 1) * PLACES, STRIDE)[: len(shingles)]
         self._index.update(zip(reversed(shingles), reversed(places), strict=True))
