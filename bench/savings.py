@@ -85,7 +85,7 @@ def _measure(home: Home, level: Level, count: Callable[[str], int]) -> Iterator[
 
 
 def _cuts(log: Path, shaped: dict[tuple[str, str], Replayed]) -> Iterator[tuple[Replayed, bool]]:
-    """Each result that lost text, and whether one of the next replies used a word that only that text held."""
+    """Each result that lost text, and whether the next replies used a word that only that text held."""
     if not (opened := read_log(str(log))):
         return
     header, events = opened

@@ -127,7 +127,9 @@ def test_a_block_from_another_result_is_named_by_its_source():
     agent = Agent()
     agent.reads(source())
     text = agent.runs("sed -n 10,90p app.py", source()[9:90])
-    assert text.startswith(f"{source()[9]}\n[79 lines as in your read of app.py, lines 11-89]\n{source()[89]}")
+    assert text.startswith(
+        f"{source()[9]}\n[79 lines as in your read of app.py, lines 11-89]\n{source()[89]}"
+    )
 
 
 def test_a_pointer_tells_files_with_the_same_ending_apart():
@@ -158,7 +160,13 @@ def test_a_diff_keeps_every_line_that_is_news():
 
 @pytest.mark.parametrize(
     "command",
-    ["grep -rn com . | cut -d: -f3-", "find . -exec cat {} +", "ls | xargs cat", "rg -n x; cat a", "grep com a"],
+    [
+        "grep -rn com . | cut -d: -f3-",
+        "find . -exec cat {} +",
+        "ls | xargs cat",
+        "rg -n x; cat a",
+        "grep com a",
+    ],
 )
 def test_data_that_looks_like_hits_or_paths_keeps_its_form(command):
     lines = [*passing(20, "proxy.example.com:80{}:user"), *passing(20, "/proj/api/v1/users/{}")]

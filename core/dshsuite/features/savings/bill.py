@@ -20,7 +20,9 @@ class ModelledBill:
 
     def offer(self, tools: list[Any] | None) -> None:
         """The requests from now on have these tool schemas."""
-        self._tool_tokens = estimate(json.dumps(tools, ensure_ascii=False)) if tools else DEFAULT_PROMPT_TOKENS
+        self._tool_tokens = (
+            estimate(json.dumps(tools, ensure_ascii=False)) if tools else DEFAULT_PROMPT_TOKENS
+        )
 
     def add(self, seq: int, message: dict[str, Any]) -> None:
         self._tokens[seq] = _tokens_of(message.get("content", ()))

@@ -76,7 +76,9 @@ class Reading:
                 keys[start:end] = array("q", [key]) * (end - start)
         for start, end in [(0, count)] if whole else self.draft.shown():
             keys[start:end] = array("q", [result.key]) * (end - start)
-            self._shown.add_passage(result.key, result.path, result.origin, self._hashes[start:end], self._window.first + start)
+            self._shown.add_passage(
+                result.key, result.path, result.origin, self._hashes[start:end], self._window.first + start
+            )
         self._shown.set_view(result.path, self._spliced(old, View(array("q", self._hashes), keys)))
 
     def _fold_unchanged(self) -> None:

@@ -104,7 +104,7 @@ class Shown:
         self._calls[hash(origin)] += 1
 
     def name_of(self, passage: Passage, start: int, end: int) -> str:
-        """Words that fit only these lines of `passage`. Calls that are alike are counted back from the last."""
+        """Words that fit only these lines of `passage`. Like calls are counted back from the last."""
         calls = self._calls[hash(passage.origin)]
         later = calls - passage.number
         source = for_model(f"source.{passage.origin.kind}", name=passage.origin.name)
@@ -138,11 +138,15 @@ class Shown:
 
         return _runs(hashes, self._index, locate)
 
-    def add_passage(self, key: int, subject: Hashable, origin: Origin, hashes: list[int], first_line: int | None = None) -> None:
+    def add_passage(
+        self, key: int, subject: Hashable, origin: Origin, hashes: list[int], first_line: int | None = None
+    ) -> None:
         if len(hashes) <= SHINGLE:
             return
         number = next(self._numbers)
-        self._passages[number] = Passage(key, subject, origin, self._calls[hash(origin)], array("q", hashes), first_line)
+        self._passages[number] = Passage(
+            key, subject, origin, self._calls[hash(origin)], array("q", hashes), first_line
+        )
         shingles = _indexed(hashes)
         places = range(number * PLACES, (number + 1) * PLACES, STRIDE)[: len(shingles)]
         self._index.update(zip(reversed(shingles), reversed(places), strict=True))
