@@ -5,7 +5,8 @@ import { textOf } from "../shapes.mjs";
 
 /** How long after its timeout a shell that takes none is interrupted. */
 const GRACE_MS = 1000;
-const LAST_LINE = /\s*\[Command finished with exit code (\d+)\]\s*$/;
+/** The running one, which may be Windows PowerShell. */
+const POWERSHELL = "& (Get-Process -Id $PID).Path";
 
 /**
  * A persistent shell keeps the folder that the model left it in, and would end at an `exit`.
@@ -13,24 +14,28 @@ const LAST_LINE = /\s*\[Command finished with exit code (\d+)\]\s*$/;
  */
 const isolated = {
   bash: (command, folder) => `(cd '${folder.replaceAll("'", "'\\''")}' || exit\n${command}\n)`,
-  pwsh: (command, folder) => `Set-Location -LiteralPath '${folder.replaceAll("'", "''")}'\n${command}`,
+  // DSH reports neither a failed cmdlet nor a wait for input, and both would look like success.
+  pwsh: (command, folder) =>
+    [
+      `$null | ${POWERSHELL} -NoProfile -NonInteractive -OutputFormat Text -Command {`,
+      `Set-Location -ErrorAction Stop -LiteralPath '${folder.replace(/['‘-‛]/g, "$&$&")}'`,
+      command,
+      "if (-not $?) { if ($LASTEXITCODE) { exit $LASTEXITCODE }; exit 1 }; exit [int]$LASTEXITCODE }",
+    ].join("\n"),
 };
 
 /** @param {any} result The result of a shell call. */
-function outcomeOf({ isError, value, content }) {
-  if (isError) return { outcome: "blocked", output: textOf(content) };
-  if (value.kind === "promoted") return { outcome: "timeout", output: value.output };
-  const text = value.stdout ? undefined : textOf(content);
-  const exitCode = text === undefined ? value.exitCode : Number(text.match(LAST_LINE)?.[1] ?? Number.NaN);
-  const output = text?.replace(LAST_LINE, "") ?? `${value.stdout.text}${value.stderr.text}`;
-  if (value.timedOut) return { outcome: "timeout", output };
-  if (!Number.isInteger(exitCode)) return { outcome: "blocked", output: textOf(content) };
-  return { outcome: exitCode === 0 ? "passed" : "failed", exitCode, output };
+function reportOf({ isError, value, content }) {
+  if (isError) return { wasRefused: true, output: textOf(content) };
+  if (value.kind === "promoted") return { timedOut: true, output: value.output };
+  const { stdout, stderr, exitCode, timedOut } = value;
+  const isComplete = stdout && (timedOut || Number.isInteger(exitCode));
+  return { exitCode, timedOut, output: isComplete ? `${stdout.text}${stderr.text}` : textOf(content) };
 }
 
 /** @param {import("../index.mjs").Suite} suite */
 export function connect({ ctx, engine }) {
-  engine.serve("RunCheck", async ({ command, timeout, keep }, { agent, execution }, cancelled) => {
+  engine.serve("RunCheck", async ({ command, timeout }, { agent, execution }, cancelled) => {
     if (!execution) throw new Error("A check runs only inside a call of mark_task.");
     const timeoutMs = Math.ceil(timeout * 1000);
     const overdue = AbortSignal.timeout(timeoutMs + GRACE_MS);
@@ -46,7 +51,9 @@ export function connect({ ctx, engine }) {
       : await nested(shell, { command, description: "Run the plan's check", timeoutMs, workdir });
     // Left alone, it would run on as a job and wake the model when it ends.
     if (result.value?.kind === "promoted") await nested("job_kill", { job_id: result.value.jobId });
-    const found = persistent && overdue.aborted ? { outcome: "timeout", output: "" } : outcomeOf(result);
-    return { ...found, command, output: found.output.trimEnd().slice(-keep) };
+    const report = persistent && overdue.aborted ? { timedOut: true, output: "" } : reportOf(result);
+    cancelled.throwIfAborted(); // An interrupted `pwsh` says nothing, as it does of success.
+    execution.signal.throwIfAborted();
+    return { ...report, shell, isPersistent: persistent };
   });
 }

@@ -10,6 +10,7 @@ from dshsuite.contracts.declarations import on
 from dshsuite.contracts.hooks import AgentStarted, WantsOriginals
 from dshsuite.contracts.questions import Delegate
 from dshsuite.errors import Refusal
+from dshsuite.features.graded.checks import judge_check
 from dshsuite.features.graded.desk import OpenRun, Part
 from dshsuite.features.graded.labels import outcome_phrase, verdict_phrase
 from dshsuite.features.graded.messages import RunCheck
@@ -20,7 +21,6 @@ from dshsuite.i18n import phrase
 from dshsuite.text import one_line
 
 READING_TOOLS = ("read", "read_image", "grep", "glob")
-OUTPUT_KEPT = 4_000
 
 
 class Review(Arguments):
@@ -46,8 +46,8 @@ class Examiner(Part):
         results = {}
         for command in commands:
             with self._undisturbed(agent) as opened:
-                call = RunCheck(command, self.desk.settings(agent).check_timeout, OUTPUT_KEPT)
-                result = results[command] = await self.host.call(call, agent)
+                call = RunCheck(command, self.desk.settings(agent).check_timeout)
+                result = results[command] = judge_check(command, await self.host.call(call, agent))
                 check = CheckRun(self.services.clock(), node.key if node else None, result)
                 opened.rows.change(Runs.add_check, check)
             if result.outcome != "passed":

@@ -2,18 +2,28 @@
 
 from typing import Any, Literal
 
-from dshsuite.contracts.messages import Hook, HostCall
+from dshsuite.contracts.messages import Hook, HostCall, Record
 from dshsuite.contracts.step import Note
-from dshsuite.features.graded.run import CheckResult
 
 
-class RunCheck(HostCall[CheckResult], frozen=True):
+class ShellReport(Record, frozen=True):
+    """What DSH's shell tool said of a command."""
+
+    shell: Literal["bash", "pwsh"]
+    is_persistent: bool
+    output: str
+    exit_code: int | None = None
+    """Never set by a persistent shell, which puts it into the output."""
+    timed_out: bool = False
+    was_refused: bool = False
+    """The call ended in an error, as after a denial."""
+
+
+class RunCheck(HostCall[ShellReport], frozen=True):
     """Run a command as a call nested in the agent's running tool, so under its sandbox and approvals."""
 
     command: str
     timeout: float
-    keep: int
-    """How many characters to return from the end of the output."""
 
 
 class NoteLogged(Hook[None], frozen=True):

@@ -1,0 +1,33 @@
+"""The verdict on a check, from what DSH's shell reported."""
+
+import re
+
+from dshsuite.features.graded.messages import ShellReport
+from dshsuite.features.graded.run import CheckResult
+
+OUTPUT_KEPT = 4_000
+
+# A persistent shell reports in words alone.
+_EXIT_LINES = {
+    "bash": re.compile(r"\[Command finished with exit code (\d+)\]\Z"),
+    "pwsh": re.compile(r"\[exit code: (-?\d+)\]\Z"),
+}
+_TIMED_OUT = "Your command timed out after "
+_SHELL_ENDED = re.compile(r"The persistent \w+ shell was reset;[^\n]*\Z")
+
+
+def judge_check(command: str, report: ShellReport) -> CheckResult:
+    output, exit_code, timed_out = report.output.rstrip(), report.exit_code, report.timed_out
+    if report.is_persistent and not (report.was_refused or timed_out):
+        if _SHELL_ENDED.search(output):
+            timed_out = output.startswith(_TIMED_OUT)
+        elif line := _EXIT_LINES[report.shell].search(output):
+            output, exit_code = output[: line.start()].rstrip(), int(line[1])
+        elif report.shell == "pwsh":
+            exit_code = 0  # It says nothing of success.
+    output = output[-OUTPUT_KEPT:]
+    if timed_out or exit_code is None:
+        return CheckResult(command=command, outcome="timeout" if timed_out else "blocked", output=output)
+    return CheckResult(
+        command=command, outcome="failed" if exit_code else "passed", exit_code=exit_code, output=output
+    )
