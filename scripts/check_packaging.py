@@ -120,9 +120,10 @@ def use_and_remove(install_package: Callable[[], Path], place: Path, sandbox: Sa
 def draw_panel(programs: Path, sandbox: Sandbox, expected: str) -> None:
     screen = sandbox.folder / "screen.txt"
     environment = sandbox.env | {"COLUMNS": "140", "LINES": "40", "TERM": "xterm-256color"}
+    in_terminal = [sys.executable, "-c", "import pty, sys; sys.exit(pty.spawn(sys.argv[1:]) != 0)"]
     with screen.open("wb") as output:
         panel = subprocess.Popen(
-            [programs / "dshsuite-tui"],
+            [*in_terminal, programs / "dshsuite-tui"],
             cwd=sandbox.folder,
             env=environment,
             stdin=subprocess.PIPE,

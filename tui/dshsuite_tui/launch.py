@@ -2,9 +2,12 @@
 
 import argparse
 import gc
+import os
 import signal
 import sqlite3
 import sys
+import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, suppress
 from pathlib import Path
@@ -16,6 +19,9 @@ from dshsuite.errors import Refusal
 from dshsuite.home import Home
 from dshsuite.i18n import _, use_language
 from dshsuite.logs.locks import locked_inodes
+
+TERMINAL_CHECK_SECONDS = 1
+STDIN, STDERR = 0, 2
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -35,10 +41,15 @@ def main() -> int:
     use_language("auto")
     arguments = parse_arguments()
     try:
+        if arguments.home:
+            require_home(Home.locate(arguments.home))
+        if not _has_terminal():
+            raise Refusal(
+                _("The panel needs a terminal. In a script, use dshsuite sessions or dshsuite status.")
+            )
+        threading.Thread(target=_end_with_terminal, daemon=True).start()
         with ExitStack() as cleanup:
             home = cleanup.enter_context(_demo()) if arguments.demo else Home.locate(arguments.home)
-            if arguments.home:
-                require_home(home)
             control = Control(home, readonly=arguments.readonly)
             if not control.readonly:
                 with suppress(OSError):
@@ -57,6 +68,18 @@ def main() -> int:
         return 1
     except KeyboardInterrupt:
         return 130
+
+
+def _has_terminal() -> bool:
+    """Textual reads stdin and draws on stderr. A terminal that has closed no longer counts as one."""
+    return os.isatty(STDIN) and os.isatty(STDERR)
+
+
+def _end_with_terminal() -> None:
+    """End the process once its terminal has closed. No SIGHUP arrives under `nohup` or `setsid`."""
+    while _has_terminal():
+        time.sleep(TERMINAL_CHECK_SECONDS)
+    os.kill(os.getpid(), signal.SIGTERM)
 
 
 def _demo() -> AbstractContextManager[Home]:
