@@ -1,14 +1,19 @@
 """The oldest DSH that we support: another wire, another log format, and fewer services."""
 
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
-from dshsuite.control import install
+from dshsuite.control import Control, install
+from dshsuite.control.graded import stored_audit
+from dshsuite.control.hosts import live_sessions
 from dshsuite.demo.model import ScriptedModel
 from dshsuite.demo.sandbox import Sandbox
-from dshsuite.demo.script import Fail, bash, call, think
+from dshsuite.demo.script import Fail, Hang, Say, bash, call, think
+from dshsuite.features.graded.examiner import READING_TOOLS
+from tests.graded import plans
 from tests.savings.support import source
 from tests.support import FLASH, PRO, eventually, faults_of, open_panel, sdk_host, write_settings
 
@@ -91,13 +96,69 @@ def test_a_plugin_without_a_version_can_be_injected(old, turn, cli):
     assert cli("plugins", "remove", "bare").status == 0
 
 
-def test_what_the_host_lacks_is_off_with_a_reason(turn, cli):
-    (result,) = turn("worker", call("tier_worker", task="Count the files."))[-1].results
-    report = cli("doctor", "--json").json
-    (lack,) = (finding["text"] for finding in report["findings"] if finding["level"] != "ok")
-    assert lack.startswith("workers is off in DSH sdk")
-    assert lack.partition(": ")[2] in result
-    assert report["healthy"]
+def of_children(requests, parent):
+    return [request for request in requests if request.session != parent]
+
+
+def test_a_worker_has_its_tier_and_its_limits(old, turn, cli):
+    old.model.script(bash("touch written"), Say("Three files."), when="Count the files.")
+    errand = call(
+        "tier_worker",
+        task="Count the files.",
+        tier="strong",
+        persona="Mind {{braces}}.",
+        toolFilter={"allow": ["read"]},
+    )
+    old.model.script(errand, session="worker")
+    requests = turn("worker")
+    first, second = of_children(requests, "worker")
+    assert (first.effort, list(first.tools), "Mind {{braces}}." in first.system) == ("max", ["read"], True)
+    assert "not available" in second.results[0]
+    assert not (old.workspace() / "written").exists()
+    assert "Three files." in requests[-1].results[0]
+    assert {finding["level"] for finding in cli("doctor", "--json").json["findings"]} == {"ok"}
+
+
+def test_a_background_worker_reports_to_its_parent(old, turn):
+    old.model.script(Say("Three files."), when="Count them later.")
+    errand = call("tier_worker", task="Count them later.", tier="strong", background=True)
+    old.model.script(errand, session="background")
+    turn("background")
+    eventually(lambda: "Three files." in old.model.of("background")[-1].user_text)
+    assert [request.effort for request in of_children(old.model.requests, "background")] == ["max"]
+
+
+def test_an_independent_reviewer_passes_an_item(old, turn, cli):
+    def order(line, *lines):
+        old.model.script(*lines, Say("That is all."), session="graded")
+        before = len(old.model.of("graded"))
+        assert cli("send", "graded", f"/graded {line}").status == 0
+        eventually(lambda: len(old.model.of("graded")) > before + len(lines))
+
+    cli("config", "set", "graded.nudges", 0)
+    turn("graded")
+    order(
+        plans.TASK, *plans.planning_lines(plans.group("Texts", plans.item("English", verify="redteam")))[:-1]
+    )
+    old.model.script(call("structured_output", verdict="pass", issues=[]))
+    order("approve", plans.check_in("English"))
+    assert stored_audit(Control(old.home), "graded").run.items[0].passed_by == "reviewer"
+    (review,) = of_children(old.model.requests, "graded")
+    assert review.effort == "max"
+    assert {"read", "structured_output"} <= set(review.tools) <= {*READING_TOOLS, "structured_output"}
+
+
+def test_stop_ends_subagents_and_workers(old, turn, cli):
+    old.model.script(Hang(), Hang(), when="Look around")
+    native = call("subagent", description="look", prompt="Look around", run_in_background=True)
+    old.model.script(native, call("tier_worker", task="Look around"), session="stop")
+    with ThreadPoolExecutor() as meanwhile:
+        meanwhile.submit(turn, "stop")  # It is cut short.
+        eventually(lambda: len(old.model.requests) == 4)
+        assert cli("send", "stop", "/stop").out == "Stopped.\n"
+    children = {request.session for request in of_children(old.model.requests, "stop")}
+    eventually(lambda: not children & live_sessions(Control(old.home)).keys())
+    assert (len(children), len(old.model.requests)) == (2, 4)
 
 
 async def test_the_panel_shows_its_bill_and_switches_its_tier(old, turn, cli):

@@ -3,6 +3,8 @@
 import { Tracked } from "./tracked.mjs";
 
 export class Agents {
+  /** @type {WeakMap<Tracked, string>} The id that the engine asked for, where DSH chose another. */
+  startedAs = new WeakMap();
   /** @type {Map<string, Tracked>} */
   #open = new Map();
   /** @type {((tracked: Tracked) => void)[]} */

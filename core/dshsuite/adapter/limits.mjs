@@ -12,8 +12,6 @@ const ANSWER_TOOL = "structured_output";
 const DELEGATING = ["subagent", "subagent_fork", "workflow", "tier_worker"];
 
 export class Limits {
-  /** @type {Map<string, Limit>} */
-  #starting = new Map();
   /** @type {WeakMap<Tracked, Limit[]>} An agent's own limit, and those of its ancestors. */
   #inForce = new WeakMap();
   #agents;
@@ -23,44 +21,26 @@ export class Limits {
   constructor({ agents, home }) {
     this.#agents = agents;
     this.#home = home;
-    agents.each("worker limits", (tracked) => tracked.parentId && this.#apply(tracked));
   }
 
   /**
-   * @param {string} child
-   * @param {Limit} task
+   * @param {Tracked} tracked A subagent.
+   * @param {Limit} [task] Given as a worker starts; any other agent has the limit that was kept for it.
    */
-  set(child, { persona, allowTools, denyTools, maxDepth }) {
-    if (persona || allowTools || denyTools.length || Number.isInteger(maxDepth)) {
-      this.#starting.set(child, { persona, allowTools, denyTools, maxDepth });
-    }
-  }
-
-  /**
-   * @param {string} child
-   * @param {boolean} exists
-   */
-  started(child, exists) {
-    if (exists && this.#starting.has(child)) writeJson(this.#fileOf(child), this.#starting.get(child));
-    this.#starting.delete(child);
-  }
-
-  /** @param {string} child */
-  #fileOf(child) {
-    return sessionFile(this.#home, "workers", child);
-  }
-
-  /** @param {Tracked} tracked */
-  #apply(tracked) {
+  apply(tracked, task) {
+    const file = sessionFile(this.#home, "workers", tracked.id);
     /** @type {Limit | undefined} */
-    const own = this.#starting.get(tracked.id) ?? readJson(this.#fileOf(tracked.id));
+    const own = task ? limitOf(task) : readJson(file);
+    if (task && own) writeJson(file, own);
     const limits = [...((tracked.parent && this.#inForce.get(tracked.parent)) ?? []), ...(own ? [own] : [])];
     if (!limits.length) return;
     this.#inForce.set(tracked, limits);
     /** @param {(agentCtx: any) => () => void} register */
     const attach = (register) => this.#agents.attach(tracked, register);
     if (own?.persona) {
-      const section = { name: "deployment:persona-prefix", order: 0, text: own.persona, interpolate: false };
+      // As a variable it stays text on every host, and not all of them know `interpolate: false`.
+      attach((ctx) => ctx.systemPrompt.variable("dshsuite_worker", () => own.persona));
+      const section = { name: "deployment:persona-prefix", order: 0, text: "{{dshsuite_worker}}" };
       attach((ctx) => ctx.systemPrompt.section(section));
     }
     // Under `ptc` the only tool is one that runs any code, which no filter could bind.
@@ -87,6 +67,15 @@ export class Limits {
       ),
     );
   }
+}
+
+/**
+ * The part of a task that limits its worker, if there is any.
+ * @param {Limit} task
+ */
+function limitOf({ persona, allowTools, denyTools, maxDepth }) {
+  const isLimited = persona || allowTools || denyTools.length || Number.isInteger(maxDepth);
+  return isLimited ? { persona, allowTools, denyTools, maxDepth } : undefined;
 }
 
 /**

@@ -3,26 +3,21 @@
 import { AsyncLocalStorage } from "node:async_hooks";
 import { Limits } from "../limits.mjs";
 import { blocksOf, configOf, routeOf, sameModel, textOf } from "../shapes.mjs";
+import { subagentsOf } from "../subagents.mjs";
 
 /** @import { Tracked } from "../tracked.mjs" */
-
-/** @param {any} ctx */
-function startable(ctx) {
-  const subagents = ctx.get("subagents");
-  if (!subagents) throw new Error("This DSH profile has no subagents.");
-  if (!subagents.startActivation)
-    throw new Error("This DSH does not let a plugin start a subagent with limits.");
-  return subagents;
-}
+/** @typedef {{child: string, parent: Tracked, task: any, tracked?: Tracked}} Start */
 
 /** @param {import("../index.mjs").Suite} suite */
 export function connect(suite) {
   const { ctx, engine, agents } = suite;
   const limits = new Limits(suite);
   // Services arrive in any order, and all are there once an agent is.
-  agents.each("workers", () => void startable(ctx));
-  /** @type {Map<string, Tracked | undefined>} Children that are being started. */
+  agents.each("workers", () => void subagentsOf(ctx));
+  /** @type {Map<string, Start>} Children that are being started, by the id that the engine asked for. */
   const starting = new Map();
+  /** @type {AsyncLocalStorage<Start>} For a DSH that gives the child another id. */
+  const within = new AsyncLocalStorage();
   /** @type {AsyncLocalStorage<{exec?: any}>} The running call that names a route. */
   const naming = new AsyncLocalStorage();
 
@@ -34,8 +29,17 @@ export function connect(suite) {
     return naming.run(call, async () => next()).finally(() => delete call.exec);
   });
 
+  agents.each("worker limits", (tracked) => {
+    const start = starting.get(tracked.id) ?? within.getStore();
+    const isStarted = start && !start.tracked && start.parent === tracked.parent;
+    if (isStarted) {
+      start.tracked = tracked;
+      if (start.child !== tracked.id) agents.startedAs.set(tracked, start.child);
+    }
+    if (tracked.parentId) limits.apply(tracked, isStarted ? start.task : undefined);
+  });
+
   agents.each("subagent routes", (tracked) => {
-    if (starting.has(tracked.id)) starting.set(tracked.id, tracked);
     const exec = naming.getStore()?.exec;
     const route = routeOf(tracked.agent.options);
     if (tracked.isNew && exec && exec.agent === tracked.parent?.agent && sameModel(route, exec.arguments)) {
@@ -57,7 +61,7 @@ export function connect(suite) {
   );
 
   engine.serve("RunChild", async ({ child, task, route }, parent, signal) => {
-    const subagents = startable(ctx);
+    const subagents = subagentsOf(ctx);
     if (!subagents.list().includes(task.backend)) {
       throw new Error(
         `There is no subagent backend ${task.backend}. Choose from ${subagents.list().join(", ")}.`,
@@ -65,33 +69,29 @@ export function connect(suite) {
     }
     // A task can lower the depth that the user allows, and never raise it.
     const maxDepth = Math.min(task.maxDepth ?? Infinity, subagents.resolveMaxDepth() ?? Infinity);
-    let run;
-    let tracked;
-    try {
-      starting.set(child, undefined);
-      limits.set(child, task);
-      run = await subagents.startActivation({
-        provider: task.backend,
-        label: task.label,
-        childId: child,
-        signal,
-        delivery: task.background ? "parent" : "caller",
-        request: {
-          parent: parent.agent,
-          prompt: blocksOf(task.prompt),
-          ...(Number.isFinite(maxDepth) ? { maxDepth } : {}),
-          ...(route ? { agentOptions: configOf(route) } : {}),
-          ...(task.preset && ctx.get("agentPresets") ? { agentPreset: task.preset } : {}),
-          ...(task.outputSchema ? { outputSchema: task.outputSchema } : {}),
-        },
-      });
-      tracked = starting.get(child);
-    } finally {
-      starting.delete(child);
-      limits.started(child, Boolean(run));
-    }
+    const spec = {
+      provider: task.backend,
+      label: task.label,
+      childId: child,
+      signal,
+      delivery: task.background ? "parent" : "caller",
+      request: {
+        parent: parent.agent,
+        prompt: blocksOf(task.prompt),
+        ...(Number.isFinite(maxDepth) ? { maxDepth } : {}),
+        ...(route ? { agentOptions: configOf(route) } : {}),
+        ...(task.preset && ctx.get("agentPresets") ? { agentPreset: task.preset } : {}),
+        ...(task.outputSchema ? { outputSchema: task.outputSchema } : {}),
+      },
+    };
+    /** @type {Start} */
+    const start = { child, parent, task };
+    starting.set(child, start);
+    const run = await within
+      .run(start, async () => subagents.startActivation(spec))
+      .finally(() => starting.delete(child));
     if (task.background) {
-      run.result.catch(() => {});
+      run.result?.catch(() => {});
       return { child, stopReason: "background" };
     }
     const end = () => run.dispose().catch(() => {});
@@ -99,7 +99,8 @@ export function connect(suite) {
     try {
       signal.throwIfAborted();
       const { output, structured, stopReason } = await run.result;
-      return { child, stopReason, structured, output: textOf(output).trim(), route: tracked?.lastRoute };
+      const { id = child, lastRoute } = start.tracked ?? {};
+      return { child: id, stopReason, structured, output: textOf(output).trim(), route: lastRoute };
     } finally {
       await end();
     }

@@ -2,6 +2,7 @@
 
 import { randomUUID } from "node:crypto";
 import { askPatiently } from "../patience.mjs";
+import { subagentsOf } from "../subagents.mjs";
 
 /** @param {import("../index.mjs").Suite} suite */
 export function connect({ ctx, engine, agents, intercept }) {
@@ -58,7 +59,7 @@ export function connect({ ctx, engine, agents, intercept }) {
       if (change.agent === agent && change.status === "running") cancel();
     });
     try {
-      await ctx.get("subagents").drainChildren(agent, children);
+      await subagentsOf(ctx).drainChildren(agent, children);
       await agent.whenIdle();
     } finally {
       stopListening();
