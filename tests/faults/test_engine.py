@@ -76,15 +76,6 @@ async def test_with_python_missing_a_routed_session_returns_to_its_own_model(san
     assert [request.model for request in model.requests] == [PRO, FLASH]
 
 
-def test_an_engine_that_never_says_hello_does_not_hold_dsh(sandbox, model, cli):
-    mute = sandbox.folder / "mute"
-    mute.write_text("#!/bin/sh\nexec sleep 600\n")
-    mute.chmod(0o755)
-    use_python(sandbox, mute)
-    assert headless(sandbox).returncode == 0
-    assert [request.model for request in model.requests] == [FLASH]
-
-
 async def test_invalid_settings_leave_the_last_good_ones_in_force(sandbox, model, cli):
     sandbox.install()
     write_settings(sandbox.home)

@@ -16,7 +16,7 @@ from dshsuite.features.plugins.dependencies import drop_copies, with_dependencie
 from dshsuite.features.plugins.package import read_package
 from dshsuite.features.plugins.reach import forget_reach, writer_to
 from dshsuite.home.folders import link_folder
-from dshsuite.home.hosts import read_notes
+from dshsuite.home.gaps import gaps_since
 from dshsuite.home.patch import PatchFile
 from tests.plugins.samples import status_of, use, word_file, write, write_probe
 from tests.support import eventually, headless
@@ -102,7 +102,7 @@ def test_edits_in_a_dsh_without_an_engine_and_in_node_modules_wait_for_the_user(
     sandbox.model.script(bash(f"{EDIT} index.js"))
     headless(sandbox)
     assert "model" in (library / "index.js").read_text()
-    assert read_notes(sandbox.home)[-1].fault
+    assert gaps_since(sandbox.home, 0)
 
     sandbox.install()
     with WebDsh(sandbox) as dsh:

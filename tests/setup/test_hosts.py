@@ -1,15 +1,18 @@
 """Coming and going under a running DSH, and its less usual profiles, presets and providers."""
 
 import json
+import shutil
 
 import pytest
 
+from dshsuite.control import Control
 from dshsuite.control.hosts import running_hosts
+from dshsuite.demo.sandbox import Sandbox
 from dshsuite.demo.script import Fail, bash, call, think
 from dshsuite.demo.web import WebDsh
 from dshsuite.home.hosts import read_notes
 from dshsuite.home.patch import PatchFile
-from tests.support import FLASH, PRO, eventually, faults_of, sdk_host, write_settings
+from tests.support import FLASH, PRO, eventually, faults_of, headless, open_panel, sdk_host, write_settings
 
 
 def serving(control):
@@ -136,3 +139,47 @@ def test_a_broken_assumption_or_a_taken_name_costs_that_part_alone(sandbox, mode
         report = cli("doctor").out
     assert ("it has moved" in report, "/tier is off" in report, report.count(" is off")) == (True, True, 2)
     assert (model.requests[-1].model, model.requests[-1].results) == (PRO, ["seen\n"])
+
+
+def test_a_copied_home_uses_its_own_settings_and_leaves_the_original_alone(sandbox, model, cli, tmp_path):
+    def files_of(home):
+        return {path: path.stat().st_mtime_ns for path in home.suite.rglob("*") if path.is_file()}
+
+    sandbox.install()
+    cli("tier", "off")
+    headless(sandbox)
+    assert len(cli("sessions", "--json").json) == 1
+    copy = Sandbox(tmp_path / "新 place", model)
+    shutil.copytree(sandbox.home.root, copy.home.root, symlinks=True, dirs_exist_ok=True)
+    before = files_of(sandbox.home)
+
+    cli("tier", "strong", "--home", copy.home.root)
+    headless(copy)
+    assert [request.effort for request in model.requests] == ["high", "max"]
+    assert files_of(sandbox.home) == before
+    sessions = cli("sessions", "--json", "--home", copy.home.root).json
+    assert [session["state"] for session in sessions] == ["ended", "ended"]
+    assert cli("doctor", "--home", copy.home.root).status == 0
+
+
+async def test_a_dsh_that_is_too_old_is_left_alone_and_named(sandbox, model, cli):
+    aged = sandbox.folder / "aged.mjs"
+    aged.write_text("""
+        export async function apply(ctx) {
+          (await ctx.get("loader").import("@deepseek-ai/dsh-llm")).APP_IDENTITY.version = "0.1.0-rc.8";
+        }
+    """)
+    PatchFile(sandbox.home).put({"id": "aged", "name": str(aged)})
+    cli("tier", "strong")
+    with WebDsh(sandbox) as dsh:
+        dsh.run(dsh.create(), "Work.")
+        sandbox.install()
+        eventually(lambda: running_hosts(Control(sandbox.home)))
+        dsh.run(dsh.create(), "Work.")
+        doctor = cli("doctor")
+        async with open_panel(sandbox.home, size=(200, 40)) as panel:
+            await panel.shows("the oldest that works is 0.1.5")
+    stock, ours = model.requests
+    assert (ours.system, ours.tools, ours.effort) == (stock.system, stock.tools, stock.effort)
+    assert (doctor.status, "it is version 0.1.0-rc.8" in doctor.out) == (1, True)
+    assert "dshsuite needs 0.1.5 or later. 1 session went without" in cli("doctor").out

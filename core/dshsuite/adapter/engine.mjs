@@ -1,20 +1,31 @@
 /** Keeps an engine running, and makes sure that DSH goes on when none does. */
 
 import { setTimeout as sleep } from "node:timers/promises";
+import { WHOLE_HOST } from "./gaps.mjs";
 import { Link, LinkLost } from "./link.mjs";
 
 /** @import { Agents } from "./agents.mjs" */
+/** @import { Gaps } from "./gaps.mjs" */
 /** @import { Tracked } from "./tracked.mjs" */
 /** @import { HostNote } from "./note.mjs" */
 /** @typedef {(data: any, tracked: Tracked, signal: AbortSignal) => unknown} Server */
 
 const PROTOCOL = 2;
 const HELLO_DEADLINE_MS = 5000;
+const LATE = `it took over ${HELLO_DEADLINE_MS / 1000} s to start`;
 const CRASH_LOOP = { losses: 5, withinMs: 10_000 };
 const RETRY_MS = { first: 1000, last: 30_000 };
 
 /** Hooks of every tool call, for which the situation at the start of the step will do. */
 const WITHIN_STEP = new Set(["ToolCall", "ShapeResult"]);
+
+class NoEngine extends Error {
+  /** @param {string} reason */
+  constructor(reason) {
+    super(`The dshsuite engine is not running: ${reason}`);
+    this.reason = reason;
+  }
+}
 
 export class Engine {
   /** @type {Link | undefined} The process, from its start. */
@@ -35,7 +46,7 @@ export class Engine {
   #stopped = false;
   #options;
 
-  /** @param {{python: string, home: string, note: HostNote, agents: Agents}} options */
+  /** @param {{python: string, home: string, note: HostNote, gaps: Gaps, agents: Agents}} options */
   constructor(options) {
     this.#options = options;
   }
@@ -66,7 +77,7 @@ export class Engine {
   }
 
   /**
-   * Ask a hook. It never throws: with no engine, or a failing one, there is no answer.
+   * Ask a hook. It never throws: with no engine, or a failing one, there is no answer, and a gap is recorded.
    * @param {string} topic
    * @param {Tracked | undefined} tracked
    * @param {object} data
@@ -74,12 +85,28 @@ export class Engine {
    */
   async ask(topic, tracked, data = {}, signal = undefined) {
     if (!this.#topics) await this.#starting; // ACP takes prompts before the first welcome.
-    if (!this.wants(topic)) return undefined;
+    if (this.#topics && !this.wants(topic)) return undefined;
     const attempt = () => this.demand(topic, tracked, data, signal);
-    const answer = await attempt()
-      .catch((error) => (error instanceof LinkLost ? attempt() : undefined))
-      .catch(() => undefined);
-    return this.#stopped ? undefined : answer; // Acting on it would use a context that is gone.
+    try {
+      const answer = await attempt().catch((error) =>
+        error instanceof LinkLost ? attempt() : Promise.reject(error),
+      );
+      if (tracked) this.#options.gaps.end(tracked.id);
+      return this.#stopped ? undefined : answer; // Acting on it would use a context that is gone.
+    } catch (error) {
+      if (!signal?.aborted) this.wentWithout(tracked, error);
+    }
+  }
+
+  /**
+   * Record that a session goes on without an answer that it should have had.
+   * @param {Tracked | undefined} tracked
+   * @param {unknown} error
+   */
+  wentWithout(tracked, error) {
+    const { agents, gaps } = this.#options;
+    if (this.#stopped || !tracked || agents.get(tracked.id) !== tracked) return;
+    gaps.extend(tracked.id, error instanceof NoEngine ? error.reason : error);
   }
 
   /**
@@ -93,8 +120,7 @@ export class Engine {
     if (tracked) tracked.settled = undefined;
     if (!this.#ready) await this.#starting;
     if (this.#stopped) throw new Error("dshsuite has been removed from this DSH.");
-    if (!this.#ready)
-      throw new Error(`The dshsuite engine is not running: ${this.#options.note.engine.fault}`);
+    if (!this.#ready) throw new NoEngine(this.#whyAbsent);
     const situation = WITHIN_STEP.has(topic) ? tracked?.situationInStep() : tracked?.situation();
     return this.#ready.request({ topic, data, session: tracked?.id, situation }, signal);
   }
@@ -128,21 +154,30 @@ export class Engine {
   }
 
   start() {
-    const deadline = sleep(HELLO_DEADLINE_MS, undefined, { ref: false });
-    this.#starting = Promise.race([this.#launch(), deadline]);
+    const launched = this.#launch().then(() => true);
+    const deadline = sleep(HELLO_DEADLINE_MS, false, { ref: false });
+    this.#starting = Promise.race([launched, deadline]).then((isInTime) => {
+      if (isInTime || this.#stopped) return;
+      this.#options.note.engineLate();
+      this.#options.gaps.extend(WHOLE_HOST, LATE);
+    });
     return this.#starting;
   }
 
   async stop() {
     this.#stopped = true;
-    this.#options.note.close();
     this.#topics = undefined;
     await this.#process?.close();
   }
 
+  get #whyAbsent() {
+    const { fault, isLate } = this.#options.note.engine;
+    return isLate || !fault ? LATE : fault;
+  }
+
   async #launch() {
     if (this.#stopped) return;
-    const { note, agents } = this.#options;
+    const { note, gaps, agents } = this.#options;
     /** @type {Link | undefined} */
     let link;
     try {
@@ -159,12 +194,13 @@ export class Engine {
       this.#retryMs = RETRY_MS.first;
       this.#topics = new Set(welcome.topics);
       note.engineUp(link.pid);
+      gaps.end(WHOLE_HOST);
       this.#greet(welcome);
     } catch (error) {
       await link?.close();
       if (this.#stopped) return;
       note.engineDown(error);
-      this.#retryLater();
+      this.#retryLater(error);
     }
   }
 
@@ -180,14 +216,18 @@ export class Engine {
     this.#ready = undefined;
     if (this.#stopped) return;
     this.#options.note.engineDown(loss);
-    const now = Date.now();
+    const now = performance.now();
     this.#losses = [...this.#losses.filter((at) => now - at < CRASH_LOOP.withinMs), now];
     if (this.#losses.length < CRASH_LOOP.losses) this.start();
-    else this.#retryLater();
+    else this.#retryLater(loss);
   }
 
-  /** Hooks do not wait for these attempts. */
-  #retryLater() {
+  /**
+   * Hooks do not wait for these attempts.
+   * @param {unknown} cause
+   */
+  #retryLater(cause) {
+    this.#options.gaps.extend(WHOLE_HOST, cause);
     setTimeout(() => this.#launch(), this.#retryMs).unref();
     this.#retryMs = Math.min(this.#retryMs * 2, RETRY_MS.last);
   }

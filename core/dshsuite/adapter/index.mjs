@@ -3,8 +3,11 @@
 import { readdirSync } from "node:fs";
 import { Agents } from "./agents.mjs";
 import { Engine } from "./engine.mjs";
+import { Gaps, WHOLE_HOST } from "./gaps.mjs";
 import { HostNote } from "./note.mjs";
 import { contained } from "./safety.mjs";
+import { messageOf } from "./shapes.mjs";
+import { findTooOld } from "./version.mjs";
 
 /**
  * What each file in `bridges/` gets as the argument of its `connect`.
@@ -14,6 +17,7 @@ import { contained } from "./safety.mjs";
  * @property {Agents} agents
  * @property {string} home
  * @property {HostNote} note
+ * @property {Gaps} gaps
  * @property {Intercept} intercept
  */
 
@@ -39,15 +43,43 @@ function profileOf(ctx) {
  * @param {any} ctx
  * @param {{python: string, home: string}} config
  */
-export async function apply(ctx, { python, home }) {
-  const note = new HostNote(home, profileOf(ctx));
+export async function apply(ctx, { python, home: installedIn }) {
+  // The row travels with a home that is moved or copied.
+  const home = ctx.get("dshHomePath")?.() ?? installedIn;
+  const tooOld = await findTooOld(ctx);
+  const note = new HostNote(home, profileOf(ctx), tooOld);
+  const gaps = new Gaps(home, note.profile);
+  ctx.effect(() => () => {
+    gaps.endAll();
+    note.close();
+  });
+  if (tooOld) {
+    const reason = `DSH ${tooOld.version} is too old; dshsuite needs ${tooOld.oldest} or later`;
+    gaps.extend(WHOLE_HOST, reason);
+    ctx.on("agent/status", (/** @type {any} */ { agent }) => agent && gaps.extend(agent.id, reason));
+    await note.open(ctx);
+  } else {
+    // Holding the boot puts our tools into the very first request.
+    await Promise.all([startEngine(ctx, { python, home, note, gaps }), note.open(ctx)]);
+  }
+}
+
+/**
+ * Connect every bridge, then wait for the engine's welcome.
+ * @param {any} ctx
+ * @param {{python: string, home: string, note: HostNote, gaps: Gaps}} parts
+ */
+async function startEngine(ctx, { python, home, note, gaps }) {
   const agents = new Agents(ctx, home, note);
-  const engine = new Engine({ python, home, note, agents });
+  const engine = new Engine({ python, home, note, gaps, agents });
   ctx.effect(() => () => engine.stop());
 
   /** @type {Intercept} */
   function intercept(event, listener, { prepend = true, on } = {}) {
-    const safe = contained(listener, (error) => note.lacks(event, error));
+    const safe = contained(listener, (error, values) => {
+      note.lacks(event, error);
+      engine.wentWithout(agents.get(values.find((value) => value?.agent)?.agent.id), error);
+    });
     if (on) agents.attach(on, (own) => own.on(event, safe, { prepend }));
     else ctx.on(event, safe, { prepend });
   }
@@ -57,11 +89,11 @@ export async function apply(ctx, { python, home }) {
   for (const file of files.sort()) {
     try {
       const { connect } = await import(new URL(file, folder).href);
-      connect({ ctx, engine, agents, home, note, intercept });
+      connect({ ctx, engine, agents, home, note, gaps, intercept });
     } catch (error) {
       note.lacks(file.replace(".mjs", ""), error);
+      gaps.extend(WHOLE_HOST, `${file} failed: ${messageOf(error)}`);
     }
   }
-  // Holding the boot puts our tools into the very first request.
-  await Promise.all([engine.start(), note.open(ctx)]);
+  await engine.start();
 }

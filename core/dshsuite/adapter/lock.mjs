@@ -42,12 +42,11 @@ export class HostLock {
     } catch {}
   }
 
-  /** @param {{keepId: boolean}} options The id stays taken while a note of that name remains. */
-  release({ keepId }) {
+  release() {
     if (this.#descriptor === undefined) return;
     try {
       closeSync(this.#descriptor);
-      if (!keepId) rmSync(this.#path, { force: true });
+      rmSync(this.#path, { force: true });
     } catch {}
     this.#descriptor = undefined;
   }

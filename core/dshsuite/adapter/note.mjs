@@ -8,7 +8,7 @@ import { messageOf } from "./shapes.mjs";
 export const STARTED_AT = Date.now() / 1000 - process.uptime();
 
 export class HostNote {
-  /** @type {{enginePid?: number, fault?: string, faultAt?: number}} */
+  /** @type {{enginePid?: number, fault?: string, faultAt?: number, isLate?: boolean}} */
   engine = {};
   /** @type {Record<string, string>} */
   #missing = {};
@@ -16,12 +16,15 @@ export class HostNote {
   #state = "new";
   #lock;
   #path;
+  #tooOld;
 
   /**
    * @param {string} home
    * @param {string} profile
+   * @param {{version: string, oldest: string} | undefined} tooOld
    */
-  constructor(home, profile) {
+  constructor(home, profile, tooOld) {
+    this.#tooOld = tooOld;
     this.#lock = new HostLock(home);
     this.id = this.#lock.id;
     this.profile = profile;
@@ -40,7 +43,13 @@ export class HostNote {
 
   /** @param {number | undefined} enginePid */
   engineUp(enginePid) {
-    this.engine = { ...this.engine, enginePid };
+    this.engine = { ...this.engine, enginePid, isLate: false };
+    this.#save();
+  }
+
+  /** DSH has stopped waiting for an engine that is still starting. */
+  engineLate() {
+    this.engine = { ...this.engine, isLate: true };
     this.#save();
   }
 
@@ -74,12 +83,10 @@ export class HostNote {
     }
   }
 
-  /** A fault that was never mended outlives the process, or a short run would hide it. */
   close() {
     this.#state = "closed";
-    const isBroken = !this.engine.enginePid && Boolean(this.engine.fault);
-    if (!isBroken) writeJson(this.#path, undefined);
-    this.#lock.release({ keepId: isBroken });
+    writeJson(this.#path, undefined);
+    this.#lock.release();
   }
 
   #save() {
@@ -89,6 +96,7 @@ export class HostNote {
       profile: this.profile,
       startedAt: STARTED_AT,
       hasLock: this.#lock.isHeld,
+      tooOld: this.#tooOld,
     };
     writeJson(this.#path, { ...host, ...this.engine, missing: this.#missing });
   }

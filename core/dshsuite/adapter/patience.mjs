@@ -15,7 +15,9 @@ export async function askPatiently(engine, topic, tracked, data, signal) {
     try {
       return await engine.demand(topic, tracked, data, signal);
     } catch (error) {
-      if (!(error instanceof LinkLost)) return undefined;
+      if (error instanceof LinkLost) continue;
+      if (!signal.aborted) engine.wentWithout(tracked, error);
+      return undefined;
     }
   }
 }

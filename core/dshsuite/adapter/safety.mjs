@@ -5,7 +5,7 @@
 /**
  * A waterfall listener that steps aside when it throws: DSH gets what it would have got without it.
  * @param {Listener} listener Its last argument is `next`.
- * @param {(error: unknown) => void} onFault Not called for an error that came from `next`.
+ * @param {(error: unknown, values: any[]) => void} onFault Not called for an error that came from `next`.
  * @returns {Listener}
  */
 export function contained(listener, onFault) {
@@ -18,7 +18,7 @@ export function contained(listener, onFault) {
       return await listener(...values, nextOnce);
     } catch (error) {
       const result = await nextOnce();
-      onFault(error);
+      onFault(error, values);
       return result;
     }
   };

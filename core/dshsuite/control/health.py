@@ -3,7 +3,7 @@
 import shutil
 import sqlite3
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -14,17 +14,23 @@ from msgspec import Struct
 
 from dshsuite.config.scope import Scope
 from dshsuite.control import Control
+from dshsuite.control.hosts import running_hosts
 from dshsuite.control.install import installed_entry, verify_engine
+from dshsuite.control.sessions import short_id
 from dshsuite.errors import Refusal
-from dshsuite.home.hosts import read_notes
+from dshsuite.home.gaps import Gap, gaps_since
+from dshsuite.home.hosts import HostNote
 from dshsuite.home.patch import Entry
 from dshsuite.i18n import _, ngettext
 from dshsuite.store.journal import Journal
 from dshsuite.store.recovery import open_sound, set_aside_copies
+from dshsuite.text import one_line
 
 RECENT_SECONDS = 600
 FAULT_SECONDS = 86_400
 FAULTS_SHOWN = 3
+GAP_SECONDS = 7 * 86_400
+SESSIONS_NAMED = 5
 LOW_SPACE_BYTES = 20_000_000
 
 
@@ -35,13 +41,16 @@ class Finding(Struct, frozen=True):
     remedy: str = ""
 
 
-def quick_checks(control: Control, sessions: Iterable[str] = ()) -> list[Finding]:
+def quick_checks(
+    control: Control, sessions: Iterable[str] = (), gap_seconds: float = RECENT_SECONDS
+) -> list[Finding]:
     """Checks that start no process. `sessions` are those whose own settings are looked at."""
     return [
         *_check_dsh(control),
         *_check_adapter(control),
         *_check_hosts(control),
         *_check_settings(control, sessions),
+        *_check_gaps(control, gap_seconds),
         *_check_storage(control),
     ]
 
@@ -49,7 +58,7 @@ def quick_checks(control: Control, sessions: Iterable[str] = ()) -> list[Finding
 def all_checks(control: Control) -> list[Finding]:
     mend_state(control)
     sessions = (unquote(path.stem) for path in control.home.session_configs.glob("*.yaml"))
-    findings = quick_checks(control, sessions)
+    findings = quick_checks(control, sessions, GAP_SECONDS)
     if any(finding.check == "adapter" and finding.level == "ok" for finding in findings):
         findings.append(_check_engine(control))
     findings += _check_routes(control)
@@ -127,36 +136,70 @@ def _check_adapter(control: Control) -> Iterator[Finding]:
 
 
 def _check_hosts(control: Control) -> Iterator[Finding]:
-    serving = 0
-    for note in read_notes(control.home):
-        running, recent = note.is_running, time.time() - note.fault_at < RECENT_SECONDS
+    notes = running_hosts(control)
+    for note in notes:
         host = f"DSH {note.profile} ({note.pid})"
-        remedy = _("See dshsuite doctor and {path}.", path=control.home.engine_logs)
-        serving += running and note.engine_pid is not None
-        if note.fault and not note.engine_pid and running:
-            text = _(
-                "Routing and guard are off in {host}. The engine failed: {fault}.",
-                host=host,
-                fault=note.fault,
-            )
-            yield Finding("engine", "error", text, remedy)
-        elif note.fault and not note.engine_pid and recent:
-            text = _("{host} ran without routing and guard: {fault}.", host=host, fault=note.fault)
-            yield Finding("engine", "warning", text, remedy)
-        elif note.fault and running and recent:
-            yield Finding(
-                "engine",
-                "warning",
-                _("The engine of {host} was restarted: {fault}.", host=host, fault=note.fault),
-            )
-        for part, reason in note.missing.items() if running else ():
+        yield from _check_engine_of(control, note, host)
+        for part, reason in note.missing.items():
             yield Finding(
                 "host", "warning", _("{part} is off in {host}: {reason}", part=part, host=host, reason=reason)
             )
+    serving = sum(note.engine_pid is not None for note in notes)
     yield Finding(
         "hosts",
         "ok",
         ngettext("{count} DSH process is connected", "{count} DSH processes are connected", serving),
+    )
+
+
+def _check_engine_of(control: Control, note: HostNote, host: str) -> Iterator[Finding]:
+    remedy = _("See dshsuite doctor and {path}.", path=control.home.engine_logs)
+    if note.too_old:
+        text = _(
+            "dshsuite is off in {host}: it is version {version}, and the oldest that works is {oldest}.",
+            host=host,
+            version=note.too_old.version,
+            oldest=note.too_old.oldest,
+        )
+        yield Finding("version", "error", text, _("Upgrade DSH."))
+    elif note.is_late:
+        text = _("Routing and guard are off in {host} until its engine has started.", host=host)
+        yield Finding("engine", "error", text, remedy)
+    elif note.fault and not note.engine_pid:
+        text = _(
+            "Routing and guard are off in {host}. The engine failed: {fault}.", host=host, fault=note.fault
+        )
+        yield Finding("engine", "error", text, remedy)
+    elif note.fault and time.time() - note.fault_at < RECENT_SECONDS:
+        text = _("The engine of {host} was restarted: {fault}.", host=host, fault=note.fault)
+        yield Finding("engine", "warning", text)
+
+
+def _check_gaps(control: Control, seconds: float) -> Iterator[Finding]:
+    """One finding for each reason why DSH ran without the engine within the last `seconds`."""
+    by_reason: dict[str, list[Gap]] = defaultdict(list)
+    for gap in gaps_since(control.home, time.time() - seconds):
+        by_reason[one_line(gap.reason).rstrip(".")].append(gap)
+    for reason, gaps in by_reason.items():
+        text = _(
+            "DSH {profile} ran without the engine, last on {time}: {reason}.",
+            profile=gaps[0].profile,
+            time=time.strftime("%Y-%m-%d %H:%M", time.localtime(gaps[0].until)),
+            reason=reason,
+        )
+        yield Finding("gap", "warning", text, _name_sessions(gaps))
+
+
+def _name_sessions(gaps: list[Gap]) -> str:
+    sessions = list(dict.fromkeys(gap.session for gap in gaps if gap.session))
+    if not sessions:
+        return ""
+    named = [*map(short_id, sessions[:SESSIONS_NAMED]), *(["…"] if sessions[SESSIONS_NAMED:] else [])]
+    return ngettext(
+        "{count} session went without routing, guard or budgets: {sessions}",
+        "{count} sessions went without routing, guard or budgets: {sessions}",
+        len(sessions),
+        sessions=", ".join(named),
     )
 
 

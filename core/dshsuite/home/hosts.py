@@ -13,6 +13,12 @@ START_TOLERANCE = 60
 """Node and the kernel disagree a little on when a process began."""
 
 
+class TooOld(Struct, frozen=True):
+    version: str
+    oldest: str
+    """The oldest version that works."""
+
+
 class HostNote(Struct, frozen=True, rename="camel"):
     pid: int
     """For people to read. Containers that share a home can have the same one."""
@@ -29,12 +35,16 @@ class HostNote(Struct, frozen=True, rename="camel"):
     fault: str | None = None
     """Why the engine last stopped or failed to start."""
     fault_at: float = 0
+    is_late: bool = False
+    """DSH has stopped waiting for an engine that is still starting."""
+    too_old: TooOld | None = None
+    """Set where the adapter leaves this DSH alone."""
     missing: dict[str, str] = {}
     """Parts of the adapter that this DSH cannot support, with the reason."""
 
 
 def read_notes(home: Home) -> list[HostNote]:
-    """Notes of running hosts, and of ended ones that had a fault or were killed; oldest first."""
+    """Notes of running hosts, and of ended ones that were killed; oldest first."""
     notes = []
     for path in home.hosts.glob("*.json"):
         with suppress(OSError, ValueError, msgspec.DecodeError):

@@ -4,8 +4,9 @@ from textual.app import ComposeResult
 from textual.content import Content
 
 from dshsuite.control.sessions import Session
+from dshsuite.control.timeline import timeline_of
 from dshsuite.i18n import _
-from dshsuite.store.journal import Entry, Journal
+from dshsuite.store.journal import Entry
 from dshsuite_tui.widgets.marks import MUTED, moment
 from dshsuite_tui.widgets.session_pane import SessionPane
 from dshsuite_tui.widgets.text import Text
@@ -22,7 +23,7 @@ class Timeline(SessionPane):
         yield Text()
 
     def show(self, session: Session | None) -> None:
-        entries = Journal(self.app.control.db).of_session(session.id, LENGTH) if session else []
+        entries = timeline_of(self.app.control, session.id, LENGTH) if session else []
         empty = Content.styled(_("Decisions appear here."), MUTED)
         self.query_one(Text).show(Content("\n").join(map(entry_line, entries)) if entries else empty)
 

@@ -7,18 +7,33 @@ const hasRun = (agent) =>
   agent.session.ownEvents().some((/** @type {any} */ { type }) => type === "turn/start");
 
 /** @param {import("../index.mjs").Suite} suite */
-export function connect({ ctx, engine, agents, note }) {
-  // A throw would fail an agent's creation. Untracked, it runs as stock.
-  for (const agent of ctx.agents.list()) note.attempt("sessions", () => agents.open(agent, false));
+export function connect({ ctx, engine, agents, note, gaps }) {
+  /**
+   * A throw would fail an agent's creation. Untracked, it runs as stock.
+   * @param {any} agent
+   * @param {() => unknown} open
+   */
+  function track(agent, open) {
+    try {
+      open();
+    } catch (error) {
+      note.lacks("sessions", error);
+      gaps.extend(agent.id, error);
+    }
+  }
+
+  for (const agent of ctx.agents.list()) track(agent, () => agents.open(agent, false));
 
   ctx.on("agent/created", (/** @type {any} */ { agent, source }) => {
-    note.attempt("sessions", () => {
+    track(agent, () => {
       const tracked = agents.open(agent, source ? source !== "resume" : !hasRun(agent));
-      engine.post({ topic: "AgentOpened", data: { ...tracked.describe(), isNew: tracked.isNew } });
+      const arrival = { isNew: tracked.isNew, startedAs: agents.startedAs.get(tracked) };
+      engine.post({ topic: "AgentOpened", data: { ...tracked.describe(), ...arrival } });
     });
   });
 
   ctx.on("agent/disposed", (/** @type {any} */ { agent }) => {
+    gaps.end(agent.id);
     if (agents.close(agent.id)) engine.post({ topic: "AgentClosed", session: agent.id });
   });
 

@@ -1,0 +1,47 @@
+"""The times at which DSH went on without the engine, as the adapter records them."""
+
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import quote, unquote
+
+import msgspec
+from msgspec import Struct
+
+from dshsuite.home import Home
+
+_WHOLE_HOST = "-"
+
+
+class Gap(Struct, frozen=True):
+    pid: int
+    profile: str
+    since: float
+    until: float
+    """The last time that DSH is known to have done without the engine."""
+    reason: str
+    session: str | None = None
+    """None for a gap of the process as a whole."""
+
+
+def gaps_of(home: Home, session: str) -> list[Gap]:
+    # The adapter's escaping leaves these characters as they are.
+    return _read(home.gaps / f"""{quote(session, safe="!'()")}.json""")
+
+
+def gaps_since(home: Home, moment: float) -> list[Gap]:
+    """The gaps of all sessions and hosts, the latest first."""
+    gaps: list[Gap] = []
+    for path in home.gaps.glob("*.json"):
+        with suppress(OSError):
+            if path.stat().st_mtime >= moment:
+                gaps += (gap for gap in _read(path) if gap.until >= moment)
+    return sorted(gaps, key=lambda gap: gap.until, reverse=True)
+
+
+def _read(path: Path) -> list[Gap]:
+    try:
+        gaps = msgspec.json.decode(path.read_bytes(), type=list[Gap])
+    except (OSError, msgspec.DecodeError):
+        return []
+    session = None if path.stem == _WHOLE_HOST else unquote(path.stem)
+    return [msgspec.structs.replace(gap, session=session) for gap in gaps]
