@@ -7,7 +7,7 @@ from datetime import date
 import pytest
 from pydantic import SecretStr
 
-from dshsuite.control.providers import _bundled_configs
+from dshsuite.control.provider_actions import bundled_configs
 from dshsuite.errors import Refusal, UsageError
 from dshsuite.features.providers.drafts import (
     ProviderDraft,
@@ -35,7 +35,7 @@ def write_patch(home, profile, text):
 @pytest.mark.parametrize(
     ("typed", "draft"),
     [
-        ((" DeepSeek ",), ProviderDraft("deepseek-official")),
+        ((" DeepSeek ",), ProviderDraft("deepseek")),
         (("Acme", f" {URL}/v1/ "), ProviderDraft("acme", f"{URL}/v1")),
         (("acme", f"{URL}/v1/chat/completions"), ProviderDraft("acme", f"{URL}/v1", "openai-completions")),
         (("acme", f"{URL}/v1", "anthropic-messages"), ProviderDraft("acme", URL, "anthropic-messages")),
@@ -138,7 +138,7 @@ def test_a_new_row_does_not_hide_the_providers_of_a_bundle(sandbox, control):
         "node_modules/corp/patch.yml": [{"id": PROVIDERS_ROW, "config": {"providers": {"corp": ACME}}}],
     }
     sandbox.workspace("dsh/profiles/web", {name: json.dumps(content) for name, content in files.items()})
-    save_provider(sandbox.home, "acme", ACME, dict(_bundled_configs(control)))
+    save_provider(sandbox.home, "acme", ACME, dict(bundled_configs(control)))
     assert list(saved_config(web, PROVIDERS_ROW)["providers"]) == ["corp", "acme"]
 
 
@@ -174,3 +174,10 @@ def test_with_no_dsh_running_doctor_judges_routes_by_its_files(sandbox, cli, fil
     }
     assert found.pop("gone/g1 is unusable: no such provider.") == "error"
     assert found == ({} if has_key else {"backup/b1 is unusable: no key.": "warning"})
+
+
+def test_doctor_names_a_model_that_its_provider_lacks(sandbox, cli, monkeypatch):
+    monkeypatch.setenv("BACKUP_KEY", KEY)
+    sandbox.add_backup_provider()
+    cli("config", "set", "subagents.routes", "[{task: review, provider: backup, model: b9}]")
+    assert "backup/b9 is unusable: no such model." in cli("doctor").out

@@ -8,7 +8,7 @@ from cyclopts import App, Parameter
 from pydantic import SecretStr
 
 from dshsuite.cli.common import Flag, HomeOption, JsonOption, control_of, print_json, print_table, say
-from dshsuite.control import providers
+from dshsuite.control import provider_actions, providers
 from dshsuite.errors import Refusal
 from dshsuite.features.providers.api import key_label
 from dshsuite.features.providers.drafts import parse_draft, parse_price
@@ -32,7 +32,7 @@ def list_providers(
 ) -> None:
     control = control_of(home)
     if available:
-        names = providers.offered_providers(control)
+        names = provider_actions.offered_providers(control)
         if json:
             print_json(names)
         else:
@@ -82,20 +82,20 @@ def add(
     json: JsonOption = False,
     home: HomeOption = None,
 ) -> int:
-    control, draft = control_of(home), parse_draft(name, url, api, model or ())
+    control = control_of(home)
+    draft = provider_actions.check_draft(control, parse_draft(name, url, api, model or ()))
     currency = control.config.settings().ui.currency
     priced = (text.rpartition("=") for text in price or ())
     prices = [
         parse_price(draft.name, model.strip() or None, rates, currency) for model, _equals, rates in priced
     ]
-    providers.check_draft(control, draft)
-    added = providers.add_provider(control, draft, _read_key(draft.name))
+    added = provider_actions.add_provider(control, draft, _read_key(draft.name))
     if prices:
-        providers.save_prices(control, prices)
+        provider_actions.save_prices(control, prices)
     if json:
         print_json(added)
     else:
-        say(providers.describe_added(added))
+        say(provider_actions.describe_added(added))
         if added.key == "stored":
             say(_("DSH's headless profile reads no stored key. Export {name} for it.", name=added.key_name))
         say(_("To try it: dshsuite providers test {name}", name=added.id))
@@ -111,7 +111,7 @@ def try_routes(
     json: JsonOption = False,
     home: HomeOption = None,
 ) -> int:
-    tests = providers.try_routes(control_of(home), provider, model)
+    tests = provider_actions.try_routes(control_of(home), provider, model)
     if json:
         print_json(tests)
     else:

@@ -17,12 +17,15 @@ from dshsuite.control.install import installed_entry, our_entry
 from dshsuite.errors import Refusal
 from dshsuite.features.providers.rows import DEEPSEEK_ROW, PROVIDERS_ROW, files_in_force, saved_config
 from dshsuite.home import Home, yamltext
+from dshsuite.home.files import locked
 from dshsuite.home.hosts import HostNote
 from dshsuite.i18n import _
 from dshsuite.text import one_line
 
 BOOT_SECONDS = 60
 EXIT_SECONDS = 10
+TURN_SECONDS = 120
+"""How long a caller waits for the one before it."""
 POLL_SECONDS = 0.05
 
 
@@ -30,16 +33,19 @@ POLL_SECONDS = 0.05
 def hosts_or_stand_in(control: Control) -> Iterator[list[HostNote]]:
     """The hosts whose engine is up, web first. If there is none, one that runs until the block ends."""
     control.require_writable()
-    if hosts := _hosts_with_engine(control):
-        yield hosts
-        return
-    with tempfile.TemporaryDirectory(prefix="dshsuite-", ignore_cleanup_errors=True) as scratch:
-        console = Path(scratch, "console.log")
-        process = _start(control.home, console)
-        try:
-            yield _await_host(control, process, console)
-        finally:
-            _stop(process)
+    control.home.prepare()
+    # Or a second caller would take our stand-in for a running DSH, and lose it in mid-call.
+    with locked(control.home.suite / "stand-in.lock", TURN_SECONDS):
+        if hosts := _hosts_with_engine(control):
+            yield hosts
+            return
+        with tempfile.TemporaryDirectory(prefix="dshsuite-", ignore_cleanup_errors=True) as scratch:
+            console = Path(scratch, "console.log")
+            process = _start(control.home, console)
+            try:
+                yield _await_host(control, process, console)
+            finally:
+                _stop(process)
 
 
 def _hosts_with_engine(control: Control) -> list[HostNote]:
@@ -53,7 +59,6 @@ def _start(home: Home, console: Path) -> "subprocess.Popen[bytes]":
     dsh = shutil.which("dsh") or shutil.which("dsh", path=sysconfig.get_path("scripts"))
     if dsh is None:
         raise Refusal(_("No DSH is running with dshsuite, and dsh is not on the PATH. Start DSH first."))
-    home.prepare()
     overlay = console.with_name("overlay.yml")
     overlay.write_text(yamltext.dump(_overlay_rows(home), indent_lists=False), encoding="utf-8")
     with console.open("wb") as output:

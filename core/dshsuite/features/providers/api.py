@@ -11,6 +11,7 @@ import yaml
 from msgspec import Struct
 from msgspec.structs import replace
 
+from dshsuite.contracts.catalog import StoredCatalog
 from dshsuite.contracts.models import Route
 from dshsuite.errors import Refusal
 from dshsuite.features.providers.drafts import DEEPSEEK
@@ -19,6 +20,7 @@ from dshsuite.features.providers.rows import (
     DEEPSEEK_ROW,
     PROVIDERS_ROW,
     files_in_force,
+    model_ids,
     saved_config,
     saved_providers,
 )
@@ -34,10 +36,23 @@ ANY_PROFILE = ""
 _ASSIGNED_NAME = re.compile(r"""^\s*(?:export\s+)?(\w+)[ \t]*=[ \t]*["']?[^\s"'#]""", re.MULTILINE)
 
 
+class ProviderStatus(Struct, frozen=True):
+    id: str
+    has_key: bool | None
+    """None for a provider that names no key."""
+    key: KeyState
+    key_name: str | None
+    models: list[str]
+    problem: str | None
+    """Why it cannot be used."""
+
+
 @dataclass(frozen=True)
 class KnownProviders:
     by_profile: Mapping[str, Mapping[str, Provider]]
     """Those of each running profile. While none runs, `ANY_PROFILE` has those that DSH's files name."""
+    models: Mapping[str, list[str]]
+    """By provider: those that DSH last listed, and those that its files name."""
     offered: list[str]
     """DSH's own list; empty until a DSH has run with the adapter."""
     default: Route | None
@@ -53,8 +68,24 @@ class KnownProviders:
         every = [provider for providers in self.by_profile.values() for provider in providers.values()]
         return {each.id: each for each in (*every, *(each for each in every if each.key == "missing"))}
 
-    def why_unusable(self, provider: str) -> str | None:
-        """Why calls to a provider cannot work, in a few words. An empty name stands for DeepSeek."""
+    def id_of(self, typed: str) -> str:
+        """The provider that a typed name means, whatever its letter case."""
+        if typed in self.by_id:
+            return typed
+        name = typed.strip().lower()
+        by_lower_case = {"deepseek": DEEPSEEK} | {each.lower(): each for each in self.by_id}
+        return by_lower_case.get(name, name)
+
+    def statuses(self) -> list[ProviderStatus]:
+        statuses = []
+        for name, provider in sorted(self.by_id.items()):
+            has_key = None if provider.key == "unknown" else provider.key != "missing"
+            models, problem = self.models.get(name, []), self.why_unusable(name)
+            statuses.append(ProviderStatus(name, has_key, provider.key, provider.key_name, models, problem))
+        return statuses
+
+    def why_unusable(self, provider: str, model: str | None = None) -> str | None:
+        """Why calls to a provider, or one model of it, cannot work. An empty provider stands for DeepSeek."""
         reasons = {
             profile: reason
             for profile, providers in self.by_profile.items()
@@ -63,7 +94,12 @@ class KnownProviders:
         reason = next(iter(reasons.values()), None)
         if reason and len(reasons) < len(self.by_profile):
             return _("{reason} in {profiles}", reason=reason, profiles=", ".join(reasons))
-        return reason
+        return reason or (_("no such model") if model and self._lacks(provider, model) else None)
+
+    def _lacks(self, provider: str, model: str) -> bool:
+        """Providers of other rows, DeepSeek among them, serve models that they do not list."""
+        models = self.models.get(provider)
+        return bool(models and model not in models and self.by_id[provider].settings_row == PROVIDERS_ROW)
 
 
 def read_providers(home: Home, db: Database, running_profiles: Collection[str]) -> KnownProviders:
@@ -74,10 +110,11 @@ def read_providers(home: Home, db: Database, running_profiles: Collection[str]) 
         if profile in running_profiles
     }
     by_profile = by_profile or {ANY_PROFILE: _at_next_start(home, surveys.values())}
+    models = _models_by_provider(home, db)
     if not surveys:
-        return KnownProviders(by_profile, [], None)
+        return KnownProviders(by_profile, models, [], None)
     latest = max(surveys.items(), key=lambda item: (item[0] in running_profiles, item[1].at))[1].survey
-    return KnownProviders(by_profile, latest.offered, latest.default)
+    return KnownProviders(by_profile, models, latest.offered, latest.default)
 
 
 def key_label(key: KeyState) -> str:
@@ -93,6 +130,15 @@ def _why_unusable(providers: Mapping[str, Provider], name: str) -> str | None:
     if any(provider.key != "missing" for provider in found):
         return None
     return _("no key") if found[0].key_name else _("signed out")
+
+
+def _models_by_provider(home: Home, db: Database) -> dict[str, list[str]]:
+    listed = [(info.provider, info.model) for info in StoredCatalog(db).models()]
+    saved = [(name, model) for name, fields in saved_providers(home).items() for model in model_ids(fields)]
+    models: dict[str, list[str]] = {}
+    for provider, model in dict.fromkeys(listed + saved):
+        models.setdefault(provider, []).append(model)
+    return models
 
 
 def _at_next_start(home: Home, surveys: Collection[DatedSurvey]) -> dict[str, Provider]:

@@ -43,13 +43,11 @@ def parse_draft(
     name, url = name.strip().lower(), url.strip()
     ids = tuple(dict.fromkeys(_words(" ".join(models))))
     if not _NAME.fullmatch(name):
-        raise UsageError(
-            _("A provider's name starts with a letter, and has only letters, digits and hyphens.")
-        )
+        raise UsageError(_("A provider's name starts with a letter, then has letters, digits or . _ - only."))
     if not url:
         if api or ids:
             raise UsageError(_("An API or models go with an address. Give that too."))
-        return ProviderDraft(DEEPSEEK if name == "deepseek" else name)
+        return ProviderDraft(name)
     if name in DEEPSEEK_NAMES:
         raise UsageError(_("{name} is DeepSeek's own. Give this address another name.", name=name))
     _check_address(url)

@@ -3,7 +3,7 @@
 import asyncio
 import time
 
-from dshsuite.contracts.calls import CallModel
+from dshsuite.contracts.calls import CallModel, HostError
 from dshsuite.contracts.declarations import on
 from dshsuite.contracts.feature import Feature, Services
 from dshsuite.contracts.hooks import CatalogChanged, EngineStarted
@@ -11,6 +11,7 @@ from dshsuite.contracts.messages import Hook
 from dshsuite.contracts.models import Route
 from dshsuite.errors import Refusal
 from dshsuite.features.providers.messages import (
+    DiscoverModels,
     ListedModel,
     PrepareProvider,
     RefreshProviders,
@@ -48,14 +49,7 @@ class Providers(Feature):
 
     @on(PrepareProvider)
     async def prepare(self, request: PrepareProvider) -> list[ListedModel]:
-        models = []
-        if request.discover:
-            try:
-                models = await asyncio.wait_for(self.host.call(request.discover), ANSWER_SECONDS)
-            except TimeoutError:
-                raise Refusal(_no_answer()) from None
-            if not models:
-                raise Refusal(_("{url} lists no models", url=request.discover.url))
+        models = await self._discover(request.discover) if request.discover else []
         if request.store:
             await self.host.call(request.store)
         return models
@@ -69,6 +63,17 @@ class Providers(Feature):
             survey = await self.host.call(SurveyProviders())
             self._surveys.save(self.host.profile, self.services.clock(), survey)
             return survey
+
+    async def _discover(self, call: DiscoverModels) -> list[ListedModel]:
+        try:
+            if models := await asyncio.wait_for(self.host.call(call), ANSWER_SECONDS):
+                return models
+            reason = _("{url} lists no models", url=call.url)
+        except TimeoutError:
+            reason = _no_answer()
+        except HostError as error:
+            reason = str(error)
+        raise Refusal(_("{reason}. If the address has no list of models, name them yourself.", reason=reason))
 
     async def _try(self, route: Route) -> RouteTest:
         started = time.monotonic()

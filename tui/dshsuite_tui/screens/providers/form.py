@@ -11,8 +11,9 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Input, Label, Select, Static
 
-from dshsuite.control.providers import ProviderStatus, add_provider, describe_added
+from dshsuite.control.provider_actions import add_provider, describe_added
 from dshsuite.errors import Refusal
+from dshsuite.features.providers.api import ProviderStatus
 from dshsuite.features.providers.drafts import APIS, ProviderDraft, parse_draft
 from dshsuite.i18n import _
 from dshsuite.text import one_line
@@ -37,13 +38,12 @@ class ProviderForm(Dialog[ProviderStatus]):
         self._is_saving = False
 
     def compose(self) -> ComposeResult:
+        name = one_line(self._provider or "")
+        question = _("What is your key for {name}?", name=name) if name else _("Which provider?")
         with VerticalGroup(classes="dialog"):
-            if self._provider:
-                yield Static(_("What is your key for {name}?", name=one_line(self._provider)), markup=False)
-            else:
-                yield Static(_("Which provider?"))
+            yield Text(question, classes="question")
             for label, field in self._fields():
-                yield HorizontalGroup(Label(label), field, classes="field")
+                yield HorizontalGroup(Label(label), field)
             yield Text(_("The key is stored by DSH, in its credentials."), id="status")
             yield Static(_("tab for the next field · enter to save · esc to cancel"), classes="hint")
 

@@ -9,16 +9,9 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 
 from dshsuite.contracts.models import Route
-from dshsuite.control.providers import (
-    ProviderStatus,
-    check_draft,
-    list_providers,
-    offered_providers,
-    price_labels,
-    save_prices,
-    try_routes,
-)
-from dshsuite.features.providers.api import key_label
+from dshsuite.control.provider_actions import check_draft, offered_providers, save_prices, try_routes
+from dshsuite.control.providers import list_providers, price_labels
+from dshsuite.features.providers.api import ProviderStatus, key_label
 from dshsuite.features.providers.drafts import DEEPSEEK, ProviderDraft, parse_price
 from dshsuite.features.providers.messages import RouteTest
 from dshsuite.i18n import _
