@@ -91,6 +91,26 @@ def test_a_digest_keeps_the_exit_status_and_one_that_saves_little_yields_to_the_
     assert text.endswith("\n[exit code: 4]")
 
 
+@pytest.mark.parametrize("guard", [{"minChars": None}, {"any": []}, {"all": [{"regex": None}]}, {"gt": 3}])
+def test_a_guard_that_tests_nothing_never_holds(guard):
+    assert "digest" not in Agent(rules=[HEADINGS | {"guard": guard}]).reads(NOTES, "/proj/a.md")
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        {"guard": {"minChars": None, "regex": "x"}},
+        {"guard": {"any": [{"jsonPath": "error", "eq": None}]}},
+        {"match": {"tool": None}},
+    ],
+)
+def test_import_leaves_out_a_node_with_a_test_of_null(cli, control, tmp_path, parts):
+    (graph := tmp_path / "edg.json").write_text(json.dumps([rule(**parts), HEADINGS]))
+    run = cli("savings", "rules", "import", graph)
+    assert all(text in run.err for text in ("Node 1 is left out", "has no value"))
+    assert [each["id"] for each in cli("savings", "rules", "--json").json] == ["outline"]
+
+
 def test_import_keeps_valid_nodes_and_names_the_rest(cli, control, tmp_path):
     narrower = HEADINGS | {"id": "later", "terminal": True}
     nodes = [HEADINGS, {"id": "no actions", "match": {}}, narrower, rule({"act": "shell"}), HEADINGS]

@@ -71,7 +71,7 @@ def import_rules(control: Control, file: Path, scope: Scope) -> tuple[list[str],
     faults = []
     for number, node in enumerate(nodes, 1):
         try:
-            rule = Rule.model_validate(node)
+            rule = Rule.from_node(node)
         except ValidationError as error:
             fault = error.errors()[0]
             key = ".".join(map(str, fault["loc"]))

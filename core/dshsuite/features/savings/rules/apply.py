@@ -33,6 +33,8 @@ def matches(rule: Rule, result: Result) -> bool:
 
 def digest(rule: Rule, result: Result, workspace: Path | None) -> str:
     """What the rule makes of a result that it matches. With no workspace it can open no file."""
+    if rule.guard and not rule.guard.is_complete:
+        raise Inapplicable(_("its guard has a test without a value"))
     subject = _Subject(result, workspace)
     try:
         if (guard := rule.guard) and not (

@@ -4,7 +4,15 @@ import re
 import zlib
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, NonNegativeInt, PositiveInt, StringConstraints, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    NonNegativeInt,
+    PositiveInt,
+    StringConstraints,
+    ValidationInfo,
+    model_validator,
+)
 
 from dshsuite.config.section import Section
 from dshsuite.features.savings.rules.patterns import checked
@@ -14,6 +22,8 @@ Flags = Annotated[str, StringConstraints(pattern="^[gimsu]*$")]
 Scalar = str | int | float | bool
 ArgumentTest = Scalar | dict[Literal["$re"], Pattern] | dict[Literal["$has"], str]
 
+_FROM_NODE = "edg.json"
+
 
 def _snake_case(word: str) -> str:
     return re.sub("(?<=[a-z])(?=[A-Z])", "_", word).lower()
@@ -22,10 +32,14 @@ def _snake_case(word: str) -> str:
 class _Part(Section):
     @model_validator(mode="before")
     @classmethod
-    def _as_typed(cls, data: Any) -> Any:
+    def _as_typed(cls, data: Any, info: ValidationInfo) -> Any:
         """Keys and actions may be in camelCase too, and one with nothing after it is absent."""
         if not isinstance(data, dict):
             return data
+        if info.context == _FROM_NODE and issubclass(cls, Match | Condition):
+            for key, value in data.items():
+                if value is None or value == []:
+                    raise ValueError(f"{key} has no value")
         tidy = {_snake_case(str(key)): value for key, value in data.items() if value is not None}
         if isinstance(tidy.get("act"), str):
             tidy["act"] = _snake_case(tidy["act"])
@@ -59,12 +73,27 @@ class Condition(_Part):
     gt: float | None = None
     """What that value exceeds."""
 
+    @property
+    def tests_something(self) -> bool:
+        """False if it would hold of every result, which nobody who writes a guard means."""
+        if self.json_path is None and (self.eq is not None or self.gt is not None):
+            return False
+        return any(
+            test is not None
+            for test in (self.exit_code, self.file_exists, self.regex, self.min_chars, self.json_path)
+        )
+
 
 class Guard(Condition):
     all: tuple[Condition, ...] = ()
     """Conditions that must all hold."""
     any: tuple[Condition, ...] = ()
     """Conditions of which one must hold."""
+
+    @property
+    def is_complete(self) -> bool:
+        listed = (*self.all, *self.any)
+        return all(each.tests_something for each in listed) if listed else self.tests_something
 
 
 class Action(_Part):
@@ -109,6 +138,11 @@ class Rule(_Part):
     """The actions whose output replaces the result."""
     terminal: bool = False
     """Has no effect. It is accepted because `edg.json` files hold it."""
+
+    @classmethod
+    def from_node(cls, node: object) -> Self:
+        """Validate a node of an `edg.json`, in which a test of null does not mean that there is no test."""
+        return cls.model_validate(node, context=_FROM_NODE)
 
     @property
     def edition(self) -> str:
