@@ -7,7 +7,7 @@ from dshsuite.control import Control
 from dshsuite.control.hosts import ask_session
 from dshsuite.control.sessions import Session
 from dshsuite.features.reasoning.bands import Pin, Preset
-from dshsuite.features.reasoning.runs import Runs, pin_band, set_preset
+from dshsuite.features.reasoning.runs import BAND_KEY, Runs, set_preset
 from dshsuite.features.reasoning.status import Status, status_of
 
 if TYPE_CHECKING:
@@ -20,7 +20,9 @@ def session_status(control: Control, session: Session) -> Status:
 
 def pin_session(control: Control, session: Session, pin: Pin) -> "Change":
     control.require_writable()
-    return pin_band(control.config, Runs(control.db), session.scope, pin)
+    change = control.config.set(BAND_KEY, pin, session.scope)
+    Runs(control.db).ask(session.scope.session or "", None)
+    return change
 
 
 def set_session_preset(control: Control, session: Session, preset: Preset) -> "Change":

@@ -1,11 +1,13 @@
 """Which band a message calls for."""
 
+import math
 import re
 from collections import defaultdict
 from functools import lru_cache
 
 from msgspec import Struct
 
+from dshsuite.features.reasoning import grammar
 from dshsuite.features.reasoning.bands import Band
 from dshsuite.features.reasoning.data import data
 from dshsuite.features.reasoning.prose import matcher, prose_of
@@ -14,19 +16,8 @@ from dshsuite.i18n import Phrase, phrase
 
 COMPLEX_LENGTH = 120
 NAMED_WORDS = 4
-NEGATION_REACH = 40
 
-_KINDS = ("build", "fix", "complex")
-_NEGATION = re.compile(
-    r"""
-    (?: (?:(?<!why\ )\bnot|n't|\bdont|\bcannot|\bnever|\bno|\bwithout|\bavoid|\binstead\ of|\brather\ than)
-        (?:\ +(?:need|want|have|try|you|to|ever|even|just|any|a))* (?:\ +\w+\ +n?or)? \ +
-      | (?:不要|不用|不必|不需要|不是|无需|无法|不能|無需|無法|勿|(?<![特分区區类類级級个個识識])[别別])
-        [你去再先做]?
-    )\Z
-    """,
-    re.VERBOSE,
-)
+_KINDS = ("build", "fix", "complex", "symptom", "thing", "addition")
 
 
 class Verdict(Struct, frozen=True):
@@ -62,17 +53,42 @@ class Verdict(Struct, frozen=True):
 def classify(text: str, words: WordSettings) -> Verdict:
     pattern, kinds_of = _vocabulary(words)
     prose = prose_of(text)
-    found: dict[str, list[str]] = defaultdict(list)
+    found: dict[str, list[re.Match[str]]] = defaultdict(list)
     for match in pattern.finditer(prose):
-        word = " ".join(match[0].split())
-        kinds = kinds_of[word]
-        negated = kinds and _NEGATION.search(prose, max(0, match.start() - NEGATION_REACH), match.start())
-        for kind in ("negated",) if negated else kinds:
-            found[kind].append(word)
+        kinds = kinds_of[_word(match)]
+        for kind in ("negated",) if kinds and grammar.is_negated(match) else kinds:
+            found[kind].append(match)
+    found["symptom"] += grammar.FAILURE.finditer(prose)
+    build, fix = _weigh(found)
     return Verdict(
+        *map(_words, (build, fix, found["complex"], found["negated"])),
         is_long=len(text.replace("\r\n", "\n").strip("\ufeff \t\n")) > COMPLEX_LENGTH,
-        **{kind: tuple(hits) for kind, hits in found.items()},
     )
+
+
+def _weigh(found: dict[str, list[re.Match[str]]]) -> tuple[list[re.Match[str]], list[re.Match[str]]]:
+    """Return the words that count towards building, and those that count towards fixing.
+
+    A symptom after a request for something new only describes that ("build a client that retries when
+    it fails"). Beside a fault, a build word counts only if it asks for work.
+    """
+    faults = [symptom.start() for symptom in found["symptom"]]
+    verbs = [verb for verb in found["build"] if not grammar.is_occasion(verb)]
+    requests = [verb for verb in (*verbs, *found["addition"]) if grammar.is_request(verb, faults)]
+    first_request = min((verb.start() for verb in requests), default=math.inf)
+    symptoms = [each for each in found["symptom"] if each.start() < first_request or grammar.is_setback(each)]
+    fix = [*found["fix"], *symptoms]
+    if fix:
+        return [verb for verb in requests if verb in verbs], fix
+    return [*verbs, *(thing for thing in found["thing"] if not grammar.exists_already(thing))], fix
+
+
+def _word(match: re.Match[str]) -> str:
+    return " ".join(match[0].split())
+
+
+def _words(matches: list[re.Match[str]]) -> tuple[str, ...]:
+    return tuple(map(_word, sorted(matches, key=re.Match.start)))
 
 
 @lru_cache(maxsize=8)
@@ -80,7 +96,9 @@ def _vocabulary(words: WordSettings) -> tuple[re.Pattern[str], dict[str, list[st
     """The kinds that each word counts as. What the user says of a word replaces what we do."""
     kinds_of: dict[str, list[str]] = {}
     for source in (data("words"), words.model_dump()):
-        listed = {kind: {" ".join(word.split()) for word in source[kind]} for kind in (*_KINDS, "ignore")}
+        listed = {
+            kind: {" ".join(word.split()) for word in source.get(kind, ())} for kind in (*_KINDS, "ignore")
+        }
         for word in set().union(*listed.values()):
             kinds_of[word] = [
                 kind for kind in _KINDS if word in listed[kind] and word not in listed["ignore"]

@@ -14,13 +14,14 @@ from dshsuite.features.reasoning.classify import classify
 from dshsuite.features.reasoning.phased import Phased
 from dshsuite.features.reasoning.phases import VERIFY
 from dshsuite.features.reasoning.router import JOURNAL_KIND, Router
-from dshsuite.features.reasoning.runs import Choice, Persona, Run, own_pin, pin_band, set_preset
+from dshsuite.features.reasoning.runs import BAND_KEY, Choice, Persona, Run, own_pin, set_preset
 from dshsuite.features.reasoning.settings import ReasoningSettings
 from dshsuite.features.reasoning.status import status_of
 from dshsuite.features.reasoning.style import core_tools, guide_for, persona_band, takes_guides
 from dshsuite.features.reasoning.tasks import follow_task
 from dshsuite.features.reasoning.tools import ROUTER_TOOLS, RouterTools
 from dshsuite.i18n import _, phrase
+from dshsuite.redaction import redacted
 
 
 class Reasoning(Feature):
@@ -83,10 +84,11 @@ class Reasoning(Feature):
             self._unlock(agent)
         elif words[:1] == ["preset"] or text.lower() in presets:
             preset = parse_preset(" ".join(words).removeprefix("preset"))
-            set_preset(config, agent.scope, preset, begun=begun)
+            await config.edit(set_preset, agent.scope, preset, begun=begun)
         elif words not in ([], ["status"]):
             mode = parse_mode(" ".join(words).removeprefix("band"))
-            pin_band(config, runs, agent.scope, mode.band if mode else "auto")
+            await config.save(BAND_KEY, mode.band if mode else "auto", agent.scope)
+            runs.ask(agent.id, None)
         return str(status_of(config, runs, agent.scope, begun=begun))
 
     def _unlock(self, agent: Agent) -> None:
@@ -133,7 +135,7 @@ class Reasoning(Feature):
             return ()
         settings = self.settings(ReasoningSettings, agent)
         verdict = classify(text, settings.words)
-        task, is_new = follow_task(run.task, text, verdict)
+        task, is_new = follow_task(run.task, redacted(text), verdict)
         self._router.update(agent, task=task, guides=run.guides + is_new)
         if not is_new:
             return ()

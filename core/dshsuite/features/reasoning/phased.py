@@ -1,5 +1,6 @@
 """Wires the phased preset into DSH: its locks, its signals and its tools."""
 
+import asyncio
 from pathlib import Path
 from typing import Any, Literal
 
@@ -164,7 +165,7 @@ class Phased(Feature):
     async def check(self, agent: Agent, delivery: Delivery) -> ToolReply:
         if agent.cwd is None:
             raise Refusal("This session has no workspace to check.")
-        checks = check_delivery(delivery, Path(agent.cwd))
+        checks = await asyncio.to_thread(check_delivery, delivery, Path(agent.cwd))
         outcome = {"ok": all(check.passed for check in checks), "checks": checks}
         if outcome["ok"] and self._phase(agent) == DEVELOP:
             self._router.move(agent, VERIFY, "delivery_check")

@@ -13,7 +13,13 @@ _PASTED = re.compile(
     r"""
       `[^`\n]+`
     | https?://[!-~]+
-    | (?<=\n\n)(?:(?:[ ]{4}|\t)(?![ \t]*(?:[-*]|\d+\.)[ ]).*\n?)+   # an indented block that is no list
+    | (?<=\n)(?:[ ]{4}|\t)(?![ \t]*+(?:[-*]|\d+\.)[ ]).*               # an indented line that is no list item
+    | ^(?:diff[ ]-|@@[ ]|---[ ]\S|\+\+\+[ ]).*(?:\n(?:[-+ @\\].*|index[ ].*|(?=\n[-+ @])))*+   # a diff
+    | (?<=\n)[-+](?:[ ]{2}|\S).*                                     # a line of a diff without its header
+    | (?<=\n)[-+ ]*+(?:                                              # a line of code
+          (?:def|class|function|const|let|var|fn|func)[ ]\w+[ ]?[(:=<{] | (?:from[ ][\w.]+[ ])?import[ ]
+        | [\w.\[\]]+[ ]?=[ ] | (?=.*[{};][ \t]*$)(?=.*[(={}])
+      ).*
     | ^[ \t]*+(?:
           \[?\d{4}[-/]\d\d[-/]\d\d[T ]\d | \[?\d\d:\d\d:\d\d          # a log's time
         | \[?(?:TRACE|DEBUG|INFO|WARN|WARNING|ERROR|FATAL|FAILED)(?:[\]:]|[ ]+[^A-Z\s])
@@ -25,7 +31,7 @@ _PASTED = re.compile(
 
 
 def prose_of(text: str) -> str:
-    """The text in lower case, without code, addresses and lines of logs."""
+    """The text in lower case, without code, diffs, addresses and lines of logs."""
     prose = _FENCED.sub("\n", text.replace("\r\n", "\n").lstrip("\ufeff")).strip()
     if len(prose) > MAX_READ:
         prose = f"{prose[: MAX_READ // 2]}\n{prose[-MAX_READ // 2 :]}"
@@ -33,12 +39,12 @@ def prose_of(text: str) -> str:
 
 
 def matcher(words: Iterable[str]) -> re.Pattern[str]:
-    """Finds the longest of `words` at each place. Part of a word, a path or an option is no match."""
+    """Finds the longest of `words` at each place. Part of a word, a path, a call or an option is no match."""
     spaced: list[str] = []
     unspaced: list[str] = []
     for word in sorted(words, key=len, reverse=True):
         group = spaced if re.match(_LETTER, word) and re.match(_LETTER, word[-1]) else unspaced
         group.append(r"\s+".join(map(re.escape, word.split())))
     start = rf"(?<!{_LETTER})(?<![/\\])(?<!(?:{_LETTER}|-)-)(?<!{_LETTER}\.)"
-    end = rf"(?!{_LETTER}|[/\\]|[.-]{_LETTER})"
+    end = rf"(?!{_LETTER}|[/\\(]|[.-]{_LETTER})"
     return re.compile("|".join([rf"{start}(?:{'|'.join(spaced) or '(?!)'}){end}", *unspaced]))

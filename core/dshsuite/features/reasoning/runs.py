@@ -18,6 +18,10 @@ if TYPE_CHECKING:
 
 BAND_KEY, PRESET_KEY = "reasoning.band", "reasoning.preset"
 
+_RUN = "SELECT run FROM reasoning_runs WHERE session = ?"
+_ASKED = "SELECT asked FROM reasoning_runs WHERE session = ?"
+_MINIMAL = "SELECT persona FROM reasoning_minimal"
+
 
 class Persona(Struct, frozen=True):
     """Kept as it was sent, so that neither a tier switch nor a saved setting alters the system text."""
@@ -76,51 +80,47 @@ class Runs(Tables):
     )
 
     def of(self, session: str) -> Run | None:
-        stored = self.db.value("SELECT run FROM reasoning_runs WHERE session = ?", session)
+        stored = self.db.value(_RUN, session)
         return msgspec.json.decode(stored, type=Run) if stored else None
 
     def save(self, session: str, run: Run) -> None:
-        with self.db.if_possible():
-            self.db.execute(
-                "INSERT INTO reasoning_runs VALUES (?, ?, NULL) ON CONFLICT DO UPDATE SET run = excluded.run",
-                *(session, msgspec.json.encode(run)),
-            )
+        stored = msgspec.json.encode(run)
+        query = "INSERT INTO reasoning_runs VALUES (?, ?, NULL) ON CONFLICT DO UPDATE SET run = excluded.run"
+        self.db.write(query, session, stored)
+        self.db.expect(stored, _RUN, session)
 
     def copy(self, source: str, session: str) -> None:
-        self.db.execute(
-            "INSERT OR IGNORE INTO reasoning_runs SELECT ?, run, asked FROM reasoning_runs WHERE session = ?",
-            *(session, source),
-        )
+        run = self.of(source)
+        if run and not self.of(session):
+            self.save(session, run)
+            self.ask(session, self.asked(source))
 
     def asked(self, session: str) -> Mode | None:
-        stored = self.db.value("SELECT asked FROM reasoning_runs WHERE session = ?", session)
+        stored = self.db.value(_ASKED, session)
         return msgspec.json.decode(stored, type=Mode) if stored else None
 
     def ask(self, session: str, mode: Mode | None) -> None:
-        """Record the mode that the model wants. It is no setting, as those are the user's to save."""
+        """Record the mode that the model wants. It is no setting, as those are the user's to save.
+
+        A pin by the user, `auto` included, ends it with None.
+        """
         stored = msgspec.json.encode(mode) if mode else None
-        self.db.execute("UPDATE reasoning_runs SET asked = ? WHERE session = ?", stored, session)
+        self.db.write("UPDATE reasoning_runs SET asked = ? WHERE session = ?", stored, session)
+        self.db.expect(stored, _ASKED, session)
 
     def minimal_persona(self) -> str | None:
         """That of DSH's minimal preset, as an engine last read it."""
-        persona: str | None = self.db.value("SELECT persona FROM reasoning_minimal")
+        persona: str | None = self.db.value(_MINIMAL)
         return persona
 
     def save_minimal_persona(self, persona: str) -> None:
-        with self.db.if_possible():
-            self.db.execute("REPLACE INTO reasoning_minimal VALUES (1, ?)", persona)
+        self.db.write("REPLACE INTO reasoning_minimal VALUES (1, ?)", persona)
+        self.db.expect(persona, _MINIMAL)
 
 
 def own_pin(config: "Config[Any]", scope: Scope) -> Pin | None:
     is_own = config.source(BAND_KEY, scope) == "session"
     return config.section(ReasoningSettings, scope).band if is_own else None
-
-
-def pin_band(config: "Config[Any]", runs: Runs, scope: Scope, pin: Pin) -> "Change":
-    """The user's word on the band, `auto` included, ends whatever the model asked for."""
-    change = config.set(BAND_KEY, pin, scope)
-    runs.ask(scope.session or "", None)
-    return change
 
 
 def set_preset(config: "Config[Any]", scope: Scope, preset: Preset, *, begun: bool) -> "Change":

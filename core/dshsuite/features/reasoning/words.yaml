@@ -4,22 +4,36 @@
 build: [
   build, building, create, creating, develop, developing, generate, generating, implement, implementing,
   make a, make an, new project,
-  从零, 新项目, 写一个, 做一个, 做出, 创建, 搭建, 构建, 开发, 生成, 实现, 上线, 落地, 工具, 脚本, 应用, 游戏, 网页, 网站,
-  從零, 新專案, 寫一個, 做一個, 創建, 建立, 構建, 開發, 實現, 實作, 上線, 腳本, 應用, 遊戲, 網頁, 網站,
+  从零, 新项目, 写一个, 写个, 做一个, 做个, 做出, 创建, 搭建, 构建, 开发, 生成, 实现, 上线, 落地,
+  從零, 新專案, 寫一個, 寫個, 做一個, 做個, 創建, 建立, 構建, 開發, 實現, 實作, 上線,
 ]
 fix: [
-  break, breaks, broke, broken, debug, debugging, fix, fixing, maintain, maintaining, refactor, refactoring,
-  repair, repairing, review, reviewing,
-  为什么, 报错, 出错, 异常, 故障, 崩溃, 排查, 调试, 修复, 修一下, 审查, 维护, 重构, 优化, 迁移, 升级, 兼容,
-  為什麼, 報錯, 出錯, 異常, 崩潰, 調試, 除錯, 修復, 審查, 維護, 重構, 優化, 遷移, 升級, 相容,
+  debug, debugging, diagnose, fix, fixing, maintain, maintaining, refactor, refactoring,
+  repair, repairing, review, reviewing, troubleshoot,
+  排查, 调试, 修复, 修一下, 修好, 修正, 审查, 维护, 重构, 优化, 迁移, 升级, 兼容,
+  調試, 除錯, 修復, 審查, 維護, 重構, 優化, 遷移, 升級, 相容,
 ]
+# What a fault looks like. These count as fix words, except after a request for something new.
+symptom: [
+  break, breaks, broke, broken, is blank, is missing, is off, bug, buggy, bugs, crash, crashed, crashes, crashing, deadlock, deadlocks, error, errors,
+  exception, fail, failed, failing, fails, failure, failures, flaky, freezes, garbled, hangs, incorrect, incorrectly,
+  leak, leaking, leaks, nothing happens, panics, regression, segfault, segfaults, stuck, throws, timed out, times out,
+  timing out, too slow, wrong,
+  为什么, 报错, 出错, 错误, 错了, 异常, 故障, 崩溃, 崩了, 挂了, 坏了, 闪退, 卡死, 卡住, 白屏, 乱码, 失败, 失效, 超时, 泄漏, 死锁,
+  有问题, 出问题, 出了问题, 不对, 不正确, 不正常, 不生效, 不工作, 不显示, 不能用, 没反应, 没有反应, 太慢, 怎么回事,
+  為什麼, 報錯, 出錯, 錯誤, 錯了, 異常, 崩潰, 壞了, 閃退, 亂碼, 失敗, 逾時, 有問題, 出問題, 不對, 不正確, 沒反應,
+]
+# What gets built. These count as build words, except beside a fault or of a thing that exists.
+thing: [工具, 脚本, 应用, 游戏, 网页, 网站, 腳本, 應用, 遊戲, 網頁, 網站]
+# These ask for something new, but choose no band.
+addition: [add, write, 添加, 增加, 新增, 加上, 加个, 加一个, 编写, 加個, 加一個, 編寫]
 complex: [
   analyse, analyze, architecture, comprehensive, design, detailed, optimise, optimize, overview, refactor,
   refactoring, survey, system,
   分析, 架构, 全面, 设计, 详细, 优化, 重构, 系统, 架構, 設計, 詳細, 優化, 重構, 系統,
 ]
 ignore: [
-  the build, my build, our build, this build, ci build, build error, build fails, build failed, build failure,
+  the build, my build, our build, this build, ci build, error handling, bug tracker, 错误处理, 异常处理,
   line break, line breaks, page break, break down, operating system, file system,
   开发者, 开发环境, 开发人员, 离开, 生成器, 生成的, 发生, 产生, 学生, 工具栏, 工具条, 响应, 对应, 相应, 适应, 反应, 应用到,
   其实, 确实, 机构, 结构, 线上, 马上, 以上, 导出, 输出, 安全, 完全, 部分, 操作系统, 文件系统,
