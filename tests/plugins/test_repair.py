@@ -41,6 +41,58 @@ def profile(sandbox):
     return make
 
 
+def test_a_manifest_with_a_byte_order_mark_or_without_dshs_bundles_is_mended(sandbox, profile, cli):
+    manifest = profile(bundles={"extra": "[]"}) / "package.json"
+    sound = manifest.read_text()
+    for broken, said in (
+        ("\ufeff" + sound, "byte order mark"),
+        (sound.replace(f'"{BASE[0]}", ', ""), BASE[0]),
+    ):
+        manifest.write_text(broken, encoding="utf-8")
+        report = cli("doctor")
+        assert (report.status, said in report.out) == (1, True)
+        assert cli("doctor", "--fix").status == 0
+        assert json.loads(manifest.read_text(encoding="utf-8")) == json.loads(sound)
+
+
+@pytest.mark.parametrize("text", ["[]", "null", '{"dsh": 1}', '{"dsh": {"profile": {"bundles": "one"}}}'])
+def test_a_manifest_of_another_shape_is_an_error(sandbox, profile, text):
+    (profile() / "package.json").write_text(text)
+    assert [(fault.check, fault.level) for fault in examine(sandbox.home).faults] == [("profile", "error")]
+
+
+@pytest.mark.parametrize(
+    ("file", "text", "said"),
+    [
+        ("package.json", None, "not installed"),
+        ("package.json", "{}", "no dsh.bundle"),
+        ("package.json", "\ufeff{}", "byte order mark"),
+        ("rows.yml", None, "rows.yml cannot be read"),
+        ("rows.yml", "- [", "not valid YAML"),
+    ],
+)
+def test_a_bundle_that_dsh_skips_is_reported(sandbox, profile, file, text, said):
+    bundle = profile(bundles={"extra": "[]"}) / "node_modules" / "extra"
+    (bundle / file).unlink()
+    write(bundle, {file: text} if text else {})
+    (fault,) = examine(sandbox.home).faults
+    assert said in fault.text
+
+
+def test_another_encoding_is_a_fault_only_outside_comments_and_is_never_rewritten(sandbox, profile, cli):
+    patch = profile() / "cordis.patch.yml"
+    comment = "# 我的设置\n".encode("gbk")
+    sandbox.home.patch_file.write_bytes(comment + sandbox.home.patch_file.read_bytes())
+    patch.write_bytes(comment + b"[]\n")
+    assert (cli("doctor").status, cli("install").status, examine(sandbox.home).faults) == (0, 0, [])
+    patch.write_bytes("- id: a\n  config: {name: 名字}\n".encode("gbk"))
+    assert "garbled" in cli("doctor").out
+    for broken in (comment + b"- [\n", "- id: a\n".encode("utf-16")):
+        patch.write_bytes(broken)
+        assert "Save it as UTF-8" in " ".join(cli("doctor", "--fix").out.split())
+        assert patch.read_bytes() == broken
+
+
 def test_a_dsh_that_cannot_boot_boots_after_the_fix_and_undo_is_exact(sandbox, profile, cli, tmp_path):
     old, new = (write_probe(tmp_path / word, word) / "index.js" for word in ("old", "new"))
     patch = profile() / "cordis.patch.yml"

@@ -43,7 +43,7 @@ class PatchFile:
             self.path = home.root / "profiles" / profile / home.patch_file.name
 
     def find(self, entry_id: str) -> Entry | None:
-        return self.find_in(read_text(self.path), entry_id)
+        return self.find_in(read_as_dsh(self.path), entry_id)
 
     def put(self, entry: Entry) -> bool:
         """Insert `entry`, or replace the one with its id. Returns whether the file changed."""
@@ -71,11 +71,18 @@ class PatchFile:
 
     def _replace(self, entry_id: str, entry: Entry | None) -> bool:
         with editing(self.home):
-            text = read_text(self.path)
-            if self.find_in(text, entry_id) == entry:
+            if self.find(entry_id) == entry:
                 return False
-            write_atomically(self.path, self.edited(text, entry_id, entry))
+            write_atomically(self.path, self.edited(read_text(self.path), entry_id, entry))
             return True
+
+
+def read_as_dsh(path: Path) -> str:
+    """Return a file's text with U+FFFD for bytes that are not UTF-8, as DSH reads it. Never write it back."""
+    try:
+        return path.read_text(encoding="utf-8-sig", errors="replace")
+    except FileNotFoundError:
+        return ""
 
 
 def editing(home: Home) -> AbstractContextManager[None]:

@@ -1,6 +1,7 @@
 """Looks a home over, and plans its repair."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from dshsuite.errors import Refusal
@@ -9,9 +10,11 @@ from dshsuite.features.plugins.repair import syntax
 from dshsuite.features.plugins.repair.duplicates import mend_duplicates
 from dshsuite.features.plugins.repair.layers import Layer, Profile, read_layers
 from dshsuite.features.plugins.repair.links import mend_links
+from dshsuite.features.plugins.repair.manifests import mend_manifest, report_bundles
 from dshsuite.features.plugins.repair.plan import Fault, Plan
 from dshsuite.home import Home
-from dshsuite.home.patch import inserted
+from dshsuite.home.files import read_text
+from dshsuite.home.patch import inserted, parse_rows
 from dshsuite.i18n import _
 
 
@@ -35,29 +38,41 @@ def examine(home: Home) -> Plan:
     for manifest in sorted((home.root / "profiles").glob(f"*/{MANIFEST}")):
         profile = Profile(home, manifest.parent.name, plan)
         _mend_syntax(plan, profile.patch_file)
-        try:
-            profile.manifest()
-        except (Refusal, OSError, ValueError) as error:
-            text = _("{path} cannot be read: {error}", path=manifest, error=error)
-            plan.report(
-                Fault("profile", "error", manifest, text, _("DSH does not boot until this is mended."))
-            )
+        if not mend_manifest(profile):
             continue
         mend_links(profile)
+        report_bundles(profile)
         mend_duplicates(plan, profile.layers, profile)
         _report_rivals(plan, profile.layers(), profile)
+    _spare_other_encodings(plan)
     return plan
 
 
 def _mend_syntax(plan: Plan, path: Path) -> None:
     try:
         text = plan.read(path)
-    except (Refusal, OSError) as error:
+    except OSError as error:
         plan.report(Fault("patch", "error", path, str(error), _("DSH does not boot until this is mended.")))
         return
     if path.exists() and (problem := syntax.problem_of(path, text)):
         plan.texts[path] = syntax.mended(path, text)
         plan.report(Fault("patch", "error", path, problem))
+    elif "\ufffd" in str(parse_rows(path, text)):  # In a comment it does no harm.
+        garbled = _("DSH reads a value in {path} garbled, as it is not UTF-8.", path=path)
+        plan.report(Fault("patch", "warning", path, garbled, _("Save it as UTF-8.")))
+
+
+def _spare_other_encodings(plan: Plan) -> None:
+    """Leave files that are not UTF-8 to the user, as writing them back would garble their text."""
+    for path in list(plan.texts):
+        try:
+            read_text(path)
+        except Refusal as refusal:
+            del plan.texts[path]
+            plan.faults = [
+                replace(fault, advice=fault.advice or str(refusal)) if fault.path == path else fault
+                for fault in plan.faults
+            ]
 
 
 def _report_rivals(plan: Plan, layers: list[Layer], profile: Profile | None) -> None:

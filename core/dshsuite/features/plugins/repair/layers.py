@@ -11,7 +11,7 @@ from dshsuite.errors import Refusal
 from dshsuite.features.plugins.package import DEPENDENCIES, MANIFEST, field_at
 from dshsuite.features.plugins.repair.plan import Plan
 from dshsuite.home import Home
-from dshsuite.home.patch import PatchFile, parse_rows
+from dshsuite.home.patch import PatchFile, parse_rows, read_as_dsh
 
 
 @dataclass(frozen=True)
@@ -52,8 +52,14 @@ class Profile:
 
     def drop_bundle(self, name: str) -> None:
         """Where it is listed twice, the first goes."""
+        bundles = self.bundles()
+        bundles.remove(name)
+        self.set_bundles(bundles)
+
+    def set_bundles(self, names: list[str]) -> None:
         manifest = self.manifest()
-        manifest["dsh"]["profile"]["bundles"].remove(name)
+        profile = (field_at(manifest, "dsh", "profile") or {}) | {"bundles": names}
+        manifest["dsh"] = (manifest.get("dsh") or {}) | {"profile": profile}
         self.plan.texts[self.manifest_file] = json.dumps(manifest, indent=2, ensure_ascii=False) + "\n"
 
     def layers(self) -> list[Layer]:
@@ -61,14 +67,24 @@ class Profile:
         bundled = (layer for name in self.bundles() for layer in self._layers_of(name))
         return [*bundled, *read_layers(self.plan, [self.patch_file, self.home.patch_file])]
 
-    def _layers_of(self, bundle: str) -> list[Layer]:
+    def folder_of(self, bundle: str) -> Path | None:
+        """Return where Node finds a package from this profile, with the planned links."""
         places = (folder / DEPENDENCIES / bundle for folder in (self.folder, *self.folder.parents))
-        for package in (self.plan.links.get(place) or place for place in places):
+        packages = (self.plan.links.get(place) or place for place in places)
+        return next((package for package in packages if (package / MANIFEST).is_file()), None)
+
+    def _layers_of(self, bundle: str) -> list[Layer]:
+        package = self.folder_of(bundle)
+        if package:
             with suppress(OSError, ValueError):
-                patch = field_at(json.loads((package / MANIFEST).read_bytes()), "dsh", "bundle", "patch")
-                files = [patch] if isinstance(patch, str) else _strings(patch)
-                return list(read_layers(self.plan, [package / file for file in files], bundle))
+                manifest = json.loads(read_as_dsh(package / MANIFEST))
+                return list(read_layers(self.plan, patch_files(package, manifest), bundle))
         return []
+
+
+def patch_files(package: Path, manifest: object) -> list[Path]:
+    patch = field_at(manifest, "dsh", "bundle", "patch")
+    return [package / file for file in ([patch] if isinstance(patch, str) else _strings(patch))]
 
 
 def read_layers(plan: Plan, paths: list[Path], bundle: str | None = None) -> Iterator[Layer]:

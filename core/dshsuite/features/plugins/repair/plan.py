@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Literal
 
 from dshsuite.features.plugins.review import diff
-from dshsuite.home.files import read_text
+from dshsuite.home.patch import read_as_dsh
 from dshsuite.i18n import _
 
 
@@ -30,7 +30,7 @@ class Plan:
     def read(self, path: Path) -> str:
         """A file's text, with the planned changes."""
         if path not in self.originals:
-            self.originals[path] = read_text(path)
+            self.originals[path] = read_as_dsh(path)
         return self.texts.get(path, self.originals[path])
 
     def report(self, fault: Fault) -> None:
@@ -40,7 +40,10 @@ class Plan:
 
     def show(self) -> str:
         """Empty if there is nothing to change."""
-        diffs = (diff(str(path), self.originals[path], text) for path, text in self.texts.items())
+        diffs = (
+            diff(str(path), self.originals[path], text) or _("-byte order mark of {path}", path=path)
+            for path, text in self.texts.items()
+        )
         links = (
             _("+link {path} → {target}", path=link, target=target) if target else _("-link {path}", path=link)
             for link, target in self.links.items()

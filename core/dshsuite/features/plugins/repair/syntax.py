@@ -3,6 +3,8 @@
 import re
 from pathlib import Path
 
+from ruamel.yaml.reader import Reader
+
 from dshsuite.errors import Refusal
 from dshsuite.home.patch import never_empty, parse_rows
 from dshsuite.i18n import _
@@ -26,8 +28,8 @@ def problem_of(path: Path, text: str) -> str | None:
 
 
 def mended(path: Path, text: str) -> str:
-    """Drops a `[]` that rows were appended to, and makes comments of the rows that still do not parse."""
-    text = _EMPTY_LIST.sub("", text)
+    """Drops control characters and a `[]` before rows, and makes comments of rows that still do not parse."""
+    text = _EMPTY_LIST.sub("", Reader.NON_PRINTABLE.sub("", text))
     if not problem_of(path, spaced := _TAB_INDENT.sub(lambda tabs: "  " * len(tabs[0]), text)):
         return spaced
     margin = first[1] if (first := _FIRST_ROW.search(text)) else ""
