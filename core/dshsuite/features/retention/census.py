@@ -8,6 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from dshsuite.home import Home
+from dshsuite.home.log_roots import log_roots
 from dshsuite.logs.follow import newest_generation
 
 _ESCAPE = re.compile("~([0-9A-F]{4})")
@@ -27,7 +28,7 @@ def take_census(home: Home, seen_in: Mapping[str, str]) -> Census:
     """
     logged: dict[str, str] = {}
     in_use = set()
-    for root in dict.fromkeys((*map(str, [home.session_logs]), *seen_in.values())):
+    for root in dict.fromkeys((*map(str, log_roots(home)), *seen_in.values())):
         for workspace in _subfolders(Path(root)):
             in_use.add(root)
             for folder in _with_log(_subfolders(workspace)):
@@ -38,7 +39,7 @@ def take_census(home: Home, seen_in: Mapping[str, str]) -> Census:
 
 def root_holding(home: Home, session: str) -> str | None:
     """Return the folder of logs that holds this session's log."""
-    holding = (root for root in [home.session_logs] if _with_log(root.glob(f"*/{escape(session)}")))
+    holding = (root for root in log_roots(home) if _with_log(root.glob(f"*/{escape(session)}")))
     return next(map(str, holding), None)
 
 

@@ -32,8 +32,7 @@ class SeenLogs(Tables):
 
 def delete_session_rows(db: Database, home: Home, session: str) -> None:
     """Delete a session from every table, as `Tables.forget` describes."""
-    declared = (kind.forget for kind in Tables.__subclasses__() if isinstance(kind.forget, dict))
-    own = {table: sql for each in declared for table, sql in each.items()}
+    own = {table: sql for kind in Tables.__subclasses__() for table, sql in kind.forget.items()}
     existing = {name for (name,) in db.execute("SELECT name FROM sqlite_master")}
     statements = [sql for table, sql in own.items() if sql and table in existing]
     for (table,) in db.execute(_WITH_SESSIONS).fetchall():
