@@ -1,6 +1,7 @@
 """A plugin's life in the real DSH."""
 
 import json
+import shutil
 from contextlib import suppress
 
 import psutil
@@ -39,6 +40,39 @@ def test_inject_edit_reload_break_and_remove(dsh, home, cli, tmp_path):
     assert cli("plugins", "list", "--json").json == []
     assert list((home.suite / "plugins").iterdir()) == []
     assert (folder / "index.js").exists()
+
+
+def test_what_a_plugin_writes_beside_its_code_outlasts_its_copy(dsh, cli, tmp_path):
+    counts = """
+      const fs = await import("node:fs");
+      const [log, flag] = ["starts", "flag"].map((n) => new URL(n, import.meta.url));
+      fs.appendFileSync(log, "x");
+      const wasSet = fs.existsSync(flag);
+      wasSet ? fs.rmSync(flag) : fs.writeFileSync(flag, "");
+      ctx.on("probe/count", (heard) => heard.push(fs.readFileSync(log, "utf8"), wasSet));
+    """
+    folder = write_probe(tmp_path / "notes", extra=counts, name="notes")
+    for arguments in (("inject", folder), ("reload", "notes"), ("remove", "notes"), ("inject", folder)):
+        assert cli("plugins", *arguments).status == 0
+    assert use(dsh) == "one,xxx,false"
+    assert not (folder / "starts").exists()
+    cli("plugins", "remove", "notes")
+    shutil.rmtree(dsh.sandbox.home.suite / "plugins" / "data")
+
+
+@pytest.mark.parametrize(
+    ("verb", "needs"),
+    [
+        ("inject", {"peerDependencies": {"@deepseek-ai/dsh-tools": "<0.1.0"}}),
+        ("install", {"engines": {"dsh": "^0.0.1"}}),
+    ],
+)
+def test_a_plugin_for_another_dsh_is_refused_with_dshs_reason(dsh, home, cli, tmp_path, verb, needs):
+    refused = cli("plugins", verb, write_probe(tmp_path / "old", version="1.0.0", **needs))
+    assert (refused.status, "probe@1.0.0 is incompatible with dsh" in refused.err) == (1, True)
+    assert (use(dsh), status_of(home)) == (None, None)
+    write_probe(tmp_path / "old", version="1.0.0", engines={"dsh": ">=0.1.0"})
+    assert cli("plugins", "inject", tmp_path / "old").status == 0
 
 
 @pytest.mark.parametrize(

@@ -40,7 +40,7 @@ def reload(control: Control, name: str, profile: str | None = None) -> str:
 
 def remove(control: Control, name: str, profile: str | None = None) -> str:
     """Works with no DSH running, too."""
-    from dshsuite.features.plugins.installed import forget
+    from dshsuite.features.plugins.installed import remove_files
 
     control.require_writable()
     name, profiles = _find(control, name, profile)
@@ -49,7 +49,8 @@ def remove(control: Control, name: str, profile: str | None = None) -> str:
     store = PluginStore(control.db)
     for plugin in store.plugins():
         if plugin.name == name and plugin.profile in profiles:
-            forget(control.home, store, plugin)
+            remove_files(control.home, plugin)
+            store.remove(plugin.profile, plugin.name)
     return reply or _("{name} is removed.", name=name)
 
 

@@ -5,6 +5,7 @@ import { dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { writeJson } from "../files.mjs";
 import { Belongings } from "./belongings.mjs";
+import { requireCompatible } from "./compatibility.mjs";
 import { Copy } from "./copy.mjs";
 import { hookImports } from "./modules.mjs";
 
@@ -67,6 +68,7 @@ export class Runner {
   /** @param {{name: string, folder: string, source: string, deadline: number, mayWait: boolean}} order */
   start(order) {
     return this.#inTurn(async () => {
+      await requireCompatible(this.#ctx, order.folder);
       const copy = new Copy(this.#ctx, order, (faulty) => this.#contain(faulty));
       this.#accuse(copy.name);
       try {

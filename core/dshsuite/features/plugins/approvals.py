@@ -46,7 +46,7 @@ class Approvals(Feature):
         """Returns once the user has approved, and refuses otherwise."""
         proposal = Proposal(secrets.token_hex(4), agent.id, self.host.id, title, shown, self.services.clock())
         answer = self._waiting[proposal.id] = asyncio.get_running_loop().create_future()
-        self._store.propose(proposal)
+        self.services.db.later(self._store.propose, proposal)
         self._live.set_need(agent.id, proposal.id, phrase("approve in Plugins: {title}", title=title))
         try:
             decision = await asyncio.wait_for(answer, self.settings(PluginSettings, agent).approval_timeout)

@@ -58,7 +58,9 @@ class AutoReload(Feature):
         places = (package.folder, *package.borrowed)
         if session := plugin.touched_by or writer_to(self.services.home, places, plugin.booted_at):
             text = phrase("{name} changed, perhaps by a model. Reload it to run that code.", name=plugin.name)
-            self._store.change(plugin.profile, plugin.name, error=str(text), touched_by=session)
+            await self.services.db.commit(
+                self._store.change, plugin.profile, plugin.name, error=str(text), touched_by=session
+            )
             self.journal.record(session, JOURNAL_KIND, text, "warning")
         else:
             await self._injector.load(package, by_user=True)

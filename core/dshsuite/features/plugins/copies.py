@@ -8,8 +8,10 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
+from dshsuite.features.plugins.own_files import bring_own_files, keep_own_files
+from dshsuite.features.plugins.package import DEPENDENCIES, Package
 from dshsuite.home import Home
-from dshsuite.home.folders import delete_folder
+from dshsuite.home.folders import delete_folder, link_folder
 
 
 class Suspect(Struct, frozen=True):
@@ -25,14 +27,22 @@ class Copies:
     def __init__(self, home: Home, host: int) -> None:
         self.host = host
         self.folder = home.suite.resolve() / "plugins" / str(host)  # Node names modules by real paths.
+        self._shelf = self.folder.with_name("data")
 
     @classmethod
     def of_all_hosts(cls, home: Home) -> "list[Copies]":
         folders = (home.suite / "plugins").glob("*")
         return [cls(home, int(folder.name)) for folder in folders if folder.name.isdecimal()]
 
-    def new_place(self) -> Path:
-        return self.folder / secrets.token_hex(6)
+    def make(self, package: Package) -> Path:
+        """Return a new copy of a plugin, with its dependencies and the files that it has written."""
+        self._keep_own_files()
+        copy = self.folder / secrets.token_hex(6)
+        package.unpack(copy)
+        bring_own_files(package, copy, self._shelf)
+        if package.modules:
+            link_folder(copy / DEPENDENCIES, Path(package.modules))
+        return copy
 
     def suspect(self) -> Suspect | None:
         with suppress(OSError, msgspec.DecodeError):
@@ -40,6 +50,11 @@ class Copies:
         return None
 
     def keep_only(self, in_use: Collection[str]) -> None:
+        self._keep_own_files()
         for copy in self.folder.glob("*") if in_use else [self.folder]:
             if str(copy) not in in_use:
                 delete_folder(copy)
+
+    def _keep_own_files(self) -> None:
+        for copy in self.folder.glob("*"):
+            keep_own_files(copy, self._shelf)

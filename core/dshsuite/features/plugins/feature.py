@@ -73,13 +73,13 @@ class Plugins(Feature):
 
     @on(InjectPlugin)
     async def inject(self, request: InjectPlugin) -> str:
-        seen = stamp(Path(request.folder))
+        seen = await asyncio.to_thread(stamp, Path(request.folder))
         return await self._load(await self._injector.read(Path(request.folder)), seen)
 
     @on(ReloadPlugin)
     async def reload(self, request: ReloadPlugin) -> str:
         plugin = self._injector.find(request.name)
-        seen = stamp(Path(plugin.folder))
+        seen = await asyncio.to_thread(stamp, Path(plugin.folder))
         return await self._load(await self._injector.reread(plugin), seen)
 
     @on(InstallPlugin)
@@ -105,7 +105,7 @@ class Plugins(Feature):
         try:
             with suppress(HostError):  # The adapter's note says why this DSH cannot load plugins.
                 running = {each.name for each in await self.host.call(ListPlugins())}
-                self._bury_ended_hosts(alive_here=bool(running))
+                await self._bury_ended_hosts(alive_here=bool(running))
                 await self._restore(running)
         finally:
             done.set()
@@ -123,15 +123,15 @@ class Plugins(Feature):
                 self._auto_reload.watch(package, stamp(Path(plugin.folder)) if plugin.quarantined else {})
         await self._injector.refresh()
 
-    def _bury_ended_hosts(self, *, alive_here: bool) -> None:
+    async def _bury_ended_hosts(self, *, alive_here: bool) -> None:
         """An earlier DSH may have had this one's process id."""
         left = Copies.of_all_hosts(self.services.home)
         alive = {note.id for note in read_notes(self.services.home) if note.is_running}
         for copies in left:
             if copies.host not in alive or (copies.host == self.host.id and not alive_here):
                 if suspect := copies.suspect():
-                    self._injector.quarantine(
+                    await self._injector.quarantine(
                         suspect.profile, suspect.name, _("DSH ended while its code ran")
                     )
-                copies.keep_only(())
+                await asyncio.to_thread(copies.keep_only, ())
                 self._store.forget_host(copies.host)

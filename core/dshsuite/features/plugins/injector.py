@@ -20,16 +20,15 @@ from dshsuite.features.plugins.messages import (
     StartPlugin,
     StopPlugin,
 )
-from dshsuite.features.plugins.package import DEPENDENCIES, Package, read_package
+from dshsuite.features.plugins.package import Package, read_package
 from dshsuite.features.plugins.settings import PluginSettings
 from dshsuite.features.plugins.store import JOURNAL_KIND, Plugin, PluginStore, pick_name
-from dshsuite.home.folders import link_folder
 from dshsuite.home.patch import PatchFile
 from dshsuite.i18n import Phrase, _, phrase, speaking
 from dshsuite.store.journal import Level
 from dshsuite.text import one_line
 
-ERROR_CHARACTERS = 600
+ERROR_CHARACTERS = 800
 
 
 class Injector(Feature):
@@ -96,15 +95,12 @@ class Injector(Feature):
             try:
                 await self.start(package, may_wait=True)
             except Refusal as error:
-                self.quarantine(plugin.profile, plugin.name, str(error))
+                await self.quarantine(plugin.profile, plugin.name, str(error))
             await self.survey()
 
     async def start(self, package: Package, *, may_wait: bool = False) -> list[str]:
         """Run a copy of the package, and record nothing. The caller holds the lock."""
-        copy = self.copies.new_place()
-        await asyncio.to_thread(package.unpack, copy)
-        if package.modules:
-            link_folder(copy / DEPENDENCIES, Path(package.modules))
+        copy = await asyncio.to_thread(self.copies.make, package)
         try:
             return await self.host.call(
                 StartPlugin(package.name, str(copy), package.folder, self.options.deadline, may_wait)
@@ -118,26 +114,31 @@ class Injector(Feature):
         crashed_before = {each.folder for each in known if each.state == "crashed"}
         for each in running:
             if each.state == "crashed" and each.folder not in crashed_before:
-                self.quarantine(self.host.profile, each.name, one_line(each.error or "", ERROR_CHARACTERS))
+                await self.quarantine(
+                    self.host.profile, each.name, one_line(each.error or "", ERROR_CHARACTERS)
+                )
         if running != known:
             self.store.set_running(self.host.id, running)
-        self.copies.keep_only({each.folder for each in running})
+        await asyncio.to_thread(self.copies.keep_only, {each.folder for each in running})
         return {each.name: each for each in running}
 
     @on(PluginsChanged)
-    async def refresh(self, _hook: PluginsChanged | None = None) -> None:
+    async def follow_change(self, _hook: PluginsChanged) -> None:
+        self.bus.spawn(self.refresh())
+
+    async def refresh(self) -> None:
         async with self.lock:
             await self.survey()
 
-    def quarantine(self, profile: str, name: str, error: str) -> None:
-        self.store.fail(profile, name, error, quarantine=True)
+    async def quarantine(self, profile: str, name: str, error: str) -> None:
+        await self.services.db.commit(self.store.fail, profile, name, error, quarantine=True)
         self._note(phrase("{name} is quarantined: {error}", name=name, error=error), "error")
 
     def _failure(self, name: str, error: Exception, *, counts: bool = True) -> Refusal:
         """Count and journal an attempt that came to nothing."""
         if counts:
             with speaking("en"):  # A model may read it.
-                self.store.fail(self.host.profile, name, str(error))
+                self.services.db.later(self.store.fail, self.host.profile, name, str(error))
         text = self._note(phrase("{name} was not loaded: {error}", name=name, error=error), "error")
         if counts and (running := self.running(name)) and running.state == "active":
             text = _("{text}\nIts earlier code is still running.", text=text)
@@ -159,7 +160,7 @@ class Injector(Feature):
         except Refusal as error:
             await self.survey()
             raise self._failure(package.name, error) from None
-        self.store.accept(self.host.profile, package, by_user=by_user)
+        await self.services.db.commit(self.store.accept, self.host.profile, package, by_user=by_user)
         running = (await self.survey())[package.name]
         if running.state != "active":
             raise Refusal(_("{name} stopped at once: {error}", name=package.name, error=running.error))
@@ -172,14 +173,15 @@ class Injector(Feature):
         running = (await self.survey())[name]
         patch, copy = PatchFile(home, profile), installed.new_place(home, profile, package)
         patch.find(installed.row_id(name))  # Refuses a broken file before anything is written.
-        await asyncio.to_thread(installed.unpack, package, copy)
+        await asyncio.to_thread(installed.unpack, package, copy, Path(running.folder))
         if hands_over := await self.host.call(FollowsPatchFiles()):
             await self.host.call(StopPlugin(name))
-        self.store.change(profile, name, installed=str(copy))
-        patch.put({"id": installed.row_id(name), "name": str(copy / running.entry), "config": {}})
+        await self.services.db.commit(self.store.change, profile, name, installed=str(copy))
+        row = {"id": installed.row_id(name), "name": str(copy / running.entry), "config": {}}
+        await asyncio.to_thread(patch.put, row)
         if hands_over and not await self._await_row(name, present=True):
-            installed.uninstall(home, profile, name, copy)
-            self.store.change(profile, name, installed=None)
+            await asyncio.to_thread(installed.uninstall, home, profile, name, copy)
+            await self.services.db.commit(self.store.change, profile, name, installed=None)
             await self._await_row(name, present=False)
             await self._load(package, by_user=by_user)
             raise Refusal(_("DSH did not start {name} from its profile. It stays injected.", name=name))
@@ -190,7 +192,8 @@ class Injector(Feature):
         cleared = await self.host.call(StopPlugin(name))
         was_injected = self.running(name) is not None
         if plugin := self.store.plugin(self.host.profile, name):
-            installed.forget(self.services.home, self.store, plugin)
+            await asyncio.to_thread(installed.remove_files, self.services.home, plugin)
+            await self.services.db.commit(self.store.remove, plugin.profile, name)
         await self.survey()
         lines = [self._note(phrase("{name} is removed.", name=name)), *_cleared(cleared)]
         if plugin and plugin.installed and not was_injected:

@@ -5,8 +5,9 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
+from dshsuite.features.plugins.own_files import CONTENTS
 from dshsuite.features.plugins.package import DEPENDENCIES, Package
-from dshsuite.features.plugins.store import Plugin, PluginStore
+from dshsuite.features.plugins.store import Plugin
 from dshsuite.home import Home
 from dshsuite.home.folders import delete_folder
 from dshsuite.home.patch import PatchFile
@@ -24,9 +25,9 @@ def new_place(home: Home, profile: str, package: Package) -> Path:
     return PatchFile(home, profile).path.parent / FOLDER / name
 
 
-def unpack(package: Package, copy: Path) -> None:
-    """With dependencies of its own, as it has to run without dshsuite."""
-    package.unpack(copy)
+def unpack(package: Package, copy: Path, running: Path) -> None:
+    """Duplicate the running copy, with dependencies of its own, as it has to run without dshsuite."""
+    shutil.copytree(running, copy, ignore=shutil.ignore_patterns(DEPENDENCIES, CONTENTS))
     if package.modules:
         shutil.copytree(package.modules, copy / DEPENDENCIES)
 
@@ -38,8 +39,7 @@ def uninstall(home: Home, profile: str, name: str, copy: Path) -> None:
         copy.parent.rmdir()
 
 
-def forget(home: Home, store: PluginStore, plugin: Plugin) -> None:
-    """Undo all that was written for a plugin. Its source stays."""
+def remove_files(home: Home, plugin: Plugin) -> None:
+    """Undo the installation of a plugin, if it has one. Its source stays."""
     if plugin.installed:
         uninstall(home, plugin.profile, plugin.name, Path(plugin.installed))
-    store.remove(plugin.profile, plugin.name)

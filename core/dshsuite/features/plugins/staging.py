@@ -57,7 +57,7 @@ class StagingTools(DevTools):
         shown = show_tool(staged)
         await self.host.call(CompileStaged(staged.source))
         await self.approvals.require(agent, phrase("stage the tool {name}", name=staged.name), shown)
-        self.store.stage(agent.id, staged)
+        await self.services.db.commit(self.store.stage, agent.id, staged)
         return f"{staged.name} is staged. Try it with dev_stage_call."
 
     @tool("dev_stage_call", "Run a staged tool.", Trial, on_demand=True)
@@ -77,17 +77,17 @@ class StagingTools(DevTools):
     @tool("dev_stage_promote", "Make a staged tool a real one. Costs a cache miss.", Named, on_demand=True)
     async def promote(self, agent: Agent, arguments: Named) -> str:
         staged = self._find(agent, arguments.name)
-        self.store.stage(agent.id, replace(staged, promoted=True))
+        await self.services.db.commit(self.store.stage, agent.id, replace(staged, promoted=True))
         try:
             await self._offer(agent)
         except HostError:
-            self.store.stage(agent.id, staged)
+            await self.services.db.commit(self.store.stage, agent.id, staged)
             raise
         return f"{staged.name} is a tool of this session."
 
     @tool("dev_stage_demote", "Delete a staged or promoted tool.", Named, on_demand=True)
     async def demote(self, agent: Agent, arguments: Named) -> str:
-        self.store.unstage(agent.id, self._find(agent, arguments.name).name)
+        await self.services.db.commit(self.store.unstage, agent.id, self._find(agent, arguments.name).name)
         await self._offer(agent)
         return f"{arguments.name} is deleted."
 

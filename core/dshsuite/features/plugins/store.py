@@ -12,9 +12,11 @@ from dshsuite.features.plugins.messages import Running, StagedTool
 from dshsuite.features.plugins.package import Package
 from dshsuite.features.plugins.reach import boot_time
 from dshsuite.i18n import Phrase, _
+from dshsuite.redaction import redacted
 from dshsuite.store.database import Schema, Tables
 
 JOURNAL_KIND = "plugin"
+_RUNNING = "SELECT running FROM plugin_hosts WHERE host = ?"
 
 
 class Plugin(Struct, frozen=True):
@@ -67,6 +69,8 @@ def pick_name(wanted: str, names: Collection[str]) -> str:
 
 
 class PluginStore(Tables):
+    """In an engine, the methods that write with `execute` are jobs for `db.commit` or `db.later`."""
+
     schema = Schema(
         "plugins",
         (
@@ -113,8 +117,8 @@ class PluginStore(Tables):
     def fail(self, profile: str, name: str, error: str, *, quarantine: bool = False) -> None:
         with self.db.transaction():
             if plugin := self.plugin(profile, name):
-                quarantined = quarantine or plugin.quarantined
-                self.change(profile, name, failures=plugin.failures + 1, error=error, quarantined=quarantined)
+                counted = replace(plugin, failures=plugin.failures + 1, error=redacted(error))
+                self._save(replace(counted, quarantined=quarantine or plugin.quarantined))
 
     def remove(self, profile: str, name: str) -> None:
         with self.db.transaction():
@@ -122,14 +126,19 @@ class PluginStore(Tables):
             self.db.execute("DELETE FROM plugin_code WHERE profile = ? AND name = ?", profile, name)
 
     def running(self, host: int) -> list[Running]:
-        running = self.db.value("SELECT running FROM plugin_hosts WHERE host = ?", host)
+        running = self.db.value(_RUNNING, host)
         return msgspec.json.decode(running or b"[]", type=list[Running])
 
     def set_running(self, host: int, running: list[Running]) -> None:
-        self.db.execute("REPLACE INTO plugin_hosts VALUES (?, ?)", host, msgspec.json.encode(running))
+        stored = msgspec.json.encode(
+            [replace(each, error=each.error and redacted(each.error)) for each in running]
+        )
+        self.db.write("REPLACE INTO plugin_hosts VALUES (?, ?)", host, stored)
+        self.db.expect(stored, _RUNNING, host)
 
     def forget_host(self, host: int) -> None:
-        self.db.execute("DELETE FROM plugin_hosts WHERE host = ?", host)
+        self.db.write("DELETE FROM plugin_hosts WHERE host = ?", host)
+        self.db.expect(None, _RUNNING, host)
 
     def proposals(self, hosts: Collection[int]) -> list[Proposal]:
         """Oldest first."""
@@ -141,7 +150,7 @@ class PluginStore(Tables):
         self.db.execute("INSERT INTO plugin_proposals VALUES (?, ?, ?)", proposal.id, proposal.host, facts)
 
     def withdraw(self, proposal: str) -> None:
-        self.db.execute("DELETE FROM plugin_proposals WHERE id = ?", proposal)
+        self.db.write("DELETE FROM plugin_proposals WHERE id = ?", proposal)
 
     def keep_proposals(self, hosts: Collection[int]) -> None:
         for proposal, host in self.db.execute("SELECT id, host FROM plugin_proposals").fetchall():

@@ -61,7 +61,7 @@ class DevSwitch(Feature):
         verb, *rest = text.split(maxsplit=2) or ["status"]
         match verb.lower(), rest:
             case ("on" | "off") as state, []:
-                self.services.config.set(DEV_TOOLS_KEY, state == "on", agent.scope)
+                await self.services.config.save(DEV_TOOLS_KEY, state == "on", agent.scope)
             case ("approve" | "reject") as answer, [proposal, *why]:
                 return await self._approvals.decide(
                     DecideProposal(proposal.lower(), answer == "approve", *why)

@@ -1,0 +1,64 @@
+"""The files that a plugin writes beside its code, which must outlast the copy that it ran from."""
+
+import os
+import shutil
+from collections.abc import Collection
+from contextlib import suppress
+from pathlib import Path
+from urllib.parse import quote
+
+import msgspec
+from msgspec import Struct
+
+from dshsuite.features.plugins.package import DEPENDENCIES, Package
+
+CONTENTS = ".dshsuite-contents.json"
+
+
+class CopyContents(Struct, frozen=True):
+    """What a copy held before its plugin ran."""
+
+    plugin: str
+    files: list[str]
+    brought: dict[str, float]
+    """The files that it had written earlier, each with its time of change."""
+
+
+def keep_own_files(copy: Path, shelf: Path) -> None:
+    """Record under `shelf` what the plugin has written in this copy, and which of that it has deleted."""
+    try:
+        contents = msgspec.json.decode((copy / CONTENTS).read_bytes(), type=CopyContents)
+    except (OSError, msgspec.DecodeError):
+        return  # It is no plugin's copy, or was never completed.
+    kept = shelf / quote(contents.plugin, safe="")
+    _copy_newer(copy, kept, but={*contents.files, CONTENTS})
+    for name, brought_at in contents.brought.items():
+        with suppress(FileNotFoundError):
+            if not (copy / name).exists() and (kept / name).stat().st_mtime == brought_at:
+                (kept / name).unlink()
+
+
+def bring_own_files(package: Package, copy: Path, shelf: Path) -> None:
+    """Give a new copy what its plugin has written so far."""
+    brought = _copy_newer(shelf / quote(package.name, safe=""), copy, but=package.files)
+    contents = CopyContents(package.name, list(package.files), brought)
+    (copy / CONTENTS).write_bytes(msgspec.json.encode(contents))
+
+
+def _copy_newer(source: Path, target: Path, but: Collection[str]) -> dict[str, float]:
+    """Returns the files that were copied, each with its time of change."""
+    copied = {}
+    for parent, folders, names in os.walk(source):
+        folders[:] = (name for name in folders if name != DEPENDENCIES)
+        for file in (Path(parent, name) for name in names):
+            name = file.relative_to(source).as_posix()
+            with suppress(FileNotFoundError):  # The plugin may be running.
+                if name not in but and file.is_file() and _is_newer(file, target / name):
+                    (target / name).parent.mkdir(parents=True, exist_ok=True)
+                    shutil.copy2(file, target / name)
+                    copied[name] = (target / name).stat().st_mtime
+    return copied
+
+
+def _is_newer(file: Path, other: Path) -> bool:
+    return not other.exists() or file.stat().st_mtime > other.stat().st_mtime
