@@ -76,6 +76,8 @@ class Consult(Hook[Reply], frozen=True):
     max_tokens: int | None = None
     effort: str | None = None
     """In place of the tier's own. Reasoning counts against `max_tokens`."""
+    allows_stand_in: bool = True
+    """Whether a model from outside the tier's own routes may answer."""
 
 
 class Delegate(Hook[ChildResult], frozen=True):

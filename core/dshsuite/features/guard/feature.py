@@ -95,7 +95,9 @@ class Guard(Feature):
                 prompts = await self.host.call(RecentPrompts(REVIEWED_PROMPTS), agent)
                 system = wording.texts()["review_system"]
                 prompt = wording.review_prompt(finding, tool, prompts)
-                consult = Consult("strong", "guard", system, prompt, REVIEW_TOKENS, effort="low")
+                consult = Consult(
+                    "strong", "guard", system, prompt, REVIEW_TOKENS, effort="low", allows_stand_in=False
+                )
                 reply = await self.bus.ask(consult, agent)
         except (Refusal, TimeoutError):
             return None

@@ -102,6 +102,8 @@ class Advice(Part):
             route = facts.as_sent(decision.route)
             if facts.has_given_up(route):
                 raise Refusal(str(name_hops(facts.hops)))
+            if not ask.allows_stand_in and all(route.target != each.target for each in facts.chain(ask.tier)):
+                raise _unavailable(ask, decision.notes[0])
             if facts.hops:
                 journal_hop(self.journal, agent, facts.hops[-1], route)
             reply = await self._call(agent, ask, decision, facts)

@@ -21,10 +21,11 @@ from dshsuite.features.routing.commands import Commands
 from dshsuite.features.routing.decide import decide, is_routed, is_strong_in_name
 from dshsuite.features.routing.effort import EffortLadder
 from dshsuite.features.routing.facts import Facts
+from dshsuite.features.routing.memory import StepAttempt
 from dshsuite.features.routing.messages import HistorySummarised, RefreshRoutes
 from dshsuite.features.routing.reach import ProviderReach
 from dshsuite.features.routing.recovery import Recoveries
-from dshsuite.features.routing.router import Router, StepAttempt
+from dshsuite.features.routing.router import Router
 from dshsuite.features.routing.streams import Streams
 from dshsuite.features.routing.texts import TEXTS
 from dshsuite.features.routing.wishes import Wishes

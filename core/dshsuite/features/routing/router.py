@@ -1,9 +1,8 @@
 """Gathers the facts for each decision, and keeps what follows from it. The parts of routing share one."""
 
 import asyncio
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
@@ -19,10 +18,10 @@ from dshsuite.contracts.feature import Feature, Services
 from dshsuite.contracts.models import Route
 from dshsuite.contracts.questions import CheapOnly, Decision, IsPlanning
 from dshsuite.features.routing.decide import decide, is_pick
-from dshsuite.features.routing.facts import Facts, Lapsed
-from dshsuite.features.routing.failures import Cooldown, Hop, Target
+from dshsuite.features.routing.facts import Facts
 from dshsuite.features.routing.fit import chain_for, route_for
 from dshsuite.features.routing.health import RouteHealth
+from dshsuite.features.routing.memory import Memory
 from dshsuite.features.routing.modes import MODE_KEY
 from dshsuite.features.routing.settings import SubagentSettings, TierSettings
 from dshsuite.features.routing.state import AgentState
@@ -32,35 +31,6 @@ from dshsuite.i18n import Phrase, phrase
 from dshsuite.pricing.prices import Prices, VendorLists
 from dshsuite.pricing.rates import Rates
 from dshsuite.pricing.settings import PriceSettings
-
-
-@dataclass
-class StepAttempt:
-    """One step's way along a chain."""
-
-    turn: int = 0
-    step: int = 0
-    hops: tuple[Hop, ...] = ()
-    retried: set[Route] = field(default_factory=set)
-    waiting_for: Route | None = None
-    """The route of the request that is under way."""
-    is_probing: bool = False
-    """That route is resting, and was taken for want of another."""
-
-
-@dataclass
-class Memory:
-    state: AgentState
-    attempt: StepAttempt = field(default_factory=StepAttempt)
-    planned: tuple[Facts, Decision] | None = None
-    """As of the start of the current step."""
-    turn_started: float | None = None
-    cooling: Mapping[Target, Cooldown] = field(default_factory=dict)
-    """What it has avoided in this turn."""
-    is_yielding: bool = False
-    """Its mode is being removed from its settings, in favour of a pick."""
-    shown: Decision | None = None
-    expiry: asyncio.TimerHandle | None = None
 
 
 class Router:
@@ -147,7 +117,8 @@ class Router:
             warm=state.still_warm(now),
             rates_of=partial(self._rates_of, agent),
         )
-        facts.lapsed = _lapsed(memory, facts, now)
+        memory.avoid(facts.cooling, now)
+        facts.lapsed = memory.lapsed(now)
         return facts
 
     def price_of(self, agent: Agent, facts: Facts, route: Route) -> Phrase | None:
@@ -243,19 +214,6 @@ class Router:
 
     def _currency(self, agent: Agent) -> str:
         return self._services.config.section(UiSettings, agent.scope).currency
-
-
-def _lapsed(memory: Memory, facts: Facts, now: float) -> Lapsed | None:
-    """None between turns, and while nothing has run out in this one."""
-    state, started = memory.state, memory.turn_started
-    if started is None:
-        return None
-    ended = {target: cooldown for target, cooldown in memory.cooling.items() if cooldown.until <= now}
-    memory.cooling = {**ended, **facts.cooling}
-    if not (ended or started < state.escalated_until <= now or started < state.effort_until <= now):
-        return None
-    effort = state.effort if started < state.effort_until else None
-    return Lapsed(started < state.escalated_until, effort, memory.cooling)
 
 
 def _is_outdated_by_pick(config: Config[Any], scope: Scope, origin: Origin) -> bool:
