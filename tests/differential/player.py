@@ -9,10 +9,13 @@ from dataclasses import dataclass, field
 
 import zstandard
 
+from dshsuite.contracts.models import Route
+from dshsuite.control import Control
 from dshsuite.demo.cache import PrefixCache
 from dshsuite.demo.script import Hang, Say, call
 from dshsuite.demo.web import WebDsh
 from dshsuite.errors import Refusal
+from dshsuite.features.routing.health import RouteHealth
 from tests.differential.scenarios import (
     FILES,
     GUARDED,
@@ -25,6 +28,7 @@ from tests.differential.scenarios import (
 from tests.modes.test_web import png
 from tests.support import PATIENCE, eventually
 
+PROVIDER = "deepseek-official"
 SUMMARY_PROMPT = "You are now acting as a compaction engine"
 FILLER = " Mind the conventions of the project." * 20
 """DSH rejects a summary that is no shorter than what it replaces."""
@@ -50,7 +54,7 @@ class Player:
         self.own_model = own_model
         self.outcomes = {}
         sandbox.configure_plugin("llm-deepseek", {"retryPolicy": QUICK_RETRIES})
-        sandbox.configure_plugin("agent-default-model", {"provider": "deepseek-official", "model": own_model})
+        sandbox.configure_plugin("agent-default-model", {"provider": PROVIDER, "model": own_model})
 
     def play(self, scenarios):
         """Returns the outcome for each seed. All scenarios share two boots."""
@@ -69,6 +73,8 @@ class Player:
 
     def _play_part(self, scenario, actions, first_number):
         outcome, model = self.outcomes[scenario.seed], self.model
+        if self.sandbox.home.state_file.exists():  # Each scenario has to find out what its provider lacks.
+            RouteHealth(Control(self.sandbox.home).db).clear(Route(PROVIDER, self.own_model, "max"))
         for number, action in enumerate(actions, first_number):
             self._set_up_provider(scenario.provider_lacks, outcome.cache)
             with suppress(Refusal):  # Then it is not achieved, which is all that is compared.

@@ -136,6 +136,15 @@ def test_compaction_moves_on_from_a_route_that_fails(rig):
     assert [request.model for request in compact(rig.dsh, session)] == [PRO, "b1"]
 
 
+def test_compaction_ends_when_no_route_answers(rig):
+    write_settings(rig.control.home, WITH_BACKUP)
+    session = rig.dsh.create()
+    rig.turn(session, text=LONG_PROMPT)
+    rig.model.outages.update({FLASH: Fail(503), "b1": Fail(503)})
+    rig.command(session, "/compact", "error")
+    assert [request.model for request in rig.model.requests][1:] == [FLASH, "b1", FLASH]
+
+
 def test_tool_calls_of_a_fallback_go_back_with_a_thinking_block(rig):
     write_settings(rig.control.home, WITH_BACKUP)
     session = rig.dsh.create()
@@ -210,3 +219,12 @@ def test_an_overflow_is_summarised_on_the_tier_unless_the_user_named_a_model(
     with sdk_host(sandbox) as dsh:
         assert dsh.run(LONG_PROMPT).finish_reason == "completed"
     assert [request.model for request in model.requests] == [FLASH, FLASH, summariser, PRO]
+
+
+def test_the_title_comes_from_a_route_that_works(rig):
+    session = rig.dsh.create()
+    rig.model.titles[session] = "A fine title"
+    rig.model.served = {FLASH}
+    rig.command(session, "/tier strong")
+    rig.turn(session)
+    eventually(lambda: projections_of(rig.dsh, session).get("title") == "A fine title")

@@ -58,7 +58,9 @@ export function connect({ engine, agents }) {
   engine.serve("ReadLastRequest", (_data, tracked) => {
     const { session } = tracked.agent;
     const isReply = (/** @type {any} */ { type, data }) => type === "assistant/message" && data.usage;
-    const event = session.snapshotEvents().findLast((/** @type {any} */ each) => isReply(each) || rewritesHistory(each));
+    const event = session
+      .snapshotEvents()
+      .findLast((/** @type {any} */ each) => isReply(each) || rewritesHistory(each));
     if (!event || !isReply(event)) return null;
     return {
       at: event.time / 1000,

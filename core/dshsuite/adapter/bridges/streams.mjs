@@ -4,6 +4,7 @@ import { configOf, failureOf, routeOf, sameModel } from "../shapes.mjs";
 import { watchForStall } from "../stalls.mjs";
 import { withReasoning } from "../thinking.mjs";
 
+/** @import { Route } from "../shapes.mjs" */
 /** @import { Tracked } from "../tracked.mjs" */
 
 /** @param {import("../index.mjs").Suite} suite */
@@ -51,28 +52,23 @@ export function connect({ ctx, engine, agents, note }) {
    */
   async function* streamOfHost(tracked, request) {
     const { reasoningEffort: _effort, ...controls } = request;
-    const question = {
-      purpose: request.purpose,
-      route: routeOf(request),
-      failures: /** @type {object[]} */ ([]),
-    };
+    /** @type {{purpose: string, route: Route, hops: object[]}} */
+    const question = { purpose: request.purpose, route: routeOf(request), hops: [] };
     const ask = () => engine.ask("HostRequest", tracked, question, request.signal);
-    const { provider, model } = tracked.origin.rerouted ? tracked.origin.choice.route : request;
-    const withoutEngine = {
-      route: sameModel(request, { provider, model }) ? question.route : { provider, model },
-    };
+    const own = tracked.origin.rerouted ? tracked.origin.choice.route : question.route;
+    const withoutEngine = { route: own, effort: sameModel(own, request) ? request.reasoningEffort : null };
     let attempt = (await ask()) ?? withoutEngine;
     let chunks = [];
     while (attempt) {
-      const { route, stallTimeout } = attempt;
+      const { route, effort, stallTimeout } = attempt;
       // A compaction logs, and is billed to, the model that its request names once it is done.
       if (!Object.isFrozen(request)) Object.assign(request, { provider: route.provider, model: route.model });
-      const copy = mended(tracked, { ...controls, ...configOf(route) });
+      const copy = mended(tracked, { ...controls, ...configOf({ ...route, effort }) });
       chunks = [];
       for await (const chunk of watchForStall(send, copy, stallTimeout)) chunks.push(chunk);
       const reason = chunks.at(-1)?.reason;
       if (reason?.kind !== "error") break;
-      question.failures.push(failureOf(reason.failure));
+      question.hops.push({ route, failure: failureOf(reason.failure) });
       attempt = await ask();
     }
     yield* chunks;

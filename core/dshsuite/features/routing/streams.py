@@ -22,6 +22,8 @@ class RequestStalled(Hook[bool], frozen=True):
 
 class HostAttempt(Record, frozen=True):
     route: Route
+    effort: str | None
+    """What to send in place of the route's own."""
     stall_timeout: float | None = None
 
 
@@ -35,8 +37,8 @@ class HostRequest(Hook[HostAttempt], frozen=True):
     """`compaction` or `session-title`."""
     route: Route
     """Where DSH would send it."""
-    failures: tuple[Failure, ...] = ()
-    """Of the attempts so far, oldest first."""
+    hops: tuple[Hop, ...] = ()
+    """The attempts that have failed, oldest first."""
 
 
 class Streams(Part):
@@ -56,14 +58,12 @@ class Streams(Part):
     @on(HostRequest)
     async def route_host_request(self, agent: Agent, request: HostRequest) -> HostAttempt | None:
         facts = await self.router.facts(agent)
+        for hop in request.hops:
+            facts = _after(facts, hop.route, hop.failure)
         route = decide(facts).route
-        for failure in request.failures:
-            facts = _after(facts, route, failure)
-            route = decide(facts).route
-            if not moves_on(failure) or facts.has_given_up(route):
-                return None
-        effort = _effort_for(request, route, facts)
-        return HostAttempt(Route(*route.target, effort), stall_timeout_for(facts, route))
+        if request.hops and (not moves_on(request.hops[-1].failure) or facts.has_given_up(route)):
+            return None
+        return HostAttempt(route, _effort_for(request, route, facts), stall_timeout_for(facts, route))
 
 
 def stall_timeout_for(facts: Facts, route: Route) -> float | None:
