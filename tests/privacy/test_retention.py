@@ -6,12 +6,12 @@ import time
 import pytest
 
 from dshsuite.control import Control
+from dshsuite.control.savings import savings_report
 from dshsuite.demo.script import bash, call
 from dshsuite.demo.web import WebDsh
 from dshsuite.features.retention.census import take_census
 from dshsuite.features.retention.files import GRACE_SECONDS, prune_unlogged
 from dshsuite.features.retention.tables import SeenLogs
-from dshsuite.features.savings.ledger import Ledger
 from dshsuite.features.savings.originals import Originals
 from tests.privacy.support import files_holding
 from tests.support import eventually, headless
@@ -40,7 +40,7 @@ def test_a_deleted_session_leaves_no_text_and_keeps_its_figures(sandbox, cli):
         deleted, kept = work(web, "marmalade"), work(web, "quince")
     home, control = sandbox.home, Control(sandbox.home)
     cli("sessions")
-    saved = Ledger(control.db).shares()[deleted]
+    saved = savings_report(control).by_session[deleted].tokens
     assert files_holding(home.suite, "marmalade")
 
     shutil.rmtree(next(home.session_logs.glob(f"*/{deleted}")))
@@ -49,7 +49,7 @@ def test_a_deleted_session_leaves_no_text_and_keeps_its_figures(sandbox, cli):
     assert files_holding(home.suite, "marmalade") == []
     assert not list(home.suite.rglob(f"*{deleted}*"))
     assert {"state.db", f"{kept}.json"} <= {file.name for file in files_holding(home.suite, "quince")}
-    assert Ledger(control.db).shares()[deleted] == saved
+    assert savings_report(control).by_session[deleted].tokens == saved
     assert Originals(control.db, home).size == control.db.value("SELECT TOTAL(size) FROM originals")
 
 

@@ -10,6 +10,7 @@ import pytest
 from dshsuite.cli.usage import read_logs
 from dshsuite.control import Control
 from dshsuite.control.savings import rule_statuses, savings_report
+from dshsuite.control.sessions import list_sessions
 from dshsuite.demo.script import Fail, Say, bash, call
 from dshsuite.demo.web import WebDsh
 from dshsuite.features.savings.ledger import Ledger
@@ -158,6 +159,19 @@ def test_an_output_gets_its_text_back_too_or_says_that_it_is_gone(play, control)
     assert gone.startswith("[Lines left out; their text is no longer above.")
 
 
+def test_a_fork_restores_its_pointers_and_keeps_the_originals_of_a_deleted_parent(play, web, control):
+    long = source(400, "long")
+    part = call("read", file_path="long.py", offset=180, limit=60)
+    files = PASSING | {"long.py": "\n".join(long)}
+    parent, (tests, *_reads) = play(files, TESTS, call("read", file_path="long.py"), part)
+    fork = web.rpc("session/fork", request={"sessionId": parent})["sessionId"]
+    assert long[200] in play({}, OVERFLOW, Fail(400), session=fork)[1][2]
+    eventually(lambda: control.db.value("SELECT 1 FROM originals WHERE session = ?", fork))
+    file = Path(re.search(r"Full text: (.+)\]", tests)[1])
+    released = [control.db.execute(Originals.forget["originals"], each).fetchall() for each in (parent, fork)]
+    assert [(f"outputs/{file.name}",) in files for files in released] == [False, True]
+
+
 def test_pruning_restores_a_pointer_of_an_earlier_dsh_and_the_session_reopens(sandbox):
     sandbox.install()
     long = source(400, "long")
@@ -261,10 +275,11 @@ def test_the_ledger_prices_later_requests_as_cached(play, control):
         part for part in Ledger(control.db).sums() if (part.session, part.technique) == (session, "noise")
     ]
     assert cut.carried == 3 * cut.tokens
-    assert 0.8 < Ledger(control.db).shares([session])[session] < 1
     read_logs(control)
-    report = savings_report(control)
-    assert report.bill_share * report.net.money > 0
+    (row,) = (each for each in list_sessions(control) if each.id == session)
+    saved = savings_report(control).by_session[session].money
+    assert row.saved == pytest.approx(saved / (row.cost + saved))
+    assert savings_report(control).bill_share is not None
 
 
 def test_our_own_tools_and_prompt_are_booked_once(play, web, control):

@@ -10,7 +10,7 @@ from dshsuite.config.scope import DEFAULT, Scope
 from dshsuite.control import Control
 from dshsuite.control.usage import usage_report
 from dshsuite.features.savings.ledger import Ledger, RuleRecord
-from dshsuite.features.savings.report import Report, report_of
+from dshsuite.features.savings.report import Report, report_of, share_of_bill
 from dshsuite.i18n import _
 from dshsuite.pricing.bills import cache_lost_cost
 from dshsuite.pricing.money import format_money
@@ -47,17 +47,16 @@ def savings_report(control: Control, days: int | None = None) -> Report:
     report = report_of(Ledger(control.db), prices, since)
     switches = ServedCalls(control.db).with_cache_lost(since)
     report.switch_cost = sum(cache_lost_cost(calls, prices) or 0 for calls in switches)
-    report.bill_share = _share_of_bill(control, report, date.fromtimestamp(since) if days else None)
+    report.bill_share = _share_of_logged_bill(control, report, date.fromtimestamp(since) if days else None)
     return report
 
 
-def _share_of_bill(control: Control, report: Report, since: date | None) -> float | None:
+def _share_of_logged_bill(control: Control, report: Report, since: date | None) -> float | None:
     """Among the sessions that are both in the ledger and in the logs, as those are indexed."""
     rows = usage_report(control, "session", since).rows
     paid = {row.key: row.totals.spent for row in rows if row.key in report.by_session}
     saved = sum(report.by_session[session].money or 0 for session in paid)
-    stock_bill = sum(paid.values()) + saved
-    return saved / stock_bill if any(paid.values()) and stock_bill > 0 else None
+    return share_of_bill(saved, sum(paid.values()))
 
 
 def rule_statuses(control: Control, scope: Scope = DEFAULT) -> list[RuleStatus]:

@@ -18,6 +18,7 @@ from dshsuite.control.presence import Presence, State
 from dshsuite.errors import Refusal, UsageError
 from dshsuite.features.routing.status import RoutingStatus
 from dshsuite.features.savings.ledger import Ledger
+from dshsuite.features.savings.report import money_saved, share_of_bill
 from dshsuite.i18n import Phrase, _
 from dshsuite.logs.events import Header
 from dshsuite.logs.follow import Log
@@ -62,7 +63,7 @@ class Session(Struct, frozen=True, gc=False):
     """Calls that `cost` leaves out."""
     currency: str = "USD"
     saved: float | None = None
-    """The share of its tool results' tokens that was saved."""
+    """The share of its bill that shorter results saved, net of overhead."""
     activity: tuple[int, ...] = ()
     """Calls in each of the last minutes; empty if there were none."""
     on_fallback: bool = False
@@ -195,7 +196,7 @@ class _Roster:
         biller, bills, currency = biller_of(self._control), self._bills, self._currency
         self._bills, self._currency = biller.bills(self._logged), biller.prices.currency
         if changed := changed_keys(bills, self._bills):
-            self._saved |= Ledger(self._control.db).shares(changed)
+            self._saved |= money_saved(Ledger(self._control.db), biller.prices, changed)
         return changed if currency == self._currency else set(self._roots)
 
     def _remake(self, roots: Collection[str], presence: Presence) -> bool:
@@ -242,7 +243,7 @@ class _Roster:
             cost=bill.cost if bill else None if summary.meter.tokens else 0.0,
             unpriced=bill.unpriced if bill else 0,
             currency=self._currency,
-            saved=self._saved.get(session),
+            saved=share_of_bill(self._saved.get(session), bill.cost if bill else None),
             activity=summary.meter.activity(presence.now) if session in self._due else (),
             on_fallback=bool(decision and decision.fallback_until and decision.route.model == summary.model),
             turn_ended_at=summary.turn_ended_at,

@@ -9,7 +9,7 @@ from dshsuite.config.ui import UiSettings
 from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.declarations import on
 from dshsuite.contracts.feature import Feature, Services
-from dshsuite.contracts.hooks import AgentStopped, Tidy, TurnEnded, WantsOriginals
+from dshsuite.contracts.hooks import AgentStarted, AgentStopped, Tidy, TurnEnded, WantsOriginals
 from dshsuite.contracts.step import Step
 from dshsuite.features.savings.account import Account
 from dshsuite.features.savings.carry.feature import CarryOver
@@ -60,6 +60,11 @@ class Savings(Feature):
 
     def parts(self) -> list[Feature]:
         return [kind(self.services, lambda agent: self._memory(agent).account) for kind in (CarryOver, Costs)]
+
+    @on(AgentStarted)
+    async def share_originals(self, agent: Agent, _hook: AgentStarted) -> None:
+        if agent.is_new and agent.forked_from:
+            self._originals.share(agent.forked_from, agent.id)
 
     @on(Step)
     async def count_step(self, agent: Agent, _step: Step) -> None:

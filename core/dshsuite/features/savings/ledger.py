@@ -9,7 +9,6 @@ from typing import Any, ClassVar, NamedTuple
 from msgspec import Struct
 from msgspec.structs import astuple, replace
 
-from dshsuite.features.savings.techniques import KIND_OF
 from dshsuite.redaction import redacted
 from dshsuite.store.database import MAX_SESSIONS, Schema, Tables
 
@@ -152,12 +151,6 @@ class Ledger(Tables):
         number = self.db.value(
             f"INSERT INTO ledger VALUES ({', '.join('?' * len(values))}) RETURNING id", *values
         )
-        if KIND_OF[entry.technique] in OF_RESULTS and not entry.dry:
-            self.db.execute(
-                "INSERT INTO ledger_sessions (session, saved) VALUES (?1, ?2)"
-                " ON CONFLICT DO UPDATE SET saved = saved + ?2",
-                *(entry.session, entry.saved),
-            )
         if then:
             then(number)
 
@@ -221,15 +214,6 @@ class Ledger(Tables):
         query = "SELECT subject FROM ledger WHERE session = ? AND technique = 'schema'"
         return {subject for (subject,) in self.db.execute(query, session)}
 
-    def shares(self, sessions: Collection[str] | None = None) -> dict[str, float]:
-        """For these sessions or all, the share of tool-result tokens that was saved, net of re-reads."""
-        query = "SELECT session, 1.0 * saved / SUM(tokens) FROM ledger_results"
-        query += " JOIN ledger_sessions USING (session)"
-        if sessions is None:
-            return dict(self.db.execute(f"{query} GROUP BY session").fetchall())
-        query += " WHERE session IN (SELECT value FROM json_each(?)) GROUP BY session"
-        return dict(self.db.execute(query, json.dumps(list(sessions))).fetchall())
-
     def result_tokens(self, since: float = 0) -> dict[str, int]:
         query = "SELECT session, SUM(tokens) FROM ledger_results WHERE period >= ? GROUP BY session"
         return dict(self.db.execute(query, since // PRICE_PERIOD).fetchall())
@@ -237,14 +221,17 @@ class Ledger(Tables):
     def record_of(self, rule: str) -> RuleRecord:
         return RuleRecord(*map(int, json.loads(self.db.value(_RULE_RECORD, rule))))
 
-    def sums(self, since: float = 0) -> Iterator[Sum]:
+    def sums(self, since: float = 0, sessions: Collection[str] | None = None) -> Iterator[Sum]:
+        """Of these sessions, or of all."""
+        chosen = () if sessions is None else (json.dumps(list(sessions)),)
+        among = "AND session IN (SELECT value FROM json_each(?))" if chosen else ""
         query = f"""
             SELECT MIN(at), session, technique, tool, dry, provider, model,
                 SUM(entries), SUM(tokens), SUM(carried), SUM(output), SUM(rebilled)
-            FROM ledger_lines WHERE at >= ?
+            FROM ledger_lines WHERE at >= ? {among}
             GROUP BY CAST(at / {PRICE_PERIOD} AS INTEGER), session, technique, tool, dry, provider, model
         """
-        return map(Sum._make, self.db.execute(query, since))
+        return map(Sum._make, self.db.execute(query, since, *chosen))
 
     def timeline(self, since: float = 0) -> list[tuple[float, int]]:
         """Net tokens by time, in at most `TIMELINE_POINTS` steps."""

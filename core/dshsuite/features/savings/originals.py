@@ -53,7 +53,11 @@ class Originals(Tables):
         "originals_size": (
             "UPDATE originals_size SET total = total - (SELECT TOTAL(size) FROM originals WHERE session = ?)"
         ),
-        "originals": "DELETE FROM originals WHERE session = ? RETURNING 'outputs/' || file",
+        "originals": (
+            "DELETE FROM originals WHERE session = ?1 RETURNING ("
+            " SELECT 'outputs/' || originals.file WHERE NOT EXISTS"
+            " (SELECT 1 FROM originals other WHERE other.file = originals.file AND other.session != ?1))"
+        ),
     }
 
     def __init__(self, db: Database, home: Home) -> None:
@@ -134,6 +138,14 @@ class Originals(Tables):
                 redacted(after),
             )
             self.db.execute("UPDATE originals_size SET total = total + ?", size)
+
+    def share(self, session: str, fork: str) -> None:
+        """Keep a session's files for its fork too. The new rows belong to no entry of the ledger."""
+        self.db.write(
+            "INSERT INTO originals (entry, session, size, file, rule)"
+            " SELECT -abs(random()), ?, 0, file, rule FROM originals WHERE session = ? AND file IS NOT NULL",
+            *(fork, session),
+        )
 
     def rule_behind(self, file: Path) -> str | None:
         rule: str | None = self.db.value("SELECT rule FROM originals WHERE file = ?", file.name)

@@ -1,6 +1,7 @@
 """The ledger, added up and priced."""
 
 from collections import defaultdict
+from collections.abc import Collection
 from datetime import date
 from itertools import accumulate
 
@@ -91,6 +92,23 @@ def report_of(ledger: Ledger, prices: Prices, since: float = 0) -> Report:
         dict(sorted(days.items())),
         ledger.timeline(since),
     )
+
+
+def money_saved(ledger: Ledger, prices: Prices, sessions: Collection[str]) -> dict[str, float]:
+    """The net saving of each of these sessions that has a priced entry."""
+    saved = defaultdict[str, float](float)
+    for part in ledger.sums(sessions=sessions):
+        money = None if part.dry else _money(part, prices)
+        if money is not None:
+            saved[part.session] += money
+    return saved
+
+
+def share_of_bill(saved: float | None, paid: float | None) -> float | None:
+    """A saving as a part of what stock DSH would have cost; None where either is unknown."""
+    if saved is None or not paid or paid + saved <= 0:
+        return None
+    return saved / (paid + saved)
 
 
 def _money(part: Sum, prices: Prices) -> float | None:
