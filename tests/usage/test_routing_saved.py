@@ -171,8 +171,8 @@ def test_figures_begin_with_the_install_and_outlast_the_engine_and_the_log(sandb
         kill_engine(sandbox.home)
         dsh.command(session, "/tier strong")
         dsh.run(session, "On strong")
-        row, (stock, installed, _strong) = figures(dsh, cli, session, 2), charges(dsh, session)
-    assert row["cache_lost"] == prompt(installed)
+        row, (stock, installed, strong) = figures(dsh, cli, session, 2), charges(dsh, session)
+    assert row["cache_lost"] == min(prompt(installed), prompt(strong))
     lost_to_our_tools = sum(entry.rebilled for entry in cache_entries(sandbox.home, session))
     assert lost_to_our_tools == prompt(stock) - installed.cache_read
 

@@ -11,6 +11,7 @@ SMALLEST_LOSS = 256
 """Providers cache in blocks, so every request misses a few tokens of the one before."""
 DEEPSEEK_CACHE_SECONDS = 86_400
 OTHER_CACHE_SECONDS = 300
+"""How long a cache may last. They are generous, so that a doubtful loss counts as ours."""
 PERSONA = "persona"
 
 
