@@ -13,6 +13,7 @@ from dshsuite.demo.script import Say, bash, call
 from dshsuite.demo.web import WebDsh
 from dshsuite.store.journal import Journal
 from dshsuite.store.side_calls import SideCall, SideCalls
+from tests.faults.locks import state_locked
 from tests.steering.support import BY_THE_TOKEN, glob, kill_engine, need_of
 from tests.support import FLASH, PRO, eventually, faults_of, sdk_host, write_settings
 
@@ -221,3 +222,20 @@ def test_logs_in_another_folder_count_and_hold_a_budget(sandbox, model, cli):
 
     assert not sandbox.home.session_logs.exists()
     assert [(row["title"] != "", row["cost"]) for row in cli("sessions", "--json").json] == [(True, 2)]
+
+
+def test_side_calls_reach_a_budget_while_the_database_is_locked(web, home):
+    model, session = web.sandbox.model, web.create()
+    web.command(session, "/budget 50 pause")
+    model.script(Say(calls=call("tier_advisor", question="Which way?").calls * 3), session=session)
+    model.script(*[Say("x" * 400)] * 3, when="Which way?")
+    with state_locked(home):
+        web.prompt(session, "Work")
+        eventually(lambda: len(model.bill) == 2)
+        time.sleep(1)  # Long enough for a further request, if one were let through.
+        assert len(model.bill) == 2
+
+    assert eventually(lambda: need_of(home, session)) == (
+        f"paused, session budget: ${sum(charge.output for charge in model.bill)}.00 of $50.00"
+    )
+    assert len(model.bill) == 2

@@ -1,15 +1,24 @@
 """What budgets count, from written logs and a given clock."""
 
+import asyncio
 import os
 from datetime import date, datetime, time
+from unittest.mock import Mock
 
 import pytest
 
+from dshsuite.config.behind import EngineConfig
+from dshsuite.contracts.agent import Agent, Origin, Situation
+from dshsuite.contracts.feature import Services
+from dshsuite.contracts.models import Route
+from dshsuite.features.budgets.feature import Budgets
+from dshsuite.features.budgets.messages import StepAtGate
 from dshsuite.features.budgets.meter import Meter
 from dshsuite.logs.follow import LogFile
 from dshsuite.pricing.settings import PriceSettings
 from dshsuite.store.served_calls import ServedCalls, ServedSum
-from tests.support import FLASH
+from dshsuite.suite import Settings
+from tests.support import FLASH, eventually
 from tests.usage.support import DEEPSEEK, SUNDAY, LogWriter, used
 
 DAY = 86_400
@@ -75,3 +84,21 @@ def test_a_deleted_or_damaged_log_takes_nothing_from_a_budget(control, spent):
     served("deleted yesterday", 300, MIDNIGHT - DAY)
 
     assert spent("root") == (321, 21)
+
+
+async def test_a_daily_pause_ends_at_midnight_and_no_sooner(control):
+    spend(LogWriter(control.home, "other"), 1_000_000, MIDNIGHT - 600)
+    control.config.set("budgets", {"day": 0.01, "action": "pause"})
+    now, journal = MIDNIGHT - 0.05, Mock()
+    config = EngineConfig(Settings, control.home)
+    budgets = Budgets(
+        Services(control.home, control.db, config, journal, Mock(), Mock(), Mock(), lambda: now)
+    )
+    agent = Agent("held", "held", Situation(Origin(Route(DEEPSEEK, FLASH), "default")))
+
+    step = asyncio.create_task(budgets.hold_step(agent, StepAtGate()))
+    await asyncio.to_thread(eventually, lambda: journal.record.called)
+    await asyncio.sleep(0.15)
+    assert not step.done()
+    now = MIDNIGHT
+    await asyncio.wait_for(step, 10)

@@ -81,12 +81,14 @@ class Feature:
             self._book(agent, purpose, call.route, Usage())
             raise
         was_turned_away = reply.failure and not (reply.text or reply.reasoning_chars)
-        if reply.usage or not was_turned_away:
-            self._book(agent, purpose, call.route, reply.usage or Usage())
         if reply.usage:
-            await self.bus.ask(UsageReported(call.route, reply.usage), agent)
+            booking = self._book(agent, purpose, call.route, reply.usage)
+            await self.bus.ask(UsageReported(call.route, reply.usage, booking), agent)
+        elif not was_turned_away:
+            self._book(agent, purpose, call.route, Usage())
         return reply
 
-    def _book(self, agent: Agent, purpose: str, route: Route, usage: Usage) -> None:
+    def _book(self, agent: Agent, purpose: str, route: Route, usage: Usage) -> SideCall:
         booking = SideCall(self.services.clock(), agent.id, purpose, *route.target, *astuple(usage))
         SideCalls(self.services.db).book(booking)
+        return booking

@@ -4,6 +4,7 @@ from typing import Any
 
 from dshsuite.contracts.messages import Hook, Record
 from dshsuite.contracts.models import Route, Usage
+from dshsuite.store.side_calls import SideCall
 
 
 class EngineStarted(Hook[None], frozen=True):
@@ -44,6 +45,8 @@ class UsageReported(Hook[None], frozen=True):
 
     route: Route
     usage: Usage
+    side_call: SideCall | None = None
+    """Set for a call of our own, which is in no log."""
 
 
 class TurnStopping(Hook[str], frozen=True):

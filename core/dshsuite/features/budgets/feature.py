@@ -37,7 +37,7 @@ from dshsuite.pricing.settings import PriceSettings
 from dshsuite.store.live import LiveSessions
 
 RECHECK_SECONDS = 30
-"""A pause also ends at midnight, which no event announces."""
+"""A timer does not count the time that the computer sleeps."""
 
 
 class Budgets(Feature):
@@ -65,6 +65,8 @@ class Budgets(Feature):
 
     @on(UsageReported)
     async def count_unmeasured(self, _agent: Agent, report: UsageReported) -> None:
+        if report.side_call:
+            self._meter.count(report.side_call)
         now = self.services.clock()
         self._readings = {root: reading for root, reading in self._readings.items() if reading.is_fresh(now)}
         for reading in self._readings.values():
@@ -78,8 +80,9 @@ class Budgets(Feature):
             while breach := (await self._review(agent, holding=True)).reason_to("pause", agent.id):
                 if breach != shown:
                     self._show_pause(agent, shown := breach)
+                to_midnight = rules.seconds_to_midnight(self.services.clock())
                 with suppress(TimeoutError):
-                    await asyncio.wait_for(changed.wait(), RECHECK_SECONDS)
+                    await asyncio.wait_for(changed.wait(), min(to_midnight, RECHECK_SECONDS))
                 changed.clear()
         finally:
             if self._held.get(agent.id) is changed:
@@ -101,7 +104,6 @@ class Budgets(Feature):
     async def _within_budget(self, agent: Agent, gate: BudgetGate) -> AsyncIterator[None]:
         """A family's calls take turns, as the price of each is known only once it has ended."""
         async with self._call_locks.setdefault(agent.root, asyncio.Lock()):
-            await self.services.db.commit(lambda: None)  # The meter reads the last call's booking.
             forbidding = ("pause", "cheap") if gate.is_strong else ("pause",)
             for breach in (await self._review(agent)).breaches.values():
                 if breach.action in forbidding and not breach.agent:

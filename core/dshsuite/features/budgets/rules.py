@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter, deque
 from collections.abc import Iterator, Mapping
-from datetime import date
+from datetime import date, datetime, time, timedelta
 from typing import TYPE_CHECKING, Literal, get_args
 
 from msgspec import Struct
@@ -57,6 +57,11 @@ def budgets_of(settings: "BudgetSettings", spent: Spent) -> Iterator[Budget]:
         yield Budget(f"session {limit} {spent.currency}", phrase("session budget"), limit, spent.session)
     if limit := settings.day:
         yield Budget(f"{spent.today} {limit} {spent.currency}", phrase("daily budget"), limit, spent.day)
+
+
+def seconds_to_midnight(now: float) -> float:
+    """How long it is until a daily budget starts afresh."""
+    return datetime.combine(date.fromtimestamp(now) + timedelta(days=1), time()).timestamp() - now
 
 
 def ceiling(budget: Budget, resumed: Mapping[str, float]) -> float:

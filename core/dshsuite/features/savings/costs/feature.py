@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import msgspec
-from msgspec.structs import astuple
+from msgspec.structs import asdict
 
 from dshsuite.contracts.agent import Agent, Origin
 from dshsuite.contracts.calls import HostError
@@ -118,11 +118,21 @@ class Costs(Feature):
             return
         loss = cache_loss(watch.latest, sent, self.bus.tools)
         watch.latest, watch.system_change = sent, None
-        key = slice_key(call.at, *call.route.target, sent.prompt)
-        lost_by_switch = loss.tokens if loss.is_switch else 0
-        self._served.add(
-            ServedSum(agent.id, agent.root, *key, *own.route.target, 1, *astuple(call.usage), lost_by_switch)
+        at, provider, model, prompt = slice_key(call.at, *call.route.target, sent.prompt)
+        served = ServedSum(
+            agent.id,
+            agent.root,
+            at,
+            provider,
+            model,
+            prompt,
+            own_provider=own.route.provider,
+            own_model=own.route.model,
+            calls=1,
+            cache_lost=loss.tokens if loss.is_switch else 0,
+            **asdict(call.usage),
         )
+        self._served.add(served)
         if loss.causes:
             self._account_of(agent).book(
                 "cache", subject=one_line(", ".join(loss.causes)), rebilled=loss.tokens
