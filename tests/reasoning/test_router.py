@@ -6,7 +6,7 @@ from dshsuite.config.scope import Scope
 from dshsuite.control import Control
 from dshsuite.demo.script import Fail, Hang, Say, bash, call
 from dshsuite.demo.web import WebDsh
-from tests.support import FLASH, PRO, eventually
+from tests.support import FLASH, PRO, eventually, write_settings
 
 MINIMAL = "You are a helpful software engineer assistant."
 STOCK = "You are a coding agent"
@@ -203,6 +203,7 @@ def test_a_fork_keeps_the_band(web):
 
 def test_band_and_tools_outlast_a_restart(sandbox):
     sandbox.install()
+    write_settings(sandbox.home)
     with WebDsh(sandbox) as web:
         session = start(web, "/reasoning standard", "/tier strong")
         before = turn(web, session, "Fix it", call("dev_router_mode", mode="react"))[-1]

@@ -61,7 +61,10 @@ def classify(text: str, words: WordSettings) -> Verdict:
     found["symptom"] += grammar.FAILURE.finditer(prose)
     build, fix = _weigh(found)
     return Verdict(
-        *map(_words, (build, fix, found["complex"], found["negated"])),
+        _words(build),
+        _words(fix),
+        _words(found["complex"]),
+        _words(found["negated"]),
         is_long=len(text.replace("\r\n", "\n").strip("\ufeff \t\n")) > COMPLEX_LENGTH,
     )
 
