@@ -21,6 +21,7 @@ from dshsuite.i18n import _, use_language
 from dshsuite.logs.locks import locked_inodes
 
 TERMINAL_CHECK_SECONDS = 1
+SHUTDOWN_SECONDS = 15
 STDIN, STDERR = 0, 2
 
 
@@ -79,7 +80,9 @@ def _end_with_terminal() -> None:
     """End the process once its terminal has closed. No SIGHUP arrives under `nohup` or `setsid`."""
     while _has_terminal():
         time.sleep(TERMINAL_CHECK_SECONDS)
-    os.kill(os.getpid(), signal.SIGTERM)
+    while True:  # The demo shuts down in order, and Textual can block there on its last output.
+        os.kill(os.getpid(), signal.SIGTERM)
+        time.sleep(SHUTDOWN_SECONDS)
 
 
 def _demo() -> AbstractContextManager[Home]:
