@@ -11,6 +11,7 @@ from textual.widget import Widget
 
 from dshsuite.config.scope import DEFAULT
 from dshsuite.contracts.catalog import StoredCatalog
+from dshsuite.control.quotes import price_of_switch
 from dshsuite.control.tiers import switch_tier
 from dshsuite.features.routing.edits import describe_route
 from dshsuite.features.routing.fit import STOCK_ROUTE
@@ -125,6 +126,9 @@ class TiersScreen(SuiteScreen):
             mode=_(mode),
             meaning=describe_mode(mode),
         )
+
+        if price := price_of_switch(self.control, DEFAULT, mode):
+            question += f"\n{price}"
 
         def change() -> None:
             self.app.save(
