@@ -22,6 +22,8 @@ HELD_OUT = ("agents-md-evaluator",)
 OVERHEAD_TOKENS = 1_000
 """More than the suite's tools and prompt add to a session."""
 LONG_SESSION_CALLS = 50
+AT_FLASH_PRICES = [{"provider": "anthropic", "input": 0.3, "cache_read": 0.006, "output": 1.2}]
+"""Most of the corpus ran on other models than DSH's default."""
 NEXT_STEPS = 3
 REQUEST_TOKENS = 1_000
 """One more request costs as much as this many result tokens, at a context of 60,000 on flash."""
@@ -33,6 +35,7 @@ def run() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as folder:
         home = Home(Path(folder) / ".dsh")
         shutil.copytree(corpus() / "sessions", home.session_logs)
+        Control(home).config.set("prices.models", AT_FLASH_PRICES)
         for level in TARGETS:
             yield from _measure(home, level, count)
 
@@ -60,7 +63,7 @@ def _measure(home: Home, level: Level, count: Callable[[str], int]) -> Iterator[
         return 100 * sum(saved[each] for each in sessions) / max(1, sum(before[each] for each in sessions))
 
     total = f"of {before.total():,} in {len(calls)} sessions"
-    yield Figure(f"{level}: share of the bill saved", 100 * (report.bill_share or 0), "%")
+    yield Figure(f"{level}: share of the bill saved, on flash", 100 * (report.bill_share or 0), "%")
     yield Figure(
         f"{level}: tool-result tokens removed", share(set(calls)), "%", total, at_least=TARGETS[level]
     )

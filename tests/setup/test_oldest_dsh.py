@@ -11,7 +11,7 @@ from dshsuite.control.graded import stored_audit
 from dshsuite.control.hosts import live_sessions
 from dshsuite.demo.model import ScriptedModel
 from dshsuite.demo.sandbox import Sandbox
-from dshsuite.demo.script import Fail, Hang, Say, bash, call, think
+from dshsuite.demo.script import Fail, Say, Hang, Say, bash, call, think
 from dshsuite.features.graded.examiner import READING_TOOLS
 from tests.graded import plans
 from tests.savings.support import source
@@ -79,6 +79,13 @@ def test_a_second_read_is_shortened(turn):
     first, second = turn("savings", read, read)[-1].results
     assert source()[20] in first
     assert "[1-120 unchanged]" in second
+
+
+def test_a_pointer_gets_its_text_back_after_a_compaction(turn):
+    read, overflow = call("read", file_path="app.py"), Fail(400, "maximum context length exceeded")
+    *_earlier, last = turn("restored", read, bash("true"), read, overflow, Say("Summary."))
+    (restored,) = last.results
+    assert source()[20] in restored
 
 
 def test_a_persona_stays_text(old, turn):

@@ -13,16 +13,15 @@ DEFAULT_PROMPT_TOKENS = 5_325
 class ModelledBill:
     def __init__(self) -> None:
         self.money = 0.0
-        self._tool_tokens = 0
+        self._prefix = 0
         self._tokens: dict[int, int] = {}
         self._context = 0
         self._cached = 0
 
-    def offer(self, tools: list[Any] | None) -> None:
-        """The requests from now on have these tool schemas."""
-        self._tool_tokens = (
-            estimate(json.dumps(tools, ensure_ascii=False)) if tools else DEFAULT_PROMPT_TOKENS
-        )
+    def use_header(self, header: dict[str, Any]) -> None:
+        """The requests from now on have this header's tools, and in older logs its system text."""
+        prefix = [header[part] for part in ("system", "tools") if header.get(part)]
+        self._prefix = estimate(json.dumps(prefix, ensure_ascii=False)) if prefix else DEFAULT_PROMPT_TOKENS
 
     def add(self, seq: int, message: dict[str, Any]) -> None:
         self._tokens[seq] = _tokens_of(message.get("content", ()))
@@ -35,7 +34,7 @@ class ModelledBill:
 
     def pay_for(self, reply: int, rates: Rates | None) -> None:
         """Add the request that produced the latest message, whose seq is `reply`."""
-        total, output = self._tool_tokens + self._context, self._tokens.get(reply, 0)
+        total, output = self._prefix + self._context, self._tokens.get(reply, 0)
         cached = min(self._cached, total - output)
         if rates:
             self.money += rates.cost(total - output - cached, cached, 0, output)
@@ -44,6 +43,8 @@ class ModelledBill:
 
 def _tokens_of(blocks: list[dict[str, Any]]) -> int:
     return sum(
-        estimate(block.get("text") or block.get("arguments") or "") + _tokens_of(block.get("content", ()))
+        _tokens_of(block["content"])
+        if block["type"] == "tool-result"  # Before version 4.
+        else estimate(block.get("text") or block.get("arguments") or "")
         for block in blocks
     )

@@ -99,7 +99,7 @@ class Replay:
         if event.type == "request/header":
             header = event.read()["header"]
             self._account.route = (header["config"]["provider"], header["config"]["model"])
-            self.bill.offer(header.get("tools"))
+            self.bill.use_header(header)
         elif event.type == "assistant/message":
             self._count_request(seq, event.read().get("message", {}).get("source", {}))
         elif event.type == "tool/call":

@@ -51,7 +51,7 @@ class SavingsSettings(Section):
     min_saved_chars: NonNegativeInt = 120
     """Text is left out only if that saves this many characters."""
     min_saved_ratio: float = Field(default=0.15, ge=0, le=1)
-    """The share of a result that a digest or a cut must save."""
+    """The share of a result that a digest must save."""
     originals_mb: NonNegativeFloat = 100
     """The most megabytes of originals that are kept. One that a result names stays as long as its session."""
     rules: tuple[Rule, ...] = ()
