@@ -1,6 +1,8 @@
 """No lock of another process holds up the engine, or costs a decision or a record."""
 
 import asyncio
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import pytest
@@ -8,7 +10,7 @@ import pytest
 from dshsuite.control import Control
 from dshsuite.demo.web import WebDsh
 from dshsuite.errors import LockHeld
-from dshsuite.home.files import locked
+from dshsuite.home.files import forbid_waiting, locked, write_atomically
 from dshsuite.i18n import phrase
 from dshsuite.store import behind
 from dshsuite.store.behind import EngineDatabase
@@ -88,6 +90,21 @@ async def test_records_wait_in_order_and_a_commit_is_answered_after_them(home):
     assert await commit == "a,b"
     Database(home.state_file).execute("DELETE FROM notes")
     assert db.value(COUNT) == 0
+
+
+async def test_the_loop_cannot_write_or_wait_by_mistake(home):
+    db = EngineDatabase(home.state_file)
+    db.require(NOTES)
+    with pytest.raises(sqlite3.OperationalError, match="readonly"):
+        db.execute("DELETE FROM notes")
+    mistakes = (
+        lambda: Control(home).config.set("tiers.mode", "off"),
+        lambda: write_atomically(home.suite / "note", ""),
+        lambda: Database(home.state_file).execute("DELETE FROM notes"),
+    )
+    with ThreadPoolExecutor(1, initializer=forbid_waiting) as loop:
+        for mistake in mistakes:
+            assert "must not wait" in str(loop.submit(mistake).exception())
 
 
 async def test_a_commit_that_was_refused_or_cancelled_is_not_written_later(home, monkeypatch):

@@ -35,12 +35,6 @@ class EngineConfig(Config[SectionT]):
             stamp = self._stamps[scope] = super().stamp(scope)
         return stamp
 
-    def set(self, key: str, value: Any, scope: Scope = DEFAULT) -> Change:
-        try:
-            return super().set(key, value, scope)
-        finally:
-            self._stamps.clear()
-
     def _later(self, job: Callable[[], None]) -> None:
         self._copier.submit(job)
 

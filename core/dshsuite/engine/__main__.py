@@ -13,6 +13,7 @@ from typing import BinaryIO
 from dshsuite.engine.intake import LineReader
 from dshsuite.engine.server import Engine
 from dshsuite.home import Home
+from dshsuite.home.files import forbid_waiting
 from dshsuite.redaction import redacted
 from dshsuite.store.database import is_damage
 from dshsuite.store.recovery import suspect
@@ -43,6 +44,7 @@ async def serve(home: Home, output: BinaryIO) -> None:
             raise
         suspect(home.state_file)
         engine = Engine(home, output)
+    forbid_waiting()
     LineReader(engine.wire.receive, engine.end).start()
     gc.freeze()  # A collection would otherwise search all that was imported, while a step waits.
     await asyncio.Future()

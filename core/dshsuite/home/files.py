@@ -2,6 +2,7 @@
 
 import os
 import sys
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -16,6 +17,19 @@ ENGINE_PATIENCE = 120
 """How long an engine lets a command or a tool wait for a lock."""
 READER_WAITS = (0.01, 0.02, 0.05, 0.1, 0.3, 0.5) if sys.platform == "win32" else ()
 """Windows does not replace a file while another process has it open."""
+
+
+_thread = threading.local()
+
+
+def forbid_waiting() -> None:
+    """Make it an error for this thread to save a file or to wait long for a lock."""
+    _thread.must_not_wait = True
+
+
+def check_may_wait(path: Path, seconds: float = LOCK_TIMEOUT) -> None:
+    if seconds >= 1 and getattr(_thread, "must_not_wait", False):
+        raise RuntimeError(f"The engine's loop must not wait for {path}. Use another thread.")
 
 
 def signature(path: str | Path) -> str:
@@ -42,6 +56,7 @@ def write_atomically(path: Path, text: str) -> None:
     import shutil  # Slow to import, and readers never need them.
     import tempfile
 
+    check_may_wait(path)
     target = path.resolve()
     handle, draft = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.")
     try:
@@ -70,6 +85,7 @@ def locked(path: Path, patience: float = LOCK_TIMEOUT) -> Iterator[None]:
     """Hold the lock file at `path` against other processes."""
     from filelock import FileLock, Timeout  # Slow to import, and readers never need it.
 
+    check_may_wait(path, patience)
     try:
         with FileLock(path, mode=FILE_MODE).acquire(timeout=patience, poll_interval=0.005):
             yield

@@ -69,6 +69,11 @@ class EngineDatabase(Database):
         copy = self._copy
         return copy.connection if copy and self._preparations else super().connection
 
+    def _connect(self) -> sqlite3.Connection:
+        connection = super()._connect()
+        connection.execute("PRAGMA query_only = ON")
+        return connection
+
     def later(
         self, job: Callable[ArgumentsT, object], *args: ArgumentsT.args, **kwargs: ArgumentsT.kwargs
     ) -> None:

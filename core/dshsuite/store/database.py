@@ -10,7 +10,7 @@ from typing import Any, ClassVar, ParamSpec, Protocol
 from msgspec import Struct, field
 
 from dshsuite.errors import LockHeld, Refusal
-from dshsuite.home.files import locked
+from dshsuite.home.files import check_may_wait, locked
 from dshsuite.home.private import create_private
 from dshsuite.i18n import _
 
@@ -100,20 +100,22 @@ class Database:
     @property
     def connection(self) -> sqlite3.Connection:
         if getattr(self._local, "generation", None) != self._generation:
-            if self.path:
-                await_successor(self.path, self._patience)
-                create_private(self.path)  # SQLite gives its other files the same mode.
-            self._inode = self._inode or self._inode_now()
-            connection = sqlite3.connect(
-                self.address, self._patience, isolation_level=None, uri=not self.path
-            )
-            connection.execute("PRAGMA synchronous = NORMAL")
-            connection.execute("PRAGMA secure_delete = ON")
-            connection.execute(f"PRAGMA journal_size_limit = {WAL_BYTES}")
-            connection.execute("PRAGMA cache_size = -512")  # In KB. The system caches the file anyway.
-            self._local.connection, self._local.generation = connection, self._generation
-            self._inode = self._inode or self._inode_now()
+            self._local.connection, self._local.generation = self._connect(), self._generation
         return self._local.connection  # type: ignore[no-any-return]
+
+    def _connect(self) -> sqlite3.Connection:
+        if self.path:
+            check_may_wait(self.path, self._patience)
+            await_successor(self.path, self._patience)
+            create_private(self.path)  # SQLite gives its other files the same mode.
+        self._inode = self._inode or self._inode_now()
+        connection = sqlite3.connect(self.address, self._patience, isolation_level=None, uri=not self.path)
+        connection.execute("PRAGMA synchronous = NORMAL")
+        connection.execute("PRAGMA secure_delete = ON")
+        connection.execute(f"PRAGMA journal_size_limit = {WAL_BYTES}")
+        connection.execute("PRAGMA cache_size = -512")  # In KB. The system caches the file anyway.
+        self._inode = self._inode or self._inode_now()
+        return connection
 
     def execute(self, sql: str, *values: object) -> Rows:
         return self.connection.execute(sql, values)
@@ -168,19 +170,6 @@ class Database:
         self.execute("BEGIN IMMEDIATE")
         with self.connection:
             yield
-
-    @contextmanager
-    def if_possible(self) -> Iterator[None]:
-        """For a record whose loss is better than the loss of the decision that it is about."""
-        is_part = self.connection.in_transaction
-        try:
-            yield
-        except sqlite3.Error as error:
-            if is_part or not is_unwritable(error):
-                raise
-            import logging  # Slow to import, and a prompt's `status` never gets here.
-
-            logging.getLogger(__name__).warning("A record was not written: %s", error)
 
     def prune(self) -> None:
         """Bring tables closer to their limits, in a step short enough not to hold up other writers."""
