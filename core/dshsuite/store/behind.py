@@ -82,6 +82,8 @@ class EngineDatabase(Database):
         elif self._writer.backlog < MAX_BACKLOG:
             self._latest = self._writer.submit(partial(job, *args, **kwargs))
             self._latest.add_done_callback(partial(self._report, getattr(job, "__qualname__", "a write")))
+        else:
+            log.warning("A record was dropped, as too many wait for %s", self._path)
 
     async def commit(
         self, job: Callable[ArgumentsT, ResultT], *args: ArgumentsT.args, **kwargs: ArgumentsT.kwargs
