@@ -100,8 +100,8 @@ class Workload:
         self.web.run(session, "Two")
         self.web.run(session, "Three")
         del self.model.outages[PRO]
-        asked = [request.model for request in self.model.requests[before:] if request.model != FLASH]
-        assert asked == [PRO, "b1", "b1"]
+        asked = [request.model for request in self.model.requests][before:]
+        assert [model for model in asked if model != FLASH] == [PRO, "b1", "b1"]  # Flash is the paused one.
 
     def _engines(self):
         return [note.engine_pid for note in read_notes(self.home)]
