@@ -10,6 +10,7 @@ import pytest
 from dshsuite.control import Control
 from dshsuite.demo.web import WebDsh
 from dshsuite.errors import LockHeld
+from dshsuite.features.graded.store import Runs
 from dshsuite.home.files import forbid_waiting, locked, write_atomically
 from dshsuite.i18n import phrase
 from dshsuite.store import behind
@@ -52,18 +53,18 @@ async def written(db):
     assert await asyncio.to_thread(db.await_written, 30)
 
 
-def test_guard_budget_and_routing_hold_and_so_does_a_plan_whose_engine_is_killed(own_web, control):
+def test_a_plan_outlasts_a_kill_under_the_locks_and_guard_budget_and_routing_hold(own_web, control):
     web, home = own_web, own_web.sandbox.home
-    Workload(web).run(everything_locked, seconds=6)  # Longer than the heartbeat and the panel's patience.
-
     control.config.set("graded.nudges", 0)
     with everything_locked(home):
         session = in_review(web, group("Texts", item("English"), item("Chinese")))
         order(web, session, "approve", check_in("English"))
         kill_engine(home)
         assert "1 of 2 items done" in web.command(session, "/graded status")["text"]
-    eventually(lambda: "graded" in {entry.kind for entry in Journal(control.db).of_session(session)})
+    eventually(lambda: Runs(control.db).of_session(session))
     assert audit(web, session).progress == (1, 2)
+
+    Workload(web).run(everything_locked, seconds=6)  # Longer than the heartbeat and the panel's patience.
 
 
 def test_a_first_run_that_starts_and_ends_under_the_lock_is_guarded_and_recorded(sandbox, model):
