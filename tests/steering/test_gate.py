@@ -19,6 +19,6 @@ async def test_a_step_with_no_budget_makes_no_host_call(sandbox):
     await budgets.mark_step(agent, Step())
     budgets.host.call.assert_not_called()
 
-    services.config.set("budgets.day", 1)
+    await services.config.save("budgets.day", 1)
     await budgets.mark_step(agent, Step())
     budgets.host.call.assert_awaited_once_with(GateStep(), agent)
