@@ -62,7 +62,9 @@ async def test_pane_key_and_commands_say_what_a_switch_rebills(rig, cli):
     async with open_panel(rig.control.home) as panel:
         await panel.select(session)
         await panel.shows("re-bills ~")
-        await panel.press("s")
+        await panel.press("2", "s")
+        await panel.shows("The switch re-bills ~")
+        await panel.press("escape", "1", "s")
         await panel.tells("The switch re-bills ~")
     assert "The switch re-bills ~" in cli("tier", "strong", "--session", session).out
 

@@ -135,7 +135,8 @@ class TiersScreen(SuiteScreen):
                 lambda: switch_tier(self.control, DEFAULT, mode), _("The default is now {mode}", mode=_(mode))
             )
 
-        self.app.confirm(question, _("Change"), change)
+        price = price_of_switch(self.control, DEFAULT, mode)
+        self.app.confirm(f"{question}\n{price}".rstrip(), _("Change"), change)
 
     def _mode_line(self) -> Content:
         tiers = self.control.config.settings().tiers
