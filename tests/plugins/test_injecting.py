@@ -177,6 +177,15 @@ def test_installing_hands_the_plugin_to_dsh_and_removal_undoes_it(dsh, home, cli
     assert ((profile / "cordis.patch.yml").read_text(), sorted(profile.iterdir())) == before
 
 
+def test_removal_from_a_copied_home_spares_the_original(dsh, home, cli, tmp_path):
+    cli("plugins", "install", write_probe(tmp_path / "probe"))
+    copy = shutil.copytree(home.root, tmp_path / "copy", symlinks=True)
+    assert str(home.root) not in (copy / "profiles" / "web" / "cordis.patch.yml").read_text()
+    assert cli("plugins", "remove", "probe", "--home", copy).status == 0
+    kept = [(root / "profiles" / "web" / "local-plugins").exists() for root in (home.root, copy)]
+    assert (kept, use(dsh)) == ([True, False], "one")
+
+
 def test_a_plugin_that_does_not_start_from_the_profile_stays_injected(dsh, home, cli, tmp_path):
     cli("config", "set", "plugins.deadline", "2")
     fails = "if (import.meta.url.includes('local-plugins')) throw new Error('not from here');"

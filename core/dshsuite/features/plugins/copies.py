@@ -41,7 +41,8 @@ class Copies:
         package.unpack(copy)
         bring_own_files(package, copy, self._shelf)
         if package.modules:
-            link_folder(copy / DEPENDENCIES, Path(package.modules))
+            # Found below `plugins` by its last parts, as the home may have moved since it was stored.
+            link_folder(copy / DEPENDENCIES, self.folder.parent.joinpath(*Path(package.modules).parts[-3:]))
         return copy
 
     def suspect(self) -> Suspect | None:

@@ -177,8 +177,7 @@ class Injector(Feature):
         if hands_over := await self.host.call(FollowsPatchFiles()):
             await self.host.call(StopPlugin(name))
         await self.services.db.commit(self.store.change, profile, name, installed=str(copy))
-        row = {"id": installed.row_id(name), "name": str(copy / running.entry), "config": {}}
-        await asyncio.to_thread(patch.put, row)
+        await asyncio.to_thread(patch.put, installed.row_of(name, copy, running.entry))
         if hands_over and not await self._await_row(name, present=True):
             await asyncio.to_thread(installed.uninstall, home, profile, name, copy)
             await self.services.db.commit(self.store.change, profile, name, installed=None)

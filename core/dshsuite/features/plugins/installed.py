@@ -10,7 +10,7 @@ from dshsuite.features.plugins.package import DEPENDENCIES, Package
 from dshsuite.features.plugins.store import Plugin
 from dshsuite.home import Home
 from dshsuite.home.folders import delete_folder
-from dshsuite.home.patch import PatchFile
+from dshsuite.home.patch import Entry, PatchFile
 
 FOLDER = "local-plugins"
 
@@ -22,7 +22,12 @@ def row_id(name: str) -> str:
 def new_place(home: Home, profile: str, package: Package) -> Path:
     """Inside a profile DSH resolves its own packages for it. A new name gets past Node's caches."""
     name = f"{package.name.rpartition('/')[2]}-{secrets.token_hex(3)}"
-    return PatchFile(home, profile).path.parent / FOLDER / name
+    return _folder_of(home, profile) / name
+
+
+def row_of(name: str, copy: Path, entry: str) -> Entry:
+    """The row that loads a copy. Its path is relative, so that it holds in a home that has moved."""
+    return {"id": row_id(name), "name": f"./{Path(FOLDER, copy.name, entry).as_posix()}", "config": {}}
 
 
 def unpack(package: Package, copy: Path, running: Path) -> None:
@@ -42,4 +47,10 @@ def uninstall(home: Home, profile: str, name: str, copy: Path) -> None:
 def remove_files(home: Home, plugin: Plugin) -> None:
     """Undo the installation of a plugin, if it has one. Its source stays."""
     if plugin.installed:
-        uninstall(home, plugin.profile, plugin.name, Path(plugin.installed))
+        # The stored path may lie in the home that this one was copied from.
+        copy = _folder_of(home, plugin.profile) / Path(plugin.installed).name
+        uninstall(home, plugin.profile, plugin.name, copy)
+
+
+def _folder_of(home: Home, profile: str) -> Path:
+    return PatchFile(home, profile).path.parent / FOLDER
