@@ -11,7 +11,7 @@ from dshsuite.control.graded import stored_audit
 from dshsuite.control.hosts import live_sessions
 from dshsuite.demo.model import ScriptedModel
 from dshsuite.demo.sandbox import Sandbox
-from dshsuite.demo.script import Fail, Say, Hang, Say, bash, call, think
+from dshsuite.demo.script import Fail, Hang, Say, bash, call, think
 from dshsuite.features.graded.examiner import READING_TOOLS
 from tests.graded import plans
 from tests.savings.support import source

@@ -1,7 +1,7 @@
 """Finds the lines of a command's output that tell the model nothing, and those that bear repeating."""
 
 import re
-from itertools import groupby, islice
+from itertools import groupby
 
 from dshsuite.features.savings.shaping.draft import Draft, Gap
 from dshsuite.features.savings.shaping.programs import ChatterForm
@@ -12,7 +12,18 @@ REPEATED_FAILURE_LINES = 30
 
 _GAPS = {"passed": Gap("noise", "noise.passed"), "progress": Gap("noise", "noise.progress")}
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
-_FAILURE = re.compile(r"error|fail|panic|fatal|exception|assert|expected|^e   |[●✕✗✘×]|错误|失败")
+_FAILURE_WORDS = (
+    "error",
+    "fail",
+    "panic",
+    "fatal",
+    "exception",
+    "assert",
+    "expected",
+    "错误",
+    "失败",
+    *"●✕✗✘×",
+)
 
 
 def drop_chatter(draft: Draft, forms: list[ChatterForm]) -> None:
@@ -29,7 +40,7 @@ def drop_chatter(draft: Draft, forms: list[ChatterForm]) -> None:
 
 def _recognise(line: str, forms: list[ChatterForm]) -> tuple[Gap | None, dict[str, str]]:
     """The gap for a line of chatter, and the names that its form picks out."""
-    plain = _COLOUR.sub("", line).removesuffix("\r")
+    plain = (_COLOUR.sub("", line) if "\x1b" in line else line).removesuffix("\r")
     if len(plain) <= MAX_CHATTER_CHARS and "\r" not in plain:
         for kind, pattern in forms:
             if match := pattern.fullmatch(plain):
@@ -52,7 +63,9 @@ def count_repeats(draft: Draft) -> None:
 
 def first_failures(draft: Draft) -> list[int]:
     """The first lines that seem to tell of a failure. They are shown even if the model has seen them."""
-    shown = (at for at, gap in enumerate(draft.gaps) if not gap)
-    return list(
-        islice((at for at in shown if _FAILURE.search(draft.lines[at].lower())), REPEATED_FAILURE_LINES)
-    )
+    shown = {at: draft.lines[at].lower() for at, gap in enumerate(draft.gaps) if not gap}
+    text = "\n".join(shown.values())
+    words = [word for word in _FAILURE_WORDS if word in text]  # Searching each line for all is much slower.
+    return sorted({at for word in words for at, line in shown.items() if word in line})[
+        :REPEATED_FAILURE_LINES
+    ]

@@ -10,7 +10,7 @@ MIN_MENTIONS = 3
 MIN_REPLY_CHARS = 40
 """DSH's replies to `edit` and `write` are no shorter."""
 
-_HIT = re.compile(r"((?:[A-Za-z]:)?[^\s:]{1,300}\.[A-Za-z]\w*):\d+:")
+_HIT = re.compile(r"^((?:[A-Za-z]:)?[^\s:]{1,300}\.[A-Za-z]\w*):\d+:", re.MULTILINE)
 _NUMBERED = re.compile(r"\d+[:-]")
 _AFTER_PATH = re.compile(r"([:-])\d+\1")
 _CONTEXT_PATH = re.compile(r"(\S{1,300}?\.[A-Za-z]\w*)-\d+-")
@@ -35,7 +35,7 @@ def group_hits(lines: list[str]) -> list[str]:
     """Name a file once above its `path:12:text` and `path-13-text` lines, as ripgrep does in a terminal."""
     if any(map(_NUMBERED.match, lines)):  # Such a line would seem to belong to the file above it.
         return lines
-    files = {hit[1] for hit in map(_HIT.match, lines) if hit}
+    files = set(_HIT.findall("\n".join(lines)))
     grouped, current = [for_model("header.hits")], None
     for line in lines:
         if not (current and line.startswith(current) and _AFTER_PATH.match(line, len(current))):
