@@ -52,6 +52,7 @@ def test_a_changed_persona_is_booked_with_the_cache_that_was_lost(web):
     web.sandbox.model.script(LOOK, session=session)
     web.run(session, "Fix the crash in the parser")
     web.command(session, "/reasoning react")
+    web.command(session, "/tier strong")  # The scripted model loses its cache only with the model.
     web.run(session, "Go on")
 
     *_, before, after = web.sandbox.model.of(session)
