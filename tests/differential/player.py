@@ -32,6 +32,8 @@ PROVIDER = "deepseek-official"
 SUMMARY_PROMPT = "You are now acting as a compaction engine"
 FILLER = " Mind the conventions of the project." * 20
 """DSH rejects a summary that is no shorter than what it replaces."""
+POLL_SECONDS = 0.3
+"""Asking DSH whether a session runs makes it list all of them."""
 QUICK_RETRIES = {"mode": "normal", "maxRetries": 2, "backoff": {"initialDelayMs": 5, "maxDelayMs": 10}}
 
 
@@ -93,7 +95,7 @@ class Player:
             self.model.outages[self.own_model, "max"] = REFUSALS[lacks]
 
     def _act(self, outcome, name, action):
-        session, finish = outcome.session, Say(f"{name}: finished")
+        session = outcome.session
         match action:
             case SlashCommand(line):
                 if self.dsh.command(session, line)["kind"] == "success":
@@ -101,12 +103,17 @@ class Player:
             case Turn(replies, has_image, outage):
                 if outage:
                     self.model.outages[self.own_model] = outage
-                self._script(session, *replies, finish)
-                self.dsh.run(session, name + FILLER, *([png()] if has_image else []))
+                self._prompt(
+                    session, name, [*replies, Say(f"{name}: finished")], [png()] if has_image else []
+                )
+                self.dsh.wait(session)
                 if has_image and self.model.of(session)[-1].has_image:
                     outcome.achieved.add(f"{name}: image seen")
             case Interruption(replies, is_cancelled):
-                self._interrupt(session, name, replies, is_cancelled)
+                self._prompt(session, name, [*replies, Hang()])
+                if is_cancelled:
+                    self.dsh.cancel(session)
+                    self.dsh.wait(session)
             case Delegation():
                 self._delegate(outcome, name, action)
 
@@ -116,14 +123,13 @@ class Player:
 
         self.model.follow(lines, claims)
 
-    def _interrupt(self, session, name, replies, is_cancelled):
-        hangs = threading.Event()
-        self._script(session, *replies, lambda _request: hangs.set() or Hang())
-        self.dsh.prompt(session, name + FILLER)
-        eventually(lambda: hangs.is_set() or not self.dsh.is_running(session))
-        if is_cancelled:
-            self.dsh.cancel(session)
-            self.dsh.wait(session)
+    def _prompt(self, session, name, replies, images=()):
+        """Returns once the last reply has been asked for, or the turn has ended without it."""
+        *earlier, last = replies
+        is_last = threading.Event()
+        self._script(session, *earlier, lambda _request: is_last.set() or last)
+        self.dsh.prompt(session, name + FILLER, *images)
+        eventually(lambda: is_last.wait(POLL_SECONDS) or not self.dsh.is_running(session))
 
     def _delegate(self, outcome, name, delegation):
         """The child starts work once its parent is idle, so that both hosts see one order of events."""
@@ -140,9 +146,10 @@ class Player:
 
         self.model.follow(child_lines(), is_child)
         start = call(delegation.tool, description="errand", prompt=errand)
-        self._script(session, start, Say(f"{name}: finished"), Say(f"{name}: heard of its child"))
+        self._script(session, Say(f"{name}: heard of its child"))  # A later script goes first.
         try:
-            self.dsh.run(session, name + FILLER)
+            self._prompt(session, name, [start, Say(f"{name}: finished")])
+            self.dsh.wait(session)
             asked = len(self.model.of(session))
         finally:
             parent_is_idle.set()

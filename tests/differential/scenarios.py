@@ -97,6 +97,10 @@ class Scenario:
         return self.before_restart + self.after_restart
 
     @property
+    def guarded_calls(self) -> int:
+        return repr(self.actions).count(GUARDED)
+
+    @property
     def asks_for_a_tier(self) -> bool:
         return SlashCommand("/plan") in self.actions
 
