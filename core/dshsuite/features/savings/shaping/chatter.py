@@ -13,17 +13,9 @@ REPEATED_FAILURE_LINES = 30
 _GAPS = {"passed": Gap("noise", "noise.passed"), "progress": Gap("noise", "noise.progress")}
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _FAILURE_WORDS = (
-    "error",
-    "fail",
-    "panic",
-    "fatal",
-    "exception",
-    "assert",
-    "expected",
-    "错误",
-    "失败",
-    *"●✕✗✘×",
-)
+    "error", "fail", "panic", "fatal", "exception", "assert", "expected",
+    "错误", "失败", "●", "✕", "✗", "✘", "×",
+)  # fmt: skip
 
 
 def drop_chatter(draft: Draft, forms: list[ChatterForm]) -> None:
@@ -66,6 +58,5 @@ def first_failures(draft: Draft) -> list[int]:
     shown = {at: draft.lines[at].lower() for at, gap in enumerate(draft.gaps) if not gap}
     text = "\n".join(shown.values())
     words = [word for word in _FAILURE_WORDS if word in text]  # Searching each line for all is much slower.
-    return sorted({at for word in words for at, line in shown.items() if word in line})[
-        :REPEATED_FAILURE_LINES
-    ]
+    found = {at for word in words for at, line in shown.items() if word in line}
+    return sorted(found)[:REPEATED_FAILURE_LINES]

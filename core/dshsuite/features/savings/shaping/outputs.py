@@ -105,7 +105,7 @@ class Output:
         lines = self.draft.lines
         if self._is_diff:
             return [(hash(line[1:]) or 1) if line[:1] in "+- " else UNKNOWN for line in lines]
-        if self._is_search:
+        if self._is_search and "--" in lines:
             prefixes = zip(lines, map(_CONTEXT_LINE.match, lines), strict=True)
             return [(hash(line[prefix.end() :]) or 1) if prefix else UNKNOWN for line, prefix in prefixes]
         return []
