@@ -57,8 +57,6 @@ def test_a_models_wish_does_not_rebill_a_long_context(rig):
 async def test_pane_key_and_commands_say_what_a_switch_rebills(rig, cli):
     session = rig.dsh.create()
     await asyncio.to_thread(rig.turn, session, text=LONG)
-    price = rig.command(session, "/tier strong").split("The switch ")[1].rstrip(".")
-    assert "The switch" not in rig.command(session, "/tier auto")
     async with open_panel(rig.control.home) as panel:
         await panel.select(session)
         await panel.shows("re-bills ~")
@@ -67,6 +65,8 @@ async def test_pane_key_and_commands_say_what_a_switch_rebills(rig, cli):
         await panel.press("escape", "1", "s")
         await panel.tells("The switch re-bills ~")
     assert "The switch re-bills ~" in cli("tier", "strong", "--session", session).out
+    assert "The switch" not in rig.command(session, "/tier auto")
+    price = rig.command(session, "/tier strong").split("The switch ")[1]
 
     await asyncio.to_thread(rig.turn, session)
     quoted = float(price.split("~")[1].split("k")[0]) * 1_000
