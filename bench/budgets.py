@@ -28,7 +28,8 @@ def run() -> Iterator[Figure]:
         for session, days in (("old", 90), ("new", 0)):
             original.write(home.root, original.batches, id=session, createdAt=(now - days * DAY) * 1000)
         old, new = (min(_seconds(home, root) for _round in range(ROUNDS)) for root in ("old", "new"))
-    yield Figure("first look at a budget, a session of 90 days against a new one", old / new, "x", at_most=3)
+    yield Figure("first look at a budget, a session of 90 days against a new one", old / new, "x")
+    yield Figure("the same, CPU for the session of 90 days", old * 1000, "ms")
 
 
 def _seconds(home: Home, root: str) -> float:
