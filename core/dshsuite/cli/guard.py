@@ -1,4 +1,4 @@
-"""`guard`."""
+"""The `guard` command."""
 
 import json as jsonlib
 import sys
@@ -25,7 +25,7 @@ from dshsuite.cli.common import (
 )
 from dshsuite.control.guard import try_command
 from dshsuite.errors import UsageError
-from dshsuite.features.guard.classify import Finding, action_for
+from dshsuite.features.guard.classify import GuardFinding, action_for
 from dshsuite.features.guard.rules import rulebook
 from dshsuite.features.guard.settings import GuardSettings
 from dshsuite.i18n import _
@@ -79,7 +79,7 @@ def guard(
     return int(finding is not None)
 
 
-def _report(finding: Finding | None) -> dict[str, str | None]:
+def _report(finding: GuardFinding | None) -> dict[str, str | None]:
     if finding is None:
         return {"decision": "allow", "rule": None}
     return {
@@ -92,13 +92,15 @@ def _report(finding: Finding | None) -> dict[str, str | None]:
     }
 
 
-def _answer_lines(judge: Callable[[str], Finding | None]) -> int:
-    """A bad line gets an answer too, so that answers stay in step with questions."""
+def _answer_lines(judge: Callable[[str], GuardFinding | None]) -> int:
+    """Print an answer for each line of stdin, bad ones too, and return the exit status."""
     status = 0
     for number, line in enumerate(sys.stdin.buffer, 1):
-        if not (text := line.decode("utf-8-sig", "replace").strip()):
+        text = line.decode("utf-8-sig", "replace").strip()
+        if not text:
             continue
-        if (command := _command_in(text)) is None:
+        command = _command_in(text)
+        if command is None:
             problem = _('Line {number} is not a JSON object with a text as its "command".', number=number)
             warn(problem)
             answer, status = {"decision": "deny", "rule": None, "error": problem}, 2

@@ -9,7 +9,7 @@ from textual.containers import Vertical
 from textual.content import Content
 from textual.widgets import Input
 
-from dshsuite.features.guard.history import Decided, describe, recent
+from dshsuite.features.guard.history import RecordedRuling, describe, recent
 from dshsuite.features.guard.settings import GuardSettings
 from dshsuite.i18n import _
 from dshsuite.store.journal import Journal
@@ -20,9 +20,9 @@ from dshsuite_tui.widgets.table import AS_SHOWN, Column, RowTable
 from dshsuite_tui.widgets.text import Text, set_title
 
 
-class DecisionTable(RowTable[Decided]):
+class DecisionTable(RowTable[RecordedRuling]):
     def __init__(self) -> None:
-        columns: list[Column[Decided]] = [
+        columns: list[Column[RecordedRuling]] = [
             Column(_("when"), lambda row: Content.styled(moment(row.at), MUTED), 8, minor=1),
             Column(_("outcome"), _outcome, 16, order=AS_SHOWN),
             Column(_("call"), lambda row: row.command, 20, grow=1, order=AS_SHOWN),
@@ -30,7 +30,7 @@ class DecisionTable(RowTable[Decided]):
         ]
         super().__init__(columns, key=lambda row: row.id)
 
-    def text_of(self, row: Decided) -> str:
+    def text_of(self, row: RecordedRuling) -> str:
         return row.command
 
 
@@ -97,6 +97,6 @@ class GuardPane(Vertical):
         )
 
 
-def _outcome(row: Decided) -> Content:
+def _outcome(row: RecordedRuling) -> Content:
     glyph, style = ("✓", "$text-success") if row.ruling.allowed else ("✕", "$text-warning")
     return Content.styled(f"{glyph} {describe(row.ruling)}", style)

@@ -1,1 +1,1 @@
-"""What happens when the cheap tier tries something that is hard to undo."""
+"""Stops tool calls that are hard to undo."""

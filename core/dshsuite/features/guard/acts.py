@@ -1,4 +1,4 @@
-"""The things that a call would do, which are what rules match."""
+"""The single actions that a call would perform. Rules match these."""
 
 import posixpath
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from dshsuite.features.guard.options import Options
-from dshsuite.features.guard.programs import Files, Program
+from dshsuite.features.guard.programs import FileArguments, Program
 
 Kind = Literal["run", "write", "remove", "read", "name", "code", "sql", "unclear"]
 
@@ -34,21 +34,21 @@ class Act:
 
 def files_of(name: str, program: Program, options: Options) -> Iterator[tuple[Kind, str]]:
     """The files that a program would write, remove or print."""
-    uses: tuple[tuple[Kind, Files | None], ...] = (
+    uses: tuple[tuple[Kind, FileArguments | None], ...] = (
         ("write", program.write),
         ("remove", program.remove),
         ("read", program.read),
     )
     for kind, files in uses:
         if files and not options.has(files.unless) and (not files.when or options.has(files.when)):
-            yield from ((kind, path) for path in _chosen(files, program, options))
+            yield from ((kind, path) for path in _selected_paths(files, program, options))
     if name == "dd":
         for key, _, path in (operand.partition("=") for operand in options.operands):
             if key in ("if", "of"):
                 yield "write" if key == "of" else "read", path
 
 
-def _chosen(files: Files, program: Program, options: Options) -> list[str]:
+def _selected_paths(files: FileArguments, program: Program, options: Options) -> list[str]:
     flagged, operands = options.values(files.flags), options.operands
     if files.operands == "last":  # A copy, whose target may be a folder.
         targets, sources = (flagged, operands) if flagged else (operands[-1:], operands[:-1])

@@ -1,4 +1,4 @@
-"""Which rule, if any, stands against a call. The hook, the CLI and the panel all ask here."""
+"""Finds the rule that stops a call, for the hook, the CLI and the panel."""
 
 import logging
 from collections.abc import Iterator
@@ -9,8 +9,8 @@ from typing import NamedTuple
 from dshsuite.features.guard.acts import Act
 from dshsuite.features.guard.options import Options
 from dshsuite.features.guard.paths import Place
-from dshsuite.features.guard.programs import Tool, tools_named
-from dshsuite.features.guard.rules import Rule, rulebook, rules_matching
+from dshsuite.features.guard.programs import ToolArguments, tools_named
+from dshsuite.features.guard.rules import GuardRule, rulebook, rules_matching
 from dshsuite.features.guard.settings import Action, GuardSettings
 from dshsuite.features.guard.syntax.shell import TooLarge
 from dshsuite.features.guard.trace import Trace
@@ -23,8 +23,8 @@ _STRICTNESS: tuple[Action, ...] = ("review", "deny", "ask")
 
 
 @dataclass(frozen=True)
-class Finding:
-    rule: Rule
+class GuardFinding:
+    rule: GuardRule
     action: Action
     command: str
     """The part of the call that matched, on one line."""
@@ -33,48 +33,49 @@ class Finding:
     """The whole script, or the path, that the call was given."""
 
 
-class Suspicion(NamedTuple):
-    """A rule matches an act of a call. The settings say what follows from that."""
+class RuleHit(NamedTuple):
+    """A rule that matches an act, before the settings are applied."""
 
-    rule: Rule
+    rule: GuardRule
     act: Act
     place: Place
     text: str
 
 
-def classify(tool: str, arguments: object, place: Place, settings: GuardSettings) -> Finding | None:
-    """The strictest finding against a call. A fault of ours is a finding, too."""
-    return strictest(suspicions_of(tool, arguments, place, {}), settings)
+def classify(tool: str, arguments: object, place: Place, settings: GuardSettings) -> GuardFinding | None:
+    """The strictest finding against a call. An exception in the guard is reported as a finding."""
+    return strictest(rule_hits(tool, arguments, place, {}), settings)
 
 
-def suspicions_of(tool: str, arguments: object, place: Place, folders: dict[str, str]) -> list[Suspicion]:
-    """`folders` holds where each shell that outlives its calls stands, and is moved on as the call would."""
-    if not isinstance(arguments, dict) or not (uses := list(_uses(tool, arguments))):
+def rule_hits(tool: str, arguments: object, place: Place, folders: dict[str, str]) -> list[RuleHit]:
+    """Every rule that the call matches. Updates `folders`, the current folder of each persistent shell."""
+    if not isinstance(arguments, dict):
         return []
-    shell = _lasting_shell(tool, arguments)
+    shell = _persistent_shell(tool, arguments)
     folder = folders.get(shell) if folders and shell else arguments.get("workdir")
     if isinstance(folder, str):
         place = replace(place, cwd=place.resolve(folder, place.cwd))
     found = []
-    for use, text in uses:
-        trace = _traced(tool, use, text, place)
+    for use, text in _readable_arguments(tool, arguments):
+        trace = _trace_argument(tool, use, text, place)
         if shell:
             folders[shell] = trace.cwd
-        found += [Suspicion(rule, act, place, text) for act in trace.acts for rule in _against(act, place)]
+        found += [
+            RuleHit(rule, act, place, text) for act in trace.acts for rule in _rules_against(act, place)
+        ]
     return found
 
 
-def strictest(suspicions: list[Suspicion], settings: GuardSettings) -> Finding | None:
-    findings = (
-        Finding(rule, action, one_line(act.command), place.cwd, text)
-        for rule, act, place, text in suspicions
-        if (action := action_for(rule, settings)) != "off"
-        and (rule.is_absolute or not _is_allowed(act, rule, place, settings))
-    )
-    return max(findings, key=_weight, default=None)
+def strictest(hits: list[RuleHit], settings: GuardSettings) -> GuardFinding | None:
+    findings = []
+    for rule, act, place, text in hits:
+        action = action_for(rule, settings)
+        if action != "off" and (rule.is_absolute or not _is_allowed(act, rule, place, settings)):
+            findings.append(GuardFinding(rule, action, one_line(act.command), place.cwd, text))
+    return max(findings, key=_strictness, default=None)
 
 
-def action_for(rule: Rule, settings: GuardSettings) -> Action:
+def action_for(rule: GuardRule, settings: GuardSettings) -> Action:
     if rule.is_absolute:
         return "deny"
     if settings.action == "off" or (rule.off_by_default and rule.id not in settings.rules):
@@ -82,12 +83,12 @@ def action_for(rule: Rule, settings: GuardSettings) -> Action:
     return settings.rules.get(rule.id) or settings.rules.get(rule.category) or settings.action
 
 
-def _weight(finding: Finding) -> tuple[bool, int, bool]:
+def _strictness(finding: GuardFinding) -> tuple[bool, int, bool]:
     rule = finding.rule
     return rule.is_absolute, _STRICTNESS.index(finding.action), rule.category != "unclear"
 
 
-def _uses(name: str, arguments: dict[str, object]) -> Iterator[tuple[Tool, str]]:
+def _readable_arguments(name: str, arguments: dict[str, object]) -> Iterator[tuple[ToolArguments, str]]:
     """The arguments that are worth reading, each with the way to read it."""
     for tool in tools_named(name):
         if not any(arguments.get(key) == value for key, value in tool.unless.items()):
@@ -95,14 +96,14 @@ def _uses(name: str, arguments: dict[str, object]) -> Iterator[tuple[Tool, str]]
             yield from ((tool, text) for text in texts if isinstance(text, str))
 
 
-def _lasting_shell(tool: str, arguments: dict[str, object]) -> str | None:
-    """DSH's persistent shells have the names of its one-off shells, but take nothing except a command."""
+def _persistent_shell(tool: str, arguments: dict[str, object]) -> str | None:
+    """A key for the persistent shell that the call uses, if any. Such a shell takes only a command."""
     if tool == "terminal_send":
         return f"terminal {arguments.get('sessionId')}"
     return tool if tool in ("bash", "pwsh") and len(arguments) == 1 else None
 
 
-def _traced(name: str, tool: Tool, text: str, place: Place) -> Trace:
+def _trace_argument(name: str, tool: ToolArguments, text: str, place: Place) -> Trace:
     trace = Trace(place)
     try:
         match tool.kind:
@@ -124,7 +125,7 @@ def _traced(name: str, tool: Tool, text: str, place: Place) -> Trace:
     return trace
 
 
-def _against(act: Act, place: Place) -> list[Rule]:
+def _rules_against(act: Act, place: Place) -> list[GuardRule]:
     try:
         return [rulebook()["suite/write"]] if _changes_suite(act, place) else rules_matching(act, place)
     except (OSError, ValueError):  # A path that the system cannot even look up.
@@ -142,7 +143,7 @@ def _changes_suite(act: Act, place: Place) -> bool:
     return False
 
 
-def _is_allowed(act: Act, rule: Rule, place: Place, settings: GuardSettings) -> bool:
+def _is_allowed(act: Act, rule: GuardRule, place: Place, settings: GuardSettings) -> bool:
     if act.kind == "unclear":
         return False
     if any(fnmatchcase(act.command, pattern) for pattern in settings.allow_commands):

@@ -11,7 +11,7 @@ from dshsuite.contracts.hooks import AgentStopped, Denial, ToolCall, TurnEnded
 from dshsuite.contracts.questions import CameFromCheap, Consult, GuardDenied, StrongTakeover
 from dshsuite.errors import Refusal
 from dshsuite.features.guard import history, wording
-from dshsuite.features.guard.classify import Finding, strictest, suspicions_of
+from dshsuite.features.guard.classify import GuardFinding, rule_hits, strictest
 from dshsuite.features.guard.history import Ruling
 from dshsuite.features.guard.messages import AskConsent, RecentPrompts
 from dshsuite.features.guard.paths import Place
@@ -25,7 +25,7 @@ REVIEWED_PROMPTS = 3
 REVIEW_TOKENS = 2_000
 REVIEW_SECONDS = 90
 REVIEW_CHARACTERS = 30_000
-"""A longer call goes to the user, as a review of a part would vouch for the whole."""
+"""A longer call goes to the user, as a review could read only a part of it."""
 
 
 class Guard(Feature):
@@ -33,16 +33,16 @@ class Guard(Feature):
         super().__init__(services)
         self._place_of = lru_cache(partial(Place.of, services.home))
         self._refused: dict[str, dict[str, Ruling]] = {}
-        """By agent, the calls refused in this turn, so that repeating one buys no second hearing."""
+        """By agent, the calls refused in this turn, so that a repeat is not reviewed again."""
         self._folders: dict[str, dict[str, str]] = {}
-        """By agent, where its persistent shells stand."""
+        """By agent, the current folder of each persistent shell."""
 
     @on(ToolCall)
     async def check(self, agent: Agent, call: ToolCall) -> Denial | None:
         place = self._place_of(agent.project, call.cwd or agent.cwd)
         folders = dict(self._folders.get(agent.id, {}))
-        suspicions = suspicions_of(call.name, call.arguments, place, folders)
-        finding = strictest(suspicions, self.settings(GuardSettings, agent)) if suspicions else None
+        hits = rule_hits(call.name, call.arguments, place, folders)
+        finding = strictest(hits, self.settings(GuardSettings, agent)) if hits else None
         denial = await self._denial(agent, call.name, finding) if finding else None
         if folders and not denial:
             self._folders[agent.id] = folders
@@ -57,7 +57,7 @@ class Guard(Feature):
         self._refused.pop(agent.id, None)
         self._folders.pop(agent.id, None)
 
-    async def _denial(self, agent: Agent, tool: str, finding: Finding) -> Denial | None:
+    async def _denial(self, agent: Agent, tool: str, finding: GuardFinding) -> Denial | None:
         if not finding.rule.is_absolute and await self.bus.ask(CameFromCheap(), agent) is False:
             return None
         try:
@@ -71,7 +71,7 @@ class Guard(Feature):
         await self.bus.ask(GuardDenied(finding.rule.id), agent)
         return Denial(wording.denial(finding, ruling, is_child=agent.is_child))
 
-    async def _rule_on(self, agent: Agent, tool: str, finding: Finding) -> Ruling:
+    async def _rule_on(self, agent: Agent, tool: str, finding: GuardFinding) -> Ruling:
         if finding.rule.is_absolute or (
             finding.action == "deny" and await self.bus.ask(StrongTakeover(), agent) is None
         ):
@@ -86,8 +86,8 @@ class Guard(Feature):
             refused[key] = ruling
         return ruling
 
-    async def _review(self, agent: Agent, tool: str, finding: Finding) -> Ruling | None:
-        """None where no review can be had."""
+    async def _review(self, agent: Agent, tool: str, finding: GuardFinding) -> Ruling | None:
+        """The strong tier's ruling, or None if no review is possible."""
         if len(finding.text) > REVIEW_CHARACTERS:
             return None
         try:
@@ -103,7 +103,7 @@ class Guard(Feature):
             return None
         return wording.read_review(reply.text) if reply else None
 
-    async def _ask_user(self, agent: Agent, finding: Finding) -> Ruling:
+    async def _ask_user(self, agent: Agent, finding: GuardFinding) -> Ruling:
         fence = "`" * (3 + finding.text.count("```") * 3)
         with self.services.for_user():
             question = AskConsent(

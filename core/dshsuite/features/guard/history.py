@@ -16,7 +16,7 @@ class Ruling(NamedTuple):
     reason: str = ""
 
 
-class Decided(NamedTuple):
+class RecordedRuling(NamedTuple):
     id: int
     at: float
     session: str | None
@@ -31,10 +31,10 @@ def record(journal: Journal, session: str, rule: str, command: str, ruling: Ruli
     journal.record(session, KIND, text, level, rule=rule, command=command, **ruling._asdict())
 
 
-def recent(journal: Journal) -> list[Decided]:
+def recent(journal: Journal) -> list[RecordedRuling]:
     """Newest first."""
     return [
-        Decided(
+        RecordedRuling(
             entry.id,
             entry.at,
             entry.session,

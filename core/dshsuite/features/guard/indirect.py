@@ -1,4 +1,4 @@
-"""The commands that a program runs in its turn."""
+"""Extracts the commands that a wrapper such as `xargs` or `ssh` would run."""
 
 import re
 from collections.abc import Sequence
@@ -19,17 +19,17 @@ class Script(NamedTuple):
     language: Language
 
 
-Inner = list[str] | Script
+InnerCommand = list[str] | Script
 
 
 def commands_run_by(
     name: str, program: Program, arguments: Sequence[str], options: Options, stdin: str
-) -> tuple[Options, list[Inner]]:
+) -> tuple[Options, list[InnerCommand]]:
     """The options that are the program's own, and what it would run."""
     if name in ("echo", "printf", "write-output"):
         return parse_options(arguments, (), operands=0), []
     if name in ("find", "fd", "fdfind"):
-        return _searched(name, program, arguments)
+        return _split_find(name, program, arguments)
     if name == "cmd":
         words = dropwhile(lambda word: word.startswith("/"), arguments)
         return Options(), [Script(re.sub(r"(?<![&>])&(?!&)", ";", " ".join(words)), "powershell")]
@@ -41,14 +41,15 @@ def commands_run_by(
         return options, [Script(action, "bash") for action in options.operands[:1]]
     if name in ("at", "batch"):
         return options, [Script(stdin, "bash")]
-    if name == "git" and (expanded := _without_alias(options)):
+    expanded = _expand_git_alias(options) if name == "git" else None
+    if expanded:
         return options, [expanded]
-    return _wrapped(name, program, arguments, options, stdin)
+    return _unwrap(name, program, arguments, options, stdin)
 
 
-def _wrapped(
+def _unwrap(
     name: str, program: Program, arguments: Sequence[str], options: Options, stdin: str
-) -> tuple[Options, list[Inner]]:
+) -> tuple[Options, list[InnerCommand]]:
     for wrapper in program.wraps:
         verbs = wrapper.verbs.split()
         if not starts_with(options.operands, verbs):
@@ -62,14 +63,14 @@ def _wrapped(
             del words[0]
         if name in ("xargs", "parallel"):
             words = _with_items(list(takewhile(lambda word: word != ":::", words)), own, stdin)
-        inner: list[Inner] = [Script(source, "bash") for source in own.values(program.code)]
+        inner: list[InnerCommand] = [Script(source, "bash") for source in own.values(program.code)]
         if wrapper.joins:
             return own, [*inner, Script(" ".join(words) or stdin, wrapper.joins)]
         return own, [*inner, words] if words else inner
     return options, [Script(source, "bash") for source in options.values(program.code)]
 
 
-def _without_alias(git: Options) -> Script | None:
+def _expand_git_alias(git: Options) -> Script | None:
     """What git runs for an alias that is defined in the same command."""
     for setting in git.values(["-c"]):
         key, _, meaning = setting.partition("=")
@@ -86,11 +87,11 @@ def _with_items(words: list[str], own: Options, stdin: str) -> list[str]:
     return [*(words or ["echo"]), item]
 
 
-def _searched(name: str, program: Program, arguments: Sequence[str]) -> tuple[Options, list[Inner]]:
+def _split_find(name: str, program: Program, arguments: Sequence[str]) -> tuple[Options, list[InnerCommand]]:
     roots = list(takewhile(lambda word: word[:1] not in "-(!", arguments)) if name == "find" else []
     roots = roots or ["."]
     own: list[str] = []
-    inner: list[Inner] = []
+    inner: list[InnerCommand] = []
     remaining = iter(arguments)
     for word in remaining:
         if word in (_FIND_RUNS if name == "find" else _FD_RUNS):

@@ -18,7 +18,7 @@ class Options:
 
     def has(self, names: Collection[str]) -> bool:
         return bool(names and self.flags) and any(
-            self._means(flag, name) for flag in self.flags for name in names
+            self._is_spelling_of(flag, name) for flag in self.flags for name in names
         )
 
     def values(self, names: Iterable[str]) -> list[str]:
@@ -26,11 +26,11 @@ class Options:
             value
             for name in names
             for flag, values in self.flags.items()
-            if self._means(flag, name)
+            if self._is_spelling_of(flag, name)
             for value in values
         ]
 
-    def _means(self, flag: str, name: str) -> bool:
+    def _is_spelling_of(self, flag: str, name: str) -> bool:
         """Long options may be cut short, though `--force` is not short for `--force-with-lease`."""
         if flag == name:
             return True
@@ -60,13 +60,16 @@ def parse_options(
                 options.rest = arguments[position - 1 :]
                 break
             options.operands.append(word)
-        elif awaiting := (_long if long_only or word[1] == "-" else _bundle)(word, valued, options):
-            options.flags[awaiting] += arguments[position : position + 1]
-            position += 1
+        else:
+            read = _read_long_flag if long_only or word[1] == "-" else _read_short_flags
+            awaiting_value = read(word, valued, options)
+            if awaiting_value:
+                options.flags[awaiting_value] += arguments[position : position + 1]
+                position += 1
     return options
 
 
-def _long(word: str, valued: Collection[str], options: Options) -> str | None:
+def _read_long_flag(word: str, valued: Collection[str], options: Options) -> str | None:
     """Returns the flag if the next argument is its value."""
     name, *attached = _ATTACHED.split(word, maxsplit=1)
     name = name.lower()
@@ -76,7 +79,7 @@ def _long(word: str, valued: Collection[str], options: Options) -> str | None:
     return name if name in valued and not attached else None
 
 
-def _bundle(word: str, valued: Collection[str], options: Options) -> str | None:
+def _read_short_flags(word: str, valued: Collection[str], options: Options) -> str | None:
     for end, letter in enumerate(word[1:], 2):
         values = options.flags.setdefault(name := f"-{letter}", [])
         if name in valued:

@@ -85,10 +85,10 @@ _real_folder = lru_cache(maxsize=8)(_real)
 def _reaches(path: str, folder: str, or_above: bool) -> bool:
     given = path.replace(LISTING, "*").rstrip("/").casefold().split("/")
     wanted = folder.casefold().split("/")
-    return (or_above or len(given) >= len(wanted)) and all(map(_could_be, given, wanted))
+    return (or_above or len(given) >= len(wanted)) and all(map(_glob_matches, given, wanted))
 
 
-def _could_be(pattern: str, name: str) -> bool:
+def _glob_matches(pattern: str, name: str) -> bool:
     """As in a shell, a wildcard does not match a leading dot."""
     if pattern == name:
         return True

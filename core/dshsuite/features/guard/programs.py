@@ -13,85 +13,85 @@ from dshsuite.features.guard.syntax.shell import OUTPUT
 DataT = TypeVar("DataT")
 
 Language = Literal["bash", "powershell", "python", "javascript", "script", "sql"]
-Which = Literal["all", "first", "last", "after-first", "before-last", "none"]
+OperandChoice = Literal["all", "first", "last", "after-first", "before-last", "none"]
 
 _SUFFIX = re.compile(r"\.(exe|cmd|bat|com)$|(?<=\w)@[\w.^~-]+$")
 
 
-class Names(frozenset[str]):
-    """Written as one string, with blanks between the names."""
+class WordSet(frozenset[str]):
+    """A set of words, written in YAML as one string with blanks between them."""
 
 
-class Data(Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
+class YamlStruct(Struct, frozen=True, forbid_unknown_fields=True, rename="kebab"):
     pass
 
 
-class Wrapper(Data, frozen=True):
+class Wrapper(YamlStruct, frozen=True):
     """How a program runs the command that follows its own arguments."""
 
     verbs: str = ""
     """A pattern for each subcommand that comes first, with blanks between."""
     skip: int = 0
     """Operands before the command, such as a host or a duration."""
-    when: Names = Names()
-    unless: Names = Names()
-    valued: Names = Names()
+    when: WordSet = WordSet()
+    unless: WordSet = WordSet()
+    valued: WordSet = WordSet()
     joins: Language | None = None
     """The words are joined and read as a script."""
 
 
-class Files(Data, frozen=True):
+class FileArguments(YamlStruct, frozen=True):
     """Which arguments of a program are the files of some act."""
 
-    operands: Which = "none"
-    flags: Names = Names()
-    when: Names = Names()
-    unless: Names = Names()
+    operands: OperandChoice = "none"
+    flags: WordSet = WordSet()
+    when: WordSet = WordSet()
+    unless: WordSet = WordSet()
 
 
-class Program(Data, frozen=True):
+class Program(YamlStruct, frozen=True):
     names: str = ""
-    """A pattern."""
-    valued: Names = Names()
+    """A pattern for the program's name."""
+    valued: WordSet = WordSet()
     long_only: bool = False
     wraps: tuple[Wrapper, ...] = ()
     language: Language | None = None
     """It runs the code in one of `code`, else the file that is its first operand, else its input."""
-    code: Names = Names()
+    code: WordSet = WordSet()
     """Flags whose value is code: in `language`, or with none in bash."""
     prints: str = OUTPUT
     only_reads: bool = False
-    pattern_flags: Names = Names()
+    pattern_flags: WordSet = WordSet()
     """With one of these, the first operand is a file like the others."""
-    write: Files | None = None
-    read: Files | None = None
-    remove: Files | None = None
+    write: FileArguments | None = None
+    read: FileArguments | None = None
+    remove: FileArguments | None = None
 
 
-class Tool(Data, frozen=True):
+class ToolArguments(YamlStruct, frozen=True):
     """What the arguments of a model tool are."""
 
     names: str
-    arguments: Names
+    arguments: WordSet
     kind: Language | Literal["write", "read", "name", "terminal", "action"]
     unless: dict[str, str] = {}
 
 
-class Knowledge(Data, frozen=True):
-    tools: list[Tool]
-    aliases: dict[str, Names]
+class ProgramCatalog(YamlStruct, frozen=True):
+    tools: list[ToolArguments]
+    aliases: dict[str, WordSet]
     calls: dict[str, str]
     programs: list[Program]
 
 
 def load(name: str, kind: type[DataT]) -> DataT:
     text = (Path(__file__).with_name("data") / name).read_bytes()
-    return msgspec.yaml.decode(text, type=kind, dec_hook=lambda _names, words: Names(words.split()))
+    return msgspec.yaml.decode(text, type=kind, dec_hook=lambda _names, words: WordSet(words.split()))
 
 
 @cache
-def knowledge() -> Knowledge:
-    return load("programs.yaml", Knowledge)
+def catalog() -> ProgramCatalog:
+    return load("programs.yaml", ProgramCatalog)
 
 
 @lru_cache(maxsize=512)
@@ -99,18 +99,18 @@ def program_named(word: str, *, powershell: bool) -> tuple[str, Program]:
     """The plain name of the program that a command's first word runs, and what is known about it."""
     name = _SUFFIX.sub("", re.split(r"[\\/]", word)[-1].lower())
     if powershell:
-        name = next((cmdlet for cmdlet, aliases in knowledge().aliases.items() if name in aliases), name)
-    return name, next((each for each in knowledge().programs if re.fullmatch(each.names, name)), Program())
+        name = next((cmdlet for cmdlet, aliases in catalog().aliases.items() if name in aliases), name)
+    return name, next((each for each in catalog().programs if re.fullmatch(each.names, name)), Program())
 
 
 @lru_cache(maxsize=512)
-def tools_named(name: str) -> list[Tool]:
-    return [tool for tool in knowledge().tools if re.fullmatch(tool.names, name, re.IGNORECASE)]
+def tools_named(name: str) -> list[ToolArguments]:
+    return [tool for tool in catalog().tools if re.fullmatch(tool.names, name, re.IGNORECASE)]
 
 
 @cache
 def call_pattern(name: str) -> re.Pattern[str]:
-    return re.compile(knowledge().calls[name], re.VERBOSE)
+    return re.compile(catalog().calls[name], re.VERBOSE)
 
 
 def starts_with(operands: list[str], verbs: list[str]) -> bool:

@@ -6,26 +6,26 @@ from functools import cache, lru_cache
 from dshsuite.features.guard.acts import Act
 from dshsuite.features.guard.options import Options
 from dshsuite.features.guard.paths import Place
-from dshsuite.features.guard.programs import Data, Names, load, starts_with
+from dshsuite.features.guard.programs import WordSet, YamlStruct, load, starts_with
 
-_ONLY_LOOKS = ("--help", "--dry-run", "--dryrun", "-whatif", "-help")
+_DRY_RUN_FLAGS = ("--help", "--dry-run", "--dryrun", "-whatif", "-help")
 
 
-class Match(Data, frozen=True):
+class RuleCondition(YamlStruct, frozen=True):
     """Every condition that is given must hold. Patterns ignore letter case."""
 
     run: str = ""
     """Patterns for the program and its subcommands, with blanks between."""
-    flag: Names = Names()
+    flag: WordSet = WordSet()
     """One of these is given."""
-    also: Names = Names()
+    also: WordSet = WordSet()
     """And one of these."""
-    unless: Names = Names()
+    unless: WordSet = WordSet()
     operand: str = ""
     """A pattern that one of the remaining operands, or the value of a flag in `flag`, matches whole."""
     path: str = ""
     """A pattern found in one of the operands, taken as a path."""
-    act: Names = Names()
+    act: WordSet = WordSet()
     """For an act other than running a program: its kinds."""
     subject: str = ""
     """A pattern found in the act's path, code or statement."""
@@ -36,11 +36,11 @@ class Match(Data, frozen=True):
     command_but: str = ""
 
 
-class Rule(Data, frozen=True):
+class GuardRule(YamlStruct, frozen=True):
     id: str
     does: str
     instead: str
-    match: tuple[Match, ...] = ()
+    match: tuple[RuleCondition, ...] = ()
     off_by_default: bool = False
 
     @property
@@ -54,30 +54,30 @@ class Rule(Data, frozen=True):
 
 
 @cache
-def rulebook() -> dict[str, Rule]:
-    return {rule.id: rule for rule in load("rules.yaml", list[Rule])}
+def rulebook() -> dict[str, GuardRule]:
+    return {rule.id: rule for rule in load("rules.yaml", list[GuardRule])}
 
 
-def rules_matching(act: Act, place: Place) -> list[Rule]:
+def rules_matching(act: Act, place: Place) -> list[GuardRule]:
     if act.options is None:
         subject = place.shorten(act.subject) if act.kind in ("write", "remove", "read") else act.subject
-        return [rule for rule, match in _for_kind(act.kind) if _fits(match, subject, act.command)]
+        return [rule for rule, match in _for_kind(act.kind) if _matches_text(match, subject, act.command)]
     options, candidates = act.options, _for_program(act.subject)
-    if not candidates or any(flag in options.flags for flag in _ONLY_LOOKS):
+    if not candidates or any(flag in options.flags for flag in _DRY_RUN_FLAGS):
         return []
     if not options.operands and not options.rest and options.flags.keys() & {"--version", "-V"}:
         return []
-    return [rule for rule, match in candidates if _is_called(match, options, act.cwd, place)]
+    return [rule for rule, match in candidates if _matches_call(match, options, act.cwd, place)]
 
 
 @lru_cache(maxsize=512)
-def _for_program(name: str) -> list[tuple[Rule, Match]]:
+def _for_program(name: str) -> list[tuple[GuardRule, RuleCondition]]:
     matches = ((rule, match) for rule in rulebook().values() for match in rule.match if match.run)
     return [(rule, match) for rule, match in matches if _pattern(match.run.split()[0]).fullmatch(name)]
 
 
 @cache
-def _for_kind(kind: str) -> list[tuple[Rule, Match]]:
+def _for_kind(kind: str) -> list[tuple[GuardRule, RuleCondition]]:
     return [(rule, match) for rule in rulebook().values() for match in rule.match if kind in match.act]
 
 
@@ -86,7 +86,7 @@ def _pattern(source: str) -> re.Pattern[str]:
     return re.compile(source, re.IGNORECASE | re.VERBOSE)
 
 
-def _fits(match: Match, subject: str, command: str) -> bool:
+def _matches_text(match: RuleCondition, subject: str, command: str) -> bool:
     return _found(match.subject, match.but, subject) and _found(match.command, match.command_but, command)
 
 
@@ -94,7 +94,7 @@ def _found(wanted: str, but: str, text: str) -> bool:
     return bool(_pattern(wanted).search(text)) and not (but and _pattern(but).search(text))
 
 
-def _is_called(match: Match, options: Options, cwd: str, place: Place) -> bool:
+def _matches_call(match: RuleCondition, options: Options, cwd: str, place: Place) -> bool:
     verbs = match.run.split()[1:]
     if not starts_with(options.operands, verbs) or options.has(match.unless):
         return False

@@ -35,7 +35,8 @@ class GuardSettings(Section):
         from dshsuite.features.guard.rules import rulebook
 
         rules = [rule for rule in rulebook().values() if not rule.is_absolute]
-        if unknown := actions.keys() - {name for rule in rules for name in (rule.id, rule.category)}:
+        unknown = actions.keys() - {name for rule in rules for name in (rule.id, rule.category)}
+        if unknown:
             raise ValueError(
                 _(
                     "{name} is no rule or category that can be set; see dshsuite guard --rules",

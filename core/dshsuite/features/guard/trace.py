@@ -34,7 +34,7 @@ _CHANGES_FOLDER = ("cd", "pushd", "popd", "set-location", "push-location", "pop-
 
 
 class Trace:
-    """A stand-in for a shell, to which the readers report."""
+    """A simulated shell that records the acts of the commands that the readers report."""
 
     def __init__(self, place: Place) -> None:
         self.acts: list[Act] = []
@@ -118,7 +118,8 @@ class Trace:
         name, program = program_named(first, powershell=command.powershell)
         if name == "remove-item" and stdin:
             arguments.append(LISTING)
-        if "/" in slashed(first) and (script := self._files.get(self._path(first))):
+        script = self._files.get(self._path(first)) if "/" in slashed(first) else None
+        if script:
             self.read(script, "powershell" if command.powershell else _language_of(script))
         if program.language and program.language != "sql":
             return self._interpreter(name, program, arguments, stdin)
@@ -147,7 +148,7 @@ class Trace:
         )
 
     def _change_folder(self, name: str, target: str) -> None:
-        """All that it remembers lies in variables, so that it ends with a subshell."""
+        """Follow `cd`, `pushd` or `popd`. The state is kept in variables, so a subshell restores it."""
         here, known = self.cwd, self.variables
         if name.startswith("push"):
             known["DIRSTACK"] = bounded(f"{here}\n{known.get('DIRSTACK', '')}")
@@ -173,7 +174,7 @@ class Trace:
             for address in options.operands:  # It may be saved under the name that it has on the server.
                 self._files[self._path(address.partition("?")[0].rpartition("/")[2])] = DOWNLOAD
         if not program.only_reads and not program.read:
-            self._name_all(
+            self._note_suite_mentions(
                 [*options.operands, *(each for values in options.flags.values() for each in values)]
             )
         return printed
@@ -181,13 +182,14 @@ class Trace:
     def _interpreter(self, name: str, program: Program, arguments: Sequence[str], stdin: str) -> str:
         assert program.language
         options = parse_options(arguments, program.valued, long_only=program.long_only, operands=0)
-        if module := options.values(["-m"]) if program.language == "python" else None:
+        module = options.values(["-m"])
+        if module and program.language == "python":
             start = next(at for at, word in enumerate(arguments) if word.endswith(module[0]))
             return self.run(Command([module[0], *arguments[start + 1 :]], stdin))
         options.operands = list(options.rest)
         self.note("run", name, options)
         source, rest = self._source_of(program, options, stdin)
-        self._name_all(rest)
+        self._note_suite_mentions(rest)
         if options.has(["-i"]) and program.language == "script":
             for path in rest:
                 self.note("write", path)
@@ -203,7 +205,8 @@ class Trace:
         """The code that an interpreter would run, as far as it is known, and the arguments of that code."""
         rest = options.rest
         if program.language == "powershell":
-            if encoded := options.values(["-encodedcommand", "-ec"]):
+            encoded = options.values(["-encodedcommand", "-ec"])
+            if encoded:
                 return _decoded(encoded[0]), ()
             if rest and rest[0] not in _STDIN and not rest[0].lower().endswith(".ps1"):
                 return " ".join(rest), ()
@@ -239,8 +242,8 @@ class Trace:
         roots = {"HOME": self._place.user_home, "DSH_HOME": self._place.dsh_home}
         return "/".join([roots.get(parts[0], parts[0]), *parts[1:]])
 
-    def _name_all(self, words: Sequence[str]) -> None:
-        """Only a word that could lead into our own folder is worth resolving."""
+    def _note_suite_mentions(self, words: Sequence[str]) -> None:
+        """Note the arguments that could be paths in our own folder."""
         is_near = "suite" in self.cwd.casefold().split("/")
         for word in words:
             if (is_near or "suite" in word.casefold()) and len(word) < MAX_PATH // 2:

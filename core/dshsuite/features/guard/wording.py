@@ -4,7 +4,7 @@ import json
 import re
 from functools import cache
 
-from dshsuite.features.guard.classify import Finding
+from dshsuite.features.guard.classify import GuardFinding
 from dshsuite.features.guard.history import Ruling
 from dshsuite.features.guard.programs import load
 from dshsuite.text import one_line
@@ -19,7 +19,7 @@ def texts() -> dict[str, str]:
     return load("texts.yaml", dict[str, str])
 
 
-def denial(finding: Finding, ruling: Ruling, *, is_child: bool) -> str:
+def denial(finding: GuardFinding, ruling: Ruling, *, is_child: bool) -> str:
     rule = finding.rule
     if ruling.judge == "rule":
         next_step = texts()["absolute" if rule.is_absolute else "move_to_strong"]
@@ -31,7 +31,7 @@ def denial(finding: Finding, ruling: Ruling, *, is_child: bool) -> str:
     )
 
 
-def review_prompt(finding: Finding, tool: str, prompts: list[str]) -> str:
+def review_prompt(finding: GuardFinding, tool: str, prompts: list[str]) -> str:
     evidence = {
         "user_messages": [one_line(prompt, PROMPT_CHARACTERS) for prompt in prompts],
         "folder": finding.cwd,
@@ -43,6 +43,6 @@ def review_prompt(finding: Finding, tool: str, prompts: list[str]) -> str:
 
 
 def read_review(reply: str) -> Ruling:
-    """Only a labelled verdict that says ALLOW and nothing else, with none against it, approves."""
+    """The ruling in a reply. It approves only if every labelled verdict is exactly ALLOW."""
     verdicts = {verdict.lower() for verdict in _VERDICT.findall(reply)}
     return Ruling(verdicts == {"allow"}, "review", one_line(_VERDICT.sub("", reply).strip() or reply, 300))

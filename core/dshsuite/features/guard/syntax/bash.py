@@ -23,10 +23,10 @@ _SUBSTITUTIONS = ("command_substitution", "process_substitution")
 
 def read_bash(script: str, shell: Shell, stdin: str = "") -> str:
     """Report each command of `script` to `shell`, and return what the script would print."""
-    return _Reader(script, shell).read(stdin)
+    return _BashReader(script, shell).read(stdin)
 
 
-class _Reader:
+class _BashReader:
     def __init__(self, script: str, shell: Shell) -> None:
         self._source, self._root, self._documents = parse(script)
         self._shell = shell
@@ -38,7 +38,7 @@ class _Reader:
         return self._statement(self._root, stdin)
 
     def _statement(self, node: Node, stdin: str, redirects: Sequence[Node] = ()) -> str:
-        """The grammar hangs redirects on a whole list or pipeline; they belong to its last command."""
+        """Read a statement. The redirects of a list or pipeline go to its last command."""
         match node.type:
             case "command":
                 return self._command(node, stdin, redirects)
@@ -54,7 +54,7 @@ class _Reader:
                 *others, last = node.named_children
                 printed = "".join([self._statement(child, stdin) for child in others])
                 return printed + self._statement(last, stdin, redirects)
-        read = self._COMPOUNDS.get(node.type, _Reader._children)
+        read = self._COMPOUNDS.get(node.type, _BashReader._children)
         if not redirects:
             return read(self, node, stdin)
         around = Command(stdin=stdin)
@@ -101,7 +101,7 @@ class _Reader:
         self._word(node)
         return ""
 
-    _COMPOUNDS: ClassVar[dict[str, Callable[["_Reader", Node, str], str]]] = {
+    _COMPOUNDS: ClassVar[dict[str, Callable[["_BashReader", Node, str], str]]] = {
         "subshell": _subshell,
         "variable_assignment": _assignment,
         "for_statement": _loop,
@@ -156,7 +156,8 @@ class _Reader:
         if node.type == "string" and self._text(node).endswith(('@"', '@}"', '[@]}"')):
             return word.split()
         opens_braces = any(part.type == "word" and "{" in self._text(part) for part in node.children)
-        if node.type == "concatenation" and opens_braces and (braces := _BRACES.fullmatch(word)):
+        braces = _BRACES.fullmatch(word) if node.type == "concatenation" and opens_braces else None
+        if braces:
             return [braces[1] + choice + braces[3] for choice in braces[2].split(",")]
         return [word]
 
@@ -193,7 +194,7 @@ class _Reader:
         return escape.sub(r"\1", text) if "\\" in text else text
 
     def _parameter(self, text: str) -> str:
-        """Inside quotes the grammar counts blanks before an expansion as part of it."""
+        """The value of an expansion. Inside quotes `text` includes the blanks before it."""
         expansion = text.lstrip()
         found = _PARAMETER.fullmatch(expansion.replace("[@]", "", 1))
         if not found:

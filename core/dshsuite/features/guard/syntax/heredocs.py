@@ -47,7 +47,9 @@ def parse(script: str) -> Parsed:
     documents: list[Document] = []
     for _ in range(MAX_DOCUMENTS + 1):
         root = _parser().parse(source).root_node
-        found = next((each for each in _OPERATOR.finditer(source, position) if _redirects(root, each)), None)
+        found = next(
+            (each for each in _OPERATOR.finditer(source, position) if _is_redirect(root, each)), None
+        )
         if found is None:
             return Parsed(source, root, documents)
         position = found.start()
@@ -59,8 +61,8 @@ def parse(script: str) -> Parsed:
     raise TooLarge
 
 
-def _redirects(root: Node, operator: re.Match[bytes]) -> bool:
-    """As against standing in quotes, a comment or arithmetic."""
+def _is_redirect(root: Node, operator: re.Match[bytes]) -> bool:
+    """Whether the operator is a redirect, and not part of a string, a comment or arithmetic."""
     token = root.descendant_for_byte_range(operator.start(), operator.start() + 1)
     return bool(
         token

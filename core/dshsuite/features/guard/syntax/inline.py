@@ -19,7 +19,7 @@ _LITERAL_OR_NAME = re.compile(r'"(\d+)"|\b(home(?:dir)?(?=\()|(?:DSH_)?HOME\b)|(
 class Code:
     def __init__(self, source: str, language: str) -> None:
         self._literals: list[str] = []
-        self.skeleton = re.sub(_TOKENS[language], self._set_aside, source, flags=re.DOTALL)
+        self.skeleton = re.sub(_TOKENS[language], self._replace_literal, source, flags=re.DOTALL)
         """The source without comments, and with each string replaced by its number in double quotes."""
 
     def strings_of(self, call: re.Pattern[str]) -> Iterator[list[str]]:
@@ -28,7 +28,8 @@ class Code:
         for found in call.finditer(self.skeleton):
             if bindings is None:
                 bindings = dict(_BINDING.findall(self.skeleton))
-            if strings := self._strings(" ".join(filter(None, found.groups())), bindings):
+            strings = self._strings(" ".join(filter(None, found.groups())), bindings)
+            if strings:
                 yield strings
 
     def _strings(self, expression: str, bindings: dict[str, str]) -> list[str]:
@@ -42,8 +43,9 @@ class Code:
                 strings.append(root if root == "DSH_HOME" else "HOME")
         return strings
 
-    def _set_aside(self, token: re.Match[str]) -> str:
-        if not (literal := token[1]):
+    def _replace_literal(self, token: re.Match[str]) -> str:
+        literal = token[1]
+        if not literal:
             return " "
         quotes = 3 if literal[:3] in ("'''", '"""') else 1
         self._literals.append(literal[quotes:-quotes].replace('\\"', '"').replace("\\'", "'"))

@@ -11,7 +11,7 @@ from dshsuite.features.guard.syntax.shell import LISTING, Command, Shell, bounde
 # The grammar rejects many bare arguments of ordinary programs, so it gets letters in their place.
 # No quote, bracket or separator is replaced, and values are cut from the original, so nothing is hidden.
 # It also gets all in lower case, which is the only one in which it knows `1MB`.
-_AWKWARD = re.compile(
+_UNPARSABLE_WORD = re.compile(
     rb"""(?<![^\s;|({])(?:
         --(?![$\s]*\$) | -\w[\w.-]*[=.] | \$[\w:]+[\\/] | \.{1,2}[\\/] | [\w./:-]+@ | @\w+/
         | \*(?=[.\w]) | [a-zA-Z.][\w./\\*-]*+, | (?<=\w\ )\w+=(?=['"])
@@ -34,20 +34,20 @@ def read_powershell(script: str, shell: Shell, stdin: str = "") -> str:
     """Report each command of `script` to `shell`, and return what the script would print."""
     source = script.encode(errors="replace")
     # The last statement is there because the grammar takes a script without any for an error.
-    plain = _AWKWARD.sub(_letters, source.lower())
+    plain = _UNPARSABLE_WORD.sub(_mask, source.lower())
     root = _parser().parse(plain + b"\n$null").root_node
     if root.has_error:
         shell.unparsed(script)
-    return _Reader(source, shell).value(root, stdin)
+    return _PowerShellReader(source, shell).value(root, stdin)
 
 
-def _letters(found: re.Match[bytes]) -> bytes:
-    """Before a quote the last one is a blank, or the grammar would miss the start of the string."""
+def _mask(found: re.Match[bytes]) -> bytes:
+    """Letters of the same length. Before a quote they end in a blank, so the grammar sees the string."""
     before_quote = found.string[found.end() : found.end() + 1] in (b'"', b"'")
     return (b"x" * (len(found[0]) - before_quote)).ljust(len(found[0]))
 
 
-class _Reader:
+class _PowerShellReader:
     def __init__(self, source: bytes, shell: Shell) -> None:
         self._source = source
         self._shell = shell
@@ -108,7 +108,8 @@ class _Reader:
     def _items(self, node: Node) -> list[str]:
         if node.type == "array_literal_expression":
             return [self.value(child) or cut(self._source, child) for child in node.named_children]
-        return [self.value(node) or ("" if "{" in (text := cut(self._source, node)) else text)]
+        text = cut(self._source, node)
+        return [self.value(node) or ("" if "{" in text else text)]
 
     def _method(self, node: Node) -> str:
         subject, *_, name, arguments = node.named_children

@@ -1,4 +1,4 @@
-"""What a reader of scripts reports, and to whom."""
+"""The commands that a script reader reports, and the interface of the shell that receives them."""
 
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
@@ -6,7 +6,7 @@ from typing import Protocol
 
 from tree_sitter import Node
 
-# Text that only running would tell is stood in for by a marker, which says where it comes from.
+# A marker stands for text that is unknown until the script runs, and says where it comes from.
 # Markers travel through pipes, variables and files as any text does, and rules match on them.
 DOWNLOAD = "‹download›"
 DECODED = "‹decoded›"
