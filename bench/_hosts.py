@@ -11,8 +11,8 @@ import psutil
 from deepseek_harness import DeepSeekHarness
 
 from bench._figures import scratch_sandbox
-from dshsuite.control import Control
-from dshsuite.control.hosts import running_hosts
+from dshsuite.client import HomeControl
+from dshsuite.contracts.hosts import running_hosts
 from dshsuite.demo.script import Say
 from dshsuite.demo.web import TURN_SECONDS, WebDsh
 
@@ -54,7 +54,7 @@ class Contender(ABC):
         return median(later.at - earlier.at for earlier, later in pairwise(model.requests))
 
     def engine(self) -> psutil.Process:
-        return psutil.Process(running_hosts(Control(self.sandbox.home))[0].engine_pid)
+        return psutil.Process(running_hosts(HomeControl(self.sandbox.home))[0].engine_pid)
 
     @abstractmethod
     def _play(self, lines: list[Say], session: str | None) -> None: ...

@@ -11,14 +11,14 @@ from msgspec.structs import replace
 from textual.events import Key
 
 from bench._figures import Figure, percentile, scratch_sandbox
-from dshsuite.control import Control
+from dshsuite.client import HomeControl
 from dshsuite.demo.script import call
-from dshsuite.demo.stories.graded import done, node, planning
 from dshsuite.demo.web import WebDsh
 from dshsuite.features.graded.run import TOOLS, CheckResult, Group, Item, Run, Star
 from dshsuite.features.graded.store import CheckRun, Runs
+from dshsuite.features.graded.story import done, node, planning
 from dshsuite_tui.app import SuiteApp
-from dshsuite_tui.screens.graded.plan import PlanTree
+from dshsuite_tui.views.graded.plan import PlanTree
 
 SPEC = "Carry the rows over, keep their order, and leave the old table as it was. " * 3
 CRITERIA = ("row counts match", "refunds are kept", "a second run adds nothing")
@@ -27,7 +27,7 @@ REPEATS = 12
 CHECK_INS = 30
 
 
-def store_run(control: Control, groups: int) -> None:
+def store_run(control: HomeControl, groups: int) -> None:
     """A run that is four fifths done, with evidence and a check's output on every completed item."""
     runs = Runs(control.db)
 
@@ -50,7 +50,7 @@ def store_run(control: Control, groups: int) -> None:
             runs.add_check(number, CheckRun(time.time(), each.key, result))
 
 
-async def time_panel(control: Control) -> tuple[list[float], list[float]]:
+async def time_panel(control: HomeControl) -> tuple[list[float], list[float]]:
     """Seconds from a key to its repaint, and for taking in a change to the run."""
     app, keys, changes = SuiteApp(control), [], []
     async with app.run_test(size=(120, 40)) as pilot:
@@ -104,7 +104,7 @@ def run() -> Iterator[Figure]:
     timings = {}
     for groups in (2, 50, 100):
         with scratch_sandbox() as sandbox:
-            store_run(control := Control(sandbox.home), groups)
+            store_run(control := HomeControl(sandbox.home), groups)
             timings[groups] = asyncio.run(time_panel(control))
     small = f"20 items: {percentile(timings[2][0], 0.95) * 1000:.0f} ms"
     for groups in (50, 100):

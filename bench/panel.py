@@ -23,9 +23,9 @@ import psutil
 
 from bench._figures import Figure, percentile
 from bench._homes import Original, append, originals
-from dshsuite.control import Control
-from dshsuite.control.first_run import end_first_run
-from dshsuite.control.sessions import list_sessions
+from dshsuite.client import HomeControl
+from dshsuite.client.first_run import end_first_run
+from dshsuite.client.sessions import list_sessions
 from dshsuite.home import Home
 from dshsuite.i18n import phrase
 from dshsuite.store.journal import Journal
@@ -93,7 +93,7 @@ class Terminal:
 def run() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory(prefix="dshsuite-bench-") as folder:
         home, corpus = Home(Path(folder)), originals()
-        end_first_run(Control(home))
+        end_first_run(HomeControl(home))
         _add_sessions(home, corpus, 1_000)
         yield from _start(home)
         _add_sessions(home, corpus, 9_000)
@@ -173,7 +173,7 @@ def _first_index(home: Home) -> Iterator[Figure]:
 
 
 def _first_listed(home: Home) -> str:
-    return list_sessions(Control(home), priced=False)[0].id
+    return list_sessions(HomeControl(home), priced=False)[0].id
 
 
 def _repaints(terminal: Terminal, presses: int) -> Iterator[float]:
@@ -184,7 +184,7 @@ def _repaints(terminal: Terminal, presses: int) -> Iterator[float]:
 
 
 def _journal_delays(terminal: Terminal, home: Home, session: str, pauses: list[float]) -> Iterator[float]:
-    journal, chance = Journal(Control(home).db), random.Random(1)
+    journal, chance = Journal(HomeControl(home).db), random.Random(1)
     for pause in pauses:
         text = f"probe-{chance.random():.6f}"
         recorded = terminal.until(None, pause + chance.uniform(0, 0.2))
@@ -198,7 +198,7 @@ def _working(home: Home, original: Original) -> Iterator[str]:
     logs, stopped = [], threading.Event()
 
     def work() -> None:
-        journal = Journal(Control(home).db)
+        journal = Journal(HomeControl(home).db)
         for step, log in enumerate(cycle(logs)):
             if stopped.wait(STEP_SECONDS / WORKING):
                 return

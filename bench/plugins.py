@@ -7,8 +7,9 @@ from pathlib import Path
 from statistics import median
 
 from bench._figures import Figure, percentile, scratch_sandbox
-from dshsuite.control import Control, plugins
+from dshsuite.client import HomeControl
 from dshsuite.demo.web import WebDsh
+from dshsuite.features.plugins import api as plugins
 
 SAVES = 20
 INDEX = """\
@@ -43,7 +44,7 @@ def save_to_active(folder: Path, proof: Path, version: str) -> float:
 def run() -> Iterator[Figure]:
     with scratch_sandbox() as sandbox:
         sandbox.install()
-        control, proof = Control(sandbox.home), sandbox.folder / "proof"
+        control, proof = HomeControl(sandbox.home), sandbox.folder / "proof"
         with WebDsh(sandbox) as dsh:
             for modules in (0, 200):
                 folder = sandbox.folder / f"plugin-{modules}"

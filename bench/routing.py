@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from statistics import median
 
 from bench._figures import Figure, scratch_sandbox
+from dshsuite.client import HomeControl
 from dshsuite.contracts.agent import Origin, Situation
 from dshsuite.contracts.models import ModelInfo, Route
-from dshsuite.control import Control
 from dshsuite.demo.script import NO_CREDIT, CutOff, ErrorInStream, Fail, KeepAlive, Reply, Request, Say
 from dshsuite.demo.web import WebDsh
 from dshsuite.features.routing.decide import decide
@@ -41,7 +41,7 @@ def run() -> Iterator[Figure]:
             added = _size(sandbox.model.requests[-1]) - _size(bare)
             yield Figure("characters added to a request", added, "", f"bare DSH: {_size(bare)}", at_most=3000)
             chain = {"model": FLASH, "fallback": [{"provider": "backup", "model": "b1"}]}
-            Control(sandbox.home).config.set("tiers", {"cheap": chain, "stall_timeout": STALL_SECONDS})
+            HomeControl(sandbox.home).config.set("tiers", {"cheap": chain, "stall_timeout": STALL_SECONDS})
             for name, outage in OUTAGES.items():
                 seconds = median(_recovery(dsh, outage) for _ in range(ROUNDS))
                 stock = f"bare DSH fails the turn after {stock_seconds:.1f} s" if name == "503" else ""

@@ -10,8 +10,8 @@ from functools import cache
 from pathlib import Path
 
 from bench._figures import Figure, Unavailable, corpus
-from dshsuite.control import Control
-from dshsuite.control.replay import replay_home
+from dshsuite.client import HomeControl
+from dshsuite.client.replay import replay_home
 from dshsuite.features.savings.replay import Replayed, read_log
 from dshsuite.features.savings.settings import Level
 from dshsuite.home import Home
@@ -35,7 +35,7 @@ def run() -> Iterator[Figure]:
     with tempfile.TemporaryDirectory() as folder:
         home = Home(Path(folder) / ".dsh")
         shutil.copytree(corpus() / "sessions", home.session_logs)
-        Control(home).config.set("prices.models", AT_FLASH_PRICES)
+        HomeControl(home).config.set("prices.models", AT_FLASH_PRICES)
         for level in TARGETS:
             yield from _measure(home, level, count)
 
@@ -50,7 +50,7 @@ def _tokenizer() -> Callable[[str], int]:
 
 def _measure(home: Home, level: Level, count: Callable[[str], int]) -> Iterator[Figure]:
     results: list[Replayed] = []
-    report = replay_home(Control(home), level, emit=results.append).report
+    report = replay_home(HomeControl(home), level, emit=results.append).report
     before, saved, calls = Counter[str](), Counter[str](), Counter[str]()
     for result in results:
         before[result.session] += count(result.before)

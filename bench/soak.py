@@ -7,8 +7,8 @@ from statistics import median
 import psutil
 
 from bench._figures import Figure, scratch_sandbox
-from dshsuite.control import Control
-from dshsuite.control.hosts import running_hosts
+from dshsuite.client import HomeControl
+from dshsuite.contracts.hosts import running_hosts
 from dshsuite.demo.script import Line, Say, bash, call
 from dshsuite.store.database import WAL_BYTES
 from dshsuite.store.journal import MAX_ENTRIES
@@ -30,7 +30,7 @@ PLAN = group("Parts", item("First", check="true"))
 def run() -> Iterator[Figure]:
     with scratch_sandbox() as sandbox:
         sandbox.install()
-        home, model, control = sandbox.home, sandbox.model, Control(sandbox.home)
+        home, model, control = sandbox.home, sandbox.model, HomeControl(sandbox.home)
         home.prepare()
         home.config_file.write_text(SETTINGS)
         sandbox.workspace(files={f"f{number}.py": _source(number) for number in range(FILES)})

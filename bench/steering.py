@@ -9,10 +9,10 @@ from statistics import median
 import psutil
 
 from bench._figures import Figure, corpus, scratch_sandbox
+from dshsuite.client import HomeControl
 from dshsuite.config.scope import Scope
+from dshsuite.contracts.hosts import ask_session, running_hosts
 from dshsuite.contracts.requests import Send
-from dshsuite.control import Control
-from dshsuite.control.hosts import ask_session, running_hosts
 from dshsuite.demo.script import call
 from dshsuite.demo.web import WebDsh
 from dshsuite.features.steering.tables import OpenAsks
@@ -24,7 +24,7 @@ def run() -> Iterator[Figure]:
     with scratch_sandbox() as sandbox:
         sandbox.install()
         with WebDsh(sandbox) as dsh:
-            control = Control(sandbox.home)
+            control = HomeControl(sandbox.home)
             yield answer_delay(dsh, control)
             yield step_ratio(dsh, control, "an empty home")
             # As copies, all of the corpus counts as written today.
@@ -39,7 +39,7 @@ def run() -> Iterator[Figure]:
             yield Figure("engine memory with budgets", engine.memory_info().rss / 1e6, "MB", at_most=70)
 
 
-def step_ratio(dsh: WebDsh, control: Control, home: str) -> Figure:
+def step_ratio(dsh: WebDsh, control: HomeControl, home: str) -> Figure:
     steps: dict[bool, list[float]] = {False: [], True: []}
     for budgeted in (False, True, True, False) * (ROUNDS // 2):
         session, model = dsh.create(), dsh.sandbox.model
@@ -57,7 +57,7 @@ def todos(step: int) -> list[dict[str, str]]:
     return [{"content": f"Step {step}", "status": "pending"}]
 
 
-def answer_delay(dsh: WebDsh, control: Control) -> Figure:
+def answer_delay(dsh: WebDsh, control: HomeControl) -> Figure:
     session, model, delays = dsh.create(), dsh.sandbox.model, []
     for number in range(QUESTIONS):
         model.script(call("ask_user_question", questions=[{"id": "q", "question": f"{number}?"}]))

@@ -8,13 +8,13 @@ from collections.abc import Callable, Iterator
 from textual.events import Key
 
 from bench._figures import Figure, percentile, scratch_sandbox
-from dshsuite.control import Control
-from dshsuite.control.tiers import is_pending
+from dshsuite.client import HomeControl
 from dshsuite.demo.web import WebDsh
+from dshsuite.features.routing.api import is_pending
 from dshsuite_tui.app import SuiteApp
-from dshsuite_tui.widgets.route_pane import RoutePane
+from dshsuite_tui.views.sessions.timeline import Timeline
+from dshsuite_tui.views.tiers.pane import RoutePane
 from dshsuite_tui.widgets.text import Text
-from dshsuite_tui.widgets.timeline import Timeline
 
 SAMPLES = 60
 
@@ -29,7 +29,7 @@ async def until(condition: Callable[[], object]) -> float:
 async def measure(dsh: WebDsh) -> tuple[list[float], list[float]]:
     session, model, pauses = dsh.create(), dsh.sandbox.model, random.Random(0)
     dsh.run(session, "Hello.")
-    app = SuiteApp(Control(dsh.sandbox.home))
+    app = SuiteApp(HomeControl(dsh.sandbox.home))
     acknowledged, drawn = [], []
 
     def text_of(pane: type[RoutePane | Timeline]) -> str:

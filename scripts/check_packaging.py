@@ -18,7 +18,7 @@ from pathlib import Path
 import psutil
 from deepseek_harness import DeepSeekHarness
 
-from dshsuite.control import Control
+from dshsuite.client import HomeControl
 from dshsuite.demo.model import ScriptedModel
 from dshsuite.demo.sandbox import Sandbox
 from dshsuite.demo.script import bash
@@ -104,7 +104,7 @@ def use_and_remove(install_package: Callable[[], Path], place: Path, sandbox: Sa
     sandbox.model.script(bash("seq 300"))
     with started() as dsh:
         assert model_used(dsh) == "deepseek-v4-pro"
-        assert not Journal(Control(home).db).of_kind("fault")
+        assert not Journal(HomeControl(home).db).of_kind("fault")
         draw_panel(programs, sandbox, "deepseek-v4-pro")
         install_package()
         end_engine()

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from textual.pilot import Pilot
 
-from dshsuite.control import Control
+from dshsuite.client import HomeControl
 from dshsuite.demo.stage import running_demo
 from dshsuite.home import Home
 from dshsuite_tui.app import SuiteApp
@@ -41,7 +41,7 @@ async def until(pilot: Pilot[None], condition: Callable[[], bool]) -> None:
 
 
 async def photograph(home: Home) -> None:
-    app = SuiteApp(Control(home), demo=True)
+    app = SuiteApp(HomeControl(home), demo=True)
 
     def is_under_way() -> bool:
         return any("verdict" in str(session.remark) for session in app.snapshot.sessions)

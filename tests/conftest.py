@@ -4,7 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from dshsuite.cli import main
-from dshsuite.control import Control
+from dshsuite.client import HomeControl
 from dshsuite.demo.model import ScriptedModel
 from dshsuite.demo.sandbox import Sandbox
 from dshsuite.demo.web import WebDsh
@@ -44,7 +44,7 @@ def sandbox(tmp_path, model):
 
 @pytest.fixture
 def control(sandbox):
-    return Control(sandbox.home)
+    return HomeControl(sandbox.home)
 
 
 @pytest.fixture
@@ -78,7 +78,7 @@ def web(_shared_web, monkeypatch):
     monkeypatch.setenv("DSH_HOME", str(sandbox.home.root))
     sandbox.model.reset()
     write_settings(sandbox.home)
-    CarriedStates(Control(sandbox.home).db).clear()
+    CarriedStates(HomeControl(sandbox.home).db).clear()
     before = faults_of(sandbox.home)
     yield _shared_web
     for item in _shared_web.rpc("session/list", _request={})["items"]:

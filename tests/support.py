@@ -11,8 +11,8 @@ import yaml
 from deepseek_harness import DeepSeekHarness
 from textual.notifications import Notify
 
+from dshsuite.client import HomeControl
 from dshsuite.config.parse import load_mapping
-from dshsuite.control import Control
 from dshsuite.demo.sandbox import dsh_command
 from dshsuite.home.files import write_atomically
 from dshsuite.store.journal import Journal
@@ -54,7 +54,7 @@ def headless(sandbox, task="Work."):
 
 def faults_of(home):
     """Handlers that raised. The engine goes on without them, so tests have to look."""
-    return [str(entry.text) for entry in Journal(Control(home).db).of_kind("fault")]
+    return [str(entry.text) for entry in Journal(HomeControl(home).db).of_kind("fault")]
 
 
 def eventually(condition, patience=PATIENCE):
@@ -109,7 +109,7 @@ async def open_panel(home, size=(120, 40), **options):
         if isinstance(message, Notify):
             notifications.append(message.notification.message)
 
-    app = SuiteApp(Control(home, **options))
+    app = SuiteApp(HomeControl(home, **options))
     async with app.run_test(size=size, notifications=True, message_hook=note) as pilot:
         panel = Panel(pilot, notifications)
         await panel.until(lambda: panel.app.snapshot.indexing is None)

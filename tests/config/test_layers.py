@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from dshsuite.client import HomeControl
 from dshsuite.config.edit import UNSET
 from dshsuite.config.parse import InvalidSettings, parse
 from dshsuite.config.scope import Scope
-from dshsuite.control import Control
 from dshsuite.errors import Refusal, UsageError
 from dshsuite.suite import Settings
 
@@ -120,7 +120,7 @@ def test_a_file_as_typed_reads_and_edits_like_a_clean_one(config, text):
 def test_an_invalid_file_is_named_and_the_last_good_settings_hold(config, text, named):
     config.set("tiers.mode", "cheap")
     write(config, text)
-    after_restart = Control(config.home).config
+    after_restart = HomeControl(config.home).config
     assert named in after_restart.problems()[0]
     assert after_restart.get("tiers.mode") == "cheap"
     with pytest.raises(Refusal):
@@ -137,7 +137,7 @@ def test_a_bad_value_is_refused_and_nothing_is_written(config):
 def test_writers_at_once_lose_nothing(config, tmp_path):
     scopes = [Scope(f"{tmp_path}/p{number}") for number in range(8)]
     with ThreadPoolExecutor(8) as pool:
-        list(pool.map(lambda scope: Control(config.home).config.set("tiers.mode", "off", scope), scopes))
+        list(pool.map(lambda scope: HomeControl(config.home).config.set("tiers.mode", "off", scope), scopes))
     assert {config.get("tiers.mode", scope) for scope in scopes} == {"off"}
 
 

@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 
 import zstandard
 
+from dshsuite.client import HomeControl
 from dshsuite.contracts.models import Route
-from dshsuite.control import Control
 from dshsuite.demo.cache import PrefixCache
 from dshsuite.demo.script import Hang, Say, call
 from dshsuite.demo.web import WebDsh
@@ -76,7 +76,7 @@ class Player:
     def _play_part(self, scenario, actions, first_number):
         outcome, model = self.outcomes[scenario.seed], self.model
         if self.sandbox.home.state_file.exists():  # Each scenario has to find out what its provider lacks.
-            RouteHealth(Control(self.sandbox.home).db).clear(Route(PROVIDER, self.own_model, "max"))
+            RouteHealth(HomeControl(self.sandbox.home).db).clear(Route(PROVIDER, self.own_model, "max"))
         for number, action in enumerate(actions, first_number):
             self._set_up_provider(scenario.provider_lacks, outcome.cache)
             with suppress(Refusal):  # Then it is not achieved, which is all that is compared.

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from itertools import pairwise
 
-from dshsuite.control import Control
+from dshsuite.client import HomeControl
 from dshsuite.demo.script import NO_SUCH_MODEL, bash, call
 from dshsuite.home.files import locked
 from dshsuite.home.hosts import read_notes
@@ -42,7 +42,7 @@ class Workload:
     def __init__(self, web):
         self.web, self.home, self.model = web, web.sandbox.home, web.sandbox.model
         write_settings(self.home, BY_THE_TOKEN)
-        self._config = Control(self.home).config
+        self._config = HomeControl(self.home).config
         self._config.set("tiers.strong.fallback", [{"provider": "backup", "model": "b1"}])
         self._config.set("budgets.repeats.action", "off")
         self.guarded = []
@@ -73,7 +73,7 @@ class Workload:
         web.run(switched, "Hello")
         assert self.model.requests[-1].model in (PRO, "b1")
         assert self._engines() == engines
-        journal = Journal(Control(self.home).db)
+        journal = Journal(HomeControl(self.home).db)
         for session in self.guarded:
             eventually(lambda session=session: "guard" in {each.kind for each in journal.of_session(session)})
 

@@ -17,15 +17,15 @@ from itertools import count, repeat
 
 import psutil
 
+from dshsuite.client import HomeControl
+from dshsuite.client.install import uninstall
 from dshsuite.config.scope import Scope
-from dshsuite.control import Control
-from dshsuite.control.graded import stored_audit
-from dshsuite.control.hosts import running_hosts
-from dshsuite.control.install import uninstall
-from dshsuite.control.tiers import switch_tier
+from dshsuite.contracts.hosts import running_hosts
 from dshsuite.demo.script import Say, bash, call
 from dshsuite.demo.web import WebDsh
 from dshsuite.errors import Refusal
+from dshsuite.features.graded.api import stored_audit
+from dshsuite.features.routing.api import switch_tier
 from dshsuite.logs.frames import read_batches
 from dshsuite.store.database import Database
 from dshsuite.store.recovery import open_sound, set_aside_copies
@@ -137,7 +137,7 @@ class Storm:
         self.faults = Counter()
         self.workers, self.panels = [], []
         self._sessions = sessions
-        self._control = Control(sandbox.home)
+        self._control = HomeControl(sandbox.home)
         self._saved = {}
         self._numbers = count(1_000)
         self._harmed = [-math.inf] * CALM_ROUNDS
@@ -185,7 +185,7 @@ class Storm:
         workers = self.dice.sample(self.workers, min(5, len(self.workers)))
         switched = workers[0]
         switched.tier = self.dice.choice(list(MODELS))
-        switch_tier(Control(self.home), Scope(session=switched.session), switched.tier)
+        switch_tier(HomeControl(self.home), Scope(session=switched.session), switched.tier)
         for panel in self.panels:
             panel.press(self.dice.choice("1234567"))
         time.sleep(max(0, self._harmed[-CALM_ROUNDS] + CALM_SECONDS - time.monotonic()))
@@ -292,7 +292,7 @@ class Storm:
     @contextmanager
     def edit_at_once(self, _worker):
         def save(key):
-            self._saved[key] = Control(self.home).config.set(key, next(self._numbers)).after
+            self._saved[key] = HomeControl(self.home).config.set(key, next(self._numbers)).after
 
         with ThreadPoolExecutor(len(EDITED)) as editors:
             saves = editors.map(save, EDITED)
@@ -308,7 +308,7 @@ class Storm:
         yield
 
     def _check_state(self):
-        control = Control(self.home)
+        control = HomeControl(self.home)
         for worker in self.workers:
             if control.config.get("tiers.mode", Scope(session=worker.session)) != worker.tier:
                 self.notes["lost settings"].append(worker.session)
@@ -322,7 +322,7 @@ class Storm:
                 self.notes["panels that ended"].append(panel.drawn[-6_000:].decode(errors="replace"))
 
     def _check_in_stock_dsh(self):
-        uninstall(Control(self.home))
+        uninstall(HomeControl(self.home))
         self.sandbox.model.reset()
         with WebDsh(self.sandbox) as stock:
             for worker in self.workers:

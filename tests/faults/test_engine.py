@@ -5,8 +5,8 @@ import signal
 import psutil
 import pytest
 
-from dshsuite.control.hosts import running_hosts
-from dshsuite.control.install import our_entry
+from dshsuite.client.install import our_entry
+from dshsuite.contracts.hosts import running_hosts
 from dshsuite.demo.script import call
 from dshsuite.demo.web import WebDsh
 from dshsuite.home.patch import PatchFile

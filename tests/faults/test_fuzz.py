@@ -11,10 +11,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
+from dshsuite.client import HomeControl
+from dshsuite.client.sessions import list_sessions
 from dshsuite.config.fields import settings_of
 from dshsuite.config.parse import InvalidSettings, parse
-from dshsuite.control import Control
-from dshsuite.control.sessions import list_sessions
 from dshsuite.engine.wire import Wire
 from dshsuite.features.guard.classify import classify
 from dshsuite.features.guard.settings import GuardSettings
@@ -84,7 +84,7 @@ def test_a_log_with_odd_events_is_still_listed_and_shown(tmp_path_factory, data)
         at = data.draw(st.integers(0, len(events) - 1))
         events[at] = mutated(data, events[at])
     log.path.write_text("".join(json.dumps(event, separators=(",", ":")) + "\n" for event in events))
-    control = Control(home)
+    control = HomeControl(home)
     control.index.sweep()
     control.index.save()
     assert len(list_sessions(control)) == 1

@@ -6,8 +6,8 @@ import time
 
 import psutil
 
-from dshsuite.control.hosts import running_hosts
-from dshsuite.control.timeline import timeline_of
+from dshsuite.client.timeline import timeline_of
+from dshsuite.contracts.hosts import running_hosts
 from dshsuite.demo.script import Hang, bash
 from dshsuite.demo.web import WebDsh
 from tests.faults.test_engine import use_python

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from dshsuite.control import Control
+from dshsuite.client import HomeControl
 from dshsuite.demo.web import WebDsh
 from dshsuite.errors import LockHeld
 from dshsuite.features.graded.store import Runs
@@ -74,7 +74,7 @@ def test_a_first_run_that_starts_and_ends_under_the_lock_is_guarded_and_recorded
     with state_locked(sandbox.home):
         assert headless(sandbox).returncode == 0
     assert "delete/recursive" in model.requests[-1].results[0]
-    eventually(lambda: Journal(Control(sandbox.home).db).of_kind("guard"))
+    eventually(lambda: Journal(HomeControl(sandbox.home).db).of_kind("guard"))
 
 
 async def test_records_wait_in_order_and_a_commit_is_answered_after_them(home):
@@ -99,7 +99,7 @@ async def test_the_loop_cannot_write_or_wait_by_mistake(home):
     with pytest.raises(sqlite3.OperationalError, match="readonly"):
         db.execute("DELETE FROM notes")
     mistakes = (
-        lambda: Control(home).config.set("tiers.mode", "off"),
+        lambda: HomeControl(home).config.set("tiers.mode", "off"),
         lambda: write_atomically(home.suite / "note", ""),
         lambda: Database(home.state_file).execute("DELETE FROM notes"),
     )

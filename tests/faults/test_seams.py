@@ -1,8 +1,8 @@
 """Where one feature meets another, in the real DSH."""
 
-from dshsuite.control import Control
-from dshsuite.control.alerts import AlertWatch
-from dshsuite.control.sessions import list_sessions
+from dshsuite.client import HomeControl
+from dshsuite.client.alerts import AlertWatch
+from dshsuite.client.sessions import list_sessions
 from dshsuite.demo.script import Fail, Hang, bash, call
 from dshsuite.demo.web import WebDsh
 from dshsuite.features.savings.ledger import Ledger
@@ -47,7 +47,7 @@ def test_the_reviewer_sees_in_full_what_the_builder_sees_shortened(web, cli, tmp
 
 
 def test_a_changed_persona_is_booked_with_the_cache_that_was_lost(web):
-    ledger, session = Ledger(Control(web.sandbox.home).db), web.create()
+    ledger, session = Ledger(HomeControl(web.sandbox.home).db), web.create()
     web.command(session, "/reasoning standard")
     web.sandbox.model.script(LOOK, session=session)
     web.run(session, "Fix the crash in the parser")
@@ -110,7 +110,7 @@ def test_a_consultation_that_is_cut_is_unmetered(web, cli):
     eventually(lambda: len(model.requests) == 2)
     web.cancel(session)
 
-    calls = SideCalls(Control(web.sandbox.home).db)
+    calls = SideCalls(HomeControl(web.sandbox.home).db)
     (cut,) = eventually(lambda: [each for _number, each in calls.after(0) if each.session == session])
     assert not cut.is_metered
     (row,) = (

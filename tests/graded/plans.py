@@ -1,9 +1,9 @@
 """Plans, and the calls that make them, for scripted models and for the rules alike."""
 
-from dshsuite.control import Control
-from dshsuite.control.graded import stored_audit
+from dshsuite.client import HomeControl
 from dshsuite.demo.script import Say, call
 from dshsuite.features.graded import planning, progress
+from dshsuite.features.graded.api import stored_audit
 from dshsuite.features.graded.arguments import CommitStar, EditPlan, MarkTask
 from dshsuite.features.graded.decisions import decide
 from dshsuite.features.graded.orders import GradedOrder
@@ -69,7 +69,7 @@ def order(web, session, line, *lines):
 
 
 def audit(web, session):
-    return stored_audit(Control(web.sandbox.home), session)
+    return stored_audit(HomeControl(web.sandbox.home), session)
 
 
 def told(run, verb, text="", node=None):

@@ -6,8 +6,8 @@ import pytest
 from markdown_it import MarkdownIt
 from zstandard import compress
 
-from dshsuite.control.graded import export_report, stored_audit
 from dshsuite.errors import Refusal
+from dshsuite.features.graded.api import export_report, stored_audit
 from dshsuite.features.graded.labels import audit_figures
 from dshsuite.features.graded.report import markdown
 from dshsuite.features.graded.store import Runs

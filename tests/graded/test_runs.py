@@ -7,7 +7,7 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
-from dshsuite.control import Control
+from dshsuite.client import HomeControl
 from dshsuite.demo.script import Say, bash, call
 from dshsuite.features.graded.run import TOOLS
 from dshsuite.store.live import LiveSessions
@@ -34,7 +34,7 @@ def verdict(ruling, *issues):
 
 
 def need(web, session):
-    return str(LiveSessions(Control(web.sandbox.home).db).needs().get(session, ""))
+    return str(LiveSessions(HomeControl(web.sandbox.home).db).needs().get(session, ""))
 
 
 def fetch(web, path, opener=None):
@@ -195,7 +195,7 @@ def test_a_check_runs_in_the_project_and_is_stopped_at_its_timeout(web, cli, tmp
     cli("config", "set", "graded.nudges", 0)
 
     def impatient(_request):
-        Control(web.sandbox.home).config.set("graded.check_timeout", 0.2)
+        HomeControl(web.sandbox.home).config.set("graded.check_timeout", 0.2)
         return check_in("Slow")
 
     order(web, session, "approve", call("working_directory", cd="elsewhere"), check_in("Here"), impatient)

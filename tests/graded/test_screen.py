@@ -2,7 +2,7 @@
 
 import asyncio
 
-from dshsuite.control.graded import refused_orders
+from dshsuite.features.graded.api import refused_orders
 from dshsuite.features.graded.store import Runs
 from tests.graded.plans import (
     PURPOSE,

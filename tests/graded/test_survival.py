@@ -5,11 +5,11 @@ from itertools import repeat
 
 import psutil
 
-from dshsuite.control import Control
-from dshsuite.control.graded import stored_audit
-from dshsuite.control.hosts import running_hosts
+from dshsuite.client import HomeControl
+from dshsuite.contracts.hosts import running_hosts
 from dshsuite.demo.script import Say, call
 from dshsuite.demo.web import WebDsh
+from dshsuite.features.graded.api import stored_audit
 from dshsuite.features.graded.run import TOOLS
 from dshsuite.features.graded.store import Runs
 from tests.graded.plans import PURPOSE, TASK, audit, check_in, group, in_review, item, order, planning_lines
@@ -85,7 +85,7 @@ def test_checks_and_reviews_work_from_a_program(web):
 
 
 def test_a_damaged_run_is_reported_and_kept(web):
-    db, model = Control(web.sandbox.home).db, web.sandbox.model
+    db, model = HomeControl(web.sandbox.home).db, web.sandbox.model
     session = in_review(web, PLAN)
     number = Runs(db).of_session(session).id
     db.execute("UPDATE graded_states SET state = ? WHERE run = ?", b'{"stage": "lost"}', number)

@@ -4,12 +4,12 @@ import json
 
 import pytest
 
-from dshsuite.control import Control
-from dshsuite.control.sessions import find_session
-from dshsuite.control.steering import answer, open_asks
+from dshsuite.client import HomeControl
+from dshsuite.client.sessions import find_session
 from dshsuite.demo.script import Fail, Say, bash, call
 from dshsuite.features.guard.history import recent
 from dshsuite.features.guard.wording import texts
+from dshsuite.features.steering.api import answer, open_asks
 from dshsuite.features.steering.asks import Choice
 from dshsuite.store.journal import Journal
 from tests.support import FLASH, PRO, eventually, open_panel, write_settings
@@ -22,7 +22,7 @@ class Work:
     """A session in a folder of its own, which holds an empty folder `scratch`."""
 
     def __init__(self, web, folder, preset="standard"):
-        self.web, self.model, self.control = web, web.sandbox.model, Control(web.sandbox.home)
+        self.web, self.model, self.control = web, web.sandbox.model, HomeControl(web.sandbox.home)
         self.folder, self.scratch = folder, folder / "scratch"
         self.scratch.mkdir(parents=True)
         self.session = web.create(folder, preset)

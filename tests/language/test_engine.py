@@ -1,18 +1,18 @@
 """People read their own language, and a model reads the same whichever that is."""
 
+from dshsuite.client import HomeControl
+from dshsuite.client.sessions import find_session
+from dshsuite.contracts.hosts import ask_session, live_sessions
 from dshsuite.contracts.requests import Send
-from dshsuite.control import Control
-from dshsuite.control.hosts import ask_session, live_sessions
-from dshsuite.control.sessions import find_session
-from dshsuite.control.steering import open_asks
 from dshsuite.demo.script import Say, bash, call
+from dshsuite.features.steering.api import open_asks
 from dshsuite.i18n import speaking
 from tests.support import eventually
 
 
 def open_session(web, folder=None):
     session = web.create(folder)
-    eventually(lambda: session in live_sessions(Control(web.sandbox.home)))
+    eventually(lambda: session in live_sessions(HomeControl(web.sandbox.home)))
     return session
 
 
@@ -24,7 +24,7 @@ def test_a_command_typed_in_dsh_is_answered_in_the_language_of_the_settings(web)
 
 
 def test_a_request_is_answered_in_the_language_of_whoever_made_it(web):
-    session, control = open_session(web), Control(web.sandbox.home)
+    session, control = open_session(web), HomeControl(web.sandbox.home)
     with speaking("zh"):
         assert "默认模式" in ask_session(control, session, Send("/tier status"))
     assert "Default mode" in ask_session(control, session, Send("/tier status"))
@@ -32,7 +32,7 @@ def test_a_request_is_answered_in_the_language_of_whoever_made_it(web):
 
 def test_the_guard_asks_in_chinese_and_understands_the_answer(web, tmp_path):
     (scratch := tmp_path / "app" / "scratch").mkdir(parents=True)
-    session, control = web.create(scratch.parent), Control(web.sandbox.home)
+    session, control = web.create(scratch.parent), HomeControl(web.sandbox.home)
     control.home.config_file.write_text("ui: {language: zh}\nguard: {action: ask}\n")
     web.sandbox.model.script(bash("rm -r scratch"), Say("Done."), session=session)
     web.prompt(session, "Tidy up.")
@@ -45,7 +45,7 @@ def test_the_guard_asks_in_chinese_and_understands_the_answer(web, tmp_path):
 
 def test_a_model_is_sent_the_same_in_either_language(web, tmp_path):
     (folder := tmp_path / "app" / "scratch").mkdir(parents=True)
-    control, model = Control(web.sandbox.home), web.sandbox.model
+    control, model = HomeControl(web.sandbox.home), web.sandbox.model
 
     def sent_under(language):
         control.home.config_file.write_text(f"ui: {{language: {language}}}\nsavings: {{carry_over: off}}\n")

@@ -4,7 +4,7 @@ import json
 import subprocess
 import sys
 
-from dshsuite.control.install import our_entry
+from dshsuite.client.install import our_entry
 from dshsuite.demo.sandbox import dsh_command
 from dshsuite.demo.script import call
 from dshsuite.home.patch import PatchFile

@@ -6,7 +6,7 @@ import threading
 import zlib
 from itertools import pairwise
 
-from dshsuite.control import Control
+from dshsuite.client import HomeControl
 from dshsuite.demo.script import Say, call
 from dshsuite.demo.web import WebDsh
 from dshsuite.store.journal import Journal
@@ -29,7 +29,7 @@ def next_model(dsh, session, *blocks):
 
 
 def reasons(dsh, session):
-    entries = Journal(Control(dsh.sandbox.home).db).of_session(session)
+    entries = Journal(HomeControl(dsh.sandbox.home).db).of_session(session)
     return "\n".join(str(entry.text) for entry in entries)
 
 
@@ -83,7 +83,7 @@ def test_a_save_in_mid_turn_governs_the_very_next_request_and_keeps_the_prefix(w
 
 def test_a_request_is_journalled_while_it_waits_for_its_reply(web):
     session, model = web.create(), web.sandbox.model
-    journal, may_reply = Journal(Control(web.sandbox.home).db), threading.Event()
+    journal, may_reply = Journal(HomeControl(web.sandbox.home).db), threading.Event()
     model.script(call("glob", pattern="*"), lambda _request: may_reply.wait(30) and Say("Done."))
     web.prompt(session, "Work.")
     try:

@@ -6,12 +6,12 @@ from itertools import count
 
 import time_machine
 
+from dshsuite.client import HomeControl
+from dshsuite.client.install import our_entry
 from dshsuite.config.scope import Scope
 from dshsuite.contracts.catalog import StoredCatalog
 from dshsuite.contracts.models import Failure, ModelInfo, Route
 from dshsuite.contracts.questions import Decision
-from dshsuite.control import Control
-from dshsuite.control.install import our_entry
 from dshsuite.features.graded.store import Runs
 from dshsuite.features.guard import history
 from dshsuite.features.plugins.messages import Running
@@ -60,7 +60,7 @@ def busy(home):
     home.hosts.mkdir()
     note = {"pid": HOST, "profile": "web", "startedAt": 1e11, "enginePid": HOST}
     (home.hosts / f"{HOST}.json").write_text(json.dumps(note))
-    control = Control(home)
+    control = HomeControl(home)
     models = [(DEEPSEEK, PRO), (DEEPSEEK, FLASH), ("backup", "b1")]
     StoredCatalog(control.db).save(
         "web", [ModelInfo(*each, ("high", "max"), None, 200_000) for each in models]

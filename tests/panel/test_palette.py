@@ -1,7 +1,7 @@
 """The palette reaches the actions of views that are not open."""
 
 from dshsuite_tui.keymap import bindings_of
-from dshsuite_tui.screens import VIEWS
+from dshsuite_tui.views import VIEWS
 from tests.panel.support import type_keys
 from tests.support import open_panel
 from tests.usage.support import LogWriter, used

@@ -3,8 +3,8 @@
 import asyncio
 import re
 
-from dshsuite.control import Control
-from dshsuite.control.first_run import is_first_run
+from dshsuite.client import HomeControl
+from dshsuite.client.first_run import is_first_run
 from dshsuite.demo.script import Fail
 from dshsuite.features.routing.settings import TierSettings
 from dshsuite_tui.app import SuiteApp
@@ -58,7 +58,7 @@ async def test_the_strong_tier_goes_back_to_the_sessions_own_model_at_effort_max
 
 async def test_it_opens_by_itself_only_once(sandbox, control):
     assert is_first_run(control)
-    assert not is_first_run(Control(sandbox.home, readonly=True))
+    assert not is_first_run(HomeControl(sandbox.home, readonly=True))
     async with SuiteApp(control, first_run=True).run_test() as pilot:
         panel = Panel(pilot, [])
         await panel.shows("Welcome")

@@ -1,12 +1,13 @@
 import pytest
 
-from dshsuite.control import Control, plugins
+from dshsuite.client import HomeControl
+from dshsuite.features.plugins import api as plugins
 
 
 @pytest.fixture
 def dsh(web):
     """The shared web profile, which gets back without any plugin."""
-    control = Control(web.sandbox.home)
+    control = HomeControl(web.sandbox.home)
     control.config.set("plugins.reload_on_save", False)
     yield web
     for plugin in plugins.overview(control).plugins:

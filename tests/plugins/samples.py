@@ -3,9 +3,9 @@
 import json
 from urllib.error import HTTPError
 
-from dshsuite.control import Control
-from dshsuite.control.plugins import overview
+from dshsuite.client import HomeControl
 from dshsuite.demo.script import call
+from dshsuite.features.plugins.api import overview
 from tests.support import eventually
 
 INDEX = """\
@@ -56,11 +56,11 @@ def use(dsh, tool="probe", session=None, **arguments):
 
 
 def status_of(home, name="probe"):
-    return next((each for each in overview(Control(home)).plugins if each.name == name), None)
+    return next((each for each in overview(HomeControl(home)).plugins if each.name == name), None)
 
 
 def proposal_of(home):
-    return eventually(lambda: overview(Control(home)).proposals)[0]
+    return eventually(lambda: overview(HomeControl(home)).proposals)[0]
 
 
 def fetch(dsh, path):

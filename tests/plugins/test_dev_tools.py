@@ -4,7 +4,7 @@ import asyncio
 
 import pytest
 
-from dshsuite.control import Control
+from dshsuite.client import HomeControl
 from dshsuite.demo.script import call
 from dshsuite.store.live import LiveSessions
 from tests.plugins.samples import proposal_of, status_of, use, word_file, write, write_probe
@@ -43,7 +43,7 @@ def test_an_approval_covers_only_the_code_that_was_shown(dsh, home, session, cli
     proposal = begin(dsh, session, "dev_inject_plugin", dir="probe")
     assert '+export const word = "shown";' in cli("plugins", "pending").out
     assert "load the plugin probe" in str(
-        eventually(lambda: LiveSessions(Control(home).db).needs().get(session))
+        eventually(lambda: LiveSessions(HomeControl(home).db).needs().get(session))
     )
     assert use(dsh) is None
 
@@ -59,7 +59,7 @@ def test_an_approval_covers_only_the_code_that_was_shown(dsh, home, session, cli
     assert result(dsh, session).endswith("Nothing was done. Not that word.")
     assert use(dsh) == "shown"
     assert use(dsh, "dev_uninject_plugin", session, match="probe") == "probe is removed."
-    assert session not in LiveSessions(Control(home).db).needs()
+    assert session not in LiveSessions(HomeControl(home).db).needs()
 
 
 def test_code_that_cannot_be_shown_does_not_run(dsh, session, cli, tmp_path):

@@ -7,9 +7,10 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from dshsuite.control import Control, plugins
+from dshsuite.client import HomeControl
 from dshsuite.demo.script import call
 from dshsuite.demo.web import WebDsh
+from dshsuite.features.plugins import api as plugins
 from dshsuite.features.plugins.store import PluginStore, Proposal
 from dshsuite.home.hosts import read_notes
 from dshsuite.i18n import phrase
@@ -98,7 +99,7 @@ def test_a_failed_reload_leaves_the_old_code_running(dsh, home, cli, tmp_path, c
 
 
 def test_100_reloads_leave_one_tool_and_one_listener(dsh, home, cli, tmp_path):
-    control, folder = Control(home), write_probe(tmp_path / "probe")
+    control, folder = HomeControl(home), write_probe(tmp_path / "probe")
     plugins.inject(control, str(folder))
     for number in range(100):
         write(folder, word_file(number))
@@ -248,7 +249,7 @@ def test_a_plugin_that_ended_dsh_is_quarantined_and_one_that_runs_outlives_the_e
         with suppress(OSError):  # DSH may end before it has answered.
             dsh.prompt(dsh.create(), "Go")
         assert dsh.process.wait(30) == 3
-    store = PluginStore(Control(sandbox.home).db)
+    store = PluginStore(HomeControl(sandbox.home).db)
     store.propose(Proposal("left", "session", ended := dsh.process.pid, phrase("load"), "code", 0))
     with WebDsh(sandbox) as dsh:
         eventually(lambda: status_of(sandbox.home).state == "quarantined")

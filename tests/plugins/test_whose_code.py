@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from dshsuite.control.install import our_entry
+from dshsuite.client.install import our_entry
 from dshsuite.demo.script import bash, call
 from dshsuite.demo.web import WebDsh
 from dshsuite.errors import Refusal

@@ -2,7 +2,7 @@
 
 import pytest
 
-from dshsuite.control import Control
+from dshsuite.client import HomeControl
 from dshsuite.demo.script import bash, call
 from dshsuite.features.savings.ledger import Ledger
 from dshsuite.i18n import phrase
@@ -63,7 +63,7 @@ def test_a_phrase_keeps_its_template():
 
 
 def test_no_table_holds_a_key_from_a_command_a_file_or_a_message(web, cli):
-    key, control = "sk-" + "f00d" * 8, Control(web.sandbox.home)
+    key, control = "sk-" + "f00d" * 8, HomeControl(web.sandbox.home)
     source = "".join(f"setting_{number} = {number}\n" for number in range(200)) + f'API = "{key}"\n'
     session = web.create(web.sandbox.workspace("keys", files={"conf.py": source}))
     reads = [call("read", file_path="conf.py"), bash(f"API_KEY={key} cat conf.py")]

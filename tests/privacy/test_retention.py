@@ -5,13 +5,13 @@ import time
 
 import pytest
 
-from dshsuite.control import Control
-from dshsuite.control.savings import savings_report
+from dshsuite.client import HomeControl
 from dshsuite.demo.script import bash, call
 from dshsuite.demo.web import WebDsh
 from dshsuite.features.retention.census import take_census
 from dshsuite.features.retention.files import GRACE_SECONDS, prune_unlogged
 from dshsuite.features.retention.tables import SeenLogs
+from dshsuite.features.savings.api import savings_report
 from dshsuite.features.savings.originals import Originals
 from tests.privacy.support import files_holding
 from tests.support import eventually, headless
@@ -38,7 +38,7 @@ def test_a_deleted_session_leaves_no_text_and_keeps_its_figures(sandbox, cli):
     sandbox.install()
     with WebDsh(sandbox) as web:
         deleted, kept = work(web, "marmalade"), work(web, "quince")
-    home, control = sandbox.home, Control(sandbox.home)
+    home, control = sandbox.home, HomeControl(sandbox.home)
     cli("sessions")
     saved = savings_report(control).by_session[deleted].tokens
     assert files_holding(home.suite, "marmalade")

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from dshsuite.control.hosts import running_hosts
+from dshsuite.contracts.hosts import running_hosts
 from dshsuite.demo.script import Fail
 from dshsuite.demo.web import WebDsh
 from dshsuite.home.files import read_text

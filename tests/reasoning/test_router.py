@@ -2,8 +2,8 @@
 
 import pytest
 
+from dshsuite.client import HomeControl
 from dshsuite.config.scope import Scope
-from dshsuite.control import Control
 from dshsuite.demo.script import Fail, Hang, Say, bash, call
 from dshsuite.demo.web import WebDsh
 from tests.support import FLASH, PRO, eventually, write_settings
@@ -35,7 +35,7 @@ def turn(web, session, text, *lines):
 
 
 def configure(web, key, value):
-    Control(web.sandbox.home).config.set(key, value)
+    HomeControl(web.sandbox.home).config.set(key, value)
 
 
 @pytest.mark.parametrize(
@@ -168,7 +168,7 @@ def test_the_model_changes_its_own_mode_until_the_user_pins_one(web):
     assert "mode=0.80 band=react" in changed
     assert "testiness=suppressed\noverride=yes" in after
     assert BUILDER in last.system
-    assert Control(web.sandbox.home).config.source("reasoning.band", Scope(None, session)) == "default"
+    assert HomeControl(web.sandbox.home).config.source("reasoning.band", Scope(None, session)) == "default"
     assert "Band spec" in web.command(other, "/reasoning")["text"]
 
     assert "Band spec" in web.command(session, "/reasoning auto")["text"]

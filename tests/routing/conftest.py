@@ -1,7 +1,7 @@
 import pytest
 import yaml
 
-from dshsuite.control import Control
+from dshsuite.client import HomeControl
 from dshsuite.features.routing.health import RouteHealth
 from dshsuite.store.journal import Journal
 from tests.support import write_settings
@@ -13,7 +13,7 @@ class Rig:
     def __init__(self, dsh):
         self.dsh = dsh
         self.model = dsh.sandbox.model
-        self.control = Control(dsh.sandbox.home)
+        self.control = HomeControl(dsh.sandbox.home)
         self.health = RouteHealth(self.control.db)
 
     def configure(self, **sections):

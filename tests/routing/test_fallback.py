@@ -5,8 +5,8 @@ import time
 
 import pytest
 
-from dshsuite.control.routes import list_links
-from dshsuite.control.sessions import find_session
+from dshsuite.client.routes import list_links
+from dshsuite.client.sessions import find_session
 from dshsuite.demo.script import NO_CREDIT, NO_SUCH_EFFORT, CutOff, ErrorInStream, Fail, Hang, Say, call
 from dshsuite.features.routing.status import RoutingStatus
 from tests.support import FLASH, PRO, eventually, sdk_host, write_settings

@@ -5,7 +5,7 @@ import signal
 
 import pytest
 
-from dshsuite.control.hosts import live_sessions, running_hosts
+from dshsuite.contracts.hosts import live_sessions, running_hosts
 from dshsuite.demo.model import ScriptedModel
 from dshsuite.demo.sandbox import Sandbox
 from dshsuite.demo.script import Fail, Hang, Say, bash, call

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from dshsuite.control.sessions import find_session
+from dshsuite.client.sessions import find_session
 from dshsuite.demo.script import Fail, Say, bash, call
 from dshsuite.features.routing.texts import TEXTS
 from tests.support import FLASH, PRO, eventually

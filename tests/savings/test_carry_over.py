@@ -5,7 +5,7 @@ import os
 import msgspec
 import pytest
 
-from dshsuite.control import Control
+from dshsuite.client import HomeControl
 from dshsuite.demo.script import Fail, Say, bash, call
 from dshsuite.features.savings.carry.briefing import asks_to_continue, of_handoff
 from dshsuite.features.savings.carry.states import CarriedStates, State
@@ -21,7 +21,7 @@ KEY = "sk-" + "a1b2c3d4" * 4
 
 @pytest.fixture
 def control(web):
-    return Control(web.sandbox.home)
+    return HomeControl(web.sandbox.home)
 
 
 @pytest.fixture

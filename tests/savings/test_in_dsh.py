@@ -8,11 +8,11 @@ from pathlib import Path
 import pytest
 
 from dshsuite.cli.usage import read_logs
-from dshsuite.control import Control
-from dshsuite.control.savings import rule_statuses, savings_report
-from dshsuite.control.sessions import list_sessions
+from dshsuite.client import HomeControl
+from dshsuite.client.sessions import list_sessions
 from dshsuite.demo.script import Fail, Say, bash, call
 from dshsuite.demo.web import WebDsh
+from dshsuite.features.savings.api import rule_statuses, savings_report
 from dshsuite.features.savings.ledger import Ledger
 from dshsuite.features.savings.originals import Originals
 from dshsuite.features.savings.tokens import estimate
@@ -34,7 +34,7 @@ OVERFLOW = Fail(400, "maximum context length exceeded")
 
 @pytest.fixture
 def control(web):
-    return Control(web.sandbox.home)
+    return HomeControl(web.sandbox.home)
 
 
 @pytest.fixture

@@ -6,9 +6,9 @@ from pathlib import Path
 import pytest
 from msgspec.structs import astuple
 
-from dshsuite.control.savings import prices_of, savings_report
 from dshsuite.features.savings import ledger
 from dshsuite.features.savings.account import Account
+from dshsuite.features.savings.api import prices_of, savings_report
 from dshsuite.features.savings.bill import DEFAULT_PROMPT_TOKENS
 from dshsuite.features.savings.keeper import LiveKeeper
 from dshsuite.features.savings.ledger import Ledger

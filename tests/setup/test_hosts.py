@@ -5,8 +5,8 @@ import shutil
 
 import pytest
 
-from dshsuite.control import Control
-from dshsuite.control.hosts import running_hosts
+from dshsuite.client import HomeControl
+from dshsuite.contracts.hosts import running_hosts
 from dshsuite.demo.sandbox import Sandbox
 from dshsuite.demo.script import Fail, bash, call, think
 from dshsuite.demo.web import WebDsh
@@ -174,7 +174,7 @@ async def test_a_dsh_that_is_too_old_is_left_alone_and_named(sandbox, model, cli
     with WebDsh(sandbox) as dsh:
         dsh.run(dsh.create(), "Work.")
         sandbox.install()
-        eventually(lambda: running_hosts(Control(sandbox.home)))
+        eventually(lambda: running_hosts(HomeControl(sandbox.home)))
         dsh.run(dsh.create(), "Work.")
         doctor = cli("doctor")
         async with open_panel(sandbox.home, size=(200, 40)) as panel:

@@ -4,7 +4,7 @@ import json
 import os
 import time
 
-from dshsuite.control.hosts import live_sessions, running_hosts
+from dshsuite.contracts.hosts import live_sessions, running_hosts
 from dshsuite.demo.web import WebDsh
 from dshsuite.home.hosts import forget_ended, read_notes
 from dshsuite.home.locks import any_held, holding_one

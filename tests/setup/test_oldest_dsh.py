@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pytest
 
-from dshsuite.control import Control, install
-from dshsuite.control.graded import stored_audit
-from dshsuite.control.hosts import live_sessions
+from dshsuite.client import HomeControl, install
+from dshsuite.contracts.hosts import live_sessions
 from dshsuite.demo.model import ScriptedModel
 from dshsuite.demo.sandbox import Sandbox
 from dshsuite.demo.script import Fail, Hang, Say, bash, call, think
+from dshsuite.features.graded.api import stored_audit
 from dshsuite.features.graded.examiner import READING_TOOLS
 from tests.graded import plans
 from tests.savings.support import source
@@ -149,7 +149,7 @@ def test_an_independent_reviewer_passes_an_item(old, turn, cli):
     )
     old.model.script(call("structured_output", verdict="pass", issues=[]))
     order("approve", plans.check_in("English"))
-    assert stored_audit(Control(old.home), "graded").run.items[0].passed_by == "reviewer"
+    assert stored_audit(HomeControl(old.home), "graded").run.items[0].passed_by == "reviewer"
     (review,) = of_children(old.model.requests, "graded")
     assert review.effort == "max"
     assert {"read", "structured_output"} <= set(review.tools) <= {*READING_TOOLS, "structured_output"}
@@ -164,7 +164,7 @@ def test_stop_ends_subagents_and_workers(old, turn, cli):
         eventually(lambda: len(old.model.requests) == 4)
         assert cli("send", "stop", "/stop").out == "Stopped.\n"
     children = {request.session for request in of_children(old.model.requests, "stop")}
-    eventually(lambda: not children & live_sessions(Control(old.home)).keys())
+    eventually(lambda: not children & live_sessions(HomeControl(old.home)).keys())
     assert (len(children), len(old.model.requests)) == (2, 4)
 
 

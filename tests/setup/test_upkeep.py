@@ -2,8 +2,8 @@
 
 import os
 
-from dshsuite.control import Control
-from dshsuite.control.health import quick_checks
+from dshsuite.client import HomeControl
+from dshsuite.client.health import quick_checks
 from dshsuite.i18n import phrase
 from dshsuite.store.journal import Journal
 from dshsuite.store.recovery import set_aside_copies
@@ -28,6 +28,6 @@ def test_doctor_finds_damage_deep_in_the_state_and_reports_it_until_the_copy_is_
         file.write(b"\xff" * 4096)
     assert "state.db was damaged" in cli("doctor").out
     (copy,) = set_aside_copies(path)
-    assert any(copy.name in finding.text for finding in quick_checks(Control(control.home)))
+    assert any(copy.name in finding.text for finding in quick_checks(HomeControl(control.home)))
     copy.unlink()
     assert "was damaged" not in cli("doctor").out

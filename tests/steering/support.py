@@ -2,7 +2,7 @@
 
 import psutil
 
-from dshsuite.control import Control
+from dshsuite.client import HomeControl
 from dshsuite.demo.script import call
 from dshsuite.features.steering.tables import OpenAsks
 from dshsuite.home.hosts import read_notes
@@ -26,11 +26,11 @@ def escalating_write(name):
 
 
 def asks_of(home, session):
-    return OpenAsks(Control(home).db).of(session)
+    return OpenAsks(HomeControl(home).db).of(session)
 
 
 def need_of(home, session):
-    need = LiveSessions(Control(home).db).needs().get(session)
+    need = LiveSessions(HomeControl(home).db).needs().get(session)
     return need and str(need)
 
 

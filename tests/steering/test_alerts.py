@@ -4,10 +4,10 @@ import time
 
 from msgspec.structs import replace
 
+from dshsuite.client import HomeControl
+from dshsuite.client.alerts import AlertWatch
+from dshsuite.client.sessions import list_sessions
 from dshsuite.config.scope import Scope
-from dshsuite.control import Control
-from dshsuite.control.alerts import AlertWatch
-from dshsuite.control.sessions import list_sessions
 from dshsuite.demo.script import Fail, call
 from dshsuite.i18n import phrase
 from dshsuite.store.journal import Journal
@@ -15,7 +15,7 @@ from tests.support import eventually
 
 
 def test_subagents_stops_and_muted_kinds_raise_no_alert(web):
-    model, control, session = web.sandbox.model, Control(web.sandbox.home), web.create()
+    model, control, session = web.sandbox.model, HomeControl(web.sandbox.home), web.create()
     model.script(Fail(400), when="Look around")
     model.script(call("subagent", description="look", prompt="Look around"), session=session)
     web.run(session, "Delegate")

@@ -7,11 +7,11 @@ from contextlib import closing
 
 import pytest
 
-from dshsuite.control import Control
-from dshsuite.control.hosts import ask_session, live_sessions
-from dshsuite.control.steering import attending
+from dshsuite.client import HomeControl
+from dshsuite.contracts.hosts import ask_session, live_sessions
 from dshsuite.demo.script import Hang, call
 from dshsuite.errors import Refusal
+from dshsuite.features.steering.api import attending
 from dshsuite.features.steering.asks import Choice
 from dshsuite.features.steering.messages import AnswerAsk
 from tests.steering.browser import Browser
@@ -20,10 +20,10 @@ from tests.support import eventually, faults_of, headless, sdk_host
 
 PANEL = """
 import sys
-from dshsuite.control import Control
-from dshsuite.control.steering import attending
+from dshsuite.client import HomeControl
+from dshsuite.features.steering.api import attending
 from dshsuite.home import Home
-with attending(Control(Home.locate())):
+with attending(HomeControl(Home.locate())):
     print(flush=True)
     sys.stdin.read()
 """
@@ -50,7 +50,7 @@ def test_send_answers_questions_by_number_label_and_own_words(web, cli):
     )
     assert need_of(web.sandbox.home, session) is None
     with pytest.raises(Refusal, match="already"):
-        ask_session(Control(web.sandbox.home), session, AnswerAsk(ask.id, (Choice("db", ("Postgres",)),)))
+        ask_session(HomeControl(web.sandbox.home), session, AnswerAsk(ask.id, (Choice("db", ("Postgres",)),)))
 
 
 def test_a_plan_is_sent_back_with_a_reason_and_then_approved(web, cli):
@@ -92,7 +92,7 @@ def test_stop_ends_subagents_too_and_their_end_starts_no_turn(web, cli):
     children = {request.session for request in model.requests} - {session}
 
     assert cli("send", session, "/stop").status == 0
-    eventually(lambda: not children & live_sessions(Control(web.sandbox.home)).keys())
+    eventually(lambda: not children & live_sessions(HomeControl(web.sandbox.home)).keys())
     assert not web.is_running(session)
     assert len(model.requests) == 4
     web.run(session, "Carry on")
@@ -133,7 +133,7 @@ def test_an_sdk_session_waits_for_approval_only_while_a_panel_is_open(sandbox, c
             turn.result(30)
             return model.of(name)[-1].results[0]
 
-        with attending(Control(sandbox.home, readonly=True)):
+        with attending(HomeControl(sandbox.home, readonly=True)):
             assert "no approval channel" in outcome(write("unattended"), "unattended")
 
         with attending(control):

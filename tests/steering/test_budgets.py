@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from dshsuite.client import HomeControl
 from dshsuite.config.scope import Scope
-from dshsuite.control import Control
-from dshsuite.control.hosts import live_sessions
+from dshsuite.contracts.hosts import live_sessions
 from dshsuite.demo.script import Say, bash, call
 from dshsuite.demo.web import WebDsh
 from dshsuite.store.journal import Journal
@@ -25,11 +25,11 @@ def home(web):
 
 
 def configure(home, session, key, value):
-    Control(home).config.set(key, value, Scope(session=session))
+    HomeControl(home).config.set(key, value, Scope(session=session))
 
 
 def journalled(home, session, kind):
-    entries = Journal(Control(home).db).of_session(session)
+    entries = Journal(HomeControl(home).db).of_session(session)
     return [str(entry.text) for entry in reversed(entries) if entry.kind == kind]
 
 
@@ -41,7 +41,7 @@ def test_a_budget_counts_earlier_turns_subagents_and_side_calls(web, home, cli):
     web.run(session, "Delegate")
     eventually(lambda: "Nothing to see." in model.of(session)[-1].user_text)
     web.wait(session)
-    SideCalls(Control(home).db).book(
+    SideCalls(HomeControl(home).db).book(
         SideCall(time.time(), session, "advisor", "deepseek-official", PRO, 0, 0, 0, 7)
     )
     spent = 7 + sum(charge.output for charge in model.bill)
@@ -122,7 +122,9 @@ def test_a_repeat_is_flagged_once_and_its_action_ends_with_the_turn(web, home, a
 
 def test_a_new_session_and_a_fork_have_spent_nothing(web, home, cli):
     session = web.create()
-    eventually(lambda: session in live_sessions(Control(home)))  # DSH answers before the engine has heard.
+    eventually(
+        lambda: session in live_sessions(HomeControl(home))
+    )  # DSH answers before the engine has heard.
     assert cli("send", session, "/budget").out.splitlines()[1:] == ["No budget is set."]
     web.command(session, "/budget 1 pause")
     web.run(session, "Work")

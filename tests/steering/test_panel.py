@@ -2,7 +2,7 @@
 
 import asyncio
 
-from dshsuite.control import Control
+from dshsuite.client import HomeControl
 from dshsuite.demo.script import Fail, Hang, Say, call
 from dshsuite.i18n import phrase
 from dshsuite.store.journal import Journal
@@ -116,7 +116,7 @@ async def test_a_readonly_panel_offers_no_steering(web):
 async def test_roots_alert_once_and_history_stays_quiet(web, monkeypatch):
     model, written = web.sandbox.model, []
     monkeypatch.setattr(SuiteApp, "write_to_terminal", lambda _app, sequence: written.append(sequence))
-    journal = Journal(Control(web.sandbox.home).db)
+    journal = Journal(HomeControl(web.sandbox.home).db)
     old, new = web.create(), web.create()
     model.script(call("ask_user_question", questions=[DATABASE]), session=old)
     web.prompt(old, "Ask")

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from dshsuite.control import Control
+from dshsuite.client import HomeControl
 from dshsuite.store.side_calls import SideCall, SideCalls
 from dshsuite.store.snapshot import DatabaseSnapshot
 from tests.support import FLASH, PRO
@@ -65,7 +65,7 @@ def test_reports_work_on_a_read_only_mount(home):
     if not shutil.which("unshare") or subprocess.run([*unshare, "true"]).returncode:
         pytest.skip("mounting needs a user namespace")
     LogWriter(home).run(used(1))
-    database = Control(home).db
+    database = HomeControl(home).db
     SideCalls(database).book(ADVICE)
     database.connection.close()
     main = "import sys; from dshsuite.cli import main; sys.exit(main(sys.argv[1:]))"

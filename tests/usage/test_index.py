@@ -10,9 +10,9 @@ from contextlib import closing
 
 import pytest
 
-from dshsuite.control import Control
-from dshsuite.control.pulse import take_pulse
-from dshsuite.control.sessions import list_sessions
+from dshsuite.client import HomeControl
+from dshsuite.client.pulse import take_pulse
+from dshsuite.client.sessions import list_sessions
 from dshsuite.home import Home
 from dshsuite.logs import index
 from dshsuite.logs.locks import locked_inodes
@@ -32,7 +32,7 @@ def tokens(control):
 
 
 def cached(home):
-    return {log.summary.header.id: log.summary.meter.tokens for log in Control(home).index.logs.values()}
+    return {log.summary.header.id: log.summary.meter.tokens for log in HomeControl(home).index.logs.values()}
 
 
 def child_of(home, parent, id):
@@ -41,14 +41,14 @@ def child_of(home, parent, id):
 
 def test_a_second_run_starts_from_the_cache_and_catches_up(home):
     kept, removed = LogWriter(home, "kept").run(used(5)), LogWriter(home, "removed").run(used(7))
-    assert tokens(Control(home)) == cached(home) == {"kept": 5, "removed": 7}
+    assert tokens(HomeControl(home)) == cached(home) == {"kept": 5, "removed": 7}
     kept.run(used(1))
     shutil.rmtree(removed.folder)
-    assert tokens(Control(home)) == cached(home) == {"kept": 6}
+    assert tokens(HomeControl(home)) == cached(home) == {"kept": 6}
 
 
 def test_a_glance_sees_new_active_and_deleted_sessions(home):
-    control, active = Control(home), LogWriter(home, "active").run(used(5))
+    control, active = HomeControl(home), LogWriter(home, "active").run(used(5))
     gone, elsewhere = LogWriter(home, "gone"), LogWriter(home, "elsewhere", cwd="/other")
     tokens(control)
     before = list_sessions(control)
@@ -96,7 +96,7 @@ def _drop_the_table(path):
 @pytest.mark.parametrize("running", [True, False])
 def test_a_deleted_or_damaged_cache_is_rebuilt(home, harm, running):
     LogWriter(home, "quiet").run(used(0x4D))
-    busy, control = LogWriter(home, "busy").run(used(5)), Control(home)
+    busy, control = LogWriter(home, "busy").run(used(5)), HomeControl(home)
     if running:
         tokens(control)
     else:
@@ -104,14 +104,14 @@ def test_a_deleted_or_damaged_cache_is_rebuilt(home, harm, running):
     harm(home.cache / index.INDEX_FILE)
     busy.run(used(1))
     expected = {"quiet": 0x4D, "busy": 6}
-    assert tokens(control) == tokens(control) == tokens(Control(home)) == cached(home) == expected
+    assert tokens(control) == tokens(control) == tokens(HomeControl(home)) == cached(home) == expected
 
 
 def test_a_home_that_cannot_hold_a_cache_is_still_read(home):
     LogWriter(home).run(used(5))
     home.prepare()
     home.cache.write_text("in the way")
-    assert tokens(Control(home)) == {"s1": 5}
+    assert tokens(HomeControl(home)) == {"s1": 5}
 
 
 def test_copies_of_a_home_or_of_a_session_count_once(home, tmp_path):
@@ -119,15 +119,15 @@ def test_copies_of_a_home_or_of_a_session_count_once(home, tmp_path):
     shutil.copytree(writer.folder, home.session_logs / "backup" / "s1")
     writer.at += 60
     writer.run(used(1))
-    assert tokens(Control(home)) == {"s1": 6}
+    assert tokens(HomeControl(home)) == {"s1": 6}
     copy = Home(shutil.copytree(home.root, tmp_path / "copy"))
     writer.at += 60
     writer.run(used(100))
-    assert tokens(Control(copy)) == {"s1": 6}
+    assert tokens(HomeControl(copy)) == {"s1": 6}
 
 
 def test_two_readers_of_one_home_do_not_add_up(home):
-    writer, first, second = LogWriter(home).run(used(5)), Control(home), Control(home)
+    writer, first, second = LogWriter(home).run(used(5)), HomeControl(home), HomeControl(home)
     for control in (first, second, first, second):
         writer.run(used(1))
         tokens(control)
@@ -147,7 +147,7 @@ def test_orphans_cycles_and_long_chains_of_parents_hide_no_session(home):
     for depth in range(1_100):
         LogWriter(home, f"d{depth + 1}", parentSession=f"d{depth}", origin="subagent")
     LogWriter(home, "fork", parentSession="a")
-    control = Control(home)
+    control = HomeControl(home)
     assert len(tokens(control)) == len(list_sessions(control)) == 1_106
     depths = {session.id: session.depth for session in list_sessions(control)}
     assert (depths["orphan"], depths["self"], depths["fork"], depths["d1100"]) == (0, 0, 0, 1_099)
@@ -157,7 +157,7 @@ def test_orphans_cycles_and_long_chains_of_parents_hide_no_session(home):
 def test_the_state_follows_the_lock_and_is_a_guess_without_one(home):
     import fcntl
 
-    writer, control = LogWriter(home, "locked", at=time.time()).begin().flush(), Control(home)
+    writer, control = LogWriter(home, "locked", at=time.time()).begin().flush(), HomeControl(home)
     LogWriter(home, "recent", version=0, at=time.time()).begin().flush()
     LogWriter(home, "old", version=0).begin().flush()
 
@@ -186,7 +186,7 @@ def test_the_pulse_reads_todays_logs_alone(home):
     busy.at = time.time()
     busy.begin().call(used(2 * MILLION), "m", "lab")
     LogWriter(home, "asks", version=3, at=time.time()).begin().event("approval/asked", id="a").flush()
-    pulse = take_pulse(Control(home))
+    pulse = take_pulse(HomeControl(home))
     assert (pulse.today.cost, pulse.working, pulse.waiting) == (2, 1, 1)
     assert cached(home).keys() == {"busy", "asks"}
 

@@ -9,7 +9,7 @@ from datetime import date
 
 import pytest
 
-from dshsuite.control import Control
+from dshsuite.client import HomeControl
 from dshsuite.features.savings.ledger import Entry, Ledger
 from dshsuite.features.savings.techniques import KIND_OF
 from dshsuite.i18n import phrase
@@ -18,7 +18,7 @@ from dshsuite.logs.locks import locked_inodes
 from dshsuite.store.journal import Journal
 from dshsuite.store.live import LiveSessions
 from dshsuite_tui.feed import Feed
-from dshsuite_tui.screens import VIEWS
+from dshsuite_tui.views import VIEWS
 from tests.support import eventually, open_panel
 from tests.usage.support import MILLION, LogWriter, used
 
@@ -92,10 +92,10 @@ def test_a_first_index_shows_progress_and_stops_with_the_panel(home, monkeypatch
         if len(seen) == 2:
             feed.stop()
 
-    feed = Feed(Control(home), publish)
+    feed = Feed(HomeControl(home), publish)
     feed.run()
     assert seen == [((1, 5), 1), ((2, 5), 2)]
-    assert len(Control(home).index.logs) == 3
+    assert len(HomeControl(home).index.logs) == 3
 
 
 def test_the_first_snapshot_comes_from_the_cache_without_pydantic(home, control):
@@ -103,10 +103,10 @@ def test_the_first_snapshot_comes_from_the_cache_without_pydantic(home, control)
     control.index.sweep()
     code = """if True:
         import sys
-        from dshsuite.control import Control
+        from dshsuite.client import HomeControl
         from dshsuite.home import Home
         from dshsuite_tui.feed import Feed
-        first = Feed(Control(Home.locate()), print).recall()
+        first = Feed(HomeControl(Home.locate()), print).recall()
         sys.exit(f"{list(first.by_id)} {'pydantic' in sys.modules}")
     """
     assert (
@@ -117,7 +117,7 @@ def test_the_first_snapshot_comes_from_the_cache_without_pydantic(home, control)
 
 def test_a_database_that_cannot_be_read_gives_a_notice_until_it_can(home, control):
     seen = []
-    feed = Feed(Control(home), seen.append)
+    feed = Feed(HomeControl(home), seen.append)
     (watching := threading.Thread(target=feed.run)).start()
     try:
         eventually(lambda: seen and seen[-1].indexing is None)
@@ -144,7 +144,7 @@ def test_the_feed_outlasts_a_refusal(home, control):
     Journal(control.db), LiveSessions(control.db)
     control.db.execute("UPDATE versions SET version = version + 1")
     seen = []
-    feed = Feed(Control(home), seen.append)
+    feed = Feed(HomeControl(home), seen.append)
     (watching := threading.Thread(target=feed.run)).start()
     try:
         eventually(lambda: seen and "newer dshsuite" in seen[-1].findings[0].text)
@@ -160,7 +160,7 @@ def test_a_session_that_ends_between_two_glances_never_shows_as_crashed(home, co
     import fcntl
 
     writer, states = spend(home, "brief", 1), []
-    feed = Feed(Control(home), lambda snapshot: states.extend(row.state for row in snapshot.sessions))
+    feed = Feed(HomeControl(home), lambda snapshot: states.extend(row.state for row in snapshot.sessions))
     lock = (writer.folder / "session.lock").open("w")
     fcntl.flock(lock, fcntl.LOCK_EX)
     (watching := threading.Thread(target=feed.run)).start()
@@ -177,7 +177,9 @@ def test_a_session_that_ends_between_two_glances_never_shows_as_crashed(home, co
 
 
 def test_the_first_view_is_imported_without_the_settings_libraries():
-    code = "import sys, dshsuite_tui.screens.sessions; print({'pydantic', 'ruamel'} & sys.modules.keys())"
+    code = (
+        "import sys, dshsuite_tui.views.sessions.screen; print({'pydantic', 'ruamel'} & sys.modules.keys())"
+    )
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "set()\n"
 
 

@@ -8,8 +8,8 @@ import pytest
 from msgspec.structs import replace
 from rich.cells import cell_len
 
-from dshsuite.control.price_book import price_book
-from dshsuite.control.usage import usage_report
+from dshsuite.client.price_book import price_book
+from dshsuite.client.usage import usage_report
 from dshsuite.store.side_calls import SideCall, SideCalls
 from tests.support import FLASH, PRO
 from tests.usage.support import DEEPSEEK, MILLION, SUNDAY, LogWriter, used, utc

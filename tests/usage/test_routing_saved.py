@@ -5,10 +5,10 @@ import time
 
 import pytest
 
-from dshsuite.control import Control
-from dshsuite.control.savings import prices_of, savings_report
+from dshsuite.client import HomeControl
 from dshsuite.demo.script import Fail, bash, call
 from dshsuite.demo.web import WebDsh
+from dshsuite.features.savings.api import prices_of, savings_report
 from dshsuite.features.savings.ledger import Ledger
 from dshsuite.store.served_calls import ServedCalls
 from tests.steering.support import kill_engine
@@ -37,7 +37,9 @@ def cost(dsh, charge, model=None, cached=None):
     """On `model`, and with `cached` tokens read from the cache, if those are given."""
     cached = charge.cache_read if cached is None else cached
     tokens = {"input": prompt(charge) - cached, "cache_read": cached, "output": charge.output}
-    return prices_of(Control(dsh.sandbox.home)).cost(DEEPSEEK, model or charge.model, time.time(), **tokens)
+    return prices_of(HomeControl(dsh.sandbox.home)).cost(
+        DEEPSEEK, model or charge.model, time.time(), **tokens
+    )
 
 
 def prompt(charge):
@@ -46,14 +48,14 @@ def prompt(charge):
 
 def figures(dsh, cli, session, calls):
     """The session's row, once the engine has booked so many calls."""
-    served = ServedCalls(Control(dsh.sandbox.home).db)
+    served = ServedCalls(HomeControl(dsh.sandbox.home).db)
     eventually(lambda: sum(each.calls for each in served.of_root(session)) == calls)
     rows = cli("usage", "--by", "session", "--json").json["rows"]
     return next(row for row in rows if row["session"] == session)
 
 
 def cache_entries(home, session):
-    return Ledger(Control(home).db).latest(9, session=session, technique="cache")
+    return Ledger(HomeControl(home).db).latest(9, session=session, technique="cache")
 
 
 async def test_a_turn_on_strong_costs_its_price_and_two_lost_caches_even_after_tier_off(web, home, cli):
@@ -73,7 +75,7 @@ async def test_a_turn_on_strong_costs_its_price_and_two_lost_caches_even_after_t
     assert row["routing_saved"] == pytest.approx(stock - row["cost"])
     assert row["cache_lost"] == prompt(first) - strong.cache_read + prompt(strong) - back.cache_read
     assert not cache_entries(home, session)
-    assert savings_report(Control(home)).switch_cost >= row["cache_lost_cost"] > 0
+    assert savings_report(HomeControl(home)).switch_cost >= row["cache_lost_cost"] > 0
     assert f"All-strong ({PRO}) would have cost about $" in cli("usage").out
     async with open_panel(home) as panel:
         await panel.press("5")

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from textual.notifications import SeverityLevel
 
-from dshsuite.control.alerts import Alert, AlertWatch
+from dshsuite.client.alerts import Alert, AlertWatch
 from dshsuite.i18n import _, ngettext
 from dshsuite.text import one_line
 

@@ -16,17 +16,17 @@ from textual.message import Message
 from textual.reactive import var
 from textual.screen import Screen
 
+from dshsuite.client import HomeControl
 from dshsuite.config.scope import DEFAULT, Scope
-from dshsuite.control import Control
-from dshsuite.control.sessions import Session, short_id, title_of
-from dshsuite.control.steering import attending, send
+from dshsuite.contracts.session import Session, short_id, title_of
 from dshsuite.errors import Refusal
+from dshsuite.features.steering.api import attending, send
 from dshsuite.i18n import _
 from dshsuite.text import printable
 from dshsuite_tui.alerts import Announcer
 from dshsuite_tui.appearance import ThemedApp
 from dshsuite_tui.feed import Feed, Snapshot
-from dshsuite_tui.screens import VIEWS
+from dshsuite_tui.views import VIEWS
 from dshsuite_tui.widgets.table import RowTable
 
 if TYPE_CHECKING:
@@ -39,7 +39,7 @@ ALLOCATIONS_PER_COLLECTION = 10_000
 
 class SuiteApp(ThemedApp):
     TITLE = "dshsuite"
-    CSS_PATH = sorted(Path(__file__).with_name("styles").glob("*.tcss"))
+    CSS_PATH = sorted(Path(__file__).parent.rglob("*.tcss"), reverse=True)
     MODES: ClassVar = {view.name: view.create for view in VIEWS}
     DEFAULT_MODE = VIEWS[0].name
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-wide")]  # noqa: RUF012
@@ -77,7 +77,12 @@ class SuiteApp(ThemedApp):
             return isinstance(message, SuiteApp.SnapshotTaken)
 
     def __init__(
-        self, control: Control, *, demo: bool = False, first_run: bool = False, locks: set[int] | None = None
+        self,
+        control: HomeControl,
+        *,
+        demo: bool = False,
+        first_run: bool = False,
+        locks: set[int] | None = None,
     ) -> None:
         super().__init__(control)
         self.demo = demo
@@ -186,7 +191,7 @@ class SuiteApp(ThemedApp):
 
     def confirm(self, question: str, verb: str, action: Callable[[], object]) -> None:
         """Call `action` if the user agrees."""
-        from dshsuite_tui.screens.dialogs import Confirm
+        from dshsuite_tui.widgets.dialogs import Confirm
 
         def answered(agreed: bool | None) -> None:
             if agreed:
@@ -198,7 +203,7 @@ class SuiteApp(ThemedApp):
         self, question: str, then: Callable[[str], object], value: str = "", placeholder: str = ""
     ) -> None:
         """Call `then` with the line that the user types, unless they cancel."""
-        from dshsuite_tui.screens.dialogs import AskText
+        from dshsuite_tui.widgets.dialogs import AskText
 
         def answered(text: str | None) -> None:
             if text is not None:
@@ -209,7 +214,7 @@ class SuiteApp(ThemedApp):
 
     def obstacles(self) -> dict[str, str]:
         """By action of the current view: why it cannot be used now."""
-        from dshsuite_tui.screens.base import SuiteScreen  # It imports this module.
+        from dshsuite_tui.widgets.screen import SuiteScreen  # It imports this module.
 
         view = next(screen for screen in reversed(self.screen_stack) if isinstance(screen, SuiteScreen))
         found = {} if self._undo_stack else {"undo": _("Nothing to undo.")}
@@ -252,7 +257,7 @@ class SuiteApp(ThemedApp):
         self.switch_mode(name)
 
     def action_setup(self) -> None:
-        from dshsuite_tui.screens.setup import SetupScreen
+        from dshsuite_tui.views.setup.screen import SetupScreen
 
         if not isinstance(self.screen, SetupScreen):
             self.push_screen(SetupScreen())
@@ -264,15 +269,15 @@ class SuiteApp(ThemedApp):
             self.push_screen(Palette(self.selected_session))
 
     def action_help(self) -> None:
-        from dshsuite_tui.screens.help import HelpScreen
+        from dshsuite_tui.widgets.help import HelpScreen
 
         self.push_screen(HelpScreen(self.screen, self.obstacles()))
 
     def action_install(self) -> None:
         def add_adapter() -> str:
             # Slow to import, and rarely needed.
-            from dshsuite.control.adoption import adopt_settings
-            from dshsuite.control.install import install
+            from dshsuite.client.adoption import adopt_settings
+            from dshsuite.client.install import install
 
             adopted = adopt_settings(self.control) if install(self.control) else []
             done = _("Installed. A running web profile loads it by itself; restart any other DSH.")
@@ -295,7 +300,7 @@ class SuiteApp(ThemedApp):
         self.follow_preferences()
 
     def _show_reply(self, command: str, reply: str) -> None:
-        from dshsuite_tui.screens.reply import ReplyScreen
+        from dshsuite_tui.widgets.reply import ReplyScreen
 
         self.push_screen(ReplyScreen(command, reply))
 

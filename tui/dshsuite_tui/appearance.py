@@ -9,8 +9,8 @@ from textual.filter import LineFilter
 from textual.reactive import var
 from textual.theme import Theme
 
-from dshsuite.control import Control
-from dshsuite.control.preferences import preferences_stamp, read_preferences
+from dshsuite.client import HomeControl
+from dshsuite.client.preferences import preferences_stamp, read_preferences
 from dshsuite.home.files import signature
 from dshsuite.i18n import _
 from dshsuite.text import printable
@@ -26,7 +26,7 @@ class ThemedApp(TypeaheadApp):
     keymap: var[dict[str, str]] = var(dict)
     """The user's own keys, by the id of their action."""
 
-    def __init__(self, control: Control) -> None:
+    def __init__(self, control: HomeControl) -> None:
         self._ascii = AsciiFilter(enabled=False)
         # Only in ANSI mode does Textual drop colours, instead of turning them into greys.
         super().__init__(ansi_color=True if "NO_COLOR" in os.environ else None)

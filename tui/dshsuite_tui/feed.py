@@ -9,10 +9,11 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import TYPE_CHECKING
 
-from dshsuite.control import Control
-from dshsuite.control.billing import biller_of
-from dshsuite.control.hosts import running_hosts
-from dshsuite.control.sessions import Session, list_sessions
+from dshsuite.client import HomeControl
+from dshsuite.client.billing import biller_of
+from dshsuite.client.sessions import list_sessions
+from dshsuite.contracts.hosts import running_hosts
+from dshsuite.contracts.session import Session
 from dshsuite.errors import Refusal
 from dshsuite.home.files import signature
 from dshsuite.home.hosts import HostNote
@@ -21,7 +22,7 @@ from dshsuite.logs.locks import locked_inodes
 from dshsuite.pricing.bills import Totals
 
 if TYPE_CHECKING:
-    from dshsuite.control.health import Finding
+    from dshsuite.client.health import Finding
 
 TICK = 0.08
 """Also the least time between two snapshots, however busy the engines are."""
@@ -71,7 +72,7 @@ def _serving(hosts: list[HostNote]) -> int:
 
 class Feed:
     def __init__(
-        self, control: Control, publish: Callable[[Snapshot], object], locks: set[int] | None = None
+        self, control: HomeControl, publish: Callable[[Snapshot], object], locks: set[int] | None = None
     ) -> None:
         """`locks` are for the first frame, if they have been listed already."""
         self._control = control
@@ -135,7 +136,7 @@ class Feed:
 
     def _publish_failure(self, error: Exception) -> None:
         """The last rows stay, with a notice, until the database can be read again."""
-        from dshsuite.control.health import Finding, mend_state
+        from dshsuite.client.health import Finding, mend_state
 
         mend_state(self._control)
         text = _("{path} cannot be read: {error}.", path=self._control.home.state_file, error=error)
@@ -174,7 +175,7 @@ class Feed:
 
     def _check_surroundings(self) -> bool:
         """Run the health checks again if anything that they read has changed."""
-        from dshsuite.control.health import quick_checks  # Slow to import, so it follows the first rows.
+        from dshsuite.client.health import quick_checks  # Slow to import, so it follows the first rows.
 
         control, home = self._control, self._control.home
         hosts = running_hosts(control)

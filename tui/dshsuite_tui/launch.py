@@ -12,9 +12,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, suppress
 from pathlib import Path
 
-from dshsuite.control import Control, require_home
-from dshsuite.control.first_run import is_first_run
-from dshsuite.control.preferences import adopt_language
+from dshsuite.client import HomeControl, require_home
+from dshsuite.client.first_run import is_first_run
+from dshsuite.client.preferences import adopt_language
 from dshsuite.errors import Refusal
 from dshsuite.home import Home
 from dshsuite.i18n import _, use_language
@@ -51,7 +51,7 @@ def main() -> int:
         threading.Thread(target=_end_with_terminal, daemon=True).start()
         with ExitStack() as cleanup:
             home = cleanup.enter_context(_demo()) if arguments.demo else Home.locate(arguments.home)
-            control = Control(home, readonly=arguments.readonly)
+            control = HomeControl(home, readonly=arguments.readonly)
             if not control.readonly:
                 with suppress(OSError):
                     home.prepare()  # The panel may come before DSH's first start, and has to outlast it.

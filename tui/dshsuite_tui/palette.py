@@ -14,13 +14,13 @@ from textual.dom import DOMNode
 from textual.widget import Widget
 
 from dshsuite.contracts.declarations import CommandSpec
-from dshsuite.control.sessions import Session, title_of
-from dshsuite.control.steering import slash_commands
+from dshsuite.contracts.session import Session, title_of
 from dshsuite.errors import Refusal
+from dshsuite.features.steering.api import slash_commands
 from dshsuite.i18n import _
 from dshsuite.text import one_line
 from dshsuite_tui.keymap import bindings_of, meaning_of
-from dshsuite_tui.screens import VIEWS, View, view_class
+from dshsuite_tui.views import VIEWS, View, view_class
 from dshsuite_tui.widgets.marks import MUTED
 from dshsuite_tui.widgets.table import RowTable
 

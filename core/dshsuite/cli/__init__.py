@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
 
-from dshsuite.control import Control, require_home
-from dshsuite.control.preferences import adopt_language
+from dshsuite.client import HomeControl, require_home
+from dshsuite.client.preferences import adopt_language
 from dshsuite.errors import Refusal, UsageError
 from dshsuite.home import Home
 from dshsuite.i18n import _, use_language
@@ -43,7 +43,7 @@ def _run(arguments: list[str]) -> int:
     named = _home_in(arguments)
     home = Home.locate(named)
     if FOR_PROGRAMS.isdisjoint(arguments):
-        adopt_language(Control(home))
+        adopt_language(HomeControl(home))
     else:
         use_language("en")
     needs_home = arguments[:1] not in NEED_NO_HOME and arguments[:2] not in NEED_NO_HOME
@@ -52,7 +52,7 @@ def _run(arguments: list[str]) -> int:
     if arguments in (["status"], ["status", "--home", str(named)]):
         from dshsuite.cli.status import print_status
 
-        print_status(Control(home))
+        print_status(HomeControl(home))
         gc.freeze()  # Spares the exit a last collection.
         return 0
     from dshsuite.cli.commands import run_command

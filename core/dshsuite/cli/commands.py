@@ -13,23 +13,32 @@ from dshsuite.i18n import _
 def commands() -> dict[str, tuple[str, str]]:
     """Each command's place and summary. Only the one that runs is imported."""
     return {
-        "install": ("setup:install", _("Add dshsuite to DSH, for every profile.")),
-        "uninstall": ("setup:uninstall", _("Take dshsuite out of DSH. Settings and history stay.")),
-        "doctor": ("setup:doctor", _("Check the installation, the engines and the settings.")),
-        "sessions": ("sessions:sessions", _("List live and past sessions, with those that need you first.")),
-        "send": ("sessions:send", _("Send a message or a dshsuite slash command to a live session.")),
-        "tier": ("tier:tier", _("Set the routing mode of a session, or the default.")),
-        "providers": ("providers:app", _("List, add and test DSH's model providers.")),
-        "usage": ("usage:usage", _("Report tokens and cost, for all time unless limited.")),
-        "guard": ("guard:guard", _("Say whether the guard would stop a command, without running it.")),
-        "savings": ("savings:app", _("Report what shorter tool results saved, net of overhead.")),
-        "graded": ("graded:app", _("Audit or export a graded run.")),
-        "measure": ("measure:measure", _("Count the tool calls in a session log.")),
-        "reasoning": ("reasoning:app", _("Try the reasoning-mode classifier.")),
-        "plugins": ("plugins:app", _("Load, reload and remove local plugins in a running DSH.")),
-        "status": ("commands:status", _("Print one line for a tmux or shell prompt.")),
-        "completions": ("commands:completions", _("Print the completion script for a shell.")),
-        "config": ("config:app", _("Read and change settings.")),
+        "install": ("cli.setup:install", _("Add dshsuite to DSH, for every profile.")),
+        "uninstall": ("cli.setup:uninstall", _("Take dshsuite out of DSH. Settings and history stay.")),
+        "doctor": ("cli.setup:doctor", _("Check the installation, the engines and the settings.")),
+        "sessions": (
+            "cli.sessions:sessions",
+            _("List live and past sessions, with those that need you first."),
+        ),
+        "send": ("cli.sessions:send", _("Send a message or a dshsuite slash command to a live session.")),
+        "tier": ("features.routing.cli:tier", _("Set the routing mode of a session, or the default.")),
+        "providers": ("features.providers.cli:app", _("List, add and test DSH's model providers.")),
+        "usage": ("cli.usage:usage", _("Report tokens and cost, for all time unless limited.")),
+        "guard": (
+            "features.guard.cli:guard",
+            _("Say whether the guard would stop a command, without running it."),
+        ),
+        "savings": (
+            "features.savings.cli:app",
+            _("Report what shorter tool results saved, net of overhead."),
+        ),
+        "graded": ("features.graded.cli:app", _("Audit or export a graded run.")),
+        "measure": ("cli.measure:measure", _("Count the tool calls in a session log.")),
+        "reasoning": ("features.reasoning.cli:app", _("Try the reasoning-mode classifier.")),
+        "plugins": ("features.plugins.cli:app", _("Load, reload and remove local plugins in a running DSH.")),
+        "status": ("cli.commands:status", _("Print one line for a tmux or shell prompt.")),
+        "completions": ("cli.commands:completions", _("Print the completion script for a shell.")),
+        "config": ("cli.config:app", _("Read and change settings.")),
     }
 
 
@@ -44,7 +53,7 @@ def build_app() -> App:
     app["--help"].help = _("Show this help. Every command takes it.")
     app["--version"].help = _("Print the version.")
     for name, (place, summary) in commands().items():
-        app.command(f"dshsuite.cli.{place}", name=name, help=summary)
+        app.command(f"dshsuite.{place}", name=name, help=summary)
     return app
 
 

@@ -9,8 +9,8 @@ from typing import Annotated
 import msgspec
 from cyclopts import Parameter
 
+from dshsuite.client import HomeControl
 from dshsuite.config.scope import DEFAULT, Scope
-from dshsuite.control import Control
 from dshsuite.errors import UsageError
 from dshsuite.home import Home
 from dshsuite.i18n import _
@@ -30,16 +30,16 @@ SessionOption = Annotated[
 ProjectOption = Annotated[Path | None, Parameter(metavar="DIR", help=_("For the project in this folder."))]
 
 
-def control_of(home: Path | None) -> Control:
-    return Control(Home.locate(home))
+def control_of(home: Path | None) -> HomeControl:
+    return HomeControl(Home.locate(home))
 
 
-def scope_of(control: Control, session: str | None, project: Path | None = None) -> Scope:
+def scope_of(control: HomeControl, session: str | None, project: Path | None = None) -> Scope:
     if session is None:
         return Scope(str(project) if project else None)
     if project:
         raise UsageError(_("Choose --session or --project."))
-    from dshsuite.control.sessions import find_session
+    from dshsuite.client.sessions import find_session
 
     return find_session(control, session).scope
 
@@ -58,7 +58,7 @@ def warn(text: str) -> None:
     print(printable(text), file=sys.stderr)
 
 
-def warn_of_bad_settings(control: Control, scope: Scope = DEFAULT) -> None:
+def warn_of_bad_settings(control: HomeControl, scope: Scope = DEFAULT) -> None:
     for problem in control.config.problems(scope):
         warn(problem)
 

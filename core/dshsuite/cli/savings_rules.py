@@ -18,8 +18,8 @@ from dshsuite.cli.common import (
     warn,
     warn_of_bad_settings,
 )
-from dshsuite.control.savings import RuleStatus, rule_statuses
 from dshsuite.errors import UsageError
+from dshsuite.features.savings.api import RuleStatus, rule_statuses
 from dshsuite.i18n import _, ngettext
 
 rules = App(name="rules", help=_("List, try out and import your rules."))
@@ -62,7 +62,7 @@ def preview(
     json: JsonOption = False,
     home: HomeOption = None,
 ) -> None:
-    from dshsuite.control import savings_rules
+    from dshsuite.client import savings_rules
 
     if unnamed := [each for each in arg if "=" not in each]:
         raise UsageError(_("Write --arg as NAME=VALUE, not {text}.", text=unnamed[0]))
@@ -94,7 +94,7 @@ def import_rules(
     project: ProjectOption = None,
     home: HomeOption = None,
 ) -> int:
-    from dshsuite.control import savings_rules
+    from dshsuite.client import savings_rules
 
     control = control_of(home)
     scope = scope_of(control, None, project)

@@ -15,9 +15,10 @@ from dshsuite.cli.common import (
     warn,
 )
 from dshsuite.cli.usage import read_logs
+from dshsuite.client.sessions import find_session, list_sessions
+from dshsuite.contracts.hosts import ask_session
 from dshsuite.contracts.requests import Send
-from dshsuite.control.hosts import ask_session
-from dshsuite.control.sessions import Session, find_session, list_sessions, project_of, short_id, state_label
+from dshsuite.contracts.session import Session, project_of, short_id, state_label
 from dshsuite.i18n import _
 from dshsuite.pricing.money import format_cost
 from dshsuite.text import one_line, short_count

@@ -8,9 +8,9 @@ from cyclopts import Parameter
 from rich.cells import set_cell_size
 
 from dshsuite.cli.common import Flag, HomeOption, JsonOption, control_of, print_json, say, warn
-from dshsuite.control import Control, health
-from dshsuite.control import install as installation
-from dshsuite.control.adoption import adopt_settings
+from dshsuite.client import HomeControl, health
+from dshsuite.client import install as installation
+from dshsuite.client.adoption import adopt_settings
 from dshsuite.errors import UsageError
 from dshsuite.features.routing.edits import describe_route, written_chain
 from dshsuite.features.routing.modes import describe_mode
@@ -35,7 +35,7 @@ def install(*, home: HomeOption = None) -> None:
 
 
 def uninstall(*, home: HomeOption = None) -> None:
-    from dshsuite.control.stranded import stranded_sessions  # Reads the logs, which is slow to import.
+    from dshsuite.client.stranded import stranded_sessions  # Reads the logs, which is slow to import.
 
     control = control_of(home)
     path, stranded = control.home.patch_file, stranded_sessions(control)
@@ -75,7 +75,7 @@ def doctor(
     if undo and (fix or dry_run):
         raise UsageError(_("--undo goes with neither --fix nor --dry-run."))
     if undo:
-        from dshsuite.control.repair import undo_repair
+        from dshsuite.client.repair import undo_repair
 
         restored = undo_repair(control)
         if json:
@@ -95,11 +95,11 @@ def doctor(
     return 0 if healthy else 1
 
 
-def _fix(control: Control, tell: Callable[[str], None], *, dry_run: bool, asks: bool) -> None:
+def _fix(control: HomeControl, tell: Callable[[str], None], *, dry_run: bool, asks: bool) -> None:
     from rich.console import Console
     from rich.prompt import Confirm
 
-    from dshsuite.control.repair import plan_repair, repair
+    from dshsuite.client.repair import plan_repair, repair
 
     if not dry_run:
         control.require_writable()

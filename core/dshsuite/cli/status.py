@@ -2,13 +2,13 @@
 
 import json as json_text
 
-from dshsuite.control import Control
-from dshsuite.control.pulse import take_pulse
+from dshsuite.client import HomeControl
+from dshsuite.client.pulse import take_pulse
 from dshsuite.i18n import _
 from dshsuite.pricing.money import format_cost
 
 
-def print_status(control: Control, *, json: bool = False) -> None:
+def print_status(control: HomeControl, *, json: bool = False) -> None:
     pulse = take_pulse(control)
     if json:
         cost = {"cost": pulse.today.cost, "unpriced": pulse.today.unpriced, "currency": pulse.currency}

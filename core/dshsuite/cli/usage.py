@@ -9,9 +9,9 @@ from typing import Annotated, Any
 from cyclopts import Parameter
 
 from dshsuite.cli.common import Flag, HomeOption, JsonOption, control_of, print_json, print_table, say, warn
-from dshsuite.control import Control
-from dshsuite.control.billing import biller_of, logs_by_session
-from dshsuite.control.usage import (
+from dshsuite.client import HomeControl
+from dshsuite.client.billing import biller_of, logs_by_session
+from dshsuite.client.usage import (
     Grouping,
     Report,
     Row,
@@ -63,7 +63,7 @@ def usage(
         warn(f"{fault} {_('The last good settings stay in force.')}")
 
 
-def read_logs(control: Control) -> None:
+def read_logs(control: HomeControl) -> None:
     """Bring the index up to date, with a count on the terminal if that takes a while."""
     is_watched = sys.stderr.isatty()
 
@@ -127,7 +127,7 @@ def _inert(cell: object) -> object:
 
 
 def _print_table(report: Report, by: Grouping) -> None:
-    from dshsuite.control.sessions import short_id
+    from dshsuite.contracts.session import short_id
 
     def cost(totals: Totals) -> str:
         return format_cost(totals.cost, totals.unpriced, report.currency)
@@ -156,7 +156,7 @@ def _print_table(report: Report, by: Grouping) -> None:
     print_table(headings, [*lines, total], right=range(1, 9))
 
 
-def _notes(control: Control, report: Report) -> Iterator[str | None]:
+def _notes(control: HomeControl, report: Report) -> Iterator[str | None]:
     yield routing_saving(report)
     yield all_strong_comparison(report)
     if report.total.reasoning * 100 > report.total.output > 0:

@@ -4,7 +4,7 @@ import json
 import os
 from pathlib import Path
 
-from dshsuite.control.install import our_entry
+from dshsuite.client.install import our_entry
 from dshsuite.demo.model import ScriptedModel
 from dshsuite.errors import Refusal
 from dshsuite.home import Home

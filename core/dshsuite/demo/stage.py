@@ -6,11 +6,12 @@ import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 
+from dshsuite import features
+from dshsuite.client import HomeControl
 from dshsuite.config.scope import Scope
-from dshsuite.control import Control
-from dshsuite.demo import stories
 from dshsuite.demo.model import ScriptedModel
 from dshsuite.demo.sandbox import Sandbox
 from dshsuite.demo.script import Line, Reply, Request
@@ -20,8 +21,8 @@ from dshsuite.home import Home
 
 THINKING_SECONDS = 2.5
 REMEMBERED_REQUESTS = 50
-HEADLINER = "everyday"
-"""The story that is opened last, so that the panel's cursor starts on a session that keeps working."""
+OWN_STORIES = ("dshsuite.demo.stories.usage", "dshsuite.demo.stories.everyday")
+"""The last is opened last, so that the panel's cursor starts on a session that keeps working."""
 ALERTS = {"finished": False, "bell": False, "desktop": "off"}
 """So many sessions start at once that each alert of theirs would be a nuisance."""
 PRICES = [
@@ -38,7 +39,7 @@ class Stage:
         self.sandbox = sandbox
         self.model = sandbox.model
         self.dsh = dsh
-        self.control = Control(sandbox.home)
+        self.control = HomeControl(sandbox.home)
 
     def open(self, title: str, project: str, files: dict[str, str]) -> str:
         """Create a session in a project that holds `files`."""
@@ -88,9 +89,11 @@ class Stage:
         threading.Thread(target=perform, daemon=True).start()
 
 
-def _story(name: str) -> Callable[[Stage], None]:
-    play: Callable[[Stage], None] = import_module(f"{stories.__name__}.{name}").play
-    return play
+def _stories() -> list[Callable[[Stage], None]]:
+    """The `play` function of each feature's story and of the demo's own, with the headliner last."""
+    folders = pkgutil.iter_modules(features.__path__, f"{features.__name__}.")
+    modules = [*(f"{folder.name}.story" for folder in folders), *OWN_STORIES]
+    return [import_module(module).play for module in modules if find_spec(module)]
 
 
 @contextmanager
@@ -106,9 +109,9 @@ def running_demo() -> Iterator[Home]:
         stage.control.config.set("prices.models", PRICES)
         stage.control.config.set("tiers.strong.model", PRO_MODEL)  # So that a switch changes the model.
         stage.control.config.set("alerts", ALERTS)
-        for story in pkgutil.iter_modules(stories.__path__):
-            if story.name != HEADLINER:
-                stage.start(_story(story.name))
-        _story(HEADLINER)(stage)
+        *others, headliner = _stories()
+        for play in others:
+            stage.start(play)
+        headliner(stage)
         stage.pause(0.5)  # Until DSH has written its logs.
         yield sandbox.home

@@ -1,1 +1,1 @@
-"""Widgets. They show what `dshsuite.control` reads, and hold no rule."""
+"""Widgets. They show what `dshsuite.client` reads, and hold no rule."""

@@ -10,7 +10,7 @@ from dshsuite_tui.widgets.marks import MUTED
 from dshsuite_tui.widgets.text import Text
 
 if TYPE_CHECKING:
-    from dshsuite.control.health import Finding
+    from dshsuite.client.health import Finding
 
 MAX_FINDINGS = 2
 

@@ -2,7 +2,7 @@
 
 from textual import getters
 
-from dshsuite.control.sessions import Session
+from dshsuite.contracts.session import Session
 from dshsuite_tui.app import SuiteApp
 from dshsuite_tui.widgets.text import Scroll
 

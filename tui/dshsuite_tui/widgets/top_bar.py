@@ -10,7 +10,7 @@ from dshsuite.i18n import _, ngettext
 from dshsuite.pricing.money import format_cost
 from dshsuite_tui.app import SuiteApp
 from dshsuite_tui.feed import Snapshot
-from dshsuite_tui.screens import VIEWS
+from dshsuite_tui.views import VIEWS
 from dshsuite_tui.widgets.marks import MUTED
 from dshsuite_tui.widgets.text import Text
 

@@ -1,0 +1,78 @@
+"""The actions and read models that the panel and the CLI share."""
+
+import os
+import sqlite3
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from dshsuite.errors import Refusal, UsageError
+from dshsuite.home import Home
+from dshsuite.i18n import _
+from dshsuite.store.database import Database
+from dshsuite.store.recovery import MendingDatabase, open_sound
+
+if TYPE_CHECKING:
+    from dshsuite.config.layered import Config
+    from dshsuite.logs.index import LogIndex
+    from dshsuite.suite import Settings
+
+
+def require_home(home: Home) -> None:
+    """For a folder that the user has named, and may have mistyped."""
+    if not home.root.is_dir():
+        raise UsageError(_("There is no DSH home at {path}.", path=home.root))
+
+
+class HomeControl:
+    """A DSH home, seen from outside its engines. Each part is loaded when first used."""
+
+    def __init__(self, home: Home, *, readonly: bool = False) -> None:
+        self.home = home
+        self._in_agent_shell = bool(os.environ.get("DSH_SHELL"))
+        self.readonly = readonly or self._in_agent_shell
+
+    def require_writable(self) -> None:
+        if self._in_agent_shell:
+            raise Refusal(_("In an agent's shell dshsuite only reads. Run this in your own terminal."))
+        if self.readonly:
+            raise Refusal(_("This panel is read-only."))
+
+    @cached_property
+    def db(self) -> Database:
+        path = self.home.state_file
+        if self._can_write(self.home.suite) and not self.readonly:
+            with suppress(OSError, sqlite3.Error):  # The disk is full, or on Windows the file is in use.
+                open_sound(path, thorough=False)
+            return MendingDatabase(path)
+        if os.access(self.home.suite, os.W_OK):
+            return Database(path)
+        from dshsuite.store.snapshot import DatabaseSnapshot
+
+        return DatabaseSnapshot(path) if path.exists() else Database(None)
+
+    @cached_property
+    def config(self) -> "Config[Settings]":
+        from dshsuite.config.layered import Config
+        from dshsuite.suite import Settings
+
+        return Config(Settings, self.home)
+
+    @cached_property
+    def index(self) -> "LogIndex":
+        from dshsuite.logs.index import INDEX_FILE, LogIndex
+
+        path = self.home.cache / INDEX_FILE if self._can_write(self.home.cache) else None
+        return LogIndex(Database(path), self.home)
+
+    def _can_write(self, folder: Path) -> bool:
+        """Reading a home that is not there does not make one."""
+        if not self.home.root.is_dir():
+            return False
+        try:
+            self.home.prepare()
+            folder.mkdir(mode=0o700, exist_ok=True)
+        except OSError:
+            return False
+        return os.access(folder, os.W_OK)

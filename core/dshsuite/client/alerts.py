@@ -1,0 +1,84 @@
+"""What is worth calling the user for. Only sessions that the user started count."""
+
+import time
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple, get_args
+
+from dshsuite.client import HomeControl
+from dshsuite.contracts.session import Session, title_of
+from dshsuite.i18n import _
+from dshsuite.store.journal import Journal
+from dshsuite.text import one_line
+
+Kind = Literal["waiting", "failed", "budget", "fallback", "finished"]
+"""The most pressing first. Each is also a switch in the `alerts` settings."""
+
+_JOURNAL_KINDS: dict[str, Kind] = {"fallback": "fallback", "budget": "budget", "repeat": "budget"}
+"""Only warnings count: after other entries of these kinds the session waits or fails, which alerts too."""
+
+
+class Alert(NamedTuple):
+    session: str
+    title: str
+    kind: Kind
+    text: str
+
+
+class AlertWatch:
+    """Compares each list of sessions with the one before. The first is history, and raises nothing."""
+
+    def __init__(self, control: HomeControl) -> None:
+        self._control = control
+        self._since = time.time()
+        self._sessions: Sequence[Session] | None = None
+        self._roots: dict[str, Session] = {}
+        self._entry = 0
+        self.waiting = self.failed = 0
+        """Among the open sessions of the latest list."""
+
+    def news(self, sessions: Sequence[Session]) -> list[Alert]:
+        entries = Journal(self._control.db).since(self._entry)
+        self._entry = entries[0].id if entries else self._entry
+        is_first = self._sessions is None
+        events = self._compare(sessions) if sessions is not self._sessions else []
+        if is_first:
+            return []
+        roots = self._roots
+        events += [
+            (roots[entry.session], _JOURNAL_KINDS[entry.kind], str(entry.text))
+            for entry in reversed(entries)
+            if entry.kind in _JOURNAL_KINDS and entry.level == "warning" and entry.session in roots
+        ]
+        alerts = [
+            Alert(root.id, title_of(root, 40), kind, one_line(text))
+            for root, kind, text in events
+            if getattr(self._control.config.settings(root.scope).alerts, kind)
+        ]
+        return sorted(alerts, key=lambda alert: get_args(Kind).index(alert.kind))
+
+    def _compare(self, sessions: Sequence[Session]) -> list[tuple[Session, Kind, str]]:
+        known, self._sessions = self._roots, sessions
+        self._roots = {session.id: session for session in sessions if not session.parent}
+        states = [root.state for root in self._roots.values() if root.is_open]
+        self.waiting, self.failed = states.count("waiting"), states.count("failed")
+        busy = {session.scope.session for session in sessions if session.state == "working"}
+        return [
+            (root, kind, text)
+            for root in self._roots.values()
+            if root is not known.get(root.id)
+            for kind, text in changes(known.get(root.id), root, self._since, busy=root.id in busy)
+        ]
+
+
+def changes(before: Session | None, now: Session, since: float, *, busy: bool) -> Iterator[tuple[Kind, str]]:
+    """`busy` says that the session or one of its subagents is at work, so that more is to come."""
+    was = before.state if before else None
+    if now.state == "waiting" and was != "waiting":
+        yield "waiting", str(now.remark or _("waits for you"))
+    elif now.state == "crashed" and was in ("working", "waiting"):
+        yield "failed", _("DSH stopped in the middle of a turn")
+    elif now.turn_ended_at > max(since, before.turn_ended_at if before else 0):
+        if now.turn_ending == "error":
+            yield "failed", _("failed: {error}", error=now.remark) if now.state == "failed" else _("failed")
+        elif now.turn_ending != "aborted" and now.state != "waiting" and not busy:
+            yield "finished", _("finished")

@@ -1,0 +1,254 @@
+"""What stands between the user and a routed session. The panel shows it; `doctor` digs deeper."""
+
+import shutil
+import sqlite3
+import time
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal
+from urllib.parse import unquote
+
+from msgspec import Struct
+
+from dshsuite.client import HomeControl
+from dshsuite.client.install import installed_entry, verify_engine
+from dshsuite.config.scope import Scope
+from dshsuite.contracts.hosts import running_hosts
+from dshsuite.contracts.session import short_id
+from dshsuite.errors import Refusal
+from dshsuite.home.gaps import Gap, gaps_since
+from dshsuite.home.hosts import HostNote
+from dshsuite.home.patch import Entry
+from dshsuite.i18n import _, ngettext
+from dshsuite.store.journal import Journal
+from dshsuite.store.recovery import open_sound, set_aside_copies
+from dshsuite.text import one_line
+
+RECENT_SECONDS = 600
+FAULT_SECONDS = 86_400
+FAULTS_SHOWN = 3
+GAP_SECONDS = 7 * 86_400
+SESSIONS_NAMED = 5
+LOW_SPACE_BYTES = 20_000_000
+
+
+class Finding(Struct, frozen=True):
+    check: str
+    level: Literal["ok", "warning", "error"]
+    text: str
+    remedy: str = ""
+
+
+def quick_checks(
+    control: HomeControl, sessions: Iterable[str] = (), gap_seconds: float = RECENT_SECONDS
+) -> list[Finding]:
+    """Checks that start no process. `sessions` are those whose own settings are looked at."""
+    return [
+        *_check_dsh(control),
+        *_check_adapter(control),
+        *_check_hosts(control),
+        *_check_settings(control, sessions),
+        *_check_gaps(control, gap_seconds),
+        *_check_storage(control),
+    ]
+
+
+def all_checks(control: HomeControl) -> list[Finding]:
+    mend_state(control)
+    sessions = (unquote(path.stem) for path in control.home.session_configs.glob("*.yaml"))
+    findings = quick_checks(control, sessions, GAP_SECONDS)
+    if any(finding.check == "adapter" and finding.level == "ok" for finding in findings):
+        findings.append(_check_engine(control))
+    findings += _check_routes(control)
+    findings += _check_faults(control)
+    said = {finding.text for finding in findings}
+    return findings + [finding for finding in _check_profiles(control) if finding.text not in said]
+
+
+def mend_state(control: HomeControl) -> None:
+    """Read all of `state.db`, and replace it if it is damaged. On a full disk it stays as it is."""
+    if not control.readonly and control.home.state_file.exists():
+        with suppress(sqlite3.Error, OSError, Refusal):
+            open_sound(control.home.state_file, thorough=True)
+            control.db.revision()
+
+
+def missing_path(entry: Entry) -> str | None:
+    """The adapter or the interpreter, if our row names one that is gone."""
+    config = entry.get("config")
+    paths = (entry.get("name"), config.get("python") if isinstance(config, dict) else None)
+    return next((str(path) for path in paths if not Path(str(path)).exists()), None)
+
+
+def _check_profiles(control: HomeControl) -> Iterator[Finding]:
+    from dshsuite.features.plugins.repair.examine import examine  # The panel never needs it.
+
+    for fault in examine(control.home).faults:
+        yield Finding(fault.check, fault.level, fault.text, fault.advice or _("Run dshsuite doctor --fix."))
+
+
+def _check_routes(control: HomeControl) -> Iterator[Finding]:
+    from dshsuite.client.providers import known_providers, unusable_routes, written_routes
+
+    known = known_providers(control)
+    for route, reason in unusable_routes(control, written_routes(control)).items():
+        provider = route.provider or "deepseek"
+        text = _(
+            "{route} is unusable: {reason}.", route=route if route.provider else route.model, reason=reason
+        )
+        remedy = _("Run dshsuite providers add {name}.", name=provider)
+        # The shell that starts DSH may export a key that this one lacks.
+        is_certain = known.is_live or (route.provider and provider not in known.by_id)
+        yield Finding("route", "error" if is_certain else "warning", text, remedy)
+
+
+def _check_dsh(control: HomeControl) -> Iterator[Finding]:
+    home = control.home
+    if (home.root / "profiles").is_dir() or home.session_logs.is_dir() or shutil.which("dsh"):
+        yield Finding("dsh", "ok", _("DSH home: {path}", path=home.root))
+    else:
+        remedy = _(
+            "Install DSH and run it once, or name its home with --home. To look around: dshsuite-tui --demo"
+        )
+        yield Finding("dsh", "warning", _("No DSH has run in {path}.", path=home.root), remedy)
+
+
+def _check_adapter(control: HomeControl) -> Iterator[Finding]:
+    try:
+        entry = installed_entry(control.home)
+    except (Refusal, OSError) as error:
+        yield Finding("patch", "error", str(error), _("DSH does not boot until this is mended."))
+        return
+    remedy = _("Run dshsuite install.")
+    if entry is None:
+        yield Finding(
+            "adapter", "error", _("dshsuite is not installed in DSH, so nothing is routed."), remedy
+        )
+        return
+    if gone := missing_path(entry):
+        yield Finding(
+            "adapter", "error", _("Routing and guard are off: {path} is missing.", path=gone), remedy
+        )
+    else:
+        yield Finding("adapter", "ok", _("Installed in {path}", path=control.home.patch_file))
+
+
+def _check_hosts(control: HomeControl) -> Iterator[Finding]:
+    notes = running_hosts(control)
+    for note in notes:
+        host = f"DSH {note.profile} ({note.pid})"
+        yield from _check_engine_of(control, note, host)
+        for part, reason in note.missing.items():
+            yield Finding(
+                "host", "warning", _("{part} is off in {host}: {reason}", part=part, host=host, reason=reason)
+            )
+    serving = sum(note.engine_pid is not None for note in notes)
+    yield Finding(
+        "hosts",
+        "ok",
+        ngettext("{count} DSH process is connected", "{count} DSH processes are connected", serving),
+    )
+
+
+def _check_engine_of(control: HomeControl, note: HostNote, host: str) -> Iterator[Finding]:
+    remedy = _("See dshsuite doctor and {path}.", path=control.home.engine_logs)
+    if note.too_old:
+        text = _(
+            "dshsuite is off in {host}: it is version {version}, and the oldest that works is {oldest}.",
+            host=host,
+            version=note.too_old.version,
+            oldest=note.too_old.oldest,
+        )
+        yield Finding("version", "error", text, _("Upgrade DSH."))
+    elif note.is_late:
+        text = _("Routing and guard are off in {host} until its engine has started.", host=host)
+        yield Finding("engine", "error", text, remedy)
+    elif note.fault and not note.engine_pid:
+        text = _(
+            "Routing and guard are off in {host}. The engine failed: {fault}.", host=host, fault=note.fault
+        )
+        yield Finding("engine", "error", text, remedy)
+    elif note.fault and time.time() - note.fault_at < RECENT_SECONDS:
+        text = _("The engine of {host} was restarted: {fault}.", host=host, fault=note.fault)
+        yield Finding("engine", "warning", text)
+
+
+def _check_gaps(control: HomeControl, seconds: float) -> Iterator[Finding]:
+    """One finding for each reason why DSH ran without the engine within the last `seconds`."""
+    by_reason: dict[str, list[Gap]] = defaultdict(list)
+    for gap in gaps_since(control.home, time.time() - seconds):
+        by_reason[one_line(gap.reason).rstrip(".")].append(gap)
+    for reason, gaps in by_reason.items():
+        text = _(
+            "DSH {profile} ran without the engine, last on {time}: {reason}.",
+            profile=gaps[0].profile,
+            time=time.strftime("%Y-%m-%d %H:%M", time.localtime(gaps[0].until)),
+            reason=reason,
+        )
+        yield Finding("gap", "warning", text, _name_sessions(gaps))
+
+
+def _name_sessions(gaps: list[Gap]) -> str:
+    sessions = list(dict.fromkeys(gap.session for gap in gaps if gap.session))
+    if not sessions:
+        return ""
+    named = [*map(short_id, sessions[:SESSIONS_NAMED]), *(["…"] if sessions[SESSIONS_NAMED:] else [])]
+    return ngettext(
+        "{count} session went without routing, guard or budgets: {sessions}",
+        "{count} sessions went without routing, guard or budgets: {sessions}",
+        len(sessions),
+        sessions=", ".join(named),
+    )
+
+
+def _check_settings(control: HomeControl, sessions: Iterable[str]) -> Iterator[Finding]:
+    scopes = [Scope(), *(Scope(session=session) for session in sessions)]
+    problems = dict.fromkeys(problem for scope in scopes for problem in control.config.problems(scope))
+    for problem in problems:
+        yield Finding("settings", "error", problem, _("The last good settings stay in force."))
+    if not problems:
+        yield Finding("settings", "ok", _("Settings are valid"))
+
+
+def _check_storage(control: HomeControl) -> Iterator[Finding]:
+    home = control.home
+    with suppress(OSError):
+        if shutil.disk_usage(home.suite).free < LOW_SPACE_BYTES:
+            text = _("The disk that holds {path} is full.", path=home.suite)
+            yield Finding(
+                "disk", "error", text, _("Settings and check-ins cannot be saved. Free some space.")
+            )
+        for copy in set_aside_copies(home.state_file)[-1:]:
+            text = _("state.db was damaged, and is kept as {path}. What was readable is in use.", path=copy)
+            yield Finding("state", "warning", text, _("Delete the damaged copies to dismiss this."))
+
+
+def _check_faults(control: HomeControl) -> Iterator[Finding]:
+    """Handlers that raised. The engine goes on without them, so nothing else shows it."""
+    try:
+        entries = Journal(control.db).of_kind("fault")
+    except sqlite3.Error as error:
+        yield Finding("state", "error", _("The journal cannot be read: {error}", error=error))
+        return
+    recent = Counter(str(entry.text) for entry in entries if time.time() - entry.at < FAULT_SECONDS)
+    for fault, count in recent.most_common(FAULTS_SHOWN):
+        text = ngettext(
+            "{count} fault in the last day: {fault}.",
+            "{count} faults in the last day: {fault}.",
+            count,
+            fault=fault,
+        )
+        yield Finding(
+            "fault", "warning", text, _("The details are in {path}.", path=control.home.engine_logs)
+        )
+
+
+def _check_engine(control: HomeControl) -> Finding:
+    entry = installed_entry(control.home) or {}
+    try:
+        verify_engine(str(entry["config"]["python"]))
+    except Refusal as error:
+        return Finding("engine", "error", str(error))
+    return Finding("engine", "ok", _("The engine starts"))

@@ -1,0 +1,209 @@
+"""The list of sessions: DSH's logs, joined with what the engines know."""
+
+import threading
+from collections.abc import Collection, Mapping
+from functools import lru_cache
+from itertools import chain
+from operator import itemgetter
+
+from dshsuite.client import HomeControl
+from dshsuite.client.billing import Bills, biller_of, changed_keys, logs_by_session, tiers_of
+from dshsuite.client.families import Family, families_of
+from dshsuite.client.presence import Presence
+from dshsuite.config.scope import Scope
+from dshsuite.contracts.models import Tier
+from dshsuite.contracts.session import Session
+from dshsuite.errors import Refusal, UsageError
+from dshsuite.features.routing.status import RoutingStatus
+from dshsuite.features.savings.ledger import Ledger
+from dshsuite.features.savings.report import money_saved, share_of_bill
+from dshsuite.i18n import _
+from dshsuite.logs.events import Header
+from dshsuite.logs.follow import Log
+from dshsuite.logs.summary import Summary
+from dshsuite.pricing.bills import total_of
+from dshsuite.store.live import LiveSession
+from dshsuite.text import one_line
+
+NEWS_SECONDS = 3_600
+"""How long a failure of a closed session stays at the top."""
+
+Rank = tuple[int, float, str]
+
+
+def list_sessions(
+    control: HomeControl, *, priced: bool = True, locks: set[int] | None = None
+) -> list[Session]:
+    """The indexed sessions, with those that need the user first, and children under their parents.
+
+    The list is shared: the same one is returned until a session changes. Without `priced`, costs are left
+    as they were last worked out, or empty. `locks` are those that were held as the logs were read: by
+    later ones, a session that has just ended would seem to have crashed.
+    """
+    return _roster_of(control).sessions(priced, locks)
+
+
+def find_session(control: HomeControl, prefix: str) -> Session:
+    """The session with this id, or the only one whose id starts so, with or without `session-`."""
+    control.index.sweep()
+    sessions, wanted = list_sessions(control, priced=False), prefix.strip().lower()
+    found = [session for session in sessions if session.id == prefix] or [
+        session
+        for session in sessions
+        if wanted and session.id.lower().startswith((wanted, f"session-{wanted}"))
+    ]
+    if not found:
+        raise Refusal(_("No session starts with {prefix}. See dshsuite sessions.", prefix=prefix))
+    if len(found) > 1:
+        some = ", ".join(session.id for session in found[:3])
+        raise UsageError(
+            _("{count} sessions start with {prefix}: {some}", count=len(found), prefix=prefix, some=some)
+        )
+    return found[0]
+
+
+class _Roster:
+    """Keeps the rows between calls, and makes again only the families in which something may have changed."""
+
+    def __init__(self, control: HomeControl) -> None:
+        self._control = control
+        self._lock = threading.Lock()
+        self._indexed: Mapping[str, Log] = {}
+        self._logged: dict[str, Log] = {}
+        self._unlogged: dict[str, Log] = {}
+        self._by_lock: dict[int | None, str] = {}
+        self._bills: Bills = {}
+        self._currency = "USD"
+        self._saved: dict[str, float] = {}
+        self._families: dict[str, Family] = {}
+        self._roots: dict[str, str] = {}
+        self._rows: dict[str, tuple[Rank, list[Session]]] = {}
+        self._due: set[str] = set()
+        """Sessions to look at next time. Open and recent ones always are: their rows follow the clock."""
+        self._sessions: list[Session] = []
+
+    def sessions(self, priced: bool, locks: set[int] | None) -> list[Session]:
+        with self._lock:
+            presence = Presence.of(self._control, locks)
+            self._due |= self._follow_logs(presence.live) | presence.live.keys()
+            self._due |= {self._by_lock[inode] for inode in presence.locks or () if inode in self._by_lock}
+            if priced:
+                self._due |= self._follow_bills()
+            roots = {self._roots[session] for session in self._due if session in self._roots}
+            if self._remake(roots, presence) or len(self._sessions) != len(self._roots):
+                ranked = sorted(self._rows.values(), key=itemgetter(0))
+                self._sessions = list(chain.from_iterable(map(itemgetter(1), ranked)))
+            return self._sessions
+
+    def _log(self, session: str) -> Log:
+        return self._logged.get(session) or self._unlogged[session]
+
+    def _follow_logs(self, live: Mapping[str, LiveSession]) -> set[str]:
+        before, changed = self._logged, set[str]()
+        if (indexed := self._control.index.logs) is not self._indexed:
+            self._indexed, self._logged = indexed, logs_by_session(indexed)
+            changed = changed_keys(before, self._logged)
+        regroup = False
+        for session in changed:
+            old, new = before.get(session), self._logged.get(session)
+            regroup |= not (old and new and old.summary.header == new.summary.header)
+            if new:
+                self._by_lock[new.lock_inode] = session
+        unlogged = {
+            session: _no_log(served) for session, served in live.items() if session not in self._logged
+        }
+        if regroup or unlogged != self._unlogged:
+            self._unlogged = unlogged
+            changed |= self._regroup()
+        return changed
+
+    def _regroup(self) -> set[str]:
+        """Returns the roots whose families have changed."""
+        logs, before = chain(self._logged.values(), self._unlogged.values()), self._families
+        self._families = families_of(log.summary.header for log in logs)
+        self._roots = {session: root for root, family in self._families.items() for session, _depth in family}
+        for root in before.keys() - self._families.keys():
+            self._rows.pop(root, None)
+        return {root for root, family in self._families.items() if family != before.get(root)}
+
+    def _follow_bills(self) -> set[str]:
+        biller, bills, currency = biller_of(self._control), self._bills, self._currency
+        self._bills, self._currency = biller.bills(self._logged), biller.prices.currency
+        if changed := changed_keys(bills, self._bills):
+            self._saved |= money_saved(Ledger(self._control.db), biller.prices, changed)
+        return changed if currency == self._currency else set(self._roots)
+
+    def _remake(self, roots: Collection[str], presence: Presence) -> bool:
+        """Returns whether any row or rank differs."""
+        members = {session for root in roots for session, _depth in self._families[root]}
+        tiers, differs = tiers_of(self._control, members), False
+        self._due = set()
+        for root in roots:
+            scope = Scope(self._log(root).summary.header.cwd, root)
+            rows = [self._row(*member, scope, presence, tiers) for member in self._families[root]]
+            if (ranked := (_rank(rows, presence.now), rows)) != self._rows.get(root):
+                self._rows[root], differs = ranked, True
+        return differs
+
+    def _row(
+        self, session: str, depth: int, scope: Scope, presence: Presence, tiers: Mapping[str, Tier]
+    ) -> Session:
+        log = self._log(session)
+        summary, header = log.summary, log.summary.header
+        is_open, (state, remark) = presence.is_open(log), presence.state_of(log)
+        if is_open or presence.now - summary.updated_at < NEWS_SECONDS:
+            self._due.add(session)
+        decision = RoutingStatus(self._control.db).of(session) if session in presence.live else None
+        bill = total_of(item.totals for item in self._bills[session]) if session in self._bills else None
+        return Session(
+            id=session,
+            title=summary.title,
+            cwd=header.cwd,
+            parent=header.parent,
+            state=state,
+            model=_model_name(summary.model),
+            tier=tiers.get(session),
+            tokens=summary.meter.tokens,
+            context_tokens=summary.context_tokens,
+            context_window=summary.context_window,
+            created_at=header.created_at / 1000,
+            updated_at=summary.updated_at,
+            is_open=is_open,
+            scope=scope,
+            depth=depth,
+            live=presence.live.get(session),
+            remark=remark,
+            folder=log.folder or None,
+            cost=bill.cost if bill else None if summary.meter.tokens else 0.0,
+            unpriced=bill.unpriced if bill else 0,
+            currency=self._currency,
+            saved=share_of_bill(self._saved.get(session), bill.cost if bill else None),
+            activity=summary.meter.activity(presence.now) if session in self._due else (),
+            on_fallback=bool(decision and decision.fallback_until and decision.route.model == summary.model),
+            turn_ended_at=summary.turn_ended_at,
+            turn_ending=summary.turn_ending,
+        )
+
+
+_roster_of = lru_cache(maxsize=4)(_Roster)
+
+
+@lru_cache(maxsize=256)
+def _model_name(model: str) -> str | None:
+    return one_line(model) or None
+
+
+def _no_log(live: LiveSession) -> Log:
+    """A session reaches the disk with its first event."""
+    origin = "subagent" if live.root != live.id else None
+    return Log("", "", 0, Summary(Header(live.id, cwd=live.cwd, parent_session=live.root, origin=origin)))
+
+
+def _rank(family: list[Session], now: float) -> Rank:
+    """Open sessions keep their order while they work, so that rows do not dance."""
+    root = family[0]
+    if any(session.state == "waiting" for session in family):
+        return 0, -root.created_at, root.id
+    if root.state == "failed" and (root.is_open or now - root.updated_at < NEWS_SECONDS):
+        return 1, -root.created_at, root.id
+    return (2, -root.created_at, root.id) if root.is_open else (3, -root.updated_at, root.id)

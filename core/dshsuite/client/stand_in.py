@@ -1,0 +1,99 @@
+"""A short-lived DSH, for what only DSH can do while none is running."""
+
+import os
+import shutil
+import subprocess
+import sysconfig
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from dshsuite.client import HomeControl
+from dshsuite.client.install import installed_entry, our_entry
+from dshsuite.contracts.hosts import running_hosts
+from dshsuite.errors import Refusal
+from dshsuite.features.providers.rows import DEEPSEEK_ROW, PROVIDERS_ROW, files_in_force, saved_config
+from dshsuite.home import Home, yamltext
+from dshsuite.home.files import locked
+from dshsuite.home.hosts import HostNote
+from dshsuite.i18n import _
+from dshsuite.text import one_line
+
+BOOT_SECONDS = 60
+EXIT_SECONDS = 10
+TURN_SECONDS = 120
+"""How long a caller waits for the one before it."""
+POLL_SECONDS = 0.05
+
+
+@contextmanager
+def hosts_or_stand_in(control: HomeControl) -> Iterator[list[HostNote]]:
+    """The hosts whose engine is up, web first. If there is none, one that runs until the block ends."""
+    control.require_writable()
+    control.home.prepare()
+    # Or a second caller would take our stand-in for a running DSH, and lose it in mid-call.
+    with locked(control.home.suite / "stand-in.lock", TURN_SECONDS):
+        if hosts := _hosts_with_engine(control):
+            yield hosts
+            return
+        with tempfile.TemporaryDirectory(prefix="dshsuite-", ignore_cleanup_errors=True) as scratch:
+            console = Path(scratch, "console.log")
+            process = _start(control.home, console)
+            try:
+                yield _await_host(control, process, console)
+            finally:
+                _stop(process)
+
+
+def _hosts_with_engine(control: HomeControl) -> list[HostNote]:
+    """Without headless runs, which have no credentials store and may end at any moment."""
+    hosts = (host for host in running_hosts(control) if host.engine_pid and host.profile != "headless")
+    return sorted(hosts, key=lambda host: host.profile != "web")
+
+
+def _start(home: Home, console: Path) -> "subprocess.Popen[bytes]":
+    """In the sdk profile, which opens no port and runs no scheduled task."""
+    dsh = shutil.which("dsh") or shutil.which("dsh", path=sysconfig.get_path("scripts"))
+    if dsh is None:
+        raise Refusal(_("No DSH is running with dshsuite, and dsh is not on the PATH. Start DSH first."))
+    overlay = console.with_name("overlay.yml")
+    overlay.write_text(yamltext.dump(_overlay_rows(home), indent_lists=False), encoding="utf-8")
+    with console.open("wb") as output:
+        return subprocess.Popen(
+            [dsh, "--profile", "sdk", "--patch", str(overlay)],
+            env=os.environ | {"DSH_HOME": str(home.root)},
+            cwd=console.parent,  # DSH reads the `.env` of the folder that it starts in.
+            stdin=subprocess.PIPE,
+            stdout=output,
+            stderr=output,
+        )
+
+
+def _overlay_rows(home: Home) -> list[dict[str, Any]]:
+    """The adapter, unless it is installed, and the providers as the web profile has them."""
+    rows: list[dict[str, Any]] = [] if installed_entry(home) else [{"insert": [our_entry(home)]}]
+    for row_id in (PROVIDERS_ROW, DEEPSEEK_ROW):
+        if config := saved_config(files_in_force(home, row_id)[0], row_id):
+            rows.append({"id": row_id, "config": config})
+    return rows
+
+
+def _await_host(control: HomeControl, process: "subprocess.Popen[bytes]", console: Path) -> list[HostNote]:
+    deadline = time.monotonic() + BOOT_SECONDS
+    while not (hosts := _hosts_with_engine(control)):
+        if process.poll() is not None or time.monotonic() > deadline:
+            output = one_line(console.read_text("utf-8", "replace"), 400)
+            raise Refusal(_("DSH did not start: {output}", output=output))
+        time.sleep(POLL_SECONDS)
+    return hosts
+
+
+def _stop(process: "subprocess.Popen[bytes]") -> None:
+    try:
+        process.communicate(timeout=EXIT_SECONDS)  # It ends when its input does.
+    except subprocess.TimeoutExpired:
+        process.kill()
+        process.wait()

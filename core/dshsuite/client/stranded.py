@@ -1,0 +1,51 @@
+"""Web sessions that would stay on a model of our choosing without us. Only an open one can be handed back."""
+
+import sqlite3
+from contextlib import suppress
+from urllib.parse import unquote
+
+import msgspec
+from msgspec import Struct
+
+from dshsuite.client import HomeControl
+from dshsuite.client.billing import logs_by_session
+from dshsuite.client.sessions import list_sessions
+from dshsuite.contracts.session import Session
+from dshsuite.errors import Refusal
+
+
+class _Route(Struct):
+    model: str
+
+
+class _Origin(Struct, rename="camel"):
+    route: _Route
+    kind: str
+    handed_back_at: float | None = None
+
+
+def stranded_sessions(control: HomeControl) -> list[Session]:
+    """Newest first. Files that cannot be read hide a session, as they must not hold up an uninstall."""
+    own_models = _own_models(control)
+    with suppress(Refusal, OSError, sqlite3.Error):
+        if own_models:
+            control.index.sweep()
+            closed = (each for each in list_sessions(control, priced=False) if not each.live)
+            logs = logs_by_session(control.index.logs)
+            stranded = (
+                each
+                for each in closed
+                if each.id in own_models and logs[each.id].summary.header_model != own_models[each.id]
+            )
+            return sorted(stranded, key=lambda session: session.updated_at, reverse=True)
+    return []
+
+
+def _own_models(control: HomeControl) -> dict[str, str]:
+    models = {}
+    for path in control.home.origins.glob("*.json"):
+        with suppress(OSError, msgspec.DecodeError):
+            origin = msgspec.json.decode(path.read_bytes(), type=_Origin)
+            if origin.kind in ("default", "pick") and origin.handed_back_at is None:
+                models[unquote(path.stem)] = origin.route.model
+    return models

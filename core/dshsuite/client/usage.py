@@ -1,0 +1,181 @@
+"""Tokens and cost over a whole home, by day, model, project or session."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from datetime import date, datetime
+from typing import Literal
+
+from msgspec import Struct
+
+from dshsuite.client import HomeControl
+from dshsuite.client.billing import Bills, biller_of, logs_by_session
+from dshsuite.client.families import Family, families_of
+from dshsuite.client.presence import Presence
+from dshsuite.errors import UsageError
+from dshsuite.i18n import Phrase, _, ngettext
+from dshsuite.logs.follow import Log
+from dshsuite.pricing.bills import Item, Totals, total_of
+from dshsuite.pricing.money import format_money
+from dshsuite.pricing.prices import Prices
+
+Grouping = Literal["day", "model", "project", "session"]
+
+
+class Row(Struct, frozen=True, gc=False):
+    key: str
+    """An ISO date, `provider/model`, a folder, or a session's id."""
+    totals: Totals
+    title: str = ""
+    parent: str | None = None
+    with_subagents: Totals | None = None
+    """Of a session that has any."""
+
+
+class Report(Struct, frozen=True):
+    total: Totals
+    rows: list[Row]
+    """Days in their order; anything else with the dearest first."""
+    currency: str
+    strong_model: str | None
+    """None where the strong tier keeps each session's own model."""
+    unpriced_models: list[str]
+    flagged: dict[str, Phrase]
+    """The logs that are not counted in full, by path."""
+
+
+def usage_report(
+    control: HomeControl, by: Grouping, since: date | None = None, until: date | None = None
+) -> Report:
+    """Of the logs as they are indexed. Days are local, and both ends count."""
+    first, last = since or date.min, until or date.max
+    if first > last:
+        raise UsageError(
+            _("The range ends on {until}, before it begins on {since}.", since=since, until=until)
+        )
+    logs, biller = logs_by_session(control.index.logs), biller_of(control)
+    sums: dict[str, Totals] = defaultdict(Totals)
+    unpriced = set()
+    for session, item in _items(control, biller.bills(logs), logs):
+        if first <= item.day <= last:
+            sums[_key(by, session, item, logs)].add(item.totals)
+            if item.totals.unpriced:
+                unpriced.add(f"{item.provider}/{item.model}")
+    rows = _session_rows(sums, logs) if by == "session" else [Row(*pair) for pair in sums.items()]
+    rows.sort(key=lambda row: row.key if by == "day" else (-row.totals.spent, -row.totals.tokens, row.key))
+    flagged = {log.path: log.problem for log in logs.values() if log.problem}
+    book = biller.book
+    return Report(total_of(sums.values()), rows, book.currency, book.strong.model, sorted(unpriced), flagged)
+
+
+def grouping_label(by: Grouping) -> str:
+    return {"day": _("day"), "model": _("model"), "project": _("project"), "session": _("session")}[by]
+
+
+def peak_notice(prices: Prices, now: float) -> str:
+    change = datetime.fromtimestamp(prices.next_peak_change(now))
+    until = change.strftime("%H:%M" if change.date() == date.fromtimestamp(now) else "%m-%d %H:%M")
+    if prices.is_peak(now):
+        return _("DeepSeek is at peak, double the price, until {until}.", until=until)
+    return _("DeepSeek is off-peak until {until}.", until=until)
+
+
+def routing_saving(report: Report) -> str | None:
+    """What routing saved against the sessions' own routes; None where it made no difference."""
+    total = report.total
+    if not total.saved:
+        return (
+            _("Routing made no difference to the price.")
+            if total.all_strong and not total.uncompared
+            else None
+        )
+    amount = format_money(abs(total.saved), report.currency)
+    if total.saved < 0:
+        text = _("Routing cost about {amount} more than the sessions' own routes.", amount=amount)
+    else:
+        text = _("Routing saved about {amount} against the sessions' own routes.", amount=amount)
+    if not total.cache_lost_cost:
+        return text
+    lost = format_money(total.cache_lost_cost, report.currency)
+    return _("{text} That includes {amount} of cache lost at switches.", text=text, amount=lost)
+
+
+def all_strong_comparison(report: Report) -> str | None:
+    total = report.total
+    if not total.all_strong:
+        return None
+    return _(
+        "All-strong ({model}) would have cost about {amount} for the same tokens, against {cost}.",
+        model=report.strong_model or _("the session's own model"),
+        amount=format_money(total.all_strong, report.currency),
+        cost=format_money(total.all_strong - total.saved_against_strong, report.currency),
+    )
+
+
+def caveats(report: Report) -> Iterator[str]:
+    """Why the true bill may be higher."""
+    if report.total.unpriced:
+        yield ngettext(
+            "{count:,} call has no price in {currency}: {models}. Set prices.models.",
+            "{count:,} calls have no price in {currency}: {models}. Set prices.models.",
+            report.total.unpriced,
+            currency=report.currency,
+            models=", ".join(report.unpriced_models[:3]) + (", …" if report.unpriced_models[3:] else ""),
+        )
+    if report.total.uncompared:
+        yield ngettext(
+            "The routing figure leaves out {count:,} call, for want of a price.",
+            "The routing figure leaves out {count:,} calls, for want of a price.",
+            report.total.uncompared,
+        )
+    if report.total.unmetered:
+        yield ngettext(
+            "{count:,} more call is unmetered: a title, a search or a cut stream.",
+            "{count:,} more calls are unmetered: titles, searches and cut streams.",
+            report.total.unmetered,
+        )
+
+
+def _items(control: HomeControl, bills: Bills, logs: Mapping[str, Log]) -> Iterator[tuple[str, Item]]:
+    """The bills' items, and the request that each killed session was waiting for."""
+    for session, items in bills.items():
+        for item in items:
+            yield session, item
+    if requesting := [log for log in logs.values() if log.summary.requesting]:
+        presence = Presence.of(control)
+        for summary in (log.summary for log in requesting if not presence.is_open(log)):
+            day = date.fromtimestamp(summary.updated_at)
+            yield summary.header.id, Item(day, summary.provider, summary.model, Totals(unmetered=1))
+
+
+def _key(by: Grouping, session: str, item: Item, logs: Mapping[str, Log]) -> str:
+    if by == "day":
+        return item.day.isoformat()
+    if by == "model":
+        return f"{item.provider}/{item.model}"
+    if by == "project":
+        return (logs[session].summary.header.cwd if session in logs else None) or ""
+    return session
+
+
+def _session_rows(sums: Mapping[str, Totals], logs: Mapping[str, Log]) -> list[Row]:
+    trees: dict[str, Totals] = {}
+    headers = [log.summary.header for log in logs.values()]
+    parents = {header.parent for header in headers}
+    for family in families_of(each for each in headers if each.parent or each.id in parents).values():
+        trees |= _with_subagents(family, sums)
+    rows = []
+    for session, totals in sums.items():
+        summary = logs[session].summary if session in logs else None
+        title, parent = (summary.title, summary.header.parent) if summary else ("", None)
+        rows.append(Row(session, totals, title, parent, trees.get(session)))
+    return rows
+
+
+def _with_subagents(family: Family, sums: Mapping[str, Totals]) -> dict[str, Totals]:
+    trees, levels = {}, defaultdict[int, Totals](Totals)
+    for session, depth in reversed(family):
+        tree = sums.get(session, Totals())
+        if below := levels.pop(depth + 1, None):
+            tree = trees[session] = total_of((tree, below))
+        levels[depth].add(tree)
+    return trees

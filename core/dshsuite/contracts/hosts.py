@@ -1,0 +1,55 @@
+"""The running DSH processes, and requests to their engines."""
+
+import time
+
+import msgspec
+
+from dshsuite.contracts.control import Control
+from dshsuite.contracts.messages import AnswerT, Request, answer_type
+from dshsuite.errors import Refusal
+from dshsuite.home.hosts import HostNote, read_notes
+from dshsuite.i18n import _
+from dshsuite.store.live import LiveSession, LiveSessions
+from dshsuite.store.requests import Requests
+
+CLAIM_SECONDS = 8
+"""Long enough for a hung engine to be replaced."""
+POLL_SECONDS = 0.005
+
+
+def running_hosts(control: Control) -> list[HostNote]:
+    return [note for note in read_notes(control.home) if note.is_running]
+
+
+def live_sessions(control: Control) -> dict[str, LiveSession]:
+    return LiveSessions(control.db).on({host.id for host in running_hosts(control)})
+
+
+def ask_session(control: Control, session: str, request: Request[AnswerT]) -> AnswerT:
+    """Have the engine that serves a session perform `request`. Blocks until it has answered."""
+    control.require_writable()
+    live = live_sessions(control).get(session)
+    if live is None:
+        raise Refusal(_("That session is not open in a DSH that runs dshsuite."))
+    return ask_host(control, live.host, request, session)
+
+
+def ask_host(control: Control, host: int, request: Request[AnswerT], session: str | None = None) -> AnswerT:
+    """Have one DSH's engine perform `request`. Blocks until it has answered."""
+    control.require_writable()
+    requests, started = Requests(control.db), time.monotonic()
+    payload = msgspec.json.encode(request)
+    number = requests.post(host, session, type(request).__name__, payload, time.time() + CLAIM_SECONDS)
+    control.home.bell.write_text(str(number))
+    while (outcome := requests.outcome(number)) is None:
+        waited = time.monotonic() - started
+        if waited > CLAIM_SECONDS:
+            if requests.expire(number):
+                raise Refusal(_("The engine did not take the request. See dshsuite doctor."))
+            if not any(note.id == host and note.engine_pid for note in running_hosts(control)):
+                raise Refusal(_("DSH or its engine stopped before it could answer."))
+        time.sleep(max(POLL_SECONDS, min(waited / 10, 0.2)))
+    if not outcome.done:
+        raise Refusal(msgspec.json.decode(outcome.answer))
+    answer: AnswerT = msgspec.json.decode(outcome.answer, type=answer_type(type(request)))
+    return answer

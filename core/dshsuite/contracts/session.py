@@ -1,0 +1,80 @@
+"""A session as the panel and the CLI list it, and the words that name it."""
+
+from pathlib import PureWindowsPath
+from typing import Literal
+
+from msgspec import Struct
+
+from dshsuite.config.scope import Scope
+from dshsuite.contracts.models import Tier
+from dshsuite.i18n import Phrase, _
+from dshsuite.store.live import LiveSession
+from dshsuite.text import one_line
+
+State = Literal["waiting", "failed", "working", "idle", "crashed", "ended", "unreadable"]
+
+
+class Session(Struct, frozen=True, gc=False):
+    id: str
+    title: str
+    cwd: str | None
+    parent: str | None
+    """Set for a subagent."""
+    state: State
+    model: str | None
+    tier: Tier | None
+    tokens: int
+    context_tokens: int
+    context_window: int | None
+    created_at: float
+    updated_at: float
+    is_open: bool
+    """Some DSH holds it open."""
+    scope: Scope
+    """Whose settings govern it: its root's."""
+    depth: int = 0
+    live: LiveSession | None = None
+    """Set while an engine serves it."""
+    remark: Phrase | None = None
+    """What it waits for, why it failed, or what is wrong with its log."""
+    folder: str | None = None
+    cost: float | None = None
+    """Of its own calls and ours for it. None if none of them has a price, or they are not priced yet."""
+    unpriced: int = 0
+    """Calls that `cost` leaves out."""
+    currency: str = "USD"
+    saved: float | None = None
+    """The share of its bill that shorter results saved, net of overhead."""
+    activity: tuple[int, ...] = ()
+    """Calls in each of the last minutes; empty if there were none."""
+    on_fallback: bool = False
+    turn_ended_at: float = 0
+    turn_ending: str | None = None
+    """Why its latest turn ended, in DSH's words."""
+
+
+def short_id(session: str) -> str:
+    """Enough of a UUID to name its session; any other id whole."""
+    name = session.removeprefix("session-")
+    return one_line(name[:8] if len(name) >= 32 else session)
+
+
+def title_of(session: Session, limit: int = 200) -> str:
+    return one_line(session.title or short_id(session.id), limit)
+
+
+def project_of(session: Session) -> str:
+    """The name of its folder. A log may come from another system, and Windows paths take either separator."""
+    return one_line(PureWindowsPath(session.cwd or "").name)
+
+
+def state_label(state: State) -> str:
+    return {
+        "waiting": _("waiting"),
+        "failed": _("failed"),
+        "working": _("working"),
+        "idle": _("idle"),
+        "crashed": _("crashed"),
+        "ended": _("ended"),
+        "unreadable": _("unreadable"),
+    }[state]

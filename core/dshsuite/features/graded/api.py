@@ -1,0 +1,79 @@
+"""Graded runs, for the panel and the CLI."""
+
+from pathlib import Path
+
+from dshsuite.config.scope import Scope
+from dshsuite.contracts.control import Control
+from dshsuite.errors import Refusal
+from dshsuite.features.graded.audit import Audit
+from dshsuite.features.graded.decisions import decide
+from dshsuite.features.graded.orders import GradedOrder, Verb
+from dshsuite.features.graded.run import WORKING, Node, Run
+from dshsuite.features.graded.settings import GradedSettings
+from dshsuite.features.graded.store import Runs
+from dshsuite.home.paths import typed_path
+from dshsuite.home.private import open_private
+from dshsuite.i18n import _
+
+_ON_A_NODE: tuple[Verb, ...] = ("pass", "fail", "reopen")
+DECISIONS: tuple[Verb, ...] = ("approve", "reject", *_ON_A_NODE)
+
+
+def audit_of(control: Control, session: str, known: Audit | None = None) -> Audit | None:
+    """The session's run, unless it has none. Returns `known` itself while that is up to date."""
+    runs = Runs(control.db)
+    row = runs.of_session(session)
+    if row is None or row.stage == "off":
+        return None
+    settings = control.config.section(GradedSettings, Scope(row.project, session))
+    if known and (known.row, known.settings) == (row, settings):
+        return known
+    return Audit.load(runs, row, control.config)
+
+
+def needs_user(control: Control, session: str | None) -> bool:
+    """Whether the session's run waits for an approval or a verdict, or has stalled."""
+    audit = audit_of(control, session) if session else None
+    return audit is not None and audit.need is not None
+
+
+def refused_orders(run: Run, node: Node | None) -> dict[str, str]:
+    """Why the run would refuse each of the user's decisions now, by trying them on the engine's own rules."""
+    refused: dict[str, str] = {}
+    for verb in DECISIONS:
+        if node is None and verb in _ON_A_NODE and run.stage in (*WORKING, "finished"):
+            refused[verb] = _("Move to a group or an item first.")
+            continue
+        try:
+            decide(run, GradedOrder(verb, "any reason", node.key if node else None), 0)
+        except Refusal as refusal:
+            refused[verb] = str(refusal)
+    return refused
+
+
+def stored_audit(control: Control, session: str, back: int = 0) -> Audit:
+    """The session's current run, even if that is off; or with `back` an archived one."""
+    runs = Runs(control.db)
+    if row := runs.of_session(session, back):
+        return Audit.load(runs, row, control.config)
+    if back:
+        raise Refusal(_("That session's archive does not reach back so far."))
+    raise Refusal(_("That session has had no graded run. /graded TASK starts one."))
+
+
+def graded_sessions(control: Control) -> list[str]:
+    """The sessions that have a run, the most recently changed first."""
+    return [row.session for row in Runs(control.db).current_ones() if row.stage != "off"]
+
+
+def export_report(audit: Audit, path: Path) -> str:
+    """Write the Markdown report to a new file."""
+    from dshsuite.features.graded.report import markdown
+
+    path = typed_path(path.parent) / path.name
+    try:
+        with open_private(path, "xb") as file:
+            file.write(markdown(audit).encode())
+    except FileExistsError:
+        raise Refusal(_("{path} exists. Choose another name.", path=path)) from None
+    return _("Wrote {path}", path=path)

@@ -1,0 +1,126 @@
+"""The `guard` command."""
+
+import json as jsonlib
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from dshsuite.cli.common import (
+    Flag,
+    HomeOption,
+    JsonOption,
+    ProjectOption,
+    SessionOption,
+    control_of,
+    print_json,
+    print_table,
+    say,
+    scope_of,
+    warn,
+    warn_of_bad_settings,
+)
+from dshsuite.errors import UsageError
+from dshsuite.features.guard.api import try_command
+from dshsuite.features.guard.classify import GuardFinding, action_for
+from dshsuite.features.guard.rules import rulebook
+from dshsuite.features.guard.settings import GuardSettings
+from dshsuite.i18n import _
+
+
+def guard(
+    command: Annotated[
+        str | None, Parameter(help=_("The command, in quotes. It is judged as if the cheap tier ran it."))
+    ] = None,
+    /,
+    *,
+    jsonl: Annotated[
+        Flag, Parameter(help=_("Answer each JSON line on stdin, an object with a command, with a line."))
+    ] = False,
+    rules: Annotated[
+        Flag, Parameter(help=_("List the rules, with the action that is set for each."))
+    ] = False,
+    powershell: Annotated[Flag, Parameter(help=_("Read commands as PowerShell instead of bash."))] = False,
+    session: SessionOption = None,
+    project: ProjectOption = None,
+    json: JsonOption = False,
+    home: HomeOption = None,
+) -> int:
+    if (command is not None) + jsonl + rules != 1:
+        raise UsageError(_("Give one of: a command in quotes, --jsonl, --rules."))
+    control = control_of(home)
+    scope = scope_of(control, session, (project or Path.cwd()).absolute())
+    warn_of_bad_settings(control, scope)
+    judge = partial(try_command, control, scope, powershell=powershell)
+    if rules:
+        _list_rules(control.config.section(GuardSettings, scope), json)
+        return 0
+    if command is None:
+        return _answer_lines(judge)
+    finding = judge(command)
+    if json:
+        print_json(_report(finding))
+    elif finding:
+        rule = finding.rule
+        say(f"{finding.action}  {rule.id}")
+        say(
+            _(
+                "`{command}` {does}. {instead}",
+                command=finding.command,
+                does=_(rule.does),
+                instead=_(rule.instead),
+            )
+        )
+    else:
+        say("allow")
+    return int(finding is not None)
+
+
+def _report(finding: GuardFinding | None) -> dict[str, str | None]:
+    if finding is None:
+        return {"decision": "allow", "rule": None}
+    return {
+        "decision": "deny",
+        "rule": finding.rule.id,
+        "action": finding.action,
+        "matched": finding.command,
+        "reason": finding.rule.does,
+        "instead": finding.rule.instead,
+    }
+
+
+def _answer_lines(judge: Callable[[str], GuardFinding | None]) -> int:
+    """Print an answer for each line of stdin, bad ones too, and return the exit status."""
+    status = 0
+    for number, line in enumerate(sys.stdin.buffer, 1):
+        text = line.decode("utf-8-sig", "replace").strip()
+        if not text:
+            continue
+        command = _command_in(text)
+        if command is None:
+            problem = _('Line {number} is not a JSON object with a text as its "command".', number=number)
+            warn(problem)
+            answer, status = {"decision": "deny", "rule": None, "error": problem}, 2
+        else:
+            answer = _report(judge(command))
+        print(jsonlib.dumps(answer), flush=True)
+    return status
+
+
+def _command_in(line: str) -> str | None:
+    try:
+        command = jsonlib.loads(line)["command"]
+    except (ValueError, TypeError, KeyError, RecursionError):
+        return None
+    return command if isinstance(command, str) else None
+
+
+def _list_rules(settings: GuardSettings, json: bool) -> None:
+    rows = [(rule.id, action_for(rule, settings), _(rule.does), rule.instead) for rule in rulebook().values()]
+    if json:
+        print_json([dict(zip(("id", "action", "reason", "instead"), row, strict=True)) for row in rows])
+    else:
+        print_table((_("rule"), _("action"), _("stops a call that")), (row[:3] for row in rows))

@@ -1,0 +1,39 @@
+"""A session's reasoning band, seen and pinned from outside DSH."""
+
+from typing import TYPE_CHECKING
+
+from dshsuite.contracts.control import Control
+from dshsuite.contracts.hosts import ask_session
+from dshsuite.contracts.requests import Send
+from dshsuite.contracts.session import Session
+from dshsuite.features.reasoning.bands import Pin, Preset
+from dshsuite.features.reasoning.runs import BAND_KEY, Runs, set_preset
+from dshsuite.features.reasoning.status import Status, status_of
+
+if TYPE_CHECKING:
+    from dshsuite.config.layered import Change
+
+
+def session_status(control: Control, session: Session) -> Status:
+    return status_of(control.config, Runs(control.db), session.scope, begun=_has_begun(control, session))
+
+
+def pin_session(control: Control, session: Session, pin: Pin) -> "Change":
+    control.require_writable()
+    change = control.config.set(BAND_KEY, pin, session.scope)
+    Runs(control.db).ask(session.scope.session or "", None)
+    return change
+
+
+def set_session_preset(control: Control, session: Session, preset: Preset) -> "Change":
+    control.require_writable()
+    return set_preset(control.config, session.scope, preset, begun=_has_begun(control, session))
+
+
+def unlock_tools(control: Control, session: Session) -> str:
+    """Take a session of the phased preset to its last phase."""
+    return ask_session(control, session.id, Send("/reasoning unlock"))
+
+
+def _has_begun(control: Control, session: Session) -> bool:
+    return bool(session.model or session.parent or Runs(control.db).of(session.id))

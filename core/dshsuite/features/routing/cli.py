@@ -1,0 +1,33 @@
+"""`tier`."""
+
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from dshsuite.cli.common import HomeOption, SessionOption, control_of, say, scope_of
+from dshsuite.client.quotes import price_of_switch
+from dshsuite.contracts.session import short_id
+from dshsuite.features.routing.api import switch_tier
+from dshsuite.features.routing.edits import parse_choice
+from dshsuite.features.routing.modes import MODES, describe_mode
+from dshsuite.i18n import _
+
+
+def tier(
+    mode: Annotated[str, Parameter(help=_("auto, strong, cheap, delegated or off."))],
+    /,
+    *,
+    session: Annotated[
+        SessionOption, Parameter(help=_("A session's id or its start. Without it, set the default."))
+    ] = None,
+    home: HomeOption = None,
+) -> None:
+    control, chosen = control_of(home), parse_choice(mode, MODES)
+    scope = scope_of(control, session)
+    control.index.sweep()
+    price = price_of_switch(control, scope, chosen)
+    switch_tier(control, scope, chosen)
+    subject = _("Session {id}", id=short_id(scope.session)) if scope.session else _("The default")
+    say(_("{subject} is now {mode}: {meaning}.", subject=subject, mode=chosen, meaning=describe_mode(chosen)))
+    if price:
+        say(price)

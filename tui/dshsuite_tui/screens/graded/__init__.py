@@ -1,5 +1,0 @@
-"""The Graded view."""
-
-from dshsuite_tui.screens.graded.screen import GradedScreen
-
-__all__ = ["GradedScreen"]

@@ -1,5 +1,0 @@
-"""The Savings view."""
-
-from dshsuite_tui.screens.savings.screen import SavingsScreen
-
-__all__ = ["SavingsScreen"]

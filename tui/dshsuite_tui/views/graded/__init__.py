@@ -1,0 +1,1 @@
+"""The graded part of the panel."""

@@ -1,0 +1,145 @@
+"""The texts around the tree: where the run stands, the row under the cursor, and the audit."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import zip_longest
+
+from rich.cells import cell_len
+from textual.content import Content
+
+from dshsuite.features.graded.audit import Audit
+from dshsuite.features.graded.guides import Guides
+from dshsuite.features.graded.labels import audit_figures, outcome_label, stage_label, verdict_label
+from dshsuite.features.graded.run import PLANNING, WORKING, Item, Node
+from dshsuite.i18n import _
+from dshsuite.text import one_line, printable
+from dshsuite_tui.views.graded.marks import mark
+from dshsuite_tui.widgets.marks import MUTED, moment
+
+OUTPUT_LINES = 12
+MAX_CHECKS = 30
+AUDIT_WIDTH = 42
+CHART_WIDTH = 16
+BLANK = Content()
+
+
+def headline(audit: Audit, name: str, position: str) -> Content:
+    run, (done, total) = audit.run, audit.progress
+    stages = Content.styled(" ─ ", MUTED).join(
+        Content.styled(f"●{stage_label(stage)}", "b $text-primary")
+        if stage == run.stage
+        else Content.styled(stage_label(stage), MUTED)
+        for stage in (*PLANNING, *WORKING, "finished")
+    )
+    summary = f"  {done}/{total} · {_('mode')} {run.mode}{position}"
+    lines = [Content.assemble((one_line(name, 40), "b"), (summary, MUTED)), stages]
+    lines.append(Content.assemble(("★ ", "$text-accent"), one_line(run.star.purpose or run.task or "")))
+    if need := audit.need:
+        lines.append(Content.styled(f"! {need}", "b $text-warning"))
+    return _joined(lines)
+
+
+def audit_text(audit: Audit) -> Content:
+    figures = list(audit_figures(audit, CHART_WIDTH))[1:]  # The headline has the first.
+    return _joined(
+        Content.assemble(
+            (figure.name, MUTED),
+            " " * max(2, AUDIT_WIDTH - cell_len(figure.name + figure.value)),
+            (figure.value, f"$text-{figure.tone}" if figure.tone else ""),
+        )
+        for figure in figures
+    )
+
+
+def star_text(audit: Audit) -> Content:
+    run, star, commands = audit.run, audit.run.star, audit.run.commands
+    sections = {
+        _("Purpose"): [star.purpose or _("Not agreed yet. The model asks its questions in DSH.")],
+        _("Task"): [run.task or ""],
+        _("Checks that the engine runs"): [
+            *(f"$ {command}" for command in commands[:MAX_CHECKS]),
+            *_more(len(commands)),
+        ],
+        _("Requirements"): star.requirements,
+        _("Non-goals"): star.non_goals,
+        _("Assumptions"): star.assumptions,
+    }
+    return Content("\n\n").join(
+        Content.assemble((name, MUTED), "\n", printable("\n".join(entries)))
+        for name, entries in sections.items()
+        if entries
+    )
+
+
+def final_text(audit: Audit) -> Content:
+    criteria = Guides(audit.run, audit.settings).final_criteria()
+    latest = {check.result.command: check.result for check in audit.checks if check.node is None}
+    failures_first = sorted(latest.values(), key=lambda result: result.outcome == "passed")
+    checks = (
+        Content.assemble(
+            mark("done" if result.outcome == "passed" else "failing"),
+            one_line(f"$ {result.command}"),
+            (f"  {outcome_label(result)}", MUTED),
+        )
+        for result in failures_first[:MAX_CHECKS]
+    )
+    more = map(Content, _more(len(latest)))
+    return _joined([*_criteria(criteria, audit.run.final_evidence), BLANK, *checks, *more])
+
+
+def node_text(audit: Audit, node: Node) -> Content:
+    head = [Content(printable(node.spec)), Content.styled(" · ".join(_forms(audit, node)), MUTED)]
+    parts = (head, _criteria(node.accept, node.evidence), _check(audit, node), _verdicts(node))
+    return Content("\n\n").join(filter(None, map(_joined, parts)))
+
+
+def _more(checks: int) -> list[str]:
+    hidden = checks - MAX_CHECKS
+    return [_("and {count} more, each under its item", count=hidden)] if hidden > 0 else []
+
+
+def _forms(audit: Audit, node: Node) -> Iterator[str]:
+    if isinstance(node, Item):
+        yield f"do {' → '.join([*(revision.before for revision in node.do_history), node.do])}"
+    yield f"verify {node.verify}"
+    if isinstance(node, Item):
+        yield from filter(None, [node.mode, one_line(", ".join(node.concepts))])
+        if node.title in audit.calls:
+            yield _("calls {count}", count=audit.calls[node.title])
+    if node.reopenings:
+        yield _("reopened ×{count}", count=node.reopenings)
+
+
+def _criteria(criteria: Sequence[str], evidence: Sequence[str]) -> Iterator[Content]:
+    for criterion, given in zip_longest(criteria, evidence):
+        yield mark("done" if given else "open") + printable(criterion)
+        if given:
+            yield _aside(given)
+
+
+def _check(audit: Audit, node: Node) -> Iterator[Content]:
+    if not node.check:
+        return
+    command = printable(f"$ {node.check}")
+    if not (checks := audit.checks_of(node)):
+        yield mark("open") + command
+        return
+    result, passed = checks[-1].result, checks[-1].result.outcome == "passed"
+    outcome = (f"  {outcome_label(result)}", "$text-success" if passed else "$text-error")
+    history = _(" · run {count}, {time}", count=len(checks), time=moment(checks[-1].at))
+    yield mark("done" if passed else "failing") + command
+    yield Content.assemble(outcome, (history, MUTED))
+    yield from map(_aside, result.output.splitlines()[-OUTPUT_LINES:])
+
+
+def _verdicts(node: Node) -> Iterator[Content]:
+    for number, verdict in enumerate(node.verdicts, 1):
+        yield mark("done" if verdict.verdict == "pass" else "failing") + verdict_label(number, verdict)
+        yield from map(_aside, verdict.issues)
+
+
+def _aside(text: str) -> Content:
+    return Content.styled(f"  {printable(text)}", MUTED)
+
+
+def _joined(lines: Iterable[Content]) -> Content:
+    return Content("\n").join(lines)

@@ -1,0 +1,1 @@
+"""The guard part of the panel."""

@@ -1,0 +1,102 @@
+"""The guard's decisions, and a box in which to try a command."""
+
+from typing import ClassVar
+
+from textual import getters, on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Vertical
+from textual.content import Content
+from textual.widgets import Input
+
+from dshsuite.features.guard.history import RecordedRuling, describe, recent
+from dshsuite.features.guard.settings import GuardSettings
+from dshsuite.i18n import _
+from dshsuite.store.journal import Journal
+from dshsuite.text import one_line
+from dshsuite_tui.app import SuiteApp
+from dshsuite_tui.widgets.marks import MUTED, moment
+from dshsuite_tui.widgets.table import AS_SHOWN, Column, RowTable
+from dshsuite_tui.widgets.text import Text, set_title
+
+
+class DecisionTable(RowTable[RecordedRuling]):
+    def __init__(self) -> None:
+        columns: list[Column[RecordedRuling]] = [
+            Column(_("when"), lambda row: Content.styled(moment(row.at), MUTED), 8, minor=1),
+            Column(_("outcome"), _outcome, 16, order=AS_SHOWN),
+            Column(_("call"), lambda row: row.command, 20, grow=1, order=AS_SHOWN),
+            Column(_("rule"), lambda row: Content.styled(row.rule, MUTED), 20, minor=2, order=AS_SHOWN),
+        ]
+        super().__init__(columns, key=lambda row: row.id)
+
+    def text_of(self, row: RecordedRuling) -> str:
+        return row.command
+
+
+class TrialBox(Input):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "leave", _("leave the box"), id="guard.leave")]
+
+    def action_leave(self) -> None:
+        self.clear()
+        self.screen.focus_previous()
+
+
+class GuardPane(Vertical):
+    app = getters.app(SuiteApp)
+    table = getters.query_one(DecisionTable)
+    box = getters.query_one(TrialBox)
+
+    HELP = _("Risky calls of the cheap tier that the guard has stopped, and a box to try its rules in.")
+    DEFAULT_CLASSES = "pane"
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("t", "try", _("try a command"), id="guard.try")]
+
+    def compose(self) -> ComposeResult:
+        yield DecisionTable()
+        yield Text()
+        yield TrialBox(compact=True)
+
+    def reload(self) -> None:
+        """Show the decisions as they are now."""
+        control = self.app.control
+        action = control.config.section(GuardSettings, self.app.selected_scope).action
+        set_title(self, _("Guard · {action}", action=action))
+        self.table.show(recent(Journal(control.db)), _("Nothing has been stopped. Try a command below."))
+        self.box.placeholder = _(
+            "{key}: try a command; nothing is run", key=self.app.key_of("guard.try", "t")
+        )
+        self._explain()
+
+    def action_try(self) -> None:
+        self.box.focus()
+
+    @on(Input.Changed)
+    @on(RowTable.Highlighted)
+    def _explain(self) -> None:
+        with self.app.reporting_refusals():
+            command = self.box.value.strip()
+            self.query_one(Text).show(self._trial(command) if command else self._detail())
+
+    def _trial(self, command: str) -> Content:
+        from dshsuite.features.guard.api import try_command  # The parser loads at the first key.
+
+        finding = try_command(self.app.control, self.app.selected_scope, command)
+        if finding is None:
+            return Content.styled(_("✓ allow: no rule stands against it"), "$text-success")
+        verdict = f"✕ {finding.action} {finding.rule.id}: "
+        return Content.assemble(
+            (verdict, "$text-error"), f"{_(finding.rule.does)}. ", (_(finding.rule.instead), MUTED)
+        )
+
+    def _detail(self) -> Content:
+        if not (row := self.table.current):
+            return Content()
+        title = self.app.name_of(row.session or "", 40)
+        return Content.styled(
+            " · ".join(filter(None, (row.rule, title, one_line(row.ruling.reason, 1_000)))), MUTED
+        )
+
+
+def _outcome(row: RecordedRuling) -> Content:
+    glyph, style = ("✓", "$text-success") if row.ruling.allowed else ("✕", "$text-warning")
+    return Content.styled(f"{glyph} {describe(row.ruling)}", style)

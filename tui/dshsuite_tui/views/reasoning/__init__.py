@@ -1,0 +1,1 @@
+"""The reasoning part of the panel."""

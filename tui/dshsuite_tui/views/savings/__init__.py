@@ -1,0 +1,1 @@
+"""The savings part of the panel."""

@@ -1,0 +1,151 @@
+"""Every session, and the keys that switch the selected one."""
+
+from typing import ClassVar
+
+from textual import getters, on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.events import Resize
+
+from dshsuite.contracts.session import Session, project_of, state_label, title_of
+from dshsuite.features.routing.api import switch_tier
+from dshsuite.features.routing.modes import Mode, describe_mode
+from dshsuite.i18n import _
+from dshsuite_tui.views.graded.pane import GradedPane
+from dshsuite_tui.views.reasoning.pane import ReasoningPane
+from dshsuite_tui.views.sessions.details import Details
+from dshsuite_tui.views.sessions.table import SessionTable
+from dshsuite_tui.views.sessions.timeline import Timeline
+from dshsuite_tui.views.steering.screen import SteeringScreen
+from dshsuite_tui.views.tiers.pane import RoutePane
+from dshsuite_tui.widgets.filter_bar import FILTER_BINDINGS, FilterBar
+from dshsuite_tui.widgets.text import set_title
+
+
+def _mode_binding(key: str, mode: Mode, label: str) -> Binding:
+    return Binding(
+        key, f"switch('{mode}')", label, tooltip=f"{label}: {describe_mode(mode)}", id=f"mode.{mode}"
+    )
+
+
+class SessionsScreen(SteeringScreen):
+    HELP = _("A mode key switches the selected session at once, and {undo} takes it back.")
+    AUTO_FOCUS = "SessionTable"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("right_square_bracket", "turn(1)", _("more"), tooltip=_("next pane"), id="tab.next"),
+        Binding("left_square_bracket", "turn(-1)", _("previous pane"), show=False, id="tab.previous"),
+        _mode_binding("s", "strong", _("strong")),
+        _mode_binding("c", "cheap", _("cheap")),
+        _mode_binding("a", "auto", _("auto")),
+        _mode_binding("d", "delegated", _("delegated")),
+        _mode_binding("o", "off", _("off")),
+        Binding(
+            "b", "reasoning", _("open the reasoning band and its playground"), show=False, id="reasoning"
+        ),
+        *FILTER_BINDINGS,
+    ]
+    WRITING_ACTIONS = SteeringScreen.WRITING_ACTIONS | {"switch"}
+
+    table = getters.query_one(SessionTable)
+    filter_bar = getters.query_one(FilterBar)
+    details = getters.query_one(Details)
+    _is_starting = True
+    _matched: tuple[list[Session], str, list[Session]] | None = None
+
+    def compose_body(self) -> ComposeResult:
+        yield FilterBar()
+        yield SessionTable()
+        yield Details(RoutePane(), GradedPane(), ReasoningPane(), Timeline())
+
+    def obstacles(self) -> dict[str, str]:
+        found = super().obstacles()
+        if not self.details.overflows:
+            found["turn"] = _("Every pane is in view.")
+        if self.table.current is None:
+            found["switch"] = _("There is no session to switch.")
+        return found
+
+    @on(FilterBar.Changed)
+    def reload(self) -> None:
+        everything = shown = self.app.snapshot.sessions
+        title = _("Sessions {count}", count=len(everything))
+        if wanted := self.filter_bar.value.strip():
+            shown = self._matching(everything, wanted)
+            title = _(
+                "Sessions {shown} of {count} /{filter}",
+                shown=len(shown),
+                count=len(everything),
+                filter=wanted,
+            )
+        set_title(self.table, title)
+        self.details.display = bool(everything)
+        was_on_top = not self.table.rows or self.table.current is self.table.rows[0]
+        self.table.show(shown, self._empty_text())
+        if was_on_top and self._is_starting:  # The first row of the cache may be far down by now.
+            self.table.action_jump(0)
+        self._is_starting &= self.app.snapshot.indexing is not None
+        self.show_selected()
+
+    @on(Resize)
+    @on(SessionTable.Highlighted)
+    def follow_selection(self) -> None:
+        self.show_selected()
+        self.show_keys()
+
+    def show_selected(self) -> None:
+        session = self.table.current
+        self.app.selected = session.id if session else None
+        if self.app.snapshot.priced:  # The panes load the settings, which would delay the first rows.
+            with self.app.reporting_refusals():
+                self.details.show(session)
+
+    def action_turn(self, panes: int) -> None:
+        self.details.turn(panes)
+
+    def action_switch(self, mode: Mode) -> None:
+        if session := self.table.current:
+            from dshsuite.client.quotes import price_of_switch  # Not needed for the first frame.
+
+            root, price = self.app.root_of(session), ""
+            with self.app.reporting_refusals():
+                price = price_of_switch(self.control, session.scope, mode)
+            description = _("{title} is now {mode}", title=title_of(root, 40), mode=_(mode))
+            self.app.save(lambda: switch_tier(self.control, session.scope, mode), description, price)
+            self.show_selected()
+
+    @on(SessionTable.Selected)
+    def open_transcript(self, event: SessionTable.Selected) -> None:
+        from dshsuite_tui.views.sessions.transcript import TranscriptScreen
+
+        self.app.push_screen(TranscriptScreen(event.row))
+
+    def action_reasoning(self) -> None:
+        from dshsuite_tui.views.reasoning.screen import ReasoningScreen
+
+        self.app.push_screen(ReasoningScreen())
+
+    def _matching(self, sessions: list[Session], wanted: str) -> list[Session]:
+        """Most snapshots bring the same list, which need not be searched again."""
+        if not (self._matched and self._matched[0] is sessions and self._matched[1] == wanted):
+            found = [session for session in sessions if self.filter_bar.matches(_searchable(session))]
+            self._matched = sessions, wanted, found
+        return self._matched[2]
+
+    def _empty_text(self) -> str:
+        if self.app.snapshot.sessions:
+            return _("No session matches. {key} clears the filter.", key=self.app.key_of("back", "Esc"))
+        if self.app.snapshot.indexing:
+            return _("Reading DSH's logs…")
+        return _("No sessions yet.\nStart DSH as always, and they appear here.")
+
+
+def _searchable(session: Session) -> str:
+    fields = (
+        session.id,
+        session.title,
+        project_of(session),
+        state_label(session.state),
+        session.tier,
+        session.model,
+    )
+    return " ".join(filter(None, fields))

@@ -1,0 +1,87 @@
+"""The table of sessions."""
+
+from operator import attrgetter
+
+from textual.content import Content
+
+from dshsuite.contracts.session import Session, project_of, state_label, title_of
+from dshsuite.i18n import _
+from dshsuite.pricing.money import format_cost
+from dshsuite.text import short_count
+from dshsuite_tui.widgets.charts import sparkline
+from dshsuite_tui.widgets.marks import MUTED, gauge, moment, tier_label
+from dshsuite_tui.widgets.table import AS_SHOWN, Column, RowTable
+
+BUSY_CALLS = 10
+"""Fewer calls in a minute never fill a cell."""
+
+_STATE_STYLES = {
+    "waiting": "b $text-warning",
+    "failed": "b $text-error",
+    "working": "$text-success",
+    "crashed": "$text-error",
+    "unreadable": "$text-error",
+    "ended": MUTED,
+}
+
+
+def _state(session: Session) -> Content:
+    return Content.styled(state_label(session.state), _STATE_STYLES.get(session.state, ""))
+
+
+def _title(session: Session) -> Content:
+    branch = f"{'  ' * (session.depth - 1)} └ " if session.depth else ""
+    return Content.assemble((branch, MUTED), title_of(session))
+
+
+def _context(session: Session) -> Content:
+    count = short_count(session.context_tokens).rjust(5)
+    if not session.context_window:
+        return Content(count)
+    return gauge(session.context_tokens / session.context_window) + count
+
+
+def _model(session: Session) -> Content:
+    return Content.assemble(session.model or "-", (" ↓" if session.on_fallback else "", "$text-warning"))
+
+
+def _cost(session: Session) -> str:
+    is_pending = session.cost is None and not session.unpriced
+    return "" if is_pending else format_cost(session.cost, session.unpriced, session.currency)
+
+
+def _saved(session: Session) -> str:
+    return "" if session.saved is None else f"{session.saved:.0%}"
+
+
+def _activity(session: Session) -> Content:
+    """Calls a minute, or when the session was last active if that is longer ago."""
+    if session.activity:
+        return Content.styled(
+            sparkline(session.activity, max(*session.activity, BUSY_CALLS)), "$text-primary"
+        )
+    return Content.styled(moment(session.updated_at) if session.updated_at else "", MUTED)
+
+
+class SessionTable(RowTable[Session]):
+    HELP = _(
+        "Every session, with those that need you first. The tier is that of the next request, and the model "
+        "that of the last. ↓ marks a fallback, and + a cost with unpriced calls."
+    )
+
+    def __init__(self) -> None:
+        columns: list[Column[Session]] = [
+            Column(_("state"), _state, 8, order=AS_SHOWN),
+            Column(_("title"), _title, 22, grow=5, order=lambda session: session.title.casefold()),
+            Column(_("project"), project_of, 9, grow=1, minor=3, order=lambda session: session.cwd or ""),
+            Column(_("tier"), lambda session: tier_label(session.tier), 6, order=AS_SHOWN),
+            Column(_("model"), _model, 15, order=AS_SHOWN),
+            Column(_("context"), _context, 9, right=True, minor=2, order=attrgetter("context_tokens")),
+            Column(_("cost"), _cost, 8, right=True, order=lambda session: session.cost or 0),
+            Column(_("saved"), _saved, 5, right=True, minor=4, order=lambda session: session.saved or 0),
+            Column(_("activity"), _activity, 8, right=True, minor=1, order=attrgetter("updated_at")),
+        ]
+        super().__init__(columns, attrgetter("id"), classes="pane")
+
+    def text_of(self, row: Session) -> str:
+        return row.id

@@ -1,0 +1,1 @@
+"""The steering part of the panel."""

@@ -1,0 +1,92 @@
+"""The keys that steer the selected session, for any view that has one."""
+
+from typing import ClassVar
+
+from textual.binding import Binding, BindingType
+
+from dshsuite.contracts.session import Session, title_of
+from dshsuite.features.budgets.tables import Accounts
+from dshsuite.features.steering.api import answer, open_asks, send
+from dshsuite.features.steering.asks import Choice
+from dshsuite.i18n import _
+from dshsuite_tui.widgets.screen import SuiteScreen
+
+
+class SteeringScreen(SuiteScreen):
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("A", "answer", _("answer"), tooltip=_("answer what the session asks"), id="answer"),
+        Binding("r", "resume", _("resume"), tooltip=_("resume after a budget or a repeat"), id="resume"),
+        Binding("m", "message", _("message"), tooltip=_("send a message or a slash command"), id="message"),
+        Binding("x", "stop", _("stop"), tooltip=_("stop the turn"), id="stop"),
+    ]
+    WRITING_ACTIONS = frozenset({"answer", "resume", "message", "stop"})
+
+    def obstacles(self) -> dict[str, str]:
+        session = self.app.selected_session
+        if session is None or session.live is None:
+            reason = _("Select a session that is open in a DSH that runs dshsuite.")
+            return dict.fromkeys(SteeringScreen.WRITING_ACTIONS, reason)
+        found = {}
+        is_held = Accounts(self.control.db).of(session.live.root).is_restrained
+        if not (open_asks(self.control, session) or self._view_that_awaits(session)):
+            found["answer"] = _("This session is not waiting for an answer.")
+            if is_held:
+                found["answer"] = _("It asks nothing. {key} resumes it.", key=self.app.key_of("resume", "r"))
+        if not is_held:
+            found["resume"] = _("No budget or repeat holds this session back.")
+        if session.state not in ("working", "waiting") and not any(
+            other.live and other.parent == session.id for other in self.app.snapshot.sessions
+        ):
+            found["stop"] = _("This session is not working.")
+        return found
+
+    def action_answer(self) -> None:
+        from dshsuite_tui.views.steering.answer import AnswerScreen
+
+        if not (session := self.app.selected_session):
+            return
+        if not (asks := open_asks(self.control, session)):
+            self.app.switch_mode(self._view_that_awaits(session) or self.app.current_mode)
+            return
+
+        def chosen(choices: list[Choice] | None) -> None:
+            if choices:
+                self.app.perform(lambda: answer(self.control, session, asks[0], choices))
+
+        self.app.push_screen(AnswerScreen(session, asks[0]), chosen)
+
+    def action_resume(self) -> None:
+        if session := self.app.selected_session:
+            self.app.perform(lambda: send(self.control, session, "/resume"))
+
+    def action_message(self) -> None:
+        if not (session := self.app.selected_session):
+            return
+
+        def written(text: str) -> None:
+            if text.strip():
+                self.app.send(session, text)
+
+        question = _("Message to {title}", title=title_of(session, 50))
+        draft = self.app.unsent.pop(session.id, "")
+        self.app.ask(question, written, draft, _("text, or a slash command"))
+
+    def action_stop(self) -> None:
+        if session := self.app.selected_session:
+            question = _("Stop the turn of {title}, and its subagents?", title=title_of(session, 50))
+            self.app.confirm(
+                question, _("Stop"), lambda: self.app.perform(lambda: send(self.control, session, "/stop"))
+            )
+
+    def _view_that_awaits(self, session: Session) -> str | None:
+        """The view on which the user decides what the session waits for."""
+        if session.state != "waiting" or not self.app.snapshot.priced:
+            return None
+        # Slow to import, so they follow the first rows.
+        from dshsuite.features.graded.api import needs_user
+        from dshsuite.features.plugins.api import overview
+
+        if needs_user(self.control, session.id):
+            return "graded"
+        proposals = overview(self.control).proposals
+        return "plugins" if any(proposal.session == session.id for proposal in proposals) else None

@@ -1,0 +1,1 @@
+"""The tiers part of the panel."""

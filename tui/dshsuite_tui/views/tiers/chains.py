@@ -1,0 +1,170 @@
+"""Both tiers with their fallbacks, and the keys that change them."""
+
+import time
+from collections.abc import Sequence
+from typing import ClassVar, NamedTuple
+
+from textual import getters, on, work
+from textual.binding import Binding, BindingType
+from textual.content import Content
+
+from dshsuite.client.routes import (
+    Link,
+    chain_of,
+    clear_fallback,
+    count_users,
+    list_links,
+    list_other_resting,
+    reordered_chain,
+)
+from dshsuite.contracts.models import Route, Tier
+from dshsuite.features.routing.failures import label_of
+from dshsuite.features.routing.status import countdown
+from dshsuite.i18n import _
+from dshsuite.text import one_line
+from dshsuite_tui.app import SuiteApp
+from dshsuite_tui.views.tiers.pickers import pick_route, set_chain
+from dshsuite_tui.widgets.marks import MUTED, moment, tier_label
+from dshsuite_tui.widgets.table import Column, RowTable
+from dshsuite_tui.widgets.ticker import Ticker
+
+
+class Row(NamedTuple):
+    link: Link
+    users: int
+    rests: str
+    """The countdown, which makes the row differ from second to second."""
+    is_default: bool
+    """False for a route that only a project or a session has."""
+
+
+def _position(row: Row) -> Content:
+    link = row.link
+    if not row.is_default:
+        return Content.styled(_("other"), MUTED)
+    return Content.styled(f" ↳ {link.place}", MUTED) if link.place else tier_label(link.tier)
+
+
+def _model(row: Row) -> Content:
+    route = row.link.route
+    return Content.assemble(one_line(row.link.model), (f" {route.effort or ''}", MUTED))
+
+
+def _provider(row: Row) -> Content:
+    return Content(one_line(row.link.route.provider)) or Content.styled(_("session's own"), MUTED)
+
+
+def _health(row: Row) -> Content:
+    if row.link.unusable:
+        return Content.styled(_("✕ unusable"), "$text-error")
+    if cooldown := row.link.cooldown:
+        return Content.styled(f"✕ {cooldown.label} {row.rests}", "$text-error")
+    if row.users:
+        return Content.styled(_("● in use ×{count}", count=row.users), "$text-success")
+    return Content.styled(_("○ standing by"), MUTED)
+
+
+def _last_failure(row: Row) -> Content:
+    if (failed := row.link.failed) is None:
+        return Content.styled("-", MUTED)
+    label, message = label_of(failed.failure), one_line(failed.failure.message)
+    return Content.assemble(
+        (f"{moment(failed.at)} ", MUTED), f"{label} {message.removeprefix(label).strip()}"
+    )
+
+
+class ChainTable(RowTable[Row]):
+    app = getters.app(SuiteApp)
+
+    BORDER_TITLE = _("Routes")
+    HELP = _("Each tier's model, and below it the fallbacks that take over in turn when it fails.")
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("e", "edit", _("edit"), tooltip=_("choose another model"), id="tiers.edit"),
+        Binding("plus", "add", _("fallback"), tooltip=_("add a fallback"), id="tiers.add"),
+        Binding("x", "remove", _("remove"), tooltip=_("remove the fallback"), id="tiers.remove"),
+        Binding("r", "retry", _("retry"), tooltip=_("clear the tier's fallback"), id="tiers.retry"),
+        Binding("less_than_sign", "shift(-1)", _("try the route earlier"), show=False, id="tiers.earlier"),
+        Binding("greater_than_sign", "shift(1)", _("try the route later"), show=False, id="tiers.later"),
+    ]
+
+    def __init__(self) -> None:
+        columns: list[Column[Row]] = [
+            Column(_("tier"), _position, 6),
+            Column(_("model"), _model, 27, grow=2),
+            Column(_("provider"), _provider, 13, grow=1),
+            Column(_("health"), _health, 14, grow=1),
+            Column(_("last failure"), _last_failure, 12, grow=5, minor=1),
+        ]
+        super().__init__(
+            columns,
+            lambda row: (row.link.tier, row.link.route.target, row.link.place),
+            classes="pane",
+        )
+        self._ticker = Ticker(self, self.reload)
+
+    def reload(self) -> None:
+        control, now = self.app.control, time.time()
+        links = list_links(control, control.config.settings().tiers, now)
+        sessions = self.app.snapshot.sessions
+        others = list_other_resting(control, links, sessions, now)
+        users = count_users(control, links, sessions)
+
+        def row_of(link: Link) -> Row:
+            rests = countdown(link.cooldown.until - now) if link.cooldown else ""
+            return Row(link, users[link], rests, link not in others)
+
+        self.show([row_of(link) for link in (*links, *others)])
+        self._ticker.tick_if(any(row.rests for row in self.rows))
+
+    def obstacles(self) -> dict[str, str]:
+        found = {}
+        if not any(row.rests for row in self.rows):
+            found["retry"] = _("No route is resting.")
+        if (row := self.current) and row.is_default and not row.link.place:
+            key = self.app.key_of("tiers.edit", "e")
+            found["remove"] = _("A tier needs its first route. Press {key} to choose another.", key=key)
+        return found
+
+    @on(RowTable.Selected)
+    def action_edit(self) -> None:
+        if link := self._editable():
+            self._pick(link.tier, link.place)
+
+    def action_add(self) -> None:
+        if link := self._editable():
+            self._pick(link.tier, len(chain_of(self.app.control, link.tier)))
+
+    def action_remove(self) -> None:
+        if link := self._editable():
+            chain = chain_of(self.app.control, link.tier)
+            self._save(link.tier, chain[: link.place] + chain[link.place + 1 :], link.place - 1)
+
+    def action_shift(self, places: int) -> None:
+        link = self._editable()
+        if link and (chain := reordered_chain(self.app.control, link.tier, link.place, link.place + places)):
+            self._save(link.tier, chain, link.place + places)
+
+    def action_retry(self) -> None:
+        if current := self.current:
+            resting = [row.link for row in self.rows if row.link.cooldown]
+            links = [link for link in resting if link.tier == current.link.tier] or resting
+            self.app.perform(lambda: clear_fallback(self.app.control, links))
+
+    def _editable(self) -> Link | None:
+        row = self.current
+        if row and not row.is_default:
+            self.app.warn(_("That route is set for one project or session. Change it in Settings."))
+        return row.link if row and row.is_default else None
+
+    @work(exclusive=True)
+    async def _pick(self, tier: Tier, place: int) -> None:
+        if route := await pick_route(self.app, tier, place):
+            self._follow(tier, route, place)
+
+    def _save(self, tier: Tier, chain: Sequence[Route], place: int) -> None:
+        if set_chain(self.app, tier, chain):
+            self._follow(tier, chain[place], place)
+
+    def _follow(self, tier: Tier, route: Route, place: int) -> None:
+        self.reload()
+        self.point_at((tier, route.target, place))

@@ -1,0 +1,135 @@
+"""Choosing a route from the models that DSH offers."""
+
+from collections.abc import Mapping, Sequence
+
+from textual.app import App
+
+from dshsuite.client import HomeControl
+from dshsuite.client.first_run import routes_in_history
+from dshsuite.client.providers import list_providers, price_labels, unusable_routes
+from dshsuite.client.routes import chain_of
+from dshsuite.config.scope import DEFAULT
+from dshsuite.contracts.catalog import StoredCatalog
+from dshsuite.contracts.models import ModelInfo, Route, Tier
+from dshsuite.features.routing.edits import OWN_PROVIDER, info_of, model_label, parse_route, save_chain
+from dshsuite.features.routing.fit import DEEPSEEK_PROVIDERS, PRO_MODEL, STOCK_ROUTE
+from dshsuite.features.routing.settings import EFFORTS, FOLLOW_SESSION, TierSettings
+from dshsuite.i18n import _
+from dshsuite.text import short_count
+from dshsuite_tui.app import SuiteApp
+from dshsuite_tui.widgets.choose import Choice, Choose
+from dshsuite_tui.widgets.dialogs import AskText
+from dshsuite_tui.widgets.marks import tier_label
+
+TYPED = Route("", "")
+"""Stands for a route that the user will type."""
+SESSIONS_OWN = Route(OWN_PROVIDER, FOLLOW_SESSION)
+DEEPSEEK_MODELS = (STOCK_ROUTE.model, PRO_MODEL)
+
+
+def route_name(route: Route) -> str:
+    return str(route) if route.provider else model_label(route)
+
+
+def set_chain(app: SuiteApp, tier: Tier, chain: Sequence[Route]) -> bool:
+    catalog = StoredCatalog(app.control.db).models()
+    models = " → ".join(map(model_label, chain))
+    description = _("{tier} is now {models}", tier=tier_label(tier).plain, models=models)
+    return app.save(lambda: save_chain(app.control.config, DEFAULT, tier, chain, catalog), description)
+
+
+async def pick_route(app: SuiteApp, tier: Tier, place: int) -> Route | None:
+    """Ask for the route at `place` in a tier's chain, and save it. None if nothing was saved."""
+    with app.reporting_refusals():
+        if route := await _ask_route(app, tier, place):
+            chain = chain_of(app.control, tier)  # It may have changed while the dialogs were open.
+            return route if set_chain(app, tier, [*chain[:place], route, *chain[place + 1 :]]) else None
+    return None
+
+
+async def _ask_route(app: SuiteApp, tier: Tier, place: int) -> Route | None:
+    catalog, chain = StoredCatalog(app.control.db).models(), chain_of(app.control, tier)
+    old = chain[place] if place < len(chain) else None
+    taken = {
+        (route.provider or provider, route.model)
+        for route in chain
+        for provider in DEEPSEEK_PROVIDERS
+        if route is not old
+    }
+    choices = [each for each in model_choices(app.control, old) if each[0].target not in taken]
+    if place == 0:
+        question = _("Which model is the {tier} tier?", tier=tier_label(tier).plain)
+        choices = _own_choices(app.control, chain[0]) + choices
+    else:
+        question = _("Which model takes over when {model} fails?", model=model_label(chain[place - 1]))
+    question += "\n" + _("Prices are for a million tokens in / out, at this hour.")
+    chosen = await app.push_screen_wait(Choose(question, choices, old and Route(*old.target)))
+    if chosen is None:
+        return None
+    effort = old.effort if old else None
+    if chosen == SESSIONS_OWN and old and old.target != chosen.target:
+        effort = TierSettings().of(tier).effort
+    return await complete_route(app, chosen, catalog, effort)
+
+
+def model_choices(control: HomeControl, current: Route | None = None) -> list[Choice[Route]]:
+    """DSH's models; the current one, even if it is not among them; and a way to type another.
+
+    Until a DSH has run with the adapter, past sessions and DSH's files stand in for its list.
+    """
+    catalog = StoredCatalog(control.db).models()
+    remarks = {Route(info.provider, info.model): _traits(info) for info in catalog}
+    if not catalog:
+        remarks = dict.fromkeys(routes_in_history(control), _("in your history"))
+        saved = (Route(each.id, model) for each in list_providers(control) for model in each.models)
+        for route in (*saved, *(Route(STOCK_ROUTE.provider, model) for model in DEEPSEEK_MODELS)):
+            remarks.setdefault(route, "")
+    if current and current.provider:
+        remarks.setdefault(Route(*current.target), _("not listed by DSH"))
+    another = (TYPED, _("Another…"), "" if catalog else _("start DSH once to list its models"))
+    return [*_priced_choices(control, remarks), another]
+
+
+def _own_choices(control: HomeControl, current: Route) -> list[Choice[Route]]:
+    """Routes that each session completes from its own."""
+    catalog = StoredCatalog(control.db).models()
+    models = [info.model for info in catalog if info.provider in DEEPSEEK_PROVIDERS] or [*DEEPSEEK_MODELS]
+    if not current.provider and current.model.lower() != FOLLOW_SESSION:
+        models.append(current.model)
+    routes = [Route(OWN_PROVIDER, model) for model in models]
+    remarks = {route: _traits(info) if (info := info_of(route, catalog)) else "" for route in routes}
+    return [(SESSIONS_OWN, model_label(SESSIONS_OWN), _("the default")), *_priced_choices(control, remarks)]
+
+
+def _priced_choices(control: HomeControl, remarks: Mapping[Route, str]) -> list[Choice[Route]]:
+    """Each route with its price, and with its remark unless there is a reason why it cannot be used."""
+    prices, unusable = price_labels(control, list(remarks)), unusable_routes(control, remarks)
+    choices = []
+    for route, remark in remarks.items():
+        last = f"✕ {unusable[route]}" if route in unusable else remark
+        choices.append((route, route_name(route), " · ".join(filter(None, (prices[route], last)))))
+    return choices
+
+
+async def complete_route(
+    app: App[None], chosen: Route, catalog: Sequence[ModelInfo], effort: str | None = None
+) -> Route | None:
+    """Ask for what a choice of model leaves open. None if the user backs out."""
+    if chosen == TYPED:
+        typed = await app.push_screen_wait(
+            AskText(_("Which route?"), placeholder=_("provider model [effort]"))
+        )
+        return parse_route(typed.split()) if typed else None
+    info = info_of(chosen, catalog)
+    efforts = [step for step in EFFORTS if info is None or step in info.efforts]
+    if not efforts:
+        return chosen
+    choices: list[Choice[Route]] = [(chosen, _("default"), (info.default_effort or "") if info else "")]
+    choices += [(Route(*chosen.target, step), step, "") for step in efforts]
+    question = _("Which reasoning effort for {model}?", model=model_label(chosen))
+    return await app.push_screen_wait(Choose(question, choices, Route(*chosen.target, effort)))
+
+
+def _traits(info: ModelInfo) -> str:
+    window = short_count(info.context_window) if info.context_window else ""
+    return " · ".join(filter(None, (window, _("images") if info.takes_images else _("text only"))))

@@ -1,0 +1,163 @@
+"""Which model serves which work, for all sessions."""
+
+from typing import ClassVar
+
+from textual import getters
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import Container
+from textual.content import Content
+from textual.widget import Widget
+
+from dshsuite.client.quotes import price_of_switch
+from dshsuite.config.scope import DEFAULT
+from dshsuite.contracts.catalog import StoredCatalog
+from dshsuite.features.routing.api import switch_tier
+from dshsuite.features.routing.edits import describe_route
+from dshsuite.features.routing.fit import STOCK_ROUTE
+from dshsuite.features.routing.modes import MODES, Mode, describe_mode
+from dshsuite.features.routing.report import concerns
+from dshsuite.i18n import _
+from dshsuite_tui.views.guard.pane import GuardPane
+from dshsuite_tui.views.providers.screen import ProvidersScreen
+from dshsuite_tui.views.tiers.chains import ChainTable
+from dshsuite_tui.views.tiers.events import EventPane
+from dshsuite_tui.views.tiers.subagents import ChildTable, PreferenceTable
+from dshsuite_tui.widgets.marks import MUTED
+from dshsuite_tui.widgets.screen import SuiteScreen
+from dshsuite_tui.widgets.tabs import tabs
+from dshsuite_tui.widgets.text import Text
+
+
+class TiersScreen(SuiteScreen):
+    """Where space is short, the panes below the routes take turns."""
+
+    HELP = _("What you set here holds for every session that has no setting of its own.")
+    AUTO_FOCUS = "ChainTable"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        *(
+            Binding(
+                mode[0],
+                f"default_mode('{mode}')",
+                _("make {mode} the default", mode=_(mode)),
+                show=False,
+                id=f"mode.{mode}",
+            )
+            for mode in MODES
+        ),
+        Binding("left_square_bracket", "turn(-1)", _("previous pane"), show=False, id="tab.previous"),
+        Binding("right_square_bracket", "turn(1)", _("next pane"), id="tab.next"),
+        Binding(
+            "v", "providers", _("providers"), tooltip=_("providers and their keys"), id="tiers.providers"
+        ),
+        Binding("t", "try_command", _("try a command"), show=False, id="guard.try"),
+        Binding("escape", "back", _("back to the routes"), show=False, id="back"),
+    ]
+    WRITING_ACTIONS = frozenset({"default_mode", "select", "edit", "add", "remove", "retry", "shift"})
+    PANES_WITH_KEYS = (ChainTable,)
+
+    chains = getters.query_one(ChainTable)
+    panes = getters.query_one("#panes", Container)
+
+    @property
+    def _place(self) -> int:
+        return next(at for at, pane in enumerate(self.panes.children) if pane.has_class("-current"))
+
+    def compose_body(self) -> ComposeResult:
+        yield Text(id="mode")
+        yield ChainTable()
+        yield Text(id="pane-names")
+        with Container(id="panes"):
+            yield PreferenceTable().add_class("-current")
+            yield ChildTable()
+            yield EventPane()
+            yield GuardPane()
+
+    def reload(self) -> None:
+        self.chains.reload()
+        self.query_one("#mode", Text).show(self._mode_line())
+        self.query_one(PreferenceTable).reload()
+        self.query_one(ChildTable).reload()
+        self.query_one(EventPane).reload()
+        self.query_one(GuardPane).reload()
+        self._name_panes()
+
+    def obstacles(self) -> dict[str, str]:
+        return self.chains.obstacles()
+
+    def on_row_table_highlighted(self) -> None:
+        self.show_keys()
+
+    def on_descendant_focus(self) -> None:
+        for pane in self.panes.children:
+            if self.focused and pane in self.focused.ancestors_with_self:
+                self._bring_up(pane)
+
+    def action_turn(self, steps: int) -> None:
+        self.action_show_pane((self._place + steps) % len(self.panes.children))
+
+    def action_show_pane(self, place: int) -> None:
+        pane = self.panes.children[place]
+        self._bring_up(pane)
+        # An input would swallow the key that leads on to the next pane.
+        inside = (each for each in (pane, *pane.query("*")) if each.can_focus)
+        self.set_focus(next((each for each in inside if not each.check_consume_key("]", "]")), self.chains))
+
+    def action_back(self) -> None:
+        self.chains.focus()
+
+    def action_providers(self) -> None:
+        self.app.push_screen(ProvidersScreen())
+
+    def action_try_command(self) -> None:
+        guard = self.query_one(GuardPane)
+        self._bring_up(guard)
+        guard.action_try()
+
+    def action_default_mode(self, mode: Mode) -> None:
+        before = self.control.config.settings().tiers.mode
+        if mode == before:
+            self.app.tell(_("The default is {mode} already.", mode=_(mode)))
+            return
+        question = _(
+            "Change the default from {before} to {mode}?\n"
+            "Every session with no mode of its own then gets: {meaning}.",
+            before=_(before),
+            mode=_(mode),
+            meaning=describe_mode(mode),
+        )
+
+        if price := price_of_switch(self.control, DEFAULT, mode):
+            question += f"\n{price}"
+
+        def change() -> None:
+            self.app.save(
+                lambda: switch_tier(self.control, DEFAULT, mode), _("The default is now {mode}", mode=_(mode))
+            )
+
+        price = price_of_switch(self.control, DEFAULT, mode)
+        self.app.confirm(f"{question}\n{price}".rstrip(), _("Change"), change)
+
+    def _mode_line(self) -> Content:
+        tiers = self.control.config.settings().tiers
+        modes = tabs({mode: _(mode) for mode in MODES}, tiers.mode, "default_mode")
+        line = Content.assemble((_("Default mode "), MUTED), modes, (f"  {describe_mode(tiers.mode)}", MUTED))
+        found = [
+            _(
+                "{route} is unusable: {reason}.",
+                route=describe_route(row.link.route),
+                reason=row.link.unusable,
+            )
+            for row in self.chains.rows
+            if row.link.unusable
+        ] or concerns(tiers, STOCK_ROUTE, StoredCatalog(self.control.db).models())
+        return Content("\n").join([line, *(Content.styled(concern, "$text-warning") for concern in found)])
+
+    def _bring_up(self, current: Widget) -> None:
+        for pane in self.panes.children:
+            pane.set_class(pane is current, "-current")
+        self._name_panes()
+
+    def _name_panes(self) -> None:
+        names = (_("Subagents"), _("Children"), _("Escalations"), _("Guard"))
+        self.query_one("#pane-names", Text).show(tabs(dict(enumerate(names)), self._place, "show_pane"))

@@ -1,0 +1,153 @@
+"""The subagent policy, the task preferences, and what each child got."""
+
+from typing import ClassVar, NamedTuple
+
+from textual import getters, on, work
+from textual.binding import Binding, BindingType
+from textual.content import Content
+
+from dshsuite.client.routes import Child, list_children, list_preferences
+from dshsuite.config.scope import DEFAULT
+from dshsuite.contracts.catalog import StoredCatalog
+from dshsuite.contracts.models import Route, Tier
+from dshsuite.contracts.session import state_label, title_of
+from dshsuite.features.routing.edits import save_policy, save_preference
+from dshsuite.features.routing.preferences import exact_route
+from dshsuite.features.routing.settings import POLICIES, TIERS, Policy, Task
+from dshsuite.i18n import _
+from dshsuite.text import one_line, short_count
+from dshsuite_tui.app import SuiteApp
+from dshsuite_tui.views.tiers.pickers import complete_route, model_choices
+from dshsuite_tui.widgets.choose import Choice, Choose
+from dshsuite_tui.widgets.marks import MUTED
+from dshsuite_tui.widgets.table import AS_SHOWN, Column, RowTable
+
+
+class Setting(NamedTuple):
+    task: Task | None
+    """None for the policy."""
+    value: str
+    remark: str
+    is_inactive: bool = False
+
+
+def _describe_policy(policy: Policy) -> str:
+    if policy == "inherit":
+        return _("a subagent follows its session's mode")
+    return _("a subagent that was given no route runs on {tier}", tier=policy)
+
+
+def _describe_task(task: Task) -> str:
+    return {
+        "routine": _("searches, summaries and rote edits"),
+        "complex": _("building, design, hard bugs and anything risky"),
+        "review": _("a second opinion"),
+    }[task]
+
+
+def _remark(row: Setting) -> Content:
+    return Content.styled(row.remark, "$text-warning" if row.is_inactive else MUTED)
+
+
+class PreferenceTable(RowTable[Setting]):
+    app = getters.app(SuiteApp)
+
+    BORDER_TITLE = _("Subagents")
+    HELP = _("Which tier subagents get, in general and by the kind of task.")
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("e", "select", _("edit"), tooltip=_("choose another model"), id="tiers.edit")
+    ]
+
+    def __init__(self) -> None:
+        columns: list[Column[Setting]] = [
+            Column("", lambda row: row.task or _("policy"), 7),
+            Column("", lambda row: one_line(row.value), 12, grow=1),
+            Column("", _remark, 40, grow=3),
+        ]
+        super().__init__(columns, lambda row: row.task or "", classes="pane")
+
+    def reload(self) -> None:
+        control = self.app.control
+        policy = control.config.settings().subagents.policy
+        rows = [Setting(None, policy, _describe_policy(policy))]
+        for each in list_preferences(control, self.app.snapshot.sessions):
+            remark = (
+                _("inactive: {reason}", reason=each.inactive) if each.inactive else _describe_task(each.task)
+            )
+            rows.append(Setting(each.task, each.target, remark, each.inactive is not None))
+        self.show(rows)
+
+    @on(RowTable.Selected)
+    @work(exclusive=True)
+    async def edit(self, event: RowTable.Selected) -> None:
+        with self.app.reporting_refusals():
+            await (self._edit_preference(event.row) if event.row.task else self._edit_policy(event.row))
+            self.reload()
+
+    async def _edit_policy(self, row: Setting) -> None:
+        choices = [(policy, str(policy), _describe_policy(policy)) for policy in POLICIES]
+        if policy := await self.app.push_screen_wait(
+            Choose(_("Which tier do subagents get?"), choices, row.value)
+        ):
+            description = _("The subagent policy is now {policy}", policy=policy)
+            self.app.save(lambda: save_policy(self.app.control.config, DEFAULT, policy), description)
+
+    async def _edit_preference(self, row: Setting) -> None:
+        assert row.task
+        control, task = self.app.control, row.task
+        catalog, old = (
+            StoredCatalog(control.db).models(),
+            control.config.settings().subagents.preference(task),
+        )
+        route = exact_route(old) if old else None
+        choices: list[Choice[Policy | Route]] = [("inherit", "inherit", _("no preference"))]
+        choices += [(tier, tier, _("with its effort and fallbacks")) for tier in TIERS]
+        choices += model_choices(control, route)
+        question = _("Who gets {task} tasks?", task=task)
+        if row.is_inactive:
+            question += f"\n{row.remark}"
+        chosen: Policy | Route | None = await self.app.push_screen_wait(
+            Choose(question, choices, Route(*route.target) if route else row.value)
+        )
+        if isinstance(chosen, Route):
+            chosen = await complete_route(self.app, chosen, catalog, route.effort if route else None)
+        if chosen:
+            target: Tier | Route | None = None if chosen == "inherit" else chosen
+            description = _("{task} tasks now go to {target}", task=task, target=chosen)
+            self.app.save(
+                lambda: save_preference(control.config, DEFAULT, task, target, catalog), description
+            )
+
+
+def _why(child: Child) -> Content:
+    notes = "".join(f"{note}; " for note in child.used.notes)
+    return Content.assemble((notes, "$text-warning"), (str(child.used.reason), MUTED))
+
+
+class ChildTable(RowTable[Child]):
+    app = getters.app(SuiteApp)
+
+    BORDER_TITLE = _("Children")
+    HELP = _("The latest subagents: the route that each asked for, and the one that it got.")
+
+    def __init__(self) -> None:
+        columns: list[Column[Child]] = [
+            Column(_("task"), lambda child: title_of(child.session), 16, grow=2, order=AS_SHOWN),
+            Column(_("state"), lambda child: state_label(child.session.state), 8, minor=1, order=AS_SHOWN),
+            Column(_("asked"), lambda child: one_line(_(child.asked) if child.asked else "-"), 7, grow=1),
+            Column(_("used"), lambda child: one_line(child.used.route.model), 15, order=AS_SHOWN),
+            Column(
+                _("tokens"),
+                lambda child: short_count(child.session.tokens),
+                6,
+                right=True,
+                minor=2,
+                order=lambda child: child.session.tokens,
+            ),
+            Column(_("why"), _why, 20, grow=3),
+        ]
+        super().__init__(columns, lambda child: child.session.id, classes="pane")
+
+    def reload(self) -> None:
+        children = list(list_children(self.app.control, self.app.snapshot.sessions))
+        self.show(children, _("Subagents appear here when an agent delegates."))

@@ -1,0 +1,1 @@
+"""The usage part of the panel."""
