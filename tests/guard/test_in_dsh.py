@@ -8,7 +8,7 @@ from dshsuite.client import HomeControl
 from dshsuite.client.sessions import find_session
 from dshsuite.demo.script import Fail, Say, bash, call
 from dshsuite.features.guard.history import recent
-from dshsuite.features.guard.wording import texts
+from dshsuite.features.guard.wording import TEXTS
 from dshsuite.features.steering.api import answer, open_asks
 from dshsuite.features.steering.asks import Choice
 from dshsuite.store.journal import Journal
@@ -48,7 +48,7 @@ class Work:
 
 
 def is_review(request):
-    return request.system == texts()["review_system"]
+    return request.system == TEXTS["review_system"]
 
 
 @pytest.fixture

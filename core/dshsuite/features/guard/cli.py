@@ -23,11 +23,10 @@ from dshsuite.cli.common import (
     warn,
     warn_of_bad_settings,
 )
+from dshsuite.config.scope import Scope
+from dshsuite.contracts.control import Control
 from dshsuite.errors import UsageError
-from dshsuite.features.guard.api import try_command
-from dshsuite.features.guard.classify import GuardFinding, action_for
-from dshsuite.features.guard.rules import rulebook
-from dshsuite.features.guard.settings import GuardSettings
+from dshsuite.features.guard.api import GuardFinding, rule_actions, try_command
 from dshsuite.i18n import _
 
 
@@ -56,7 +55,7 @@ def guard(
     warn_of_bad_settings(control, scope)
     judge = partial(try_command, control, scope, powershell=powershell)
     if rules:
-        _list_rules(control.config.section(GuardSettings, scope), json)
+        _list_rules(control, scope, json)
         return 0
     if command is None:
         return _answer_lines(judge)
@@ -118,8 +117,8 @@ def _command_in(line: str) -> str | None:
     return command if isinstance(command, str) else None
 
 
-def _list_rules(settings: GuardSettings, json: bool) -> None:
-    rows = [(rule.id, action_for(rule, settings), _(rule.does), rule.instead) for rule in rulebook().values()]
+def _list_rules(control: Control, scope: Scope, json: bool) -> None:
+    rows = [(rule.id, action, _(rule.does), rule.instead) for rule, action in rule_actions(control, scope)]
     if json:
         print_json([dict(zip(("id", "action", "reason", "instead"), row, strict=True)) for row in rows])
     else:

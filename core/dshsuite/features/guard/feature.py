@@ -93,7 +93,7 @@ class Guard(Feature):
         try:
             async with asyncio.timeout(REVIEW_SECONDS):
                 prompts = await self.host.call(RecentPrompts(REVIEWED_PROMPTS), agent)
-                system = wording.texts()["review_system"]
+                system = wording.TEXTS["review_system"]
                 prompt = wording.review_prompt(finding, tool, prompts)
                 consult = Consult(
                     "strong", "guard", system, prompt, REVIEW_TOKENS, effort="low", allows_stand_in=False

@@ -5,9 +5,9 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal, TypeVar
 
-import msgspec
 from msgspec import Struct
 
+from dshsuite.datafiles import load_yaml
 from dshsuite.features.guard.syntax.shell import OUTPUT
 
 DataT = TypeVar("DataT")
@@ -84,14 +84,16 @@ class ProgramCatalog(YamlStruct, frozen=True):
     programs: list[Program]
 
 
-def load(name: str, kind: type[DataT]) -> DataT:
-    text = (Path(__file__).with_name("data") / name).read_bytes()
-    return msgspec.yaml.decode(text, type=kind, dec_hook=lambda _names, words: WordSet(words.split()))
+def load_data(name: str, kind: type[DataT]) -> DataT:
+    """Decode a file of the guard's `data` folder."""
+    return load_yaml(
+        Path(__file__).with_name("data") / name, kind, lambda _kind, words: WordSet(words.split())
+    )
 
 
 @cache
 def catalog() -> ProgramCatalog:
-    return load("programs.yaml", ProgramCatalog)
+    return load_data("programs.yaml", ProgramCatalog)
 
 
 @lru_cache(maxsize=512)

@@ -6,7 +6,7 @@ from functools import cache, lru_cache
 from dshsuite.features.guard.acts import Act
 from dshsuite.features.guard.options import Options
 from dshsuite.features.guard.paths import Place
-from dshsuite.features.guard.programs import WordSet, YamlStruct, load, starts_with
+from dshsuite.features.guard.programs import WordSet, YamlStruct, load_data, starts_with
 
 _DRY_RUN_FLAGS = ("--help", "--dry-run", "--dryrun", "-whatif", "-help")
 
@@ -55,7 +55,7 @@ class GuardRule(YamlStruct, frozen=True):
 
 @cache
 def rulebook() -> dict[str, GuardRule]:
-    return {rule.id: rule for rule in load("rules.yaml", list[GuardRule])}
+    return {rule.id: rule for rule in load_data("rules.yaml", list[GuardRule])}
 
 
 def rules_matching(act: Act, place: Place) -> list[GuardRule]:

@@ -2,32 +2,33 @@
 
 import json
 import re
-from functools import cache
+from pathlib import Path
 
+from dshsuite.datafiles import Texts
 from dshsuite.features.guard.classify import GuardFinding
 from dshsuite.features.guard.history import Ruling
-from dshsuite.features.guard.programs import load
 from dshsuite.text import one_line
 
+TEXTS = Texts(Path(__file__).with_name("texts.yaml"))
 PROMPT_CHARACTERS = 1_500
 
 _VERDICT = re.compile(r"^[\W_]*verdict[\W_]*(.*?)[\W_]*$", re.IGNORECASE | re.MULTILINE)
 
 
-@cache
-def texts() -> dict[str, str]:
-    return load("texts.yaml", dict[str, str])
-
-
 def denial(finding: GuardFinding, ruling: Ruling, *, is_child: bool) -> str:
     rule = finding.rule
     if ruling.judge == "rule":
-        next_step = texts()["absolute" if rule.is_absolute else "move_to_strong"]
+        next_step = TEXTS["absolute" if rule.is_absolute else "move_to_strong"]
     else:
-        verdict = texts()[f"by_{ruling.judge}"].format(reason=ruling.reason).strip()
-        next_step = texts()["hand_back" if is_child else "refused"].format(verdict=verdict)
-    return texts()["denial"].format(
-        command=finding.command, does=rule.does, rule=rule.id, instead=rule.instead, next_step=next_step
+        verdict = TEXTS.fill(f"by_{ruling.judge}", reason=ruling.reason).strip()
+        next_step = TEXTS.fill("hand_back" if is_child else "refused", verdict=verdict)
+    return TEXTS.fill(
+        "denial",
+        command=finding.command,
+        does=rule.does,
+        rule=rule.id,
+        instead=rule.instead,
+        next_step=next_step,
     )
 
 

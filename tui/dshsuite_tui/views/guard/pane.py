@@ -9,10 +9,8 @@ from textual.containers import Vertical
 from textual.content import Content
 from textual.widgets import Input
 
-from dshsuite.features.guard.history import RecordedRuling, describe, recent
-from dshsuite.features.guard.settings import GuardSettings
+from dshsuite.features.guard.api import RecordedRuling, default_action, describe, recent_rulings, try_command
 from dshsuite.i18n import _
-from dshsuite.store.journal import Journal
 from dshsuite.text import one_line
 from dshsuite_tui.app import SuiteApp
 from dshsuite_tui.widgets.marks import MUTED, moment
@@ -59,9 +57,9 @@ class GuardPane(Vertical):
     def reload(self) -> None:
         """Show the decisions as they are now."""
         control = self.app.control
-        action = control.config.section(GuardSettings, self.app.selected_scope).action
+        action = default_action(control, self.app.selected_scope)
         set_title(self, _("Guard · {action}", action=action))
-        self.table.show(recent(Journal(control.db)), _("Nothing has been stopped. Try a command below."))
+        self.table.show(recent_rulings(control), _("Nothing has been stopped. Try a command below."))
         self.box.placeholder = _(
             "{key}: try a command; nothing is run", key=self.app.key_of("guard.try", "t")
         )
@@ -78,11 +76,9 @@ class GuardPane(Vertical):
             self.query_one(Text).show(self._trial(command) if command else self._detail())
 
     def _trial(self, command: str) -> Content:
-        from dshsuite.features.guard.api import try_command  # The parser loads at the first key.
-
         finding = try_command(self.app.control, self.app.selected_scope, command)
         if finding is None:
-            return Content.styled(_("✓ allow: no rule stands against it"), "$text-success")
+            return Content.styled(_("✓ allow: no rule stops it"), "$text-success")
         verdict = f"✕ {finding.action} {finding.rule.id}: "
         return Content.assemble(
             (verdict, "$text-error"), f"{_(finding.rule.does)}. ", (_(finding.rule.instead), MUTED)
