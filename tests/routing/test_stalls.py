@@ -8,19 +8,22 @@ from dshsuite.demo.script import CutOff, Fail, Hang, KeepAlive, Say, call
 from tests.routing.test_wire import LONG_PROMPT, compact
 from tests.support import FLASH, PRO, eventually
 
-STALL_SECONDS = 0.4
+STALL_SECONDS = 0.8
 BACKUP = {"provider": "backup", "model": "b1"}
 
 
 @pytest.fixture
 def watched(rig):
+    rig.configure(tiers={"cheap": BACKUP})
+    rig.turn(rig.dsh.create())  # DSH loads a provider's library at its first use, which looks like a stall.
+    rig.model.reset()
     strong, cheap = ({"model": model, "fallback": [BACKUP]} for model in (PRO, FLASH))
     rig.configure(tiers={"stall_timeout": STALL_SECONDS, "strong": strong, "cheap": cheap})
     return rig
 
 
 def late(reply):
-    return lambda _request: time.sleep(2.5 * STALL_SECONDS) or reply
+    return lambda _request: time.sleep(1.5 * STALL_SECONDS) or reply
 
 
 @pytest.mark.parametrize("stall", [KeepAlive(), Hang(), CutOff(stalls=True)], ids=repr)

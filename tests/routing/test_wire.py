@@ -77,7 +77,7 @@ def test_a_model_that_takes_no_images_can_still_have_one_read(rig, tmp_path):
     assert rig.model.of(session)[-1].has_image
 
 
-def test_rerouted_sessions_reopen_on_their_own_model_with_us_and_without(sandbox, model):
+def test_rerouted_sessions_reopen_on_their_own_model_with_us_and_without(sandbox, model, cli):
     sandbox.install()
     write_settings(sandbox.home, "tiers: {mode: strong}")
     with WebDsh(sandbox) as web:
@@ -92,6 +92,8 @@ def test_rerouted_sessions_reopen_on_their_own_model_with_us_and_without(sandbox
         web.process.kill()
     assert {request.model for request in model.requests} == {PRO}
 
+    assert "1 closed web session keeps its last model" in cli("uninstall").out
+    sandbox.install()
     with WebDsh(sandbox) as web:
         web.run(killed, "Look at this.", png())
     sandbox.home.patch_file.unlink()
