@@ -53,9 +53,9 @@ def test_install_and_uninstall_under_a_running_web_profile(sandbox, model, contr
 
     with WebDsh(sandbox) as dsh:
         assert turn(session).model == PRO
-        assert "1 closed web session keeps its last model" in cli("uninstall").out
+        assert "keeps its last model" not in cli("uninstall").out
         eventually(lambda: not running_hosts(control))
-        assert [turn(each).model for each in (session, closed, dsh.create())] == [FLASH, PRO, FLASH]
+        assert [turn(each).model for each in (session, closed, dsh.create())] == [FLASH] * 3
     assert not faults_of(sandbox.home)
 
 

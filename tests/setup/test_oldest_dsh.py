@@ -10,7 +10,7 @@ from dshsuite.client import HomeControl, install
 from dshsuite.contracts.hosts import live_sessions
 from dshsuite.demo.model import ScriptedModel
 from dshsuite.demo.sandbox import Sandbox
-from dshsuite.demo.script import Fail, Hang, Say, bash, call, think
+from dshsuite.demo.script import Fail, Hang, KeepAlive, Say, bash, call, think
 from dshsuite.features.graded.api import stored_audit
 from dshsuite.features.graded.examiner import READING_TOOLS
 from tests.graded import plans
@@ -199,3 +199,16 @@ def test_it_boots_when_our_environment_is_gone(tmp_path, model, monkeypatch):
     sandbox.install()
     with sdk_host(sandbox, dsh_bin=str(DSH)) as dsh:
         assert dsh.run("Hello.").final_response == "Done."
+
+
+def test_a_stall_moves_on_and_the_way_back_has_its_reasoning(old, turn, cli):
+    write_settings(old.home, "tiers: {cheap: {provider: backup, model: b1}}")
+    turn("warm-up")  # DSH loads a provider's library at its first use, which looks like a stall.
+    chain = "{model: deepseek-flash, fallback: [{provider: backup, model: b1}]}"
+    write_settings(old.home, f"tiers: {{stall_timeout: 1, cheap: {chain}}}")
+    assert [request.model for request in turn("stall", KeepAlive(), bash("true"))] == [FLASH, "b1", "b1"]
+    cli("tier", "off", "--session", "stall")
+    (back,) = turn("stall")
+    assert [message["reasoning_content"] for message in back.messages if "tool_calls" in message] == [" "]
+    cli("tier", "auto", "--session", "stall")  # Ends the cooldown.
+    turn("stall")
