@@ -1,6 +1,7 @@
 /** The Cordis plugin that joins DSH to the dshsuite engine. It forwards and obeys; the engine decides. */
 
-import { readdirSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
+import { basename } from "node:path";
 import { Agents } from "./agents.mjs";
 import { Engine } from "./engine.mjs";
 import { Gaps, WHOLE_HOST } from "./gaps.mjs";
@@ -10,7 +11,7 @@ import { messageOf } from "./shapes.mjs";
 import { findTooOld } from "./version.mjs";
 
 /**
- * What each file in `bridges/` gets as the argument of its `connect`.
+ * What each bridge gets as the argument of its `connect`.
  * @typedef {object} Suite
  * @property {any} ctx DSH's Cordis context, which ships no types for plugins outside its bundle.
  * @property {Engine} engine
@@ -84,16 +85,35 @@ async function startEngine(ctx, { python, home, note, gaps }) {
     else ctx.on(event, safe, { prepend });
   }
 
-  const folder = new URL("bridges/", import.meta.url);
-  const files = readdirSync(folder).filter((file) => file.endsWith(".mjs"));
-  for (const file of files.sort()) {
+  for (const [part, url] of findBridges()) {
     try {
-      const { connect } = await import(new URL(file, folder).href);
+      const { connect } = await import(url.href);
       connect({ ctx, engine, agents, home, note, gaps, intercept });
     } catch (error) {
-      note.lacks(file.replace(".mjs", ""), error);
-      gaps.extend(WHOLE_HOST, `${file} failed: ${messageOf(error)}`);
+      note.lacks(part, error);
+      gaps.extend(WHOLE_HOST, `${part} failed: ${messageOf(error)}`);
     }
   }
   await engine.start();
+}
+
+/**
+ * The name and file of every bridge: first the shared ones in `bridges/`, then each feature's `bridge.mjs`.
+ * So a feature's listener may count on the shared ones being there. It must not count on the order of the
+ * features: a listener that needs a certain place asks for it with `prepend`.
+ * @returns {[string, URL][]}
+ */
+function findBridges() {
+  const shared = new URL("bridges/", import.meta.url);
+  const features = new URL("../features/", import.meta.url);
+  /** @type {[string, URL][]} */
+  const bridges = [];
+  for (const file of readdirSync(shared).sort()) {
+    if (file.endsWith(".mjs")) bridges.push([basename(file, ".mjs"), new URL(file, shared)]);
+  }
+  for (const feature of readdirSync(features).sort()) {
+    const url = new URL(`${feature}/bridge.mjs`, features);
+    if (existsSync(url)) bridges.push([feature, url]);
+  }
+  return bridges;
 }

@@ -1,8 +1,8 @@
-/** Subagents that the engine starts, and the routes that parents ask for. */
+/** Runs the subagents that the engine starts. */
 
 import { AsyncLocalStorage } from "node:async_hooks";
 import { Limits } from "../limits.mjs";
-import { blocksOf, configOf, routeOf, sameModel, textOf } from "../shapes.mjs";
+import { blocksOf, configOf, textOf } from "../shapes.mjs";
 import { subagentsOf } from "../subagents.mjs";
 
 /** @import { Tracked } from "../tracked.mjs" */
@@ -18,16 +18,6 @@ export function connect(suite) {
   const starting = new Map();
   /** @type {AsyncLocalStorage<Start>} For a DSH that gives the child another id. */
   const within = new AsyncLocalStorage();
-  /** @type {AsyncLocalStorage<{exec?: any}>} The running call that names a route. */
-  const naming = new AsyncLocalStorage();
-
-  // DSH does not mark a child that was given the very route which it would have inherited.
-  ctx.on("tools/execute", (/** @type {any} */ exec, /** @type {() => any} */ next) => {
-    if (!exec.arguments?.provider || !exec.arguments.model) return next();
-    /** @type {{exec?: any}} */
-    const call = { exec };
-    return naming.run(call, async () => next()).finally(() => delete call.exec);
-  });
 
   agents.each("worker limits", (tracked) => {
     const start = starting.get(tracked.id) ?? within.getStore();
@@ -38,27 +28,6 @@ export function connect(suite) {
     }
     if (tracked.parentId) limits.apply(tracked, isStarted ? start.task : undefined);
   });
-
-  agents.each("subagent routes", (tracked) => {
-    const exec = naming.getStore()?.exec;
-    const route = routeOf(tracked.agent.options);
-    if (tracked.isNew && exec && exec.agent === tracked.parent?.agent && sameModel(route, exec.arguments)) {
-      // After the engine has heard of the agent, and long before its first request.
-      queueMicrotask(() => engine.tell("ChildRouteAsked", tracked, { route }));
-    }
-  });
-
-  engine.serve("ReadSubagentRights", (_data, tracked) => {
-    const properties = ctx.tools.get("subagent", tracked.agent)?.parameters?.properties;
-    return {
-      routes: tracked.projection("subagentModelSelectionPolicy") ?? [],
-      canSelect: Boolean(properties?.model && ctx.tools.get("list_subagent_models", tracked.agent)),
-    };
-  });
-
-  engine.serve("FindMissingTools", ({ names }, { agent }) =>
-    names.filter((/** @type {string} */ name) => !ctx.tools.get(name, agent)),
-  );
 
   engine.serve("RunChild", async ({ child, task, route }, parent, signal) => {
     const subagents = subagentsOf(ctx);

@@ -4,9 +4,9 @@ import { createHash } from "node:crypto";
 import { realpathSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { basename, dirname, join, resolve, sep } from "node:path";
-import { readJson, writeJson } from "../files.mjs";
+import { readJson, writeJson } from "../../../adapter/files.mjs";
 
-/** @import { Tracked } from "../tracked.mjs" */
+/** @import { Tracked } from "../../../adapter/tracked.mjs" */
 
 /** DSH's tools that write no file. Any other may. */
 export const READERS = [

@@ -1,10 +1,10 @@
 /** Holds a step for as long as the engine says. Only a step that the engine has marked is asked about. */
 
-import { askPatiently } from "../patience.mjs";
+import { askPatiently } from "../../adapter/patience.mjs";
 
-/** @param {import("../index.mjs").Suite} suite */
+/** @param {import("../../adapter/index.mjs").Suite} suite */
 export function connect({ ctx, engine, agents, intercept }) {
-  /** @type {WeakSet<import("../tracked.mjs").Tracked>} */
+  /** @type {WeakSet<import("../../adapter/tracked.mjs").Tracked>} */
   const marked = new WeakSet();
 
   engine.serve("GateStep", (_data, tracked) => {

@@ -3,7 +3,7 @@
 import { homedir } from "node:os";
 import { dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
-import { writeJson } from "../files.mjs";
+import { writeJson } from "../../../adapter/files.mjs";
 import { Belongings } from "./belongings.mjs";
 import { requireCompatible } from "./compatibility.mjs";
 import { Copy } from "./copy.mjs";
@@ -23,7 +23,7 @@ export class Runner {
   #accuse;
 
   /**
-   * @param {import("../index.mjs").Suite} suite
+   * @param {import("../../../adapter/index.mjs").Suite} suite
    * @param {Blame} blame
    * @param {string} root The folder in which the engine puts this process's copies.
    */

@@ -3,12 +3,12 @@
  * images and a resume without us all go by the last request header, which a reroute changes.
  */
 
-import { configOf } from "../shapes.mjs";
+import { configOf } from "../../../adapter/shapes.mjs";
 
-/** @import { Tracked } from "../tracked.mjs" */
+/** @import { Tracked } from "../../../adapter/tracked.mjs" */
 
-/** @param {import("../index.mjs").Suite} suite */
-export function connect({ ctx, agents, note, intercept }) {
+/** @param {import("../../../adapter/index.mjs").Suite} suite */
+export function keepPickerOnOrigin({ ctx, agents, note, intercept }) {
   /**
    * Log a header that names the session's own route. No request follows from it.
    * @param {Tracked} tracked
@@ -50,6 +50,7 @@ export function connect({ ctx, agents, note, intercept }) {
   });
 
   // A turn can end in four ways, and DSH has no hook that is common to them.
+  // This listener follows the one in the adapter's `lifecycle.mjs`, which may give the turn another step.
   ctx.on("agent/turn-stopping", (/** @type {any} */ { agent }) => {
     if (!agent.inbox?.nextStep?.length) beforeTurnEnds(agents.get(agent.id));
   });

@@ -1,10 +1,10 @@
 /** What the guard needs for a second opinion: the user's words, and the user's answer. */
 
-import { textOf } from "../shapes.mjs";
+import { textOf } from "../../adapter/shapes.mjs";
 
-/** @param {import("../index.mjs").Suite} suite */
+/** @param {import("../../adapter/index.mjs").Suite} suite */
 export function connect({ ctx, engine, agents }) {
-  /** @param {import("../tracked.mjs").Tracked} tracked */
+  /** @param {import("../../adapter/tracked.mjs").Tracked} tracked */
   const rootOf = (tracked) => (agents.get(tracked.root) ?? tracked).agent;
 
   engine.serve("RecentPrompts", ({ count }, tracked) =>

@@ -1,8 +1,8 @@
 /** The tool calls that a session and its subagents have made, from DSH's own log. */
 
-import { resultOf } from "../shapes.mjs";
+import { resultOf } from "../../../adapter/shapes.mjs";
 
-/** @import { Tracked } from "../tracked.mjs" */
+/** @import { Tracked } from "../../../adapter/tracked.mjs" */
 /** @typedef {{id: string, time: number, name: string, arguments: unknown}} Call */
 
 /**
@@ -33,8 +33,8 @@ function argumentsOf(logged) {
   }
 }
 
-/** @param {import("../index.mjs").Suite} suite */
-export function connect({ engine, agents }) {
+/** @param {import("../../../adapter/index.mjs").Suite} suite */
+export function serveCallHistory({ engine, agents }) {
   /** @type {WeakMap<Tracked, {open: Set<Tracked>, ended: Call[]}>} */
   const children = new WeakMap();
 

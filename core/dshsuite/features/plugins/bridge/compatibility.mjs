@@ -3,7 +3,7 @@
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
-import { readJson } from "../files.mjs";
+import { readJson } from "../../../adapter/files.mjs";
 
 /**
  * Throw DSH's own reason if it would disable the plugin. A DSH that checks no versions accepts all.

@@ -3,9 +3,9 @@
  * The provider's cache is lost from that point anyway.
  */
 
-import { blocksOf, resultOf, textOf } from "../shapes.mjs";
+import { blocksOf, resultOf, textOf } from "../../../adapter/shapes.mjs";
 
-/** @import { Tracked } from "../tracked.mjs" */
+/** @import { Tracked } from "../../../adapter/tracked.mjs" */
 
 /** @param {any} event */
 const isReplacement = ({ type, surfaceOp }) => surfaceOp?.op === "replace" && type !== "system/message";
@@ -34,8 +34,8 @@ function exposedResults(session) {
   return exposed;
 }
 
-/** @param {import("../index.mjs").Suite} suite */
-export function connect({ ctx, engine, agents, intercept }) {
+/** @param {import("../../../adapter/index.mjs").Suite} suite */
+export function restoreResults({ ctx, engine, agents, intercept }) {
   /**
    * Replace a result as DSH's pruner does, and prune the new text as it would have.
    * @param {any} agent

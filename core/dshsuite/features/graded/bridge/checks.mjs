@@ -1,7 +1,7 @@
 /** Runs a plan's check through DSH's own tool pipeline, so that its sandbox and approvals apply. */
 
-import { executeWithin } from "../define.mjs";
-import { textOf } from "../shapes.mjs";
+import { executeWithin } from "../../../adapter/define.mjs";
+import { textOf } from "../../../adapter/shapes.mjs";
 
 /** How long after its timeout a shell that takes none is interrupted. */
 const GRACE_MS = 1000;
@@ -33,8 +33,8 @@ function reportOf({ isError, value, content }) {
   return { exitCode, timedOut, output: isComplete ? `${stdout.text}${stderr.text}` : textOf(content) };
 }
 
-/** @param {import("../index.mjs").Suite} suite */
-export function connect({ ctx, engine }) {
+/** @param {import("../../../adapter/index.mjs").Suite} suite */
+export function serveChecks({ ctx, engine }) {
   engine.serve("RunCheck", async ({ command, timeout }, { agent, execution }, cancelled) => {
     if (!execution) throw new Error("A check runs only inside a call of mark_task.");
     const timeoutMs = Math.ceil(timeout * 1000);

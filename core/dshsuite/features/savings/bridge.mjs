@@ -1,9 +1,11 @@
 /** Lets the engine shorten tool results, and tells it which of them the agent no longer has. */
 
-import { blocksOf, resultOf, textOf } from "../shapes.mjs";
+import { blocksOf, resultOf, textOf } from "../../adapter/shapes.mjs";
+import { reportCosts } from "./bridge/ledger.mjs";
+import { restoreResults } from "./bridge/restore.mjs";
 
-/** @import { Tracked } from "../tracked.mjs" */
-/** @import { Engine } from "../engine.mjs" */
+/** @import { Tracked } from "../../adapter/tracked.mjs" */
+/** @import { Engine } from "../../adapter/engine.mjs" */
 
 /**
  * @typedef {object} Limits
@@ -107,8 +109,8 @@ function inlineCharsOf(ctx) {
   return maxInlineTokens === undefined ? maxInlineBytes : 4 * (maxInlineTokens - 4);
 }
 
-/** @param {import("../index.mjs").Suite} suite */
-export function connect({ ctx, engine, agents, intercept }) {
+/** @param {import("../../adapter/index.mjs").Suite} suite */
+function shapeResults({ ctx, engine, agents, intercept }) {
   let shortest = 0;
   engine.onWelcome(async function shortestShaped() {
     shortest = (await engine.ask("ShortestShaped", undefined)) ?? 0;
@@ -140,4 +142,11 @@ export function connect({ ctx, engine, agents, intercept }) {
   });
 
   agents.onEvent((tracked, event) => holdingsOf.get(tracked)?.observe(event));
+}
+
+/** @param {import("../../adapter/index.mjs").Suite} suite */
+export function connect(suite) {
+  shapeResults(suite);
+  reportCosts(suite);
+  restoreResults(suite);
 }

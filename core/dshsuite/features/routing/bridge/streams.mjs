@@ -1,14 +1,14 @@
 /** A session's model requests on their way out: those of its steps, and DSH's own for summaries and titles. */
 
-import { configOf, failureOf, routeOf, sameModel } from "../shapes.mjs";
-import { watchForStall } from "../stalls.mjs";
-import { withReasoning } from "../thinking.mjs";
+import { configOf, failureOf, routeOf, sameModel } from "../../../adapter/shapes.mjs";
+import { watchForStall } from "../../../adapter/stalls.mjs";
+import { withReasoning } from "./thinking.mjs";
 
-/** @import { Route } from "../shapes.mjs" */
-/** @import { Tracked } from "../tracked.mjs" */
+/** @import { Route } from "../../../adapter/shapes.mjs" */
+/** @import { Tracked } from "../../../adapter/tracked.mjs" */
 
-/** @param {import("../index.mjs").Suite} suite */
-export function connect({ ctx, engine, agents, note }) {
+/** @param {import("../../../adapter/index.mjs").Suite} suite */
+export function interceptStreams({ ctx, engine, agents, note }) {
   /** @type {WeakSet<object>} Requests are frozen, so we send copies, which pass our listener again. */
   const copies = new WeakSet();
   /** @type {(request: object) => object} How DSH's other listeners recognise the request of a step. */

@@ -4,16 +4,16 @@ import { realpathSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Script } from "node:vm";
-import { executeWithin } from "../define.mjs";
-import { READERS, Reach } from "../plugins/reach.mjs";
-import { ACTIVE, textOf } from "../shapes.mjs";
+import { executeWithin } from "../../adapter/define.mjs";
+import { ACTIVE, textOf } from "../../adapter/shapes.mjs";
+import { READERS, Reach } from "./bridge/reach.mjs";
 
-/** @import { Runner } from "../plugins/runner.mjs" */
+/** @import { Runner } from "./bridge/runner.mjs" */
 
 const POLL_MS = 20;
 
 /**
- * @param {import("../index.mjs").Suite} suite
+ * @param {import("../../adapter/index.mjs").Suite} suite
  * @param {() => Runner | undefined} runner
  */
 function noteReach({ ctx, engine, agents, home, note }, runner) {
@@ -33,19 +33,19 @@ function noteReach({ ctx, engine, agents, home, note }, runner) {
   });
 }
 
-/** @param {import("../index.mjs").Suite} suite */
+/** @param {import("../../adapter/index.mjs").Suite} suite */
 async function load(suite) {
   const [{ Blame }, { Runner }, { Staging }] = await Promise.all([
-    import("../plugins/blame.mjs"),
-    import("../plugins/runner.mjs"),
-    import("../plugins/staging.mjs"),
+    import("./bridge/blame.mjs"),
+    import("./bridge/runner.mjs"),
+    import("./bridge/staging.mjs"),
   ]);
   const root = join(realpathSync(join(suite.home, "suite")), "plugins", String(suite.note.id));
   const blame = new Blame(suite.ctx);
   return { runner: new Runner(suite, blame, root), staging: new Staging(suite, blame, root) };
 }
 
-/** @param {import("../index.mjs").Suite} suite */
+/** @param {import("../../adapter/index.mjs").Suite} suite */
 export function connect(suite) {
   const { ctx, engine } = suite;
   /** @type {ReturnType<typeof load> | undefined} */

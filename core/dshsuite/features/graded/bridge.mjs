@@ -1,9 +1,11 @@
 /** Tells graded runs what has entered their conversation, and what has left it. */
 
-import { noteMessage, OURS } from "../shapes.mjs";
+import { noteMessage, OURS } from "../../adapter/shapes.mjs";
+import { serveAudit } from "./bridge/audit.mjs";
+import { serveChecks } from "./bridge/checks.mjs";
 
-/** @param {import("../index.mjs").Suite} suite */
-export function connect({ ctx, engine, agents, intercept }) {
+/** @param {import("../../adapter/index.mjs").Suite} suite */
+function trackConversation({ ctx, engine, agents, intercept }) {
   /** @type {WeakSet<object>} */
   const compacted = new WeakSet();
 
@@ -33,4 +35,11 @@ export function connect({ ctx, engine, agents, intercept }) {
     },
     { prepend: false },
   );
+}
+
+/** @param {import("../../adapter/index.mjs").Suite} suite */
+export function connect(suite) {
+  trackConversation(suite);
+  serveAudit(suite);
+  serveChecks(suite);
 }

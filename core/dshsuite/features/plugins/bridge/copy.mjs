@@ -3,8 +3,8 @@
 import { join, sep } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { runInNewContext } from "node:vm";
-import { readJson, writeJson } from "../files.mjs";
-import { ACTIVE, messageOf } from "../shapes.mjs";
+import { readJson, writeJson } from "../../../adapter/files.mjs";
+import { ACTIVE, messageOf } from "../../../adapter/shapes.mjs";
 import { within } from "./deadline.mjs";
 import { entryOf } from "./modules.mjs";
 

@@ -2,7 +2,7 @@
 
 import { connect as openSocket } from "node:net";
 import { text } from "node:stream/consumers";
-import { messageOf } from "../shapes.mjs";
+import { messageOf } from "../../adapter/shapes.mjs";
 
 const PROVIDERS_ROW = "llm-pi-ai";
 /** A shorter key is a placeholder, and may well be an ordinary word of a message. */
@@ -26,7 +26,7 @@ async function collect({ port, token }) {
   return text(socket);
 }
 
-/** @param {import("../index.mjs").Suite} suite */
+/** @param {import("../../adapter/index.mjs").Suite} suite */
 export function connect({ ctx, engine }) {
   /**
    * Our engine may be up before DSH's other plugins are.

@@ -1,8 +1,8 @@
 /** Reports the logged events that bear on a bill, and the to-do list that a session leaves behind. */
 
-import { OURS, routeOf, sameModel, textOf, usageOf } from "../shapes.mjs";
+import { OURS, routeOf, sameModel, textOf, usageOf } from "../../../adapter/shapes.mjs";
 
-/** @import { Tracked } from "../tracked.mjs" */
+/** @import { Tracked } from "../../../adapter/tracked.mjs" */
 
 const BILLED = new Set(["assistant/message", "assistant/attempt", "compaction/summary"]);
 
@@ -27,8 +27,8 @@ function routeIn({ lastRoute, origin }, data) {
   return [lastRoute, origin.choice.route].find((route) => sameModel(route, named)) ?? named;
 }
 
-/** @param {import("../index.mjs").Suite} suite */
-export function connect({ engine, agents }) {
+/** @param {import("../../../adapter/index.mjs").Suite} suite */
+export function reportCosts({ engine, agents }) {
   agents.onEvent((tracked, event) => {
     const { type, data, time, surfaceOp } = event;
     const { persona, only } = tracked.plan ?? {};

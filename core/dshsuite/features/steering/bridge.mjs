@@ -1,10 +1,10 @@
 /** Stopping a turn, and answering approvals and questions beside DSH's own client. */
 
 import { randomUUID } from "node:crypto";
-import { askPatiently } from "../patience.mjs";
-import { subagentsOf } from "../subagents.mjs";
+import { askPatiently } from "../../adapter/patience.mjs";
+import { subagentsOf } from "../../adapter/subagents.mjs";
 
-/** @param {import("../index.mjs").Suite} suite */
+/** @param {import("../../adapter/index.mjs").Suite} suite */
 export function connect({ ctx, engine, agents, intercept }) {
   /**
    * The first answer wins, and the other side's prompt is withdrawn.

@@ -1,9 +1,9 @@
 /** When our row is removed from a running web profile, its sessions go back to their own models. */
 
-import { ACTIVE, configOf } from "../shapes.mjs";
+import { ACTIVE, configOf } from "../../../adapter/shapes.mjs";
 
-/** @param {import("../index.mjs").Suite} suite */
-export function connect({ ctx, agents }) {
+/** @param {import("../../../adapter/index.mjs").Suite} suite */
+export function restoreModelsOnUninstall({ ctx, agents }) {
   ctx.effect(() => () => {
     // When DSH itself is stopping, the sessions will be routed again.
     if (ctx.fiber.parent.fiber.state !== ACTIVE) return;

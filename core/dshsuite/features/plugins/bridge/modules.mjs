@@ -3,7 +3,7 @@
 import Module, { createRequire, registerHooks } from "node:module";
 import { join, sep } from "node:path";
 import { pathToFileURL } from "node:url";
-import { readJson } from "../files.mjs";
+import { readJson } from "../../../adapter/files.mjs";
 
 const SELF_REFERENCE = "dshsuite-self:";
 const DSH_SCOPE = "@deepseek-ai/";

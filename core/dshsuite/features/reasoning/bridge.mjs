@@ -5,7 +5,7 @@ import { createRequire } from "node:module";
 
 const MINIMAL_PRESET = "@deepseek-ai/dsh-web-app/presets/minimal.patch.yml";
 
-/** @param {import("../index.mjs").Suite} suite */
+/** @param {import("../../adapter/index.mjs").Suite} suite */
 export function connect({ ctx, engine }) {
   // The file, since only the web profile loads presets.
   engine.serve("ReadMinimalPreset", () =>

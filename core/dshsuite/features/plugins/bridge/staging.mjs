@@ -2,10 +2,10 @@
 
 import { join } from "node:path";
 import { runInThisContext } from "node:vm";
-import { blocksOf } from "../shapes.mjs";
+import { blocksOf } from "../../../adapter/shapes.mjs";
 import { within } from "./deadline.mjs";
 
-/** @import { Tracked } from "../tracked.mjs" */
+/** @import { Tracked } from "../../../adapter/tracked.mjs" */
 /** @import { Blame } from "./blame.mjs" */
 /** @typedef {{name: string, description: string, parameters: object, source: string}} Staged */
 
@@ -17,7 +17,7 @@ export class Staging {
   #root;
 
   /**
-   * @param {import("../index.mjs").Suite} suite
+   * @param {import("../../../adapter/index.mjs").Suite} suite
    * @param {Blame} blame
    * @param {string} root
    */

@@ -1,14 +1,19 @@
 /** Sends each request where the engine says, or else to its origin, and asks what to do when one fails. */
 
-import { configOf, failureOf, routeOf, sameModel } from "../shapes.mjs";
+import { configOf, failureOf, routeOf, sameModel } from "../../adapter/shapes.mjs";
+import { watchChildRoutes } from "./bridge/children.mjs";
+import { serveCallHistory } from "./bridge/history.mjs";
+import { keepPickerOnOrigin } from "./bridge/picker.mjs";
+import { interceptStreams } from "./bridge/streams.mjs";
+import { restoreModelsOnUninstall } from "./bridge/uninstall.mjs";
 
 /** No longer than a request then takes to reach the wire, so a saved setting loses no race that it would win. */
 const SETTLED_MS = 10;
 
-/** @param {import("../index.mjs").Suite} suite */
-export function connect({ ctx, engine, agents, intercept }) {
+/** @param {import("../../adapter/index.mjs").Suite} suite */
+function routeRequests({ ctx, engine, agents, intercept }) {
   /**
-   * @param {import("../tracked.mjs").Tracked} tracked
+   * @param {import("../../adapter/tracked.mjs").Tracked} tracked
    * @param {{turn: number, step: number}} request
    * @param {AbortSignal} signal
    */
@@ -71,4 +76,14 @@ export function connect({ ctx, engine, agents, intercept }) {
   });
 
   engine.serve("StartPlanMode", (_data, { agent, planMode }) => planMode?.set(agent, true) ?? "unavailable");
+}
+
+/** @param {import("../../adapter/index.mjs").Suite} suite */
+export function connect(suite) {
+  routeRequests(suite);
+  watchChildRoutes(suite);
+  serveCallHistory(suite);
+  keepPickerOnOrigin(suite);
+  interceptStreams(suite);
+  restoreModelsOnUninstall(suite);
 }

@@ -1,13 +1,13 @@
 /** The audit endpoint of graded runs. Only the web profile has a server. */
 
-import { messageOf } from "../shapes.mjs";
+import { messageOf } from "../../../adapter/shapes.mjs";
 
 /** @import { IncomingMessage, ServerResponse } from "node:http" */
 
 const VIEWS = ["state", "audit", "sessions"];
 
-/** @param {import("../index.mjs").Suite} suite */
-export function connect({ ctx, engine, note }) {
+/** @param {import("../../../adapter/index.mjs").Suite} suite */
+export function serveAudit({ ctx, engine, note }) {
   ctx.inject(["webServer", "connection"], (/** @type {any} */ scope) => {
     /**
      * @param {string} view

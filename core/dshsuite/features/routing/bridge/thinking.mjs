@@ -3,7 +3,7 @@
  * the history: another model made it, or this one did with thinking off.
  */
 
-import { sameModel } from "./shapes.mjs";
+import { sameModel } from "../../../adapter/shapes.mjs";
 
 /** DSH reaches every other provider through the library pi-ai. */
 const DEEPSEEK_PROVIDERS = ["deepseek-official", "deepseek-account"];
