@@ -11,7 +11,7 @@ from pathlib import Path
 
 from bench._figures import Figure, Unavailable, corpus
 from dshsuite.client import HomeControl
-from dshsuite.client.replay import replay_home
+from dshsuite.features.savings.api import replay_home
 from dshsuite.features.savings.replay import Replayed, read_log
 from dshsuite.features.savings.settings import Level
 from dshsuite.home import Home

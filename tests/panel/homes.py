@@ -21,7 +21,7 @@ from dshsuite.features.routing.failures import Hop
 from dshsuite.features.routing.health import RouteHealth
 from dshsuite.features.routing.state import AgentState
 from dshsuite.features.routing.status import RoutingStatus, summarise
-from dshsuite.features.savings.ledger import Entry, Ledger
+from dshsuite.features.savings.ledger import Ledger, LedgerEntry
 from dshsuite.features.savings.originals import Originals
 from dshsuite.features.steering.asks import Ask, Option, Question
 from dshsuite.features.steering.tables import OpenAsks
@@ -129,11 +129,11 @@ def _graded_run(control):
 
 def _savings(control):
     ledger, paid = Ledger(control.db), {"session": "billing", "provider": DEEPSEEK, "model": PRO}
-    ledger.book(Entry(at=NOW - 300, technique="schema", subject="routing", after=700, **paid))
+    ledger.book(LedgerEntry(at=NOW - 300, technique="schema", subject="routing", after=700, **paid))
     read = {"tool": "read", "subject": "models.py", "before": 2_400, "after": 260}
-    ledger.book(Entry(at=NOW - 200, technique="changes", **read, **paid))
+    ledger.book(LedgerEntry(at=NOW - 200, technique="changes", **read, **paid))
     run = {"tool": "bash", "subject": "pytest -v", "before": 3_100, "after": 20}
-    entry = ledger.book(Entry(at=NOW - 100, technique="noise", **run, **paid))
+    entry = ledger.book(LedgerEntry(at=NOW - 100, technique="noise", **run, **paid))
     shortened = "[300 passed]\ntest_retry FAILED\n"
     Originals(control.db, control.home).add(entry, "billing", len(TEST_RUN), TEST_RUN, shortened, None)
     ledger.advance("billing", 14, NOW - 100, 21_000)

@@ -40,7 +40,7 @@ def test_a_deleted_session_leaves_no_text_and_keeps_its_figures(sandbox, cli):
         deleted, kept = work(web, "marmalade"), work(web, "quince")
     home, control = sandbox.home, HomeControl(sandbox.home)
     cli("sessions")
-    saved = savings_report(control).by_session[deleted].tokens
+    saved = savings_report(control, {}).by_session[deleted].tokens
     assert files_holding(home.suite, "marmalade")
 
     shutil.rmtree(next(home.session_logs.glob(f"*/{deleted}")))
@@ -49,7 +49,7 @@ def test_a_deleted_session_leaves_no_text_and_keeps_its_figures(sandbox, cli):
     assert files_holding(home.suite, "marmalade") == []
     assert not list(home.suite.rglob(f"*{deleted}*"))
     assert {"state.db", f"{kept}.json"} <= {file.name for file in files_holding(home.suite, "quince")}
-    assert savings_report(control).by_session[deleted].tokens == saved
+    assert savings_report(control, {}).by_session[deleted].tokens == saved
     assert Originals(control.db, home).size == control.db.value("SELECT TOTAL(size) FROM originals")
 
 

@@ -9,6 +9,7 @@ import pytest
 
 from dshsuite.cli.usage import read_logs
 from dshsuite.client import HomeControl
+from dshsuite.client.billing import current_bills
 from dshsuite.client.sessions import list_sessions
 from dshsuite.demo.script import Fail, Say, bash, call
 from dshsuite.demo.web import WebDsh
@@ -251,7 +252,7 @@ def test_off_and_dry_runs_leave_results_alone(play, control):
     control.config.set("savings", {"dry_run": True})
     session, results = play(PASSING, TESTS)
     assert results == [PASSING["pytest.txt"]]
-    report = savings_report(control)
+    report = savings_report(control, current_bills(control))
     assert report.dry_run.tokens > 3_000
     assert session not in report.by_session or report.by_session[session].tokens <= 0
 
@@ -277,9 +278,9 @@ def test_the_ledger_prices_later_requests_as_cached(play, control):
     assert cut.carried == 3 * cut.tokens
     read_logs(control)
     (row,) = (each for each in list_sessions(control) if each.id == session)
-    saved = savings_report(control).by_session[session].money
+    saved = savings_report(control, current_bills(control)).by_session[session].money
     assert row.saved == pytest.approx(saved / (row.cost + saved))
-    assert savings_report(control).bill_share is not None
+    assert savings_report(control, current_bills(control)).bill_share is not None
 
 
 def test_our_own_tools_and_prompt_are_booked_once(play, web, control):

@@ -8,7 +8,8 @@ from msgspec.structs import astuple
 
 from dshsuite.features.savings import ledger
 from dshsuite.features.savings.account import Account
-from dshsuite.features.savings.api import prices_of, savings_report
+from dshsuite.features.savings.api import savings_report
+from dshsuite.features.savings.api.reports import prices_of
 from dshsuite.features.savings.bill import DEFAULT_PROMPT_TOKENS
 from dshsuite.features.savings.keeper import LiveKeeper
 from dshsuite.features.savings.ledger import Ledger
@@ -82,7 +83,7 @@ def test_money_is_a_miss_once_then_hits_until_compaction_and_net_may_be_negative
     def cost(**tokens):
         return prices_of(control).cost(*ROUTE, NOW, **tokens)
 
-    report = savings_report(control)
+    report = savings_report(control, {})
     assert (report.net.tokens, report.dry_run.tokens) == (-1_000, 9_000)
     assert report.by_kind["trim"].money == pytest.approx(cost(input=1_000, cache_read=3_000))
     assert report.by_technique["schema"].money == pytest.approx(-cost(input=2_000, cache_read=20_000))
@@ -100,10 +101,10 @@ def test_old_entries_are_merged_and_no_total_changes(control, monkeypatch):
         account.requests += 3
         account.result_tokens += 1_000
         account.flush()
-    before, record = savings_report(control), book.record_of("top")
+    before, record = savings_report(control, {}), book.record_of("top")
     for _twice in range(2):
         book.merge_oldest(prices_of(control).rates)
-    after = savings_report(control)
+    after = savings_report(control, {})
     assert len(book.latest(999)) == 10
     assert control.db.value("SELECT COUNT(*) FROM ledger_merged") < 20
     assert control.db.value("SELECT COUNT(*) FROM ledger_results") < 20

@@ -10,7 +10,7 @@ from datetime import date
 import pytest
 
 from dshsuite.client import HomeControl
-from dshsuite.features.savings.ledger import Entry, Ledger
+from dshsuite.features.savings.ledger import Ledger, LedgerEntry
 from dshsuite.features.savings.techniques import KIND_OF
 from dshsuite.i18n import phrase
 from dshsuite.logs import index
@@ -187,7 +187,9 @@ async def test_a_row_shows_what_was_saved_and_the_latest_calls(home, control):
     spend(home, "thrifty", 1)
     ledger = Ledger(control.db)
     ledger.advance("thrifty", 1, time.time(), result_tokens=1_000)
-    ledger.book(Entry(at=time.time(), session="thrifty", technique=next(iter(KIND_OF)), before=200, after=20))
+    ledger.book(
+        LedgerEntry(at=time.time(), session="thrifty", technique=next(iter(KIND_OF)), before=200, after=20)
+    )
     async with open_panel(home) as panel:
         await panel.shows("$1.00", "18%", "▁▁▁▁▁▂")
 

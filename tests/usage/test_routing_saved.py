@@ -8,7 +8,8 @@ import pytest
 from dshsuite.client import HomeControl
 from dshsuite.demo.script import Fail, bash, call
 from dshsuite.demo.web import WebDsh
-from dshsuite.features.savings.api import prices_of, savings_report
+from dshsuite.features.savings.api import savings_report
+from dshsuite.features.savings.api.reports import prices_of
 from dshsuite.features.savings.ledger import Ledger
 from dshsuite.store.served_calls import ServedCalls
 from tests.steering.support import kill_engine
@@ -75,7 +76,7 @@ async def test_a_turn_on_strong_costs_its_price_and_two_lost_caches_even_after_t
     assert row["routing_saved"] == pytest.approx(stock - row["cost"])
     assert row["cache_lost"] == prompt(first) - strong.cache_read + prompt(strong) - back.cache_read
     assert not cache_entries(home, session)
-    assert savings_report(HomeControl(home)).switch_cost >= row["cache_lost_cost"] > 0
+    assert savings_report(HomeControl(home), {}).switch_cost >= row["cache_lost_cost"] > 0
     assert f"All-strong ({PRO}) would have cost about $" in cli("usage").out
     async with open_panel(home) as panel:
         await panel.press("5")

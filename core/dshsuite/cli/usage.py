@@ -10,7 +10,7 @@ from cyclopts import Parameter
 
 from dshsuite.cli.common import Flag, HomeOption, JsonOption, control_of, print_json, print_table, say, warn
 from dshsuite.client import HomeControl
-from dshsuite.client.billing import biller_of, logs_by_session
+from dshsuite.client.billing import biller_of, current_bills
 from dshsuite.client.usage import (
     Grouping,
     Report,
@@ -70,7 +70,7 @@ def read_logs(control: HomeControl) -> None:
     def meanwhile(done: int, total: int) -> None:
         if is_watched:
             print(_("reading logs {done}/{total}", done=done, total=total), end="\r", file=sys.stderr)
-        biller_of(control).bills(logs_by_session(control.index.logs))  # While other processes read on.
+        current_bills(control)  # While other processes read on.
 
     if control.index.sweep(meanwhile, parallel=True) and is_watched:
         print("\x1b[K", end="", file=sys.stderr, flush=True)

@@ -10,11 +10,10 @@ from dshsuite.client.price_book import PriceBook, price_book, remember
 from dshsuite.contracts.models import Tier
 from dshsuite.features.routing.status import RoutingStatus
 from dshsuite.logs.follow import Log
+from dshsuite.pricing.bills import Bills as Bills
 from dshsuite.pricing.bills import Item, Totals, itemise, total_of
 from dshsuite.pricing.bookings import Bookings
 from dshsuite.pricing.prices import Prices
-
-Bills = Mapping[str, list[Item]]
 
 FEW = 100
 """Up to this many sessions' tiers are quicker to look up one by one."""
@@ -83,6 +82,11 @@ class Biller:
 @lru_cache(maxsize=4)
 def biller_of(control: HomeControl) -> Biller:
     return Biller(control)
+
+
+def current_bills(control: HomeControl) -> Bills:
+    """Return the bills of the logs as they are indexed now."""
+    return biller_of(control).bills(logs_by_session(control.index.logs))
 
 
 def logs_by_session(logs: Mapping[str, Log]) -> dict[str, Log]:

@@ -1,7 +1,7 @@
 """Priced sums of model calls."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import date
 from sys import intern
 
@@ -93,6 +93,10 @@ class Item(Struct, frozen=True, gc=False):
     provider: str
     model: str
     totals: Totals
+
+
+Bills = Mapping[str, list[Item]]
+"""The items of each session, by its id."""
 
 
 def total_of(parts: Iterable[Totals]) -> Totals:

@@ -28,9 +28,9 @@ from dshsuite.features.budgets import rules
 from dshsuite.features.budgets.messages import FlushLog, GateStep, JobAwaited, StartKeptTurn, StepAtGate
 from dshsuite.features.budgets.meter import Meter
 from dshsuite.features.budgets.reading import Reading
-from dshsuite.features.budgets.rules import Breach, Circles, Spent
+from dshsuite.features.budgets.rules import Circles, Spent
 from dshsuite.features.budgets.settings import BudgetSettings
-from dshsuite.features.budgets.tables import Account, Accounts
+from dshsuite.features.budgets.tables import Account, Accounts, Breach
 from dshsuite.i18n import Phrase, _, phrase
 from dshsuite.pricing.prices import Prices
 from dshsuite.pricing.settings import PriceSettings

@@ -5,18 +5,15 @@ import unicodedata
 from collections import Counter, deque
 from collections.abc import Iterator, Mapping
 from datetime import date, datetime, time, timedelta
-from typing import TYPE_CHECKING, Literal, get_args
+from typing import get_args
 
 from msgspec import Struct
 
 from dshsuite.errors import UsageError
+from dshsuite.features.budgets.settings import BudgetSettings
+from dshsuite.features.budgets.tables import Action, Breach
 from dshsuite.i18n import Phrase, _, phrase
 from dshsuite.pricing.money import format_money
-
-if TYPE_CHECKING:
-    from dshsuite.features.budgets.settings import BudgetSettings
-
-Action = Literal["alert", "cheap", "pause"]
 
 LONGEST_CIRCLE = 20
 _CURRENCY_OF = dict.fromkeys(("$", "us$", "usd", "美元"), "USD") | dict.fromkeys(
@@ -44,15 +41,7 @@ class Budget(Struct, frozen=True):
     spent: float
 
 
-class Breach(Struct, frozen=True):
-    key: str
-    action: Action
-    text: Phrase
-    agent: str | None = None
-    """Set where it concerns one agent, and not the root with all its subagents."""
-
-
-def budgets_of(settings: "BudgetSettings", spent: Spent) -> Iterator[Budget]:
+def budgets_of(settings: BudgetSettings, spent: Spent) -> Iterator[Budget]:
     if limit := settings.session:
         yield Budget(f"session {limit} {spent.currency}", phrase("session budget"), limit, spent.session)
     if limit := settings.day:
@@ -78,7 +67,7 @@ def standing(budget: Budget, resumed: Mapping[str, float], currency: str) -> Phr
     )
 
 
-def breaches(settings: "BudgetSettings", spent: Spent, resumed: Mapping[str, float]) -> Iterator[Breach]:
+def breaches(settings: BudgetSettings, spent: Spent, resumed: Mapping[str, float]) -> Iterator[Breach]:
     for budget in budgets_of(settings, spent):
         if budget.spent >= ceiling(budget, resumed):
             yield Breach(budget.key, settings.action, standing(budget, resumed, spent.currency))
@@ -86,7 +75,7 @@ def breaches(settings: "BudgetSettings", spent: Spent, resumed: Mapping[str, flo
         yield Breach(str(gap), "alert", gap)
 
 
-def report(settings: "BudgetSettings", spent: Spent, resumed: Mapping[str, float]) -> str:
+def report(settings: BudgetSettings, spent: Spent, resumed: Mapping[str, float]) -> str:
     totals = _(
         "Spent: {session} in this session, {day} in all sessions today.",
         session=format_money(spent.session, spent.currency),

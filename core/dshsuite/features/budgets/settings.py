@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import Field
 
 from dshsuite.config.section import Section
-from dshsuite.features.budgets.rules import Action
+from dshsuite.features.budgets.tables import Action
 
 
 class RepeatSettings(Section):

@@ -1,12 +1,24 @@
 """The limits that each root session has reached, and those that the user has let it pass."""
 
+from typing import Literal
+
 import msgspec
 from msgspec import Struct, field
 
-from dshsuite.features.budgets.rules import Breach
+from dshsuite.i18n import Phrase
 from dshsuite.store.database import MAX_SESSIONS, Schema, Tables
 
+Action = Literal["alert", "cheap", "pause"]
+
 _ACCOUNT = "SELECT account FROM budget_accounts WHERE root = ?"
+
+
+class Breach(Struct, frozen=True):
+    key: str
+    action: Action
+    text: Phrase
+    agent: str | None = None
+    """Set where it concerns one agent, and not the root with all its subagents."""
 
 
 class Account(Struct):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from dshsuite.features.savings.ledger import Entry, Ledger
+from dshsuite.features.savings.ledger import Ledger, LedgerEntry
 from dshsuite.features.savings.shaping.reduction import Reduction
 from dshsuite.features.savings.shaping.result import Result
 from dshsuite.features.savings.techniques import Technique
@@ -60,7 +60,7 @@ class Account:
             self.ledger.advance(self.session, self.requests, self._clock(), self.result_tokens)
             self.result_tokens, self._written_requests = 0, self.requests
 
-    def _entry(self, technique: Technique, **fields: Any) -> Entry:
+    def _entry(self, technique: Technique, **fields: Any) -> LedgerEntry:
         provider, model = self.route
         stated: dict[str, Any] = {"provider": provider, "model": model, "since": self.requests} | fields
-        return Entry(at=self._clock(), session=self.session, technique=technique, **stated)
+        return LedgerEntry(at=self._clock(), session=self.session, technique=technique, **stated)

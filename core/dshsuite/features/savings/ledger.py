@@ -25,7 +25,7 @@ _RULE_RECORD = (
 )
 
 
-class Entry(Struct, frozen=True, kw_only=True):
+class LedgerEntry(Struct, frozen=True, kw_only=True):
     """A saving if `before` is the larger, else a cost."""
 
     id: int | None = None
@@ -83,7 +83,7 @@ class RuleRecord(NamedTuple):
     def is_suspended(self) -> bool:
         return self.net < 0
 
-    def with_entry(self, entry: Entry) -> "RuleRecord":
+    def with_entry(self, entry: LedgerEntry) -> "RuleRecord":
         return RuleRecord(
             self.hits + (entry.technique == "rule"),
             self.rereads + (entry.technique == "reread"),
@@ -130,23 +130,23 @@ class Ledger(Tables):
         "ledger_results": None,
     }
 
-    def book(self, entry: Entry, then: Callable[[int], object] | None = None) -> None:
+    def book(self, entry: LedgerEntry, then: Callable[[int], object] | None = None) -> None:
         """`then` is given the entry's id, in the same transaction."""
         record = self.record_of(entry.rule).with_entry(entry) if entry.rule else None
         self.db.later(self._insert, entry, then)
         if record:
             self.db.expect(json.dumps(record), _RULE_RECORD, entry.rule)
 
-    def book_schemas(self, entries: Sequence[Entry]) -> None:
+    def book_schemas(self, entries: Sequence[LedgerEntry]) -> None:
         """Book those whose subjects their session has not been charged for."""
         self.db.later(self._insert_undeclared, entries)
 
-    def _insert_undeclared(self, entries: Sequence[Entry]) -> None:
+    def _insert_undeclared(self, entries: Sequence[LedgerEntry]) -> None:
         for entry in entries:
             if entry.subject not in self.declared(entry.session):
                 self._insert(entry, None)
 
-    def _insert(self, entry: Entry, then: Callable[[int], object] | None) -> None:
+    def _insert(self, entry: LedgerEntry, then: Callable[[int], object] | None) -> None:
         values = astuple(replace(entry, subject=redacted(entry.subject)))
         number = self.db.value(
             f"INSERT INTO ledger VALUES ({', '.join('?' * len(values))}) RETURNING id", *values
@@ -247,12 +247,12 @@ class Ledger(Tables):
             else []
         )
 
-    def latest(self, limit: int, **equal: str) -> list[Entry]:
+    def latest(self, limit: int, **equal: str) -> list[LedgerEntry]:
         """Newest first. Keywords name columns that must have the given value."""
         conditions = "".join(f" AND {column} = ?" for column in equal)
         query = f"SELECT * FROM ledger WHERE 1{conditions} ORDER BY id DESC LIMIT ?"
         rows = self.db.execute(query, *equal.values(), limit)
-        return [Entry(**dict(zip(Entry.__struct_fields__, row, strict=True))) for row in rows]
+        return [LedgerEntry(**dict(zip(LedgerEntry.__struct_fields__, row, strict=True))) for row in rows]
 
     def stamp(self) -> tuple[object, ...]:
         """Changes when a report would."""

@@ -12,7 +12,7 @@ from dshsuite.features.savings.techniques import KIND_OF, KINDS
 from dshsuite.pricing.prices import Prices
 
 
-class Line(Struct):
+class ReportLine(Struct):
     """Positive is saved and negative is spent."""
 
     entries: int = 0
@@ -31,21 +31,21 @@ class Line(Struct):
             self.money = (self.money or 0) + money
 
 
-class Report(Struct):
+class SavingsReport(Struct):
     currency: str
-    net: Line
-    dry_run: Line
+    net: ReportLine
+    dry_run: ReportLine
     """What dry runs would have saved. It is no part of any other figure."""
     result_tokens: int
     """All that tools returned."""
     share: float
     """The part of that which the model was spared, net of re-reads."""
     unpriced_tokens: int
-    by_kind: dict[str, Line]
-    by_technique: dict[str, Line]
-    by_tool: dict[str, Line]
-    by_session: dict[str, Line]
-    by_day: dict[str, Line]
+    by_kind: dict[str, ReportLine]
+    by_technique: dict[str, ReportLine]
+    by_tool: dict[str, ReportLine]
+    by_session: dict[str, ReportLine]
+    by_day: dict[str, ReportLine]
     timeline: list[tuple[float, int]]
     """Net tokens by time, oldest first."""
     switch_cost: float = 0
@@ -62,10 +62,10 @@ class Report(Struct):
         return list(accumulate(changes))
 
 
-def report_of(ledger: Ledger, prices: Prices, since: float = 0) -> Report:
-    net, dry_run, unpriced = Line(), Line(), 0
-    by_kind: dict[str, Line] = {kind: Line() for kind in KINDS}
-    techniques, tools, sessions, days = (defaultdict[str, Line](Line) for _each in range(4))
+def report_of(ledger: Ledger, prices: Prices, since: float = 0) -> SavingsReport:
+    net, dry_run, unpriced = ReportLine(), ReportLine(), 0
+    by_kind: dict[str, ReportLine] = {kind: ReportLine() for kind in KINDS}
+    techniques, tools, sessions, days = (defaultdict[str, ReportLine](ReportLine) for _each in range(4))
     for part in ledger.sums(since):
         money = _money(part, prices)
         if part.dry:
@@ -78,7 +78,7 @@ def report_of(ledger: Ledger, prices: Prices, since: float = 0) -> Report:
             line.add(part, money)
         unpriced += abs(part.tokens) if money is None else 0
     returned = sum(ledger.result_tokens(since).values())
-    return Report(
+    return SavingsReport(
         prices.currency,
         net,
         dry_run,
@@ -119,5 +119,5 @@ def _money(part: Sum, prices: Prices) -> float | None:
     return rates.cost(missed, part.carried + part.rebilled, 0, -part.output)
 
 
-def _largest_first(lines: dict[str, Line]) -> dict[str, Line]:
+def _largest_first(lines: dict[str, ReportLine]) -> dict[str, ReportLine]:
     return dict(sorted(lines.items(), key=lambda item: -item[1].tokens))

@@ -5,7 +5,7 @@ from math import ceil
 from textual.content import Content
 from textual.widget import Widget
 
-from dshsuite.features.savings.report import Report
+from dshsuite.features.savings.api import SavingsReport
 from dshsuite_tui.widgets.charts import RISING
 
 _FALLING = " ▔▔▀▀▀███"
@@ -16,9 +16,9 @@ class NetChart(Widget):
 
     DEFAULT_CLASSES = "pane"
 
-    _report: Report | None = None
+    _report: SavingsReport | None = None
 
-    def show(self, report: Report) -> None:
+    def show(self, report: SavingsReport) -> None:
         self._report = report
         self.refresh()
 

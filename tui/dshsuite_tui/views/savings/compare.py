@@ -9,8 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Container
 from textual.content import Content
 
-from dshsuite.features.savings.ledger import Entry
-from dshsuite.features.savings.techniques import technique_label
+from dshsuite.features.savings.api import LedgerEntry, technique_label
 from dshsuite.i18n import _
 from dshsuite.text import one_line, printable
 from dshsuite_tui.widgets.screen import SuiteScreen
@@ -21,17 +20,17 @@ _NUMBER = re.compile(r"^\d+: ")
 _SHOWN_CHARACTERS = 400
 
 
-class Line(NamedTuple):
+class ComparedLine(NamedTuple):
     number: int
     text: str
     in_both: bool
 
 
-class Lines(RowTable[Line]):
+class Lines(RowTable[ComparedLine]):
     """One side. Lines that the other side lacks are marked with `sign`."""
 
     def __init__(self, title: str, text: str, other: str, sign: str, style: str) -> None:
-        def cell(line: Line) -> Content:
+        def cell(line: ComparedLine) -> Content:
             shown = printable(line.text[:_SHOWN_CHARACTERS]).expandtabs(4)
             return Content(f"  {shown}") if line.in_both else Content.styled(f"{sign} {shown}", style)
 
@@ -42,9 +41,9 @@ class Lines(RowTable[Line]):
 
     def on_mount(self) -> None:
         lines = enumerate(self._text.split("\n"))
-        self.show([Line(at, line, _NUMBER.sub("", line) in self._others) for at, line in lines])
+        self.show([ComparedLine(at, line, _NUMBER.sub("", line) in self._others) for at, line in lines])
 
-    def text_of(self, row: Line) -> str:
+    def text_of(self, row: ComparedLine) -> str:
         return self._text
 
 
@@ -55,7 +54,7 @@ class CompareScreen(SuiteScreen):
         Binding("tab", "app.focus_next", _("other side"), id="pane.next"),
     ]
 
-    def __init__(self, entry: Entry, before: str, after: str) -> None:
+    def __init__(self, entry: LedgerEntry, before: str, after: str) -> None:
         super().__init__()
         self._entry = entry
         self._before = before

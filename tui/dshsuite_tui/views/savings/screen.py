@@ -14,17 +14,25 @@ from textual.content import Content
 from textual.message import Message
 from textual.worker import WorkerCancelled, get_current_worker
 
-from dshsuite.features.savings.api import headline, rule_statuses, savings_report
-from dshsuite.features.savings.ledger import Entry, Ledger
-from dshsuite.features.savings.originals import Originals
-from dshsuite.features.savings.report import Report
-from dshsuite.features.savings.techniques import kind_label
+from dshsuite.client.billing import current_bills
+from dshsuite.features.savings.api import (
+    LedgerEntry,
+    SavingsReport,
+    headline,
+    kind_label,
+    latest_entries,
+    ledger_stamp,
+    replay_home,
+    rule_statuses,
+    savings_report,
+    texts_of,
+)
 from dshsuite.i18n import _
 from dshsuite.pricing.money import format_money
 from dshsuite_tui.views.savings import rows
 from dshsuite_tui.views.savings.chart import NetChart
 from dshsuite_tui.views.savings.compare import CompareScreen
-from dshsuite_tui.views.savings.rows import GROUPINGS, Group, Grouping, signed
+from dshsuite_tui.views.savings.rows import GROUPINGS, Grouping, GroupRow, signed
 from dshsuite_tui.widgets.marks import MUTED, moment
 from dshsuite_tui.widgets.screen import SuiteScreen
 from dshsuite_tui.widgets.table import RowTable
@@ -53,21 +61,21 @@ class SavingsScreen(SuiteScreen):
         Binding("escape", "back", _("back"), show=False, id="back"),
     ]
 
-    groups: getters.query_one[RowTable[Group]] = getters.query_one("#groups", RowTable)
-    entries: getters.query_one[RowTable[Entry]] = getters.query_one("#entries", RowTable)
+    groups: getters.query_one[RowTable[GroupRow]] = getters.query_one("#groups", RowTable)
+    entries: getters.query_one[RowTable[LedgerEntry]] = getters.query_one("#entries", RowTable)
     overview = getters.query_one("#overview", Text)
     chart = getters.query_one(NetChart)
 
     @dataclass
     class Summed(Message):
-        report: Report
+        report: SavingsReport
         replayed: bool = False
 
     def __init__(self) -> None:
         super().__init__()
         self._by: Grouping = "technique"
         self._days: int | None = None
-        self._report: Report | None = None
+        self._report: SavingsReport | None = None
         self._replaying = False
         self._stamp: object = None
         self._summed_at = 0.0
@@ -85,7 +93,7 @@ class SavingsScreen(SuiteScreen):
     def reload(self) -> None:
         if self._replaying or time.monotonic() - self._summed_at < REFRESH_SECONDS:
             return
-        stamp = (Ledger(self.control.db).stamp(), self.control.config.stamp(), self.app.keymap, self._days)
+        stamp = (ledger_stamp(self.control), self.control.config.stamp(), self.app.keymap, self._days)
         if stamp != self._stamp:
             self._stamp, self._summed_at = stamp, time.monotonic()
             self._sum(self._days)
@@ -122,11 +130,11 @@ class SavingsScreen(SuiteScreen):
 
     @on(RowTable.Selected, "#entries")
     def compare(self, event: RowTable.Selected) -> None:
-        entry: Entry = event.row
+        entry: LedgerEntry = event.row
         with self.app.reporting_refusals():
             if not entry.before:
                 self.app.tell(_("This is a cost, so it has no before and after."))
-            elif texts := Originals(self.control.db, self.control.home).texts(entry.id or 0):
+            elif texts := texts_of(self.control, entry):
                 self.app.push_screen(CompareScreen(entry, *texts))
             else:
                 self.app.tell(_("Its original is no longer kept. See savings.originals_mb."))
@@ -146,14 +154,12 @@ class SavingsScreen(SuiteScreen):
     @work(thread=True, exclusive=True, group="savings")
     def _sum(self, days: int | None) -> None:
         with self.app.reporting_refusals():
-            report = savings_report(self.control, days)
+            report = savings_report(self.control, current_bills(self.control), days)
             if not get_current_worker().is_cancelled:
                 self.post_message(self.Summed(report))
 
     @work(thread=True, exclusive=True, group="savings")
     def _replay(self) -> None:
-        from dshsuite.client.replay import replay_home
-
         def progress(done: int, total: int) -> None:
             if get_current_worker().is_cancelled:
                 raise WorkerCancelled
@@ -166,7 +172,7 @@ class SavingsScreen(SuiteScreen):
         if self._replaying and done < total:
             set_title(self.overview, _("Replaying {done} of {total} sessions…", done=done, total=total))
 
-    def _show_overview(self, report: Report) -> None:
+    def _show_overview(self, report: SavingsReport) -> None:
         settings = self.control.config.settings().savings
         title = _("Net · {period} · level {level}", period=PERIODS[self._days], level=settings.level)
         if self._replaying:
@@ -188,7 +194,7 @@ class SavingsScreen(SuiteScreen):
             )
         )
 
-    def _show_chart(self, report: Report) -> None:
+    def _show_chart(self, report: SavingsReport) -> None:
         self.chart.display = len(report.timeline) > 1
         if self.chart.display:
             self.chart.show(report)
@@ -224,5 +230,5 @@ class SavingsScreen(SuiteScreen):
         wanted: dict[str, str] = {self._by: group.key} if group and group.key else {}
         set_title(self.entries, _("Latest · {group}", group=group.name) if group and wanted else _("Latest"))
         set_subtitle(self.entries, _("{key}: before and after", key=self.app.key_of("row.open", "enter")))
-        entries = Ledger(self.control.db).latest(LISTED_ENTRIES, **wanted)
+        entries = latest_entries(self.control, LISTED_ENTRIES, **wanted)
         self.entries.show(entries, _("Each shortened result appears here."))

@@ -1,19 +1,21 @@
-"""Trying rules out, and taking them over from an `edg.json`."""
+"""Lists the user's rules, tries them on a sample, and imports them from an `edg.json`."""
 
 import json
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from msgspec import Struct
 from pydantic import ValidationError
 
-from dshsuite.client import HomeControl
-from dshsuite.config.scope import Scope
+from dshsuite.config.scope import DEFAULT, Scope
+from dshsuite.contracts.control import Control
 from dshsuite.errors import Refusal
+from dshsuite.features.savings.ledger import Ledger
 from dshsuite.features.savings.originals import folder_of, new_name
 from dshsuite.features.savings.rules import apply
 from dshsuite.features.savings.rules.model import Rule
 from dshsuite.features.savings.rules.patterns import TooSlow
+from dshsuite.features.savings.settings import SavingsSettings
 from dshsuite.features.savings.shaping.reduction import MAX_CHARS, Reducer
 from dshsuite.features.savings.shaping.result import Result, text_of_read
 from dshsuite.features.savings.tokens import estimate
@@ -21,7 +23,23 @@ from dshsuite.home.files import read_text
 from dshsuite.i18n import _
 
 
-class Trial(Struct, frozen=True):
+class RuleStatus(Struct, frozen=True):
+    id: str
+    edition: str
+    state: Literal["active", "suspended", "shadowed"]
+    hits: int
+    rereads: int
+    net: int
+    shadowed_by: str | None = None
+
+    @property
+    def remark(self) -> str:
+        if self.state == "suspended":
+            return _("suspended: it cost more than it saved")
+        return _("shadowed by {rule}", rule=self.shadowed_by) if self.shadowed_by else _("active")
+
+
+class RuleTrial(Struct, frozen=True):
     """What one rule makes of a sample."""
 
     rule: str
@@ -32,11 +50,28 @@ class Trial(Struct, frozen=True):
     after: int = 0
 
 
-def preview(
-    control: HomeControl, workspace: Path, sample: Path, tool: str, arguments: dict[str, Any]
-) -> list[Trial]:
+def rule_statuses(control: Control, scope: Scope = DEFAULT) -> list[RuleStatus]:
+    """Return each rule's record, and whether it is suspended or shadowed by an earlier rule."""
+    ledger = Ledger(control.db)
+    statuses, in_force = [], list[Rule]()
+    for rule in control.config.section(SavingsSettings, scope).rules:
+        record = ledger.record_of(rule.edition)
+        shadow = next((earlier.id for earlier in in_force if earlier.shadows(rule)), None)
+        if record.is_suspended:
+            statuses.append(RuleStatus(rule.id, rule.edition, "suspended", *record, shadow))
+        else:
+            statuses.append(
+                RuleStatus(rule.id, rule.edition, "shadowed" if shadow else "active", *record, shadow)
+            )
+            in_force.append(rule)
+    return statuses
+
+
+def preview_rules(
+    control: Control, workspace: Path, sample: Path, tool: str, arguments: dict[str, Any]
+) -> list[RuleTrial]:
     """Try the rules in order on a file, as if `tool` had returned it, until one applies."""
-    settings = control.config.settings(Scope(str(workspace))).savings
+    settings = control.config.section(SavingsSettings, Scope(str(workspace)))
     if not settings.rules:
         raise Refusal(_("There are no rules. Add savings.rules to {path}.", path=control.home.config_file))
     text = _text_of(sample)
@@ -51,14 +86,14 @@ def preview(
                 raise apply.Inapplicable(_("it is for other calls"))
             reduction = reducer.of_rule(rule, workspace)
         except (apply.Inapplicable, TooSlow) as reason:
-            trials.append(Trial(rule.id, str(reason)))
+            trials.append(RuleTrial(rule.id, str(reason)))
         else:
-            return [*trials, Trial(rule.id, None, reduction.text, reduction.before, reduction.after)]
+            return [*trials, RuleTrial(rule.id, None, reduction.text, reduction.before, reduction.after)]
     return trials
 
 
-def import_rules(control: HomeControl, file: Path, scope: Scope) -> tuple[list[str], list[str]]:
-    """Add the file's valid nodes, each in place of a rule with its id. Returns their ids, and the faults."""
+def import_rules(control: Control, file: Path, scope: Scope) -> tuple[list[str], list[str]]:
+    """Save the file's valid nodes as rules, replacing any with the same id. Return the ids and faults."""
     control.require_writable()
     try:
         graph = json.loads(_text_of(file))
@@ -82,7 +117,7 @@ def import_rules(control: HomeControl, file: Path, scope: Scope) -> tuple[list[s
             if imported.setdefault(rule.id, rule) is not rule:
                 faults.append(_("Node {number} is left out: an earlier one has its id.", number=number))
     if imported:
-        rules = {rule.id: rule for rule in control.config.settings(scope).savings.rules} | imported
+        rules = {rule.id: rule for rule in control.config.section(SavingsSettings, scope).rules} | imported
         plain = [rule.model_dump(mode="json", exclude_defaults=True) for rule in rules.values()]
         control.config.set("savings.rules", plain, scope)
     return list(imported), faults

@@ -1,0 +1,84 @@
+"""What the ledger shows: the report, its headline, and single entries."""
+
+import time
+from datetime import date
+
+from dshsuite.config.ui import UiSettings
+from dshsuite.contracts.control import Control
+from dshsuite.features.savings.ledger import Ledger, LedgerEntry
+from dshsuite.features.savings.originals import Originals
+from dshsuite.features.savings.report import SavingsReport, report_of, share_of_bill
+from dshsuite.i18n import _
+from dshsuite.pricing.bills import Bills, cache_lost_cost
+from dshsuite.pricing.money import format_money
+from dshsuite.pricing.prices import Prices
+from dshsuite.pricing.settings import PriceSettings
+from dshsuite.store.served_calls import ServedCalls
+from dshsuite.text import short_count
+
+DAY = 86_400
+
+
+def prices_of(control: Control) -> Prices:
+    return Prices(control.config.section(PriceSettings), control.config.section(UiSettings).currency)
+
+
+def savings_report(control: Control, bills: Bills, days: int | None = None) -> SavingsReport:
+    """Add up the ledger, for all time or the last `days`, and compare the saving with `bills`."""
+    prices = prices_of(control)
+    since = time.time() - days * DAY if days else 0
+    report = report_of(Ledger(control.db), prices, since)
+    switches = ServedCalls(control.db).with_cache_lost(since)
+    report.switch_cost = sum(cache_lost_cost(calls, prices) or 0 for calls in switches)
+    report.bill_share = _share_of_bills(report, bills, date.fromtimestamp(since) if days else date.min)
+    return report
+
+
+def _share_of_bills(report: SavingsReport, bills: Bills, first_day: date) -> float | None:
+    """Return the share saved in the sessions that have both ledger entries and a bill."""
+    saved = paid = 0.0
+    for session, line in report.by_session.items():
+        costs = [item.totals.spent for item in bills.get(session, ()) if item.day >= first_day]
+        if costs:
+            saved += line.money or 0
+            paid += sum(costs)
+    return share_of_bill(saved, paid)
+
+
+def ledger_stamp(control: Control) -> object:
+    """Return a value that changes whenever the ledger does."""
+    return Ledger(control.db).stamp()
+
+
+def latest_entries(control: Control, limit: int, **equal: str) -> list[LedgerEntry]:
+    """Return the newest entries, of one `technique`, `tool`, `session` or `rule` if that is given."""
+    return Ledger(control.db).latest(limit, **equal)
+
+
+def texts_of(control: Control, entry: LedgerEntry) -> tuple[str, str] | None:
+    """Return a result before and after it was shortened; None if its original is no longer kept."""
+    return Originals(control.db, control.home).texts(entry.id or 0)
+
+
+def headline(report: SavingsReport) -> str:
+    """Sum up a report in words, with the share of the bill first."""
+    tokens = {"share": f"{report.share:.1%}", "total": short_count(report.result_tokens)}
+    if report.bill_share is None:
+        text = _(
+            "No priced bill to compare with; an estimated {share} of {total} tool-result tokens saved.",
+            **tokens,
+        )
+    else:
+        text = _(
+            "Saved, by estimate: {bill} of the bill, and {share} of {total} tool-result tokens.",
+            bill=f"{report.bill_share:.1%}",
+            **tokens,
+        )
+    if report.switch_cost:
+        amount = format_money(report.switch_cost, report.currency)
+        text = _("{text} Cache lost at switches, {amount}, counts under Usage.", text=text, amount=amount)
+    if report.unpriced_tokens:
+        return _(
+            "{text} {tokens} tokens are unpriced.", text=text, tokens=short_count(report.unpriced_tokens)
+        )
+    return text
