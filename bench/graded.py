@@ -10,11 +10,11 @@ from statistics import median
 from msgspec.structs import replace
 from textual.events import Key
 
-from bench._figures import Figure, percentile, scratch_sandbox
+from bench._figures import AuditFigure, percentile, scratch_sandbox
 from dshsuite.client import HomeControl
 from dshsuite.demo.script import call
 from dshsuite.demo.web import WebDsh
-from dshsuite.features.graded.run import TOOLS, CheckResult, Group, Item, Run, Star
+from dshsuite.features.graded.run import TOOLS, CheckResult, PlanGroup, PlanItem, Run, Star
 from dshsuite.features.graded.store import CheckRun, Runs
 from dshsuite.features.graded.story import done, node, planning
 from dshsuite_tui.app import SuiteApp
@@ -31,13 +31,13 @@ def store_run(control: HomeControl, groups: int) -> None:
     """A run that is four fifths done, with evidence and a check's output on every completed item."""
     runs = Runs(control.db)
 
-    def item(group: int, number: int) -> Item:
+    def item(group: int, number: int) -> PlanItem:
         title = f"Table {group}.{number}"
-        open_item = Item(title=title, spec=SPEC, accept=CRITERIA, check=f"pytest -k '{title}'")
+        open_item = PlanItem(title=title, spec=SPEC, accept=CRITERIA, check=f"pytest -k '{title}'")
         return replace(open_item, status="completed", evidence=CRITERIA) if number < 8 else open_item
 
     plan = tuple(
-        Group(
+        PlanGroup(
             title=f"Part {group}", spec=SPEC, accept=CRITERIA, items=tuple(item(group, n) for n in range(10))
         )
         for group in range(groups)
@@ -100,7 +100,7 @@ def time_check_ins(dsh: WebDsh, groups: int) -> tuple[float, float]:
     return median(gaps[::2]), median(gaps[1::2])
 
 
-def run() -> Iterator[Figure]:
+def run() -> Iterator[AuditFigure]:
     timings = {}
     for groups in (2, 50, 100):
         with scratch_sandbox() as sandbox:
@@ -110,15 +110,17 @@ def run() -> Iterator[Figure]:
     for groups in (50, 100):
         keys, changes = timings[groups]
         size = f"{groups} groups, {groups * 10} items"
-        yield Figure(f"key to repaint, {size}, p95", percentile(keys, 0.95) * 1000, "ms", small, at_most=50)
-        yield Figure(f"taking in a change, {size}, median", median(changes) * 1000, "ms")
+        yield AuditFigure(
+            f"key to repaint, {size}, p95", percentile(keys, 0.95) * 1000, "ms", small, at_most=50
+        )
+        yield AuditFigure(f"taking in a change, {size}, median", median(changes) * 1000, "ms")
     with scratch_sandbox() as sandbox:
         sandbox.install()
         with WebDsh(sandbox) as dsh:
             for groups, size in ((1, CHECK_INS), (50, 500)):
                 check_in, plain = time_check_ins(dsh, groups)
                 baseline = f"a glob step of the same session: {plain * 1000:.0f} ms"
-                yield Figure(f"check-in step, {size} items", check_in / plain, "×", baseline)
+                yield AuditFigure(f"check-in step, {size} items", check_in / plain, "×", baseline)
         tools = sandbox.model.requests[-1].tools
     added = sum(len(json.dumps(tools[name], separators=(",", ":"))) for name in TOOLS)
-    yield Figure("schemas of the six tools, in graded sessions only", added, "chr")
+    yield AuditFigure("schemas of the six tools, in graded sessions only", added, "chr")

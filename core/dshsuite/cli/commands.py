@@ -33,7 +33,7 @@ def commands() -> dict[str, tuple[str, str]]:
             _("Report what shorter tool results saved, net of overhead."),
         ),
         "graded": ("features.graded.cli:app", _("Audit or export a graded run.")),
-        "measure": ("cli.measure:measure", _("Count the tool calls in a session log.")),
+        "measure": ("features.graded.cli:measure", _("Count the tool calls in a session log.")),
         "reasoning": ("features.reasoning.cli:app", _("Try the reasoning-mode classifier.")),
         "plugins": ("features.plugins.cli:app", _("Load, reload and remove local plugins in a running DSH.")),
         "status": ("cli.commands:status", _("Print one line for a tmux or shell prompt.")),

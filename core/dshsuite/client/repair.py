@@ -1,20 +1,19 @@
-"""`doctor --fix`: a plan that can be shown first, carried out and undone."""
+"""Plans what `doctor --fix` changes."""
 
 import sys
-from pathlib import Path
 
 from dshsuite.client import HomeControl
 from dshsuite.client.health import missing_path
 from dshsuite.client.install import ENTRY_ID, our_entry, verify_engine
 from dshsuite.errors import Refusal
-from dshsuite.features.plugins.repair import backups
-from dshsuite.features.plugins.repair.examine import examine
-from dshsuite.features.plugins.repair.plan import Plan
+from dshsuite.features.plugins.api import Plan, examine, repair, undo_repair
 from dshsuite.home.patch import PatchFile
+
+__all__ = ["repair", "undo_repair"]
 
 
 def plan_repair(control: HomeControl) -> Plan:
-    """The mending of DSH's own files, and then of a missing or stale installation."""
+    """Plan the repair of DSH's own files, and of our installation if it is missing or out of date."""
     plan, patch = examine(control.home), PatchFile(control.home)
     try:
         text = plan.read(patch.path)
@@ -25,14 +24,3 @@ def plan_repair(control: HomeControl) -> Plan:
         verify_engine(sys.executable)
         plan.texts[patch.path] = patch.edited(text, ENTRY_ID, our_entry(control.home))
     return plan
-
-
-def repair(control: HomeControl, plan: Plan) -> Path:
-    """Returns the backup's folder."""
-    control.require_writable()
-    return backups.carry_out(control.home, plan)
-
-
-def undo_repair(control: HomeControl) -> list[str]:
-    control.require_writable()
-    return backups.undo(control.home)

@@ -1,26 +1,48 @@
-"""Graded runs, for the panel and the CLI."""
+"""What the panel and the CLI may do with graded runs, and read of them."""
 
 from pathlib import Path
 
 from dshsuite.config.scope import Scope
 from dshsuite.contracts.control import Control
+from dshsuite.contracts.hosts import ask_session
 from dshsuite.errors import Refusal
 from dshsuite.features.graded.audit import Audit
 from dshsuite.features.graded.decisions import decide
+from dshsuite.features.graded.labels import audit_figures, outcome_label, stage_label, verdict_label
+from dshsuite.features.graded.measure import measure_log
 from dshsuite.features.graded.orders import GradedOrder, Verb
-from dshsuite.features.graded.run import WORKING, Node, Run
+from dshsuite.features.graded.report import markdown
+from dshsuite.features.graded.run import PLANNING, WORKING, Mode, Node, PlanGroup, PlanItem, Run
 from dshsuite.features.graded.settings import GradedSettings
 from dshsuite.features.graded.store import Runs
 from dshsuite.home.paths import typed_path
 from dshsuite.home.private import open_private
 from dshsuite.i18n import _
 
+__all__ = [
+    "PLANNING",
+    "WORKING",
+    "Audit",
+    "GradedOrder",
+    "Mode",
+    "Node",
+    "PlanGroup",
+    "PlanItem",
+    "Verb",
+    "audit_figures",
+    "markdown",
+    "measure_log",
+    "outcome_label",
+    "stage_label",
+    "verdict_label",
+]
+
 _ON_A_NODE: tuple[Verb, ...] = ("pass", "fail", "reopen")
 DECISIONS: tuple[Verb, ...] = ("approve", "reject", *_ON_A_NODE)
 
 
 def audit_of(control: Control, session: str, known: Audit | None = None) -> Audit | None:
-    """The session's run, unless it has none. Returns `known` itself while that is up to date."""
+    """Return the session's run, or None if it has none. `known` is returned while it is up to date."""
     runs = Runs(control.db)
     row = runs.of_session(session)
     if row is None or row.stage == "off":
@@ -37,8 +59,13 @@ def needs_user(control: Control, session: str | None) -> bool:
     return audit is not None and audit.need is not None
 
 
+def give_order(control: Control, session: str, order: GradedOrder) -> str:
+    """Have the session's engine carry out the order, and return its answer."""
+    return ask_session(control, session, order)
+
+
 def refused_orders(run: Run, node: Node | None) -> dict[str, str]:
-    """Why the run would refuse each of the user's decisions now, by trying them on the engine's own rules."""
+    """Try each of the user's decisions on the run, and return the reasons of those that it refuses."""
     refused: dict[str, str] = {}
     for verb in DECISIONS:
         if node is None and verb in _ON_A_NODE and run.stage in (*WORKING, "finished"):
@@ -52,9 +79,10 @@ def refused_orders(run: Run, node: Node | None) -> dict[str, str]:
 
 
 def stored_audit(control: Control, session: str, back: int = 0) -> Audit:
-    """The session's current run, even if that is off; or with `back` an archived one."""
+    """Return the session's current run, even if it is off. With `back`, return an archived one."""
     runs = Runs(control.db)
-    if row := runs.of_session(session, back):
+    row = runs.of_session(session, back)
+    if row:
         return Audit.load(runs, row, control.config)
     if back:
         raise Refusal(_("That session's archive does not reach back so far."))
@@ -63,13 +91,11 @@ def stored_audit(control: Control, session: str, back: int = 0) -> Audit:
 
 def graded_sessions(control: Control) -> list[str]:
     """The sessions that have a run, the most recently changed first."""
-    return [row.session for row in Runs(control.db).current_ones() if row.stage != "off"]
+    return [row.session for row in Runs(control.db).current_rows() if row.stage != "off"]
 
 
 def export_report(audit: Audit, path: Path) -> str:
     """Write the Markdown report to a new file."""
-    from dshsuite.features.graded.report import markdown
-
     path = typed_path(path.parent) / path.name
     try:
         with open_private(path, "xb") as file:

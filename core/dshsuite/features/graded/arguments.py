@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field, StringConstraints
 
 from dshsuite.contracts.arguments import Arguments
-from dshsuite.features.graded.run import Form, Level, Mode, Ruling, Status
+from dshsuite.features.graded.run import Form, Level, Mode, PassOrReject, Status
 
 MAX_GROUPS = 100
 MAX_ITEMS = 1_000
@@ -81,7 +81,7 @@ class MarkTask(Arguments):
 class RedteamVerdict(Arguments):
     level: Level
     title: Title
-    verdict: Ruling
+    verdict: PassOrReject
     issues: Entries = ()
 
 

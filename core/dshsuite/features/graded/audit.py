@@ -10,14 +10,15 @@ import msgspec
 from dshsuite.config.layered import Config
 from dshsuite.config.scope import Scope
 from dshsuite.features.graded.effort import is_falling
+from dshsuite.features.graded.guides import Guides
 from dshsuite.features.graded.progress import need_of
-from dshsuite.features.graded.run import Group, Node, Run
+from dshsuite.features.graded.run import Node, PlanGroup, Run
 from dshsuite.features.graded.settings import GradedSettings
 from dshsuite.features.graded.store import CheckRun, RunRow, Runs
 from dshsuite.i18n import Phrase
 
 
-class RedTeam(NamedTuple):
+class RedTeamCounts(NamedTuple):
     rounds: int
     passed: int
     """Nodes whose pass stands."""
@@ -46,13 +47,17 @@ class Audit:
         return cls(row, runs.state(row.id), settings, *recorded)
 
     @cached_property
-    def at_hand(self) -> Node | None:
+    def current_node(self) -> Node | None:
         """What is being worked on."""
         return self.run.current if self.run.stage == "develop" else None
 
     @property
     def need(self) -> Phrase | None:
         return need_of(self.run, self.settings, self.row.stalled)
+
+    @property
+    def final_criteria(self) -> list[str]:
+        return Guides(self.run, self.settings).final_criteria()
 
     def checks_of(self, node: Node) -> list[CheckRun]:
         """The runs of the node's check, at its check-ins and in the final check."""
@@ -88,10 +93,10 @@ class Audit:
         return sum(len(node.evidence) for node in nodes), sum(len(node.accept) for node in nodes)
 
     @cached_property
-    def redteam(self) -> RedTeam:
+    def redteam(self) -> RedTeamCounts:
         nodes = list(self.run.nodes())
         verdicts = [verdict for node in nodes for verdict in node.verdicts]
-        return RedTeam(
+        return RedTeamCounts(
             rounds=len(verdicts),
             passed=sum(node.passed_by is not None for node in nodes),
             rejected=sum(verdict.verdict == "reject" for verdict in verdicts),
@@ -167,7 +172,7 @@ class Audit:
             msgspec.to_builtins(check.result) | {"at": round(check.at * 1000), "final": check.node is None}
             for check in self.checks_of(node)
         ]
-        if isinstance(node, Group):
+        if isinstance(node, PlanGroup):
             fields |= {"locked": node.done, "items": [self._node_fields(item) for item in node.items]}
         return fields
 

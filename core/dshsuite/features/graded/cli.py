@@ -1,7 +1,7 @@
-"""`graded audit` and `graded report`."""
+"""The verbs `graded audit`, `graded report` and `measure`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from cyclopts import App, Parameter
 
@@ -14,11 +14,19 @@ from dshsuite.cli.common import (
     print_json,
     print_table,
     say,
+    warn,
+)
+from dshsuite.client.sessions import find_session
+from dshsuite.errors import Refusal
+from dshsuite.features.graded.api import (
+    Audit,
+    audit_figures,
+    markdown,
+    measure_log,
+    stage_label,
+    stored_audit,
 )
 from dshsuite.i18n import _
-
-if TYPE_CHECKING:
-    from dshsuite.features.graded.audit import Audit
 
 app = App(name="graded", help=_("Audit or export a graded run."))
 
@@ -32,8 +40,6 @@ BackOption = Annotated[
 def audit(
     session: SessionArgument, /, *, back: BackOption = None, json: JsonOption = False, home: HomeOption = None
 ) -> None:
-    from dshsuite.features.graded.labels import audit_figures, stage_label
-
     found = _audit_of(session, back, home)
     if json:
         print_json(found.state_fields() | found.audit_fields())
@@ -47,8 +53,6 @@ def audit(
 def report(
     session: SessionArgument, /, *, back: BackOption = None, json: JsonOption = False, home: HomeOption = None
 ) -> None:
-    from dshsuite.features.graded.report import markdown
-
     found = _audit_of(session, back, home)
     if json:
         print_json(found.state_fields() | found.audit_fields() | {"markdown": markdown(found)})
@@ -56,10 +60,53 @@ def report(
         say(markdown(found).rstrip())
 
 
-def _audit_of(session: str, back: int | None, home: Path | None) -> "Audit":
-    from dshsuite.client.sessions import find_session
-    from dshsuite.features.graded.api import stored_audit
+def measure(
+    log: Annotated[Path, Parameter(help=_("A session log, plain or compressed."))],
+    /,
+    *,
+    json: JsonOption = False,
+    home: HomeOption = None,
+) -> None:
+    figures = measure_log(log)
+    if not figures["events"]:
+        raise Refusal(_("{path} holds no events of a DSH session.", path=log))
+    if figures["damaged"]:
+        warn(_("{path} is damaged. Only the part before the damage is counted.", path=log))
+    if json:
+        print_json(figures)
+        return
+    labels = {
+        "events": _("events"),
+        "badLines": _("unreadable lines"),
+        "tools": _("tool calls"),
+        "nested": _("nested calls"),
+        "readImages": _("image reads"),
+        "marks": _("accepted marks"),
+        "markL2": _("marks of items"),
+        "markL1": _("marks of groups"),
+        "refusedMarks": _("refused marks"),
+        "badArguments": _("marks with bad arguments"),
+        "redteam": _("red-team verdicts"),
+    }
+    totals = [(label, str(figures[key])) for key, label in labels.items()]
+    print_table((_("figure"), _("count")), totals, right={1})
+    say("")
+    print_table(
+        (_("tool"), _("calls")), [(n, str(c)) for n, c in figures["toolBreakdown"].items()], right={1}
+    )
+    say("")
+    names = [_("first third"), _("middle third"), _("last third")]
+    names += [_("item {number}", number=number) for number in range(1, len(figures["items"]) + 1)]
+    spans = [
+        (name, str(span["tools"]), str(span["readImages"]))
+        for name, span in zip(names, figures["segments"] + figures["items"], strict=True)
+    ]
+    print_table((_("span"), _("calls"), _("image reads")), spans, right={1, 2})
+    if figures["fallingEffort"]:
+        say(_("Effort per item is falling."))
 
+
+def _audit_of(session: str, back: int | None, home: Path | None) -> Audit:
     control = control_of(home)
     found = find_session(control, session)
     return stored_audit(control, found.scope.session or found.id, back or 0)

@@ -8,7 +8,7 @@ from dshsuite.contracts.declarations import command, on
 from dshsuite.contracts.step import Incoming
 from dshsuite.errors import Refusal
 from dshsuite.features.graded.decisions import decide, subject_of
-from dshsuite.features.graded.desk import STOPPED, Part
+from dshsuite.features.graded.desk import STOPPED, RunHandlers
 from dshsuite.features.graded.guides import review_key
 from dshsuite.features.graded.orders import GradedOrder, command_in, decision_in, mode_in, parse_command
 from dshsuite.features.graded.progress import need_of
@@ -21,7 +21,7 @@ HINT = "TASK|status|approve|reject WHY|pass|fail WHY|reopen TITLE|mode MODE|off"
 ECHO = 40
 
 
-class Commands(Part):
+class UserOrders(RunHandlers):
     @command("graded", "Run a task in which finished means checked", HINT)
     async def graded_command(self, agent: Agent, text: str) -> str:
         return await self.take_order(agent, self._parse(agent, text))

@@ -13,7 +13,7 @@ from dshsuite.home import Home
 from dshsuite.home.files import write_atomically
 
 
-class Copy(Struct, frozen=True):
+class RunFile(Struct, frozen=True):
     number: int
     """That of the run in the database; 0 if it had none yet."""
     session: str
@@ -29,26 +29,26 @@ class Copy(Struct, frozen=True):
         return True
 
 
-class Copies:
+class RunFiles:
     def __init__(self, home: Home) -> None:
         self._folder = home.suite / "graded"
 
-    def save(self, copy: Copy) -> None:
+    def save(self, copy: RunFile) -> None:
         self._folder.mkdir(mode=0o700, exist_ok=True)
         write_atomically(self._file(copy.session), msgspec.json.encode(copy).decode())
 
-    def of(self, session: str) -> Copy | None:
+    def of(self, session: str) -> RunFile | None:
         return _read(self._file(session))
 
-    def all(self) -> list[Copy]:
+    def all(self) -> list[RunFile]:
         return list(filter(None, map(_read, self._folder.glob("*.json"))))
 
     def _file(self, session: str) -> Path:
         return self._folder / f"{quote(session, safe='')}.json"
 
 
-def _read(file: Path) -> Copy | None:
+def _read(file: Path) -> RunFile | None:
     try:
-        return msgspec.json.decode(file.read_bytes(), type=Copy)
+        return msgspec.json.decode(file.read_bytes(), type=RunFile)
     except (OSError, msgspec.DecodeError):
         return None

@@ -8,7 +8,7 @@ from dshsuite.errors import Refusal, UsageError
 from dshsuite.features.graded.labels import stage_label
 from dshsuite.features.graded.orders import GradedOrder, mode_in
 from dshsuite.features.graded.progress import send_back, settled, with_verdict
-from dshsuite.features.graded.run import WORKING, Group, Item, Mode, Run, Verdict
+from dshsuite.features.graded.run import WORKING, Mode, PlanGroup, PlanItem, Run, Verdict
 from dshsuite.i18n import _
 
 LONGEST_TEXT = 20_000
@@ -48,7 +48,7 @@ def forked(run: Run) -> Run:
     return replace(run, stage="review" if approved else run.stage, groups=groups, final_evidence=())
 
 
-def subject_of(run: Run, order: GradedOrder) -> Group | Item:
+def subject_of(run: Run, order: GradedOrder) -> PlanGroup | PlanItem:
     if run.stage not in (*WORKING, "finished"):
         raise _too_soon(run, _("There is no approved plan"))
     named = order.node is not None or order.verb == "fail" or (order.verb == "pass" and not order.text)

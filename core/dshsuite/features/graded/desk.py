@@ -6,7 +6,7 @@ from typing import get_args
 
 from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.feature import Feature, Services
-from dshsuite.features.graded.copies import Copies, Copy
+from dshsuite.features.graded.copies import RunFile, RunFiles
 from dshsuite.features.graded.decisions import forked
 from dshsuite.features.graded.guides import Guides
 from dshsuite.features.graded.labels import stage_phrase
@@ -14,7 +14,7 @@ from dshsuite.features.graded.progress import need_of
 from dshsuite.features.graded.rows import RunRows
 from dshsuite.features.graded.run import Run
 from dshsuite.features.graded.settings import GradedSettings
-from dshsuite.features.graded.store import DamagedRun, Happening, Runs
+from dshsuite.features.graded.store import DamagedRun, LogKind, Runs
 from dshsuite.i18n import Phrase, phrase
 from dshsuite.store.journal import Level
 from dshsuite.store.live import LiveSessions
@@ -29,24 +29,24 @@ class OpenRun:
     run: Run
     nudges: int = 0
     stalled: bool = False
-    noted: dict[Happening, list[str]] = field(default_factory=dict)
+    noted: dict[LogKind, list[str]] = field(default_factory=dict)
     offered: set[str] = field(default_factory=set)
     """The guides that the current step carries."""
     early: set[str] = field(default_factory=set)
     """Messages that were written before the plan was shown, and so cannot be about it."""
 
-    def has(self, kind: Happening, key: str) -> bool:
+    def has(self, kind: LogKind, key: str) -> bool:
         return key in self.noted.get(kind, ())
 
 
-class Desk:
+class OpenRuns:
     def __init__(self, services: Services) -> None:
         self.runs = Runs(services.db)
         self.reviewing: set[str] = set()
         """Sessions for which a reviewer is being started."""
         self.reviewers: set[str] = set()
         self._services = services
-        self._copies = Copies(services.home)
+        self._copies = RunFiles(services.home)
         self._saving = asyncio.Lock()
         self._live = LiveSessions(services.db)
         self._open: dict[str, OpenRun] = {}
@@ -103,7 +103,7 @@ class Desk:
             rows, run = RunRows(self.runs, session, row.id), self.runs.state(row.id)
         else:
             return None
-        noted = {kind: self.runs.noted(row.id, kind) for kind in get_args(Happening)}
+        noted = {kind: self.runs.noted(row.id, kind) for kind in get_args(LogKind)}
         return OpenRun(rows, run, row.nudges, row.stalled, noted)
 
     def close(self, agent: Agent) -> None:
@@ -146,13 +146,13 @@ class Desk:
     async def _store(self, agent: Agent, rows: RunRows, run: Run) -> None:
         async def in_turn() -> None:
             async with self._saving:
-                copy = Copy(rows.number, agent.id, agent.project, self._services.clock(), run)
+                copy = RunFile(rows.number, agent.id, agent.project, self._services.clock(), run)
                 await asyncio.to_thread(self._copies.save, copy)
                 rows.save(copy)
 
         await asyncio.shield(in_turn())  # Memory has the change, even if the turn is stopped now.
 
-    def note(self, opened: OpenRun, kind: Happening, key: str) -> None:
+    def note(self, opened: OpenRun, kind: LogKind, key: str) -> None:
         opened.rows.change(Runs.note, kind, key)
         opened.noted.setdefault(kind, []).append(key)
 
@@ -173,10 +173,10 @@ class Desk:
             self._live.set_need(agent.id, "graded", need)
 
 
-class Part(Feature):
+class RunHandlers(Feature):
     """A part of the feature. All of them work at one desk."""
 
-    def __init__(self, services: Services, desk: Desk) -> None:
+    def __init__(self, services: Services, desk: OpenRuns) -> None:
         super().__init__(services)
         self.desk = desk
 

@@ -4,13 +4,13 @@ from typing import Any
 
 from dshsuite.contracts.declarations import on
 from dshsuite.features.graded.audit import Audit
-from dshsuite.features.graded.desk import Part
+from dshsuite.features.graded.desk import RunHandlers
 from dshsuite.features.graded.messages import AuditQuery
 
 TASK_LENGTH = 40
 
 
-class Endpoint(Part):
+class AuditEndpoint(RunHandlers):
     @on(AuditQuery)
     async def answer(self, query: AuditQuery) -> dict[str, Any]:
         runs = self.desk.runs
@@ -22,10 +22,10 @@ class Endpoint(Part):
                     "task": row.task and row.task[:TASK_LENGTH],
                     "mtime": round(row.updated_at * 1000),
                 }
-                for row in runs.current_ones()
+                for row in runs.current_rows()
             ]
             return {"ok": True, "sessions": sessions}
-        row = runs.of_session(query.sid) if query.sid else next(iter(runs.current_ones()), None)
+        row = runs.of_session(query.sid) if query.sid else next(iter(runs.current_rows()), None)
         if row is None:
             return {"ok": False, "sid": query.sid, "reason": "no-state"}
         audit = Audit.load(runs, row, self.services.config)

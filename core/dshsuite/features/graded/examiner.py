@@ -11,10 +11,10 @@ from dshsuite.contracts.hooks import AgentStarted, WantsOriginals
 from dshsuite.contracts.questions import Delegate
 from dshsuite.errors import Refusal
 from dshsuite.features.graded.checks import judge_check
-from dshsuite.features.graded.desk import OpenRun, Part
+from dshsuite.features.graded.desk import OpenRun, RunHandlers
 from dshsuite.features.graded.labels import outcome_phrase, verdict_phrase
 from dshsuite.features.graded.messages import RunCheck
-from dshsuite.features.graded.run import CheckResult, Group, Item, Node, Ruling, Verdict
+from dshsuite.features.graded.run import CheckResult, Node, PassOrReject, PlanGroup, PlanItem, Verdict
 from dshsuite.features.graded.store import CheckRun, Runs
 from dshsuite.features.graded.wording import numbered, quoted, refusal, reply
 from dshsuite.i18n import phrase
@@ -24,11 +24,11 @@ READING_TOOLS = ("read", "read_image", "grep", "glob")
 
 
 class Review(Arguments):
-    verdict: Ruling
+    verdict: PassOrReject
     issues: tuple[str, ...]
 
 
-class Examiner(Part):
+class Examiner(RunHandlers):
     @on(AgentStarted)
     async def recognise_reviewer(self, agent: Agent, _hook: AgentStarted) -> None:
         if agent.parent in self.desk.reviewing:
@@ -57,7 +57,7 @@ class Examiner(Part):
         return results
 
     async def review(
-        self, agent: Agent, node: Group | Item, evidence: Sequence[str], check: CheckResult | None
+        self, agent: Agent, node: PlanGroup | PlanItem, evidence: Sequence[str], check: CheckResult | None
     ) -> Verdict:
         """The verdict of a new strong-tier subagent, which has seen nothing of the session."""
         task = ChildTask(
@@ -102,10 +102,10 @@ class Examiner(Part):
             raise refusal(self.desk.run_of(agent), "overtaken")
 
     def _brief(
-        self, agent: Agent, node: Group | Item, evidence: Sequence[str], check: CheckResult | None
+        self, agent: Agent, node: PlanGroup | PlanItem, evidence: Sequence[str], check: CheckResult | None
     ) -> str:
         guides = self.guides(agent)
-        parts = [(item.accept, item.evidence) for item in node.items] if isinstance(node, Group) else []
+        parts = [(item.accept, item.evidence) for item in node.items] if isinstance(node, PlanGroup) else []
         claims = (
             guides.say("review-claim", criterion=criterion, evidence=claim)
             for criteria, given in [(node.accept, evidence), *parts]

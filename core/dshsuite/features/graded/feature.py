@@ -15,9 +15,9 @@ from dshsuite.contracts.hooks import (
 )
 from dshsuite.contracts.questions import IsPlanning
 from dshsuite.contracts.step import Note, Step, StepPlan
-from dshsuite.features.graded.commands import Commands
-from dshsuite.features.graded.desk import STOPPED, Desk, OpenRun, Part
-from dshsuite.features.graded.endpoint import Endpoint
+from dshsuite.features.graded.commands import UserOrders
+from dshsuite.features.graded.desk import STOPPED, OpenRun, OpenRuns, RunHandlers
+from dshsuite.features.graded.endpoint import AuditEndpoint
 from dshsuite.features.graded.guides import Guides, guide_key
 from dshsuite.features.graded.messages import (
     ContextCompacted,
@@ -26,9 +26,9 @@ from dshsuite.features.graded.messages import (
     NoteLogged,
 )
 from dshsuite.features.graded.progress import awaits_user
-from dshsuite.features.graded.run import PLANNING, TOOLS, WORKING, Item, Run
+from dshsuite.features.graded.run import PLANNING, TOOLS, WORKING, PlanItem, Run
 from dshsuite.features.graded.store import Runs
-from dshsuite.features.graded.tools import Tools
+from dshsuite.features.graded.tools import GradedTools
 from dshsuite.i18n import Phrase, phrase
 from dshsuite.store.recovery import set_aside_copies
 
@@ -36,13 +36,17 @@ LABEL = "graded:"
 """Starts the label of each guide, and is followed by its key."""
 
 
-class Graded(Part):
+class Graded(RunHandlers):
     def __init__(self, services: Services) -> None:
-        super().__init__(services, Desk(services))
-        self._commands = Commands(services, self.desk)
+        super().__init__(services, OpenRuns(services))
+        self._commands = UserOrders(services, self.desk)
 
     def parts(self) -> list[Feature]:
-        return [self._commands, Tools(self.services, self.desk), Endpoint(self.services, self.desk)]
+        return [
+            self._commands,
+            GradedTools(self.services, self.desk),
+            AuditEndpoint(self.services, self.desk),
+        ]
 
     @on(EngineStarted)
     async def restore_runs(self, _hook: EngineStarted) -> None:
@@ -128,7 +132,7 @@ class Graded(Part):
         opened = self.desk.get(agent.root)
         if opened is None or hook.name in TOOLS or agent.id in self.desk.reviewers:
             return
-        if opened.run.stage == "develop" and isinstance(item := opened.run.current, Item):
+        if opened.run.stage == "develop" and isinstance(item := opened.run.current, PlanItem):
             opened.rows.change(Runs.count_call, item.title)
 
     def _tools_without_run(self, agent: Agent) -> tuple[str, ...]:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 
-from dshsuite.features.graded.run import WORKING, Group, Item, Node, Run
+from dshsuite.features.graded.run import WORKING, Node, PlanGroup, PlanItem, Run
 from dshsuite.features.graded.settings import GradedSettings
 from dshsuite.features.graded.sheet import tree
 from dshsuite.features.graded.wording import check_in_call, numbered, quoted, text
@@ -63,10 +63,10 @@ class Guides:
 
     def _step(self) -> tuple[str, Callable[[], str]] | None:
         run, node = self._run, self._run.current
-        if run.stage == "develop" and isinstance(node, Item):
+        if run.stage == "develop" and isinstance(node, PlanItem):
             key = f"focus:{run.group_of(node).title}:{node.title}"
             return guide_key(key, run.setbacks), lambda: self._focus(node)
-        if run.stage == "develop" and isinstance(node, Group):
+        if run.stage == "develop" and isinstance(node, PlanGroup):
             return guide_key(f"check:{node.title}", run.setbacks), lambda: self._work("close-out", node)
         limit = self._settings.concept_limit
         steps: dict[str, tuple[str, Callable[[], str]] | None] = {
@@ -100,7 +100,7 @@ class Guides:
         lists = {name: "; ".join(getattr(star, name)) or "-" for name in names}
         return self.say("star", purpose=star.purpose or "-", **lists)
 
-    def _focus(self, item: Item) -> str:
+    def _focus(self, item: PlanItem) -> str:
         run, items = self._run, self._run.items
         group = run.group_of(item)
         opens_later_group = item is group.items[0] and group is not run.groups[0]
@@ -114,7 +114,7 @@ class Guides:
             purpose=run.star.purpose if opens_later_group else one_line(run.star.purpose, REMINDER_LENGTH),
         )
 
-    def _work(self, key: str, node: Group | Item, **values: object) -> str:
+    def _work(self, key: str, node: PlanGroup | PlanItem, **values: object) -> str:
         return self.say(
             key,
             title=quoted(node.title),
@@ -126,20 +126,20 @@ class Guides:
             **values,
         )
 
-    def _cards(self, node: Group | Item) -> Iterator[str]:
+    def _cards(self, node: PlanGroup | PlanItem) -> Iterator[str]:
         settings = self._settings
         if node.remarks:
             yield self.say("sent-back-because", remarks=numbered(node.remarks))
         yield self.mode_rules(node)
-        if isinstance(node, Item) and node.do in ("subagent", "workflow"):
+        if isinstance(node, PlanItem) and node.do in ("subagent", "workflow"):
             yield self.say(f"do-{node.do}")
         own = "own-redteam" if (node.verify, settings.redteam) == ("redteam", "self") else node.verify
-        for way in dict.fromkeys((own, settings.verify_mode if isinstance(node, Item) else "auto")):
+        for way in dict.fromkeys((own, settings.verify_mode if isinstance(node, PlanItem) else "auto")):
             if way not in ("self", "auto"):
                 yield self.say(f"verify-{way}")
         if node.check:
             yield self.say("check", command=node.check)
-        if isinstance(node, Item) and all(
+        if isinstance(node, PlanItem) and all(
             each.done or each is node for each in self._run.group_of(node).items
         ):
             yield self.say("last-of-group")

@@ -9,7 +9,7 @@ from dshsuite.features.graded.run import CheckResult, Stage, Verdict
 from dshsuite.i18n import Phrase, _, phrase
 
 
-class Figure(NamedTuple):
+class AuditFigure(NamedTuple):
     name: str
     value: str
     tone: Literal["success", "warning", "error"] | None = None
@@ -59,23 +59,23 @@ def verdict_label(number: int, verdict: Verdict) -> str:
     return str(verdict_phrase(number, verdict))
 
 
-def audit_figures(audit: Audit, chart_width: int = 40) -> Iterator[Figure]:
-    yield Figure(_("items done"), "{}/{}".format(*audit.progress))
-    yield Figure(_("criteria with evidence"), "{}/{}".format(*audit.evidence))
+def audit_figures(audit: Audit, chart_width: int = 40) -> Iterator[AuditFigure]:
+    yield AuditFigure(_("items done"), "{}/{}".format(*audit.progress))
+    yield AuditFigure(_("criteria with evidence"), "{}/{}".format(*audit.evidence))
     failed = _(", {count} ✕", count=audit.failed_checks) if audit.failed_checks else ""
-    yield Figure(_("checks run by engine"), f"{len(audit.checks)}{failed}")
+    yield AuditFigure(_("checks run by engine"), f"{len(audit.checks)}{failed}")
     yield _redteam(audit)
     if audit.redteam.self_passed or audit.settings.redteam == "self":
-        yield Figure(_("passed by the model itself"), str(audit.redteam.self_passed), "warning")
+        yield AuditFigure(_("passed by the model itself"), str(audit.redteam.self_passed), "warning")
     if audit.deliveries:
-        yield Figure(_("guides sent once"), f"{len(set(audit.deliveries))}/{len(audit.deliveries)}")
+        yield AuditFigure(_("guides sent once"), f"{len(set(audit.deliveries))}/{len(audit.deliveries)}")
     if effort := audit.effort:
         falling = is_falling(effort)
         bars = chart(effort, chart_width) + (_(" ← falling") if falling else "")
-        yield Figure(_("calls per item"), bars, "warning" if falling else None)
+        yield AuditFigure(_("calls per item"), bars, "warning" if falling else None)
 
 
-def _redteam(audit: Audit) -> Figure:
+def _redteam(audit: Audit) -> AuditFigure:
     """Its tone tells how the verdicts stand now, whatever came before."""
     team = audit.redteam
     counts = (
@@ -85,5 +85,7 @@ def _redteam(audit: Audit) -> Figure:
     )
     value = ", ".join(text for count, text in counts if count)
     if not value:
-        return Figure(_("red team"), _("none"))
-    return Figure(_("red team"), value, "error" if team.failing else "warning" if team.pending else "success")
+        return AuditFigure(_("red team"), _("none"))
+    return AuditFigure(
+        _("red team"), value, "error" if team.failing else "warning" if team.pending else "success"
+    )

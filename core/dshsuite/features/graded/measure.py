@@ -20,7 +20,7 @@ _NESTED = ("tool/ptc-dispatch", "tool/code-dispatch")
 
 
 @dataclass
-class Call:
+class LoggedCall:
     position: int
     """Among all events."""
     name: str
@@ -30,13 +30,13 @@ class Call:
 
 
 @dataclass
-class Tally:
+class LogCounts:
     events: int = 0
     bad_lines: int = 0
     damaged: bool = False
     """Reading stopped before the end of the file."""
-    calls: list[Call] = field(default_factory=list)
-    _unanswered: dict[str, Call] = field(default_factory=dict)
+    calls: list[LoggedCall] = field(default_factory=list)
+    _unanswered: dict[str, LoggedCall] = field(default_factory=dict)
 
     def read(self, batch: bytes) -> None:
         for line in batch.removeprefix(BOM_UTF8).split(b"\n"):
@@ -50,7 +50,7 @@ class Tally:
     def _take(self, event: Event) -> None:
         if event.type == "tool/call" or event.type in _NESTED:
             data = event.read()
-            call = Call(self.events, str(data["name"]), data.get("arguments"), event.type in _NESTED)
+            call = LoggedCall(self.events, str(data["name"]), data.get("arguments"), event.type in _NESTED)
             call.refused = bool(data.get("isError"))
             self.calls.append(call)
             if call.name == "mark_task" and not call.nested:
@@ -63,8 +63,9 @@ class Tally:
                 answered.refused = any(part.get("isError") for part in parts)
 
 
-def measure(log: Path) -> dict[str, Any]:
-    tally = Tally()
+def measure_log(log: Path) -> dict[str, Any]:
+    """Count the tool calls in a session log, in the shape of `dshsuite measure --json`."""
+    tally = LogCounts()
     try:
         for batch in _batches(log):
             tally.read(batch)
@@ -81,7 +82,7 @@ def _batches(log: Path) -> Iterator[bytes]:
             yield from file  # Unlike `read_batches`, this takes a last line that has no line break.
 
 
-def _figures(tally: Tally) -> dict[str, Any]:
+def _figures(tally: LogCounts) -> dict[str, Any]:
     marks = [call for call in tally.calls if call.name == "mark_task"]
     accepted = [_arguments(call) for call in marks if not call.refused]
     levels = [str(arguments.get("level")) for arguments in accepted]
@@ -111,9 +112,9 @@ def _figures(tally: Tally) -> dict[str, Any]:
     }
 
 
-def _per_item(calls: list[Call]) -> Iterator[dict[str, int]]:
+def _per_item(calls: list[LoggedCall]) -> Iterator[dict[str, int]]:
     """The calls that led up to each accepted check-in of an item."""
-    work: list[Call] = []
+    work: list[LoggedCall] = []
     for call in calls:
         if call.name not in TOOLS:
             work.append(call)
@@ -127,11 +128,11 @@ def _per_item(calls: list[Call]) -> Iterator[dict[str, int]]:
                 work = []
 
 
-def _effort(calls: list[Call]) -> dict[str, Any]:
+def _effort(calls: list[LoggedCall]) -> dict[str, Any]:
     return {"tools": len(calls), "readImages": sum(call.name == "read_image" for call in calls)}
 
 
-def _arguments(call: Call) -> dict[str, Any]:
+def _arguments(call: LoggedCall) -> dict[str, Any]:
     """Empty where the model wrote something that is no JSON object."""
     try:
         arguments = json.loads(call.arguments) if isinstance(call.arguments, str) else call.arguments

@@ -14,7 +14,7 @@ from dshsuite.features.graded.arguments import (
     GroupDraft,
     ItemDraft,
 )
-from dshsuite.features.graded.run import PLANNING, WORKING, Group, Item, Level, Node, Run, Stage, Star
+from dshsuite.features.graded.run import PLANNING, WORKING, Level, Node, PlanGroup, PlanItem, Run, Stage, Star
 from dshsuite.features.graded.wording import quoted, refusal, reply
 
 SHORTEST_PURPOSE = 12
@@ -62,30 +62,30 @@ def _require_stage(run: Run, tool: str, *stages: Stage) -> None:
         raise refusal(run, "wrong-stage", tool=tool, stage=run.stage)
 
 
-def _with_groups(run: Run, drafts: Sequence[GroupDraft]) -> tuple[Group, ...]:
+def _with_groups(run: Run, drafts: Sequence[GroupDraft]) -> tuple[PlanGroup, ...]:
     """A group that survives keeps its items, and its progress too if its terms are the same."""
     before = {group.title: group for group in run.groups}
 
-    def revised(draft: GroupDraft) -> Group:
-        new = Group(**draft.model_dump())
+    def revised(draft: GroupDraft) -> PlanGroup:
+        new = PlanGroup(**draft.model_dump())
         old = before.get(new.title, new)
         return old if old.terms == new.terms else replace(new, items=old.items)
 
     return tuple(map(revised, drafts))
 
 
-def _with_items(run: Run, breakdowns: Sequence[Breakdown]) -> tuple[Group, ...]:
+def _with_items(run: Run, breakdowns: Sequence[Breakdown]) -> tuple[PlanGroup, ...]:
     if sorted(each.title for each in breakdowns) != sorted(group.title for group in run.groups):
         raise refusal(run, "other-groups", titles=", ".join(quoted(group.title) for group in run.groups))
     given = {each.title: each for each in breakdowns}
     before = {item.title: item for item in run.items}
 
-    def revised(draft: ItemDraft) -> Item:
-        new = Item(**draft.model_dump(exclude_none=True))
+    def revised(draft: ItemDraft) -> PlanItem:
+        new = PlanItem(**draft.model_dump(exclude_none=True))
         old = before.get(new.title, new)
         return replace(old, do=new.do, concepts=new.concepts) if old.terms == new.terms else new
 
-    def filled(group: Group) -> Group:
+    def filled(group: PlanGroup) -> PlanGroup:
         for field in ("spec", "accept", "verify", "check"):
             if getattr(given[group.title], field) not in (None, getattr(group, field)):
                 raise refusal(run, "locked-terms", field=field, title=quoted(group.title))

@@ -13,10 +13,10 @@ from dshsuite.features.graded.run import (
     FINAL_CRITERIA,
     WORKING,
     CheckResult,
-    Group,
-    Item,
+    DoChange,
     Node,
-    Revision,
+    PlanGroup,
+    PlanItem,
     Run,
     Verdict,
 )
@@ -44,7 +44,7 @@ def has_pass(node: Node, settings: GradedSettings) -> bool:
     return True
 
 
-def awaits_user(run: Run, settings: GradedSettings) -> Group | Item | None:
+def awaits_user(run: Run, settings: GradedSettings) -> PlanGroup | PlanItem | None:
     """The current node, if nothing but the user's verdict can open its gate."""
     node = run.current if run.stage == "develop" else None
     if node is None or has_pass(node, settings):
@@ -64,7 +64,7 @@ def need_of(run: Run, settings: GradedSettings, stalled: bool) -> Phrase | None:
     return phrase("stalled: the model stopped with work open") if stalled else None
 
 
-def admit(run: Run, mark: MarkTask, settings: GradedSettings) -> Group | Item:
+def admit(run: Run, mark: MarkTask, settings: GradedSettings) -> PlanGroup | PlanItem:
     """The node of a check-in that is worth the cost of a check and a review."""
     node = _node_for(run, "mark_task", mark.level, mark.title)
     _require_current(run, node)
@@ -112,7 +112,7 @@ def set_status(run: Run, mark: MarkTask) -> Run:
     if node.done and mark.status == "pending":
         _require_patience(run, node)
         return send_back(run, node, ())
-    if isinstance(node, Group):
+    if isinstance(node, PlanGroup):
         return run
     _require_current(run, node)
     return run.with_node(replace(node, status=mark.status))
@@ -135,12 +135,12 @@ def judge_own_work(run: Run, call: RedteamVerdict, verdict: Verdict, settings: G
 
 def revise_do(run: Run, call: ReviseDo, at: int) -> Run:
     item = _node_for(run, "revise_do", "L2", call.title)
-    assert isinstance(item, Item)
-    revision = Revision(at=at, before=item.do, to=call.do)
+    assert isinstance(item, PlanItem)
+    revision = DoChange(at=at, before=item.do, to=call.do)
     return run.with_node(replace(item, do=call.do, do_history=(*item.do_history, revision)))
 
 
-def with_verdict(run: Run, node: Group | Item, verdict: Verdict) -> Run:
+def with_verdict(run: Run, node: PlanGroup | PlanItem, verdict: Verdict) -> Run:
     passed = verdict.verdict == "pass"
     node = replace(
         node,
@@ -153,10 +153,10 @@ def with_verdict(run: Run, node: Group | Item, verdict: Verdict) -> Run:
     return send_back(run, node, verdict.issues) if not passed and (node.done or verdict.by == "user") else run
 
 
-def send_back(run: Run, node: Group | Item, remarks: Sequence[str]) -> Run:
+def send_back(run: Run, node: PlanGroup | PlanItem, remarks: Sequence[str]) -> Run:
     """Reopen a node. Its evidence and its pass are void, and so are its group's."""
 
-    def reopened(old: Group | Item) -> Group | Item:
+    def reopened(old: PlanGroup | PlanItem) -> PlanGroup | PlanItem:
         return replace(old, status="pending", evidence=(), passed_by=None)
 
     run = run.with_node(
@@ -191,7 +191,7 @@ def _require_work(run: Run, tool: str) -> None:
         raise refusal(run, "wrong-stage", tool=tool, stage=run.stage)
 
 
-def _node_for(run: Run, tool: str, level: str, title: str) -> Group | Item:
+def _node_for(run: Run, tool: str, level: str, title: str) -> PlanGroup | PlanItem:
     _require_work(run, tool)
     if node := run.find(level, title):
         return node

@@ -6,9 +6,8 @@ from datetime import datetime
 from itertools import zip_longest
 
 from dshsuite.features.graded.audit import Audit
-from dshsuite.features.graded.guides import Guides
 from dshsuite.features.graded.labels import audit_figures, outcome_label, stage_label, verdict_label
-from dshsuite.features.graded.run import Group, Item
+from dshsuite.features.graded.run import PlanGroup, PlanItem
 from dshsuite.i18n import _
 from dshsuite.text import printable
 
@@ -39,10 +38,10 @@ def _blocks(audit: Audit) -> Iterator[str]:
             yield from _node(audit, item, "###")
     if run.final_evidence:
         yield f"## {_('Final check')}"
-        yield _evidence(Guides(run, audit.settings).final_criteria(), run.final_evidence)
+        yield _evidence(audit.final_criteria, run.final_evidence)
 
 
-def _node(audit: Audit, node: Group | Item, heading: str) -> Iterator[str]:
+def _node(audit: Audit, node: PlanGroup | PlanItem, heading: str) -> Iterator[str]:
     yield f"{heading} {'✓' if node.done else '○'} {_plain(node.title)}"
     yield _plain(node.spec)
     yield _evidence(node.accept, node.evidence)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Concatenate
 
-from dshsuite.features.graded.copies import Copy
+from dshsuite.features.graded.copies import RunFile
 from dshsuite.features.graded.store import Runs
 from dshsuite.store.database import ArgumentsT
 
@@ -15,10 +15,10 @@ class RunRows:
         self._runs = runs
         self._session = session
 
-    def save(self, copy: Copy) -> None:
+    def save(self, copy: RunFile) -> None:
         self._runs.db.later(self._save, copy)
 
-    def restore(self, copy: Copy, report: Callable[[str], None]) -> None:
+    def restore(self, copy: RunFile, report: Callable[[str], None]) -> None:
         """Save the copy and `report` its session, unless an earlier write has brought it by then."""
         self._runs.db.later(self._restore, copy, report)
 
@@ -36,13 +36,13 @@ class RunRows:
 
         self._runs.db.later(change_run)
 
-    def _save(self, copy: Copy) -> None:
+    def _save(self, copy: RunFile) -> None:
         if self._is_current():
             self._runs.save(self.number, copy.run, copy.at)
         else:
             self.number = self._runs.add(copy.session, copy.project, copy.run, copy.at)
 
-    def _restore(self, copy: Copy, report: Callable[[str], None]) -> None:
+    def _restore(self, copy: RunFile, report: Callable[[str], None]) -> None:
         if copy.is_missing_from(self._runs):
             self._save(copy)
             report(copy.session)

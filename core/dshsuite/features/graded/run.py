@@ -14,7 +14,7 @@ Level = Literal["L1", "L2"]
 Status = Literal["pending", "in_progress", "completed"]
 Form = Literal["self", "subagent", "workflow", "daemon", "mixed"]
 Judge = Literal["reviewer", "user", "self"]
-Ruling = Literal["pass", "reject"]
+PassOrReject = Literal["pass", "reject"]
 
 PLANNING: tuple[Stage, ...] = ("brainstorm", "l1-edit", "l2-edit", "review")
 WORKING: tuple[Stage, ...] = ("develop", "final")
@@ -22,11 +22,11 @@ FINAL_CRITERIA = 6
 TOOLS = ("commit_star", "edit_plan", "lock_stage", "mark_task", "redteam_verdict", "revise_do")
 
 
-class Data(Struct, frozen=True, kw_only=True, rename="camel"):
+class CamelStruct(Struct, frozen=True, kw_only=True, rename="camel"):
     pass
 
 
-class Star(Data, frozen=True, kw_only=True):
+class Star(CamelStruct, frozen=True, kw_only=True):
     purpose: str = ""
     requirements: tuple[str, ...] = ()
     non_goals: tuple[str, ...] = ()
@@ -34,8 +34,8 @@ class Star(Data, frozen=True, kw_only=True):
     aligned: bool = False
 
 
-class Verdict(Data, frozen=True, kw_only=True):
-    verdict: Ruling
+class Verdict(CamelStruct, frozen=True, kw_only=True):
+    verdict: PassOrReject
     by: Judge
     at: int
     """Milliseconds since the epoch."""
@@ -44,13 +44,13 @@ class Verdict(Data, frozen=True, kw_only=True):
     """The model that judged, unless the user did."""
 
 
-class Revision(Data, frozen=True, kw_only=True):
+class DoChange(CamelStruct, frozen=True, kw_only=True):
     at: int
     before: Form = msgspec.field(name="from")
     to: Form
 
 
-class CheckResult(Data, frozen=True, kw_only=True):
+class CheckResult(CamelStruct, frozen=True, kw_only=True):
     command: str
     outcome: Literal["passed", "failed", "timeout", "blocked"]
     """`blocked`: DSH did not run it, as after a denial."""
@@ -58,7 +58,7 @@ class CheckResult(Data, frozen=True, kw_only=True):
     output: str = ""
 
 
-class Node(Data, frozen=True, kw_only=True):
+class Node(CamelStruct, frozen=True, kw_only=True):
     """What groups and items share: the terms that the user approves, then the progress against them."""
 
     level: ClassVar[Level]
@@ -100,36 +100,36 @@ class Node(Data, frozen=True, kw_only=True):
         )
 
 
-class Item(Node, frozen=True, kw_only=True):
+class PlanItem(Node, frozen=True, kw_only=True):
     level = "L2"
 
     do: Form = "self"
     concepts: tuple[str, ...] = ()
     mode: Mode | Literal[""] = ""
     """Empty for the run's mode."""
-    do_history: tuple[Revision, ...] = ()
+    do_history: tuple[DoChange, ...] = ()
 
     @property
     def terms(self) -> tuple[object, ...]:
         return (*super().terms, self.mode)
 
 
-class Group(Node, frozen=True, kw_only=True):
+class PlanGroup(Node, frozen=True, kw_only=True):
     level = "L1"
 
-    items: tuple[Item, ...] = ()
+    items: tuple[PlanItem, ...] = ()
 
     @property
     def items_done(self) -> int:
         return sum(item.done for item in self.items)
 
 
-class Run(Data, frozen=True, kw_only=True):
+class Run(CamelStruct, frozen=True, kw_only=True):
     stage: Stage = "off"
     task: str | None = None
     mode: Mode = "correct"
     star: Star = Star()
-    groups: tuple[Group, ...] = ()
+    groups: tuple[PlanGroup, ...] = ()
     final_evidence: tuple[str, ...] = ()
 
     mode_choices: int = 0
@@ -152,35 +152,35 @@ class Run(Data, frozen=True, kw_only=True):
         return ("L1",) if self.stage == "l2-edit" else ("L1", "L2")
 
     @property
-    def items(self) -> list[Item]:
+    def items(self) -> list[PlanItem]:
         return [item for group in self.groups for item in group.items]
 
     @property
     def items_done(self) -> int:
         return sum(group.items_done for group in self.groups)
 
-    def nodes(self) -> Iterator[Group | Item]:
+    def nodes(self) -> Iterator[PlanGroup | PlanItem]:
         """In the order of work: a group follows its items."""
         for group in self.groups:
             yield from group.items
             yield group
 
     @property
-    def current(self) -> Group | Item | None:
+    def current(self) -> PlanGroup | PlanItem | None:
         """The only node that may be checked in."""
         return next((node for node in self.nodes() if not node.done), None)
 
-    def find(self, level: str, title: str) -> Group | Item | None:
+    def find(self, level: str, title: str) -> PlanGroup | PlanItem | None:
         return next((node for node in self.nodes() if node.key == (level, title)), None)
 
-    def group_of(self, node: Node) -> Group:
+    def group_of(self, node: Node) -> PlanGroup:
         return next(
             group for group in self.groups if any(node.key == each.key for each in (group, *group.items))
         )
 
-    def with_node(self, node: Group | Item) -> Self:
+    def with_node(self, node: PlanGroup | PlanItem) -> Self:
         home = self.group_of(node)
-        if isinstance(node, Item):
+        if isinstance(node, PlanItem):
             node = replace(home, items=tuple(node if old.key == node.key else old for old in home.items))
         return replace(self, groups=tuple(node if old is home else old for old in self.groups))
 

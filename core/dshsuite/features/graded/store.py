@@ -11,7 +11,7 @@ from dshsuite.i18n import _
 from dshsuite.redaction import without_secrets
 from dshsuite.store.database import Schema, Tables
 
-Happening = Literal["delivered", "owed", "heard"]
+LogKind = Literal["delivered", "owed", "heard"]
 """A guide entered the conversation; one that no state implies fell due; a user's message was acted on."""
 
 
@@ -88,7 +88,7 @@ class Runs(Tables):
     def set_nudges(self, number: int, nudges: int, *, stalled: bool) -> None:
         self._update(number, nudges=nudges, stalled=stalled)
 
-    def note(self, number: int, kind: Happening, key: str) -> None:
+    def note(self, number: int, kind: LogKind, key: str) -> None:
         self._append(number, "INSERT INTO graded_log VALUES (?, ?, ?)", kind, key)
 
     def add_check(self, number: int, check: CheckRun) -> None:
@@ -109,7 +109,7 @@ class Runs(Tables):
         """That of the session's current run, or 0."""
         return self.db.value("SELECT max(id) FROM graded_runs WHERE session = ?", session) or 0
 
-    def current_ones(self) -> list[RunRow]:
+    def current_rows(self) -> list[RunRow]:
         """The current run of each session, the most recently changed first."""
         latest = "SELECT max(id) FROM graded_runs GROUP BY session"
         return self._rows(f"WHERE id IN ({latest}) ORDER BY updated_at DESC")
@@ -122,7 +122,7 @@ class Runs(Tables):
             problem = _("The stored graded run is damaged ({error}). /graded off sets it aside.", error=error)
             raise DamagedRun(problem) from None
 
-    def noted(self, number: int, kind: Happening) -> list[str]:
+    def noted(self, number: int, kind: LogKind) -> list[str]:
         query = "SELECT key FROM graded_log WHERE run = ? AND kind = ? ORDER BY rowid"
         return [key for (key,) in self.db.execute(query, number, kind)]
 

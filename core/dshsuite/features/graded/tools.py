@@ -15,7 +15,7 @@ from dshsuite.features.graded.arguments import (
     RedteamVerdict,
     ReviseDo,
 )
-from dshsuite.features.graded.desk import STOPPED, Desk, Part
+from dshsuite.features.graded.desk import STOPPED, OpenRuns, RunHandlers
 from dshsuite.features.graded.examiner import Examiner
 from dshsuite.features.graded.run import Run, Verdict
 from dshsuite.features.graded.sheet import star_summary, tree
@@ -23,8 +23,8 @@ from dshsuite.features.graded.wording import numbered, quoted, refusal, reply
 from dshsuite.i18n import phrase
 
 
-class Tools(Part):
-    def __init__(self, services: Services, desk: Desk) -> None:
+class GradedTools(RunHandlers):
+    def __init__(self, services: Services, desk: OpenRuns) -> None:
         super().__init__(services, desk)
         self._examiner = Examiner(services, desk)
 

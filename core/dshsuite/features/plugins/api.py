@@ -1,4 +1,7 @@
-"""Local plugins, as the panel and the CLI see and steer them."""
+"""What the panel and the CLI may do with local plugins and with DSH's own files, and read of them."""
+
+from pathlib import Path
+from typing import Any
 
 from msgspec import Struct
 
@@ -7,21 +10,48 @@ from dshsuite.contracts.hosts import ask_host, running_hosts
 from dshsuite.contracts.messages import Request
 from dshsuite.errors import Refusal, UsageError
 from dshsuite.features.plugins import messages
-from dshsuite.features.plugins.status import PluginStatus, statuses
-from dshsuite.features.plugins.store import PluginStore, Proposal, pick_name
+from dshsuite.features.plugins.installed import remove_files
+from dshsuite.features.plugins.repair import backups
+from dshsuite.features.plugins.repair.examine import examine
+from dshsuite.features.plugins.repair.layers import Profile
+from dshsuite.features.plugins.repair.plan import Plan
+from dshsuite.features.plugins.scaffold import Form, scaffold_files
+from dshsuite.features.plugins.status import PluginStatus, state_label, statuses
+from dshsuite.features.plugins.store import JOURNAL_KIND, PluginStore, Proposal, pick_name
 from dshsuite.home.hosts import HostNote
 from dshsuite.home.paths import typed_path
 from dshsuite.i18n import _
+from dshsuite.store.journal import Entry, Journal
+
+__all__ = ["Form", "Plan", "PluginStatus", "Proposal", "examine", "state_label"]
 
 
-class Overview(Struct, frozen=True):
+class PluginOverview(Struct, frozen=True):
     plugins: list[PluginStatus]
     proposals: list[Proposal]
 
 
-def overview(control: Control) -> Overview:
+def overview(control: Control) -> PluginOverview:
     store, hosts = PluginStore(control.db), {host.id: host.profile for host in running_hosts(control)}
-    return Overview(statuses(control.home, store, hosts), store.proposals(hosts))
+    return PluginOverview(statuses(control.home, store, hosts), store.proposals(hosts))
+
+
+def history(control: Control, limit: int) -> list[Entry]:
+    """Return the latest loads, failures and approvals."""
+    return Journal(control.db).of_kind(JOURNAL_KIND, limit)
+
+
+def create(control: Control, folder: Path, name: str | None, form: Form) -> str:
+    """Write a new plugin into a new or empty folder."""
+    control.require_writable()
+    folder = typed_path(folder)
+    files = scaffold_files(folder, name or folder.name.lower(), form)
+    folder.mkdir(parents=True, exist_ok=True)
+    for file, text in files.items():
+        (folder / file).write_text(text, encoding="utf-8")
+    return _(
+        "Wrote {files}. Load it with dshsuite plugins inject {path}", files=", ".join(files), path=folder
+    )
 
 
 def inject(control: Control, folder: str, profile: str | None = None) -> str:
@@ -39,9 +69,7 @@ def reload(control: Control, name: str, profile: str | None = None) -> str:
 
 
 def remove(control: Control, name: str, profile: str | None = None) -> str:
-    """Works with no DSH running, too."""
-    from dshsuite.features.plugins.installed import remove_files
-
+    """Unload the plugin wherever it runs, and forget it. No DSH has to be running."""
     control.require_writable()
     name, profiles = _find(control, name, profile)
     hosts = [host for host in _serving(control) if host.profile in profiles]
@@ -62,9 +90,27 @@ def decide(control: Control, proposal: str, *, approved: bool, reason: str = "")
     return ask_host(control, waiting.host, messages.DecideProposal(waiting.id, approved, reason))
 
 
-def self_test(control: Control, profile: str | None = None) -> dict[str, list[messages.Check]]:
+def self_test(control: Control, profile: str | None = None) -> dict[str, list[messages.SelfTestStep]]:
     hosts = _hosts(control, profile)
     return {_label(host): ask_host(control, host.id, messages.TestInjector()) for host in hosts}
+
+
+def repair(control: Control, plan: Plan) -> Path:
+    """Back up the files that the plan changes, carry it out, and return the backup's folder."""
+    control.require_writable()
+    return backups.carry_out(control.home, plan)
+
+
+def undo_repair(control: Control) -> list[str]:
+    """Take back the latest repair, and return the paths that were restored."""
+    control.require_writable()
+    return backups.undo(control.home)
+
+
+def bundled_rows(control: Control, profile: str) -> list[Any]:
+    """Return the patch rows of a profile's bundles. Raises `ValueError` if it has no manifest yet."""
+    layers = Profile(control.home, profile, Plan()).layers()
+    return [row for layer in layers if layer.bundle for row in layer.rows]
 
 
 def _absolute(folder: str) -> str:
@@ -74,7 +120,7 @@ def _absolute(folder: str) -> str:
 
 
 def _find(control: Control, wanted: str, profile: str | None) -> tuple[str, set[str]]:
-    """A plugin's full name, and the profiles that have it."""
+    """Return a plugin's full name, and the profiles that have it."""
     plugins = PluginStore(control.db).plugins(profile)
     name = pick_name(wanted, {plugin.name for plugin in plugins})
     return name, {plugin.profile for plugin in plugins if plugin.name == name}
@@ -85,7 +131,7 @@ def _serving(control: Control) -> list[HostNote]:
 
 
 def _hosts(control: Control, *profiles: str | None) -> list[HostNote]:
-    """The hosts of those profiles, where None stands for any."""
+    """Return the hosts that run one of the profiles, or refuse. None stands for any profile."""
     control.require_writable()
     if hosts := [host for host in _serving(control) if None in profiles or host.profile in profiles]:
         return hosts
@@ -99,7 +145,7 @@ def _label(host: HostNote) -> str:
 
 
 def _ask_each(control: Control, hosts: list[HostNote], request: Request[str]) -> str:
-    """Every host is asked. If any refuses, the refusal holds the answers of all."""
+    """Ask every host, and return their answers. If one refuses, raise a refusal with all the answers."""
     answers, refused = [], False
     for host in hosts:
         try:

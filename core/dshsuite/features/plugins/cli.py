@@ -1,4 +1,4 @@
-"""`plugins`."""
+"""The verbs under `dshsuite plugins`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -7,16 +7,14 @@ from cyclopts import App, Parameter
 
 from dshsuite.cli.common import HomeOption, JsonOption, control_of, print_json, print_table, say, warn
 from dshsuite.features.plugins import api as plugins
-from dshsuite.features.plugins.scaffold import Form, scaffold_files
-from dshsuite.features.plugins.status import state_label
-from dshsuite.home.paths import typed_path
+from dshsuite.features.plugins.api import Form, state_label
 from dshsuite.i18n import _
 from dshsuite.text import one_line
 
 ProfileOption = Annotated[
     str | None, Parameter(metavar="NAME", help=_("Only this DSH profile. Defaults to all that run."))
 ]
-Folder = Annotated[str, Parameter(help=_("The folder that holds the plugin's package.json."))]
+PluginFolder = Annotated[str, Parameter(help=_("The folder that holds the plugin's package.json."))]
 Name = Annotated[str, Parameter(help=_("The plugin's name, or a unique part of it."))]
 ProposalId = Annotated[str, Parameter(help=_("The id that dshsuite plugins pending shows."))]
 
@@ -53,7 +51,7 @@ def list_plugins(*, json: JsonOption = False, home: HomeOption = None) -> None:
 
 
 @app.command(help=_("Load a plugin. It reloads when you save, and when DSH restarts."))
-def inject(folder: Folder, /, *, profile: ProfileOption = None, home: HomeOption = None) -> None:
+def inject(folder: PluginFolder, /, *, profile: ProfileOption = None, home: HomeOption = None) -> None:
     say(plugins.inject(control_of(home), folder, profile))
 
 
@@ -63,7 +61,7 @@ def reload(name: Name, /, *, profile: ProfileOption = None, home: HomeOption = N
 
 
 @app.command(help=_("Copy a plugin into the profile, for DSH to load by itself."))
-def install(folder: Folder, /, *, profile: ProfileOption = None, home: HomeOption = None) -> None:
+def install(folder: PluginFolder, /, *, profile: ProfileOption = None, home: HomeOption = None) -> None:
     say(plugins.install(control_of(home), folder, profile))
 
 
@@ -116,13 +114,7 @@ def new(
     ] = "toolkit",
     home: HomeOption = None,
 ) -> None:
-    control_of(home).require_writable()
-    folder = typed_path(folder)
-    files = scaffold_files(folder, name or folder.name.lower(), form)
-    folder.mkdir(parents=True, exist_ok=True)
-    for file, text in files.items():
-        (folder / file).write_text(text, encoding="utf-8")
-    say(_("Wrote {files}. Load it with dshsuite plugins inject {path}", files=", ".join(files), path=folder))
+    say(plugins.create(control_of(home), folder, name, form))
 
 
 @app.command(help=_("Take a throw-away plugin through its life in each running DSH."))

@@ -21,7 +21,7 @@ class Suspect(Struct, frozen=True):
     name: str
 
 
-class Copies:
+class HostCopies:
     """One host's folder."""
 
     def __init__(self, home: Home, host: int) -> None:
@@ -30,7 +30,7 @@ class Copies:
         self._shelf = self.folder.with_name("data")
 
     @classmethod
-    def of_all_hosts(cls, home: Home) -> "list[Copies]":
+    def of_all_hosts(cls, home: Home) -> "list[HostCopies]":
         folders = (home.suite / "plugins").glob("*")
         return [cls(home, int(folder.name)) for folder in folders if folder.name.isdecimal()]
 

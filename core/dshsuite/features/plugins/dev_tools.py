@@ -19,11 +19,11 @@ from dshsuite.features.plugins.switch import DevTools, is_in_workspace
 from dshsuite.i18n import Phrase, _, phrase
 
 
-class Folder(Arguments):
+class PluginFolder(Arguments):
     dir: str
 
 
-class Match(Arguments):
+class NamePart(Arguments):
     match: str
 
 
@@ -31,15 +31,15 @@ class PackageName(Arguments):
     package_name: str = ""
 
 
-class Prefix(Arguments):
+class RoutePrefix(Arguments):
     prefix: str = ""
 
 
-class Survey(Arguments):
+class RepairOptions(Arguments):
     check: bool = Field(default=False, description="Only report")
 
 
-class NewPlugin(Folder):
+class NewPlugin(PluginFolder):
     name: str
     form: Form = "toolkit"
     description: str = ""
@@ -58,10 +58,10 @@ class PluginTools(DevTools):
     @tool(
         "dev_inject_plugin",
         "Load a plugin folder into the running DSH, once the user approves its code. No node_modules.",
-        Folder,
+        PluginFolder,
         on_demand=True,
     )
-    async def inject(self, agent: Agent, arguments: Folder) -> str:
+    async def inject(self, agent: Agent, arguments: PluginFolder) -> str:
         package = await self._read(agent, arguments.dir)
         await self._approve(agent, package, phrase("load the plugin {name}", name=package.name))
         return await self.injector.load(package, by_user=False)
@@ -78,16 +78,16 @@ class PluginTools(DevTools):
     @tool(
         "dev_install_package",
         "Install a plugin in this profile for good, once approved.",
-        Folder,
+        PluginFolder,
         on_demand=True,
     )
-    async def install(self, agent: Agent, arguments: Folder) -> str:
+    async def install(self, agent: Agent, arguments: PluginFolder) -> str:
         package = await self._read(agent, arguments.dir)
         await self._approve(agent, package, phrase("install the plugin {name} for good", name=package.name))
         return await self.injector.install(package, by_user=False)
 
-    @tool("dev_uninject_plugin", "Remove an injected plugin. Its source stays.", Match, on_demand=True)
-    async def remove(self, agent: Agent, arguments: Match) -> str:
+    @tool("dev_uninject_plugin", "Remove an injected plugin. Its source stays.", NamePart, on_demand=True)
+    async def remove(self, agent: Agent, arguments: NamePart) -> str:
         self.require_on(agent)
         plugin = self.injector.find(arguments.match)
         if plugin.by_user or plugin.installed or not is_in_workspace(agent, Path(plugin.folder)):
@@ -114,8 +114,10 @@ class PluginTools(DevTools):
         )
         return "\n".join(lines) or "No plugin is injected."
 
-    @tool("dev_clear_routes", "Drop web routes that removed plugins left behind.", Prefix, on_demand=True)
-    async def clear_routes(self, agent: Agent, arguments: Prefix) -> str:
+    @tool(
+        "dev_clear_routes", "Drop web routes that removed plugins left behind.", RoutePrefix, on_demand=True
+    )
+    async def clear_routes(self, agent: Agent, arguments: RoutePrefix) -> str:
         self.require_on(agent)
         cleared = await self.host.call(ClearRoutes(arguments.prefix))
         return f"Cleared {', '.join(cleared)}." if cleared else "No removed plugin has such a route."
@@ -128,12 +130,17 @@ class PluginTools(DevTools):
         checks = await self_test(self.injector)
         return "\n".join(f"{'PASS' if check.passed else 'FAIL'} {check.name}" for check in checks)
 
-    @tool("dev_fix_patch", "Mend DSH's patch files and duplicate ids, once approved.", Survey, on_demand=True)
-    async def fix_patch(self, agent: Agent, arguments: Survey) -> str:
+    @tool(
+        "dev_fix_patch",
+        "Mend DSH's patch files and duplicate ids, once approved.",
+        RepairOptions,
+        on_demand=True,
+    )
+    async def fix_patch(self, agent: Agent, arguments: RepairOptions) -> str:
         return await self._repair(agent, links=False, check=arguments.check)
 
-    @tool("dev_heal_links", "Mend the profiles' package links, once approved.", Survey, on_demand=True)
-    async def heal_links(self, agent: Agent, arguments: Survey) -> str:
+    @tool("dev_heal_links", "Mend the profiles' package links, once approved.", RepairOptions, on_demand=True)
+    async def heal_links(self, agent: Agent, arguments: RepairOptions) -> str:
         return await self._repair(agent, links=True, check=arguments.check)
 
     async def _repair(self, agent: Agent, *, links: bool, check: bool) -> str:

@@ -11,17 +11,17 @@ from dshsuite.contracts.feature import Feature, Services
 from dshsuite.contracts.hooks import EngineStarted, Tidy
 from dshsuite.features.plugins.approvals import Approvals
 from dshsuite.features.plugins.autoreload import AutoReload
-from dshsuite.features.plugins.copies import Copies
+from dshsuite.features.plugins.copies import HostCopies
 from dshsuite.features.plugins.dependencies import drop_copies
 from dshsuite.features.plugins.dev_tools import PluginTools
 from dshsuite.features.plugins.injector import Injector
 from dshsuite.features.plugins.messages import (
-    Check,
     InjectPlugin,
     InstallPlugin,
     ListPlugins,
     ReloadPlugin,
     RemovePlugin,
+    SelfTestStep,
     TestInjector,
 )
 from dshsuite.features.plugins.package import Package
@@ -54,7 +54,7 @@ class Plugins(Feature):
 
     @on(EngineStarted)
     async def start(self, _hook: EngineStarted) -> None:
-        if self._store.plugins(self.host.profile) or Copies.of_all_hosts(self.services.home):
+        if self._store.plugins(self.host.profile) or HostCopies.of_all_hosts(self.services.home):
             done = asyncio.Event()
             self.bus.spawn(self._resume(done))
             with suppress(TimeoutError):
@@ -92,7 +92,7 @@ class Plugins(Feature):
         return await self._injector.remove(request.name)
 
     @on(TestInjector)
-    async def test(self, _request: TestInjector) -> list[Check]:
+    async def test(self, _request: TestInjector) -> list[SelfTestStep]:
         return await self_test(self._injector)
 
     async def _load(self, package: Package, seen: Stamp) -> str:
@@ -125,7 +125,7 @@ class Plugins(Feature):
 
     async def _bury_ended_hosts(self, *, alive_here: bool) -> None:
         """An earlier DSH may have had this one's process id."""
-        left = Copies.of_all_hosts(self.services.home)
+        left = HostCopies.of_all_hosts(self.services.home)
         alive = {note.id for note in read_notes(self.services.home) if note.is_running}
         for copies in left:
             if copies.host not in alive or (copies.host == self.host.id and not alive_here):

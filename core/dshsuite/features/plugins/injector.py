@@ -9,7 +9,7 @@ from dshsuite.contracts.declarations import on
 from dshsuite.contracts.feature import Feature, Services
 from dshsuite.errors import Refusal
 from dshsuite.features.plugins import installed
-from dshsuite.features.plugins.copies import Copies
+from dshsuite.features.plugins.copies import HostCopies
 from dshsuite.features.plugins.dependencies import with_dependencies
 from dshsuite.features.plugins.messages import (
     AwaitPatchRow,
@@ -42,8 +42,8 @@ class Injector(Feature):
         return self.services.config.section(PluginSettings)
 
     @property
-    def copies(self) -> Copies:
-        return Copies(self.services.home, self.host.id)
+    def copies(self) -> HostCopies:
+        return HostCopies(self.services.home, self.host.id)
 
     def find(self, wanted: str) -> Plugin:
         plugins = {plugin.name: plugin for plugin in self.store.plugins(self.host.profile)}

@@ -118,12 +118,12 @@ class RemovePlugin(Request[str], frozen=True):
     name: str
 
 
-class Check(Record, frozen=True):
+class SelfTestStep(Record, frozen=True):
     name: str
     passed: bool
 
 
-class TestInjector(Request[list[Check]], frozen=True):
+class TestInjector(Request[list[SelfTestStep]], frozen=True):
     waits = True
 
 

@@ -2,7 +2,7 @@
 
 from dshsuite.errors import Refusal
 from dshsuite.features.plugins.injector import Injector
-from dshsuite.features.plugins.messages import Check, ListPlugins, Running, StopPlugin
+from dshsuite.features.plugins.messages import ListPlugins, Running, SelfTestStep, StopPlugin
 from dshsuite.features.plugins.package import MANIFEST, Package
 from dshsuite.i18n import _
 
@@ -14,7 +14,7 @@ _FILES = {
 _SOUND = "export function apply(ctx) { ctx.on('dshsuite/self-test', () => {}); }"
 
 
-async def self_test(injector: Injector) -> list[Check]:
+async def self_test(injector: Injector) -> list[SelfTestStep]:
     """The plugin has no tool, so no session's prefix changes; and nothing of it is stored."""
 
     async def running() -> Running | None:
@@ -31,12 +31,12 @@ async def self_test(injector: Injector) -> list[Check]:
 
     async with injector.lock:
         try:
-            checks = [Check(_("a plugin becomes active"), await starts(_SOUND))]
+            checks = [SelfTestStep(_("a plugin becomes active"), await starts(_SOUND))]
             first = await running()
             reloaded = await starts(f"import '@deepseek-ai/cordis';\n{_SOUND}")
             good = await running()
             checks.append(
-                Check(_("a reload runs new code that imports from DSH"), reloaded and good != first)
+                SelfTestStep(_("a reload runs new code that imports from DSH"), reloaded and good != first)
             )
             for name, source in (
                 (_("a syntax error is refused"), "export function apply( {"),
@@ -44,9 +44,11 @@ async def self_test(injector: Injector) -> list[Check]:
                 (_("a stray rejection is contained"), "export function apply() { Promise.reject('meant'); }"),
             ):
                 checks.append(
-                    Check(name, not await starts(source) and good is not None and await running() == good)
+                    SelfTestStep(
+                        name, not await starts(source) and good is not None and await running() == good
+                    )
                 )
         finally:
             await injector.host.call(StopPlugin(NAME))
             left = await injector.survey()
-        return [*checks, Check(_("removal leaves nothing"), NAME not in left)]
+        return [*checks, SelfTestStep(_("removal leaves nothing"), NAME not in left)]

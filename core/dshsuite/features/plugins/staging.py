@@ -21,7 +21,7 @@ from dshsuite.i18n import phrase
 from dshsuite.text import one_line
 
 
-class Named(Arguments):
+class StagedName(Arguments):
     name: str
 
 
@@ -32,7 +32,7 @@ class NewTool(Arguments):
     schema_: dict[str, Any] = Field(default={}, alias="parameters", description="JSON Schema of args")
 
 
-class Trial(Named):
+class StagedCall(StagedName):
     args: dict[str, Any] = Field(default={})
 
 
@@ -60,8 +60,8 @@ class StagingTools(DevTools):
         await self.services.db.commit(self.store.stage, agent.id, staged)
         return f"{staged.name} is staged. Try it with dev_stage_call."
 
-    @tool("dev_stage_call", "Run a staged tool.", Trial, on_demand=True)
-    async def call(self, agent: Agent, arguments: Trial) -> str:
+    @tool("dev_stage_call", "Run a staged tool.", StagedCall, on_demand=True)
+    async def call(self, agent: Agent, arguments: StagedCall) -> str:
         staged = self._find(agent, arguments.name)
         return await self.host.call(RunStaged(staged, arguments.args, self.injector.options.deadline))
 
@@ -74,8 +74,10 @@ class StagingTools(DevTools):
         )
         return "\n".join(lines) or "Nothing is staged."
 
-    @tool("dev_stage_promote", "Make a staged tool a real one. Costs a cache miss.", Named, on_demand=True)
-    async def promote(self, agent: Agent, arguments: Named) -> str:
+    @tool(
+        "dev_stage_promote", "Make a staged tool a real one. Costs a cache miss.", StagedName, on_demand=True
+    )
+    async def promote(self, agent: Agent, arguments: StagedName) -> str:
         staged = self._find(agent, arguments.name)
         await self.services.db.commit(self.store.stage, agent.id, replace(staged, promoted=True))
         try:
@@ -85,8 +87,8 @@ class StagingTools(DevTools):
             raise
         return f"{staged.name} is a tool of this session."
 
-    @tool("dev_stage_demote", "Delete a staged or promoted tool.", Named, on_demand=True)
-    async def demote(self, agent: Agent, arguments: Named) -> str:
+    @tool("dev_stage_demote", "Delete a staged or promoted tool.", StagedName, on_demand=True)
+    async def demote(self, agent: Agent, arguments: StagedName) -> str:
         await self.services.db.commit(self.store.unstage, agent.id, self._find(agent, arguments.name).name)
         await self._offer(agent)
         return f"{arguments.name} is deleted."

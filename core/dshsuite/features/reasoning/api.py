@@ -1,4 +1,4 @@
-"""A session's reasoning band, seen and pinned from outside DSH."""
+"""What the panel and the CLI may read of a session's reasoning band, and change about it."""
 
 from typing import TYPE_CHECKING
 
@@ -6,22 +6,27 @@ from dshsuite.contracts.control import Control
 from dshsuite.contracts.hosts import ask_session
 from dshsuite.contracts.requests import Send
 from dshsuite.contracts.session import Session
-from dshsuite.features.reasoning.bands import Pin, Preset
-from dshsuite.features.reasoning.runs import BAND_KEY, Runs, set_preset
-from dshsuite.features.reasoning.status import Status, status_of
+from dshsuite.features.reasoning.bands import PINS, PRESETS, Band, Pin, Preset, describe_pin, parse_preset
+from dshsuite.features.reasoning.preview import preview
+from dshsuite.features.reasoning.runs import BAND_KEY, StyleStore, set_preset
+from dshsuite.features.reasoning.status import ReasoningStatus, status_of
 
 if TYPE_CHECKING:
     from dshsuite.config.layered import Change
 
+__all__ = ["PINS", "PRESETS", "Band", "Pin", "ReasoningStatus", "describe_pin", "parse_preset", "preview"]
 
-def session_status(control: Control, session: Session) -> Status:
-    return status_of(control.config, Runs(control.db), session.scope, begun=_has_begun(control, session))
+
+def session_status(control: Control, session: Session) -> ReasoningStatus:
+    return status_of(
+        control.config, StyleStore(control.db), session.scope, begun=_has_begun(control, session)
+    )
 
 
 def pin_session(control: Control, session: Session, pin: Pin) -> "Change":
     control.require_writable()
     change = control.config.set(BAND_KEY, pin, session.scope)
-    Runs(control.db).ask(session.scope.session or "", None)
+    StyleStore(control.db).ask(session.scope.session or "", None)
     return change
 
 
@@ -36,4 +41,4 @@ def unlock_tools(control: Control, session: Session) -> str:
 
 
 def _has_begun(control: Control, session: Session) -> bool:
-    return bool(session.model or session.parent or Runs(control.db).of(session.id))
+    return bool(session.model or session.parent or StyleStore(control.db).of(session.id))

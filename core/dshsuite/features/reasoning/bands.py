@@ -20,7 +20,7 @@ PINS: tuple[Pin, ...] = get_args(Pin)
 MIXED_FROM, REACT_FROM = 0.2, 0.5
 
 
-class Mode(Struct, frozen=True):
+class ScalePoint(Struct, frozen=True):
     """A place on the scale from spec (0) to react (1). The weak band lies off the scale."""
 
     value: float | None
@@ -35,13 +35,18 @@ class Mode(Struct, frozen=True):
         return f"mode={'weak' if self.value is None else f'{self.value:.2f}'} band={self.band}"
 
 
-MODES: dict[str, Mode] = {"spec": Mode(0), "mixed": Mode(0.3), "react": Mode(1), "weak": Mode(None)}
+MODES: dict[str, ScalePoint] = {
+    "spec": ScalePoint(0),
+    "mixed": ScalePoint(0.3),
+    "react": ScalePoint(1),
+    "weak": ScalePoint(None),
+}
 _ALIASES = {"spec-lean": "spec", "balanced": "mixed", "react-lean": "react", "router": "weak"}
 _FRACTION = re.compile(r"[+-]?(\d+\.\d*|\.\d+)")
 _PERCENTAGE = re.compile(r"[+-]?\d+%?")
 
 
-def parse_mode(text: str) -> Mode | None:
+def parse_mode(text: str) -> ScalePoint | None:
     """None for `auto`. A bare 1 is refused, as it could be either end of the scale."""
     token = text.strip().lower()
     if token == "auto":
@@ -60,7 +65,7 @@ def parse_mode(text: str) -> Mode | None:
                 text=one_line(text, 40),
             )
         )
-    return Mode(min(1.0, max(0.0, value)))
+    return ScalePoint(min(1.0, max(0.0, value)))
 
 
 def parse_preset(text: str) -> Preset:

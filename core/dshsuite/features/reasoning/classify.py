@@ -20,7 +20,7 @@ NAMED_WORDS = 4
 _KINDS = ("build", "fix", "complex", "symptom", "thing", "addition")
 
 
-class Verdict(Struct, frozen=True):
+class Classification(Struct, frozen=True):
     """The words that a message holds, in its order and with their repeats."""
 
     build: tuple[str, ...] = ()
@@ -50,7 +50,7 @@ class Verdict(Struct, frozen=True):
         return phrase("build {build}, fix {fix}", build=_tally(self.build), fix=_tally(self.fix))
 
 
-def classify(text: str, words: WordSettings) -> Verdict:
+def classify(text: str, words: WordSettings) -> Classification:
     pattern, kinds_of = _vocabulary(words)
     prose = prose_of(text)
     found: dict[str, list[re.Match[str]]] = defaultdict(list)
@@ -60,7 +60,7 @@ def classify(text: str, words: WordSettings) -> Verdict:
             found[kind].append(match)
     found["symptom"] += grammar.FAILURE.finditer(prose)
     build, fix = _weigh(found)
-    return Verdict(
+    return Classification(
         _words(build),
         _words(fix),
         _words(found["complex"]),

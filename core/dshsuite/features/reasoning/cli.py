@@ -1,4 +1,4 @@
-"""`reasoning`."""
+"""The verb `dshsuite reasoning classify`."""
 
 import sys
 from typing import Annotated
@@ -15,9 +15,9 @@ from dshsuite.cli.common import (
     scope_of,
     warn_of_bad_settings,
 )
-from dshsuite.client.playground import preview
+from dshsuite.client.playground import cheap_model
 from dshsuite.errors import UsageError
-from dshsuite.features.reasoning.bands import parse_preset
+from dshsuite.features.reasoning.api import parse_preset, preview
 from dshsuite.i18n import _
 
 app = App(name="reasoning", help=_("Try the reasoning-mode classifier."))
@@ -50,18 +50,24 @@ def classify(
         message = sys.stdin.buffer.read().decode("utf-8-sig") if text == "-" else text
     except UnicodeDecodeError:
         raise UsageError(_("The input is not UTF-8 text.")) from None
-    shown = preview(control, message, scope, parse_preset(preset) if preset else None, model)
-    verdict = shown.verdict
+    model = model or cheap_model(control, scope)
+    shown = preview(control, message, scope, model, parse_preset(preset) if preset else None)
+    classification = shown.classification
     if json:
-        words = {kind: getattr(verdict, kind) for kind in ("build", "fix", "complex", "negated")}
+        words = {kind: getattr(classification, kind) for kind in ("build", "fix", "complex", "negated")}
         request = {
             key: getattr(shown, key) for key in ("preset", "model", "family", "persona", "tools", "guide")
         }
         print_json(
-            {"band": verdict.band, "complex": verdict.is_complex, "matched": verdict.matched, "words": words}
+            {
+                "band": classification.band,
+                "complex": classification.is_complex,
+                "matched": classification.matched,
+                "words": words,
+            }
             | request
         )
         return
-    say(f"{verdict.band}: {verdict.reason}")
+    say(f"{classification.band}: {classification.reason}")
     for name, value in shown.facts:
         say(f"{name}: {value}")

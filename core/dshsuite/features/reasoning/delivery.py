@@ -14,7 +14,7 @@ SAMPLE_BYTES = 65_536
 _VISUAL = ("page", "image")
 
 
-class Item(Arguments):
+class EvidenceItem(Arguments):
     label: str
     kind: Literal["file", "test", "page", "image", "run", "text", "numeric", "external"]
     target: str = Field(default="", description="A file; needed for file, test, page and image")
@@ -25,7 +25,7 @@ class Item(Arguments):
 
 
 class Evidence(Arguments):
-    items: tuple[Item, ...] = Field(max_length=100)
+    items: tuple[EvidenceItem, ...] = Field(max_length=100)
 
 
 class Delivery(Arguments):
@@ -35,24 +35,24 @@ class Delivery(Arguments):
     require_smoke: bool = Field(default=False, description="Call for a run or a test")
 
 
-class Check(Struct, frozen=True, rename={"passed": "pass"}):
+class DeliveryResult(Struct, frozen=True, rename={"passed": "pass"}):
     name: str
     passed: bool
     detail: str
 
 
-def check_delivery(delivery: Delivery, workspace: Path) -> list[Check]:
-    sample = _sample(workspace, delivery.file)
+def check_delivery(delivery: Delivery, workspace: Path) -> list[DeliveryResult]:
+    sample = _read_start(workspace, delivery.file)
     faults = {
         "file-exists": "no such file in the workspace" if sample is None else None,
         "file-nonempty": None if sample else "there is no content",
         "encoding-utf8": _encoding_fault(sample),
         "delivery-evidence": "; ".join(_evidence_faults(delivery, workspace)),
     }
-    return [Check(name, not fault, fault or "ok") for name, fault in faults.items()]
+    return [DeliveryResult(name, not fault, fault or "ok") for name, fault in faults.items()]
 
 
-def _sample(workspace: Path, name: str) -> bytes | None:
+def _read_start(workspace: Path, name: str) -> bytes | None:
     """The start of a file. What lies outside the workspace is as good as absent."""
     try:
         path = (workspace / name).resolve()
@@ -79,7 +79,9 @@ def _encoding_fault(sample: bytes | None) -> str | None:
 
 def _evidence_faults(delivery: Delivery, workspace: Path) -> list[str]:
     items = delivery.evidence.items
-    faults = [f"{item.label}: needs {lack}" for item in items if (lack := _lack(item, workspace))]
+    faults = [
+        f"{item.label}: needs {missing}" for item in items if (missing := _what_is_missing(item, workspace))
+    ]
     if not items:
         faults.append("give at least one item")
     if delivery.url and not any(item.kind in _VISUAL for item in items):
@@ -89,7 +91,7 @@ def _evidence_faults(delivery: Delivery, workspace: Path) -> list[str]:
     return faults
 
 
-def _lack(item: Item, workspace: Path) -> str | None:
+def _what_is_missing(item: EvidenceItem, workspace: Path) -> str | None:
     match item.kind:
         case "run" | "text":
             return None if item.result.strip() else "a result"
@@ -97,7 +99,7 @@ def _lack(item: Item, workspace: Path) -> str | None:
             return None if _is_number(item.result) else "a number as its result"
         case "external":
             return None if (item.target + item.result).strip() else "a target or a result"
-    if not _sample(workspace, item.target):
+    if not _read_start(workspace, item.target):
         return "a target file in the workspace that is not empty"
     return "to be reviewed" if item.kind in _VISUAL and not item.reviewed else None
 

@@ -11,10 +11,10 @@ from dshsuite.contracts.step import Note, Step, StepPlan
 from dshsuite.errors import Refusal
 from dshsuite.features.reasoning.bands import PRESETS, parse_mode, parse_preset
 from dshsuite.features.reasoning.classify import classify
-from dshsuite.features.reasoning.phased import Phased
+from dshsuite.features.reasoning.phased import PhasedPreset
 from dshsuite.features.reasoning.phases import VERIFY
-from dshsuite.features.reasoning.router import JOURNAL_KIND, Router
-from dshsuite.features.reasoning.runs import BAND_KEY, Choice, Persona, Run, own_pin, set_preset
+from dshsuite.features.reasoning.router import JOURNAL_KIND, OpenStyles
+from dshsuite.features.reasoning.runs import BAND_KEY, BandChoice, Persona, SessionStyle, own_pin, set_preset
 from dshsuite.features.reasoning.settings import ReasoningSettings
 from dshsuite.features.reasoning.status import status_of
 from dshsuite.features.reasoning.style import core_tools, guide_for, persona_band, takes_guides
@@ -27,8 +27,8 @@ from dshsuite.redaction import redacted
 class Reasoning(Feature):
     def __init__(self, services: Services) -> None:
         super().__init__(services)
-        self._router = Router(services)
-        self._phased = Phased(services, self._router)
+        self._router = OpenStyles(services)
+        self._phased = PhasedPreset(services, self._router)
 
     def parts(self) -> list[Feature]:
         return [RouterTools(self.services, self._router), self._phased]
@@ -96,7 +96,7 @@ class Reasoning(Feature):
             raise Refusal(_("Only the phased preset locks tools."))
         self._router.move(agent, VERIFY, "/reasoning unlock")
 
-    def _begin(self, agent: Agent, step: Step) -> Run | None:
+    def _begin(self, agent: Agent, step: Step) -> SessionStyle | None:
         """A run begins with the session's first request, or later if the user pins a band."""
         settings, config = self.settings(ReasoningSettings, agent), self.services.config
         is_late = agent.situation.last is not None
@@ -104,18 +104,18 @@ class Reasoning(Feature):
         if agent.is_child or not (by_preset or (settings.band != "auto" and own_pin(config, agent.scope))):
             return None
         first = "" if is_late else next(filter(str.strip, step.user_texts), "")
-        verdict = classify(first, settings.words)
-        run = Run(
+        classification = classify(first, settings.words)
+        run = SessionStyle(
             settings.preset if by_preset else "standard",
-            verdict.band,
-            verdict.reason if first else phrase("no first message was classified"),
+            classification.band,
+            classification.reason if first else phrase("no first message was classified"),
             inherited=config.section(ReasoningSettings, Scope(agent.project)).band,
             has_called=is_late,  # Tools that the model has seen are never taken away.
         )
         self._router.save(agent, run)
         return run
 
-    async def _persona(self, agent: Agent, run: Run, choice: Choice) -> Persona:
+    async def _persona(self, agent: Agent, run: SessionStyle, choice: BandChoice) -> Persona:
         band = persona_band(run.preset, choice.mode.band, overridden=choice.overridden)
         if run.persona and run.persona.band == band:
             return run.persona
@@ -129,15 +129,15 @@ class Reasoning(Feature):
         self.journal.record(agent.id, JOURNAL_KIND, text, band=choice.mode.band, family=persona.family)
         return persona
 
-    def _guides(self, agent: Agent, step: Step, choice: Choice) -> tuple[Note, ...]:
+    def _guides(self, agent: Agent, step: Step, choice: BandChoice) -> tuple[Note, ...]:
         run, text = self._router.run_of(agent), "\n".join(step.user_texts)
         if not text or not takes_guides(run.preset, choice.mode.band):
             return ()
         settings = self.settings(ReasoningSettings, agent)
-        verdict = classify(text, settings.words)
-        task, is_new = follow_task(run.task, redacted(text), verdict)
+        classification = classify(text, settings.words)
+        task, is_new = follow_task(run.task, redacted(text), classification)
         self._router.update(agent, task=task, guides=run.guides + is_new)
         if not is_new:
             return ()
         self.journal.record(agent.id, JOURNAL_KIND, phrase("new task; a guide went with it"))
-        return (Note("reasoning guide", guide_for(verdict, settings)),)
+        return (Note("reasoning guide", guide_for(classification, settings)),)

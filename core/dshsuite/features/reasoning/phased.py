@@ -28,7 +28,7 @@ from dshsuite.features.reasoning.phases import (
     phase_of,
     tools_until,
 )
-from dshsuite.features.reasoning.router import Router
+from dshsuite.features.reasoning.router import OpenStyles
 from dshsuite.text import one_line
 
 _AFTER_BEGIN = (
@@ -55,25 +55,25 @@ class ListAgentTools(HostCall[list[AgentTool]], frozen=True):
     """Every tool that the agent has, shown or not."""
 
 
-class Advance(Arguments):
+class PhaseAdvance(Arguments):
     reason: str = ""
 
 
-class Search(Arguments):
+class CatalogQuery(Arguments):
     query: str = Field(default="", description="Also finds locked tools")
     domain: Literal["file", "exec", "network", "delegate", "memory", "other"] | None = None
 
 
-class Lookup(Arguments):
+class ToolName(Arguments):
     name: str
 
 
-class Reload(Arguments):
+class PresetReload(Arguments):
     target_session_id: str = ""
 
 
-class Phased(Feature):
-    def __init__(self, services: Services, router: Router) -> None:
+class PhasedPreset(Feature):
+    def __init__(self, services: Services, router: OpenStyles) -> None:
         super().__init__(services)
         self._router = router
 
@@ -117,8 +117,8 @@ class Phased(Feature):
             return f"Already in phase {phase}, {NAMES[phase]}."
         return await self._enter(agent, UNDERSTAND, "phase_begin")
 
-    @tool("phase_advance", "Go on to the next phase, which opens more tools.", Advance, on_demand=True)
-    async def advance(self, agent: Agent, advance: Advance) -> str:
+    @tool("phase_advance", "Go on to the next phase, which opens more tools.", PhaseAdvance, on_demand=True)
+    async def advance(self, agent: Agent, advance: PhaseAdvance) -> str:
         if (phase := self._phase(agent)) == VERIFY:
             return f"Already in the last phase, {NAMES[phase]}."
         return await self._enter(agent, phase + 1, one_line(advance.reason, 80) or "phase_advance")
@@ -130,17 +130,23 @@ class Phased(Feature):
     @tool(
         "dev_reload_preset_live",
         "Take up the persona that the user's settings now give.",
-        Reload,
+        PresetReload,
         on_demand=True,
     )
-    async def reload(self, agent: Agent, reload: Reload) -> str:
+    async def reload(self, agent: Agent, reload: PresetReload) -> str:
         if reload.target_session_id not in ("", agent.id):
             raise Refusal("Only this session can be reloaded.")
         self._router.update(agent, persona=None)
         return "The settings apply from the next request. The phase is kept."
 
-    @tool("tools_catalog", "List the tools that can be called now.", Search, on_demand=True, concurrent=True)
-    async def catalog(self, agent: Agent, search: Search) -> str:
+    @tool(
+        "tools_catalog",
+        "List the tools that can be called now.",
+        CatalogQuery,
+        on_demand=True,
+        concurrent=True,
+    )
+    async def catalog(self, agent: Agent, search: CatalogQuery) -> str:
         lines, query = [], search.query.strip().lower()
         for each in await self.host.call(ListAgentTools(), agent):
             domain = next(
@@ -153,8 +159,8 @@ class Phased(Feature):
                 lines.append(f"{each.name}({parameters}): {lock or one_line(each.description, 100)}")
         return "\n".join(lines) or "No tool matches."
 
-    @tool("tools_help", "Show one tool's full schema.", Lookup, on_demand=True, concurrent=True)
-    async def describe(self, agent: Agent, lookup: Lookup) -> str:
+    @tool("tools_help", "Show one tool's full schema.", ToolName, on_demand=True, concurrent=True)
+    async def describe(self, agent: Agent, lookup: ToolName) -> str:
         for each in await self.host.call(ListAgentTools(), agent):
             if each.name == lookup.name.strip():
                 lock = await self._lock(agent, each.name)

@@ -28,7 +28,7 @@ LEADS_TO = {"ask_user_question": PLAN, "todo_write": DEVELOP, "exit_plan_mode": 
 """The phase that a successful call of each tool leads to."""
 
 
-class Progress(Struct, frozen=True):
+class PhaseProgress(Struct, frozen=True):
     phase: int = NOT_BEGUN
     reached: int = NOT_BEGUN
     """The furthest phase so far. Its tools stay in view after a reset, which spares the cached prefix."""
@@ -36,7 +36,7 @@ class Progress(Struct, frozen=True):
     """The phase that the model was last told of."""
     cause: str = ""
 
-    def moved(self, phase: int, cause: str) -> "Progress":
+    def moved(self, phase: int, cause: str) -> "PhaseProgress":
         return replace(self, phase=phase, reached=max(self.reached, phase), cause=cause)
 
 

@@ -15,7 +15,7 @@ from dshsuite.contracts.questions import IsPlanning, NextDecision
 from dshsuite.errors import Refusal
 from dshsuite.features.reasoning.bands import Band, Preset
 from dshsuite.features.reasoning.phases import phase_label
-from dshsuite.features.reasoning.runs import Choice, Persona, Run, Runs, choose, own_pin
+from dshsuite.features.reasoning.runs import BandChoice, Persona, SessionStyle, StyleStore, choose, own_pin
 from dshsuite.features.reasoning.settings import ReasoningSettings
 from dshsuite.features.reasoning.style import PLANNING_TOOLS, family_of, persona_for
 from dshsuite.home import yamltext
@@ -28,28 +28,28 @@ class ReadMinimalPreset(HostCall[str], frozen=True):
     """The patch file that declares DSH's minimal preset."""
 
 
-class Router:
+class OpenStyles:
     def __init__(self, services: Services) -> None:
         self._services = services
         self._has_read_minimal = False
-        self.runs = Runs(services.db)
-        self.open: dict[str, Run] = {}
+        self.runs = StyleStore(services.db)
+        self.open: dict[str, SessionStyle] = {}
 
-    def run_of(self, agent: Agent) -> Run:
+    def run_of(self, agent: Agent) -> SessionStyle:
         if run := self.open.get(agent.id):
             return run
         raise Refusal(_("The reasoning router is off in this session."))
 
-    def save(self, agent: Agent, run: Run) -> None:
+    def save(self, agent: Agent, run: SessionStyle) -> None:
         if run != self.open.get(agent.id):
             self.runs.save(agent.id, run)
             self.open[agent.id] = run
 
-    def update(self, agent: Agent, **changes: Any) -> Run:
+    def update(self, agent: Agent, **changes: Any) -> SessionStyle:
         self.save(agent, replace(self.run_of(agent), **changes))
         return self.run_of(agent)
 
-    def choice(self, agent: Agent) -> Choice:
+    def choice(self, agent: Agent) -> BandChoice:
         pin = own_pin(self._services.config, agent.scope)
         return choose(self.run_of(agent), pin, self.runs.asked(agent.id))
 

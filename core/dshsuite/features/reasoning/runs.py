@@ -7,8 +7,8 @@ from msgspec import Struct
 
 from dshsuite.config.scope import Scope
 from dshsuite.errors import Refusal
-from dshsuite.features.reasoning.bands import MODES, Band, Family, Mode, Pin, Preset
-from dshsuite.features.reasoning.phases import Progress
+from dshsuite.features.reasoning.bands import MODES, Band, Family, Pin, Preset, ScalePoint
+from dshsuite.features.reasoning.phases import PhaseProgress
 from dshsuite.features.reasoning.settings import ReasoningSettings
 from dshsuite.i18n import Phrase, _, phrase
 from dshsuite.store.database import MAX_SESSIONS, Schema, Tables
@@ -33,7 +33,7 @@ class Persona(Struct, frozen=True):
     """None for a model in no family, which keeps DSH's own."""
 
 
-class Run(Struct, frozen=True):
+class SessionStyle(Struct, frozen=True):
     preset: Preset
     classified: Band
     evidence: Phrase
@@ -43,11 +43,11 @@ class Run(Struct, frozen=True):
     has_called: bool = False
     task: tuple[str, ...] | None = None
     guides: int = 0
-    progress: Progress = Progress()
+    progress: PhaseProgress = PhaseProgress()
 
 
-class Choice(Struct, frozen=True):
-    mode: Mode
+class BandChoice(Struct, frozen=True):
+    mode: ScalePoint
     by: Literal["user", "model", "settings", "message"]
     reason: Phrase
 
@@ -56,18 +56,18 @@ class Choice(Struct, frozen=True):
         return self.by != "message"
 
 
-def choose(run: Run, pin: Pin | None, asked: Mode | None) -> Choice:
+def choose(run: SessionStyle, pin: Pin | None, asked: ScalePoint | None) -> BandChoice:
     """The band in force. `pin` is the session's own setting, and `asked` the model's wish."""
     if pin and pin != "auto":
-        return Choice(MODES[pin], "user", phrase("pinned for this session"))
+        return BandChoice(MODES[pin], "user", phrase("pinned for this session"))
     if asked:
-        return Choice(asked, "model", phrase("the model asked for it"))
+        return BandChoice(asked, "model", phrase("the model asked for it"))
     if pin is None and run.inherited != "auto":
-        return Choice(MODES[run.inherited], "settings", phrase("pinned in config.yaml"))
-    return Choice(MODES[run.classified], "message", run.evidence)
+        return BandChoice(MODES[run.inherited], "settings", phrase("pinned in config.yaml"))
+    return BandChoice(MODES[run.classified], "message", run.evidence)
 
 
-class Runs(Tables):
+class StyleStore(Tables):
     schema = Schema(
         "reasoning",
         (
@@ -79,11 +79,11 @@ class Runs(Tables):
         limits={"reasoning_runs": MAX_SESSIONS},
     )
 
-    def of(self, session: str) -> Run | None:
+    def of(self, session: str) -> SessionStyle | None:
         stored = self.db.value(_RUN, session)
-        return msgspec.json.decode(stored, type=Run) if stored else None
+        return msgspec.json.decode(stored, type=SessionStyle) if stored else None
 
-    def save(self, session: str, run: Run) -> None:
+    def save(self, session: str, run: SessionStyle) -> None:
         stored = msgspec.json.encode(run)
         query = "INSERT INTO reasoning_runs VALUES (?, ?, NULL) ON CONFLICT DO UPDATE SET run = excluded.run"
         self.db.write(query, session, stored)
@@ -95,11 +95,11 @@ class Runs(Tables):
             self.save(session, run)
             self.ask(session, self.asked(source))
 
-    def asked(self, session: str) -> Mode | None:
+    def asked(self, session: str) -> ScalePoint | None:
         stored = self.db.value(_ASKED, session)
-        return msgspec.json.decode(stored, type=Mode) if stored else None
+        return msgspec.json.decode(stored, type=ScalePoint) if stored else None
 
-    def ask(self, session: str, mode: Mode | None) -> None:
+    def ask(self, session: str, mode: ScalePoint | None) -> None:
         """Record the mode that the model wants. It is no setting, as those are the user's to save.
 
         A pin by the user, `auto` included, ends it with None.

@@ -7,7 +7,7 @@ from msgspec import Struct
 from dshsuite.config.scope import Scope
 from dshsuite.features.reasoning.bands import Band, Pin, Preset
 from dshsuite.features.reasoning.phases import phase_label
-from dshsuite.features.reasoning.runs import Run, Runs, choose, own_pin
+from dshsuite.features.reasoning.runs import SessionStyle, StyleStore, choose, own_pin
 from dshsuite.features.reasoning.settings import ReasoningSettings
 from dshsuite.i18n import Phrase, _, phrase
 
@@ -15,12 +15,12 @@ if TYPE_CHECKING:
     from dshsuite.config.layered import Config
 
 
-class Status(Struct, frozen=True):
+class ReasoningStatus(Struct, frozen=True):
     preset: Preset
     band: Band | None
     reason: Phrase
     pin: Pin = "auto"
-    run: Run | None = None
+    run: SessionStyle | None = None
 
     @property
     def facts(self) -> list[tuple[str, str]]:
@@ -43,16 +43,18 @@ class Status(Struct, frozen=True):
         return "\n".join([head, *(f"{name}: {value}" for name, value in self.facts)])
 
 
-def status_of(config: "Config[Any]", runs: Runs, scope: Scope, *, begun: bool) -> Status:
+def status_of(config: "Config[Any]", runs: StyleStore, scope: Scope, *, begun: bool) -> ReasoningStatus:
     session, pin = scope.session or "", own_pin(config, scope)
     if run := runs.of(session):
         choice = choose(run, pin, runs.asked(session))
-        return Status(run.preset, choice.mode.band, choice.reason, pin or run.inherited, run)
+        return ReasoningStatus(run.preset, choice.mode.band, choice.reason, pin or run.inherited, run)
     settings = config.section(ReasoningSettings, scope)
     preset: Preset = "off" if begun else settings.preset
     if settings.band != "auto" and (pin or preset != "off"):
         reason = phrase("pinned, from the next request")
-        return Status("standard" if preset == "off" else preset, settings.band, reason, settings.band)
+        return ReasoningStatus(
+            "standard" if preset == "off" else preset, settings.band, reason, settings.band
+        )
     if preset != "off":
-        return Status(preset, None, phrase("the first message will decide"))
-    return Status(preset, None, phrase("the router is off in this session"))
+        return ReasoningStatus(preset, None, phrase("the first message will decide"))
+    return ReasoningStatus(preset, None, phrase("the router is off in this session"))

@@ -3,7 +3,7 @@
 from fnmatch import fnmatchcase
 
 from dshsuite.features.reasoning.bands import Band, Family, Preset
-from dshsuite.features.reasoning.classify import Verdict
+from dshsuite.features.reasoning.classify import Classification
 from dshsuite.features.reasoning.data import data
 from dshsuite.features.reasoning.settings import ReasoningSettings
 
@@ -61,7 +61,7 @@ def takes_guides(preset: Preset, band: Band) -> bool:
     return band == "weak" and preset != "phased"
 
 
-def guide_for(verdict: Verdict, settings: ReasoningSettings) -> str:
-    name = "complex" if verdict.is_complex else "simple"
+def guide_for(classification: Classification, settings: ReasoningSettings) -> str:
+    name = "complex" if classification.is_complex else "simple"
     guide: str = getattr(settings.guides, name) or data("texts")["guides"][name]
     return guide

@@ -3,7 +3,7 @@
 import re
 from functools import cache
 
-from dshsuite.features.reasoning.classify import Verdict
+from dshsuite.features.reasoning.classify import Classification
 from dshsuite.features.reasoning.data import data
 from dshsuite.features.reasoning.prose import HAN, matcher, prose_of
 
@@ -19,12 +19,12 @@ _QUESTION = re.compile(r"[?？吗嗎呢]\s*\Z")
 
 
 def follow_task(
-    task: tuple[str, ...] | None, text: str, verdict: Verdict
+    task: tuple[str, ...] | None, text: str, classification: Classification
 ) -> tuple[tuple[str, ...] | None, bool]:
     """The terms of the task in hand after a message, and whether that message began it."""
     prose = prose_of(text)
-    terms = _terms(f"{prose} {' '.join(_QUOTED.findall(text)[:MAX_TERMS]).lower()}", verdict)
-    asks_for_work = verdict.matched or "`" in text or _words("work").search(prose)
+    terms = _terms(f"{prose} {' '.join(_QUOTED.findall(text)[:MAX_TERMS]).lower()}", classification)
+    asks_for_work = classification.matched or "`" in text or _words("work").search(prose)
     if not asks_for_work and (len(terms) < 2 or _QUESTION.search(prose)):
         return task, False
     if task is None or _words("fresh").search(prose):
@@ -36,11 +36,11 @@ def follow_task(
     return terms, True
 
 
-def _terms(prose: str, verdict: Verdict) -> tuple[str, ...]:
+def _terms(prose: str, classification: Classification) -> tuple[str, ...]:
     """What the message is about: its telling words, and in Chinese each pair of characters."""
     subject = _words("work", "follow_up", "fresh", "filler").sub(" ", prose)
     found = (pair or word.removesuffix("s") for pair, word in _TERM.findall(subject))
-    verbs = {*verdict.build, *verdict.fix}
+    verbs = {*classification.build, *classification.fix}
     return tuple(term for term in dict.fromkeys(found) if term not in verbs)[:MAX_TERMS]
 
 

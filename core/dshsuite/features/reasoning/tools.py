@@ -10,7 +10,7 @@ from dshsuite.contracts.feature import Feature, Services
 from dshsuite.errors import Refusal
 from dshsuite.features.reasoning.bands import parse_mode
 from dshsuite.features.reasoning.phases import NAMES, NOT_BEGUN, tools_until
-from dshsuite.features.reasoning.router import Router
+from dshsuite.features.reasoning.router import OpenStyles
 from dshsuite.features.reasoning.style import TESTINESS, core_tools, persona_band
 
 ROUTER_TOOLS = ("dev_router_status", "dev_router_mode", "dev_mode_subagent")
@@ -24,14 +24,14 @@ class ModeChange(Arguments):
     )
 
 
-class Trial(Arguments):
+class ModeTrial(Arguments):
     mode: str = Field(description="spec, mixed, react or weak", coerce_numbers_to_str=True)
     task: str = Field(min_length=1, max_length=100_000)
     max_tokens: int = Field(default=1_024, ge=1, le=32_000)
 
 
 class RouterTools(Feature):
-    def __init__(self, services: Services, router: Router) -> None:
+    def __init__(self, services: Services, router: OpenStyles) -> None:
         super().__init__(services)
         self._router = router
 
@@ -73,11 +73,11 @@ class RouterTools(Feature):
     @tool(
         "dev_mode_subagent",
         "Get one answer in another working style, from a fresh call with no history or tools.",
-        Trial,
+        ModeTrial,
         on_demand=True,
         concurrent=True,
     )
-    async def try_mode(self, agent: Agent, trial: Trial) -> str:
+    async def try_mode(self, agent: Agent, trial: ModeTrial) -> str:
         mode = parse_mode(trial.mode)
         if mode is None:
             raise Refusal("auto is no style. Name spec, mixed, react or weak.")

@@ -1,4 +1,4 @@
-"""Steering sessions from a panel. Each call that reaches an engine blocks until it has answered."""
+"""What the panel may ask of a session, and answer for it. A call to an engine blocks until its reply."""
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
@@ -8,14 +8,19 @@ from dshsuite.contracts.declarations import CommandSpec
 from dshsuite.contracts.hosts import ask_session
 from dshsuite.contracts.requests import Send
 from dshsuite.contracts.session import Session
-from dshsuite.features.steering.asks import Ask, Choice
+from dshsuite.features.steering.asks import Ask, Choice, Option, Question
 from dshsuite.features.steering.messages import AnswerAsk, ListCommands
 from dshsuite.features.steering.tables import OpenAsks
 from dshsuite.home.locks import holding_one
 
+__all__ = ["Ask", "Choice", "Option", "Question"]
+
 
 def attending(control: Control) -> AbstractContextManager[None]:
-    """Have a DSH with no client of its own wait for our answers. A read-only panel does not count."""
+    """Mark this panel as open, so that a DSH without a client waits for its answers.
+
+    A read-only panel cannot answer, so it is not marked.
+    """
     if control.readonly:
         return nullcontext()
     control.home.prepare()
@@ -23,6 +28,7 @@ def attending(control: Control) -> AbstractContextManager[None]:
 
 
 def open_asks(control: Control, session: Session) -> list[Ask]:
+    """Return what the session is waiting to have answered, oldest first."""
     return OpenAsks(control.db).of(session.id) if session.live and session.state == "waiting" else []
 
 
@@ -31,6 +37,7 @@ def answer(control: Control, session: Session, ask: Ask, choices: Sequence[Choic
 
 
 def send(control: Control, session: Session, text: str) -> str:
+    """Send a message or a slash command, and return the engine's reply."""
     return ask_session(control, session.id, Send(text))
 
 

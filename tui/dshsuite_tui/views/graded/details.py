@@ -6,10 +6,17 @@ from itertools import zip_longest
 from rich.cells import cell_len
 from textual.content import Content
 
-from dshsuite.features.graded.audit import Audit
-from dshsuite.features.graded.guides import Guides
-from dshsuite.features.graded.labels import audit_figures, outcome_label, stage_label, verdict_label
-from dshsuite.features.graded.run import PLANNING, WORKING, Item, Node
+from dshsuite.features.graded.api import (
+    PLANNING,
+    WORKING,
+    Audit,
+    Node,
+    PlanItem,
+    audit_figures,
+    outcome_label,
+    stage_label,
+    verdict_label,
+)
 from dshsuite.i18n import _
 from dshsuite.text import one_line, printable
 from dshsuite_tui.views.graded.marks import mark
@@ -71,7 +78,6 @@ def star_text(audit: Audit) -> Content:
 
 
 def final_text(audit: Audit) -> Content:
-    criteria = Guides(audit.run, audit.settings).final_criteria()
     latest = {check.result.command: check.result for check in audit.checks if check.node is None}
     failures_first = sorted(latest.values(), key=lambda result: result.outcome == "passed")
     checks = (
@@ -83,7 +89,7 @@ def final_text(audit: Audit) -> Content:
         for result in failures_first[:MAX_CHECKS]
     )
     more = map(Content, _more(len(latest)))
-    return _joined([*_criteria(criteria, audit.run.final_evidence), BLANK, *checks, *more])
+    return _joined([*_criteria(audit.final_criteria, audit.run.final_evidence), BLANK, *checks, *more])
 
 
 def node_text(audit: Audit, node: Node) -> Content:
@@ -98,10 +104,10 @@ def _more(checks: int) -> list[str]:
 
 
 def _forms(audit: Audit, node: Node) -> Iterator[str]:
-    if isinstance(node, Item):
+    if isinstance(node, PlanItem):
         yield f"do {' → '.join([*(revision.before for revision in node.do_history), node.do])}"
     yield f"verify {node.verify}"
-    if isinstance(node, Item):
+    if isinstance(node, PlanItem):
         yield from filter(None, [node.mode, one_line(", ".join(node.concepts))])
         if node.title in audit.calls:
             yield _("calls {count}", count=audit.calls[node.title])

@@ -6,18 +6,16 @@ from typing import Literal
 
 from textual.content import Content
 
-from dshsuite.features.graded.audit import Audit
-from dshsuite.features.graded.labels import stage_label
-from dshsuite.features.graded.run import Node
+from dshsuite.features.graded.api import Audit, Node, stage_label
 from dshsuite.i18n import _
 from dshsuite.text import one_line
 from dshsuite_tui.widgets.marks import MUTED
 
 BRIEF_LINES = 30
 
-Standing = Literal["done", "failing", "current", "open"]
+MarkName = Literal["done", "failing", "current", "open"]
 
-_MARKS: dict[Standing, Content] = {
+_MARKS: dict[MarkName, Content] = {
     "done": Content.styled("✓ ", "$text-success"),
     "failing": Content.styled("✕ ", "$text-error"),
     "current": Content.styled("● ", "$text-primary"),
@@ -25,16 +23,16 @@ _MARKS: dict[Standing, Content] = {
 }
 
 
-def mark(standing: Standing) -> Content:
+def mark(standing: MarkName) -> Content:
     return _MARKS[standing]
 
 
-def standing_of(audit: Audit, node: Node) -> Standing:
+def mark_of(audit: Audit, node: Node) -> MarkName:
     if node.done:
         return "done"
     if audit.is_failing(node):
         return "failing"
-    return "current" if node is audit.at_hand else "open"
+    return "current" if node is audit.current_node else "open"
 
 
 def brief_title(audit: Audit) -> str:
@@ -52,9 +50,9 @@ def _brief_lines(audit: Audit, view_key: str) -> Iterator[Content]:
         yield Content.styled(_("press {key}: {need}", key=view_key, need=need), "$text-warning")
     yield Content.styled(f"★ {one_line(run.star.purpose or run.task or '')}", MUTED)
     # What is at hand stays in sight, however many groups came before it.
-    working = run.group_of(audit.at_hand) if audit.at_hand else None
+    working = run.group_of(audit.current_node) if audit.current_node else None
     for group in run.groups[max(0, run.groups.index(working) - 1) if working else 0 :]:
         count = (f"{group.items_done}/{len(group.items)} ", MUTED)
-        yield Content.assemble(mark(standing_of(audit, group)), count, one_line(group.title))
-        if group is working and (item := audit.at_hand) and item is not group:
-            yield Content.assemble("  ", mark(standing_of(audit, item)), one_line(item.title))
+        yield Content.assemble(mark(mark_of(audit, group)), count, one_line(group.title))
+        if group is working and (item := audit.current_node) and item is not group:
+            yield Content.assemble("  ", mark(mark_of(audit, item)), one_line(item.title))

@@ -9,7 +9,7 @@ from dshsuite_tui.widgets.session_pane import SessionPane
 from dshsuite_tui.widgets.text import Text, set_title
 
 if TYPE_CHECKING:
-    from dshsuite.features.graded.audit import Audit
+    from dshsuite.features.graded.api import Audit
 
 
 class GradedPane(SessionPane):

@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 from textual.content import Content
 
-from dshsuite.features.graded.audit import Audit
-from dshsuite.features.graded.run import Group, Node
+from dshsuite.features.graded.api import Audit, Node, PlanGroup
 from dshsuite.i18n import _
 from dshsuite.text import one_line
-from dshsuite_tui.views.graded.marks import Standing, mark, standing_of
+from dshsuite_tui.views.graded.marks import MarkName, mark, mark_of
 from dshsuite_tui.widgets.marks import MUTED
 from dshsuite_tui.widgets.table import Column, RowTable
 
@@ -20,7 +19,7 @@ class PlanRow(NamedTuple):
     key: tuple[str, str]
     """A node's level and title, `STAR` or `FINAL`."""
     title: str
-    standing: Standing = "open"
+    standing: MarkName = "open"
     lead: str = ""
     """The indent, or the sign of a fold."""
     remark: str = ""
@@ -58,12 +57,12 @@ class PlanTree(RowTable[PlanRow]):
             if not is_folded:
                 yield from (_row(audit, item, "   ") for item in items)
         if audit.run.groups:
-            standings: dict[str, Standing] = {"finished": "done", "final": "current"}
+            standings: dict[str, MarkName] = {"finished": "done", "final": "current"}
             yield PlanRow(FINAL, _("Final check"), standings.get(audit.run.stage, "open"), "  ")
 
 
 def _row(audit: Audit, node: Node, lead: str) -> PlanRow:
-    count = f"{node.items_done}/{len(node.items)}" if isinstance(node, Group) else ""
+    count = f"{node.items_done}/{len(node.items)}" if isinstance(node, PlanGroup) else ""
     gate = {"redteam": _("red team"), "user": _("your verdict")}.get(node.verify)
     remark = " · ".join(filter(None, (count, gate, node.check and _("check"))))
-    return PlanRow(node.key, node.title, standing_of(audit, node), lead, remark)
+    return PlanRow(node.key, node.title, mark_of(audit, node), lead, remark)

@@ -8,12 +8,20 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 
-from dshsuite.contracts.hosts import ask_session
 from dshsuite.contracts.session import short_id
-from dshsuite.features.graded.api import DECISIONS, audit_of, export_report, graded_sessions, refused_orders
-from dshsuite.features.graded.audit import Audit
-from dshsuite.features.graded.orders import GradedOrder, Verb
-from dshsuite.features.graded.run import Mode, Node
+from dshsuite.features.graded.api import (
+    DECISIONS,
+    Audit,
+    GradedOrder,
+    Mode,
+    Node,
+    Verb,
+    audit_of,
+    export_report,
+    give_order,
+    graded_sessions,
+    refused_orders,
+)
 from dshsuite.i18n import _, ngettext
 from dshsuite.text import one_line
 from dshsuite_tui.views.graded import details
@@ -90,7 +98,9 @@ class GradedScreen(SuiteScreen):
             self.plan.folded = {group.title for group in audit.run.groups if group.done}
         self.show_plan()
         if is_another:
-            self.call_after_refresh(self.plan.point_at, audit.at_hand.key if audit.at_hand else STAR)
+            self.call_after_refresh(
+                self.plan.point_at, audit.current_node.key if audit.current_node else STAR
+            )
 
     @on(FilterBar.Changed)
     def show_plan(self) -> None:
@@ -236,7 +246,7 @@ class GradedScreen(SuiteScreen):
         return "\n".join(lines)
 
     def _give(self, session: str, order: GradedOrder) -> None:
-        self.app.perform(lambda: ask_session(self.control, session, order))
+        self.app.perform(lambda: give_order(self.control, session, order))
 
     def _ask_why(self, verb: Verb, question: str, node: Node | None = None) -> None:
         if audit := self._audit:

@@ -8,7 +8,7 @@ from textual.containers import Vertical
 from textual.content import Content
 from textual.screen import ModalScreen
 
-from dshsuite.features.plugins.store import Proposal
+from dshsuite.features.plugins.api import Proposal
 from dshsuite.i18n import _
 from dshsuite_tui.widgets.key_bar import KeyBar
 from dshsuite_tui.widgets.marks import MUTED

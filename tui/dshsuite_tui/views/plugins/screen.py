@@ -10,10 +10,8 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal
 
 from dshsuite.features.plugins import api as plugins
-from dshsuite.features.plugins.status import PluginStatus
-from dshsuite.features.plugins.store import JOURNAL_KIND, Proposal
+from dshsuite.features.plugins.api import PluginStatus, Proposal
 from dshsuite.i18n import _
-from dshsuite.store.journal import Journal
 from dshsuite_tui.views.plugins.code_review import CodeReview
 from dshsuite_tui.views.plugins.table import PluginTable, ProposalTable, describe, history
 from dshsuite_tui.widgets.screen import SuiteScreen
@@ -55,7 +53,7 @@ class PluginsScreen(SuiteScreen):
         set_title(self.proposals, _("Waiting for your approval {count}", count=len(found.proposals)))
         set_title(self.table, _("Plugins {count}", count=len(found.plugins)))
         self.table.show(found.plugins, self._empty_text())
-        entries = Journal(self.control.db).of_kind(JOURNAL_KIND, HISTORY_ENTRIES)
+        entries = plugins.history(self.control, HISTORY_ENTRIES)
         self.query_one("#history", Text).show(history(entries))
         self.show_selected()
 

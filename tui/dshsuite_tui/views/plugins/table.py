@@ -5,8 +5,7 @@ from operator import attrgetter
 
 from textual.content import Content
 
-from dshsuite.features.plugins.status import PluginStatus, state_label
-from dshsuite.features.plugins.store import Proposal
+from dshsuite.features.plugins.api import PluginStatus, Proposal, state_label
 from dshsuite.i18n import _
 from dshsuite.store.journal import Entry
 from dshsuite.text import one_line, printable, short_count

@@ -15,8 +15,7 @@ from dshsuite_tui.widgets.session_pane import SessionPane
 from dshsuite_tui.widgets.text import Text, set_subtitle
 
 if TYPE_CHECKING:
-    from dshsuite.features.reasoning.bands import Band
-    from dshsuite.features.reasoning.status import Status
+    from dshsuite.features.reasoning.api import Band, ReasoningStatus
 
 BAND_STYLES = {
     "spec": "$text-primary",
@@ -33,9 +32,7 @@ class ReasoningPane(SessionPane):
         yield Text()
 
     def show(self, session: Session | None) -> None:
-        from dshsuite.features.reasoning.api import (
-            session_status,
-        )  # Too slow to import before the first frame.
+        from dshsuite.features.reasoning.api import session_status  # Too slow for the first frame.
 
         control = self.app.control
         status = session_status(control, session) if session and not session.parent else None
@@ -51,7 +48,7 @@ def band_line(band: "Band | None", reason: Phrase) -> Content:
     return Content.assemble((band, f"b {BAND_STYLES[band]}"), f": {reason}")
 
 
-def status_text(status: "Status") -> Content:
+def status_text(status: "ReasoningStatus") -> Content:
     return Content("\n").join([band_line(status.band, status.reason), *_fields(status.facts)])
 
 

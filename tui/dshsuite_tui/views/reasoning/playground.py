@@ -5,8 +5,7 @@ from textual.app import ComposeResult
 from textual.containers import Grid, HorizontalGroup, Vertical, VerticalScroll
 from textual.widgets import Select, TextArea
 
-from dshsuite.client.playground import preview
-from dshsuite.features.reasoning.bands import PRESETS, parse_preset
+from dshsuite.features.reasoning.api import PRESETS, parse_preset, preview
 from dshsuite.i18n import _
 from dshsuite.text import printable
 from dshsuite_tui.app import SuiteApp
@@ -47,10 +46,10 @@ class Playground(Vertical):
     @on(TextArea.Changed)
     @on(Select.Changed)
     def reload(self) -> None:
-        verdict, text = self.query_one("#verdict", Text), self.editor.text
+        classification, text = self.query_one("#verdict", Text), self.editor.text
         self.query_one(Grid).display = bool(text.strip())
         if not text.strip():
-            verdict.show(
+            classification.show(
                 _(
                     "{key} moves here. Type a task to see its band, matched words, tools, persona and guide.",
                     key=self.app.key_of("pane.next", "Tab"),
@@ -60,9 +59,9 @@ class Playground(Vertical):
         tiers = self.app.control.config.settings(self.app.selected_scope).tiers
         model = tiers.of("strong" if self.tier.value == "strong" else "cheap").model
         shown = preview(
-            self.app.control, text, self.app.selected_scope, parse_preset(str(self.preset.value)), model
+            self.app.control, text, self.app.selected_scope, model, parse_preset(str(self.preset.value))
         )
-        verdict.show(band_line(shown.verdict.band, shown.verdict.reason))
+        classification.show(band_line(shown.classification.band, shown.classification.reason))
         parts = (printable(part) for fact in shown.facts for part in fact)
         for cell in self.query("Grid Text").results(Text):
             cell.show(next(parts, ""))

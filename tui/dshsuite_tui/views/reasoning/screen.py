@@ -9,8 +9,16 @@ from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
 
 from dshsuite.contracts.session import Session, title_of
-from dshsuite.features.reasoning.api import pin_session, session_status, set_session_preset, unlock_tools
-from dshsuite.features.reasoning.bands import PINS, PRESETS, Pin, describe_pin
+from dshsuite.features.reasoning.api import (
+    PINS,
+    PRESETS,
+    Pin,
+    describe_pin,
+    pin_session,
+    session_status,
+    set_session_preset,
+    unlock_tools,
+)
 from dshsuite.i18n import _
 from dshsuite_tui.views.reasoning.pane import BAND_STYLES, status_text
 from dshsuite_tui.views.reasoning.playground import Playground

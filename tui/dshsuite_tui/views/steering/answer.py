@@ -10,8 +10,7 @@ from textual.content import Content
 from textual.widgets import Input, OptionList, SelectionList
 
 from dshsuite.contracts.session import Session, title_of
-from dshsuite.features.steering.api import open_asks
-from dshsuite.features.steering.asks import Ask, Choice, Option, Question
+from dshsuite.features.steering.api import Ask, Choice, Option, Question, open_asks
 from dshsuite.i18n import _
 from dshsuite.text import printable
 from dshsuite_tui.app import SuiteApp

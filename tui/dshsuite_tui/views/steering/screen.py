@@ -6,8 +6,7 @@ from textual.binding import Binding, BindingType
 
 from dshsuite.contracts.session import Session, title_of
 from dshsuite.features.budgets.tables import Accounts
-from dshsuite.features.steering.api import answer, open_asks, send
-from dshsuite.features.steering.asks import Choice
+from dshsuite.features.steering.api import Choice, answer, open_asks, send
 from dshsuite.i18n import _
 from dshsuite_tui.widgets.screen import SuiteScreen
 

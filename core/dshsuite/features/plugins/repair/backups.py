@@ -15,7 +15,7 @@ from dshsuite.home.folders import link_folder, target_of
 from dshsuite.home.patch import editing
 from dshsuite.i18n import _
 
-LEDGER = "changes.json"
+RECORD_FILE = "changes.json"
 
 
 class SavedFile(Struct, frozen=True):
@@ -26,7 +26,7 @@ class SavedFile(Struct, frozen=True):
     after: str
 
 
-class Ledger(Struct, frozen=True):
+class BackupRecord(Struct, frozen=True):
     files: list[SavedFile]
     links: dict[str, str | None]
     """What each pointed at before, or None where there was none."""
@@ -44,8 +44,8 @@ def carry_out(home: Home, plan: Plan) -> Path:
         for number, (path, text) in enumerate(plan.texts.items()):
             copy = Path(shutil.copy2(path, backup / f"{number}-{path.name}")).name if path.exists() else None
             files.append(SavedFile(str(path), copy, plan.originals[path], text))
-        ledger = Ledger(files, {str(link): target_of(link) for link in plan.links})
-        (backup / LEDGER).write_bytes(msgspec.json.encode(ledger))
+        record = BackupRecord(files, {str(link): target_of(link) for link in plan.links})
+        (backup / RECORD_FILE).write_bytes(msgspec.json.encode(record))
         for path, text in plan.texts.items():
             write_atomically(path, text)
         for link, target in plan.links.items():
@@ -56,11 +56,11 @@ def carry_out(home: Home, plan: Plan) -> Path:
 def undo(home: Home) -> list[str]:
     """Returns the paths that were put back. Nothing is, if a file has been edited since."""
     with editing(home):
-        latest = max(_backups(home).glob(f"*/{LEDGER}"), default=None)
+        latest = max(_backups(home).glob(f"*/{RECORD_FILE}"), default=None)
         if latest is None:
             raise Refusal(_("There is no repair to undo."))
-        ledger = msgspec.json.decode(latest.read_bytes(), type=Ledger)
-        for file in ledger.files:
+        record = msgspec.json.decode(latest.read_bytes(), type=BackupRecord)
+        for file in record.files:
             if read_text(Path(file.path)) not in (file.before, file.after):
                 raise Refusal(
                     _(
@@ -69,15 +69,15 @@ def undo(home: Home) -> list[str]:
                         at=latest.parent,
                     )
                 )
-        for file in ledger.files:
+        for file in record.files:
             if file.copy:
                 shutil.copyfile(latest.parent / file.copy, file.path)
             else:
                 Path(file.path).unlink(missing_ok=True)
-        for link, target in ledger.links.items():
+        for link, target in record.links.items():
             _point(Path(link), Path(target) if target else None)
         shutil.rmtree(latest.parent)
-    return [*(file.path for file in ledger.files), *ledger.links]
+    return [*(file.path for file in record.files), *record.links]
 
 
 def _backups(home: Home) -> Path:
