@@ -18,7 +18,7 @@ def test_the_screens_are_as_stored(tour, tmp_path):
     run = subprocess.run(
         [*command, "" if updating else stored],
         cwd=tmp_path,
-        env=os.environ | {"PYTHONPATH": str(ROOT), "TZ": "UTC"},
+        env=os.environ | {"PYTHONPATH": str(ROOT), "TZ": "UTC", "DEEPSEEK_API_KEY": "scripted"},
         capture_output=True,
         encoding="utf-8",
     )
