@@ -48,11 +48,11 @@ def test_the_reviewer_sees_in_full_what_the_builder_sees_shortened(web, cli, tmp
 
 def test_a_changed_persona_is_booked_with_the_cache_that_was_lost(web):
     ledger, session = Ledger(HomeControl(web.sandbox.home).db), web.create()
+    web.command(session, "/tier strong")  # Pro loses its cache with a new persona, and flash does not.
     web.command(session, "/reasoning standard")
     web.sandbox.model.script(LOOK, session=session)
     web.run(session, "Fix the crash in the parser")
     web.command(session, "/reasoning react")
-    web.command(session, "/tier strong")  # The scripted model loses its cache only with the model.
     web.run(session, "Go on")
 
     *_, before, after = web.sandbox.model.of(session)

@@ -6,15 +6,22 @@ from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
-from ruamel.yaml.scanner import RoundTripScanner
+from ruamel.yaml.scanner import RoundTripScanner, ScannerError
 
+MAX_BRACKET_DEPTH = 64
 _TO_LINE_END = re.compile(r"[ \t]*[#\n\0]")
 
 
-class _TabScanner(RoundTripScanner):
-    """Takes a tab for a blank anywhere but in indentation, as DSH does and ruamel.yaml does not."""
+class _Scanner(RoundTripScanner):
+    def fetch_flow_collection_start(self, *arguments: Any, **options: Any) -> None:
+        """Refuse brackets that are nested too deeply, which would take minutes to scan."""
+        if self.flow_level >= MAX_BRACKET_DEPTH:
+            problem = f"brackets are nested more than {MAX_BRACKET_DEPTH} levels deep"
+            raise ScannerError(problem=problem, problem_mark=self.reader.get_mark())
+        super().fetch_flow_collection_start(*arguments, **options)
 
     def scan_to_next_token(self) -> Any:
+        """Take a tab for a blank anywhere but in indentation, as DSH does and ruamel.yaml does not."""
         reader = self.reader
         while (comment := super().scan_to_next_token()) is None and reader.peek() == "\t":
             before = reader.buffer[reader.pointer - reader.column : reader.pointer]
@@ -26,7 +33,7 @@ class _TabScanner(RoundTripScanner):
 
 def _round_trip() -> YAML:
     yaml = YAML()
-    yaml.Scanner = _TabScanner
+    yaml.Scanner = _Scanner
     yaml.preserve_quotes = True
     yaml.width = 4096
     return yaml
