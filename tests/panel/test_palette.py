@@ -1,7 +1,7 @@
 """The palette reaches the actions of views that are not open."""
 
 from dshsuite_tui.keymap import bindings_of
-from dshsuite_tui.views import VIEWS
+from dshsuite_tui.views import TABS
 from tests.panel.support import type_keys
 from tests.support import open_panel
 from tests.usage.support import LogWriter, used
@@ -33,7 +33,7 @@ async def test_an_action_of_another_view_opens_that_view(sandbox):
 
 async def test_each_view_names_its_panes_that_have_keys(sandbox):
     async with open_panel(sandbox.home) as panel:
-        for view in VIEWS:
+        for view in TABS:
             await panel.app.switch_mode(view.name)
             screen = panel.app.screen
             owners = (type(screen), *screen.PANES_WITH_KEYS)

@@ -18,7 +18,7 @@ from dshsuite.logs.locks import locked_inodes
 from dshsuite.store.journal import Journal
 from dshsuite.store.live import LiveSessions
 from dshsuite_tui.feed import Feed
-from dshsuite_tui.views import VIEWS
+from dshsuite_tui.views import TABS
 from tests.support import eventually, open_panel
 from tests.usage.support import MILLION, LogWriter, used
 
@@ -44,7 +44,7 @@ async def test_seven_tabs_and_todays_cost_fit_80_columns_and_outlive_the_cache(h
     async with open_panel(home, size=(80, 24)) as panel:
         await panel.shows("$12.00", "$5.00")
         top = panel.text.splitlines()[0]
-        assert all(part in top for part in (*(view.title for view in VIEWS), "$12.00"))
+        assert all(part in top for part in (*(view.title for view in TABS), "$12.00"))
         shutil.rmtree(home.cache)
         writer.call(used(MILLION), "qwen", "lab")
         await panel.until(lambda: panel.text.count("$13.00") == 2)

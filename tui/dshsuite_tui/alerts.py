@@ -1,18 +1,15 @@
 """Calls for the user: in the panel, and through the terminal, which also works over SSH."""
 
 import os
-from collections.abc import Mapping
-from typing import TYPE_CHECKING
+from collections.abc import Callable, Mapping
 
 from textual.notifications import SeverityLevel
 
+from dshsuite.client import HomeControl
 from dshsuite.client.alerts import Alert, AlertWatch
 from dshsuite.i18n import _, ngettext
 from dshsuite.text import one_line
-
-if TYPE_CHECKING:
-    from dshsuite_tui.app import SuiteApp
-    from dshsuite_tui.feed import Snapshot
+from dshsuite_tui.feed import Snapshot
 
 BELL, END = "\a", "\x1b\\"
 SAVE_TITLE, RESTORE_TITLE = "\x1b[22;2t", "\x1b[23;2t"
@@ -41,15 +38,21 @@ def notification(text: str, dialect: str, environment: Mapping[str, str]) -> str
 
 
 class Announcer:
-    def __init__(self, app: "SuiteApp") -> None:
-        self._app = app
-        self._watch = AlertWatch(app.control)
+    """Announces each new alert with a toast, and with the terminal's bell, title and notifications."""
+
+    def __init__(
+        self, control: HomeControl, notify: Callable[..., None], write_to_terminal: Callable[[str], None]
+    ) -> None:
+        self._control = control
+        self._notify = notify
+        self._write = write_to_terminal
+        self._watch = AlertWatch(control)
         self._title = ""
 
-    def observe(self, snapshot: "Snapshot") -> None:
+    def observe(self, snapshot: Snapshot) -> None:
         if snapshot.indexing:
             return
-        settings = self._app.control.config.settings().alerts
+        settings = self._control.config.settings().alerts
         alerts = self._watch.news(snapshot.sessions)
         self._show_title(_title(self._watch.waiting, self._watch.failed) if settings.title else "")
         if not alerts:
@@ -57,12 +60,12 @@ class Announcer:
         for alert in alerts[:MAX_TOASTS]:
             self._toast(alert)
         if settings.bell:
-            self._app.write_to_terminal(BELL)
+            self._write(BELL)
         if settings.desktop != "off":
             text = f"{alerts[0].title}: {alerts[0].text}"
             if others := len(alerts) - 1:
                 text = ngettext("{text} (and {count} more)", "{text} (and {count} more)", others, text=text)
-            self._app.write_to_terminal(notification(text, settings.desktop, os.environ))
+            self._write(notification(text, settings.desktop, os.environ))
 
     def close(self) -> None:
         self._show_title("")
@@ -70,12 +73,12 @@ class Announcer:
     def _toast(self, alert: Alert) -> None:
         severity = _SEVERITIES.get(alert.kind, "warning")
         timeout = 3 if severity == "information" else 8
-        self._app.notify(f"{alert.title}: {alert.text}", severity=severity, timeout=timeout, markup=False)
+        self._notify(f"{alert.title}: {alert.text}", severity=severity, timeout=timeout, markup=False)
 
     def _show_title(self, title: str) -> None:
         if title != self._title:
             before = "" if self._title else SAVE_TITLE
-            self._app.write_to_terminal(f"{before}\x1b]2;{title}{BELL}" + ("" if title else RESTORE_TITLE))
+            self._write(f"{before}\x1b]2;{title}{BELL}" + ("" if title else RESTORE_TITLE))
             self._title = title
 
 

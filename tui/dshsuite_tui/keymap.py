@@ -22,6 +22,11 @@ _UNICODE_NAMES = {short: name for name, short in KEY_NAME_REPLACEMENTS.items()}
 _EVERYWHERE = ("SuiteApp", "RowTable")
 
 
+def action_name(action: str) -> str:
+    """Return an action without its arguments: `switch` for `switch('cheap')`."""
+    return action.partition("(")[0]
+
+
 def meaning_of(binding: Binding) -> str:
     """The description is the footer's word for it; a tooltip says more."""
     return binding.tooltip or binding.description

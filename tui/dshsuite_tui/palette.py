@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple, cast
+from typing import NamedTuple, cast
 
 from rich.cells import cell_len
 from textual.binding import Binding
@@ -19,13 +19,13 @@ from dshsuite.errors import Refusal
 from dshsuite.features.steering.api import slash_commands
 from dshsuite.i18n import _
 from dshsuite.text import one_line
-from dshsuite_tui.keymap import bindings_of, meaning_of
-from dshsuite_tui.views import VIEWS, View, view_class
+from dshsuite_tui.base.app import BaseApp
+from dshsuite_tui.base.screen import SuiteScreen
+from dshsuite_tui.base.view import View
+from dshsuite_tui.keymap import action_name, bindings_of, meaning_of
+from dshsuite_tui.views import TABS
 from dshsuite_tui.widgets.marks import MUTED
 from dshsuite_tui.widgets.table import RowTable
-
-if TYPE_CHECKING:
-    from dshsuite_tui.app import SuiteApp
 
 LEAD_WIDTH = 12
 
@@ -53,8 +53,8 @@ class Entries(Provider):
     """Scales how well an entry matches what is typed."""
 
     @property
-    def _panel(self) -> "SuiteApp":
-        return cast("SuiteApp", self.app)
+    def _panel(self) -> BaseApp:
+        return cast(BaseApp, self.app)
 
     def entries(self) -> Iterator[Entry]:
         raise NotImplementedError
@@ -90,7 +90,7 @@ class ThisView(Actions):
     RANK = 3
 
     def entries(self) -> Iterator[Entry]:
-        obstacles = self._panel.obstacles()
+        obstacles = cast(SuiteScreen, self.screen).all_obstacles()
         found = {each.binding.id: (each.node, each.binding) for each in self.screen.active_bindings.values()}
         for pane in self.screen.focus_chain:
             for binding in type(pane).BINDINGS:
@@ -98,7 +98,7 @@ class ThisView(Actions):
                     found.setdefault(binding.id, (pane, binding))
         for id, (node, binding) in found.items():
             if id and id != "palette" and not id.startswith("row."):
-                name, obstacle = meaning_of(binding), obstacles.get(binding.action.partition("(")[0], "")
+                name, obstacle = meaning_of(binding), obstacles.get(action_name(binding.action), "")
                 label = _label(self._key_of(binding), name, obstacle)
                 run = partial(self._run, binding.action, node)
                 yield Entry(name, label.stylize(MUTED) if obstacle else label, run, not obstacle)
@@ -112,8 +112,8 @@ class OtherViews(Actions):
 
     def entries(self) -> Iterator[Entry]:
         offered = {_identity(active.binding) for active in self.screen.active_bindings.values()}
-        for view in VIEWS:
-            screen = view_class(view.name)
+        for view in TABS:
+            screen = view.screen_class()
             for owner in () if type(self.screen) is screen else (screen, *screen.PANES_WITH_KEYS):
                 for binding in bindings_of(owner):
                     is_generic = binding.id == "back" or binding in RowTable.BINDINGS

@@ -1,36 +1,18 @@
-"""The panel's views. Each is imported when it is first opened."""
-
-from dataclasses import dataclass
-from importlib import import_module
-from typing import TYPE_CHECKING
+"""The list of views. A new feature adds a folder here and a line to `VIEWS`."""
 
 from dshsuite.i18n import _
-
-if TYPE_CHECKING:
-    from dshsuite_tui.widgets.screen import SuiteScreen
-
-
-def view_class(name: str) -> "type[SuiteScreen]":
-    """`NameScreen` from the module `name`."""
-    screen: type[SuiteScreen] = getattr(import_module(f"{__name__}.{name}.screen"), f"{name.title()}Screen")
-    return screen
-
-
-@dataclass(frozen=True)
-class View:
-    name: str
-    title: str
-
-    def create(self) -> "SuiteScreen":
-        return view_class(self.name)()
-
+from dshsuite_tui.base.view import View
 
 VIEWS = (
     View("sessions", _("Sessions")),
-    View("tiers", _("Tiers")),
-    View("graded", _("Graded")),
+    View("tiers", _("Tiers"), pane="RoutePane"),
+    View("graded", _("Graded"), pane="GradedPane"),
+    View("reasoning", _("open the reasoning band and its playground"), key="b", pane="ReasoningPane"),
     View("savings", _("Savings")),
     View("usage", _("Usage")),
     View("plugins", _("Plugins")),
     View("settings", _("Settings")),
 )
+"""In the order of their tabs, and of their panes on Sessions."""
+
+TABS = tuple(view for view in VIEWS if view.key is None)

@@ -1,1 +1,1 @@
-"""Widgets. They show what `dshsuite.client` reads, and hold no rule."""
+"""Generic widgets and dialogs. None of them knows the app or a view."""

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from textual.app import ComposeResult
 
 from dshsuite.contracts.session import Session
-from dshsuite_tui.widgets.session_pane import SessionPane
+from dshsuite_tui.base.session_pane import SessionPane
 from dshsuite_tui.widgets.text import Text, set_title
 
 if TYPE_CHECKING:

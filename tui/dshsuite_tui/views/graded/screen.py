@@ -24,10 +24,10 @@ from dshsuite.features.graded.api import (
 )
 from dshsuite.i18n import _, ngettext
 from dshsuite.text import one_line
+from dshsuite_tui.base.screen import SuiteScreen
 from dshsuite_tui.views.graded import details
 from dshsuite_tui.views.graded.plan import FINAL, STAR, PlanTree
 from dshsuite_tui.widgets.filter_bar import FILTER_BINDINGS, FilterBar
-from dshsuite_tui.widgets.screen import SuiteScreen
 from dshsuite_tui.widgets.text import Scroll, Text, set_title
 
 CHECKS_LISTED = 6

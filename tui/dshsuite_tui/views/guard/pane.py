@@ -12,7 +12,7 @@ from textual.widgets import Input
 from dshsuite.features.guard.api import RecordedRuling, default_action, describe, recent_rulings, try_command
 from dshsuite.i18n import _
 from dshsuite.text import one_line
-from dshsuite_tui.app import SuiteApp
+from dshsuite_tui.base.app import BaseApp
 from dshsuite_tui.widgets.marks import MUTED, moment
 from dshsuite_tui.widgets.table import AS_SHOWN, Column, RowTable
 from dshsuite_tui.widgets.text import Text, set_title
@@ -41,7 +41,7 @@ class TrialBox(Input):
 
 
 class GuardPane(Vertical):
-    app = getters.app(SuiteApp)
+    app = getters.app(BaseApp)
     table = getters.query_one(DecisionTable)
     box = getters.query_one(TrialBox)
 

@@ -12,9 +12,9 @@ from textual.containers import Horizontal
 from dshsuite.features.plugins import api as plugins
 from dshsuite.features.plugins.api import PluginStatus, Proposal
 from dshsuite.i18n import _
+from dshsuite_tui.base.screen import SuiteScreen
 from dshsuite_tui.views.plugins.code_review import CodeReview
 from dshsuite_tui.views.plugins.table import PluginTable, ProposalTable, describe, history
-from dshsuite_tui.widgets.screen import SuiteScreen
 from dshsuite_tui.widgets.text import Scroll, Text, set_title
 
 HISTORY_ENTRIES = 30

@@ -17,7 +17,7 @@ from dshsuite.features.providers.api import ProviderStatus
 from dshsuite.features.providers.drafts import APIS, ProviderDraft, parse_draft
 from dshsuite.i18n import _
 from dshsuite.text import one_line
-from dshsuite_tui.app import SuiteApp
+from dshsuite_tui.base.app import BaseApp
 from dshsuite_tui.widgets.dialogs import Dialog
 from dshsuite_tui.widgets.text import Text
 
@@ -25,7 +25,7 @@ from dshsuite_tui.widgets.text import Text
 class ProviderForm(Dialog[ProviderStatus]):
     """Saves the provider before it closes, so that a refusal loses nothing that was typed."""
 
-    app = getters.app(SuiteApp)
+    app = getters.app(BaseApp)
 
     AUTO_FOCUS = "Input"
 

@@ -17,10 +17,10 @@ from dshsuite.features.providers.messages import RouteTest
 from dshsuite.i18n import _
 from dshsuite.pricing.deepseek import PROVIDERS as DEEPSEEK_NAMES
 from dshsuite.text import one_line
+from dshsuite_tui.base.screen import SuiteScreen
 from dshsuite_tui.views.providers.form import ProviderForm
 from dshsuite_tui.widgets.choose import Choice, Choose
 from dshsuite_tui.widgets.marks import MUTED
-from dshsuite_tui.widgets.screen import SuiteScreen
 from dshsuite_tui.widgets.table import Column, RowTable
 from dshsuite_tui.widgets.text import Text, set_title
 

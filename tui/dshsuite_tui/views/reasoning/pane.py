@@ -10,8 +10,8 @@ from textual.content import Content
 from dshsuite.contracts.session import Session
 from dshsuite.i18n import Phrase, _
 from dshsuite.text import printable
+from dshsuite_tui.base.session_pane import SessionPane
 from dshsuite_tui.widgets.marks import MUTED
-from dshsuite_tui.widgets.session_pane import SessionPane
 from dshsuite_tui.widgets.text import Text, set_subtitle
 
 if TYPE_CHECKING:

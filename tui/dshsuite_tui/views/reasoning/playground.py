@@ -8,7 +8,7 @@ from textual.widgets import Select, TextArea
 from dshsuite.features.reasoning.api import PRESETS, parse_preset, preview
 from dshsuite.i18n import _
 from dshsuite.text import printable
-from dshsuite_tui.app import SuiteApp
+from dshsuite_tui.base.app import BaseApp
 from dshsuite_tui.views.reasoning.pane import band_line
 from dshsuite_tui.widgets.text import Text
 
@@ -20,7 +20,7 @@ class Playground(Vertical):
     BORDER_SUBTITLE = _("no model is called")
     DEFAULT_CLASSES = "pane"
 
-    app = getters.app(SuiteApp)
+    app = getters.app(BaseApp)
     editor = getters.query_one(TextArea)
     preset = getters.query_one("#preset", Select)
     tier = getters.query_one("#tier", Select)

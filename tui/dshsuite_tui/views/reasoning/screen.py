@@ -20,9 +20,9 @@ from dshsuite.features.reasoning.api import (
     unlock_tools,
 )
 from dshsuite.i18n import _
+from dshsuite_tui.base.screen import SuiteScreen
 from dshsuite_tui.views.reasoning.pane import BAND_STYLES, status_text
 from dshsuite_tui.views.reasoning.playground import Playground
-from dshsuite_tui.widgets.screen import SuiteScreen
 from dshsuite_tui.widgets.table import Column, RowTable
 from dshsuite_tui.widgets.text import Text, set_title
 

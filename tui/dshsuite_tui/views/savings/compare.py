@@ -12,7 +12,7 @@ from textual.content import Content
 from dshsuite.features.savings.api import LedgerEntry, technique_label
 from dshsuite.i18n import _
 from dshsuite.text import one_line, printable
-from dshsuite_tui.widgets.screen import SuiteScreen
+from dshsuite_tui.base.screen import SuiteScreen
 from dshsuite_tui.widgets.table import Column, RowTable
 from dshsuite_tui.widgets.text import Text, set_title
 

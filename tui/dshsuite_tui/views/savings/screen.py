@@ -29,12 +29,12 @@ from dshsuite.features.savings.api import (
 )
 from dshsuite.i18n import _
 from dshsuite.pricing.money import format_money
+from dshsuite_tui.base.screen import SuiteScreen
 from dshsuite_tui.views.savings import rows
 from dshsuite_tui.views.savings.chart import NetChart
 from dshsuite_tui.views.savings.compare import CompareScreen
 from dshsuite_tui.views.savings.rows import GROUPINGS, Grouping, GroupRow, signed
 from dshsuite_tui.widgets.marks import MUTED, moment
-from dshsuite_tui.widgets.screen import SuiteScreen
 from dshsuite_tui.widgets.table import RowTable
 from dshsuite_tui.widgets.tabs import tabs
 from dshsuite_tui.widgets.text import Text, set_subtitle, set_title

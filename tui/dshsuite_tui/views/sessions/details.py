@@ -1,23 +1,29 @@
 """The row of panes that describe the selected session."""
 
+from collections.abc import Iterable
+
 from textual.containers import Container, Horizontal
 
 from dshsuite.contracts.session import Session
-from dshsuite_tui.widgets.session_pane import SessionPane
+from dshsuite_tui.base.session_pane import SessionPane
 
-PANE_WIDTH = 36
-"""Below this a pane is not worth reading."""
+MIN_PANE_WIDTH = 36
 
 
-class Details(Horizontal):
-    """Shows as many of the panes that have something to say as fit; `turn` brings up the others."""
+class PaneRow(Horizontal):
+    """Shows as many of the panes that have content as fit. `turn` brings up the others."""
 
-    def __init__(self, *panes: SessionPane) -> None:
-        # A pane hides itself, so the row needs a slot around it to do the same.
-        self._slots = {pane: Container(pane, classes=f"slot {type(pane).__name__}Slot") for pane in panes}
-        super().__init__(*self._slots.values())
+    def __init__(self) -> None:
+        super().__init__()
+        self._slots: dict[SessionPane, Container] = {}
         self._first = 0
         self.overflows = False
+
+    async def add_panes(self, panes: Iterable[SessionPane]) -> None:
+        # A pane hides itself when it is empty. The row hides the slot around it when there is no room.
+        slots = {pane: Container(pane, classes="slot") for pane in panes}
+        await self.mount_all(slots.values())
+        self._slots |= slots
 
     def show(self, session: Session | None) -> None:
         for pane in self._slots:
@@ -29,10 +35,10 @@ class Details(Horizontal):
         self._arrange()
 
     def _arrange(self) -> None:
-        speaking = [pane for pane in self._slots if pane.display]
-        room = max(1, self.app.size.width // PANE_WIDTH)
-        self.overflows = len(speaking) > room
-        self._first %= max(1, len(speaking) - room + 1)
-        shown = speaking[self._first : self._first + room]
+        filled = [pane for pane in self._slots if pane.display]
+        room = max(1, self.app.size.width // MIN_PANE_WIDTH)
+        self.overflows = len(filled) > room
+        self._first %= max(1, len(filled) - room + 1)
+        shown = filled[self._first : self._first + room]
         for pane, slot in self._slots.items():
             slot.display = pane in shown

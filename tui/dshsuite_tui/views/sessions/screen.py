@@ -11,13 +11,12 @@ from dshsuite.contracts.session import Session, project_of, state_label, title_o
 from dshsuite.features.routing.api import switch_tier
 from dshsuite.features.routing.modes import Mode, describe_mode
 from dshsuite.i18n import _
-from dshsuite_tui.views.graded.pane import GradedPane
-from dshsuite_tui.views.reasoning.pane import ReasoningPane
-from dshsuite_tui.views.sessions.details import Details
+from dshsuite_tui.feed import Snapshot
+from dshsuite_tui.views import VIEWS
+from dshsuite_tui.views.sessions.details import PaneRow
 from dshsuite_tui.views.sessions.table import SessionTable
 from dshsuite_tui.views.sessions.timeline import Timeline
 from dshsuite_tui.views.steering.screen import SteeringScreen
-from dshsuite_tui.views.tiers.pane import RoutePane
 from dshsuite_tui.widgets.filter_bar import FILTER_BINDINGS, FilterBar
 from dshsuite_tui.widgets.text import set_title
 
@@ -39,8 +38,10 @@ class SessionsScreen(SteeringScreen):
         _mode_binding("a", "auto", _("auto")),
         _mode_binding("d", "delegated", _("delegated")),
         _mode_binding("o", "off", _("off")),
-        Binding(
-            "b", "reasoning", _("open the reasoning band and its playground"), show=False, id="reasoning"
+        *(
+            Binding(view.key, f"push_view('{view.name}')", view.title, show=False, id=view.name)
+            for view in VIEWS
+            if view.key
         ),
         *FILTER_BINDINGS,
     ]
@@ -48,14 +49,24 @@ class SessionsScreen(SteeringScreen):
 
     table = getters.query_one(SessionTable)
     filter_bar = getters.query_one(FilterBar)
-    details = getters.query_one(Details)
+    details = getters.query_one(PaneRow)
     _is_starting = True
     _matched: tuple[list[Session], str, list[Session]] | None = None
 
     def compose_body(self) -> ComposeResult:
         yield FilterBar()
         yield SessionTable()
-        yield Details(RoutePane(), GradedPane(), ReasoningPane(), Timeline())
+        yield PaneRow()
+
+    def on_mount(self) -> None:
+        self.watch(self.app, "snapshot", self._add_panes_once)
+
+    async def _add_panes_once(self, snapshot: Snapshot) -> None:
+        """Add the panes after the first rows have been drawn, since they are slow to import."""
+        if snapshot.priced and not self.details.children:
+            panes = [view.create_pane() for view in VIEWS if view.pane]
+            await self.details.add_panes([*panes, Timeline()])
+            self.follow_selection()
 
     def obstacles(self) -> dict[str, str]:
         found = super().obstacles()
@@ -95,9 +106,8 @@ class SessionsScreen(SteeringScreen):
     def show_selected(self) -> None:
         session = self.table.current
         self.app.selected = session.id if session else None
-        if self.app.snapshot.priced:  # The panes load the settings, which would delay the first rows.
-            with self.app.reporting_refusals():
-                self.details.show(session)
+        with self.app.reporting_refusals():
+            self.details.show(session)
 
     def action_turn(self, panes: int) -> None:
         self.details.turn(panes)
@@ -119,10 +129,9 @@ class SessionsScreen(SteeringScreen):
 
         self.app.push_screen(TranscriptScreen(event.row))
 
-    def action_reasoning(self) -> None:
-        from dshsuite_tui.views.reasoning.screen import ReasoningScreen
-
-        self.app.push_screen(ReasoningScreen())
+    def action_push_view(self, name: str) -> None:
+        view = next(view for view in VIEWS if view.name == name)
+        self.app.push_screen(view.create_screen())
 
     def _matching(self, sessions: list[Session], wanted: str) -> list[Session]:
         """Most snapshots bring the same list, which need not be searched again."""

@@ -7,8 +7,8 @@ from dshsuite.client.timeline import timeline_of
 from dshsuite.contracts.session import Session
 from dshsuite.i18n import _
 from dshsuite.store.journal import Entry
+from dshsuite_tui.base.session_pane import SessionPane
 from dshsuite_tui.widgets.marks import MUTED, moment
-from dshsuite_tui.widgets.session_pane import SessionPane
 from dshsuite_tui.widgets.text import Text
 
 LENGTH = 40

@@ -16,10 +16,10 @@ from dshsuite.contracts.session import project_of, title_of
 from dshsuite.errors import Refusal
 from dshsuite.i18n import _
 from dshsuite.text import one_line
+from dshsuite_tui.base.screen import SuiteScreen
 from dshsuite_tui.views.settings.editor import SettingEditor
 from dshsuite_tui.widgets.filter_bar import FILTER_BINDINGS, FilterBar
 from dshsuite_tui.widgets.marks import MUTED
-from dshsuite_tui.widgets.screen import SuiteScreen
 from dshsuite_tui.widgets.table import AS_SHOWN, Column, RowTable
 from dshsuite_tui.widgets.tabs import tabs
 from dshsuite_tui.widgets.text import Text, set_title

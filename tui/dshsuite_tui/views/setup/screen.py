@@ -23,10 +23,10 @@ from dshsuite.features.savings.api import headline
 from dshsuite.i18n import _, ngettext
 from dshsuite.pricing.money import format_cost, format_money
 from dshsuite.text import one_line, short_count
+from dshsuite_tui.base.screen import SuiteScreen
 from dshsuite_tui.views.providers.screen import ProvidersScreen
 from dshsuite_tui.views.tiers.pickers import DEEPSEEK_MODELS, pick_route, route_name
 from dshsuite_tui.widgets.marks import MUTED
-from dshsuite_tui.widgets.screen import SuiteScreen
 from dshsuite_tui.widgets.table import Column, RowTable
 from dshsuite_tui.widgets.text import Scroll, Text, set_title
 
@@ -97,7 +97,7 @@ class SetupScreen(SuiteScreen):
             return
         match step.key:
             case "install" if not step.is_done:
-                self.app.action_install()
+                self.call_later(self.app.run_action, "install")
             case "providers":
                 self.app.push_screen(ProvidersScreen())
             case "strong" | "cheap":

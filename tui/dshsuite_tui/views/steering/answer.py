@@ -13,7 +13,7 @@ from dshsuite.contracts.session import Session, title_of
 from dshsuite.features.steering.api import Ask, Choice, Option, Question, open_asks
 from dshsuite.i18n import _
 from dshsuite.text import printable
-from dshsuite_tui.app import SuiteApp
+from dshsuite_tui.base.app import BaseApp
 from dshsuite_tui.widgets.dialogs import Dialog
 from dshsuite_tui.widgets.marks import MUTED
 from dshsuite_tui.widgets.menu import Menu
@@ -27,7 +27,7 @@ class Checklist(SelectionList[str]):
 class AnswerScreen(Dialog[list[Choice]]):
     """Puts the questions of an ask one after another, and closes if it is answered elsewhere."""
 
-    app = getters.app(SuiteApp)
+    app = getters.app(BaseApp)
 
     AUTO_FOCUS = "OptionList, Input"
     BINDINGS: ClassVar[list[BindingType]] = [

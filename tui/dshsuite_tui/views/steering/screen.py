@@ -8,7 +8,7 @@ from dshsuite.contracts.session import Session, title_of
 from dshsuite.features.budgets.tables import Accounts
 from dshsuite.features.steering.api import Choice, answer, open_asks, send
 from dshsuite.i18n import _
-from dshsuite_tui.widgets.screen import SuiteScreen
+from dshsuite_tui.base.screen import SuiteScreen
 
 
 class SteeringScreen(SuiteScreen):

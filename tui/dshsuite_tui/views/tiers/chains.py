@@ -22,11 +22,11 @@ from dshsuite.features.routing.failures import label_of
 from dshsuite.features.routing.status import countdown
 from dshsuite.i18n import _
 from dshsuite.text import one_line
-from dshsuite_tui.app import SuiteApp
+from dshsuite_tui.base.app import BaseApp
+from dshsuite_tui.base.ticker import Ticker
 from dshsuite_tui.views.tiers.pickers import pick_route, set_chain
 from dshsuite_tui.widgets.marks import MUTED, moment, tier_label
 from dshsuite_tui.widgets.table import Column, RowTable
-from dshsuite_tui.widgets.ticker import Ticker
 
 
 class Row(NamedTuple):
@@ -74,7 +74,7 @@ def _last_failure(row: Row) -> Content:
 
 
 class ChainTable(RowTable[Row]):
-    app = getters.app(SuiteApp)
+    app = getters.app(BaseApp)
 
     BORDER_TITLE = _("Routes")
     HELP = _("Each tier's model, and below it the fallbacks that take over in turn when it fails.")

@@ -11,15 +11,15 @@ from dshsuite.client.routes import list_events
 from dshsuite.contracts.session import title_of
 from dshsuite.features.routing.status import RoutingStatus, countdown, running_effects
 from dshsuite.i18n import _
-from dshsuite_tui.app import SuiteApp
+from dshsuite_tui.base.app import BaseApp
+from dshsuite_tui.base.ticker import Ticker
 from dshsuite_tui.views.sessions.timeline import entry_line
 from dshsuite_tui.widgets.marks import MUTED
 from dshsuite_tui.widgets.text import Scroll, Text
-from dshsuite_tui.widgets.ticker import Ticker
 
 
 class EventPane(Scroll):
-    app = getters.app(SuiteApp)
+    app = getters.app(BaseApp)
 
     BORDER_TITLE = _("Escalations and fallbacks")
     HELP = _("Why sessions left their usual route, the latest first.")

@@ -14,10 +14,10 @@ from dshsuite.features.routing.api import is_pending
 from dshsuite.features.routing.status import RoutingStatus, countdown, running_effects, tier_name
 from dshsuite.i18n import _
 from dshsuite.text import one_line
+from dshsuite_tui.base.session_pane import SessionPane
+from dshsuite_tui.base.ticker import Ticker
 from dshsuite_tui.widgets.marks import MUTED, field, tier_label
-from dshsuite_tui.widgets.session_pane import SessionPane
 from dshsuite_tui.widgets.text import Text
-from dshsuite_tui.widgets.ticker import Ticker
 
 if TYPE_CHECKING:
     from dshsuite.client.routes import Link

@@ -16,7 +16,7 @@ from dshsuite.features.routing.fit import DEEPSEEK_PROVIDERS, PRO_MODEL, STOCK_R
 from dshsuite.features.routing.settings import EFFORTS, FOLLOW_SESSION, TierSettings
 from dshsuite.i18n import _
 from dshsuite.text import short_count
-from dshsuite_tui.app import SuiteApp
+from dshsuite_tui.base.app import BaseApp
 from dshsuite_tui.widgets.choose import Choice, Choose
 from dshsuite_tui.widgets.dialogs import AskText
 from dshsuite_tui.widgets.marks import tier_label
@@ -31,14 +31,14 @@ def route_name(route: Route) -> str:
     return str(route) if route.provider else model_label(route)
 
 
-def set_chain(app: SuiteApp, tier: Tier, chain: Sequence[Route]) -> bool:
+def set_chain(app: BaseApp, tier: Tier, chain: Sequence[Route]) -> bool:
     catalog = StoredCatalog(app.control.db).models()
     models = " → ".join(map(model_label, chain))
     description = _("{tier} is now {models}", tier=tier_label(tier).plain, models=models)
     return app.save(lambda: save_chain(app.control.config, DEFAULT, tier, chain, catalog), description)
 
 
-async def pick_route(app: SuiteApp, tier: Tier, place: int) -> Route | None:
+async def pick_route(app: BaseApp, tier: Tier, place: int) -> Route | None:
     """Ask for the route at `place` in a tier's chain, and save it. None if nothing was saved."""
     with app.reporting_refusals():
         if route := await _ask_route(app, tier, place):
@@ -47,7 +47,7 @@ async def pick_route(app: SuiteApp, tier: Tier, place: int) -> Route | None:
     return None
 
 
-async def _ask_route(app: SuiteApp, tier: Tier, place: int) -> Route | None:
+async def _ask_route(app: BaseApp, tier: Tier, place: int) -> Route | None:
     catalog, chain = StoredCatalog(app.control.db).models(), chain_of(app.control, tier)
     old = chain[place] if place < len(chain) else None
     taken = {

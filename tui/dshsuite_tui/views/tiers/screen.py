@@ -18,13 +18,13 @@ from dshsuite.features.routing.fit import STOCK_ROUTE
 from dshsuite.features.routing.modes import MODES, Mode, describe_mode
 from dshsuite.features.routing.report import concerns
 from dshsuite.i18n import _
+from dshsuite_tui.base.screen import SuiteScreen
 from dshsuite_tui.views.guard.pane import GuardPane
 from dshsuite_tui.views.providers.screen import ProvidersScreen
 from dshsuite_tui.views.tiers.chains import ChainTable
 from dshsuite_tui.views.tiers.events import EventPane
 from dshsuite_tui.views.tiers.subagents import ChildTable, PreferenceTable
 from dshsuite_tui.widgets.marks import MUTED
-from dshsuite_tui.widgets.screen import SuiteScreen
 from dshsuite_tui.widgets.tabs import tabs
 from dshsuite_tui.widgets.text import Text
 

@@ -16,7 +16,7 @@ from dshsuite.features.routing.preferences import exact_route
 from dshsuite.features.routing.settings import POLICIES, TIERS, Policy, Task
 from dshsuite.i18n import _
 from dshsuite.text import one_line, short_count
-from dshsuite_tui.app import SuiteApp
+from dshsuite_tui.base.app import BaseApp
 from dshsuite_tui.views.tiers.pickers import complete_route, model_choices
 from dshsuite_tui.widgets.choose import Choice, Choose
 from dshsuite_tui.widgets.marks import MUTED
@@ -50,7 +50,7 @@ def _remark(row: Setting) -> Content:
 
 
 class PreferenceTable(RowTable[Setting]):
-    app = getters.app(SuiteApp)
+    app = getters.app(BaseApp)
 
     BORDER_TITLE = _("Subagents")
     HELP = _("Which tier subagents get, in general and by the kind of task.")
@@ -125,7 +125,7 @@ def _why(child: Child) -> Content:
 
 
 class ChildTable(RowTable[Child]):
-    app = getters.app(SuiteApp)
+    app = getters.app(BaseApp)
 
     BORDER_TITLE = _("Children")
     HELP = _("The latest subagents: the route that each asked for, and the one that it got.")

@@ -28,12 +28,12 @@ from dshsuite.client.usage import (
 from dshsuite.i18n import _, ngettext
 from dshsuite.pricing.money import format_cost, format_money
 from dshsuite.text import short_count
+from dshsuite_tui.base.screen import SuiteScreen
 from dshsuite_tui.views.sessions.transcript import TranscriptScreen
 from dshsuite_tui.views.usage.table import UsageLine, UsageTable, lines_of, percent, size_of
 from dshsuite_tui.widgets.charts import DayChart
 from dshsuite_tui.widgets.filter_bar import FILTER_BINDINGS, FilterBar
 from dshsuite_tui.widgets.marks import MUTED
-from dshsuite_tui.widgets.screen import SuiteScreen
 from dshsuite_tui.widgets.tabs import tabs
 from dshsuite_tui.widgets.text import Text, set_title
 

@@ -1,6 +1,6 @@
 """What the focused pane is for, and the keys that work in it, made from the bindings."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from typing import ClassVar
 
 from textual import getters
@@ -11,22 +11,22 @@ from textual.content import Content
 from textual.screen import Screen
 
 from dshsuite.i18n import _
-from dshsuite_tui.app import SuiteApp
-from dshsuite_tui.keymap import meaning_of
+from dshsuite_tui.base.app import BaseApp
+from dshsuite_tui.base.screen import SuiteScreen
+from dshsuite_tui.keymap import action_name, meaning_of
 from dshsuite_tui.widgets.dialogs import Dialog
 from dshsuite_tui.widgets.marks import MUTED
 from dshsuite_tui.widgets.text import Scroll, Text
 
 
 class HelpScreen(Dialog[None]):
-    app = getters.app(SuiteApp)
+    app = getters.app(BaseApp)
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("question_mark,q", "dismiss", _("close"))]
 
-    def __init__(self, view: Screen[object], obstacles: Mapping[str, str]) -> None:
-        """`obstacles` says, by action, why it cannot be used now."""
+    def __init__(self, view: SuiteScreen) -> None:
         super().__init__()
-        self._obstacles = obstacles
+        self._obstacles = view.all_obstacles()
         self._last_obstacle: str | None = None
         path = (view.focused or view).ancestors_with_self
         self._about = [node.HELP for node in path if node.HELP]
@@ -60,7 +60,7 @@ class HelpScreen(Dialog[None]):
 
     def _cells(self, keys: list[ActiveBinding]) -> Iterator[Text]:
         binding = keys[0].binding
-        obstacle = self._obstacles.get(binding.action.partition("(")[0])
+        obstacle = self._obstacles.get(action_name(binding.action))
         meaning = Content(meaning_of(binding))
         if obstacle and obstacle != self._last_obstacle:
             meaning += f" · {obstacle}"

@@ -6,7 +6,7 @@ from typing import cast
 from textual.timer import Timer
 from textual.widget import Widget
 
-from dshsuite_tui.app import SuiteApp
+from dshsuite_tui.base.app import BaseApp
 
 
 class Ticker:
@@ -23,5 +23,5 @@ class Ticker:
     def _tick(self) -> None:
         self._timer = None
         if self._owner.screen.is_current:
-            with cast(SuiteApp, self._owner.app).reporting_refusals():
+            with cast(BaseApp, self._owner.app).reporting_refusals():
                 self._redraw()

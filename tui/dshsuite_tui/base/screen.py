@@ -1,6 +1,6 @@
-"""What all views have in common."""
+"""The base class of every view's screen."""
 
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from textual import getters
 from textual.app import ComposeResult
@@ -8,28 +8,28 @@ from textual.events import Click
 from textual.screen import Screen
 from textual.widget import Widget
 
-from dshsuite_tui.app import SuiteApp
+from dshsuite.client import HomeControl
+from dshsuite.errors import Refusal
+from dshsuite.i18n import _
+from dshsuite_tui.base.app import BaseApp
+from dshsuite_tui.base.notice import Notice
+from dshsuite_tui.base.top_bar import TopBar
 from dshsuite_tui.widgets.filter_bar import FilterBar
 from dshsuite_tui.widgets.key_bar import KeyBar
-from dshsuite_tui.widgets.notice import Notice
-from dshsuite_tui.widgets.top_bar import TopBar
-
-if TYPE_CHECKING:
-    from dshsuite.client import HomeControl
 
 
 class SuiteScreen(Screen[None]):
     """A view between the top bar and the footer. Subclasses give `compose_body` and `reload`."""
 
-    app = getters.app(SuiteApp)
+    app = getters.app(BaseApp)
 
     WRITING_ACTIONS: ClassVar[frozenset[str]] = frozenset()
     """Actions that a read-only panel refuses."""
     PANES_WITH_KEYS: ClassVar[tuple[type[Widget], ...]] = ()
-    """Tells the palette of their actions before the view has been opened."""
+    """Panes with bindings of their own, which the palette lists even before the view has been opened."""
 
     @property
-    def control(self) -> "HomeControl":
+    def control(self) -> HomeControl:
         return self.app.control
 
     def compose(self) -> ComposeResult:
@@ -45,11 +45,23 @@ class SuiteScreen(Screen[None]):
         """Show the data as it is now. Called on every change while the view is visible, so compare first."""
 
     def obstacles(self) -> dict[str, str]:
-        """By action: why it has nothing to act on now. The footer leaves it out, and its key says why."""
+        """Return, by action name, why it cannot be used now. The footer hides it, and its key says why."""
         return {}
 
+    def all_obstacles(self) -> dict[str, str]:
+        """Return `obstacles`, plus those of every view: nothing to undo, or a read-only panel."""
+        found = {} if self.app.can_undo else {"undo": _("Nothing to undo.")}
+        with self.app.reporting_refusals():
+            found |= self.obstacles()
+        try:
+            self.control.require_writable()
+        except Refusal as refusal:
+            found |= dict.fromkeys({*self.WRITING_ACTIONS, "undo", "install"}, str(refusal))
+        return found
+
     def show_keys(self) -> None:
-        self.query_one(KeyBar).leave_out(set(self.app.obstacles()))
+        """Update the footer to show only the keys that can be used now."""
+        self.query_one(KeyBar).leave_out(set(self.all_obstacles()))
 
     def action_filter(self) -> None:
         self.query_one(FilterBar).open()
@@ -58,7 +70,8 @@ class SuiteScreen(Screen[None]):
         self.query_one(FilterBar).clear()
 
     async def on_click(self, event: Click) -> None:
-        if action := event.style.meta.get("action"):
+        action = event.style.meta.get("action")
+        if action:
             await self.run_action(action)
 
     def on_mount(self) -> None:
@@ -67,11 +80,6 @@ class SuiteScreen(Screen[None]):
 
     def on_screen_resume(self) -> None:
         self._reload_if_visible()
-
-    def _compositor_refresh(self) -> None:
-        """In a batch, as at the start, Textual would draw, throw that away, and wait a frame to redraw."""
-        if not self.app._batch_count:
-            super()._compositor_refresh()
 
     def _reload_if_visible(self) -> None:
         if self.is_current:

@@ -8,9 +8,8 @@ from textual.widget import Widget
 
 from dshsuite.i18n import _, ngettext
 from dshsuite.pricing.money import format_cost
-from dshsuite_tui.app import SuiteApp
+from dshsuite_tui.base.app import BaseApp
 from dshsuite_tui.feed import Snapshot
-from dshsuite_tui.views import VIEWS
 from dshsuite_tui.widgets.marks import MUTED
 from dshsuite_tui.widgets.text import Text
 
@@ -19,14 +18,14 @@ Wordings = tuple[Content, ...]
 
 
 class TopBar(HorizontalGroup):
-    app = getters.app(SuiteApp)
+    app = getters.app(BaseApp)
 
     def compose(self) -> ComposeResult:
         yield Text("dshsuite", id="brand")
-        for number, view in enumerate(VIEWS, 1):
+        for number, view in enumerate(self.app.TABS, 1):
             label = Content.assemble((f"{number} ", "dim"), view.title)
             yield Tab(label, name=view.name, classes="-current" if view.name == self.app.current_mode else "")
-        yield Status(id="status")
+        yield StatusLine(id="status")
 
     def show(self, snapshot: Snapshot) -> None:
         parts = [_hosts(snapshot.hosts)]
@@ -42,18 +41,18 @@ class TopBar(HorizontalGroup):
             parts.append(_styled("", dated, dated, cost))
         if self.app.demo:
             parts.append(_styled("$text-accent", _("scripted demo"), _("scripted")))
-        self.query_one(Status).show(parts)
+        self.query_one(StatusLine).show(parts)
 
 
 class Tab(Text):
     ALLOW_SELECT = False
-    app = getters.app(SuiteApp)
+    app = getters.app(BaseApp)
 
     def on_click(self) -> None:
         self.app.action_open_view(self.name or "")
 
 
-class Status(Widget):
+class StatusLine(Widget):
     """Says as much as the tabs leave room for. Its last part is the last to go."""
 
     _parts: tuple[Wordings, ...] = ()

@@ -3,12 +3,12 @@
 from textual import getters
 
 from dshsuite.contracts.session import Session
-from dshsuite_tui.app import SuiteApp
+from dshsuite_tui.base.app import BaseApp
 from dshsuite_tui.widgets.text import Scroll
 
 
 class SessionPane(Scroll):
-    app = getters.app(SuiteApp)
+    app = getters.app(BaseApp)
     DEFAULT_CLASSES = "pane"
 
     def show(self, session: Session | None) -> None:
