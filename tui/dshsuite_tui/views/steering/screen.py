@@ -5,7 +5,7 @@ from typing import ClassVar
 from textual.binding import Binding, BindingType
 
 from dshsuite.contracts.session import Session, title_of
-from dshsuite.features.budgets.tables import Accounts
+from dshsuite.features.budgets.api import is_held_back
 from dshsuite.features.steering.api import Choice, answer, open_asks, send
 from dshsuite.i18n import _
 from dshsuite_tui.base.screen import SuiteScreen
@@ -26,7 +26,7 @@ class SteeringScreen(SuiteScreen):
             reason = _("Select a session that is open in a DSH that runs dshsuite.")
             return dict.fromkeys(SteeringScreen.WRITING_ACTIONS, reason)
         found = {}
-        is_held = Accounts(self.control.db).of(session.live.root).is_restrained
+        is_held = is_held_back(self.control, session.live.root)
         if not (open_asks(self.control, session) or self._view_that_awaits(session)):
             found["answer"] = _("This session is not waiting for an answer.")
             if is_held:
