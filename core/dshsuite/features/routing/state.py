@@ -8,13 +8,10 @@ from dshsuite.contracts.agent import Situation
 from dshsuite.contracts.messages import Record
 from dshsuite.contracts.models import Route, Tier
 from dshsuite.contracts.questions import Decision
+from dshsuite.pricing.cache_lifetimes import least_cache_seconds
 
 if TYPE_CHECKING:
     from dshsuite.features.routing.settings import EscalationSettings
-
-WARM_SECONDS = 300
-WARM_SECONDS_AT_DEEPSEEK = 3_600
-"""For how long a provider is taken to keep the cache of a route that was left."""
 
 
 class Warmth(Struct, frozen=True):
@@ -25,8 +22,7 @@ class Warmth(Struct, frozen=True):
     at: float
 
     def has_cooled(self, now: float) -> bool:
-        is_deepseek = self.route.provider.startswith("deepseek")
-        return now - self.at > (WARM_SECONDS_AT_DEEPSEEK if is_deepseek else WARM_SECONDS)
+        return now - self.at > least_cache_seconds(self.route.provider)
 
 
 class Arrangement(Struct, frozen=True):

@@ -6,12 +6,10 @@ from typing import Literal
 
 from dshsuite.contracts.agent import Origin
 from dshsuite.contracts.models import Route, Usage
+from dshsuite.pricing.cache_lifetimes import most_cache_seconds
 
 SMALLEST_LOSS = 256
 """Providers cache in blocks, so every request misses a few tokens of the one before."""
-DEEPSEEK_CACHE_SECONDS = 86_400
-OTHER_CACHE_SECONDS = 300
-"""How long a cache may last. They are generous, so that a doubtful loss counts as ours."""
 PERSONA = "persona"
 
 
@@ -66,8 +64,7 @@ def _stock_loses_too(before: SentRequest, now: SentRequest, our_causes: frozense
     is_picked = now.own.at != before.own.at and own != before.own.route
     if is_picked or own.target != before.own.route.target:
         return True
-    lifetime = DEEPSEEK_CACHE_SECONDS if "deepseek" in own.model.lower() else OTHER_CACHE_SECONDS
-    has_expired = now.started_at - before.ended_at > lifetime
+    has_expired = now.started_at - before.ended_at > most_cache_seconds(own.model)
     has_lost_a_tool = bool(before.tools - now.tools - our_causes)
     own_model_rewrites = now.system_change == "replaced" and now.route.target == own.target
     return has_expired or has_lost_a_tool or (own_model_rewrites and not our_causes)
