@@ -8,9 +8,9 @@ from pathlib import Path
 
 from bench._figures import Figure
 from bench._homes import copy_corpus, originals
-from dshsuite.features.budgets.meter import Meter
+from dshsuite.features.budgets.meter import SpendingMeter
 from dshsuite.home import Home
-from dshsuite.pricing.settings import PriceSettings
+from dshsuite.pricing.prices import Overrides, Prices
 from dshsuite.store.database import Database
 
 COPIES = 30
@@ -33,6 +33,6 @@ def run() -> Iterator[Figure]:
 
 
 def _seconds(home: Home, root: str) -> float:
-    meter, started = Meter(home, Database(None)), time.process_time()
-    meter.read(root, PriceSettings(), "USD", time.time())
+    meter, started = SpendingMeter(home, Database(None), time.time()), time.process_time()
+    meter.read(root, Prices(Overrides()), time.time())
     return time.process_time() - started

@@ -13,10 +13,12 @@ from dshsuite.contracts.feature import Services
 from dshsuite.contracts.models import Route
 from dshsuite.features.budgets.feature import Budgets
 from dshsuite.features.budgets.messages import StepAtGate
-from dshsuite.features.budgets.meter import Meter
+from dshsuite.features.budgets.meter import SpendingMeter
 from dshsuite.logs.follow import LogFile
+from dshsuite.pricing.prices import Prices
 from dshsuite.pricing.settings import PriceSettings
 from dshsuite.store.served_calls import ServedCalls, ServedSum
+from dshsuite.store.side_calls import SideCall, SideCalls
 from dshsuite.suite import Settings
 from tests.support import FLASH, eventually
 from tests.usage.support import DEEPSEEK, SUNDAY, LogWriter, used
@@ -28,10 +30,10 @@ BY_THE_TOKEN = PriceSettings(models=[{"provider": "deepseek-official", "input": 
 
 @pytest.fixture
 def spent(control):
-    meter = Meter(control.home, control.db)
+    meter = SpendingMeter(control.home, control.db, MIDNIGHT)
 
     def read(root, now=MIDNIGHT + 600):
-        found = meter.read(root, BY_THE_TOKEN, "USD", now)
+        found = meter.read(root, Prices(BY_THE_TOKEN), now)
         return found.session, found.day
 
     return read
@@ -84,6 +86,16 @@ def test_a_deleted_or_damaged_log_takes_nothing_from_a_budget(control, spent):
     served("deleted yesterday", 300, MIDNIGHT - DAY)
 
     assert spent("root") == (321, 21)
+
+
+async def test_a_side_call_counts_once_before_and_after_its_row_is_written(control):
+    meter, prices = SpendingMeter(control.home, control.db, MIDNIGHT), Prices(BY_THE_TOKEN)
+    call = SideCall(MIDNIGHT, "root", "advice", DEEPSEEK, FLASH, 5, 0, 0, 0)
+
+    meter.count(call)
+    assert (await meter.measure("root", prices, MIDNIGHT)).session == 5
+    SideCalls(control.db).book(call)
+    assert (await meter.measure("root", prices, MIDNIGHT)).session == 5
 
 
 async def test_a_daily_pause_ends_at_midnight_and_no_sooner(control):

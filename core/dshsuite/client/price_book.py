@@ -1,6 +1,6 @@
 """The settings and vendors' lists that pricing needs, cached as plain data.
 
-Importing what reads them takes longer than all the rest of a report.
+Importing pydantic and the vendors' data would take longer than the rest of a report.
 """
 
 from contextlib import suppress
@@ -12,7 +12,7 @@ from msgspec import Struct
 from dshsuite.client import HomeControl
 from dshsuite.home.files import signature, write_atomically
 from dshsuite.pricing.bills import StrongModel
-from dshsuite.pricing.prices import Overrides, VendorLists
+from dshsuite.pricing.prices import Overrides, Prices, VendorLists
 
 BOOK_FILE = "prices-2.json"
 
@@ -28,9 +28,13 @@ class PriceBook(Struct, frozen=True):
     """Why `config.yaml` is not in force."""
     vendors: VendorLists = {}
 
+    def prices(self) -> Prices:
+        """Return prices that add each list that they look up to `vendors`."""
+        return Prices(self.overrides, self.currency, self.vendors)
+
 
 def price_book(control: HomeControl, known: PriceBook | None = None) -> PriceBook:
-    """As the settings are now; `known` itself if they have not changed."""
+    """Return the book for the current settings; `known` itself if they have not changed."""
     stamp = f"{signature(control.home.config_file)} {_INSTALLATION}"
     if known and known.stamp == stamp:
         return known
@@ -49,18 +53,18 @@ def price_book(control: HomeControl, known: PriceBook | None = None) -> PriceBoo
         StrongModel(strong.provider, None if strong.follows_session else strong.model),
         control.config.problems(),
     )
-    remember(control, book)
+    save_price_book(control, book)
     return book
 
 
-def remember(control: HomeControl, book: PriceBook) -> None:
+def save_price_book(control: HomeControl, book: PriceBook) -> None:
     with suppress(OSError):
         control.home.cache.mkdir(mode=0o700, exist_ok=True)
         write_atomically(control.home.cache / BOOK_FILE, msgspec.json.encode(book).decode())
 
 
 def _installation() -> str:
-    """Changes when dshsuite or the vendors' price data is upgraded."""
+    """Return a string that changes when dshsuite or the vendors' price data is upgraded."""
     vendors = find_spec("genai_prices")
     return f"{signature(__file__)} {signature(vendors.origin or '') if vendors else ''}"
 

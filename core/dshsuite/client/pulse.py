@@ -5,8 +5,9 @@ from datetime import date, datetime, time
 from msgspec import Struct
 
 from dshsuite.client import HomeControl
-from dshsuite.client.billing import Biller, logs_by_session
+from dshsuite.client.billing import HomeBiller
 from dshsuite.client.presence import Presence
+from dshsuite.logs.follow import logs_by_session
 from dshsuite.pricing.bills import Totals
 
 
@@ -21,7 +22,7 @@ class Pulse(Struct, frozen=True):
 def take_pulse(control: HomeControl) -> Pulse:
     day = date.today()
     midnight = datetime.combine(day, time()).timestamp()
-    biller, logs = Biller(control, midnight), logs_by_session(control.index.busy_since(midnight))
+    biller, logs = HomeBiller(control, midnight), logs_by_session(control.index.busy_since(midnight))
     biller.bills(logs)
     # Locks are slow to list, and only a session in the middle of a turn can be working or waiting.
     presence = Presence.of(control, None if any(log.summary.turn_open for log in logs.values()) else set())

@@ -8,12 +8,12 @@ from typing import Literal
 from msgspec import Struct
 
 from dshsuite.client import HomeControl
-from dshsuite.client.billing import biller_of, logs_by_session
+from dshsuite.client.billing import biller_of
 from dshsuite.client.families import Family, families_of
 from dshsuite.client.presence import Presence
 from dshsuite.errors import UsageError
 from dshsuite.i18n import Phrase, _, ngettext
-from dshsuite.logs.follow import Log
+from dshsuite.logs.follow import Log, logs_by_session
 from dshsuite.pricing.bills import Bills, Item, Totals, total_of
 from dshsuite.pricing.money import format_money
 from dshsuite.pricing.prices import Prices

@@ -3,6 +3,7 @@
 import os
 import re
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from copy import copy
 from typing import BinaryIO
@@ -149,6 +150,15 @@ def follow(folder: str, known: Log | None) -> Log | None:
     if (file := LogFile.find(folder)) is None:
         return None
     return known if known and file.is_as(known) else file.read(known)
+
+
+def logs_by_session(logs: Mapping[str, Log]) -> dict[str, Log]:
+    """Key the logs by session id. Where a session's folder was copied, its latest log counts."""
+    found = {log.summary.header.id: log for log in logs.values()}
+    if len(found) < len(logs):
+        oldest_first = sorted(logs.values(), key=lambda log: (log.summary.updated_at, log.path))
+        found = {log.summary.header.id: log for log in oldest_first}
+    return found
 
 
 def _follows(line: bytes, known: Log) -> bool:

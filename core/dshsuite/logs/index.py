@@ -3,7 +3,7 @@
 import os
 import threading
 import time
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Collection, Generator, Iterable
 from contextlib import closing, suppress
 from pathlib import Path
 from sys import intern
@@ -32,7 +32,10 @@ Progress = Callable[[int, int], None]
 class LogIndex:
     """Safe to share between threads."""
 
-    def __init__(self, db: Database, home: Home) -> None:
+    def __init__(self, db: Database, home: Home, since: float = 0) -> None:
+        """Logs that were last written before `since` stay in `unread` until `include` asks for them."""
+        self.unread: dict[str, LogFile] = {}
+        self._since = since
         self._cache = LogCache(db)
         self._home = home
         self._lock = threading.RLock()
@@ -57,17 +60,32 @@ class LogIndex:
         """
         with self._lock:
             self._projects.clear()
-            changed = self._update(self._new_and_gone_folders() | self.logs.keys(), progress, parallel)
+            folders = self._new_and_gone_folders().union(self.logs, self.unread)
+            changed = self._update(folders, self._since, progress, parallel)
             self.save()
             return changed
 
     def glance(self, active: Iterable[str], progress: Progress | None = None) -> bool:
         """Look only at the `active` folders, and at new or deleted ones. Returns whether anything changed."""
         with self._lock:
-            changed = self._update(self._new_and_gone_folders().union(active), progress)
+            changed = self._update(self._new_and_gone_folders().union(active), self._since, progress)
             if time.monotonic() - self._saved_at > SAVE_SECONDS:
                 self.save()
             return changed
+
+    def folders_named(self, names: Collection[str]) -> list[str]:
+        """Return the session folders with these names, whether or not their logs have been read."""
+        with self._lock:
+            return [
+                folder
+                for project, (_modified, folders) in self._projects.items()
+                for folder in folders.intersection(f"{project}{os.sep}{name}" for name in names)
+            ]
+
+    def include(self, folders: Iterable[str]) -> None:
+        """Read the logs in these folders, however old they are."""
+        with self._lock:
+            self._update(folders, since=0)
 
     def busy_since(self, at: float) -> dict[str, Log]:
         """The logs that were written since `at` or have a turn open, without loading any other."""
@@ -94,11 +112,16 @@ class LogIndex:
             folder: log for folder, log in self._cache.load(busy_since).items() if folder.startswith(ours)
         }
 
-    def _update(self, folders: Iterable[str], progress: Progress | None, parallel: bool = False) -> bool:
+    def _update(
+        self, folders: Iterable[str], since: float, progress: Progress | None = None, parallel: bool = False
+    ) -> bool:
         before, stale, gone = self.logs, [], []
         for folder in folders:
             known, file = before.get(folder), LogFile.find(folder)
-            if file and not (known and file.is_as(known)):
+            self.unread.pop(folder, None)
+            if file and not known and file.status.st_mtime < since:
+                self.unread[folder] = file
+            elif file and not (known and file.is_as(known)):
                 stale.append(file)
             elif known and not file:
                 gone.append(folder)
@@ -133,7 +156,7 @@ class LogIndex:
                 modified, folders = self._projects.pop(project, (None, set()))
                 if modified != status.st_mtime_ns:
                     listed = set(_subfolders(project))
-                    moved |= listed.difference(self.logs) | (folders - listed)
+                    moved |= listed.difference(self.logs, self.unread) | (folders - listed)
                     settled = time.time() - status.st_mtime > NEW_FOLDER_SECONDS
                     modified, folders = status.st_mtime_ns if settled else None, listed
                 projects[project] = modified, folders

@@ -8,9 +8,9 @@ from sys import intern
 from msgspec import Struct
 
 from dshsuite.logs.follow import Log
-from dshsuite.logs.slices import Slice
+from dshsuite.logs.slices import Slice, slice_key
 from dshsuite.pricing import deepseek
-from dshsuite.pricing.bookings import Bookings, side_slice
+from dshsuite.pricing.bookings import Bookings
 from dshsuite.pricing.prices import Prices
 from dshsuite.store.served_calls import ServedSum
 from dshsuite.store.side_calls import SideCall
@@ -133,7 +133,7 @@ def itemise(
         _compare(totals_for(calls), calls, prices, strong)
     for call in bookings.side(session):
         totals = totals_for(call)
-        cost = _charge(totals, side_slice(call), prices)
+        cost = _charge(totals, _slice_of(call), prices)
         if call.purpose not in IN_SAVINGS_LEDGER:
             totals.saved -= cost or 0
             totals.uncompared += cost is None
@@ -147,6 +147,13 @@ def cache_lost_cost(calls: ServedSum, prices: Prices) -> float | None:
     """What the lost cache added to the cost of these calls; None if they are unpriced."""
     cost, without_loss = prices.cost_of(calls), _cost_on((calls.provider, calls.model), calls, prices)
     return None if cost is None or without_loss is None else cost - without_loss
+
+
+def _slice_of(call: SideCall) -> Slice:
+    key = slice_key(call.at, call.provider, call.model, call.input + call.cache_read + call.cache_write)
+    if not call.is_metered:
+        return Slice(*key, unmetered=1)
+    return Slice(*key, 1, call.input, call.cache_read, call.cache_write, call.output)
 
 
 def _charge(totals: Totals, calls: Slice, prices: Prices) -> float | None:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable
 
 from dshsuite.logs.follow import Log
-from dshsuite.logs.slices import Slice, SliceKey, slice_key
+from dshsuite.logs.slices import Slice, SliceKey
 from dshsuite.store.database import Database
 from dshsuite.store.served_calls import ServedCalls, ServedSum
 from dshsuite.store.side_calls import SideCall, SideCalls
@@ -21,18 +21,27 @@ class Bookings:
         self._served: dict[str, dict[object, ServedSum]] = defaultdict(dict)
         self._last_side: tuple[int, SideCall] | None = None
         self._revision = 0
-
-    @property
-    def sessions(self) -> set[str]:
-        return self._side.keys() | self._served.keys()
+        self._expected: set[SideCall] = set()
+        self._changed: set[str] = set()
 
     def refresh(self) -> set[str]:
-        """Returns the sessions whose calls have changed."""
-        return self._refresh_side() | self._refresh_served()
+        """Read the new rows. Return the sessions whose calls have changed since the last refresh."""
+        self._refresh_side()
+        self._refresh_served()
+        changed, self._changed = self._changed, set()
+        return changed
 
     def include_root(self, root: str) -> set[str]:
-        """Load the served calls of a root and its subagents, however old. Returns those sessions."""
-        return self._hold(self._served_table.of_root(root))
+        """Load the served calls of a root and its subagents, however old. Return those sessions."""
+        sums = self._served_table.of_root(root)
+        self._add_served(sums)
+        return {calls.session for calls in sums}
+
+    def expect(self, call: SideCall) -> None:
+        """Count a side call at once, as a lock on the database may delay its row."""
+        if call not in self.side(call.session):
+            self._add_side(call)
+            self._expected.add(call)
 
     def side(self, session: str) -> Collection[SideCall]:
         return self._side.get(session, ())
@@ -41,7 +50,7 @@ class Bookings:
         return self._served.get(session, {}).values()
 
     def own_slices(self, session: str, log: Log | None) -> list[Slice]:
-        """The calls in the session's log, and the served calls that it lacks if it is deleted or damaged."""
+        """Return the calls in the session's log. Served calls fill in for a deleted or damaged one."""
         logged = log.summary.meter.slices() if log else []
         if log and not log.problem:
             return logged
@@ -59,37 +68,33 @@ class Bookings:
             served[key] = max(part, served.get(key, part), key=lambda each: each.calls)
         return list(served.values())
 
-    def _refresh_side(self) -> set[str]:
-        changed = set[str]()
+    def _refresh_side(self) -> None:
         booked = self._side_table.after(self._last_side[0] - 1 if self._last_side else 0)
-        if self._last_side and (not booked or booked.pop(0) != self._last_side):  # Another database.
-            changed, booked, self._last_side = set(self._side), self._side_table.after(0), None
+        if self._last_side and (not booked or booked.pop(0) != self._last_side):  # The file was replaced.
+            self._changed.update(self._side)
             self._side.clear()
+            self._expected.clear()
+            booked, self._last_side = self._side_table.after(0), None
         for number, call in booked:
-            self._side[call.session].append(call)
+            if call not in self._expected:
+                self._add_side(call)
+            self._expected.discard(call)
             self._last_side = number, call
-            changed.add(call.session)
-        return changed
 
-    def _refresh_served(self) -> set[str]:
-        changed, revision = set[str](), self._served_table.revision()
-        if revision < self._revision:  # Another database.
-            changed, self._revision = set(self._served), 0
+    def _refresh_served(self) -> None:
+        revision = self._served_table.revision()
+        if revision < self._revision:  # The file was replaced.
+            self._changed.update(self._served)
             self._served.clear()
-        changed |= self._hold(self._served_table.changed_after(self._revision, self._since))
+            self._revision = 0
+        self._add_served(self._served_table.changed_after(self._revision, self._since))
         self._revision = revision
-        return changed
 
-    def _hold(self, sums: Iterable[ServedSum]) -> set[str]:
-        sessions = set()
+    def _add_side(self, call: SideCall) -> None:
+        self._side[call.session].append(call)
+        self._changed.add(call.session)
+
+    def _add_served(self, sums: Iterable[ServedSum]) -> None:
         for calls in sums:
             self._served[calls.session][calls.key] = calls
-            sessions.add(calls.session)
-        return sessions
-
-
-def side_slice(call: SideCall) -> Slice:
-    key = slice_key(call.at, call.provider, call.model, call.input + call.cache_read + call.cache_write)
-    if not call.is_metered:
-        return Slice(*key, unmetered=1)
-    return Slice(*key, 1, call.input, call.cache_read, call.cache_write, call.output)
+            self._changed.add(calls.session)

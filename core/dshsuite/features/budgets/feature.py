@@ -26,7 +26,7 @@ from dshsuite.contracts.step import Step
 from dshsuite.errors import Refusal
 from dshsuite.features.budgets import rules
 from dshsuite.features.budgets.messages import FlushLog, GateStep, JobAwaited, StartKeptTurn, StepAtGate
-from dshsuite.features.budgets.meter import Meter
+from dshsuite.features.budgets.meter import SpendingMeter
 from dshsuite.features.budgets.reading import Reading
 from dshsuite.features.budgets.rules import Circles, Spent
 from dshsuite.features.budgets.settings import BudgetSettings
@@ -45,7 +45,7 @@ class Budgets(Feature):
         super().__init__(services)
         self._stored = Accounts(services.db)
         self._live = LiveSessions(services.db)
-        self._meter = Meter(services.home, services.db)
+        self._meter = SpendingMeter(services.home, services.db, services.clock())
         self._accounts: dict[str, Account] = {}
         self._circles: dict[str, Circles] = defaultdict(Circles)
         self._readings: dict[str, Reading] = {}
@@ -194,12 +194,12 @@ class Budgets(Feature):
         return self._accounts[agent.root]
 
     async def _measure(self, agent: Agent) -> Spent:
-        prices, currency = self.settings(PriceSettings, agent), self.settings(UiSettings, agent).currency
+        prices = Prices(self.settings(PriceSettings, agent), self.settings(UiSettings, agent).currency)
         now = self.services.clock()
-        spent = await self._meter.measure(agent.root, prices, currency, now)
+        spent = await self._meter.measure(agent.root, prices, now)
         if agent.situation.last:
             stamp = self.services.config.stamp(agent.scope)
-            self._readings[agent.root] = Reading(spent, now, stamp, Prices(prices, currency))
+            self._readings[agent.root] = Reading(spent, now, stamp, prices)
         # A session has no log until its first request, and then nothing is missing.
         return spent if agent.is_child or agent.situation.last else replace(spent, gaps=())
 
