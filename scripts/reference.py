@@ -18,7 +18,7 @@ from dshsuite.cli.commands import build_app, commands
 from dshsuite.config.edit import value_at
 from dshsuite.config.fields import settings_of
 from dshsuite.config.parse import format_value
-from dshsuite.suite import Settings
+from dshsuite.settings import Settings
 
 DOCS = Path(__file__).parents[1] / "docs"
 MARKER = "<!-- What follows is written by `python -m scripts.reference`. -->"

@@ -19,7 +19,7 @@ from dshsuite.features.guard.rules import rulebook
 from dshsuite.features.routing.modes import MODES
 from dshsuite.features.routing.settings import TIERS
 from dshsuite.i18n import CHINESE_CATALOG
-from dshsuite.suite import Settings
+from dshsuite.settings import Settings
 
 ROOT = Path(__file__).resolve().parent.parent
 SOURCES = (ROOT / "core" / "dshsuite", ROOT / "tui" / "dshsuite_tui")

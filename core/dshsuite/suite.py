@@ -1,61 +1,149 @@
-"""The list of features, and the settings model made of theirs."""
+"""The list of features. Their parts are given by name, so reading the list imports none of them."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
+from pkgutil import resolve_name
+from typing import Any, NamedTuple
 
-from pydantic import Field
-
-from dshsuite.config.section import Section
-from dshsuite.config.ui import UiSettings
-from dshsuite.features.budgets.settings import BudgetSettings
-from dshsuite.features.graded.settings import GradedSettings
-from dshsuite.features.guard.settings import GuardSettings
-from dshsuite.features.plugins.settings import PluginSettings
-from dshsuite.features.reasoning.settings import ReasoningSettings
-from dshsuite.features.routing.settings import SubagentSettings, TierSettings
-from dshsuite.features.savings.settings import SavingsSettings
-from dshsuite.features.steering.settings import AlertSettings
-from dshsuite.pricing.settings import PriceSettings
-
-if TYPE_CHECKING:
-    from dshsuite.contracts.feature import Feature
+from dshsuite.i18n import Phrase, phrase
 
 
-class Settings(Section):
-    tiers: TierSettings = Field(default_factory=TierSettings)
-    """Which model serves which work."""
-    subagents: SubagentSettings = Field(default_factory=SubagentSettings)
-    """Which tier or route subagents get."""
-    budgets: BudgetSettings = Field(default_factory=BudgetSettings)
-    """Limits on spending, and on sessions that go round in circles."""
-    guard: GuardSettings = Field(default_factory=GuardSettings)
-    """What happens when the cheap tier tries something that is hard to undo."""
-    graded: GradedSettings = Field(default_factory=GradedSettings)
-    """Long tasks in which finished means checked."""
-    reasoning: ReasoningSettings = Field(default_factory=ReasoningSettings)
-    """A working style chosen from the first message."""
-    savings: SavingsSettings = Field(default_factory=SavingsSettings)
-    """Shorter tool results, and carry-over between sessions."""
-    plugins: PluginSettings = Field(default_factory=PluginSettings)
-    """Local plugins, loaded into a running DSH."""
-    alerts: AlertSettings = Field(default_factory=AlertSettings)
-    """When and how the panel calls for you."""
-    prices: PriceSettings = Field(default_factory=PriceSettings)
-    """Your own prices, where ours are missing or differ."""
-    ui: UiSettings = Field(default_factory=UiSettings)
-    """How the panel looks."""
+class SectionEntry(NamedTuple):
+    key: str
+    """The section's key in `config.yaml`."""
+    model: str
+    """The name of its class in the feature's `settings.py`."""
+    summary: str
 
 
-def features() -> "list[type[Feature]]":
-    """In the order in which hooks reach them. Imported here, as only an engine needs the wiring."""
-    from dshsuite.features.budgets.feature import Budgets
-    from dshsuite.features.graded.feature import Graded
-    from dshsuite.features.guard.feature import Guard
-    from dshsuite.features.plugins.feature import Plugins
-    from dshsuite.features.providers.feature import Providers
-    from dshsuite.features.reasoning.feature import Reasoning
-    from dshsuite.features.retention.feature import Retention
-    from dshsuite.features.routing.feature import Routing
-    from dshsuite.features.savings.feature import Savings
-    from dshsuite.features.steering.feature import Steering
+class VerbEntry(NamedTuple):
+    name: str
+    """The word after `dshsuite` on the command line."""
+    target: str
+    """The name of its function, or of its cyclopts `App`, in the feature's `cli.py`."""
+    summary: Phrase
 
-    return [Budgets, Steering, Routing, Guard, Graded, Reasoning, Savings, Plugins, Providers, Retention]
+
+class FeatureEntry(NamedTuple):
+    folder: str
+    engine: str
+    """The name of its `Feature` class in `feature.py`."""
+    sections: Sequence[SectionEntry] = ()
+    verbs: Sequence[VerbEntry] = ()
+    has_story: bool = False
+    """Whether `story.py` has a `play` function for the demo."""
+    early: bool = False
+    """Whether hooks reach it before the other features."""
+
+    def path(self, module: str, name: str) -> str:
+        """The import path of `name` in one of the feature's modules."""
+        return f"dshsuite.features.{self.folder}.{module}:{name}"
+
+    def load(self, module: str, name: str) -> Any:
+        """Import one of the feature's modules, and return `name` from it."""
+        return resolve_name(self.path(module, name))
+
+
+FEATURES = (
+    FeatureEntry(
+        "routing",
+        engine="Routing",
+        sections=[
+            SectionEntry("tiers", "TierSettings", "Which model serves which work."),
+            SectionEntry("subagents", "SubagentSettings", "Which tier or route subagents get."),
+        ],
+        verbs=[VerbEntry("tier", "tier", phrase("Set the routing mode of a session, or the default."))],
+        has_story=True,
+    ),
+    FeatureEntry(
+        "budgets",
+        engine="Budgets",
+        sections=[
+            SectionEntry(
+                "budgets", "BudgetSettings", "Limits on spending, and on sessions that repeat themselves."
+            )
+        ],
+        early=True,
+    ),
+    FeatureEntry(
+        "guard",
+        engine="Guard",
+        sections=[
+            SectionEntry(
+                "guard",
+                "GuardSettings",
+                "What happens when the cheap tier tries something that is hard to undo.",
+            )
+        ],
+        verbs=[
+            VerbEntry(
+                "guard", "guard", phrase("Say whether the guard would stop a command, without running it.")
+            )
+        ],
+        has_story=True,
+    ),
+    FeatureEntry(
+        "graded",
+        engine="Graded",
+        sections=[
+            SectionEntry(
+                "graded", "GradedSettings", "Long tasks whose items are checked before they count as done."
+            )
+        ],
+        verbs=[
+            VerbEntry("graded", "app", phrase("Audit or export a graded run.")),
+            VerbEntry("measure", "measure", phrase("Count the tool calls in a session log.")),
+        ],
+        has_story=True,
+    ),
+    FeatureEntry(
+        "reasoning",
+        engine="Reasoning",
+        sections=[
+            SectionEntry("reasoning", "ReasoningSettings", "A working style chosen from the first message.")
+        ],
+        verbs=[VerbEntry("reasoning", "app", phrase("Try the reasoning-mode classifier."))],
+        has_story=True,
+    ),
+    FeatureEntry(
+        "savings",
+        engine="Savings",
+        sections=[
+            SectionEntry(
+                "savings", "SavingsSettings", "Shorter tool results, and carry-over between sessions."
+            )
+        ],
+        verbs=[
+            VerbEntry("savings", "app", phrase("Report what shorter tool results saved, net of overhead."))
+        ],
+        has_story=True,
+    ),
+    FeatureEntry(
+        "plugins",
+        engine="Plugins",
+        sections=[SectionEntry("plugins", "PluginSettings", "Local plugins, loaded into a running DSH.")],
+        verbs=[
+            VerbEntry("plugins", "app", phrase("Load, reload and remove local plugins in a running DSH."))
+        ],
+        has_story=True,
+    ),
+    FeatureEntry(
+        "steering",
+        engine="Steering",
+        sections=[SectionEntry("alerts", "AlertSettings", "When and how the panel alerts you.")],
+        has_story=True,
+        early=True,
+    ),
+    FeatureEntry(
+        "providers",
+        engine="Providers",
+        verbs=[VerbEntry("providers", "app", phrase("List, add and test DSH's model providers."))],
+    ),
+    FeatureEntry("retention", engine="Retention"),
+)
+"""Settings are shown in this order. Hooks reach the features in it too, the `early` ones first."""
+
+
+def features() -> list[type[Any]]:
+    """Import each feature's engine class, and return them in the order in which hooks reach them."""
+    in_order = sorted(FEATURES, key=lambda entry: not entry.early)
+    return [entry.load("feature", entry.engine) for entry in in_order]

@@ -11,7 +11,7 @@ from dshsuite.config.edit import UNSET
 from dshsuite.config.parse import InvalidSettings, parse
 from dshsuite.config.scope import Scope
 from dshsuite.errors import Refusal, UsageError
-from dshsuite.suite import Settings
+from dshsuite.settings import Settings
 
 COMMENTED = """\
 # Top.

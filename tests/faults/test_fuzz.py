@@ -23,7 +23,7 @@ from dshsuite.features.savings.rules.model import Rule
 from dshsuite.features.savings.shaping.result import Result
 from dshsuite.home import Home
 from dshsuite.logs.transcript import Transcript
-from dshsuite.suite import Settings
+from dshsuite.settings import Settings
 from tests.guard.labelled import PLACE, cases
 from tests.usage.support import LogWriter, used
 

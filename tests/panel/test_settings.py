@@ -3,7 +3,7 @@
 import asyncio
 
 from dshsuite.config.fields import settings_of
-from dshsuite.suite import Settings
+from dshsuite.settings import Settings
 from tests.support import PRO, open_panel
 
 

@@ -17,9 +17,9 @@ from dshsuite.features.budgets.meter import SpendingMeter
 from dshsuite.logs.follow import LogFile
 from dshsuite.pricing.prices import Prices
 from dshsuite.pricing.settings import PriceSettings
+from dshsuite.settings import Settings
 from dshsuite.store.served_calls import ServedCalls, ServedSum
 from dshsuite.store.side_calls import SideCall, SideCalls
-from dshsuite.suite import Settings
 from tests.support import FLASH, eventually
 from tests.usage.support import DEEPSEEK, SUNDAY, LogWriter, used
 

@@ -1,4 +1,4 @@
-"""The list of commands, and the two that are too small for a module."""
+"""The command line's parser, with the shared commands and each feature's verbs."""
 
 from typing import Annotated, Literal
 
@@ -8,38 +8,27 @@ from dshsuite.cli.common import HomeOption, JsonOption, control_of
 from dshsuite.cli.help import HelpFormatter, explain_misuse
 from dshsuite.errors import UsageError
 from dshsuite.i18n import _
+from dshsuite.suite import FEATURES
 
 
 def commands() -> dict[str, tuple[str, str]]:
-    """Each command's place and summary. Only the one that runs is imported."""
-    return {
-        "install": ("cli.setup:install", _("Add dshsuite to DSH, for every profile.")),
-        "uninstall": ("cli.setup:uninstall", _("Take dshsuite out of DSH. Settings and history stay.")),
-        "doctor": ("cli.setup:doctor", _("Check the installation, the engines and the settings.")),
-        "sessions": (
-            "cli.sessions:sessions",
-            _("List live and past sessions, with those that need you first."),
-        ),
-        "send": ("cli.sessions:send", _("Send a message or a dshsuite slash command to a live session.")),
-        "tier": ("features.routing.cli:tier", _("Set the routing mode of a session, or the default.")),
-        "providers": ("features.providers.cli:app", _("List, add and test DSH's model providers.")),
-        "usage": ("cli.usage:usage", _("Report tokens and cost, for all time unless limited.")),
-        "guard": (
-            "features.guard.cli:guard",
-            _("Say whether the guard would stop a command, without running it."),
-        ),
-        "savings": (
-            "features.savings.cli:app",
-            _("Report what shorter tool results saved, net of overhead."),
-        ),
-        "graded": ("features.graded.cli:app", _("Audit or export a graded run.")),
-        "measure": ("features.graded.cli:measure", _("Count the tool calls in a session log.")),
-        "reasoning": ("features.reasoning.cli:app", _("Try the reasoning-mode classifier.")),
-        "plugins": ("features.plugins.cli:app", _("Load, reload and remove local plugins in a running DSH.")),
-        "status": ("cli.commands:status", _("Print one line for a tmux or shell prompt.")),
-        "completions": ("cli.commands:completions", _("Print the completion script for a shell.")),
-        "config": ("cli.config:app", _("Read and change settings.")),
+    """Each command's import path and summary, by name. Only the command that runs is imported."""
+    own = {
+        "install": ("setup:install", _("Add dshsuite to DSH, for every profile.")),
+        "uninstall": ("setup:uninstall", _("Take dshsuite out of DSH. Settings and history stay.")),
+        "doctor": ("setup:doctor", _("Check the installation, the engines and the settings.")),
+        "sessions": ("sessions:sessions", _("List live and past sessions, with those that need you first.")),
+        "send": ("sessions:send", _("Send a message or a dshsuite slash command to a live session.")),
+        "usage": ("usage:usage", _("Report tokens and cost, for all time unless limited.")),
+        "status": ("commands:status", _("Print one line for a tmux or shell prompt.")),
+        "completions": ("commands:completions", _("Print the completion script for a shell.")),
+        "config": ("config:app", _("Read and change settings.")),
     }
+    found = {name: (f"dshsuite.cli.{target}", summary) for name, (target, summary) in own.items()}
+    for entry in FEATURES:
+        for verb in entry.verbs:
+            found[verb.name] = entry.path("cli", verb.target), str(verb.summary)
+    return found
 
 
 def build_app() -> App:
@@ -52,8 +41,8 @@ def build_app() -> App:
     )
     app["--help"].help = _("Show this help. Every command takes it.")
     app["--version"].help = _("Print the version.")
-    for name, (place, summary) in commands().items():
-        app.command(f"dshsuite.{place}", name=name, help=summary)
+    for name, (path, summary) in commands().items():
+        app.command(path, name=name, help=summary)
     return app
 
 

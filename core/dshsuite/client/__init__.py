@@ -5,7 +5,7 @@ import sqlite3
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from dshsuite.errors import Refusal, UsageError
 from dshsuite.home import Home
@@ -16,7 +16,6 @@ from dshsuite.store.recovery import MendingDatabase, open_sound
 if TYPE_CHECKING:
     from dshsuite.config.layered import Config
     from dshsuite.logs.index import LogIndex
-    from dshsuite.suite import Settings
 
 
 def require_home(home: Home) -> None:
@@ -53,9 +52,9 @@ class HomeControl:
         return DatabaseSnapshot(path) if path.exists() else Database(None)
 
     @cached_property
-    def config(self) -> "Config[Settings]":
+    def config(self) -> "Config[Any]":
         from dshsuite.config.layered import Config
-        from dshsuite.suite import Settings
+        from dshsuite.settings import Settings
 
         return Config(Settings, self.home)
 

@@ -25,11 +25,12 @@ from dshsuite.errors import Refusal
 from dshsuite.home import Home
 from dshsuite.home.files import ENGINE_PATIENCE
 from dshsuite.i18n import _, phrase
+from dshsuite.settings import Settings
 from dshsuite.store.behind import EngineDatabase
 from dshsuite.store.database import is_damage
 from dshsuite.store.journal import Journal
 from dshsuite.store.recovery import suspect
-from dshsuite.suite import Settings, features
+from dshsuite.suite import features
 
 EXIT_SECONDS = 0.1
 """How long DSH's own exit waits for our last records."""
