@@ -5,10 +5,10 @@ import signal
 import psutil
 import pytest
 
-from dshsuite.client.install import our_entry
 from dshsuite.contracts.hosts import running_hosts
 from dshsuite.demo.script import call
 from dshsuite.demo.web import WebDsh
+from dshsuite.home.entry import our_entry
 from dshsuite.home.patch import PatchFile
 from tests.support import FLASH, PRO, eventually, headless, open_panel, write_settings
 

@@ -4,9 +4,9 @@ import json
 import subprocess
 import sys
 
-from dshsuite.client.install import our_entry
 from dshsuite.demo.sandbox import dsh_command
 from dshsuite.demo.script import call
+from dshsuite.home.entry import our_entry
 from dshsuite.home.patch import PatchFile
 from tests.support import FLASH, PRO, headless, sdk_host, write_settings
 

@@ -2,7 +2,7 @@
 
 import asyncio
 
-from dshsuite.client.install import installed_entry
+from dshsuite.home.entry import installed_entry
 from tests.support import open_panel
 
 

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pytest
 
-from dshsuite.client.install import our_entry
 from dshsuite.demo.script import bash, call
 from dshsuite.demo.web import WebDsh
 from dshsuite.errors import Refusal
@@ -15,6 +14,7 @@ from dshsuite.features.plugins import dependencies
 from dshsuite.features.plugins.dependencies import drop_copies, with_dependencies
 from dshsuite.features.plugins.package import read_package
 from dshsuite.features.plugins.reach import forget_reach, writer_to
+from dshsuite.home.entry import our_entry
 from dshsuite.home.folders import link_folder
 from dshsuite.home.gaps import gaps_since
 from dshsuite.home.patch import PatchFile

@@ -7,7 +7,7 @@ from datetime import date
 import pytest
 from pydantic import SecretStr
 
-from dshsuite.client.provider_actions import bundled_configs
+from dshsuite.client.providers import bundled_configs
 from dshsuite.errors import Refusal, UsageError
 from dshsuite.features.providers.drafts import (
     ProviderDraft,

@@ -5,9 +5,9 @@ import time
 
 import pytest
 
-from dshsuite.client.routes import list_links
 from dshsuite.client.sessions import find_session
 from dshsuite.demo.script import NO_CREDIT, NO_SUCH_EFFORT, CutOff, ErrorInStream, Fail, Hang, Say, call
+from dshsuite.features.routing.api.chains import list_links
 from dshsuite.features.routing.status import RoutingStatus
 from tests.support import FLASH, PRO, eventually, sdk_host, write_settings
 
@@ -64,7 +64,7 @@ def test_any_other_failure_moves_on_and_is_remembered(rig, outage, down):
     assert rig.turn(session) == [healthy]
     tiers = rig.control.config.settings().tiers
     links = list_links(rig.control, tiers, time.time())
-    assert [link.route.model for link in links if link.cooldown and link.failed] == [down]
+    assert [link.route.model for link in links if link.cooldown and link.last_failure] == [down]
 
 
 @pytest.mark.parametrize("status", [400, 401, 403, 404])

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from dshsuite.client.install import installed_entry, our_entry
+from dshsuite.home.entry import installed_entry, our_entry
 from dshsuite.home.patch import PatchFile
 from tests.support import FLASH, headless
 

@@ -117,8 +117,8 @@ class SuiteApp(BaseApp):
 
     def action_install(self) -> None:
         def add_adapter() -> str:
-            from dshsuite.client.adoption import adopt_settings
             from dshsuite.client.install import install
+            from dshsuite.features.routing.api.adoption import adopt_settings
 
             adopted = adopt_settings(self.control) if install(self.control) else []
             done = _("Installed. A running web profile loads it by itself; restart any other DSH.")

@@ -10,10 +10,10 @@ from rich.cells import set_cell_size
 from dshsuite.cli.common import Flag, HomeOption, JsonOption, control_of, print_json, say, warn
 from dshsuite.client import HomeControl, health
 from dshsuite.client import install as installation
-from dshsuite.client.adoption import adopt_settings
 from dshsuite.errors import UsageError
-from dshsuite.features.routing.edits import describe_route, written_chain
-from dshsuite.features.routing.modes import describe_mode
+from dshsuite.features.routing.api import describe_mode
+from dshsuite.features.routing.api.adoption import adopt_settings
+from dshsuite.features.routing.api.chains import TIERS, chain_of, describe_route
 from dshsuite.i18n import _, ngettext
 
 SESSIONS_SHOWN = 10
@@ -28,8 +28,8 @@ def install(*, home: HomeOption = None) -> None:
         say(line)
     tiers = control.config.settings().tiers
     say(_("The engine starts. Mode {mode}: {meaning}.", mode=tiers.mode, meaning=describe_mode(tiers.mode)))
-    for name, tier in ((_("strong"), tiers.strong), (_("cheap"), tiers.cheap)):
-        say(f"  {name}: {describe_route(written_chain(tier)[0])}")
+    for tier in TIERS:
+        say(f"  {_(tier)}: {describe_route(chain_of(control, tier)[0])}")
     say(_("A session on another provider, or on a model that you picked, stays there until you pick a tier."))
     say(_("A running web profile loads it by itself; restart any other DSH. Then open dshsuite-tui."))
 

@@ -5,17 +5,12 @@ from functools import lru_cache
 
 from dshsuite.client import HomeControl
 from dshsuite.client.price_book import price_book, save_price_book
-from dshsuite.contracts.models import Tier
-from dshsuite.features.routing.status import RoutingStatus
 from dshsuite.logs.follow import Log
 from dshsuite.logs.follow import logs_by_session as logs_by_session
 from dshsuite.pricing.biller import Biller
 from dshsuite.pricing.biller import changed_keys as changed_keys
 from dshsuite.pricing.bills import Bills as Bills
 from dshsuite.pricing.bookings import Bookings
-
-FEW = 100
-"""Up to this many sessions' tiers are quicker to look up one by one."""
 
 
 class HomeBiller(Biller):
@@ -48,12 +43,3 @@ def biller_of(control: HomeControl) -> HomeBiller:
 def current_bills(control: HomeControl) -> Bills:
     """Return the bills of the logs as they are indexed now."""
     return biller_of(control).bills(logs_by_session(control.index.logs))
-
-
-def tiers_of(control: HomeControl, sessions: set[str]) -> dict[str, Tier]:
-    """Return the latest tier of each of these sessions that has one. Others may be included."""
-    status = RoutingStatus(control.db)
-    if len(sessions) > FEW:
-        return status.tiers()
-    decisions = ((session, status.of(session)) for session in sessions)
-    return {session: decision.tier for session, decision in decisions if decision and decision.tier}

@@ -13,11 +13,12 @@ from urllib.parse import unquote
 from msgspec import Struct
 
 from dshsuite.client import HomeControl
-from dshsuite.client.install import installed_entry, verify_engine
+from dshsuite.client.install import verify_engine
 from dshsuite.config.scope import Scope
 from dshsuite.contracts.hosts import running_hosts
 from dshsuite.contracts.session import short_id
 from dshsuite.errors import Refusal
+from dshsuite.home.entry import installed_entry
 from dshsuite.home.gaps import Gap, gaps_since
 from dshsuite.home.hosts import HostNote
 from dshsuite.home.patch import Entry
@@ -90,7 +91,8 @@ def _check_profiles(control: HomeControl) -> Iterator[Finding]:
 
 
 def _check_routes(control: HomeControl) -> Iterator[Finding]:
-    from dshsuite.client.providers import known_providers, unusable_routes, written_routes
+    from dshsuite.features.providers.api import known_providers, unusable_routes
+    from dshsuite.features.routing.api.chains import written_routes
 
     known = known_providers(control)
     for route, reason in unusable_routes(control, written_routes(control)).items():

@@ -4,34 +4,15 @@ import json
 import subprocess
 import sys
 import tempfile
-from pathlib import Path
 
-import dshsuite
 from dshsuite.client import HomeControl
 from dshsuite.contracts.messages import PROTOCOL
 from dshsuite.errors import Refusal
-from dshsuite.home import Home
-from dshsuite.home.patch import Entry, Expression, PatchFile
+from dshsuite.home.entry import ENTRY_ID, our_entry
+from dshsuite.home.patch import PatchFile
 from dshsuite.i18n import _
 
-ENTRY_ID = "dshsuite"
-ADAPTER = Path(dshsuite.__file__).with_name("adapter") / "index.mjs"
 START_SECONDS = 20
-
-
-def our_entry(home: Home) -> Entry:
-    # An older DSH does not boot when a row's file is missing, as ours is once its environment is removed.
-    is_gone = f'!process.getBuiltinModule("fs").existsSync({json.dumps(str(ADAPTER))})'
-    return {
-        "id": ENTRY_ID,
-        "name": str(ADAPTER),
-        "disabled": Expression(is_gone),
-        "config": {"python": sys.executable, "home": str(home.root)},
-    }
-
-
-def installed_entry(home: Home) -> Entry | None:
-    return PatchFile(home).find(ENTRY_ID)
 
 
 def install(control: HomeControl) -> bool:

@@ -2,7 +2,8 @@
 
 from dshsuite.client import HomeControl
 from dshsuite.config.scope import Scope
-from dshsuite.features.routing.fit import STOCK_ROUTE, route_for
+from dshsuite.contracts.models import STOCK_ROUTE
+from dshsuite.features.routing.fit import route_for
 
 
 def cheap_model(control: HomeControl, scope: Scope) -> str:

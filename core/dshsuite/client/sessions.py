@@ -7,21 +7,22 @@ from itertools import chain
 from operator import itemgetter
 
 from dshsuite.client import HomeControl
-from dshsuite.client.billing import Bills, biller_of, changed_keys, logs_by_session, tiers_of
+from dshsuite.client.billing import biller_of
 from dshsuite.client.families import Family, families_of
 from dshsuite.client.presence import Presence
 from dshsuite.config.scope import Scope
 from dshsuite.contracts.models import Tier
 from dshsuite.contracts.session import Session
 from dshsuite.errors import Refusal, UsageError
-from dshsuite.features.routing.status import RoutingStatus
+from dshsuite.features.routing.api import latest_tiers, next_decision
 from dshsuite.features.savings.ledger import Ledger
 from dshsuite.features.savings.report import money_saved, share_of_bill
 from dshsuite.i18n import _
 from dshsuite.logs.events import Header
-from dshsuite.logs.follow import Log
+from dshsuite.logs.follow import Log, logs_by_session
 from dshsuite.logs.summary import Summary
-from dshsuite.pricing.bills import total_of
+from dshsuite.pricing.biller import changed_keys
+from dshsuite.pricing.bills import Bills, total_of
 from dshsuite.store.live import LiveSession
 from dshsuite.text import one_line
 
@@ -136,7 +137,7 @@ class _Roster:
     def _remake(self, roots: Collection[str], presence: Presence) -> bool:
         """Returns whether any row or rank differs."""
         members = {session for root in roots for session, _depth in self._families[root]}
-        tiers, differs = tiers_of(self._control, members), False
+        tiers, differs = latest_tiers(self._control, members), False
         self._due = set()
         for root in roots:
             scope = Scope(self._log(root).summary.header.cwd, root)
@@ -153,7 +154,7 @@ class _Roster:
         is_open, (state, remark) = presence.is_open(log), presence.state_of(log)
         if is_open or presence.now - summary.updated_at < NEWS_SECONDS:
             self._due.add(session)
-        decision = RoutingStatus(self._control.db).of(session) if session in presence.live else None
+        decision = next_decision(self._control, session) if session in presence.live else None
         bill = total_of(item.totals for item in self._bills[session]) if session in self._bills else None
         return Session(
             id=session,

@@ -8,10 +8,10 @@ import msgspec
 from msgspec import Struct
 
 from dshsuite.client import HomeControl
-from dshsuite.client.billing import logs_by_session
 from dshsuite.client.sessions import list_sessions
 from dshsuite.contracts.session import Session
 from dshsuite.errors import Refusal
+from dshsuite.logs.follow import logs_by_session
 
 
 class _Route(Struct):

@@ -6,6 +6,13 @@ from dshsuite.contracts.messages import Record
 
 Tier = Literal["strong", "cheap"]
 
+DEEPSEEK_PROVIDERS = ("deepseek-official", "deepseek-account")
+STOCK_MODELS = ("deepseek-flash", "deepseek-v4-flash")
+"""DSH's default model, under both of its names."""
+PRO_MODEL = "deepseek-v4-pro"
+FOLLOW_SESSION = "follow-session"
+"""In the settings, in place of a model: whichever model the session would use without us."""
+
 
 class Route(Record, frozen=True):
     provider: str
@@ -17,8 +24,15 @@ class Route(Record, frozen=True):
     def target(self) -> tuple[str, str]:
         return self.provider, self.model
 
+    @property
+    def follows_session(self) -> bool:
+        return self.model.lower() == FOLLOW_SESSION
+
     def __str__(self) -> str:
         return f"{self.provider}/{self.model}"
+
+
+STOCK_ROUTE = Route(DEEPSEEK_PROVIDERS[0], STOCK_MODELS[0])
 
 
 class ModelInfo(Record, frozen=True):

@@ -4,10 +4,10 @@ import json
 import os
 from pathlib import Path
 
-from dshsuite.client.install import our_entry
 from dshsuite.demo.model import ScriptedModel
 from dshsuite.errors import Refusal
 from dshsuite.home import Home
+from dshsuite.home.entry import our_entry
 from dshsuite.home.patch import PatchFile
 from dshsuite.i18n import _
 

@@ -12,11 +12,11 @@ from pathlib import Path
 from dshsuite import features
 from dshsuite.client import HomeControl
 from dshsuite.config.scope import Scope
+from dshsuite.contracts.models import PRO_MODEL
 from dshsuite.demo.model import ScriptedModel
 from dshsuite.demo.sandbox import Sandbox
 from dshsuite.demo.script import Line, Reply, Request
 from dshsuite.demo.web import WebDsh
-from dshsuite.features.routing.fit import PRO_MODEL
 from dshsuite.home import Home
 
 THINKING_SECONDS = 2.5

@@ -1,120 +1,91 @@
-"""Which providers DSH has, and which routes it therefore cannot use."""
+"""Listing, adding, pricing and testing providers. Calls that need DSH block until it has answered."""
 
-import os
-import re
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import suppress
-from dataclasses import dataclass
-from typing import Any
+import time
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-import yaml
-from msgspec import Struct
+import msgspec
 from msgspec.structs import replace
+from pydantic import SecretStr
 
-from dshsuite.contracts.catalog import StoredCatalog
-from dshsuite.contracts.models import Route
-from dshsuite.errors import Refusal
-from dshsuite.features.providers.drafts import DEEPSEEK
-from dshsuite.features.providers.messages import KeyState, Provider
-from dshsuite.features.providers.rows import (
-    DEEPSEEK_ROW,
-    PROVIDERS_ROW,
-    files_in_force,
-    model_ids,
-    saved_config,
-    saved_providers,
+from dshsuite.config.ui import UiSettings
+from dshsuite.contracts.control import Control
+from dshsuite.contracts.hosts import ask_host, running_hosts
+from dshsuite.contracts.models import DEEPSEEK_PROVIDERS, STOCK_ROUTE, Route
+from dshsuite.errors import Refusal, UsageError
+from dshsuite.features.providers import rows
+from dshsuite.features.providers.drafts import (
+    APIS,
+    DEEPSEEK,
+    ProviderDraft,
+    new_key_name,
+    parse_draft,
+    parse_price,
+    with_prices,
 )
-from dshsuite.features.providers.tables import DatedSurvey, Surveys
-from dshsuite.home import Home
-from dshsuite.home.files import read_text
-from dshsuite.i18n import _
-from dshsuite.store.database import Database
+from dshsuite.features.providers.keys import LONGEST_KEY, clean_key, offering
+from dshsuite.features.providers.known import KnownProviders, ProviderStatus, read_providers
+from dshsuite.features.providers.messages import (
+    Api,
+    DiscoverModels,
+    KeyState,
+    ListedModel,
+    PrepareProvider,
+    RefreshProviders,
+    RouteTest,
+    StoreKey,
+    TryRoutes,
+)
+from dshsuite.features.providers.rows import config_in, profile_names
+from dshsuite.features.providers.stand_in import hosts_or_stand_in
+from dshsuite.i18n import _, ngettext
+from dshsuite.pricing.money import format_money
+from dshsuite.pricing.prices import Prices, VendorLists
+from dshsuite.pricing.settings import ModelPriceSettings, PriceSettings
 
-DEEPSEEK_KEY = "DEEPSEEK_API_KEY"
-DEEPSEEK_ACCOUNT = "deepseek-account"
-ANY_PROFILE = ""
-_ASSIGNED_NAME = re.compile(r"""^\s*(?:export\s+)?(\w+)[ \t]*=[ \t]*["']?[^\s"'#]""", re.MULTILINE)
+if TYPE_CHECKING:
+    from dshsuite.config.layered import Change
 
+__all__ = [
+    "APIS",
+    "DEEPSEEK",
+    "LONGEST_KEY",
+    "Api",
+    "ProviderDraft",
+    "ProviderStatus",
+    "RouteTest",
+    "check_draft",
+    "config_in",
+    "describe_added",
+    "key_label",
+    "known_providers",
+    "list_providers",
+    "offered_providers",
+    "parse_draft",
+    "parse_price",
+    "price_labels",
+    "profile_names",
+    "save_prices",
+    "save_provider",
+    "try_routes",
+    "unusable_routes",
+]
 
-class ProviderStatus(Struct, frozen=True):
-    id: str
-    has_key: bool | None
-    """None for a provider that names no key."""
-    key: KeyState
-    key_name: str | None
-    models: list[str]
-    problem: str | None
-    """Why it cannot be used."""
-
-
-@dataclass(frozen=True)
-class KnownProviders:
-    by_profile: Mapping[str, Mapping[str, Provider]]
-    """Those of each running profile. While none runs, `ANY_PROFILE` has those that DSH's files name."""
-    models: Mapping[str, list[str]]
-    """By provider: those that DSH last listed, and those that its files name."""
-    offered: list[str]
-    """DSH's own list; empty until a DSH has run with the adapter."""
-    default: Route | None
-
-    @property
-    def is_live(self) -> bool:
-        """Whether this is what a running DSH reports."""
-        return ANY_PROFILE not in self.by_profile
-
-    @property
-    def by_id(self) -> dict[str, Provider]:
-        """The providers of all profiles. A key that one of them lacks counts as missing."""
-        every = [provider for providers in self.by_profile.values() for provider in providers.values()]
-        return {each.id: each for each in (*every, *(each for each in every if each.key == "missing"))}
-
-    def id_of(self, typed: str) -> str:
-        """The provider that a typed name means, whatever its letter case."""
-        if typed in self.by_id:
-            return typed
-        name = typed.strip().lower()
-        by_lower_case = {"deepseek": DEEPSEEK} | {each.lower(): each for each in self.by_id}
-        return by_lower_case.get(name, name)
-
-    def statuses(self) -> list[ProviderStatus]:
-        statuses = []
-        for name, provider in sorted(self.by_id.items()):
-            has_key = None if provider.key == "unknown" else provider.key != "missing"
-            models, problem = self.models.get(name, []), self.why_unusable(name)
-            statuses.append(ProviderStatus(name, has_key, provider.key, provider.key_name, models, problem))
-        return statuses
-
-    def why_unusable(self, provider: str, model: str | None = None) -> str | None:
-        """Why calls to a provider, or one model of it, cannot work. An empty provider stands for DeepSeek."""
-        reasons = {
-            profile: reason
-            for profile, providers in self.by_profile.items()
-            if (reason := _why_unusable(providers, provider))
-        }
-        reason = next(iter(reasons.values()), None)
-        if reason and len(reasons) < len(self.by_profile):
-            return _("{reason} in {profiles}", reason=reason, profiles=", ".join(reasons))
-        return reason or (_("no such model") if model and self._lacks(provider, model) else None)
-
-    def _lacks(self, provider: str, model: str) -> bool:
-        """Providers of other rows, DeepSeek among them, serve models that they do not list."""
-        models = self.models.get(provider)
-        return bool(models and model not in models and self.by_id[provider].settings_row == PROVIDERS_ROW)
+_vendor_lists: VendorLists = {}
+"""Kept between refreshes of the panel, as a provider may have hundreds of models to look up."""
 
 
-def read_providers(home: Home, db: Database, running_profiles: Collection[str]) -> KnownProviders:
-    surveys = Surveys(db).by_profile()
-    by_profile = {
-        profile: {provider.id: provider for provider in dated.survey.providers}
-        for profile, dated in surveys.items()
-        if profile in running_profiles
-    }
-    by_profile = by_profile or {ANY_PROFILE: _at_next_start(home, surveys.values())}
-    models = _models_by_provider(home, db)
-    if not surveys:
-        return KnownProviders(by_profile, models, [], None)
-    latest = max(surveys.items(), key=lambda item: (item[0] in running_profiles, item[1].at))[1].survey
-    return KnownProviders(by_profile, models, latest.offered, latest.default)
+def known_providers(control: Control) -> KnownProviders:
+    """Return the providers that the running DSH has, or else that the next one will have."""
+    profiles = {host.profile for host in running_hosts(control) if host.engine_pid}
+    return read_providers(control.home, control.db, profiles)
+
+
+def list_providers(control: Control) -> list[ProviderStatus]:
+    """Return each provider with the state of its key and its models, by name."""
+    return known_providers(control).statuses()
 
 
 def key_label(key: KeyState) -> str:
@@ -122,83 +93,168 @@ def key_label(key: KeyState) -> str:
     return labels.get(key, "-")
 
 
-def _why_unusable(providers: Mapping[str, Provider], name: str) -> str | None:
-    names = (name,) if name else (DEEPSEEK, DEEPSEEK_ACCOUNT)
-    found = [providers[each] for each in names if each in providers]
-    if not found:
-        return _("no such provider")
-    if any(provider.key != "missing" for provider in found):
-        return None
-    return _("no key") if found[0].key_name else _("signed out")
+def unusable_routes(control: Control, routes: Iterable[Route]) -> dict[Route, str]:
+    """Return the reason for each route, as written in the settings, that lacks its provider, key or model."""
+    named = [route for route in routes if route.provider or not route.follows_session]
+    if not named:
+        return {}
+    known = known_providers(control)
+    reasons = {
+        route: known.why_unusable(route.provider, None if route.follows_session else route.model)
+        for route in named
+    }
+    return {route: reason for route, reason in reasons.items() if reason}
 
 
-def _models_by_provider(home: Home, db: Database) -> dict[str, list[str]]:
-    listed = [(info.provider, info.model) for info in StoredCatalog(db).models()]
-    saved = [(name, model) for name, fields in saved_providers(home).items() for model in model_ids(fields)]
-    models: dict[str, list[str]] = {}
-    for provider, model in dict.fromkeys(listed + saved):
-        models.setdefault(provider, []).append(model)
-    return models
+def price_labels(control: Control, routes: Sequence[Route]) -> dict[Route, str]:
+    """Return what a million input and output tokens cost on each route now, like `$0.15 / $0.60`."""
+    section, now = control.config.section, time.time()
+    prices = Prices(section(PriceSettings), section(UiSettings).currency, _vendor_lists)
+    labels = {}
+    for route in routes:
+        rates = prices.rates(route.provider or DEEPSEEK, route.model, now)
+        amounts = (rates.input, rates.output) if rates else (None,)
+        labels[route] = " / ".join(format_money(amount, prices.currency) for amount in amounts)
+    return labels
 
 
-def _at_next_start(home: Home, surveys: Collection[DatedSurvey]) -> dict[str, Provider]:
-    """The providers that DSH's files name, and those that only a running DSH could tell of."""
-    credentials = _read_credentials(home)
-    found = {provider.id: provider for provider in (*_remembered(home, surveys), *_saved(home))}
-    # A sign-in is one of the records.
-    found.setdefault(
-        DEEPSEEK_ACCOUNT, Provider(DEEPSEEK_ACCOUNT, "unknown" if credentials.records else "missing")
+def offered_providers(control: Control) -> list[str]:
+    """DSH's own list, which takes a DSH the first time."""
+    if offered := known_providers(control).offered:
+        return offered
+    with hosts_or_stand_in(control) as hosts:
+        return ask_host(control, hosts[0].id, RefreshProviders()).offered
+
+
+def check_draft(control: Control, draft: ProviderDraft) -> ProviderDraft:
+    """The draft under the name that DSH has for it. Call it before asking for a key, as it may refuse."""
+    control.require_writable()
+    known = known_providers(control)
+    draft = replace(draft, name=known.id_of(draft.name))
+    provider = known.by_id.get(draft.name)
+    if provider and provider.settings_row != rows.PROVIDERS_ROW and (draft.url or not provider.key_name):
+        raise Refusal(_("{name} is set up in DSH itself.", name=draft.name))
+    if not (provider or draft.url or draft.name in offered_providers(control)):
+        raise UsageError(_("That name is not on DSH's list of providers. Give its address too."))
+    return draft
+
+
+def save_provider(
+    control: Control, draft: ProviderDraft, key: SecretStr, inherited: Mapping[Path, Any]
+) -> ProviderStatus:
+    """Add a provider to every profile, or change one. An empty key leaves the stored one as it is.
+
+    `inherited` holds, by each profile's patch file, the providers that the profile's bundles configure.
+    """
+    key, draft = clean_key(key), check_draft(control, draft)
+    providers = known_providers(control).by_id
+    provider = providers.pop(draft.name, None)
+    key_name = provider.key_name if provider else None
+    key_name = key_name or new_key_name(draft.name, [other.key_name for other in providers.values()])
+    changes: dict[str, Any] = {}
+    if draft.url:
+        saved = rows.saved_providers(control.home).get(draft.name, {})
+        draft = replace(draft, api=draft.api or saved.get("api") or APIS[0])
+        changes = {"api": draft.api, "baseURL": draft.url}
+    if key or provider is None:
+        changes["apiKeyEnv"] = key_name
+    has_row = provider is None or provider.settings_row == rows.PROVIDERS_ROW
+    if has_row:
+        rows.edited_files(control.home, draft.name, changes, inherited)  # Refuses before the key is stored.
+    if models := _discover_and_store(control, draft, key_name, key):
+        changes["models"] = msgspec.to_builtins(models)
+    if has_row:
+        rows.save_provider(control.home, draft.name, changes, inherited)
+    return _loaded(control, draft.name, reload=has_row)
+
+
+def describe_added(provider: ProviderStatus) -> str:
+    if provider.problem:
+        return _("{name} is saved, but cannot be used: {reason}.", name=provider.id, reason=provider.problem)
+    count = len(provider.models)
+    return ngettext(
+        "{name} is saved, with {count} model.",
+        "{name} is saved, with {count} models.",
+        count,
+        name=provider.id,
     )
-    # DSH may be started from another shell than this one.
-    seen = (each for dated in surveys for each in dated.survey.providers if each.key == "environment")
-    exported = {provider.key_name for provider in seen} | _exported_names(home)
-    for provider in found.values():
-        if provider.key_name in credentials.refs:
-            found[provider.id] = replace(provider, key="stored")
-        elif provider.key_name:
-            found[provider.id] = replace(
-                provider, key="environment" if provider.key_name in exported else "missing"
-            )
-    return found
 
 
-def _remembered(home: Home, surveys: Iterable[DatedSurvey]) -> Iterator[Provider]:
-    """The providers that DSH last had, but for those that an edit since then may have removed."""
-    edited_at = max((path.stat().st_mtime for path in files_in_force(home) if path.exists()), default=0)
-    for dated in surveys:
-        is_current = dated.at > edited_at
-        yield from (
-            each for each in dated.survey.providers if is_current or each.settings_row != PROVIDERS_ROW
+def try_routes(
+    control: Control, written: Iterable[Route], provider: str | None, model: str | None
+) -> list[RouteTest]:
+    """Ask for one token on each route: those of one provider, or all. A provider with none gets one call."""
+    with hosts_or_stand_in(control) as hosts:
+        ask_host(control, hosts[0].id, RefreshProviders())
+        provider = provider and known_providers(control).id_of(provider)
+        routes = (
+            [Route(provider, model)] if provider and model else _routes_to_try(control, written, provider)
         )
+        unusable = unusable_routes(control, routes)
+        tests = ask_host(
+            control, hosts[0].id, TryRoutes([route for route in routes if route not in unusable])
+        )
+    return [*tests, *(RouteTest(*route.target, False, 0, reason) for route, reason in unusable.items())]
 
 
-def _saved(home: Home) -> Iterator[Provider]:
-    deepseek = saved_config(files_in_force(home, DEEPSEEK_ROW)[0], DEEPSEEK_ROW)
-    yield Provider(DEEPSEEK, key_name=_key_name(deepseek) or DEEPSEEK_KEY, settings_row=DEEPSEEK_ROW)
-    for name, fields in saved_providers(home).items():
-        yield Provider(name, key_name=_key_name(fields), settings_row=PROVIDERS_ROW)
+def save_prices(control: Control, prices: Sequence[ModelPriceSettings]) -> "Change":
+    control.require_writable()
+    saved = control.config.section(PriceSettings).models
+    return control.config.set("prices.models", with_prices(saved, prices, datetime.now(UTC).date()))
 
 
-def _key_name(fields: Any) -> str | None:
-    name = fields.get("apiKeyEnv") if isinstance(fields, dict) else None
-    return str(name) if isinstance(name, str) else None
+def _discover_and_store(
+    control: Control, draft: ProviderDraft, key_name: str, key: SecretStr
+) -> list[ListedModel]:
+    """Store the key, and return the models at the draft's address, if it has one."""
+    with hosts_or_stand_in(control) as hosts, offering(key) as ticket:
+        discover = (
+            DiscoverModels(draft.url, draft.api, key_name, ticket) if draft.api and not draft.models else None
+        )
+        store = StoreKey(key_name, ticket) if ticket else None
+        try:
+            models = ask_host(control, hosts[0].id, PrepareProvider(discover, store))
+        except Refusal as refusal:
+            raise Refusal(_("Nothing was saved: {reason}", reason=refusal)) from None
+        for host in hosts[1:]:  # They share the store, but would notice the key only a moment later.
+            ask_host(control, host.id, PrepareProvider(None, store))
+    return models or [ListedModel(model) for model in draft.models]
 
 
-class _CredentialNames(Struct, frozen=True):
-    refs: Collection[str] = ()
-    records: Collection[str] = ()
+def _loaded(control: Control, name: str, *, reload: bool) -> ProviderStatus:
+    """A provider that has just been saved, once every running DSH has taken it in."""
+    with hosts_or_stand_in(control) as hosts:
+        for host in hosts:
+            ask_host(control, host.id, RefreshProviders(reload))
+    for status in list_providers(control):
+        if status.id == name:
+            return status
+    raise Refusal(_("{name} is saved, but the running DSH has not loaded it. Restart DSH.", name=name))
 
 
-def _read_credentials(home: Home) -> _CredentialNames:
-    """The names in DSH's credentials file. Errors are dropped, as their text could quote a key."""
-    with suppress(Refusal, OSError, yaml.YAMLError, AttributeError, TypeError):
-        document = yaml.load(read_text(home.root / ".credentials.yaml"), yaml.BaseLoader)
-        return _CredentialNames(set(document.get("refs", ())), set(document.get("records", ())))
-    return _CredentialNames()
+def _routes_to_try(control: Control, written: Iterable[Route], provider: str | None) -> list[Route]:
+    known = known_providers(control)
+    own = known.default or STOCK_ROUTE
+    routes = [own, *(_completed(route, own) for route in written)]
+    routed = {route.provider for route in routes}
+    for status in known.statuses():
+        if status.id not in routed and (status.id == provider or (status.models and not status.problem)):
+            routes.append(Route(status.id, next(iter(status.models), "")))
+    routes = [Route(*route.target) for route in routes if provider in (None, route.provider)]
+    if not routes:
+        raise Refusal(
+            _(
+                "DSH has no provider {provider}. It has {known}.",
+                provider=provider,
+                known=", ".join(known.by_id),
+            )
+        )
+    return list(dict.fromkeys(routes))
 
 
-def _exported_names(home: Home) -> set[str]:
-    names = {name for name, value in os.environ.items() if value}
-    with suppress(Refusal, OSError):
-        names.update(_ASSIGNED_NAME.findall(read_text(home.root / ".env")))
-    return names
+def _completed(written: Route, own: Route) -> Route:
+    """Fill in what a written route leaves open, as for a session on `own`."""
+    if written.follows_session:
+        return Route(written.provider or own.provider, own.model)
+    deepseek = own.provider if own.provider in DEEPSEEK_PROVIDERS else DEEPSEEK
+    return Route(written.provider or deepseek, written.model)

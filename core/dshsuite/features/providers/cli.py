@@ -8,12 +8,10 @@ from cyclopts import App, Parameter
 from pydantic import SecretStr
 
 from dshsuite.cli.common import Flag, HomeOption, JsonOption, control_of, print_json, print_table, say
-from dshsuite.client import provider_actions, providers
+from dshsuite.client.providers import add_provider, try_configured_routes
 from dshsuite.errors import Refusal
-from dshsuite.features.providers.api import key_label
-from dshsuite.features.providers.drafts import parse_draft, parse_price
-from dshsuite.features.providers.keys import LONGEST_KEY
-from dshsuite.features.providers.messages import Api
+from dshsuite.features.providers import api as providers
+from dshsuite.features.providers.api import LONGEST_KEY, Api, key_label, parse_draft, parse_price
 from dshsuite.i18n import _
 from dshsuite.text import one_line
 
@@ -32,7 +30,7 @@ def list_providers(
 ) -> None:
     control = control_of(home)
     if available:
-        names = provider_actions.offered_providers(control)
+        names = providers.offered_providers(control)
         if json:
             print_json(names)
         else:
@@ -83,19 +81,19 @@ def add(
     home: HomeOption = None,
 ) -> int:
     control = control_of(home)
-    draft = provider_actions.check_draft(control, parse_draft(name, url, api, model or ()))
+    draft = providers.check_draft(control, parse_draft(name, url, api, model or ()))
     currency = control.config.settings().ui.currency
     priced = (text.rpartition("=") for text in price or ())
     prices = [
         parse_price(draft.name, model.strip() or None, rates, currency) for model, _equals, rates in priced
     ]
-    added = provider_actions.add_provider(control, draft, _read_key(draft.name))
+    added = add_provider(control, draft, _read_key(draft.name))
     if prices:
-        provider_actions.save_prices(control, prices)
+        providers.save_prices(control, prices)
     if json:
         print_json(added)
     else:
-        say(provider_actions.describe_added(added))
+        say(providers.describe_added(added))
         if added.key == "stored":
             say(_("DSH's headless profile reads no stored key. Export {name} for it.", name=added.key_name))
         say(_("To try it: dshsuite providers test {name}", name=added.id))
@@ -111,7 +109,7 @@ def try_routes(
     json: JsonOption = False,
     home: HomeOption = None,
 ) -> int:
-    tests = provider_actions.try_routes(control_of(home), provider, model)
+    tests = try_configured_routes(control_of(home), provider, model)
     if json:
         print_json(tests)
     else:

@@ -39,7 +39,7 @@ def files_in_force(home: Home, row_id: str = PROVIDERS_ROW) -> list[Path]:
     return [PatchFile(home, profile).path for profile in profile_names(home)]
 
 
-def config_in(rows: list[Any], row_id: str) -> Any:
+def config_in(rows: list[Any], row_id: str = PROVIDERS_ROW) -> Any:
     """The `config` that patch rows give to one of DSH's plugins; None if they leave it alone."""
     own = (row for row in reversed(rows) if isinstance(row, dict) and row.get("id") == row_id)
     return next((row["config"] for row in own if "config" in row and "insert" not in row), None)
@@ -81,10 +81,10 @@ def edited_files(
     texts = {}
     for path in files_in_force(home):
         text = read_text(path)
-        if config_in(parse_rows(path, text), PROVIDERS_ROW) is None:
+        if config_in(parse_rows(path, text)) is None:
             text = with_row(text, {"id": PROVIDERS_ROW, "config": inherited.get(path) or {}})
         rows = parse_rows(path, text)
-        if _merge(path, config_in(rows, PROVIDERS_ROW), name, elsewhere, changes):
+        if _merge(path, config_in(rows), name, elsewhere, changes):
             texts[path] = yamltext.dump(rows, indent_lists=False)
     return texts
 

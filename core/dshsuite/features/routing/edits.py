@@ -4,12 +4,10 @@ from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from dshsuite.config.scope import DEFAULT, Scope
-from dshsuite.contracts.models import ModelInfo, Route, Tier
+from dshsuite.contracts.models import DEEPSEEK_PROVIDERS, FOLLOW_SESSION, ModelInfo, Route, Tier
 from dshsuite.errors import Refusal, UsageError
-from dshsuite.features.routing.fit import DEEPSEEK_PROVIDERS
 from dshsuite.features.routing.settings import (
     EFFORTS,
-    FOLLOW_SESSION,
     Policy,
     Preference,
     RouteSettings,
@@ -56,7 +54,7 @@ def written_chain(settings: RouteSettings) -> list[Route]:
 
 def model_label(route: Route) -> str:
     """The model of a route as written, in words for people."""
-    return _("the session's own model") if route.model.lower() == FOLLOW_SESSION else route.model
+    return _("the session's own model") if route.follows_session else route.model
 
 
 def describe_route(route: Route) -> str:
@@ -74,7 +72,7 @@ def info_of(route: Route, catalog: Collection[ModelInfo]) -> ModelInfo | None:
 
 def check_route(route: Route, catalog: Collection[ModelInfo]) -> None:
     """An empty `catalog` means that DSH has not been seen yet, and anything goes."""
-    if not catalog or route.model.lower() == FOLLOW_SESSION:
+    if not catalog or route.follows_session:
         return
     providers = sorted({info.provider for info in catalog})
     provider = route.provider or DEEPSEEK_PROVIDERS[0]

@@ -1,20 +1,14 @@
 """Turn a tier's settings into a route that can take a given request."""
 
 from dshsuite.contracts.agent import Situation
-from dshsuite.contracts.models import ModelInfo, Route
+from dshsuite.contracts.models import DEEPSEEK_PROVIDERS, STOCK_MODELS, ModelInfo, Route
 from dshsuite.features.routing.settings import EFFORTS, RouteSettings
 from dshsuite.i18n import Phrase, phrase
-
-DEEPSEEK_PROVIDERS = ("deepseek-official", "deepseek-account")
-STOCK_MODELS = ("deepseek-flash", "deepseek-v4-flash")
-"""DSH's default model, under both of its names."""
 
 # DSH's defaults for when it compacts a context.
 COMPACTION_RATIO = 0.8
 COMPACTION_HEADROOM = 65_536
 
-PRO_MODEL = "deepseek-v4-pro"
-STOCK_ROUTE = Route(DEEPSEEK_PROVIDERS[0], STOCK_MODELS[0])
 RAISES = ("medium", "high", "max")
 """The steps by which the cheap tier's effort goes up."""
 

@@ -31,6 +31,10 @@ class LastFailure(Struct, frozen=True):
     at: float
     failure: Failure
 
+    @property
+    def label(self) -> str:
+        return label_of(self.failure)
+
 
 class Rest(Struct, frozen=True, array_like=True):
     """A row of `cooldowns`. The target rests for everyone until `shared_until`.

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self, get_args
 from pydantic import Field, StringConstraints, field_validator, model_validator
 
 from dshsuite.config.section import Section
-from dshsuite.contracts.models import Tier
+from dshsuite.contracts.models import FOLLOW_SESSION, Tier
 from dshsuite.features.routing.modes import Mode
 from dshsuite.i18n import _
 
@@ -20,8 +20,6 @@ EFFORTS: tuple[Effort, ...] = get_args(Effort)
 POLICIES: tuple[Policy, ...] = get_args(Policy)
 TASKS: tuple[Task, ...] = get_args(Task)
 
-FOLLOW_SESSION = "follow-session"
-"""In place of a tier's model: whichever model the session would use without us."""
 STRONG_EFFORT: Effort = "max"
 MAX_CHAIN = 10
 

@@ -11,10 +11,9 @@ from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import Input, Label, Select, Static
 
-from dshsuite.client.provider_actions import add_provider, describe_added
+from dshsuite.client.providers import add_provider
 from dshsuite.errors import Refusal
-from dshsuite.features.providers.api import ProviderStatus
-from dshsuite.features.providers.drafts import APIS, ProviderDraft, parse_draft
+from dshsuite.features.providers.api import APIS, ProviderDraft, ProviderStatus, describe_added, parse_draft
 from dshsuite.i18n import _
 from dshsuite.text import one_line
 from dshsuite_tui.base.app import BaseApp

@@ -8,12 +8,21 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from dshsuite.client.provider_actions import check_draft, offered_providers, save_prices, try_routes
-from dshsuite.client.providers import list_providers, price_labels
+from dshsuite.client.providers import try_configured_routes
 from dshsuite.contracts.models import Route
-from dshsuite.features.providers.api import ProviderStatus, key_label
-from dshsuite.features.providers.drafts import DEEPSEEK, ProviderDraft, parse_price
-from dshsuite.features.providers.messages import RouteTest
+from dshsuite.features.providers.api import (
+    DEEPSEEK,
+    ProviderDraft,
+    ProviderStatus,
+    RouteTest,
+    check_draft,
+    key_label,
+    list_providers,
+    offered_providers,
+    parse_price,
+    price_labels,
+    save_prices,
+)
 from dshsuite.i18n import _
 from dshsuite.pricing.deepseek import PROVIDERS as DEEPSEEK_NAMES
 from dshsuite.text import one_line
@@ -154,7 +163,7 @@ class ProvidersScreen(SuiteScreen):
     async def _test(self, provider: str | None, model: str | None) -> None:
         self.app.tell(_("Asking DSH…"))
         with self.app.reporting_refusals():
-            tests = await asyncio.to_thread(try_routes, self.control, provider, model)
+            tests = await asyncio.to_thread(try_configured_routes, self.control, provider, model)
             self._tests |= {Route(test.provider, test.model): test for test in tests}
             self.app.clear_notifications()
             self.app.tell(_("{ok} of {total} answered.", ok=sum(test.ok for test in tests), total=len(tests)))

@@ -8,8 +8,7 @@ from textual.binding import Binding, BindingType
 from textual.events import Resize
 
 from dshsuite.contracts.session import Session, project_of, state_label, title_of
-from dshsuite.features.routing.api import switch_tier
-from dshsuite.features.routing.modes import Mode, describe_mode
+from dshsuite.features.routing.api import Mode, describe_mode, switch_tier
 from dshsuite.i18n import _
 from dshsuite_tui.feed import Snapshot
 from dshsuite_tui.views import VIEWS
@@ -114,11 +113,13 @@ class SessionsScreen(SteeringScreen):
 
     def action_switch(self, mode: Mode) -> None:
         if session := self.table.current:
-            from dshsuite.client.quotes import price_of_switch  # Not needed for the first frame.
+            from dshsuite.features.routing.api.quotes import (
+                price_of_switch,  # Not needed for the first frame.
+            )
 
             root, price = self.app.root_of(session), ""
             with self.app.reporting_refusals():
-                price = price_of_switch(self.control, session.scope, mode)
+                price = price_of_switch(self.control, self.app.snapshot.sessions, session.scope, mode)
             description = _("{title} is now {mode}", title=title_of(root, 40), mode=_(mode))
             self.app.save(lambda: switch_tier(self.control, session.scope, mode), description, price)
             self.show_selected()

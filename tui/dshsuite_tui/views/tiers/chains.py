@@ -8,23 +8,23 @@ from textual import getters, on, work
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from dshsuite.client.routes import (
+from dshsuite.contracts.models import Route, Tier
+from dshsuite.features.providers.api import unusable_routes
+from dshsuite.features.routing.api import countdown
+from dshsuite.features.routing.api.chains import (
     Link,
     chain_of,
-    clear_fallback,
     count_users,
     list_links,
     list_other_resting,
     reordered_chain,
+    retry_routes,
 )
-from dshsuite.contracts.models import Route, Tier
-from dshsuite.features.routing.failures import label_of
-from dshsuite.features.routing.status import countdown
 from dshsuite.i18n import _
 from dshsuite.text import one_line
 from dshsuite_tui.base.app import BaseApp
 from dshsuite_tui.base.ticker import Ticker
-from dshsuite_tui.views.tiers.pickers import pick_route, set_chain
+from dshsuite_tui.views.tiers.pickers import pick_route, save_chain
 from dshsuite_tui.widgets.marks import MUTED, moment, tier_label
 from dshsuite_tui.widgets.table import Column, RowTable
 
@@ -36,6 +36,8 @@ class Row(NamedTuple):
     """The countdown, which makes the row differ from second to second."""
     is_default: bool
     """False for a route that only a project or a session has."""
+    unusable: str | None
+    """Why the route cannot work, if DSH lacks its provider, key or model."""
 
 
 def _position(row: Row) -> Content:
@@ -55,7 +57,7 @@ def _provider(row: Row) -> Content:
 
 
 def _health(row: Row) -> Content:
-    if row.link.unusable:
+    if row.unusable:
         return Content.styled(_("✕ unusable"), "$text-error")
     if cooldown := row.link.cooldown:
         return Content.styled(f"✕ {cooldown.label} {row.rests}", "$text-error")
@@ -65,9 +67,9 @@ def _health(row: Row) -> Content:
 
 
 def _last_failure(row: Row) -> Content:
-    if (failed := row.link.failed) is None:
+    if (failed := row.link.last_failure) is None:
         return Content.styled("-", MUTED)
-    label, message = label_of(failed.failure), one_line(failed.failure.message)
+    label, message = failed.label, one_line(failed.failure.message)
     return Content.assemble(
         (f"{moment(failed.at)} ", MUTED), f"{label} {message.removeprefix(label).strip()}"
     )
@@ -107,11 +109,12 @@ class ChainTable(RowTable[Row]):
         links = list_links(control, control.config.settings().tiers, now)
         sessions = self.app.snapshot.sessions
         others = list_other_resting(control, links, sessions, now)
+        unusable = unusable_routes(control, (link.route for link in (*links, *others)))
         users = count_users(control, links, sessions)
 
         def row_of(link: Link) -> Row:
             rests = countdown(link.cooldown.until - now) if link.cooldown else ""
-            return Row(link, users[link], rests, link not in others)
+            return Row(link, users[link], rests, link not in others, unusable.get(link.route))
 
         self.show([row_of(link) for link in (*links, *others)])
         self._ticker.tick_if(any(row.rests for row in self.rows))
@@ -148,7 +151,7 @@ class ChainTable(RowTable[Row]):
         if current := self.current:
             resting = [row.link for row in self.rows if row.link.cooldown]
             links = [link for link in resting if link.tier == current.link.tier] or resting
-            self.app.perform(lambda: clear_fallback(self.app.control, links))
+            self.app.perform(lambda: retry_routes(self.app.control, links))
 
     def _editable(self) -> Link | None:
         row = self.current
@@ -162,7 +165,7 @@ class ChainTable(RowTable[Row]):
             self._follow(tier, route, place)
 
     def _save(self, tier: Tier, chain: Sequence[Route], place: int) -> None:
-        if set_chain(self.app, tier, chain):
+        if save_chain(self.app, tier, chain):
             self._follow(tier, chain[place], place)
 
     def _follow(self, tier: Tier, route: Route, place: int) -> None:

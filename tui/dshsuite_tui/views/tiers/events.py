@@ -7,9 +7,8 @@ from textual import getters
 from textual.app import ComposeResult
 from textual.content import Content
 
-from dshsuite.client.routes import list_events
 from dshsuite.contracts.session import title_of
-from dshsuite.features.routing.status import RoutingStatus, countdown, running_effects
+from dshsuite.features.routing.api import countdown, list_effects, list_events
 from dshsuite.i18n import _
 from dshsuite_tui.base.app import BaseApp
 from dshsuite_tui.base.ticker import Ticker
@@ -43,9 +42,9 @@ class EventPane(Scroll):
         self.query_one(Text).show(Content("\n").join([*running, *past] or [empty]))
 
     def _running_effects(self) -> Iterator[Content]:
-        status, now = RoutingStatus(self.app.control.db), time.time()
+        control, now = self.app.control, time.time()
         for session in self.app.snapshot.sessions:
-            for effect, until in running_effects(status.state_of(session.id), now) if session.live else ():
+            for effect, until in list_effects(control, session.id, now) if session.live else ():
                 line = Content.styled(f"{countdown(until - now):>5} {effect}", "b $text-accent")
                 yield line + self._whose(session.id)
 

@@ -10,8 +10,14 @@ from textual.content import Content
 
 from dshsuite.contracts.questions import Decision
 from dshsuite.contracts.session import Session
-from dshsuite.features.routing.api import is_pending
-from dshsuite.features.routing.status import RoutingStatus, countdown, running_effects, tier_name
+from dshsuite.features.routing.api import (
+    countdown,
+    has_own_mode,
+    is_pending,
+    list_effects,
+    next_decision,
+    tier_name,
+)
 from dshsuite.i18n import _
 from dshsuite.text import one_line
 from dshsuite_tui.base.session_pane import SessionPane
@@ -20,7 +26,7 @@ from dshsuite_tui.widgets.marks import MUTED, field, tier_label
 from dshsuite_tui.widgets.text import Text
 
 if TYPE_CHECKING:
-    from dshsuite.client.routes import Link
+    from dshsuite.features.routing.api.chains import Link
 
 IN_USE = ("● ", "$text-success")
 
@@ -41,23 +47,26 @@ class RoutePane(SessionPane):
 
     def _lines(self, session: Session) -> Iterator[Content]:
         # They load the settings models, which the first frame can do without.
-        from dshsuite.client.quotes import quote_mode
-        from dshsuite.client.routes import list_links
+        from dshsuite.features.providers.api import unusable_routes
+        from dshsuite.features.routing.api.chains import list_links
+        from dshsuite.features.routing.api.quotes import quote_mode
 
         control, now = self.app.control, time.time()
-        tiers, status = control.config.settings(session.scope).tiers, RoutingStatus(control.db)
-        decision = status.of(session.id) if session.live else None
+        tiers = control.config.settings(session.scope).tiers
+        decision = next_decision(control, session.id) if session.live else None
         links = list_links(control, tiers, now, session.id)
-        effects = list(running_effects(status.state_of(session.id), now))
+        unusable = unusable_routes(control, (link.route for link in links))
+        effects = list_effects(control, session.id, now)
         self._ticker.tick_if(bool(effects) or any(link.cooldown for link in links))
         yield from self._summary(session, decision)
         for effect, until in effects:
             yield Content.styled(f"{effect} {countdown(until - now)}", "$text-warning")
-        own = control.config.source("tiers.mode", session.scope) == "session"
+        own = has_own_mode(control, session)
         yield field(_("mode"), Content.assemble(_(tiers.mode), ("" if own else _(" (default)"), MUTED)))
         for tier, chain in groupby(links, lambda link: link.tier):
             for link in chain:
-                yield field("" if link.place else tier_label(tier).plain, _link(link, decision, now))
+                label = "" if link.place else tier_label(tier).plain
+                yield field(label, _link(link, decision, unusable.get(link.route), now))
             if not session.parent and (quote := quote_mode(control, session, tier)):
                 yield Content.styled(f"  {quote.describe(session.currency)}", MUTED)
         if decision and not any(link.serves(decision) for link in links):
@@ -78,7 +87,7 @@ class RoutePane(SessionPane):
             yield Content.styled(_("closed; it resumes in this mode"), MUTED)
 
 
-def _link(link: "Link", decision: Decision | None, now: float) -> Content:
+def _link(link: "Link", decision: Decision | None, unusable: str | None, now: float) -> Content:
     name = one_line(link.model)
     if link.cooldown:
         left = countdown(link.cooldown.until - now)
@@ -87,6 +96,6 @@ def _link(link: "Link", decision: Decision | None, now: float) -> Content:
         )
     if decision and link.serves(decision):
         return Content.assemble(IN_USE, name, (f" {decision.route.effort or ''}", MUTED))
-    if link.unusable:
-        return Content.assemble(("✕ ", "$text-error"), name, (f" {link.unusable}", "$text-error"))
+    if unusable:
+        return Content.assemble(("✕ ", "$text-error"), name, (f" {unusable}", "$text-error"))
     return Content.assemble(("○ ", MUTED), name, (f" {link.route.effort or ''}", MUTED))

@@ -6,14 +6,27 @@ from textual.app import App
 
 from dshsuite.client import HomeControl
 from dshsuite.client.first_run import routes_in_history
-from dshsuite.client.providers import list_providers, price_labels, unusable_routes
-from dshsuite.client.routes import chain_of
-from dshsuite.config.scope import DEFAULT
-from dshsuite.contracts.catalog import StoredCatalog
-from dshsuite.contracts.models import ModelInfo, Route, Tier
-from dshsuite.features.routing.edits import OWN_PROVIDER, info_of, model_label, parse_route, save_chain
-from dshsuite.features.routing.fit import DEEPSEEK_PROVIDERS, PRO_MODEL, STOCK_ROUTE
-from dshsuite.features.routing.settings import EFFORTS, FOLLOW_SESSION, TierSettings
+from dshsuite.contracts.models import (
+    DEEPSEEK_PROVIDERS,
+    FOLLOW_SESSION,
+    PRO_MODEL,
+    STOCK_ROUTE,
+    ModelInfo,
+    Route,
+    Tier,
+)
+from dshsuite.features.providers.api import list_providers, price_labels, unusable_routes
+from dshsuite.features.routing.api.chains import (
+    EFFORTS,
+    OWN_PROVIDER,
+    chain_of,
+    default_effort,
+    info_of,
+    list_models,
+    model_label,
+    parse_route,
+    set_chain,
+)
 from dshsuite.i18n import _
 from dshsuite.text import short_count
 from dshsuite_tui.base.app import BaseApp
@@ -31,11 +44,10 @@ def route_name(route: Route) -> str:
     return str(route) if route.provider else model_label(route)
 
 
-def set_chain(app: BaseApp, tier: Tier, chain: Sequence[Route]) -> bool:
-    catalog = StoredCatalog(app.control.db).models()
+def save_chain(app: BaseApp, tier: Tier, chain: Sequence[Route]) -> bool:
     models = " → ".join(map(model_label, chain))
     description = _("{tier} is now {models}", tier=tier_label(tier).plain, models=models)
-    return app.save(lambda: save_chain(app.control.config, DEFAULT, tier, chain, catalog), description)
+    return app.save(lambda: set_chain(app.control, tier, chain), description)
 
 
 async def pick_route(app: BaseApp, tier: Tier, place: int) -> Route | None:
@@ -43,12 +55,12 @@ async def pick_route(app: BaseApp, tier: Tier, place: int) -> Route | None:
     with app.reporting_refusals():
         if route := await _ask_route(app, tier, place):
             chain = chain_of(app.control, tier)  # It may have changed while the dialogs were open.
-            return route if set_chain(app, tier, [*chain[:place], route, *chain[place + 1 :]]) else None
+            return route if save_chain(app, tier, [*chain[:place], route, *chain[place + 1 :]]) else None
     return None
 
 
 async def _ask_route(app: BaseApp, tier: Tier, place: int) -> Route | None:
-    catalog, chain = StoredCatalog(app.control.db).models(), chain_of(app.control, tier)
+    catalog, chain = list_models(app.control), chain_of(app.control, tier)
     old = chain[place] if place < len(chain) else None
     taken = {
         (route.provider or provider, route.model)
@@ -68,7 +80,7 @@ async def _ask_route(app: BaseApp, tier: Tier, place: int) -> Route | None:
         return None
     effort = old.effort if old else None
     if chosen == SESSIONS_OWN and old and old.target != chosen.target:
-        effort = TierSettings().of(tier).effort
+        effort = default_effort(tier)
     return await complete_route(app, chosen, catalog, effort)
 
 
@@ -77,7 +89,7 @@ def model_choices(control: HomeControl, current: Route | None = None) -> list[Ch
 
     Until a DSH has run with the adapter, past sessions and DSH's files stand in for its list.
     """
-    catalog = StoredCatalog(control.db).models()
+    catalog = list_models(control)
     remarks = {Route(info.provider, info.model): _traits(info) for info in catalog}
     if not catalog:
         remarks = dict.fromkeys(routes_in_history(control), _("in your history"))
@@ -92,9 +104,9 @@ def model_choices(control: HomeControl, current: Route | None = None) -> list[Ch
 
 def _own_choices(control: HomeControl, current: Route) -> list[Choice[Route]]:
     """Routes that each session completes from its own."""
-    catalog = StoredCatalog(control.db).models()
+    catalog = list_models(control)
     models = [info.model for info in catalog if info.provider in DEEPSEEK_PROVIDERS] or [*DEEPSEEK_MODELS]
-    if not current.provider and current.model.lower() != FOLLOW_SESSION:
+    if not current.provider and not current.follows_session:
         models.append(current.model)
     routes = [Route(OWN_PROVIDER, model) for model in models]
     remarks = {route: _traits(info) if (info := info_of(route, catalog)) else "" for route in routes}

@@ -9,14 +9,10 @@ from textual.containers import Container
 from textual.content import Content
 from textual.widget import Widget
 
-from dshsuite.client.quotes import price_of_switch
 from dshsuite.config.scope import DEFAULT
-from dshsuite.contracts.catalog import StoredCatalog
-from dshsuite.features.routing.api import switch_tier
-from dshsuite.features.routing.edits import describe_route
-from dshsuite.features.routing.fit import STOCK_ROUTE
-from dshsuite.features.routing.modes import MODES, Mode, describe_mode
-from dshsuite.features.routing.report import concerns
+from dshsuite.features.routing.api import MODES, Mode, describe_mode, switch_tier
+from dshsuite.features.routing.api.chains import describe_route, list_concerns
+from dshsuite.features.routing.api.quotes import price_of_switch
 from dshsuite.i18n import _
 from dshsuite_tui.base.screen import SuiteScreen
 from dshsuite_tui.views.guard.pane import GuardPane
@@ -127,7 +123,7 @@ class TiersScreen(SuiteScreen):
             meaning=describe_mode(mode),
         )
 
-        if price := price_of_switch(self.control, DEFAULT, mode):
+        if price := price_of_switch(self.control, self.app.snapshot.sessions, DEFAULT, mode):
             question += f"\n{price}"
 
         def change() -> None:
@@ -135,7 +131,7 @@ class TiersScreen(SuiteScreen):
                 lambda: switch_tier(self.control, DEFAULT, mode), _("The default is now {mode}", mode=_(mode))
             )
 
-        price = price_of_switch(self.control, DEFAULT, mode)
+        price = price_of_switch(self.control, self.app.snapshot.sessions, DEFAULT, mode)
         self.app.confirm(f"{question}\n{price}".rstrip(), _("Change"), change)
 
     def _mode_line(self) -> Content:
@@ -146,11 +142,11 @@ class TiersScreen(SuiteScreen):
             _(
                 "{route} is unusable: {reason}.",
                 route=describe_route(row.link.route),
-                reason=row.link.unusable,
+                reason=row.unusable,
             )
             for row in self.chains.rows
-            if row.link.unusable
-        ] or concerns(tiers, STOCK_ROUTE, StoredCatalog(self.control.db).models())
+            if row.unusable
+        ] or list_concerns(self.control)
         return Content("\n").join([line, *(Content.styled(concern, "$text-warning") for concern in found)])
 
     def _bring_up(self, current: Widget) -> None:

@@ -6,14 +6,19 @@ from textual import getters, on, work
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from dshsuite.client.routes import Child, list_children, list_preferences
-from dshsuite.config.scope import DEFAULT
-from dshsuite.contracts.catalog import StoredCatalog
 from dshsuite.contracts.models import Route, Tier
 from dshsuite.contracts.session import state_label, title_of
-from dshsuite.features.routing.edits import save_policy, save_preference
-from dshsuite.features.routing.preferences import exact_route
-from dshsuite.features.routing.settings import POLICIES, TIERS, Policy, Task
+from dshsuite.features.routing.api.chains import TIERS, list_models
+from dshsuite.features.routing.api.subagents import (
+    POLICIES,
+    Policy,
+    RoutedChild,
+    Task,
+    list_children,
+    list_preferences,
+    set_policy,
+    set_preference,
+)
 from dshsuite.i18n import _
 from dshsuite.text import one_line, short_count
 from dshsuite_tui.base.app import BaseApp
@@ -23,12 +28,13 @@ from dshsuite_tui.widgets.marks import MUTED
 from dshsuite_tui.widgets.table import AS_SHOWN, Column, RowTable
 
 
-class Setting(NamedTuple):
+class PreferenceRow(NamedTuple):
     task: Task | None
     """None for the policy."""
     value: str
     remark: str
     is_inactive: bool = False
+    route: Route | None = None
 
 
 def _describe_policy(policy: Policy) -> str:
@@ -45,11 +51,11 @@ def _describe_task(task: Task) -> str:
     }[task]
 
 
-def _remark(row: Setting) -> Content:
+def _remark(row: PreferenceRow) -> Content:
     return Content.styled(row.remark, "$text-warning" if row.is_inactive else MUTED)
 
 
-class PreferenceTable(RowTable[Setting]):
+class PreferenceTable(RowTable[PreferenceRow]):
     app = getters.app(BaseApp)
 
     BORDER_TITLE = _("Subagents")
@@ -59,7 +65,7 @@ class PreferenceTable(RowTable[Setting]):
     ]
 
     def __init__(self) -> None:
-        columns: list[Column[Setting]] = [
+        columns: list[Column[PreferenceRow]] = [
             Column("", lambda row: row.task or _("policy"), 7),
             Column("", lambda row: one_line(row.value), 12, grow=1),
             Column("", _remark, 40, grow=3),
@@ -69,12 +75,16 @@ class PreferenceTable(RowTable[Setting]):
     def reload(self) -> None:
         control = self.app.control
         policy = control.config.settings().subagents.policy
-        rows = [Setting(None, policy, _describe_policy(policy))]
+        rows = [PreferenceRow(None, policy, _describe_policy(policy))]
         for each in list_preferences(control, self.app.snapshot.sessions):
             remark = (
-                _("inactive: {reason}", reason=each.inactive) if each.inactive else _describe_task(each.task)
+                _("inactive: {reason}", reason=each.why_inactive)
+                if each.why_inactive
+                else _describe_task(each.task)
             )
-            rows.append(Setting(each.task, each.target, remark, each.inactive is not None))
+            rows.append(
+                PreferenceRow(each.task, each.target, remark, each.why_inactive is not None, each.route)
+            )
         self.show(rows)
 
     @on(RowTable.Selected)
@@ -84,22 +94,17 @@ class PreferenceTable(RowTable[Setting]):
             await (self._edit_preference(event.row) if event.row.task else self._edit_policy(event.row))
             self.reload()
 
-    async def _edit_policy(self, row: Setting) -> None:
+    async def _edit_policy(self, row: PreferenceRow) -> None:
         choices = [(policy, str(policy), _describe_policy(policy)) for policy in POLICIES]
         if policy := await self.app.push_screen_wait(
             Choose(_("Which tier do subagents get?"), choices, row.value)
         ):
             description = _("The subagent policy is now {policy}", policy=policy)
-            self.app.save(lambda: save_policy(self.app.control.config, DEFAULT, policy), description)
+            self.app.save(lambda: set_policy(self.app.control, policy), description)
 
-    async def _edit_preference(self, row: Setting) -> None:
+    async def _edit_preference(self, row: PreferenceRow) -> None:
         assert row.task
-        control, task = self.app.control, row.task
-        catalog, old = (
-            StoredCatalog(control.db).models(),
-            control.config.settings().subagents.preference(task),
-        )
-        route = exact_route(old) if old else None
+        control, task, route = self.app.control, row.task, row.route
         choices: list[Choice[Policy | Route]] = [("inherit", "inherit", _("no preference"))]
         choices += [(tier, tier, _("with its effort and fallbacks")) for tier in TIERS]
         choices += model_choices(control, route)
@@ -110,28 +115,28 @@ class PreferenceTable(RowTable[Setting]):
             Choose(question, choices, Route(*route.target) if route else row.value)
         )
         if isinstance(chosen, Route):
-            chosen = await complete_route(self.app, chosen, catalog, route.effort if route else None)
+            chosen = await complete_route(
+                self.app, chosen, list_models(control), route.effort if route else None
+            )
         if chosen:
             target: Tier | Route | None = None if chosen == "inherit" else chosen
             description = _("{task} tasks now go to {target}", task=task, target=chosen)
-            self.app.save(
-                lambda: save_preference(control.config, DEFAULT, task, target, catalog), description
-            )
+            self.app.save(lambda: set_preference(control, task, target), description)
 
 
-def _why(child: Child) -> Content:
+def _why(child: RoutedChild) -> Content:
     notes = "".join(f"{note}; " for note in child.used.notes)
     return Content.assemble((notes, "$text-warning"), (str(child.used.reason), MUTED))
 
 
-class ChildTable(RowTable[Child]):
+class ChildTable(RowTable[RoutedChild]):
     app = getters.app(BaseApp)
 
     BORDER_TITLE = _("Children")
     HELP = _("The latest subagents: the route that each asked for, and the one that it got.")
 
     def __init__(self) -> None:
-        columns: list[Column[Child]] = [
+        columns: list[Column[RoutedChild]] = [
             Column(_("task"), lambda child: title_of(child.session), 16, grow=2, order=AS_SHOWN),
             Column(_("state"), lambda child: state_label(child.session.state), 8, minor=1, order=AS_SHOWN),
             Column(_("asked"), lambda child: one_line(_(child.asked) if child.asked else "-"), 7, grow=1),
@@ -149,5 +154,5 @@ class ChildTable(RowTable[Child]):
         super().__init__(columns, lambda child: child.session.id, classes="pane")
 
     def reload(self) -> None:
-        children = list(list_children(self.app.control, self.app.snapshot.sessions))
+        children = list_children(self.app.control, self.app.snapshot.sessions)
         self.show(children, _("Subagents appear here when an agent delegates."))

@@ -11,12 +11,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from dshsuite.client import HomeControl
-from dshsuite.client.install import installed_entry, our_entry
+from dshsuite.contracts.control import Control
 from dshsuite.contracts.hosts import running_hosts
 from dshsuite.errors import Refusal
 from dshsuite.features.providers.rows import DEEPSEEK_ROW, PROVIDERS_ROW, files_in_force, saved_config
 from dshsuite.home import Home, yamltext
+from dshsuite.home.entry import installed_entry, our_entry
 from dshsuite.home.files import locked
 from dshsuite.home.hosts import HostNote
 from dshsuite.i18n import _
@@ -30,7 +30,7 @@ POLL_SECONDS = 0.05
 
 
 @contextmanager
-def hosts_or_stand_in(control: HomeControl) -> Iterator[list[HostNote]]:
+def hosts_or_stand_in(control: Control) -> Iterator[list[HostNote]]:
     """The hosts whose engine is up, web first. If there is none, one that runs until the block ends."""
     control.require_writable()
     control.home.prepare()
@@ -48,7 +48,7 @@ def hosts_or_stand_in(control: HomeControl) -> Iterator[list[HostNote]]:
                 _stop(process)
 
 
-def _hosts_with_engine(control: HomeControl) -> list[HostNote]:
+def _hosts_with_engine(control: Control) -> list[HostNote]:
     """Without headless runs, which have no credentials store and may end at any moment."""
     hosts = (host for host in running_hosts(control) if host.engine_pid and host.profile != "headless")
     return sorted(hosts, key=lambda host: host.profile != "web")
@@ -81,7 +81,7 @@ def _overlay_rows(home: Home) -> list[dict[str, Any]]:
     return rows
 
 
-def _await_host(control: HomeControl, process: "subprocess.Popen[bytes]", console: Path) -> list[HostNote]:
+def _await_host(control: Control, process: "subprocess.Popen[bytes]", console: Path) -> list[HostNote]:
     deadline = time.monotonic() + BOOT_SECONDS
     while not (hosts := _hosts_with_engine(control)):
         if process.poll() is not None or time.monotonic() > deadline:

@@ -7,10 +7,10 @@ from typing import Any
 
 from ruamel.yaml.error import YAMLError
 
-from dshsuite.client import HomeControl
+from dshsuite.contracts.control import Control
+from dshsuite.contracts.models import FOLLOW_SESSION, PRO_MODEL, STOCK_ROUTE
 from dshsuite.errors import Refusal
-from dshsuite.features.routing.fit import PRO_MODEL, STOCK_ROUTE
-from dshsuite.features.routing.settings import FOLLOW_SESSION, TIERS
+from dshsuite.features.routing.settings import TIERS
 from dshsuite.home import Home, yamltext
 from dshsuite.home.files import read_text
 from dshsuite.home.patch import inserted
@@ -23,7 +23,7 @@ TIER_ROUTER_DEFAULTS = {
 }
 
 
-def adopt_settings(control: HomeControl) -> list[str]:
+def adopt_settings(control: Control) -> list[str]:
     """Import each key that `config.yaml` leaves open, and say what became of it."""
     control.require_writable()
     found = {
