@@ -209,7 +209,8 @@ class Database:
     def _migrate(self, schema: Schema) -> None:
         with self.transaction():
             self.execute("CREATE TABLE IF NOT EXISTS versions (owner TEXT PRIMARY KEY, version INTEGER)")
-            if (version := self._version(schema) or -self._evident_version(schema)) < 0:
+            version = self._version(schema)
+            if version < 0:
                 for name, definition in _definitions(schema.migrations[:-version]):
                     if not self._has(name):
                         self.execute(definition)
@@ -217,15 +218,6 @@ class Database:
                 for statement in migration.split(";"):  # executescript would commit half-way.
                     self.execute(statement)
             self.execute("REPLACE INTO versions VALUES (?, ?)", schema.owner, len(schema.migrations))
-
-    def _evident_version(self, schema: Schema) -> int:
-        """For tables that were salvaged without their version: the latest that defines them as they are."""
-        found = dict(self.execute("SELECT name, sql FROM sqlite_master"))
-        for version in range(len(schema.migrations), 0, -1):
-            defined = _definitions(schema.migrations[:version])
-            if (alike := [found[name] == sql for name, sql in defined if name in found]) and all(alike):
-                return version
-        return 0
 
     def _has(self, name: str) -> bool:
         return bool(self.value("SELECT 1 FROM sqlite_master WHERE name = ?", name))

@@ -17,6 +17,7 @@ from dshsuite.store.database import (
     draft_of,
     is_damage,
 )
+from dshsuite.store.salvage import salvage
 
 KEPT_COPIES = 5
 _COMPANIONS = ("-wal", "-shm", "")
@@ -94,8 +95,6 @@ def _is_damaged(path: Path, thorough: bool, patience: float) -> bool:
 
 
 def _replace(path: Path) -> None:
-    from dshsuite.store.salvage import salvage  # Slow to import, and hardly ever needed.
-
     aside = path.with_stem(f"{path.stem}-damaged-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}")
     draft = draft_of(path)
     draft.unlink(missing_ok=True)
