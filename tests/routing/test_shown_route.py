@@ -6,10 +6,9 @@ from unittest.mock import AsyncMock
 from dshsuite.contracts.agent import Agent, Origin, Situation
 from dshsuite.contracts.hooks import AgentStarted, RouteRequest, SettingsChanged
 from dshsuite.contracts.models import ModelInfo, Route
-from dshsuite.contracts.step import Step
 from dshsuite.engine.server import Engine
 from dshsuite.features.routing.status import RoutingStatus
-from tests.support import FLASH
+from tests.support import FLASH, write_settings
 
 
 async def test_a_request_that_left_before_a_save_does_not_hide_it(sandbox):
@@ -17,11 +16,10 @@ async def test_a_request_that_left_before_a_save_does_not_hide_it(sandbox):
     engine.wire.call = AsyncMock(side_effect=lambda asked: ModelInfo(asked.provider, asked.model))
     agent = Agent("s", "s", Situation(Origin(Route("deepseek-official", FLASH), "default")))
     await engine.bus.ask(AgentStarted(), agent)
-    assert (await engine.bus.ask(Step(), agent)).settled
 
-    await engine.services.config.save("tiers.mode", "strong")
+    await engine.bus.ask(RouteRequest(turn=1, step=2), agent)  # It is recorded once this test yields.
+    write_settings(sandbox.home, "tiers: {mode: strong}")
     await engine.bus.ask(SettingsChanged(), agent)
-    await engine.bus.ask(RouteRequest(turn=1, step=2, settled=True), agent)
     await asyncio.sleep(0)
     await engine.services.db.commit(lambda: None)
 

@@ -10,7 +10,7 @@ import { Link, LinkLost } from "./link.mjs";
 /** @import { HostNote } from "./note.mjs" */
 /** @typedef {(data: any, tracked: Tracked, signal: AbortSignal) => unknown} Server */
 
-const PROTOCOL = 2;
+const PROTOCOL = 3;
 const HELLO_DEADLINE_MS = 5000;
 const LATE = `it took over ${HELLO_DEADLINE_MS / 1000} s to start`;
 const CRASH_LOOP = { losses: 5, withinMs: 10_000 };
@@ -117,7 +117,6 @@ export class Engine {
    * @param {AbortSignal} [signal]
    */
   async demand(topic, tracked, data, signal = undefined) {
-    if (tracked) tracked.settled = undefined;
     if (!this.#ready) await this.#starting;
     if (this.#stopped) throw new Error("dshsuite has been removed from this DSH.");
     if (!this.#ready) throw new NoEngine(this.#whyAbsent);
@@ -133,16 +132,6 @@ export class Engine {
    */
   tell(topic, tracked, data = {}) {
     if (this.wants(topic)) this.post({ topic, data, session: tracked?.id });
-  }
-
-  /**
-   * Like `tell`, but DSH is busy, and waking the engine now would take the processor from it.
-   * @param {string} topic
-   * @param {Tracked} tracked
-   * @param {object} data
-   */
-  tellSoon(topic, tracked, data) {
-    if (this.wants(topic)) this.#process?.sendSoon({ topic, data, session: tracked.id });
   }
 
   /**

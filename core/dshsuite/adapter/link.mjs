@@ -7,7 +7,6 @@ import { messageOf } from "./shapes.mjs";
 const HEARTBEAT_MS = 1000;
 const SILENT_BEATS = { starting: 20, running: 4 };
 const EXIT_GRACE_MS = 500;
-const SOON_MS = 10;
 
 /** The engine runs outside DSH's sandbox, so it gets no credentials. */
 const INHERITED = /^(PATH|HOME|USERPROFILE|SYSTEMROOT|TMPDIR|TE?MP|TZ|LANG(UAGE)?|LC_\w+|LD_LIBRARY_PATH)$/i;
@@ -31,11 +30,8 @@ export class Link {
   #serving = new Map();
   /** @type {LinkLost | undefined} */
   #loss;
-  /** @type {NodeJS.Timeout | undefined} */
-  #soon;
   /** @type {PromiseWithResolvers<void>} */
   #leaving = Promise.withResolvers();
-  #unsent = "";
   #lastId = 0;
   #silentBeats = 0;
   #patience = SILENT_BEATS.starting;
@@ -90,17 +86,7 @@ export class Link {
 
   /** @param {object} message */
   send(message) {
-    this.#unsent += `${encode(message)}\n`;
-    this.#write();
-  }
-
-  /**
-   * Send it ahead of the next message, or else in a moment.
-   * @param {object} message
-   */
-  sendSoon(message) {
-    this.#unsent += `${encode(message)}\n`;
-    this.#soon ??= setTimeout(() => this.#write(), SOON_MS);
+    if (!this.#loss) this.#child.stdin.write(`${encode(message)}\n`);
   }
 
   /**
@@ -129,17 +115,10 @@ export class Link {
   }
 
   async close() {
-    this.#write();
     this.#child.stdin.end();
     const impatience = setTimeout(() => this.#child.kill("SIGKILL"), EXIT_GRACE_MS);
     await Promise.race([this.#exited, this.#leaving.promise]);
     clearTimeout(impatience);
-  }
-
-  #write() {
-    clearTimeout(this.#soon);
-    if (!this.#loss) this.#child.stdin.write(this.#unsent);
-    [this.#unsent, this.#soon] = ["", undefined];
   }
 
   /** Beats are counted, not timed, so that a stall of DSH itself is not blamed on the engine. */

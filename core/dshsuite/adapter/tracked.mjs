@@ -13,14 +13,6 @@ import { routeOf } from "./shapes.mjs";
 const showsImage = (part) =>
   part?.type === "image" ? !part.offloaded : Boolean(part?.content?.some?.(showsImage));
 
-const SERVICES_MS = 250;
-
-/**
- * Cordis traces each use of a service for the effects that it may register. Reads have none.
- * @param {any} service
- */
-const bare = (service) => service?.[Symbol.for("cordis.original")] ?? service;
-
 /**
  * The last header alone does not tell, as it may be one that was restored with no request.
  * @param {any} session
@@ -44,14 +36,7 @@ export class Tracked {
   running = new Map();
   /** @type {any} The call of one of our tools that is running alone, for calls nested in it. */
   execution;
-  /**
-   * The route that came with the step's plan. Any later question to the engine may outdate it.
-   * @type {{route: Route | null, origin: Route, at: number} | undefined}
-   */
-  settled;
   #images = { generation: -1, scanned: 0, found: false };
-  /** @type {{at: number, planMode: any, projections: any, sessions: any} | undefined} */
-  #services;
   /** @type {object | undefined} */
   #situation;
   #ctx;
@@ -96,7 +81,7 @@ export class Tracked {
 
   /** Undefined under a preset that has no plan mode. */
   get planMode() {
-    return this.#current.planMode;
+    return this.service("planMode");
   }
 
   /** @returns {string | undefined} */
@@ -107,7 +92,7 @@ export class Tracked {
   /** Write the session's latest events to its log. */
   async flush() {
     try {
-      await this.#current.sessions.flush(this.agent.session);
+      await this.#ctx.get("sessions").flush(this.agent.session);
     } catch {} // A log that cannot be written is DSH's to report.
   }
 
@@ -121,19 +106,7 @@ export class Tracked {
 
   /** @param {string} key */
   projection(key) {
-    return this.#current.projections?.stateOf(this.agent.session, key);
-  }
-
-  /** Finding a service costs more than using it, so a running agent keeps them for a moment. */
-  get #current() {
-    const now = performance.now();
-    if (!this.#services || this.agent.status !== "running" || now - this.#services.at > SERVICES_MS) {
-      const ctx = this.#ctx;
-      const planMode = this.service("planMode");
-      const [projections, sessions] = ["sessionProjections", "sessions"].map((name) => bare(ctx.get(name)));
-      this.#services = { at: now, planMode, projections, sessions };
-    }
-    return this.#services;
+    return this.#ctx.get("sessionProjections")?.stateOf(this.agent.session, key);
   }
 
   describe() {
@@ -165,10 +138,10 @@ export class Tracked {
     return this.#situation;
   }
 
-  /** What the service's `get` would say, without the lookups that make it a step's dearest read. */
+  /** A switch that waits for the next step counts as made. */
   #isPlanning() {
-    const pending = bare(this.planMode)?.pendingIntents?.get(this.agent.session);
-    return (pending ?? this.projection("plan"))?.active;
+    const state = this.planMode?.get(this.agent);
+    return state?.pending ?? state?.active;
   }
 
   /** Looks only at what is new, so that a long session's steps cost no more than a short one's. */

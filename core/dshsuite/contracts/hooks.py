@@ -36,8 +36,6 @@ class RouteRequest(Hook[Route], frozen=True):
 
     turn: int
     step: int
-    settled: bool = False
-    """It has taken the route of its `StepPlan`, and waits for no answer."""
 
 
 class UsageReported(Hook[None], frozen=True):

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 AnswerT = TypeVar("AnswerT")
 
-PROTOCOL = 2
+PROTOCOL = 3
 """Raised when an adapter that is already running could not work with this engine."""
 
 

@@ -5,7 +5,6 @@ from typing import Self
 from msgspec.structs import replace
 
 from dshsuite.contracts.messages import Hook, Record
-from dshsuite.contracts.models import Route
 
 
 class Incoming(Record, frozen=True):
@@ -28,11 +27,6 @@ class StepPlan(Record, frozen=True):
     notes: tuple[Note, ...] = ()
     tools: tuple[str, ...] = ()
     """On-demand tools that the agent gets from this request on. They are never taken away."""
-    routed: bool = False
-    """We choose the model, so DSH's own notice of a model change would be false."""
-    settled: bool = False
-    """The request may take `route`, or with None its origin, unasked if it follows at once."""
-    route: Route | None = None
     stall_timeout: float | None = None
     """After this many seconds without output from the step's request, ask whether to give it up."""
     persona: str | None = None
@@ -47,9 +41,6 @@ class StepPlan(Record, frozen=True):
             self,
             notes=self.notes + other.notes,
             tools=self.tools + other.tools,
-            routed=self.routed or other.routed,
-            settled=self.settled or other.settled,
-            route=self.route or other.route,
             stall_timeout=self.stall_timeout or other.stall_timeout,
             persona=self.persona or other.persona,
             only=other.only if self.only is None else self.only,

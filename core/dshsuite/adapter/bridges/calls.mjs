@@ -41,9 +41,7 @@ export function connect({ ctx, engine, agents, intercept }) {
       cwd: tracked.cwd,
     };
     tracked.running.set(exec.callId, { arguments: call.arguments });
-    const verdict = engine.ask("ToolCall", tracked, call, exec.signal);
-    if (!call.fromCode) tracked.flush(); // DSH is about to wait for this, and the engine can work meanwhile.
-    const denial = await verdict;
+    const denial = await engine.ask("ToolCall", tracked, call, exec.signal);
     return denial ? { kind: "deny", reason: denial.reason } : next();
   });
 

@@ -33,6 +33,9 @@ function shape(assembly, { persona, only, hide = [] }, offered) {
   return { ...assembly, sections, variables, tools: tools.length ? tools : assembly.tools };
 }
 
+/** @param {any} message */
+const incomingOf = ({ id, source, content }) => ({ id, source: source.kind, text: textOf(content) });
+
 /** @param {import("../index.mjs").Suite} suite */
 export function connect(suite) {
   const { ctx, engine, agents, intercept } = suite;
@@ -69,30 +72,6 @@ export function connect(suite) {
     if (type === "step/end" || type === "turn/end") tracked.claimed = [];
   });
 
-  /** @type {WeakMap<object, Promise<any>>} By the context of their assembly. */
-  const plans = new WeakMap();
-
-  /** @param {any} context */
-  function planFor(context) {
-    const tracked = agents.get(context.agent?.id);
-    if (tracked && !context.reassembly && !plans.has(context)) {
-      const messages = tracked.claimed.map(({ id, source, content }) => ({
-        id,
-        source: source.kind,
-        text: textOf(content),
-      }));
-      plans.set(context, engine.ask("Step", tracked, { messages }, context.signal));
-      // DSH waits for this straight after the assembly, which can go on meanwhile.
-      if (tracked.agent.status === "running") tracked.flush();
-    }
-    return plans.get(context);
-  }
-
-  // An assembly reads its variables first, so the engine works while DSH gathers the tools.
-  ctx.systemPrompt.variable("dshsuite_step", (/** @type {any} */ context) => {
-    suite.note.attempt("step", () => planFor(context));
-  });
-
   intercept(
     "system-prompt/assemble",
     async (/** @type {any} */ _assembly, /** @type {any} */ context, /** @type {() => any} */ next) => {
@@ -100,12 +79,13 @@ export function connect(suite) {
       const offered = tracked && offers.get(tracked);
       if (!offered || context.reassembly) return next();
       const wasEarly = !engine.wants("Step"); // Before the welcome, which brings our tools and prompt.
-      const plan = await planFor(context);
+      const plan = await engine.ask(
+        "Step",
+        tracked,
+        { messages: tracked.claimed.map(incomingOf) },
+        context.signal,
+      );
       tracked.plan = plan;
-      if (plan?.settled) {
-        const origin = tracked.origin.choice.route;
-        tracked.settled = { route: plan.route, origin, at: performance.now() };
-      }
       // DSH gathers tools before this hook, so a new one needs a second assembly.
       const gained = offer(tracked, offered, plan?.tools ?? []) || (wasEarly && plan);
       const stock = await (gained ? ctx.systemPrompt.assemble({ ...context, reassembly: true }) : next());
@@ -122,16 +102,9 @@ export function connect(suite) {
     const enter = async (/** @type {any} */ _step, /** @type {() => any} */ next) => {
       const decision = await next();
       if (decision.kind !== "enter" || !tracked.plan) return decision;
-      const { routed, notes } = tracked.plan;
-      const { rerouted, choice } = tracked.origin;
-      // DSH tells the model of a change of model as if the user had made it.
-      const isOurChange = routed || (rerouted && choice.kind === "default");
-      const kept = decision.messages.filter(
-        (/** @type {any} */ message) => !isOurChange || message.source.kind !== "model-selection",
-      );
-      return { ...decision, messages: [...kept, ...notes.map(noteMessage)] };
+      return { ...decision, messages: [...decision.messages, ...tracked.plan.notes.map(noteMessage)] };
     };
-    // Only a listener on the agent itself gets outside the one that adds the model notice.
+    // On the agent itself, so that our notes follow what DSH's listeners on it add.
     intercept("agent/pre-step", enter, { on: tracked });
   });
 }

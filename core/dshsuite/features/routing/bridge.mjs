@@ -1,33 +1,14 @@
 /** Sends each request where the engine says, or else to its origin, and asks what to do when one fails. */
 
-import { configOf, failureOf, routeOf, sameModel } from "../../adapter/shapes.mjs";
+import { configOf, failureOf, routeOf } from "../../adapter/shapes.mjs";
 import { watchChildRoutes } from "./bridge/children.mjs";
 import { serveCallHistory } from "./bridge/history.mjs";
 import { keepPickerOnOrigin } from "./bridge/picker.mjs";
 import { interceptStreams } from "./bridge/streams.mjs";
 import { restoreModelsOnUninstall } from "./bridge/uninstall.mjs";
 
-/** No longer than a request then takes to reach the wire, so a saved setting loses no race that it would win. */
-const SETTLED_MS = 10;
-
 /** @param {import("../../adapter/index.mjs").Suite} suite */
 function routeRequests({ ctx, engine, agents, intercept }) {
-  /**
-   * @param {import("../../adapter/tracked.mjs").Tracked} tracked
-   * @param {{turn: number, step: number}} request
-   * @param {AbortSignal} signal
-   */
-  function routeFor(tracked, request, signal) {
-    const { settled, origin } = tracked;
-    tracked.settled = undefined;
-    const isFresh = settled && performance.now() - settled.at < SETTLED_MS;
-    if (!isFresh || request.step === 1 || !sameModel(settled.origin, origin.choice.route)) {
-      return engine.ask("RouteRequest", tracked, request, signal);
-    }
-    engine.tellSoon("RouteRequest", tracked, { ...request, settled: true });
-    return settled.route;
-  }
-
   intercept(
     "agent/request",
     async (/** @type {any} */ { agent, turn, step, signal }, /** @type {() => any} */ next) => {
@@ -36,7 +17,7 @@ function routeRequests({ ctx, engine, agents, intercept }) {
       if (!tracked) return proposed;
       const { origin } = tracked;
       origin.observe(routeOf(proposed));
-      const route = await routeFor(tracked, { turn, step }, signal);
+      const route = await engine.ask("RouteRequest", tracked, { turn, step }, signal);
       if (route) origin.markRerouted();
       if (!origin.rerouted) return proposed;
       // An effort belongs to its model: carried over to another, it can end the turn.
@@ -78,9 +59,32 @@ function routeRequests({ ctx, engine, agents, intercept }) {
   engine.serve("StartPlanMode", (_data, { agent, planMode }) => planMode?.set(agent, true) ?? "unavailable");
 }
 
+/** @param {any} message */
+const isModelNotice = (message) => message.source.kind === "model-selection";
+
+/**
+ * DSH tells the model of every change of model as if the user had made it. Drop that notice where we did.
+ * @param {import("../../adapter/index.mjs").Suite} suite
+ */
+function dropModelNotices({ engine, agents, intercept }) {
+  agents.each("model notices", (tracked) => {
+    const drop = async (/** @type {any} */ { signal }, /** @type {() => any} */ next) => {
+      const decision = await next();
+      if (decision.kind !== "enter" || !decision.messages.some(isModelNotice)) return decision;
+      const question = { wasRerouted: tracked.origin.rerouted };
+      if (!(await engine.ask("IsOurModelChange", tracked, question, signal))) return decision;
+      const messages = decision.messages.filter((/** @type {any} */ message) => !isModelNotice(message));
+      return { ...decision, messages };
+    };
+    // Only a listener on the agent itself gets outside the one that adds the notice.
+    intercept("agent/pre-step", drop, { on: tracked });
+  });
+}
+
 /** @param {import("../../adapter/index.mjs").Suite} suite */
 export function connect(suite) {
   routeRequests(suite);
+  dropModelNotices(suite);
   watchChildRoutes(suite);
   serveCallHistory(suite);
   keepPickerOnOrigin(suite);

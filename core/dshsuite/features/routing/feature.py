@@ -15,14 +15,14 @@ from dshsuite.contracts.hooks import (
 from dshsuite.contracts.messages import Hook
 from dshsuite.contracts.models import Route
 from dshsuite.contracts.questions import CameFromCheap, Decision, NextDecision
-from dshsuite.contracts.step import Step, StepPlan
+from dshsuite.contracts.step import Step
 from dshsuite.features.routing.advice import Advice
 from dshsuite.features.routing.commands import Commands
 from dshsuite.features.routing.decide import decide, is_routed, is_strong_in_name
 from dshsuite.features.routing.effort import EffortLadder
 from dshsuite.features.routing.facts import Facts
 from dshsuite.features.routing.memory import StepAttempt
-from dshsuite.features.routing.messages import HistorySummarised, RefreshRoutes
+from dshsuite.features.routing.messages import HistorySummarised, IsOurModelChange, RefreshRoutes
 from dshsuite.features.routing.reach import ProviderReach
 from dshsuite.features.routing.recovery import Recoveries
 from dshsuite.features.routing.router import Router
@@ -61,25 +61,25 @@ class Routing(Feature):
         self.bus.spawn(self._router.preview_all())
 
     @on(Step)
-    async def claim_step(self, agent: Agent, step: Step) -> StepPlan:
-        memory = self._router.memory(agent)
-        memory.attempt = StepAttempt()
-        facts, decision = memory.planned = await self._decide(agent)
-        # A message may yet start a graded run or a new turn, and so change the facts.
-        return StepPlan(
-            routed=bool(decision.tier or decision.notes),
-            settled=not step.messages,
-            route=_answer(agent, facts, decision),
-        )
+    async def start_step(self, agent: Agent, _step: Step) -> None:
+        self._router.memory(agent).attempt = StepAttempt()
+
+    @on(IsOurModelChange)
+    async def is_our_model_change(self, agent: Agent, question: IsOurModelChange) -> bool:
+        if question.was_rerouted and agent.situation.origin.kind == "default":
+            return True
+        decision = await self._router.decide(agent)
+        return bool(decision.tier or decision.notes)
 
     @on(RouteRequest)
     async def route(self, agent: Agent, request: RouteRequest) -> Route | None:
         memory = self._router.memory(agent)
         if (memory.attempt.turn, memory.attempt.step) != (request.turn, request.step):
             memory.attempt = StepAttempt(request.turn, request.step)
-        if request.step == 1 and not request.settled:  # The end of the last turn may have found no engine.
+        if request.step == 1:  # The end of the last turn may have found no engine.
             self._end_wishes(agent)
-        facts, decision = memory.planned if request.settled and memory.planned else await self._decide(agent)
+        facts = await self._router.facts(agent)
+        decision = decide(facts)
         before, memory.state.used = memory.state.used, decision
         memory.attempt.waiting_for = facts.as_sent(decision.route)
         memory.attempt.is_probing = facts.cooldown(decision.route) is not None
@@ -91,7 +91,7 @@ class Routing(Feature):
     @on(TurnEnded)
     async def end_turn(self, agent: Agent, _hook: TurnEnded) -> None:
         memory = self._router.memory(agent)
-        memory.attempt, memory.planned, memory.turn_started = StepAttempt(), None, None
+        memory.attempt, memory.turn_started = StepAttempt(), None
         self._end_wishes(agent)
         self.bus.spawn(self._router.preview(agent))
 
@@ -115,10 +115,6 @@ class Routing(Feature):
         if used.tier is None:  # A subagent's exact route, or the origin where no route of a tier fits.
             return is_routed(facts)
         return used.tier == "cheap" or is_strong_in_name(facts, used)
-
-    async def _decide(self, agent: Agent) -> tuple[Facts, Decision]:
-        facts = await self._router.facts(agent)
-        return facts, decide(facts)
 
     def _end_wishes(self, agent: Agent) -> None:
         state = self._router.state(agent)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from dshsuite.contracts.models import Route
 from dshsuite.contracts.questions import Decision
-from dshsuite.features.routing.facts import Facts, Lapsed
+from dshsuite.features.routing.facts import Lapsed
 from dshsuite.features.routing.failures import Cooldown, Hop, Target
 from dshsuite.features.routing.state import AgentState
 
@@ -29,8 +29,6 @@ class StepAttempt:
 class Memory:
     state: AgentState
     attempt: StepAttempt = field(default_factory=StepAttempt)
-    planned: tuple[Facts, Decision] | None = None
-    """As of the start of the current step."""
     turn_started: float | None = None
     cooling: Mapping[Target, Cooldown] = field(default_factory=dict)
     """What it has avoided in this turn."""

@@ -22,6 +22,13 @@ class RequestFailed(Hook[Recovery], frozen=True):
     """DSH has been asked, and will not retry."""
 
 
+class IsOurModelChange(Hook[bool], frozen=True):
+    """DSH is about to tell the model that the user changed the model. Was it routing that did?"""
+
+    was_rerouted: bool
+    """Some request of the session has left its own route."""
+
+
 class ChildRouteAsked(Hook[None], frozen=True):
     """The call that created this child named a route, which DSH authorised."""
 

@@ -7,12 +7,6 @@ import { restoreResults } from "./bridge/restore.mjs";
 /** @import { Tracked } from "../../adapter/tracked.mjs" */
 /** @import { Engine } from "../../adapter/engine.mjs" */
 
-/**
- * @typedef {object} Limits
- * @property {number} shortest The engine changes no shorter result, so a step need not wait for it.
- * @property {number} [inlineChars] DSH cuts the middle out of a longer one.
- */
-
 /** @param {any} block */
 const isText = (block) => block.type === "text";
 
@@ -42,14 +36,14 @@ class Holdings {
    * @param {any} exec
    * @param {readonly any[]} content
    * @param {boolean} isError
-   * @param {Limits} limits
+   * @param {number | undefined} inlineChars DSH cuts the middle out of a longer result.
    * @returns {Promise<string | undefined>}
    */
-  async shape(exec, content, isError, { shortest, inlineChars }) {
+  async shape(exec, content, isError, inlineChars) {
     const text = textOf(content);
     const key = ++this.#lastKey;
     const result = { key, tool: exec.name, arguments: exec.arguments ?? null, text, isError, inlineChars };
-    if (isError || text.length < shortest || !content.every(isText)) {
+    if (isError || !content.every(isText)) {
       this.#engine.tell("ShapeResult", this.#tracked, { ...result, isFinal: true });
       return undefined;
     }
@@ -111,11 +105,6 @@ function inlineCharsOf(ctx) {
 
 /** @param {import("../../adapter/index.mjs").Suite} suite */
 function shapeResults({ ctx, engine, agents, intercept }) {
-  let shortest = 0;
-  engine.onWelcome(async function shortestShaped() {
-    shortest = (await engine.ask("ShortestShaped", undefined)) ?? 0;
-  });
-
   /** @type {WeakMap<Tracked, Holdings>} */
   const holdingsOf = new WeakMap();
 
@@ -134,7 +123,7 @@ function shapeResults({ ctx, engine, agents, intercept }) {
       const running = tracked.running.get(exec.callId);
       if (running) running.content = result.content;
       const content = decision.content ?? result.content;
-      const shorter = await holdings.shape(exec, content, result.isError, { shortest, inlineChars });
+      const shorter = await holdings.shape(exec, content, result.isError, inlineChars);
       return shorter ? { ...decision, content: blocksOf(shorter) } : decision;
     };
     // Inside DSH's spill, so that the engine sees the whole text and the spill's notice stays last.

@@ -21,12 +21,10 @@ from dshsuite.features.savings.messages import (
     RestoreResult,
     ResultsLost,
     ShapeResult,
-    ShortestShaped,
 )
 from dshsuite.features.savings.originals import Originals
 from dshsuite.features.savings.restore import restored
 from dshsuite.features.savings.settings import SavingsSettings
-from dshsuite.features.savings.shaping.paths import MIN_REPLY_CHARS
 from dshsuite.features.savings.shaping.pipeline import Outcome, Pipeline, Reread
 from dshsuite.features.savings.shaping.reduction import Reduction
 from dshsuite.features.savings.shaping.result import Result
@@ -93,10 +91,6 @@ class Savings(Feature):
         prices = Prices(config.section(PriceSettings), config.section(UiSettings).currency)
         self._ledger.db.later(self._ledger.merge_oldest, partial(prices.rates, prompt=1))
         self._ledger.db.later(self._originals.tidy, self.services.clock())
-
-    @on(ShortestShaped)
-    async def shortest_shaped(self, _hook: ShortestShaped) -> int:
-        return MIN_REPLY_CHARS
 
     @on(ShapeResult)
     async def shape(self, agent: Agent, hook: ShapeResult) -> str | None:

@@ -20,10 +20,6 @@ class ShapeResult(Hook[str], frozen=True):
     """DSH goes on to cut the middle out of a longer text."""
 
 
-class ShortestShaped(Hook[int], frozen=True):
-    """Asks for the length below which a result is never changed, so that a step need not wait for it."""
-
-
 class ReadLine(Record, frozen=True):
     text: str = ""
 

@@ -34,7 +34,7 @@ export function reportCosts({ engine, agents }) {
     const { persona, only } = tracked.plan ?? {};
     if (rewritesHistory(event)) engine.tell("HistoryRewritten", tracked);
     if (BILLED.has(type) && usageIn(data)) {
-      engine.tellSoon("CallLogged", tracked, {
+      engine.tell("CallLogged", tracked, {
         at: time / 1000,
         route: routeIn(tracked, data),
         usage: usageOf(usageIn(data)),

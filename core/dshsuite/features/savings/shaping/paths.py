@@ -7,8 +7,6 @@ from dshsuite.features.savings.shaping.result import Result
 from dshsuite.features.savings.texts import for_model
 
 MIN_MENTIONS = 3
-MIN_REPLY_CHARS = 40
-"""DSH's replies to `edit` and `write` are no shorter."""
 
 _HIT = re.compile(r"^((?:[A-Za-z]:)?[^\s:]{1,300}\.[A-Za-z]\w*):\d+:", re.MULTILINE)
 _NUMBERED = re.compile(r"\d+[:-]")
