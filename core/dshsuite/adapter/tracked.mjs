@@ -1,7 +1,7 @@
 /** What the adapter knows about one open agent. */
 
 import { Origin } from "./origin.mjs";
-import { routeOf } from "./shapes.mjs";
+import { routeOf, sameModel } from "./shapes.mjs";
 
 /** @import { Agents } from "./agents.mjs" */
 /** @import { Route } from "./shapes.mjs" */
@@ -77,6 +77,16 @@ export class Tracked {
     const { config, adapterDefaults } = this.agent.session.requestHeader() ?? {};
     if (!config) return undefined;
     return routeOf(adapterDefaults?.reasoningEffort ? { ...config, reasoningEffort: undefined } : config);
+  }
+
+  /**
+   * The route of a logged model call, which names its model but not its effort.
+   * @param {any} data The data of its event.
+   */
+  routeOfCall(data) {
+    const named = routeOf(data.message?.source ?? data);
+    if (!named.model) return this.lastRoute;
+    return [this.lastRoute, this.origin.choice.route].find((route) => sameModel(route, named)) ?? named;
   }
 
   /** Undefined under a preset that has no plan mode. */

@@ -83,7 +83,11 @@ class Feature:
         was_turned_away = reply.failure and not (reply.text or reply.reasoning_chars)
         if reply.usage:
             booking = self._book(agent, purpose, call.route, reply.usage)
-            await self.bus.ask(UsageReported(call.route, reply.usage, booking), agent)
+            origin = agent.situation.origin
+            report = UsageReported(
+                "side call", booking.at, call.route, reply.usage, origin, side_call=booking
+            )
+            await self.bus.ask(report, agent)
         elif not was_turned_away:
             self._book(agent, purpose, call.route, Usage())
         return reply

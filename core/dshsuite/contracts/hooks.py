@@ -1,7 +1,8 @@
 """What DSH and the engine tell features about a host and its agents."""
 
-from typing import Any
+from typing import Any, Literal
 
+from dshsuite.contracts.agent import Origin
 from dshsuite.contracts.messages import Hook, Record
 from dshsuite.contracts.models import Route, Usage
 from dshsuite.store.side_calls import SideCall
@@ -39,12 +40,31 @@ class RouteRequest(Hook[Route], frozen=True):
 
 
 class UsageReported(Hook[None], frozen=True):
-    """A request of the agent, or of its compaction, was billed."""
+    """A model call for the agent has ended, and the provider has said what it used."""
 
+    kind: Literal["reply", "attempt", "compaction", "side call"]
+    """An attempt is a request that failed or was cut short. A side call is one of our own."""
+    at: float
     route: Route
     usage: Usage
+    origin: Origin
+    """The agent's origin when the call ended."""
+    persona: str | None = None
+    only: tuple[str, ...] | None = None
+    """This and `persona` are as in the step's `StepPlan`."""
     side_call: SideCall | None = None
-    """Set for a call of our own, which is in no log."""
+    """The booking of a side call, which is in no session log."""
+
+
+class NoteLogged(Hook[None], frozen=True):
+    """A message of ours has entered the conversation. One that was only planned may never do so."""
+
+    text: str
+    label: str = ""
+
+
+class ContextCompacted(Hook[None], frozen=True):
+    """A summary has replaced the older part of the agent's context."""
 
 
 class TurnStopping(Hook[str], frozen=True):

@@ -1,6 +1,6 @@
-/** Agents opening and closing, and the events of their sessions. */
+/** Tells the engine when agents open and close, and lets it continue a turn or start one. */
 
-import { routeOf, usageOf, userMessage } from "../shapes.mjs";
+import { userMessage } from "../shapes.mjs";
 
 /** @param {any} agent For a host that does not say whether it was resumed. */
 const hasRun = (agent) =>
@@ -35,19 +35,6 @@ export function connect({ ctx, engine, agents, note, gaps }) {
   ctx.on("agent/disposed", (/** @type {any} */ { agent }) => {
     gaps.end(agent.id);
     if (agents.close(agent.id)) engine.post({ topic: "AgentClosed", session: agent.id });
-  });
-
-  agents.onEvent((tracked, { type, data, time }) => {
-    if (type === "model/selection") tracked.origin.pick(routeOf(data), time / 1000);
-    if (type === "model/selection" || type === "plan/mode") {
-      // Projections take the event in after its listeners.
-      queueMicrotask(() => engine.ask("SituationChanged", tracked));
-    } else if (type === "turn/end") {
-      engine.tell("TurnEnded", tracked, { reason: data.reason?.kind ?? "completed" });
-    } else if ((type === "assistant/message" || type === "compaction/summary") && data.usage) {
-      const route = routeOf(data.message?.source ?? data);
-      engine.tell("UsageReported", tracked, { route, usage: usageOf(data.usage) });
-    }
   });
 
   ctx.on("agent/turn-stopping", async (/** @type {any} */ { agent, signal }) => {

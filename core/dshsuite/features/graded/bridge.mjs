@@ -1,6 +1,6 @@
 /** Tells graded runs what has entered their conversation, and what has left it. */
 
-import { noteMessage, OURS } from "../../adapter/shapes.mjs";
+import { noteMessage } from "../../adapter/shapes.mjs";
 import { serveAudit } from "./bridge/audit.mjs";
 import { serveChecks } from "./bridge/checks.mjs";
 
@@ -14,13 +14,8 @@ function trackConversation({ ctx, engine, agents, intercept }) {
     if (tracked && message.source.kind === "user") engine.tell("MessageQueued", tracked, { id: message.id });
   });
 
-  agents.onEvent((tracked, { type, data }) => {
-    if (type === "user/message" && data.source?.kind === OURS && data.source.label) {
-      engine.tell("NoteLogged", tracked, { label: data.source.label });
-    } else if (type === "compaction/summary") {
-      compacted.add(tracked);
-      engine.tell("ContextCompacted", tracked);
-    }
+  agents.onEvent((tracked, { type }) => {
+    if (type === "compaction/summary") compacted.add(tracked);
   });
 
   intercept(

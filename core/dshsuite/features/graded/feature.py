@@ -8,7 +8,9 @@ from dshsuite.contracts.feature import Feature, Services
 from dshsuite.contracts.hooks import (
     AgentStarted,
     AgentStopped,
+    ContextCompacted,
     EngineStarted,
+    NoteLogged,
     SettingsChanged,
     ToolFinished,
     TurnStopping,
@@ -20,10 +22,8 @@ from dshsuite.features.graded.desk import STOPPED, OpenRun, OpenRuns, RunHandler
 from dshsuite.features.graded.endpoint import AuditEndpoint
 from dshsuite.features.graded.guides import Guides, guide_key
 from dshsuite.features.graded.messages import (
-    ContextCompacted,
     GuidesAfterCompaction,
     MessageQueued,
-    NoteLogged,
 )
 from dshsuite.features.graded.progress import awaits_user
 from dshsuite.features.graded.run import PLANNING, TOOLS, WORKING, PlanItem, Run

@@ -26,20 +26,10 @@ class RunCheck(HostCall[ShellReport], frozen=True):
     timeout: float
 
 
-class NoteLogged(Hook[None], frozen=True):
-    """A note has entered the conversation, which one that was only planned may never do."""
-
-    label: str
-
-
 class MessageQueued(Hook[None], frozen=True):
     """The user has just written a message. A later step takes it in."""
 
     id: str
-
-
-class ContextCompacted(Hook[None], frozen=True):
-    """A summary has replaced the older part of the conversation."""
 
 
 class GuidesAfterCompaction(Hook[list[Note]], frozen=True):

@@ -52,10 +52,6 @@ function routeRequests({ ctx, engine, agents, intercept }) {
     { prepend: true },
   );
 
-  agents.onEvent((tracked, { type }) => {
-    if (type === "compaction/summary") engine.tell("HistorySummarised", tracked);
-  });
-
   engine.serve("StartPlanMode", (_data, { agent, planMode }) => planMode?.set(agent, true) ?? "unavailable");
 }
 

@@ -7,6 +7,7 @@ from dshsuite.contracts.hooks import (
     AgentStarted,
     AgentStopped,
     CatalogChanged,
+    ContextCompacted,
     RouteRequest,
     SettingsChanged,
     SituationChanged,
@@ -22,7 +23,7 @@ from dshsuite.features.routing.decide import decide, is_routed, is_strong_in_nam
 from dshsuite.features.routing.effort import EffortLadder
 from dshsuite.features.routing.facts import Facts
 from dshsuite.features.routing.memory import StepAttempt
-from dshsuite.features.routing.messages import HistorySummarised, IsOurModelChange, RefreshRoutes
+from dshsuite.features.routing.messages import IsOurModelChange, RefreshRoutes
 from dshsuite.features.routing.reach import ProviderReach
 from dshsuite.features.routing.recovery import Recoveries
 from dshsuite.features.routing.router import Router
@@ -95,8 +96,8 @@ class Routing(Feature):
         self._end_wishes(agent)
         self.bus.spawn(self._router.preview(agent))
 
-    @on(HistorySummarised)
-    async def forget_warmth(self, agent: Agent, _hook: HistorySummarised) -> None:
+    @on(ContextCompacted)
+    async def forget_warmth(self, agent: Agent, _hook: ContextCompacted) -> None:
         """What other routes have cached is no longer the start of the context."""
         state = self._router.state(agent)
         state.warm = state.warm[-1:]

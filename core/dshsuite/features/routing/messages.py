@@ -35,10 +35,6 @@ class ChildRouteAsked(Hook[None], frozen=True):
     route: Route
 
 
-class HistorySummarised(Hook[None], frozen=True):
-    """Compaction replaced the older part of the agent's context."""
-
-
 class RefreshRoutes(Request[None], frozen=True):
     """A cooldown was cleared, so that what the panel shows of idle sessions is out of date."""
 

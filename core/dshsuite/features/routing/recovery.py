@@ -60,7 +60,7 @@ class Recoveries(Part):
         """A route that has answered is well, and has the context in its cache."""
         memory, now, usage = self.router.memory(agent), self.services.clock(), report.usage
         attempt, route = memory.attempt, memory.attempt.waiting_for
-        if route is None or route.target != report.route.target:
+        if report.kind == "attempt" or route is None or route.target != report.route.target:
             return
         attempt.waiting_for = None
         tokens = usage.input + usage.cache_read + usage.cache_write

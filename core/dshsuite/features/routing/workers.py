@@ -11,7 +11,7 @@ from dshsuite.contracts.agent import Agent, Situation
 from dshsuite.contracts.arguments import Arguments
 from dshsuite.contracts.calls import ChildResult, ChildTask, HostError, RunChild
 from dshsuite.contracts.declarations import ToolReply, on, tool
-from dshsuite.contracts.hooks import TurnEnded
+from dshsuite.contracts.hooks import ContextCompacted, TurnEnded
 from dshsuite.contracts.models import Route, Tier
 from dshsuite.contracts.questions import Decision, Delegate
 from dshsuite.contracts.step import Note, Step, StepPlan
@@ -21,7 +21,6 @@ from dshsuite.features.routing.fit import supported_effort
 from dshsuite.features.routing.messages import (
     ChildRouteAsked,
     FindMissingTools,
-    HistorySummarised,
     ReadSubagentRights,
 )
 from dshsuite.features.routing.preferences import exact_route, why_inactive
@@ -107,8 +106,8 @@ class Workers(Part):
         self.router.save(agent)
         return StepPlan((Note("task preferences", note or text("preferences_withdrawn")),))
 
-    @on(HistorySummarised)
-    async def forget_telling(self, agent: Agent, _hook: HistorySummarised) -> None:
+    @on(ContextCompacted)
+    async def forget_telling(self, agent: Agent, _hook: ContextCompacted) -> None:
         self.router.state(agent).told = ""
         self.router.save(agent)
 

@@ -1,14 +1,6 @@
 /** Reports the logged events that bear on a bill, and the to-do list that a session leaves behind. */
 
-import { OURS, routeOf, sameModel, textOf, usageOf } from "../../../adapter/shapes.mjs";
-
-/** @import { Tracked } from "../../../adapter/tracked.mjs" */
-
-const BILLED = new Set(["assistant/message", "assistant/attempt", "compaction/summary"]);
-
-/** @param {any} data Of a billed event. */
-const usageIn = (data) =>
-  data.usage ?? data.stream?.findLast((/** @type {any} */ item) => item.chunk?.usage)?.chunk.usage;
+import { textOf, usageOf } from "../../../adapter/shapes.mjs";
 
 /** @param {any} header */
 const toolsIn = (header) => header.tools?.map((/** @type {any} */ tool) => tool.name) ?? [];
@@ -16,40 +8,20 @@ const toolsIn = (header) => header.tools?.map((/** @type {any} */ tool) => tool.
 /** @param {any} event */
 const rewritesHistory = ({ type, surfaceOp }) => surfaceOp?.op === "replace" && type !== "system/message";
 
-/**
- * A reply names its model, but not its effort.
- * @param {Tracked} tracked
- * @param {any} data Of a billed event.
- */
-function routeIn({ lastRoute, origin }, data) {
-  const named = routeOf(data.message?.source ?? data);
-  if (!named.model) return lastRoute;
-  return [lastRoute, origin.choice.route].find((route) => sameModel(route, named)) ?? named;
-}
-
 /** @param {import("../../../adapter/index.mjs").Suite} suite */
 export function reportCosts({ engine, agents }) {
   agents.onEvent((tracked, event) => {
-    const { type, data, time, surfaceOp } = event;
-    const { persona, only } = tracked.plan ?? {};
+    const { type, data, surfaceOp } = event;
     if (rewritesHistory(event)) engine.tell("HistoryRewritten", tracked);
-    if (BILLED.has(type) && usageIn(data)) {
-      engine.tell("CallLogged", tracked, {
-        at: time / 1000,
-        route: routeIn(tracked, data),
-        usage: usageOf(usageIn(data)),
-        origin: tracked.origin.choice,
-        isCompaction: type === "compaction/summary",
-        persona,
-        only,
-      });
-    } else if (type === "request/header") {
+    if (type === "request/header") {
       engine.tell("ToolsSent", tracked, { names: toolsIn(data.header) });
     } else if (type === "system/message") {
       const text = textOf(data.message.content);
-      engine.tell("SystemSent", tracked, { text, isAppended: surfaceOp === "append", persona });
-    } else if (type === "user/message" && data.source?.kind === OURS) {
-      engine.tell("NoteSent", tracked, { label: data.source.label, text: textOf(data.content) });
+      engine.tell("SystemSent", tracked, {
+        text,
+        isAppended: surfaceOp === "append",
+        persona: tracked.plan?.persona,
+      });
     } else if (type === "todo/write") {
       engine.tell("TodosWritten", tracked, { todos: data.todos });
     }
@@ -64,7 +36,7 @@ export function reportCosts({ engine, agents }) {
     if (!event || !isReply(event)) return null;
     return {
       at: event.time / 1000,
-      route: routeIn(tracked, event.data),
+      route: tracked.routeOfCall(event.data),
       usage: usageOf(event.data.usage),
       tools: toolsIn(session.requestHeader()),
       wasRerouted: tracked.origin.rerouted,

@@ -12,16 +12,14 @@ from dshsuite.contracts.agent import Agent, Origin
 from dshsuite.contracts.calls import HostError
 from dshsuite.contracts.declarations import on
 from dshsuite.contracts.feature import Feature, Services
-from dshsuite.contracts.hooks import AgentStopped
+from dshsuite.contracts.hooks import AgentStopped, NoteLogged, UsageReported
 from dshsuite.contracts.step import Step
 from dshsuite.features.savings.account import Account
 from dshsuite.features.savings.carry.feature import NOTE_LABEL
 from dshsuite.features.savings.costs.cache import PERSONA, SentRequest, cache_loss
 from dshsuite.features.savings.costs.messages import (
-    CallLogged,
     HistoryRewritten,
     LoggedRequest,
-    NoteSent,
     ReadLastRequest,
     SystemSent,
     ToolsSent,
@@ -89,22 +87,24 @@ class Costs(Feature):
         watch.system_change = "appended" if hook.is_appended else "replaced"
         # Some models keep their cache, and get the whole prompt once more.
         if hook.is_appended and watch.latest and hook.persona != watch.latest.persona:
-            await self.book_note(agent, NoteSent(hook.text, PERSONA))
+            await self.book_note(agent, NoteLogged(hook.text, PERSONA))
 
-    @on(NoteSent)
-    async def book_note(self, agent: Agent, hook: NoteSent) -> None:
+    @on(NoteLogged)
+    async def book_note(self, agent: Agent, hook: NoteLogged) -> None:
         technique: Technique = "carry-over" if hook.label == NOTE_LABEL else "notes"
         if technique == "carry-over" or self._is_on(agent):
             account = self._account_of(agent)
             subject = hook.label or one_line(hook.text, 60)
             account.book(technique, subject=subject, after=estimate(hook.text), since=account.requests - 1)
 
-    @on(CallLogged)
-    async def book_call(self, agent: Agent, call: CallLogged) -> None:
+    @on(UsageReported)
+    async def book_call(self, agent: Agent, call: UsageReported) -> None:
+        if call.side_call:  # It is booked apart, and does not touch the cached prefix.
+            return
         watch = self._watch(agent)
         own = _origin_of(watch, call)
         sent = SentRequest(
-            started_at=call.at if call.is_compaction else watch.started_at,
+            started_at=call.at if call.kind == "compaction" else watch.started_at,
             ended_at=call.at,
             route=call.route,
             own=own,
@@ -157,10 +157,10 @@ def _resume(watch: PrefixWatch, logged: LoggedRequest | None) -> None:
     watch.latest = SentRequest(logged.at, logged.at, logged.route, own, logged.usage, watch.tools)
 
 
-def _origin_of(watch: PrefixWatch, call: CallLogged) -> Origin:
+def _origin_of(watch: PrefixWatch, call: UsageReported) -> Origin:
     """What stock DSH would have used for this call."""
     own = call.origin.route
-    if call.is_compaction:
+    if call.kind == "compaction":
         known = (own, watch.latest.route) if watch.latest else (own,)
         is_configured_in_dsh = all(call.route.target != route.target for route in known)
         return Origin(call.route, "asked") if is_configured_in_dsh else call.origin

@@ -1,6 +1,5 @@
 """What the adapter's ledger bridge reports of a session's log."""
 
-from dshsuite.contracts.agent import Origin
 from dshsuite.contracts.messages import Hook, HostCall, Record
 from dshsuite.contracts.models import Route, Usage
 
@@ -20,28 +19,8 @@ class SystemSent(Hook[None], frozen=True):
     persona: str | None = None
 
 
-class NoteSent(Hook[None], frozen=True):
-    """A message of the suite has entered the conversation."""
-
-    text: str
-    label: str = ""
-
-
 class HistoryRewritten(Hook[None], frozen=True):
     """Earlier messages were replaced, as by a compaction."""
-
-
-class CallLogged(Hook[None], frozen=True):
-    """DSH has logged the usage of a reply, a failed attempt or a compaction."""
-
-    at: float
-    route: Route
-    usage: Usage
-    origin: Origin
-    is_compaction: bool = False
-    persona: str | None = None
-    only: tuple[str, ...] | None = None
-    """Both as in the step's `StepPlan`."""
 
 
 class LoggedRequest(Record, frozen=True):
