@@ -11,7 +11,7 @@ from dshsuite.contracts.declarations import on
 from dshsuite.contracts.feature import Feature
 from dshsuite.contracts.hooks import Denial, ToolCall
 from dshsuite.contracts.models import Route
-from dshsuite.contracts.questions import Consult, IsPlanning
+from dshsuite.contracts.questions import Consult, WhyPlanning
 from dshsuite.contracts.step import Step, StepPlan
 from dshsuite.engine.bus import FeatureBus
 from dshsuite.errors import Refusal
@@ -38,7 +38,7 @@ class HurriedLoop(asyncio.SelectorEventLoop):
 
 
 class Troubled(Feature):
-    @on(Step, ToolCall, IsPlanning, Consult)
+    @on(Step, ToolCall, WhyPlanning, Consult)
     async def act(self, _agent, hook):
         await self.trouble()
         return StepPlan(tools=("troubled",)) if isinstance(hook, Step) else None
@@ -50,7 +50,7 @@ class Sound(Feature):
     @on(Step)
     async def plan(self, agent, _step):
         await asyncio.sleep(1)
-        await self.bus.ask(IsPlanning(), agent)
+        await self.bus.ask(WhyPlanning(), agent)
         await asyncio.sleep(1)
         return StepPlan(tools=("sound",))
 
@@ -62,7 +62,7 @@ class Sound(Feature):
 class Stuck(Feature):
     @on(Step)
     async def plan(self, agent, _step):
-        await self.bus.ask(IsPlanning(), agent)
+        await self.bus.ask(WhyPlanning(), agent)
         await asyncio.sleep(60)
 
 

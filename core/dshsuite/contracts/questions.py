@@ -28,15 +28,15 @@ class NextDecision(Hook[Decision], frozen=True):
     """Where would the agent's next request go?"""
 
 
-class ProvidersInReach(Hook[frozenset[str]], frozen=True):
+class ReachableProviders(Hook[frozenset[str]], frozen=True):
     """Which providers could get the agent's context, by a tier, a fallback or its own route?"""
 
 
-class CameFromCheap(Hook[bool], frozen=True):
+class LastReplyWasCheap(Hook[bool], frozen=True):
     """Is the agent routed, and was its latest reply, with its tool calls, from anything less than strong?"""
 
 
-class IsPlanning(Hook[Phrase], frozen=True):
+class WhyPlanning(Hook[Phrase], frozen=True):
     """Is the agent planning, though not in DSH's plan mode? The answer says in what way."""
 
 
@@ -50,7 +50,7 @@ class BudgetGate(Hook[AbstractAsyncContextManager[None]], frozen=True):
     is_strong: bool
 
 
-class StrongTakeover(Hook[Phrase], frozen=True):
+class WhyNotStrong(Hook[Phrase], frozen=True):
     """Could the agent move itself to the strong tier, with `tier_route`? The answer says why not."""
 
 

@@ -15,7 +15,7 @@ from dshsuite.contracts.hooks import (
     ToolFinished,
     TurnStopping,
 )
-from dshsuite.contracts.questions import IsPlanning
+from dshsuite.contracts.questions import WhyPlanning
 from dshsuite.contracts.step import Note, Step, StepPlan
 from dshsuite.features.graded.commands import UserOrders
 from dshsuite.features.graded.desk import STOPPED, OpenRun, OpenRuns, RunHandlers
@@ -67,8 +67,8 @@ class Graded(RunHandlers):
     async def review_need(self, agent: Agent, _hook: SettingsChanged) -> None:
         self.desk.show_need(agent)
 
-    @on(IsPlanning)
-    async def is_planning(self, agent: Agent, _question: IsPlanning) -> Phrase | None:
+    @on(WhyPlanning)
+    async def is_planning(self, agent: Agent, _question: WhyPlanning) -> Phrase | None:
         opened = self.desk.get(agent.id)
         return phrase("planning a graded run") if opened and opened.run.stage in PLANNING else None
 

@@ -8,7 +8,7 @@ from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.declarations import on
 from dshsuite.contracts.feature import Feature, Services
 from dshsuite.contracts.hooks import AgentStopped, Denial, ToolCall, TurnEnded
-from dshsuite.contracts.questions import CameFromCheap, Consult, GuardDenied, StrongTakeover
+from dshsuite.contracts.questions import Consult, GuardDenied, LastReplyWasCheap, WhyNotStrong
 from dshsuite.errors import Refusal
 from dshsuite.features.guard import history, wording
 from dshsuite.features.guard.classify import GuardFinding, rule_hits, strictest
@@ -58,7 +58,7 @@ class Guard(Feature):
         self._folders.pop(agent.id, None)
 
     async def _denial(self, agent: Agent, tool: str, finding: GuardFinding) -> Denial | None:
-        if not finding.rule.is_absolute and await self.bus.ask(CameFromCheap(), agent) is False:
+        if not finding.rule.is_absolute and await self.bus.ask(LastReplyWasCheap(), agent) is False:
             return None
         try:
             ruling = await self._rule_on(agent, tool, finding)
@@ -73,7 +73,7 @@ class Guard(Feature):
 
     async def _rule_on(self, agent: Agent, tool: str, finding: GuardFinding) -> Ruling:
         if finding.rule.is_absolute or (
-            finding.action == "deny" and await self.bus.ask(StrongTakeover(), agent) is None
+            finding.action == "deny" and await self.bus.ask(WhyNotStrong(), agent) is None
         ):
             return Ruling(False, "rule")
         refused = self._refused.setdefault(agent.id, {})

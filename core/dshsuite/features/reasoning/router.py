@@ -11,7 +11,7 @@ from dshsuite.contracts.calls import HostError
 from dshsuite.contracts.feature import Services
 from dshsuite.contracts.messages import HostCall
 from dshsuite.contracts.models import Route
-from dshsuite.contracts.questions import IsPlanning, NextDecision
+from dshsuite.contracts.questions import NextDecision, WhyPlanning
 from dshsuite.errors import Refusal
 from dshsuite.features.reasoning.bands import Band, Preset
 from dshsuite.features.reasoning.phases import phase_label
@@ -60,7 +60,7 @@ class OpenStyles:
 
     async def planning_tools(self, agent: Agent) -> tuple[str, ...]:
         """An agent that is planning always has the means to ask and to hand in its plan."""
-        planning = await self._services.bus.ask(IsPlanning(), agent)
+        planning = await self._services.bus.ask(WhyPlanning(), agent)
         return PLANNING_TOOLS if planning or agent.situation.plan_mode else ()
 
     async def next_route(self, agent: Agent) -> Route:

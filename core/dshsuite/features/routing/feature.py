@@ -15,7 +15,7 @@ from dshsuite.contracts.hooks import (
 )
 from dshsuite.contracts.messages import Hook
 from dshsuite.contracts.models import Route
-from dshsuite.contracts.questions import CameFromCheap, Decision, NextDecision
+from dshsuite.contracts.questions import Decision, LastReplyWasCheap, NextDecision
 from dshsuite.contracts.step import Step
 from dshsuite.features.routing.advice import Advice
 from dshsuite.features.routing.commands import Commands
@@ -107,8 +107,8 @@ class Routing(Feature):
     async def next_decision(self, agent: Agent, _question: NextDecision) -> Decision:
         return await self._router.decide(agent)
 
-    @on(CameFromCheap)
-    async def came_from_cheap(self, agent: Agent, _question: CameFromCheap) -> bool:
+    @on(LastReplyWasCheap)
+    async def last_reply_was_cheap(self, agent: Agent, _question: LastReplyWasCheap) -> bool:
         facts = await self._router.facts(agent)
         used, sent = self._router.state(agent).used or decide(facts), agent.situation.last
         if sent and facts.as_sent(sent) != facts.as_sent(used.route):  # It went out while no engine ran.

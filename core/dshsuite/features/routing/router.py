@@ -16,7 +16,7 @@ from dshsuite.contracts.agent import Agent, Origin, Situation
 from dshsuite.contracts.calls import HostError
 from dshsuite.contracts.feature import Feature, Services
 from dshsuite.contracts.models import Route
-from dshsuite.contracts.questions import CheapOnly, Decision, IsPlanning
+from dshsuite.contracts.questions import CheapOnly, Decision, WhyPlanning
 from dshsuite.features.routing.decide import decide, is_pick
 from dshsuite.features.routing.facts import Facts
 from dshsuite.features.routing.fit import chain_for, route_for
@@ -103,7 +103,7 @@ class Router:
             await self._services.catalog.describe(routes),
             chosen=chosen,
             is_child=agent.is_child,
-            planning=await bus.ask(IsPlanning(), agent),
+            planning=await bus.ask(WhyPlanning(), agent),
             cheap_only=await bus.ask(CheapOnly(), agent),
             assigned=state.assigned,
             asked=state.asked,

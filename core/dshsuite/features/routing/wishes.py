@@ -9,7 +9,7 @@ from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.arguments import Arguments
 from dshsuite.contracts.declarations import ToolReply, on, tool
 from dshsuite.contracts.models import Route, Tier
-from dshsuite.contracts.questions import Decision, StrongTakeover
+from dshsuite.contracts.questions import Decision, WhyNotStrong
 from dshsuite.errors import Refusal
 from dshsuite.features.routing.decide import WISHED, decide, is_strong_in_name
 from dshsuite.features.routing.facts import Facts
@@ -50,8 +50,8 @@ class ConfigureArguments(Arguments):
 
 
 class Wishes(Part):
-    @on(StrongTakeover)
-    async def why_no_takeover(self, agent: Agent, _question: StrongTakeover) -> Phrase | None:
+    @on(WhyNotStrong)
+    async def why_not_strong(self, agent: Agent, _question: WhyNotStrong) -> Phrase | None:
         facts = await self.router.facts(agent)
         decision = decide(replace(facts, wish="strong"))
         if is_strong_in_name(facts, decision):

@@ -11,7 +11,7 @@ from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.declarations import command, on
 from dshsuite.contracts.feature import Feature, Services
 from dshsuite.contracts.hooks import AgentStopped, ToolFinished, TurnEnded
-from dshsuite.contracts.questions import Consult, NextDecision, ProvidersInReach
+from dshsuite.contracts.questions import Consult, NextDecision, ReachableProviders
 from dshsuite.contracts.step import Note, Step, StepPlan
 from dshsuite.errors import Refusal
 from dshsuite.features.savings.account import Account
@@ -137,7 +137,7 @@ class CarryOver(Feature):
 
     async def _reach(self, agent: Agent) -> frozenset[str]:
         """Return the providers that a note could get to; none if that is not known."""
-        return await self.bus.ask(ProvidersInReach(), agent) or frozenset()
+        return await self.bus.ask(ReachableProviders(), agent) or frozenset()
 
     def _earlier(self, state: State) -> list[State]:
         return [each for each in self._stored.earlier(state.workspace) if each.session != state.session]
