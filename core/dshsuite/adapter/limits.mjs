@@ -1,18 +1,28 @@
 /**
- * A worker's persona, tool filter and depth. DSH ignores the first two, and does not pass the third on to
- * the worker's own children. They are kept in `suite/workers`, as a child can be resumed much later.
+ * Applies the limits that the engine set on a subagent. DSH ignores a persona and a tool filter, and does not
+ * pass a depth on to the subagent's own children. Limits are stored, as a subagent can be resumed much later.
  */
 
 import { readJson, sessionFile, writeJson } from "./files.mjs";
 
 /** @import { Tracked } from "./tracked.mjs" */
-/** @typedef {{persona?: string, allowTools?: string[], denyTools: string[], maxDepth?: number}} Limit */
 
+/**
+ * `ChildLimits` in `contracts/calls.py`.
+ * @typedef {object} ChildLimits
+ * @property {string} [refusal]
+ * @property {string} [persona]
+ * @property {string[]} [allowTools]
+ * @property {string[]} denyTools
+ * @property {number} [maxDepth]
+ * @property {string[]} [denyAtMaxDepth]
+ */
+
+/** DSH takes a structured answer through this tool, so no filter may remove it. */
 const ANSWER_TOOL = "structured_output";
-const DELEGATING = ["subagent", "subagent_fork", "workflow", "tier_worker"];
 
 export class Limits {
-  /** @type {WeakMap<Tracked, Limit[]>} An agent's own limit, and those of its ancestors. */
+  /** @type {WeakMap<Tracked, ChildLimits[]>} An agent's own limits, and those of its ancestors. */
   #inForce = new WeakMap();
   #agents;
   #home;
@@ -25,65 +35,65 @@ export class Limits {
 
   /**
    * @param {Tracked} tracked A subagent.
-   * @param {Limit} [task] Given as a worker starts; any other agent has the limit that was kept for it.
+   * @param {ChildLimits} [given] Given when the engine starts it. Otherwise its stored limits apply.
    */
-  apply(tracked, task) {
+  apply(tracked, given) {
     const file = sessionFile(this.#home, "workers", tracked.id);
-    /** @type {Limit | undefined} */
-    const own = task ? limitOf(task) : readJson(file);
-    if (task && own) writeJson(file, own);
-    const limits = [...((tracked.parent && this.#inForce.get(tracked.parent)) ?? []), ...(own ? [own] : [])];
-    if (!limits.length) return;
-    this.#inForce.set(tracked, limits);
-    /** @param {(agentCtx: any) => () => void} register */
-    const attach = (register) => this.#agents.attach(tracked, register);
-    if (own?.persona) {
-      // As a variable it stays text on every host, and not all of them know `interpolate: false`.
-      attach((ctx) => ctx.systemPrompt.variable("dshsuite_worker", () => own.persona));
-      const section = { name: "deployment:persona-prefix", order: 0, text: "{{dshsuite_worker}}" };
-      attach((ctx) => ctx.systemPrompt.section(section));
-    }
-    // Under `ptc` the only tool is one that runs any code, which no filter could bind.
-    if (limits.some((limit) => limit.allowTools || limit.denyTools.length)) {
-      attach((ctx) => ctx.tools.presentAs("native"));
-    }
+    if (given) writeJson(file, given);
+    /** @type {ChildLimits | undefined} */
+    const own = given ?? readJson(file);
+    const inherited = (tracked.parent && this.#inForce.get(tracked.parent)) ?? [];
+    const all = own ? [...inherited, own] : inherited;
+    if (!all.length) return;
+    this.#inForce.set(tracked, all);
+    if (own?.persona) this.#setPersona(tracked, own.persona);
+    this.#filterTools(tracked, all);
+  }
+
+  /**
+   * @param {Tracked} tracked
+   * @param {string} persona
+   */
+  #setPersona(tracked, persona) {
+    // As a variable it stays text on every host, and not all of them know `interpolate: false`.
+    this.#agents.attach(tracked, (ctx) => ctx.systemPrompt.variable("dshsuite_worker", () => persona));
+    const section = { name: "deployment:persona-prefix", order: 0, text: "{{dshsuite_worker}}" };
+    this.#agents.attach(tracked, (ctx) => ctx.systemPrompt.section(section));
+  }
+
+  /**
+   * Hide the forbidden tools, and refuse calls of them. DSH's `restrict` would miss the agent's own tools.
+   * @param {Tracked} tracked
+   * @param {ChildLimits[]} all
+   */
+  #filterTools(tracked, all) {
     const depth = tracked.agent.session.header.delegationDepth;
     /** @param {{name: string}} tool */
-    const allowed = ({ name }) =>
-      name === ANSWER_TOOL || limits.every((limit) => permits(limit, name, depth));
-    const hide = async (
-      /** @type {any} */ _assembly,
-      /** @type {any} */ _context,
-      /** @type {() => any} */ next,
-    ) => {
+    function refusalOf({ name }) {
+      const broken = all.find((limits) => forbids(limits, name, depth));
+      return broken && (broken.refusal ?? "{tool}").replace("{tool}", () => name);
+    }
+    /** @type {import("./safety.mjs").Listener} */
+    async function hide(_assembly, _context, next) {
       const assembly = await next();
-      return { ...assembly, tools: assembly.tools.filter(allowed) };
-    };
-    // `restrict` would miss the tools in the child's own scope.
-    attach((ctx) => ctx.on("system-prompt/assemble", hide));
-    attach((ctx) =>
-      ctx.tools.guard((/** @type {any} */ call) =>
-        allowed(call) ? undefined : `${call.name} is not available to this agent.`,
-      ),
-    );
+      return { ...assembly, tools: assembly.tools.filter((/** @type {any} */ tool) => !refusalOf(tool)) };
+    }
+    // Under `ptc` the only tool is one that runs any code, which no filter could bind.
+    if (all.some((limits) => limits.allowTools || limits.denyTools.length)) {
+      this.#agents.attach(tracked, (ctx) => ctx.tools.presentAs("native"));
+    }
+    this.#agents.attach(tracked, (ctx) => ctx.on("system-prompt/assemble", hide));
+    this.#agents.attach(tracked, (ctx) => ctx.tools.guard(refusalOf));
   }
 }
 
 /**
- * The part of a task that limits its worker, if there is any.
- * @param {Limit} task
- */
-function limitOf({ persona, allowTools, denyTools, maxDepth }) {
-  const isLimited = persona || allowTools || denyTools.length || Number.isInteger(maxDepth);
-  return isLimited ? { persona, allowTools, denyTools, maxDepth } : undefined;
-}
-
-/**
- * @param {Limit} limit
+ * @param {ChildLimits} limits
  * @param {string} tool
  * @param {number} depth
  */
-function permits({ allowTools, denyTools, maxDepth }, tool, depth) {
-  if (DELEGATING.includes(tool) && depth >= (maxDepth ?? Infinity)) return false;
-  return !denyTools.includes(tool) && (allowTools?.includes(tool) ?? true);
+function forbids({ allowTools, denyTools, maxDepth, denyAtMaxDepth }, tool, depth) {
+  if (tool === ANSWER_TOOL) return false;
+  if (depth >= (maxDepth ?? Infinity) && denyAtMaxDepth?.includes(tool)) return true;
+  return denyTools.includes(tool) || Boolean(allowTools && !allowTools.includes(tool));
 }

@@ -74,6 +74,22 @@ class ChildResult(Record, frozen=True):
     """The route of its last request."""
 
 
+class ChildLimits(Record, frozen=True):
+    """What binds a subagent. The adapter stores it, and applies it even with no engine and after a resume.
+
+    The persona is the subagent's alone. The rest binds its own subagents too.
+    """
+
+    refusal: str
+    """The error for a call of a forbidden tool, with `{tool}` for its name."""
+    persona: str | None = None
+    allow_tools: tuple[str, ...] | None = None
+    deny_tools: tuple[str, ...] = ()
+    max_depth: int | None = None
+    deny_at_max_depth: tuple[str, ...] = ()
+    """Further tools that are forbidden to an agent at `max_depth` or deeper."""
+
+
 class RunChild(HostCall[ChildResult], frozen=True):
     """Run a subagent of the agent. Cancelling the call ends it, unless it is in the background."""
 
@@ -81,3 +97,4 @@ class RunChild(HostCall[ChildResult], frozen=True):
     """A fresh UUID, by which features know the child before its first request."""
     task: ChildTask
     route: Route | None = None
+    limits: ChildLimits | None = None

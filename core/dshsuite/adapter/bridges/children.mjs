@@ -6,12 +6,12 @@ import { blocksOf, configOf, textOf } from "../shapes.mjs";
 import { subagentsOf } from "../subagents.mjs";
 
 /** @import { Tracked } from "../tracked.mjs" */
-/** @typedef {{child: string, parent: Tracked, task: any, tracked?: Tracked}} Start */
+/** @typedef {{child: string, parent: Tracked, limits: any, tracked?: Tracked}} Start */
 
 /** @param {import("../index.mjs").Suite} suite */
 export function connect(suite) {
   const { ctx, engine, agents } = suite;
-  const limits = new Limits(suite);
+  const enforcer = new Limits(suite);
   // Services arrive in any order, and all are there once an agent is.
   agents.each("workers", () => void subagentsOf(ctx));
   /** @type {Map<string, Start>} Children that are being started, by the id that the engine asked for. */
@@ -26,10 +26,10 @@ export function connect(suite) {
       start.tracked = tracked;
       if (start.child !== tracked.id) agents.startedAs.set(tracked, start.child);
     }
-    if (tracked.parentId) limits.apply(tracked, isStarted ? start.task : undefined);
+    if (tracked.parentId) enforcer.apply(tracked, isStarted ? start.limits : undefined);
   });
 
-  engine.serve("RunChild", async ({ child, task, route }, parent, signal) => {
+  engine.serve("RunChild", async ({ child, task, route, limits }, parent, signal) => {
     const subagents = subagentsOf(ctx);
     if (!subagents.list().includes(task.backend)) {
       throw new Error(
@@ -54,7 +54,7 @@ export function connect(suite) {
       },
     };
     /** @type {Start} */
-    const start = { child, parent, task };
+    const start = { child, parent, limits };
     starting.set(child, start);
     const run = await within
       .run(start, async () => subagents.startActivation(spec))

@@ -95,6 +95,7 @@ worker_started: Worker {child} is running in the background on {tier} ({route}).
 worker_remark: "Note: {remark}."
 worker_no_result: It gave no result. Check what it already did before you try again.
 preference_unused: the {task} preference was not used ({reason}); tell the user
+forbidden_tool: "{tool} is not available to this agent."
 unknown_tools: "toolFilter names tools that do not exist here: {names}."
 
 preferences: |-

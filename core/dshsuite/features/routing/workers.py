@@ -1,5 +1,6 @@
 """Subagents on a chosen tier or route, and the user's task preferences."""
 
+import asyncio
 import json
 import uuid
 from dataclasses import replace
@@ -11,13 +12,14 @@ from dshsuite.contracts.agent import Agent, Situation
 from dshsuite.contracts.arguments import Arguments
 from dshsuite.contracts.calls import ChildResult, ChildTask, HostError, RunChild
 from dshsuite.contracts.declarations import ToolReply, on, tool
-from dshsuite.contracts.hooks import ContextCompacted, TurnEnded
+from dshsuite.contracts.hooks import ContextCompacted, EngineStarted, TurnEnded
 from dshsuite.contracts.models import Route, Tier
 from dshsuite.contracts.questions import Decision, Delegate
 from dshsuite.contracts.step import Note, Step, StepPlan
 from dshsuite.errors import Refusal
 from dshsuite.features.routing.decide import decide, why_closed
 from dshsuite.features.routing.fit import supported_effort
+from dshsuite.features.routing.limits import limits_of, upgrade_stored_limits
 from dshsuite.features.routing.messages import (
     ChildRouteAsked,
     FindMissingTools,
@@ -68,6 +70,10 @@ class WorkerArguments(Arguments):
 
 
 class Workers(Part):
+    @on(EngineStarted)
+    async def upgrade_limits(self, _hook: EngineStarted) -> None:
+        await asyncio.to_thread(upgrade_stored_limits, self.services.home.workers)
+
     @on(Delegate)
     async def delegate(self, agent: Agent, ask: Delegate) -> ChildResult:
         return await self._run(agent, ask.task, AgentState(assigned=ask.tier))
@@ -175,7 +181,7 @@ class Workers(Part):
         # The child's first request comes before the start has returned, so its state must be there first.
         child = str(uuid.uuid4())
         with self.router.expecting(child, intent):
-            return await self.host.call(RunChild(child, task, intent.asked), agent)
+            return await self.host.call(RunChild(child, task, intent.asked, limits_of(task)), agent)
 
 
 def preferences_note(preferences: dict[Task, Preference | None], can_select: bool) -> str:
