@@ -8,7 +8,7 @@ from pathlib import Path
 from textual.pilot import Pilot
 
 from dshsuite.client import HomeControl
-from dshsuite.demo.stage import running_demo
+from dshsuite.demo.run import running_demo
 from dshsuite.home import Home
 from dshsuite_tui.app import SuiteApp
 

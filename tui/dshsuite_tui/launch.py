@@ -86,7 +86,7 @@ def _end_with_terminal() -> None:
 
 
 def _demo() -> AbstractContextManager[Home]:
-    from dshsuite.demo.stage import running_demo
+    from dshsuite.demo.run import running_demo
 
     # Closing the terminal must also stop the demo's DSH and remove its home.
     for name in ("SIGTERM", "SIGHUP"):

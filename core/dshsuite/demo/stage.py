@@ -1,35 +1,15 @@
-"""The demo: the real DSH, adapter and engine in a temporary home. Only the model is scripted."""
+"""What a story of the demo uses to open sessions and script the model."""
 
-import pkgutil
-import tempfile
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
-from importlib import import_module
-from importlib.util import find_spec
-from pathlib import Path
 
-from dshsuite import features
 from dshsuite.client import HomeControl
 from dshsuite.config.scope import Scope
-from dshsuite.contracts.models import PRO_MODEL
-from dshsuite.demo.model import ScriptedModel
 from dshsuite.demo.sandbox import Sandbox
 from dshsuite.demo.script import Line, Reply, Request
 from dshsuite.demo.web import WebDsh
-from dshsuite.home import Home
 
 THINKING_SECONDS = 2.5
-REMEMBERED_REQUESTS = 50
-OWN_STORIES = ("dshsuite.demo.stories.usage", "dshsuite.demo.stories.everyday")
-"""The last is opened last, so that the panel's cursor starts on a session that keeps working."""
-ALERTS = {"finished": False, "bell": False, "desktop": "off"}
-"""So many sessions start at once that each alert of theirs would be a nuisance."""
-PRICES = [
-    {"provider": "backup", "input": 0.1, "cache_read": 0.01, "output": 0.4},
-    {"model": "deepseek-flash-preview", "input": 0.15, "cache_read": 0.003, "output": 0.6},
-]
-"""Made up, like the models that they are for."""
 
 
 class Stage:
@@ -87,31 +67,3 @@ class Stage:
                     raise
 
         threading.Thread(target=perform, daemon=True).start()
-
-
-def _stories() -> list[Callable[[Stage], None]]:
-    """The `play` function of each feature's story and of the demo's own, with the headliner last."""
-    folders = pkgutil.iter_modules(features.__path__, f"{features.__name__}.")
-    modules = [*(f"{folder.name}.story" for folder in folders), *OWN_STORIES]
-    return [import_module(module).play for module in modules if find_spec(module)]
-
-
-@contextmanager
-def running_demo() -> Iterator[Home]:
-    with ExitStack() as cleanup:
-        folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="dshsuite-demo-"))
-        model = cleanup.enter_context(ScriptedModel(keep=REMEMBERED_REQUESTS))
-        sandbox = Sandbox(Path(folder).resolve(), model)
-        sandbox.install()
-        sandbox.add_backup_provider()
-        stage = Stage(sandbox, cleanup.enter_context(WebDsh(sandbox)))
-        cleanup.callback(model.stopped.set)
-        stage.control.config.set("prices.models", PRICES)
-        stage.control.config.set("tiers.strong.model", PRO_MODEL)  # So that a switch changes the model.
-        stage.control.config.set("alerts", ALERTS)
-        *others, headliner = _stories()
-        for play in others:
-            stage.start(play)
-        headliner(stage)
-        stage.pause(0.5)  # Until DSH has written its logs.
-        yield sandbox.home

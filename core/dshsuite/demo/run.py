@@ -1,0 +1,47 @@
+"""The demo: the real DSH, adapter and engine in a temporary home. Only the model is scripted."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from dshsuite.contracts.models import PRO_MODEL
+from dshsuite.demo.model import ScriptedModel
+from dshsuite.demo.sandbox import Sandbox
+from dshsuite.demo.stage import Stage
+from dshsuite.demo.stories import everyday, usage
+from dshsuite.demo.web import WebDsh
+from dshsuite.home import Home
+from dshsuite.suite import FEATURES
+
+REMEMBERED_REQUESTS = 50
+ALERTS = {"finished": False, "bell": False, "desktop": "off"}
+"""So many sessions start at once that each alert of theirs would be a nuisance."""
+PRICES = [
+    {"provider": "backup", "input": 0.1, "cache_read": 0.01, "output": 0.4},
+    {"model": "deepseek-flash-preview", "input": 0.15, "cache_read": 0.003, "output": 0.6},
+]
+"""Made up, like the models that they are for."""
+
+
+@contextmanager
+def running_demo() -> Iterator[Home]:
+    """Start DSH and every story, and yield the temporary home."""
+    with ExitStack() as cleanup:
+        folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="dshsuite-demo-"))
+        model = cleanup.enter_context(ScriptedModel(keep=REMEMBERED_REQUESTS))
+        sandbox = Sandbox(Path(folder).resolve(), model)
+        sandbox.install()
+        sandbox.add_backup_provider()
+        stage = Stage(sandbox, cleanup.enter_context(WebDsh(sandbox)))
+        cleanup.callback(model.stopped.set)
+        stage.control.config.set("prices.models", PRICES)
+        stage.control.config.set("tiers.strong.model", PRO_MODEL)  # So that a switch changes the model.
+        stage.control.config.set("alerts", ALERTS)
+        for entry in FEATURES:
+            if entry.has_story:
+                stage.start(entry.load("story", "play"))
+        stage.start(usage.play)
+        everyday.play(stage)  # Last, so that the panel's cursor starts on a session that keeps working.
+        stage.pause(0.5)  # Until DSH has written its logs.
+        yield sandbox.home
