@@ -12,9 +12,9 @@ import psutil
 
 from bench._figures import Figure, percentile
 from dshsuite.features.savings.account import Account
-from dshsuite.features.savings.keeper import LiveKeeper
 from dshsuite.features.savings.ledger import Ledger
 from dshsuite.features.savings.originals import Originals
+from dshsuite.features.savings.recorder import ReductionRecorder
 from dshsuite.features.savings.settings import SavingsSettings
 from dshsuite.features.savings.shaping.pipeline import Pipeline
 from dshsuite.features.savings.shaping.reduction import Reduction
@@ -96,13 +96,13 @@ class Session:
         home.prepare()
         db = Database(home.state_file)
         self.originals = Originals(db, home)
-        self._keeper = LiveKeeper(Account(Ledger(db), "bench", time.time), self.originals)
-        self._pipeline = Pipeline(self._keeper, None)
+        self._recorder = ReductionRecorder(Account(Ledger(db), "bench", time.time), self.originals)
+        self._pipeline = Pipeline(self._recorder, None)
         self._settings = SavingsSettings(originals_mb=20)
         self._numbers = count(1)
 
     def milliseconds(self, kind: Callable[[int, int], Call], size: int) -> float:
-        """CPU time to shape a result and remember the one before. The ledger is written after that."""
+        """CPU time to shape and remember a result. The ledger is written after that."""
         number = next(self._numbers)
         result = Result(number, *kind(size, number), cwd="/proj")
         self._pipeline.next_step()
@@ -116,7 +116,7 @@ class Session:
         )
         elapsed = time.process_time() - started
         if reduction and is_stored:
-            self._keeper.book(result, reduction, self._settings)
+            self._recorder.book(result, reduction, self._settings)
         return elapsed * 1000
 
 

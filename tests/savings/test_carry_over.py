@@ -8,7 +8,7 @@ import pytest
 from dshsuite.client import HomeControl
 from dshsuite.demo.script import Fail, Say, bash, call
 from dshsuite.features.savings.carry.briefing import asks_to_continue, of_handoff
-from dshsuite.features.savings.carry.states import CarriedStates, State
+from dshsuite.features.savings.carry.states import CarriedStates, WorkingState
 from dshsuite.features.savings.ledger import Ledger
 from dshsuite.features.savings.settings import CarrySettings
 from dshsuite.store.journal import Journal
@@ -104,10 +104,10 @@ def test_a_command_that_names_the_provider_carries_work_to_it(diary, web, tmp_pa
 
 def test_a_session_of_several_providers_or_of_unknown_ones_is_new_to_all():
     reach = frozenset({"a"})
-    assert not State("s", "w", {"a"}).strangers(reach)
-    assert State("s", "w", {"a", "b"}).strangers(reach) == reach
+    assert not WorkingState("s", "w", {"a"}).strangers(reach)
+    assert WorkingState("s", "w", {"a", "b"}).strangers(reach) == reach
     released = b'{"session": "s", "workspace": "w", "provider": "a"}'
-    assert msgspec.json.decode(released, type=State).strangers(reach) == reach
+    assert msgspec.json.decode(released, type=WorkingState).strangers(reach) == reach
 
 
 def test_finished_work_is_handed_on_only_if_asked_for(start):

@@ -11,9 +11,9 @@ from dshsuite.features.savings.account import Account
 from dshsuite.features.savings.api import savings_report
 from dshsuite.features.savings.api.reports import prices_of
 from dshsuite.features.savings.bill import DEFAULT_PROMPT_TOKENS
-from dshsuite.features.savings.keeper import LiveKeeper
 from dshsuite.features.savings.ledger import Ledger
 from dshsuite.features.savings.originals import Originals
+from dshsuite.features.savings.recorder import ReductionRecorder
 from dshsuite.features.savings.settings import SavingsSettings
 from dshsuite.features.savings.shaping.pipeline import Pipeline
 from dshsuite.features.savings.shaping.result import Result
@@ -35,12 +35,12 @@ def account_of(control, session="one"):
 def shape(control, text=LOG, session="one", **settings):
     """The reduction of a test run, stored as an engine stores it; None if there is no room."""
     originals, settings = Originals(control.db, control.home), SavingsSettings(**settings)
-    keeper = LiveKeeper(account_of(control, session), originals)
+    recorder = ReductionRecorder(account_of(control, session), originals)
     result = Result(1, "bash", {"command": "pytest [b]all"}, text)
-    change = Pipeline(keeper, None).shape(result, settings).change
+    change = Pipeline(recorder, None).shape(result, settings).change
     if not originals.write(change.original, text, settings.originals_bytes):
         return None
-    keeper.book(result, change, settings)
+    recorder.book(result, change, settings)
     return change
 
 

@@ -130,7 +130,7 @@ def test_a_failing_stage_leaves_the_result_and_forgets_the_file(monkeypatch):
     agent, changed = Agent(), ["    changed", *source()]
     agent.reads(source())
     with monkeypatch.context() as patch:
-        patch.setattr(reads.Reading, "fold", lambda _self: 1 / 0)
+        patch.setattr(reads.ReadStages, "fold", lambda _self: 1 / 0)
         assert agent.reads(changed) == as_read(changed)
     assert len(numbered(agent.reads(source()))) == 120
 

@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 
 from dshsuite.errors import UsageError
-from dshsuite.features.budgets.rules import Circles, Spent, breaches, budgets_of, parse_budget
+from dshsuite.features.budgets.rules import RepeatCounter, Spent, breaches, budgets_of, parse_budget
 from dshsuite.features.budgets.settings import BudgetSettings
 from dshsuite.features.steering.asks import Choice, Option, Question, approval, parse_answers, questioning
 from dshsuite_tui.alerts import notification
@@ -15,7 +15,7 @@ from dshsuite_tui.alerts import notification
     ("calls", "highest"), [("aaaa", 4), ("abababab", 4), ("abcabcabc", 3), ("t1t2t3t4t", 1), ("aab", 2)]
 )
 def test_only_calls_that_bring_nothing_new_add_up(calls, highest):
-    assert max(map(Circles().count, calls)) == highest
+    assert max(map(RepeatCounter().count, calls)) == highest
 
 
 def test_a_resume_ends_with_its_day_and_with_its_amount():

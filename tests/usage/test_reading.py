@@ -11,7 +11,7 @@ from zstandard import ZstdCompressor
 
 from dshsuite.home import Home
 from dshsuite.logs import follow as following
-from dshsuite.logs.frames import DamagedLog, read_batches, read_lines, sound_end
+from dshsuite.logs.frames import DamagedLog, intact_end, read_batches, read_lines
 from tests.usage.support import LogWriter, compress, totals, used
 
 both_encodings = pytest.mark.parametrize("compressed", [True, False], ids=["zstd", "plain"])
@@ -54,7 +54,7 @@ def test_a_log_that_grows_byte_by_byte_never_shows_part_of_a_batch(home, compres
 def test_the_fast_reader_agrees_with_the_careful_one_and_notices_a_torn_frame(sizes, options, filler, cut):
     data = b"".join(ZstdCompressor(**options).compress(filler(size) + b"\n") for size in sizes)
     file = io.BytesIO(data := data[: max(0, len(data) - cut)])
-    end, damage = sound_end(file, 0, compressed=True)
+    end, damage = intact_end(file, 0, compressed=True)
     streamed = b"".join(b"".join(lines) for lines in read_lines(file, 0, end, compressed=True))
     assert (streamed, damage) == (
         b"".join(batch for batch, _end in read_batches(file, 0, compressed=True)),

@@ -38,7 +38,7 @@ class LogCache:
         return self._inode != self._current_inode()
 
     def load(self, busy_since: float = 0) -> dict[str, Log]:
-        """A log is busy when it is written to, and for as long as its turn is open."""
+        """Return the logs that were written since `busy_since` or have a turn open, by folder."""
         logs = {}
         try:
             self._open()
@@ -86,11 +86,10 @@ class LogCache:
         self._open()
 
     def _discard_after(self, error: Exception) -> None:
-        passing = ("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_FULL")
-        is_damage = isinstance(error, sqlite3.Error) and not getattr(
-            error, "sqlite_errorname", ""
-        ).startswith(passing)
-        if is_damage and self._db.path:
+        """Delete the file if `error` says that it is damaged."""
+        code = getattr(error, "sqlite_errorname", "")
+        is_temporary = code.startswith(("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_FULL"))
+        if isinstance(error, sqlite3.Error) and not is_temporary and self._db.path:
             self._inode = "discarded"
             with suppress(OSError):
                 _remove(self._db.path)
@@ -100,7 +99,7 @@ class LogCache:
 
 
 def _with_shared_names(log: Log) -> Log:
-    """Thousands of sessions name the same few projects and models."""
+    """Intern the log's names, as thousands of sessions name the same few projects and models."""
     summary = log.summary
     log.folder, log.name = intern(log.folder), intern(log.name)
     summary.provider, summary.model = intern(summary.provider), intern(summary.model)

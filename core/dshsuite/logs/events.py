@@ -10,6 +10,16 @@ from msgspec import Meta, Raw, Struct
 from dshsuite.logs.frames import DamagedLog
 
 NEWEST_VERSION = 4
+MALFORMED = (
+    DamagedLog,
+    msgspec.DecodeError,
+    ValueError,
+    LookupError,
+    TypeError,
+    AttributeError,
+    RecursionError,
+)
+"""What reading an event raises if it does not have the expected shape."""
 
 Milliseconds = Annotated[float, Meta(ge=0, le=1e13)]
 Count = Annotated[int, Meta(ge=0, le=10**12)]
@@ -71,6 +81,12 @@ def parse_event(line: bytes) -> Event:
         raise DamagedLog(str(error)) from None
 
 
+def tool_result_of(message: dict[str, Any]) -> dict[str, Any]:
+    """Return the result in a `tool/result` message. Before version 4 it was wrapped in a block."""
+    blocks: list[dict[str, Any]] = message["content"]
+    return blocks[0] if blocks and blocks[0]["type"] == "tool-result" else message
+
+
 def _well_formed(line: bytes) -> bytes:
-    """DSH logs text that it cut inside an emoji, which only `json` accepts."""
+    """Replace half characters, which DSH logs when it cuts text inside an emoji, and msgspec refuses."""
     return json.dumps(json.loads(line), ensure_ascii=False).encode(errors="replace")

@@ -8,27 +8,17 @@ from contextlib import suppress
 from copy import copy
 from typing import BinaryIO
 
-import msgspec
 from msgspec import Struct
 
 from dshsuite.i18n import Phrase, phrase
-from dshsuite.logs.events import NEWEST_VERSION, Header, parse_event, parse_header
-from dshsuite.logs.frames import DamagedLog, read_batches, read_lines, sound_end
+from dshsuite.logs.events import MALFORMED, NEWEST_VERSION, Header, parse_event, parse_header
+from dshsuite.logs.frames import DamagedLog, intact_end, read_batches, read_lines
 from dshsuite.logs.summary import Summary
 
 _LOG_NAME = re.compile(r"session(?:\.v([1-9][0-9]*))?\.jsonl(?:\.zstd)?")
 _TURN_END = b'{"type":"turn/end"'
-_MOOT_AFTER_TURN = (b'{"type":"tool/', b'{"type":"step/end"', b'{"type":"session-log-deepseek/')
-"""Most of a log's bytes. They tell only what a session waits for, so an ended turn's need no parsing."""
-_MALFORMED = (
-    DamagedLog,
-    msgspec.DecodeError,
-    ValueError,
-    LookupError,
-    TypeError,
-    AttributeError,
-    RecursionError,
-)
+_SKIPPED_IN_ENDED_TURNS = (b'{"type":"tool/', b'{"type":"step/end"', b'{"type":"session-log-deepseek/')
+"""These events are most of a log, and tell only what a session is waiting for."""
 
 
 class Log(Struct, array_like=True, gc=False):
@@ -53,13 +43,13 @@ class Log(Struct, array_like=True, gc=False):
 
 
 def newest_generation(folder: str) -> tuple[int, str] | None:
-    """The version and path of the only file in a session's folder that counts."""
+    """Return the version and path of the newest log in a session's folder. Older ones never count."""
     matches = filter(None, map(_LOG_NAME.fullmatch, os.listdir(folder)))  # noqa: PTH208 - runs for every session
     return max(((int(match[1] or 0), f"{folder}{os.sep}{match[0]}") for match in matches), default=None)
 
 
 class LogFile(Struct, frozen=True, gc=False):
-    """The file that counts in a session's folder, as it is now."""
+    """The newest log file in a session's folder, with its current status."""
 
     folder: str
     version: int
@@ -74,19 +64,21 @@ class LogFile(Struct, frozen=True, gc=False):
         except OSError:
             return None
 
-    def is_as(self, known: Log) -> bool:
+    def is_unchanged_since(self, known: Log) -> bool:
+        """Return whether this is the file that `known` was read from, unchanged."""
         now = self.path, self.status.st_ino, self.status.st_size, self.status.st_mtime_ns
         return now == (known.path, known.inode, known.size, known.modified)
 
     def read(self, known: Log | None) -> Log:
+        """Read the file, or only what was added since `known`. Damage is noted in the result."""
         if self.version > NEWEST_VERSION:
             return self._unread(_too_new(self.version))
         try:
             with open(self.path, "rb") as file:  # noqa: PTH123
                 if known and self._continues(known):
                     with suppress(DamagedLog):
-                        return self._read_on(file, known)
-                return self._read_on(file, self._unread())
+                        return self._read_after(file, known)
+                return self._read_after(file, self._unread())
         except DamagedLog as damage:
             return _cut_short(self._unread(), damage)
         except OSError as error:
@@ -95,7 +87,7 @@ class LogFile(Struct, frozen=True, gc=False):
             return log
 
     def header(self) -> Header | None:
-        """The first line alone; None if it cannot be read."""
+        """Read only the first line; None if it cannot be read."""
         with suppress(OSError, DamagedLog), open(self.path, "rb") as file:  # noqa: PTH123
             for batch, _end in read_batches(file, 0, compressed=self.path.endswith(".zstd")):
                 return parse_header(batch.partition(b"\n")[0])
@@ -105,18 +97,18 @@ class LogFile(Struct, frozen=True, gc=False):
         same_file = (known.path, known.inode) == (self.path, self.status.st_ino)
         return same_file and not known.is_cut_short and 0 < known.offset < self.status.st_size
 
-    def _read_on(self, file: BinaryIO, known: Log) -> Log:
-        """Raises `DamagedLog` if what follows `known` does not fit it, as the log may have been rewritten."""
+    def _read_after(self, file: BinaryIO, known: Log) -> Log:
+        """Read what follows `known`. Raise `DamagedLog` if it does not fit, as after a rewrite."""
         with suppress(DamagedLog):
             return self._read_to(self.status.st_size, file, known)
-        end, damage = sound_end(file, known.offset, compressed=self.path.endswith(".zstd"))
+        end, damage = intact_end(file, known.offset, compressed=self.path.endswith(".zstd"))
         if damage and known.offset:
             raise damage
         log = self._read_to(end, file, known)
         return _cut_short(log, damage) if damage else log
 
     def _read_to(self, end: int, file: BinaryIO, known: Log) -> Log:
-        log = self._stamped(copy(known))
+        log = self._with_status(copy(known))
         log.summary = known.summary.resumed()
         log.offset = end
         blocks = read_lines(file, known.offset, end, compressed=self.path.endswith(".zstd"))
@@ -136,20 +128,21 @@ class LogFile(Struct, frozen=True, gc=False):
         header = Header(self.folder.rpartition(os.sep)[2])
         summary = Summary(header, updated_at=self.status.st_mtime)
         name = self.path.rpartition(os.sep)[2]
-        return self._stamped(Log(self.folder, name, self.status.st_ino, summary, problem=problem))
+        return self._with_status(Log(self.folder, name, self.status.st_ino, summary, problem=problem))
 
-    def _stamped(self, log: Log) -> Log:
+    def _with_status(self, log: Log) -> Log:
         log.size, log.modified = self.status.st_size, self.status.st_mtime_ns
-        with suppress(OSError):  # Looked at, never opened: any lock of ours would keep DSH out.
+        with suppress(OSError):  # Never open this file: a lock of ours would keep DSH out.
             log.lock_inode = os.stat(f"{self.folder}{os.sep}session.lock").st_ino  # noqa: PTH116
         return log
 
 
 def follow(folder: str, known: Log | None) -> Log | None:
-    """The folder's log as it is now: `known` itself if nothing has changed, None if there is no log."""
-    if (file := LogFile.find(folder)) is None:
+    """Return the folder's log as it is now: `known` if nothing has changed, None if there is no log."""
+    file = LogFile.find(folder)
+    if file is None:
         return None
-    return known if known and file.is_as(known) else file.read(known)
+    return known if known and file.is_unchanged_since(known) else file.read(known)
 
 
 def logs_by_session(logs: Mapping[str, Log]) -> dict[str, Log]:
@@ -176,15 +169,15 @@ def _too_new(version: int) -> Phrase:
 
 
 def _fold(log: Log, lines: list[bytes]) -> None:
-    """A line that makes no sense is flagged, and those after it still count."""
+    """Add the lines to the log's summary. A malformed line is flagged, and those after it still count."""
     ended = next((at for at in reversed(range(len(lines))) if lines[at].startswith(_TURN_END)), 0)
-    wanted = [line for line in lines[:ended] if not line.startswith(_MOOT_AFTER_TURN)] + lines[ended:]
+    wanted = [line for line in lines[:ended] if not line.startswith(_SKIPPED_IN_ENDED_TURNS)] + lines[ended:]
     summary, latest, seq = log.summary, 0.0, None
     for line in wanted:
         try:
             event = summary.fold_line(line)
             latest, seq = event.time or latest, event.seq
-        except _MALFORMED as error:
+        except MALFORMED as error:
             if line.strip():
                 seq, log.problem = None, phrase("a line of the log was skipped: {error}", error=error)
     summary.updated_at = max(summary.updated_at, latest / 1000)

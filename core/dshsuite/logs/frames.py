@@ -1,4 +1,4 @@
-"""The whole lines of a log that may still be growing."""
+"""Reads the complete lines of a log that may still be growing."""
 
 import io
 from collections.abc import Iterator
@@ -11,8 +11,8 @@ if TYPE_CHECKING:
 
 CHUNK = 32_768
 BLOCK = 1 << 20
-SIP = 2_048
-"""So many compressed bytes give at most 64 MB."""
+READ_BYTES = 2_048
+"""Compressed bytes are read in pieces of this size, which expand to at most 64 MB."""
 MAX_LINE = 64_000_000
 MAX_BATCH = 256_000_000
 
@@ -21,7 +21,7 @@ _END_FRAME = ZstdCompressor().compress(_END)
 
 
 class DamagedLog(Exception):
-    """The log cannot be read past this point. What came before holds."""
+    """The log cannot be read past this point. What came before is valid."""
 
 
 def read_batches(file: BinaryIO, offset: int, *, compressed: bool) -> Iterator[tuple[bytes, int]]:
@@ -29,15 +29,16 @@ def read_batches(file: BinaryIO, offset: int, *, compressed: bool) -> Iterator[t
     parts, size = [], 0
     for part, end in _parts(file, offset, compressed):
         parts.append(part)
-        if (size := size + len(part)) > MAX_BATCH:
+        size += len(part)
+        if size > MAX_BATCH:
             raise DamagedLog(f"a batch is larger than {MAX_BATCH:,} bytes")
         if end:
             yield b"".join(parts), end
             parts, size = [], 0
 
 
-def sound_end(file: BinaryIO, offset: int, *, compressed: bool) -> tuple[int, DamagedLog | None]:
-    """Where the last whole and intact batch after `offset` ends, and any damage that follows it."""
+def intact_end(file: BinaryIO, offset: int, *, compressed: bool) -> tuple[int, DamagedLog | None]:
+    """Return where the last whole and intact batch after `offset` ends, and any damage that follows it."""
     unended = 0
     try:
         for part, end in _parts(file, offset, compressed):
@@ -51,24 +52,25 @@ def sound_end(file: BinaryIO, offset: int, *, compressed: bool) -> tuple[int, Da
 
 
 def read_lines(file: BinaryIO, start: int, end: int, *, compressed: bool) -> Iterator[list[bytes]]:
-    """The lines from `start` to `end`, about a megabyte at a time however large a batch is.
+    """Yield the lines from `start` to `end`, about a megabyte at a time however large a batch is.
 
-    Much faster than `read_batches`, but takes nothing back: if `end` is within a batch, it raises
-    `DamagedLog` after yielding part of that batch.
+    Much faster than `read_batches`. If `end` is within a batch, though, it yields part of that batch
+    before it raises `DamagedLog`.
     """
     file.seek(start)
-    # The decoder ends silently within a torn frame, so a frame of our own has to come out after the last.
-    source: io.RawIOBase = _Window(file, end - start, _END_FRAME if compressed else _END)
+    # The decoder stops silently at an incomplete frame. An end marker of our own shows that it did not.
+    source: io.RawIOBase = _FileRange(file, end - start, _END_FRAME if compressed else _END)
     if compressed:
         source = ZstdDecompressor().stream_reader(source, 4 * CHUNK, read_across_frames=True)  # type: ignore[assignment]
-    reader = io.BufferedReader(gauge := _Gauge(source), 4 * CHUNK)
+    limit = _LineLimit(source)
+    reader = io.BufferedReader(limit, 4 * CHUNK)
     try:
         while lines := reader.readlines(BLOCK):
             if lines[-1] == _END or (compressed and lines[-1].endswith(_END)):
                 yield [*lines[:-1], *lines[-1].removesuffix(_END).splitlines()]
                 return
             yield lines
-            gauge.taken = 0
+            limit.taken = 0
     except ZstdError as error:
         raise DamagedLog(str(error)) from None
     raise DamagedLog("the last line is unfinished")
@@ -79,7 +81,7 @@ def _require_short(line: int) -> None:
         raise DamagedLog(f"a line is longer than {MAX_LINE:,} bytes")
 
 
-class _Gauge(io.RawIOBase):
+class _LineLimit(io.RawIOBase):
     """Keeps a line that never ends from filling the memory."""
 
     def __init__(self, source: io.RawIOBase) -> None:
@@ -96,7 +98,7 @@ class _Gauge(io.RawIOBase):
         return count
 
 
-class _Window(io.RawIOBase):
+class _FileRange(io.RawIOBase):
     """The next `length` bytes of a file, and then `ending`."""
 
     def __init__(self, file: BinaryIO, length: int, ending: bytes) -> None:
@@ -120,7 +122,7 @@ class _Window(io.RawIOBase):
 
 
 def _parts(file: BinaryIO, offset: int, compressed: bool) -> Iterator[tuple[bytes, int | None]]:
-    """Pieces of text. One that ends a batch comes with the offset just past it."""
+    """Yield pieces of text. One that ends a batch comes with the offset just past it."""
     file.seek(offset)
     if not compressed:
         while line := file.readline(MAX_LINE + 1):
@@ -129,7 +131,7 @@ def _parts(file: BinaryIO, offset: int, compressed: bool) -> Iterator[tuple[byte
         return
     context = ZstdDecompressor()
     frame, unread = context.decompressobj(), b""
-    while chunk := unread or file.read(SIP):
+    while chunk := unread or file.read(READ_BYTES):
         try:
             part = frame.decompress(chunk)
         except ZstdError as error:

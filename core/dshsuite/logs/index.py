@@ -23,14 +23,14 @@ SAVE_SECONDS = 5
 NEW_FOLDER_SECONDS = 5
 """A session's folder appears a moment before its log."""
 PARALLEL_BYTES = 8_000_000
-"""Less than this is read before other processes have started."""
+"""Below this many unread bytes, a process pool is not worth starting."""
 MAX_PROCESSES = 4
 
 Progress = Callable[[int, int], None]
 
 
 class LogIndex:
-    """Safe to share between threads."""
+    """The summaries of a home's session logs. Safe to share between threads."""
 
     def __init__(self, db: Database, home: Home, since: float = 0) -> None:
         """Logs that were last written before `since` stay in `unread` until `include` asks for them."""
@@ -46,7 +46,7 @@ class LogIndex:
 
     @property
     def logs(self) -> dict[str, Log]:
-        """By folder. A change gives a new dictionary, and leaves this one as it is."""
+        """The logs by folder. A change gives a new dictionary, and leaves this one as it is."""
         if self._logs is None:
             with self._lock:
                 if self._logs is None:
@@ -88,13 +88,15 @@ class LogIndex:
             self._update(folders, since=0)
 
     def busy_since(self, at: float) -> dict[str, Log]:
-        """The logs that were written since `at` or have a turn open, without loading any other."""
+        """Return the logs that were written since `at` or have a turn open, without loading any other."""
         with self._lock:
             known = self._load(at)
             folders = (folder for project in self._project_folders() for folder in _subfolders(project))
             wanted = (folder for folder in folders if folder in known or _written_at(folder) >= at)
-            logs = {folder: log for folder in wanted if (log := follow(folder, known.get(folder)))}
-            if changed := [folder for folder, log in logs.items() if log is not known.get(folder)]:
+            followed = (follow(folder, known.get(folder)) for folder in wanted)
+            logs = {log.folder: log for log in followed if log}
+            changed = [folder for folder, log in logs.items() if log is not known.get(folder)]
+            if changed:
                 self._cache.save(logs, changed)
             return logs
 
@@ -106,7 +108,7 @@ class LogIndex:
             self._saved_at = time.monotonic()
 
     def _load(self, busy_since: float = 0) -> dict[str, Log]:
-        """A home may have been copied along with its cache, whose rows then belong to the original."""
+        """Return the cached logs of this home. The cache of a copied home also lists the original's."""
         ours = tuple(f"{root}{os.sep}" for root in log_roots(self._home))
         return {
             folder: log for folder, log in self._cache.load(busy_since).items() if folder.startswith(ours)
@@ -121,7 +123,7 @@ class LogIndex:
             self.unread.pop(folder, None)
             if file and not known and file.status.st_mtime < since:
                 self.unread[folder] = file
-            elif file and not (known and file.is_as(known)):
+            elif file and not (known and file.is_unchanged_since(known)):
                 stale.append(file)
             elif known and not file:
                 gone.append(folder)
@@ -187,8 +189,9 @@ def _subfolders(folder: str | Path) -> list[str]:
 
 
 def _written_at(folder: str) -> float:
-    """Tries the usual name first, which spares listing the folder."""
+    """Return when the folder's log was last written. Trying the usual name first avoids a listing."""
     try:
         return os.stat(f"{folder}{os.sep}session.v{NEWEST_VERSION}.jsonl.zstd").st_mtime  # noqa: PTH116
     except OSError:
-        return file.status.st_mtime if (file := LogFile.find(folder)) else -1
+        file = LogFile.find(folder)
+        return file.status.st_mtime if file else -1

@@ -4,9 +4,9 @@ from pathlib import Path
 
 
 def locked_inodes() -> set[int] | None:
-    """The files that some process holds with `flock`; None where the system does not tell.
+    """Return the inodes that some process holds with `flock`; None where the system does not list them.
 
-    Devices are not compared: on overlay and btrfs mounts the kernel lists another than `stat` gives.
+    Devices are not compared: on overlay and btrfs mounts the kernel and `stat` disagree on them.
     The kernel first waits until no lock is being changed, which takes some 20 ms.
     """
     try:

@@ -6,7 +6,7 @@ from typing import Self
 import msgspec
 from msgspec import Struct, field
 
-from dshsuite.logs.replies import Usage
+from dshsuite.logs.replies import LoggedUsage
 from dshsuite.logs.slices import Slice, SliceKey, slice_key
 
 RECENT_MINUTES = 8
@@ -27,18 +27,19 @@ class Call(Struct, frozen=True, array_like=True, gc=False):
     prompt: int
 
     @classmethod
-    def of(cls, at: float, provider: str, model: str, usage: Usage) -> Self | None:
-        """None for a usage of nothing, which is how some providers report that they do not know."""
+    def of(cls, at: float, provider: str, model: str, usage: LoggedUsage) -> Self | None:
+        """Return the call; None if every count is 0, which some providers report for an unknown usage."""
         fresh, output = usage.input_tokens or 0, usage.output_tokens or 0
         read, written = usage.cache_read_tokens or 0, usage.cache_write_tokens or 0
-        if (prompt := fresh + read + written) or output:
+        prompt = fresh + read + written
+        if prompt or output:
             return cls(at, provider, model, fresh, read, written, output, usage.reasoning_tokens or 0, prompt)
         return None
 
 
 class Meter(Struct, array_like=True, gc=False):
     packed: bytes = _NO_SLICES
-    """The slices at rest. A home holds too many to keep them as objects."""
+    """The slices as msgpack, since a home holds too many to keep them as objects."""
     working: dict[SliceKey, Slice] | None = None
     """The slices from the first change until `pack`."""
     settled_tokens: int = 0
@@ -53,7 +54,7 @@ class Meter(Struct, array_like=True, gc=False):
         return self.settled_tokens + (self.pending.prompt + self.pending.output if self.pending else 0)
 
     def slices(self) -> list[Slice]:
-        """Of a packed meter."""
+        """Return the slices, with the pending call counted. The meter must have been packed."""
         if self.pending is None:
             return _decode_slices(self.packed)
         closing = self.resumed()
@@ -61,13 +62,13 @@ class Meter(Struct, array_like=True, gc=False):
         return list((closing.working or {}).values())
 
     def activity(self, now: float) -> tuple[int, ...]:
-        """Calls in each of the last minutes, oldest first; empty if there were none."""
+        """Return the calls in each of the last minutes, oldest first; empty if there were none."""
         pending = int(self.pending.at // 60) if self.pending else None
         counts = tuple(self.recent.get(minute, 0) + (minute == pending) for minute in _minutes_to(now))
         return counts if any(counts) else ()
 
     def resumed(self) -> Self:
-        """A copy that can count on, while others read this one."""
+        """Return a copy to count further calls in, so that other threads can go on reading this one."""
         meter = copy(self)
         meter.recent = self.recent.copy()
         return meter
@@ -78,7 +79,7 @@ class Meter(Struct, array_like=True, gc=False):
         self.pending, self.pending_step = call, step
 
     def settle(self) -> None:
-        """The attempt is over, so its latest figure counts."""
+        """Count the pending call, as its attempt is over."""
         if self.pending is not None:
             self.add(self.pending)
             self.pending = self.pending_step = None
@@ -110,9 +111,9 @@ class Meter(Struct, array_like=True, gc=False):
                 (part.at, part.provider, part.model, part.prompt): part
                 for part in _decode_slices(self.packed)
             }
-        if (part := self.working.get(key)) is None:
-            part = self.working[key] = Slice(*key)
-        return part
+        if key not in self.working:
+            self.working[key] = Slice(*key)
+        return self.working[key]
 
 
 def _minutes_to(now: float) -> range:

@@ -13,7 +13,7 @@ _REFUSALS = frozenset(
 )
 
 
-class Usage(Struct, rename="camel", gc=False):
+class LoggedUsage(Struct, rename="camel", gc=False):
     input_tokens: Count | None = 0
     cache_read_tokens: Count | None = 0
     cache_write_tokens: Count | None = 0
@@ -26,22 +26,22 @@ class Source(Struct, gc=False):
     model: str | None = None
 
 
-class Message(Struct, gc=False):
+class LoggedMessage(Struct, gc=False):
     source: Source | None = None
 
 
-class Failure(Struct, gc=False):
+class LoggedFailure(Struct, gc=False):
     code: str | None = None
     status: int | None = None
 
 
 class Ending(Struct, gc=False):
-    failure: Failure | None = None
+    failure: LoggedFailure | None = None
 
 
 class Chunk(Struct, gc=False):
     type: str = ""
-    usage: Usage | None = None
+    usage: LoggedUsage | None = None
     reason: Ending | str | None = None
 
     @property
@@ -55,31 +55,31 @@ class StreamItem(Struct, gc=False):
     chunk: Chunk | None = None
 
 
-class Reply(Struct, gc=False):
+class LoggedReply(Struct, gc=False):
     """The data of `assistant/message`, `assistant/attempt`, `assistant/chunk` or `compaction/summary`."""
 
     turn: Count | None = None
     step: Count | None = None
-    usage: Usage | None = None
-    message: Message | None = None
+    usage: LoggedUsage | None = None
+    message: LoggedMessage | None = None
     provider: str | None = None
     model: str | None = None
     chunk: Chunk | None = None
     stream: Raw = Raw(b"null")
 
     def chunks(self) -> list[Chunk]:
-        """Latest first."""
+        """Return the stream's chunks, latest first."""
         if self.chunk:
             return [self.chunk]
         return [item.chunk for item in reversed(_decode_stream(self.stream) or ()) if item.chunk]
 
 
 class ReplyEvent(Struct, gc=False):
-    data: Reply
+    data: LoggedReply
     seq: Count | None = None
     time: Milliseconds = 0
 
 
 decode_reply_event = msgspec.json.Decoder(ReplyEvent).decode
-decode_reply = msgspec.json.Decoder(Reply).decode
+decode_reply = msgspec.json.Decoder(LoggedReply).decode
 _decode_stream = msgspec.json.Decoder(list[StreamItem] | None).decode

@@ -1,4 +1,4 @@
-"""Model calls, summed as far as their price and their local day allow."""
+"""Sums of model calls that share a price and a local day."""
 
 from bisect import bisect_left
 
@@ -18,7 +18,7 @@ class Slice(Struct, array_like=True, gc=False):
     provider: str
     model: str
     prompt: int
-    """A prompt size that is priced as these calls' are."""
+    """A prompt size in the same price band as these calls' prompts."""
     calls: int = 0
     input: int = 0
     cache_read: int = 0

@@ -8,7 +8,7 @@ from msgspec import DecodeError, Struct, convert, field
 
 from dshsuite.logs.events import Count, Event, Header, parse_event
 from dshsuite.logs.meter import Call, Meter
-from dshsuite.logs.replies import Reply, ReplyEvent, decode_reply, decode_reply_event
+from dshsuite.logs.replies import LoggedReply, ReplyEvent, decode_reply, decode_reply_event
 from dshsuite.redaction import redacted
 from dshsuite.text import one_line
 
@@ -21,7 +21,7 @@ class Summary(Struct, array_like=True, gc=False):
     title: str = ""
     provider: str = ""
     model: str = ""
-    """Of the latest request."""
+    """The model of the latest request."""
     context_tokens: int = 0
     context_window: int | None = None
     meter: Meter = field(default_factory=Meter)
@@ -39,22 +39,22 @@ class Summary(Struct, array_like=True, gc=False):
     """A request has gone out, and nothing has come back."""
     compacting: bool = False
     header_model: str = ""
-    """Of the latest header, which is what DSH resumes on."""
+    """The model of the latest header, on which DSH resumes."""
     logs_contexts: bool = False
-    """Then its headers are not trusted: the adapter ends a rerouted turn with one that no request follows."""
+    """The log has `request/context` events. They are preferred to headers, which may have no request."""
 
     @classmethod
     def starting(cls, header: Header) -> Self:
         return cls(header, updated_at=header.created_at / 1000, seed_left=header.seed_length > 0)
 
     def resumed(self) -> Self:
-        """A copy that can fold on, while others read this one."""
+        """Return a copy to add further events to, so that other threads can go on reading this one."""
         summary = copy(self)
         summary.meter = self.meter.resumed()
         return summary
 
     def fold_line(self, line: bytes) -> Event | ReplyEvent:
-        """Messages are most of the work, so one that is known by its first bytes is parsed in one pass."""
+        """Add one line and return its event. Replies are most of the work, so they have a faster path."""
         if line.startswith(_MESSAGE) and not self.seed_left:
             try:
                 message = decode_reply_event(line)
@@ -65,15 +65,15 @@ class Summary(Struct, array_like=True, gc=False):
                 return message
         event = parse_event(line)
         if self.seed_left and event.seq is not None and event.seq >= self.header.seed_length:
-            self._disown()
-        if handler := _HANDLERS.get(event.type):
-            handler(self, event)
+            self._drop_inherited()
+        if event.type in _HANDLERS:
+            _HANDLERS[event.type](self, event)
         if self.seed_left and event.seq == self.header.seed_length - 1:
-            self._disown()
+            self._drop_inherited()
         return event
 
-    def _disown(self) -> None:
-        """Everything so far was a copy of the parent's events, which count for the parent."""
+    def _drop_inherited(self) -> None:
+        """Forget the events so far, which were copied from the parent and count for it."""
         self.meter, self.awaiting, self.turn_ended_at = Meter(), (), 0
         self.seed_left = self.turn_open = self.requesting = self.compacting = False
         self.error = self.turn_ending = None
@@ -82,7 +82,7 @@ class Summary(Struct, array_like=True, gc=False):
 
     def _on_seed_end(self, event: Event) -> None:
         if self.header.is_seeded and event.read().get("inherited"):
-            self._disown()
+            self._drop_inherited()
 
     def _on_attempt_start(self, _event: Event) -> None:
         self.meter.settle()
@@ -92,11 +92,13 @@ class Summary(Struct, array_like=True, gc=False):
         self.requesting |= event.type == "assistant/attempt"
         self._count(decode_reply(event.data), event.time / 1000)
 
-    def _count(self, reply: Reply, at: float) -> None:
-        if reply.message and (source := reply.message.source) and source.model:
+    def _count(self, reply: LoggedReply, at: float) -> None:
+        source = reply.message.source if reply.message else None
+        if source and source.model:
             self.provider, self.model = source.provider or self.provider, source.model
         usage = reply.usage or next((chunk.usage for chunk in reply.chunks() if chunk.usage), None)
-        if usage and (call := Call.of(at, self.provider, self.model, usage)):
+        call = Call.of(at, self.provider, self.model, usage) if usage else None
+        if call:
             self.meter.sample((reply.turn, reply.step), call)
             self.context_tokens, self.requesting = call.prompt, False
         elif self.requesting and (reply.chunk is None or reply.chunk.type == "finish"):
@@ -118,7 +120,8 @@ class Summary(Struct, array_like=True, gc=False):
         meter.settle()
         self.compacting = False
         place = event.time / 1000, reply.provider or self.provider, reply.model or self.model
-        if reply.usage and (call := Call.of(*place, reply.usage)):
+        call = Call.of(*place, reply.usage) if reply.usage else None
+        if call:
             meter.add(call)
         else:
             meter.add_unmetered(*place)
@@ -142,7 +145,10 @@ class Summary(Struct, array_like=True, gc=False):
             self.provider, self.model, self.logs_contexts = str(data["provider"]), str(data["model"]), True
 
     def _on_user_message(self, event: Event) -> None:
-        if not self.title and (data := event.read()).get("source", {}).get("kind") == "user":
+        if self.title:
+            return
+        data = event.read()
+        if data.get("source", {}).get("kind") == "user":
             self.title = redacted(one_line(" ".join(block.get("text", "") for block in data["content"])))
 
     def _on_title(self, event: Event) -> None:
@@ -164,7 +170,8 @@ class Summary(Struct, array_like=True, gc=False):
             self.error = redacted(one_line((reason.get("error") or {}).get("message") or "error"))
 
     def _on_tool_call(self, event: Event) -> None:
-        if (data := event.read())["name"] in _ASKING_TOOLS:
+        data = event.read()
+        if data["name"] in _ASKING_TOOLS:
             self.awaiting += (str(data["callId"]),)
 
     def _on_tool_result(self, event: Event) -> None:

@@ -8,7 +8,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from dshsuite.logs.events import Event, parse_event
+from dshsuite.logs.events import MALFORMED, Event, parse_event, tool_result_of
 from dshsuite.logs.follow import newest_generation
 from dshsuite.logs.frames import DamagedLog, read_batches
 from dshsuite.text import one_line
@@ -19,7 +19,6 @@ Kind = Literal[
 Part = tuple[Kind, str]
 
 PREVIEW = 160
-_MALFORMED = (LookupError, TypeError, AttributeError, ValueError, RecursionError)
 
 
 class Entry(Struct, frozen=True, gc=False):
@@ -57,7 +56,7 @@ class Transcript:
             self._open_newest()
             for start, end, parts in self._batches(self._offset):
                 for place, part in enumerate(parts):
-                    with suppress(*_MALFORMED):
+                    with suppress(*MALFORMED):
                         self._add(*part, start, place)
                 self._offset = end
                 yield
@@ -71,7 +70,7 @@ class Transcript:
         return entry.preview
 
     def search(self, wanted: str, cancelled: Callable[[], bool]) -> list[int]:
-        """The numbers of the entries whose whole text holds `wanted`, in any letter case."""
+        """Return the numbers of the entries whose whole text holds `wanted`, in any letter case."""
         wanted, places = wanted.casefold(), set()
         with suppress(DamagedLog, OSError):
             for start, _end, parts in self._batches(0):
@@ -97,7 +96,7 @@ class Transcript:
                 start = end
 
     def _add(self, event: Event, kind: Kind, text: str, offset: int, place: int) -> None:
-        """A route is listed once a model answers on it: a turn may end with a header and no request."""
+        """Add an entry. A route waits until a model answers on it, as a header may have no request."""
         if kind == "route":
             self._next_route = None if text == self._route else (event, kind, text, offset, place)
             return
@@ -121,12 +120,12 @@ class Transcript:
 
 
 def _parts_of(line: bytes) -> list[tuple[Event, Kind, str]]:
-    """A line that makes no sense has none, and those after it are still shown."""
-    with suppress(DamagedLog, *_MALFORMED):
+    """Return the texts to show for one line of the log; none if it is malformed."""
+    with suppress(*MALFORMED):
         event = parse_event(line)
         repeats_a_result = event.type == "tool/result" and isinstance(event.surface_op, dict)
-        if (reader := _READERS.get(event.type)) and not repeats_a_result:
-            return [(event, kind, text) for kind, text in reader(event.read()) if text.strip()]
+        if event.type in _READERS and not repeats_a_result:
+            return [(event, kind, text) for kind, text in _READERS[event.type](event.read()) if text.strip()]
     return []
 
 
@@ -146,15 +145,13 @@ def _assistant(data: Any) -> list[Part]:
 
 def _call(data: Any) -> list[Part]:
     arguments = data["arguments"]
-    with suppress(*_MALFORMED):
+    with suppress(*MALFORMED):
         arguments = "\n".join(f"{name}: {value}" for name, value in json.loads(arguments).items())
     return [("call", f"{data['name']}\n{arguments}")]
 
 
 def _result(data: Any) -> list[Part]:
-    message = data["message"]
-    if message["content"] and message["content"][0]["type"] == "tool-result":  # Up to version 3.
-        message = message["content"][0]
+    message = tool_result_of(data["message"])
     text = _text(message["content"])
     last_line = text.rstrip().rpartition("\n")[2]
     failed = message.get("isError") or (

@@ -32,9 +32,9 @@ class Totals(Struct, gc=False):
     unpriced: int = 0
     """How many of the calls have no known price."""
     spent: float = 0
-    """On the priced calls."""
+    """The cost of the priced calls."""
     saved: float = 0
-    """By routing: the cost on the sessions' own routes, less the real cost with our side calls."""
+    """What routing saved: the cost on the sessions' own routes, less the real cost with our side calls."""
     uncompared: int = 0
     """Calls that `saved` leaves out, as one of the two prices is unknown."""
     cache_lost: int = 0
@@ -48,12 +48,12 @@ class Totals(Struct, gc=False):
 
     @property
     def cost(self) -> float | None:
-        """None if there were calls and none has a price."""
+        """The amount spent; None if there were calls and none has a price."""
         return None if self.calls and self.unpriced == self.calls else self.spent
 
     @property
     def routing_saved(self) -> float | None:
-        """None if routing made a difference, and none of it has a price."""
+        """The routing saving; None if routing made a difference, and none of it has a price."""
         return None if self.uncompared and not self.saved else self.saved
 
     @property
@@ -121,7 +121,7 @@ class StrongModel(Struct, frozen=True):
 def itemise(
     session: str, log: Log | None, bookings: Bookings, prices: Prices, strong: StrongModel
 ) -> list[Item]:
-    """A session's bill, from its own calls and our side calls for it."""
+    """Return a session's bill, from its own calls and our side calls for it."""
     sums: dict[tuple[date, str, str], Totals] = defaultdict(Totals)
 
     def totals_for(calls: Slice | ServedSum | SideCall) -> Totals:
@@ -144,7 +144,7 @@ def itemise(
 
 
 def cache_lost_cost(calls: ServedSum, prices: Prices) -> float | None:
-    """What the lost cache added to the cost of these calls; None if they are unpriced."""
+    """Return what the lost cache added to the cost of these calls; None if they are unpriced."""
     cost, without_loss = prices.cost_of(calls), _cost_on((calls.provider, calls.model), calls, prices)
     return None if cost is None or without_loss is None else cost - without_loss
 
@@ -168,6 +168,7 @@ def _charge(totals: Totals, calls: Slice, prices: Prices) -> float | None:
 
 
 def _compare(totals: Totals, calls: ServedSum, prices: Prices, strong: StrongModel) -> None:
+    """Add to `totals` what the calls saved against the session's own route and against the strong tier."""
     cost, own = prices.cost_of(calls), (calls.own_provider, calls.own_model)
     if calls.cache_lost or own != (calls.provider, calls.model):
         totals.cache_lost += calls.cache_lost
@@ -184,7 +185,7 @@ def _compare(totals: Totals, calls: ServedSum, prices: Prices, strong: StrongMod
 
 
 def _cost_on(target: tuple[str, str], calls: ServedSum, prices: Prices) -> float | None:
-    """The cost of the same tokens in a session that stayed on `target`, and so kept its cache."""
+    """Return the cost of the same tokens in a session that stayed on `target`, and so kept its cache."""
     rates = prices.rates(*target, calls.at, calls.prompt)
     if rates is None:
         return None

@@ -32,7 +32,7 @@ HOLIDAYS = frozenset(
 
 
 def _tariff(since: float, currency: str, hit: float, miss: float, output: float) -> Tariff:
-    """There is no fee for writing the cache: a written token is a miss."""
+    """Build a tariff. DeepSeek has no fee for writing the cache, so a written token costs as a miss."""
     return Tariff(Rates(miss, hit, miss, output), currency, since, peak_factor=2 if since else 1)
 
 
@@ -56,7 +56,7 @@ TARIFFS: dict[str, tuple[Tariff, ...]] = {
 
 
 def is_peak(at: float, holidays: Collection[date] = ()) -> bool:
-    """`holidays` are added to those that are known here."""
+    """Return whether the peak rate applies. `holidays` are added to `HOLIDAYS`."""
     moment = datetime.fromtimestamp(at, BEIJING)
     if at < PEAK_SINCE or moment.hour not in PEAK_HOURS:
         return False
@@ -65,7 +65,7 @@ def is_peak(at: float, holidays: Collection[date] = ()) -> bool:
 
 
 def next_change(at: float, holidays: Collection[date] = ()) -> float:
-    """When peak next begins or ends."""
+    """Return when peak next begins or ends."""
     peak, hour = is_peak(at, holidays), at // 3_600 * 3_600
     while is_peak(hour, holidays) == peak:
         hour += 3_600

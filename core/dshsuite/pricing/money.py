@@ -1,4 +1,4 @@
-"""Amounts as people read them."""
+"""Formats amounts of money."""
 
 from dshsuite.i18n import _
 
@@ -6,7 +6,7 @@ _SIGNS = {"USD": "$", "CNY": "¥"}
 
 
 def format_money(amount: float | None, currency: str = "USD") -> str:
-    """`$1.84`, or `$0.004` below a cent. What costs something never reads as 0, nor does an unknown price."""
+    """Return `$1.84`, or `$0.004` below a cent. A tiny or unknown amount is never shown as 0."""
     if amount is None:
         return _("unpriced")
     sign, size = _SIGNS[currency], abs(amount)
@@ -19,5 +19,5 @@ def format_money(amount: float | None, currency: str = "USD") -> str:
 
 
 def format_cost(cost: float | None, unpriced: int, currency: str) -> str:
-    """A `+` says that calls with no price are left out."""
+    """Format a cost, with a `+` if it leaves out calls that have no price."""
     return format_money(cost, currency) + ("+" if cost is not None and unpriced else "")

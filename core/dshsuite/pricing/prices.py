@@ -74,7 +74,7 @@ class Prices:
         cache_write: int = 0,
         output: int = 0,
     ) -> float | None:
-        """The cost of one call; None if its price is unknown."""
+        """Return the cost of one call; None if its price is unknown."""
         rates = self.rates(provider, model, at, input + cache_read + cache_write)
         return rates.cost(input, cache_read, cache_write, output) if rates else None
 
@@ -83,41 +83,45 @@ class Prices:
         return rates.cost(calls.input, calls.cache_read, calls.cache_write, calls.output) if rates else None
 
     def rates(self, provider: str, model: str, at: float, prompt: float = 0) -> Rates | None:
-        """Some vendors' rates rise with the number of tokens in the `prompt`."""
+        """Return the rates in force, or None. Some vendors' rates rise with the tokens in the `prompt`."""
         route = provider.lower(), model.lower()
         for tariffs in self._lists(route):
-            if applying := [tariff for tariff in tariffs if tariff.since <= at and prompt > tariff.above]:
+            applying = [tariff for tariff in tariffs if tariff.since <= at and prompt > tariff.above]
+            if applying:
                 return self._in_currency(applying, at)
         return None
 
     def is_peak(self, at: float) -> bool:
-        """Whether DeepSeek charges its peak rate."""
+        """Return whether DeepSeek charges its peak rate."""
         return deepseek.is_peak(at, self.overrides.holidays)
 
     def next_peak_change(self, at: float) -> float:
         return deepseek.next_change(at, self.overrides.holidays)
 
     def _in_currency(self, applying: list[Tariff], at: float) -> Rates | None:
-        if (tariff := applying[-1]).currency != self.currency:
+        """Return the last tariff's rates in our currency; None if that needs an unset exchange rate."""
+        tariff = applying[-1]
+        if tariff.currency != self.currency:
             twins = (
                 each for each in applying if (each.since, each.currency) == (tariff.since, self.currency)
             )
             tariff = next(twins, tariff)
         factor = tariff.peak_factor if tariff.peak_factor != 1 and self.is_peak(at) else 1
         if tariff.currency != self.currency:
-            if not (exchange := self.overrides.cny_per_usd) and tariff.rates != tariff.rates.times(0):
+            exchange = self.overrides.cny_per_usd
+            if exchange:
+                factor *= exchange if self.currency == "CNY" else 1 / exchange
+            elif tariff.rates != Rates(0, 0, 0, 0):
                 return None
-            factor *= (exchange or 1) ** (1 if self.currency == "CNY" else -1)
         return tariff.rates if factor == 1 else tariff.rates.times(factor)
 
     def _lists(self, route: tuple[str, str]) -> Iterator[Sequence[Tariff]]:
-        """The user's, from the narrowest to the widest, and then the vendor's."""
+        """Yield the price lists for a route: the user's, narrowest first, and then the vendor's."""
         if route not in self._own:
             own = sorted(self.overrides.models, key=lambda price: price.since or date.min)
             self._own[route] = [
-                tariffs
+                [price.tariff() for price in own if price.scope == scope]
                 for scope in (route, ("", route[1]), (route[0], ""))
-                if (tariffs := [price.tariff() for price in own if price.scope == scope])
             ]
         yield from self._own[route]
         yield self._listed(route)
@@ -127,7 +131,8 @@ class Prices:
         undated = _DATE_SUFFIX.sub("", model)
         if provider in deepseek.PROVIDERS and undated in deepseek.TARIFFS:
             return deepseek.TARIFFS[undated]
-        if (name := " ".join(route)) not in self.vendors:
+        name = " ".join(route)
+        if name not in self.vendors:
             from dshsuite.pricing.vendors import vendor_tariffs
 
             self.vendors[name] = vendor_tariffs(provider, model)

@@ -1,4 +1,4 @@
-"""The one shape in which all price lists are held."""
+"""Rates and tariffs, the form that all price lists share."""
 
 from msgspec import Struct
 

@@ -14,7 +14,7 @@ _YEAR_FIRST = re.compile(r"(\d{4})[-/.年] ?(\d\d?)[-/.月] ?(\d\d?)日?|(\d{4})
 
 
 def _typed_day(value: object) -> object:
-    """Accepts any usual spelling that starts with the year. Others could mean two different days."""
+    """Accept any usual spelling that starts with the year. Others could mean two different days."""
     match = _YEAR_FIRST.fullmatch(str(value).strip())
     if match:
         return date(*(int(part) for part in match.groups() if part))

@@ -23,7 +23,7 @@ _RESOLD_AT_LIST_PRICE = ("anthropic", "openai")
 
 
 def vendor_tariffs(provider: str, model: str) -> list[Tariff]:
-    """Empty for an unknown provider even if the model is known: a reseller sets its own prices."""
+    """Return a model's price list. It is empty for an unknown provider, which may set its own prices."""
     vendors, wanted = get_snapshot().providers, _VENDOR_IDS.get(provider, provider)
     # The library's own search would take `my-openai-proxy` for OpenAI.
     vendor = next((each for each in vendors if each.id == wanted), None)

@@ -27,34 +27,34 @@ from dshsuite.errors import Refusal
 from dshsuite.features.budgets import rules
 from dshsuite.features.budgets.messages import FlushLog, GateStep, JobAwaited, StartKeptTurn, StepAtGate
 from dshsuite.features.budgets.meter import SpendingMeter
-from dshsuite.features.budgets.reading import Reading
-from dshsuite.features.budgets.rules import Circles, Spent
+from dshsuite.features.budgets.reading import MeterReading
+from dshsuite.features.budgets.rules import RepeatCounter, Spent
 from dshsuite.features.budgets.settings import BudgetSettings
-from dshsuite.features.budgets.tables import Account, Accounts, Breach
+from dshsuite.features.budgets.tables import Breach, BudgetAccount, BudgetAccounts
 from dshsuite.i18n import Phrase, _, phrase
 from dshsuite.pricing.prices import Prices
 from dshsuite.pricing.settings import PriceSettings
 from dshsuite.store.live import LiveSessions
 
 RECHECK_SECONDS = 30
-"""A timer does not count the time that the computer sleeps."""
+"""A held step looks at the clock this often, as a timer stops while the computer sleeps."""
 
 
 class Budgets(Feature):
     def __init__(self, services: Services) -> None:
         super().__init__(services)
-        self._stored = Accounts(services.db)
+        self._stored = BudgetAccounts(services.db)
         self._live = LiveSessions(services.db)
         self._meter = SpendingMeter(services.home, services.db, services.clock())
-        self._accounts: dict[str, Account] = {}
-        self._circles: dict[str, Circles] = defaultdict(Circles)
-        self._readings: dict[str, Reading] = {}
+        self._accounts: dict[str, BudgetAccount] = {}
+        self._repeats: dict[str, RepeatCounter] = defaultdict(RepeatCounter)
+        self._readings: dict[str, MeterReading] = {}
         self._held: dict[str, asyncio.Event] = {}
         self._call_locks: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     @on(AgentStopped)
     async def forget(self, agent: Agent, _hook: AgentStopped) -> None:
-        self._end_circle(agent)
+        self._reset_repeats(agent)
         if not self._family(agent):
             self._accounts.pop(agent.root, None)
 
@@ -77,9 +77,14 @@ class Budgets(Feature):
         changed = self._held[agent.id] = asyncio.Event()
         shown = None
         try:
-            while breach := (await self._review(agent, holding=True)).reason_to("pause", agent.id):
+            while True:
+                account = await self._review(agent, holding=True)
+                breach = account.reason_to("pause", agent.id)
+                if breach is None:
+                    return
                 if breach != shown:
-                    self._show_pause(agent, shown := breach)
+                    shown = breach
+                    self._show_pause(agent, breach)
                 to_midnight = rules.seconds_to_midnight(self.services.clock())
                 with suppress(TimeoutError):
                     await asyncio.wait_for(changed.wait(), min(to_midnight, RECHECK_SECONDS))
@@ -102,7 +107,7 @@ class Budgets(Feature):
 
     @asynccontextmanager
     async def _within_budget(self, agent: Agent, gate: BudgetGate) -> AsyncIterator[None]:
-        """A family's calls take turns, as the price of each is known only once it has ended."""
+        """Refuse a side call that is over budget. Calls take turns, as a price is known only afterwards."""
         async with self._call_locks.setdefault(agent.root, asyncio.Lock()):
             forbidding = ("pause", "cheap") if gate.is_strong else ("pause",)
             for breach in (await self._review(agent)).breaches.values():
@@ -119,15 +124,15 @@ class Budgets(Feature):
     @on(ToolCall)
     async def note_sleep(self, agent: Agent, call: ToolCall) -> None:
         if rules.is_sleep(call.arguments):
-            self._circles[agent.id].is_waiting = True
+            self._repeats[agent.id].is_waiting = True
 
     @on(JobAwaited)
     async def note_wait(self, agent: Agent, _hook: JobAwaited) -> None:
-        self._circles[agent.id].is_waiting = True
+        self._repeats[agent.id].is_waiting = True
 
     @on(ToolFinished)
     async def count_repeats(self, agent: Agent, call: ToolFinished) -> None:
-        count = self._circles[agent.id].count(call.fingerprint, failed=call.failed)
+        count = self._repeats[agent.id].count(call.fingerprint, failed=call.failed)
         if count == 1:
             return
         repeats, account = self.settings(BudgetSettings, agent).repeats, self._account(agent)
@@ -139,7 +144,7 @@ class Budgets(Feature):
 
     @on(TurnEnded)
     async def end_turn(self, agent: Agent, _hook: TurnEnded) -> None:
-        self._end_circle(agent)
+        self._reset_repeats(agent)
         if self._has_budget(agent):
             self.bus.spawn(self._review_last_reply(agent))
 
@@ -151,13 +156,14 @@ class Budgets(Feature):
             raise Refusal(_("No budget or repeat is holding this session back."))
         lifted = {key: breach for key, breach in account.breaches.items() if breach.action != "alert"}
         lines = [_("Resumed.")]
-        for budget in rules.budgets_of(self.settings(BudgetSettings, agent), spent) if spent else ():
-            if spent and budget.key in lifted:
-                account.resumed[budget.key] = budget.spent
-                lines.append(f"{rules.standing(budget, account.resumed, spent.currency)}.")
+        if spent:
+            for budget in rules.budgets_of(self.settings(BudgetSettings, agent), spent):
+                if budget.key in lifted:
+                    account.resumed[budget.key] = budget.spent
+                    lines.append(f"{rules.describe_budget(budget, account.resumed, spent.currency)}.")
         for key in lifted:
             del account.breaches[key]
-            self._circles.pop(key, None)
+            self._repeats.pop(key, None)
         self._stored.save(agent.root, account)
         self.journal.record(agent.root, "resume", phrase("you resumed"))
         self._wake(agent)
@@ -168,10 +174,8 @@ class Budgets(Feature):
 
     @command("budget", "Show what was spent, or set this session's budget", "AMOUNT|off alert|cheap|pause")
     async def budget_command(self, agent: Agent, text: str) -> str:
-        currency, rate = (
-            self.settings(UiSettings, agent).currency,
-            self.settings(PriceSettings, agent).cny_per_usd,
-        )
+        currency = self.settings(UiSettings, agent).currency
+        rate = self.settings(PriceSettings, agent).cny_per_usd
         for key, value in rules.parse_budget(text, currency, rate).items():
             await self.services.config.save(f"budgets.{key}", value, agent.scope)
         spent = await self._measure(agent)
@@ -188,7 +192,7 @@ class Budgets(Feature):
         settings, resumed = self.settings(BudgetSettings, agent), self._account(agent).resumed
         return reading.is_fresh(self.services.clock()) and reading.is_far_below(settings, resumed)
 
-    def _account(self, agent: Agent) -> Account:
+    def _account(self, agent: Agent) -> BudgetAccount:
         if agent.root not in self._accounts:
             self._accounts[agent.root] = self._stored.of(agent.root)
         return self._accounts[agent.root]
@@ -199,31 +203,31 @@ class Budgets(Feature):
         spent = await self._meter.measure(agent.root, prices, now)
         if agent.situation.last:
             stamp = self.services.config.stamp(agent.scope)
-            self._readings[agent.root] = Reading(spent, now, stamp, prices)
+            self._readings[agent.root] = MeterReading(spent, now, stamp, prices)
         # A session has no log until its first request, and then nothing is missing.
         return spent if agent.is_child or agent.situation.last else replace(spent, gaps=())
 
-    async def _review(self, agent: Agent, *, holding: bool = False) -> Account:
+    async def _review(self, agent: Agent, *, holding: bool = False) -> BudgetAccount:
         """Bring the account in line with the spending and the settings as they are now."""
         spent = await self._measure(agent) if self._has_budget(agent) else None
         settings, account = self.settings(BudgetSettings, agent), self._account(agent)
-        circles = [
+        repeats = [
             breach
             for breach in account.breaches.values()
             if breach.agent and breach.action == settings.repeats.action
         ]
         overspent = rules.breaches(settings, spent, account.resumed) if spent else ()
-        await self._record(agent, [*overspent, *circles], holding=holding)
+        await self._record(agent, [*overspent, *repeats], holding=holding)
         return account
 
     async def _review_last_reply(self, agent: Agent) -> None:
-        """No step follows a turn's last reply, which may be the one that reaches the budget."""
+        """Check the budget after a turn's last reply, which no step follows."""
         with suppress(HostError):  # A subagent closes with its turn, and its parent's next step counts it.
             await self.host.call(FlushLog(), agent)
             await self._review(agent)
 
     async def _record(self, agent: Agent, found: Iterable[Breach], *, holding: bool = False) -> None:
-        """A breach keeps its first wording, and is journalled once."""
+        """Store the current breaches, and journal the new ones. A known one keeps its first wording."""
         account = self._account(agent)
         known, current, new = account.breaches, {}, []
         for breach in found:
@@ -251,21 +255,22 @@ class Budgets(Feature):
             return phrase("{reason}; cheap tier from now on", reason=breach.text)
         return phrase("{reason}; not routed, so it stays on its model", reason=breach.text)
 
-    def _end_circle(self, agent: Agent) -> None:
-        self._circles.pop(agent.id, None)
-        if (account := self._account(agent)).breaches.pop(agent.id, None):
+    def _reset_repeats(self, agent: Agent) -> None:
+        self._repeats.pop(agent.id, None)
+        account = self._account(agent)
+        if account.breaches.pop(agent.id, None):
             self._stored.save(agent.root, account)
 
     def _show_pause(self, agent: Agent, breach: Breach | None) -> None:
-        """A held subagent holds up its root too."""
+        """Show the agent and its root as waiting for the user, or with None as no longer waiting."""
         need = phrase("paused, {reason}", reason=breach.text) if breach else None
         for session in {agent.id, agent.root}:
             self._live.set_need(session, f"pause {agent.id}", need)
 
     def _wake(self, agent: Agent) -> None:
         for member in self._family(agent):
-            if changed := self._held.get(member.id):
-                changed.set()
+            if member.id in self._held:
+                self._held[member.id].set()
 
     def _family(self, agent: Agent) -> list[Agent]:
         return [other for other in self.bus.agents.values() if other.root == agent.root]

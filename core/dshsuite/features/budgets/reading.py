@@ -1,4 +1,4 @@
-"""The latest reading of the meter, which spares quick steps another while no budget is near."""
+"""The meter's latest reading. While no budget is near, steps within a second of it skip the meter."""
 
 import math
 from collections.abc import Mapping
@@ -13,18 +13,18 @@ from dshsuite.pricing.prices import Prices
 
 FRESH_SECONDS = 1
 SAFE_SHARE = 0.5
-"""The rest of a budget is room for what other DSH processes spend in that second."""
+"""This share of a budget must be left, as other DSH processes may spend in that second."""
 
 
 @dataclass
-class Reading:
+class MeterReading:
     spent: Spent
     at: float
     stamp: str
-    """Of the settings under which it was taken."""
+    """The stamp of the settings under which it was taken."""
     prices: Prices
     since: float = 0
-    """What this engine's sessions, all of them, have spent since."""
+    """What all of this engine's sessions have spent since the reading."""
 
     def add(self, report: UsageReported, now: float) -> None:
         cost = self.prices.cost(*report.route.target, now, **asdict(report.usage))

@@ -1,4 +1,4 @@
-"""When a session has spent too much, or goes round in circles."""
+"""Decides whether a session has spent too much, or keeps repeating the same calls."""
 
 import re
 import unicodedata
@@ -15,7 +15,7 @@ from dshsuite.features.budgets.tables import Action, Breach
 from dshsuite.i18n import Phrase, _, phrase
 from dshsuite.pricing.money import format_money
 
-LONGEST_CIRCLE = 20
+LONGEST_LOOP = 20
 _CURRENCY_OF = dict.fromkeys(("$", "us$", "usd", "美元"), "USD") | dict.fromkeys(
     ("¥", "cny", "rmb", "yuan", "元", "块"), "CNY"
 )
@@ -42,23 +42,24 @@ class Budget(Struct, frozen=True):
 
 
 def budgets_of(settings: BudgetSettings, spent: Spent) -> Iterator[Budget]:
-    if limit := settings.session:
-        yield Budget(f"session {limit} {spent.currency}", phrase("session budget"), limit, spent.session)
-    if limit := settings.day:
-        yield Budget(f"{spent.today} {limit} {spent.currency}", phrase("daily budget"), limit, spent.day)
+    session, day, currency = settings.session, settings.day, spent.currency
+    if session:
+        yield Budget(f"session {session} {currency}", phrase("session budget"), session, spent.session)
+    if day:
+        yield Budget(f"{spent.today} {day} {currency}", phrase("daily budget"), day, spent.day)
 
 
 def seconds_to_midnight(now: float) -> float:
-    """How long it is until a daily budget starts afresh."""
+    """Return the time until a daily budget starts afresh."""
     return datetime.combine(date.fromtimestamp(now) + timedelta(days=1), time()).timestamp() - now
 
 
 def ceiling(budget: Budget, resumed: Mapping[str, float]) -> float:
-    """`resumed` holds what had been spent at the latest resume, which grants the amount once more."""
+    """Return the limit in force. A resume grants the amount once more, on top of what was spent by then."""
     return resumed.get(budget.key, 0) + budget.limit
 
 
-def standing(budget: Budget, resumed: Mapping[str, float], currency: str) -> Phrase:
+def describe_budget(budget: Budget, resumed: Mapping[str, float], currency: str) -> Phrase:
     return phrase(
         "{name}: {spent} of {limit}",
         name=budget.name,
@@ -70,7 +71,7 @@ def standing(budget: Budget, resumed: Mapping[str, float], currency: str) -> Phr
 def breaches(settings: BudgetSettings, spent: Spent, resumed: Mapping[str, float]) -> Iterator[Breach]:
     for budget in budgets_of(settings, spent):
         if budget.spent >= ceiling(budget, resumed):
-            yield Breach(budget.key, settings.action, standing(budget, resumed, spent.currency))
+            yield Breach(budget.key, settings.action, describe_budget(budget, resumed, spent.currency))
     for gap in spent.gaps:
         yield Breach(str(gap), "alert", gap)
 
@@ -84,7 +85,7 @@ def report(settings: BudgetSettings, spent: Spent, resumed: Mapping[str, float])
     limits = [
         _(
             "{standing}, then {action}",
-            standing=standing(budget, resumed, spent.currency),
+            standing=describe_budget(budget, resumed, spent.currency),
             action=settings.action,
         )
         for budget in budgets_of(settings, spent)
@@ -93,7 +94,7 @@ def report(settings: BudgetSettings, spent: Spent, resumed: Mapping[str, float])
 
 
 def parse_budget(text: str, currency: str, cny_per_usd: float | None = None) -> dict[str, object]:
-    """The settings that the words of `/budget` stand for, with the amount in `currency`."""
+    """Return the settings that the words of `/budget` stand for, with the amount in `currency`."""
     words = unicodedata.normalize("NFKC", text).lower().split()
     action = next((word for word in words if word in get_args(Action)), None)
     changes: dict[str, object] = {}
@@ -126,19 +127,19 @@ def _parse_amount(text: str, currency: str, cny_per_usd: float | None) -> float:
 
 
 def is_sleep(arguments: object) -> bool:
-    """Whether a tool call is a shell command that starts by waiting."""
+    """Return whether a tool call is a shell command that starts by waiting."""
     return isinstance(arguments, dict) and bool(_SLEEP.match(str(arguments.get("command"))))
 
 
-class Circles:
+class RepeatCounter:
     """Counts equal calls since the last one that told the model something new.
 
     So A A A and A B A B both count, while a test that keeps failing between different edits does not.
-    A wait that went well starts the count again, as polling is no loop.
+    A wait that went well starts the count again, as polling is not a loop.
     """
 
     def __init__(self) -> None:
-        self._recent: deque[str] = deque(maxlen=LONGEST_CIRCLE)
+        self._recent: deque[str] = deque(maxlen=LONGEST_LOOP)
         self._counts: Counter[str] = Counter()
         self.is_waiting = False
 

@@ -14,6 +14,8 @@ _ACCOUNT = "SELECT account FROM budget_accounts WHERE root = ?"
 
 
 class Breach(Struct, frozen=True):
+    """A limit that has been reached, and what is done about it."""
+
     key: str
     action: Action
     text: Phrase
@@ -21,31 +23,33 @@ class Breach(Struct, frozen=True):
     """Set where it concerns one agent, and not the root with all its subagents."""
 
 
-class Account(Struct):
+class BudgetAccount(Struct):
     breaches: dict[str, Breach] = field(default_factory=dict)
     resumed: dict[str, float] = field(default_factory=dict)
+    """By budget, what had been spent when the user last resumed."""
 
     @property
     def is_restrained(self) -> bool:
         return any(breach.action != "alert" for breach in self.breaches.values())
 
     def reason_to(self, action: str, agent: str) -> Breach | None:
+        """Return a breach that calls for `action` on this agent."""
         applying = (breach for breach in self.breaches.values() if breach.agent in (None, agent))
         return next((breach for breach in applying if breach.action == action), None)
 
 
-class Accounts(Tables):
+class BudgetAccounts(Tables):
     schema = Schema(
         "budgets",
         ("CREATE TABLE budget_accounts (root TEXT PRIMARY KEY, account BLOB)",),
         limits={"budget_accounts": MAX_SESSIONS},
     )
 
-    def of(self, root: str) -> Account:
+    def of(self, root: str) -> BudgetAccount:
         stored = self.db.value(_ACCOUNT, root)
-        return msgspec.json.decode(stored, type=Account) if stored else Account()
+        return msgspec.json.decode(stored, type=BudgetAccount) if stored else BudgetAccount()
 
-    def save(self, root: str, account: Account) -> None:
+    def save(self, root: str, account: BudgetAccount) -> None:
         stored = msgspec.json.encode(account)
         self.db.write("REPLACE INTO budget_accounts VALUES (?, ?)", root, stored)
         self.db.expect(stored, _ACCOUNT, root)

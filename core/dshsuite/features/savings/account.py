@@ -1,4 +1,4 @@
-"""One session's page of the ledger."""
+"""Books one session's savings and costs in the ledger."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -22,7 +22,7 @@ class Account:
         self._clock = clock
 
     def book(self, technique: Technique, then: Callable[[int], object] | None = None, **fields: Any) -> None:
-        """`then` is given the entry's id, where the entry is written."""
+        """Add an entry. `then` is called with its id, in the transaction that writes it."""
         self.flush()
         self.ledger.book(self._entry(technique, **fields), then)
 
@@ -53,6 +53,7 @@ class Account:
         )
 
     def end_carrying(self) -> None:
+        """Stop counting earlier entries for later requests, as the history was compacted."""
         self.ledger.end_carrying(self.session, self.requests)
 
     def flush(self) -> None:

@@ -1,4 +1,4 @@
-"""What a logged session costs, counted as its savings are: from its text, with a prefix cache that holds."""
+"""Estimates a logged session's cost as its savings are estimated: from its text, with no cache miss."""
 
 import json
 from typing import Any
@@ -19,7 +19,7 @@ class ModelledBill:
         self._cached = 0
 
     def use_header(self, header: dict[str, Any]) -> None:
-        """The requests from now on have this header's tools, and in older logs its system text."""
+        """Count this header's tools, and in older logs its system text, in the requests from now on."""
         prefix = [header[part] for part in ("system", "tools") if header.get(part)]
         self._prefix = estimate(json.dumps(prefix, ensure_ascii=False)) if prefix else DEFAULT_PROMPT_TOKENS
 
@@ -28,7 +28,7 @@ class ModelledBill:
         self._context += self._tokens[seq]
 
     def remove(self, seqs: list[int]) -> None:
-        """These messages were compacted or pruned, which loses the cache."""
+        """Take out messages that were compacted or pruned, which loses the cache."""
         self._context -= sum(self._tokens.pop(seq, 0) for seq in seqs)
         self._cached = 0
 

@@ -14,7 +14,6 @@ from dshsuite.contracts.step import Step
 from dshsuite.features.savings.account import Account
 from dshsuite.features.savings.carry.feature import CarryOver
 from dshsuite.features.savings.costs.feature import Costs
-from dshsuite.features.savings.keeper import LiveKeeper
 from dshsuite.features.savings.ledger import Ledger
 from dshsuite.features.savings.messages import (
     Restoration,
@@ -23,9 +22,10 @@ from dshsuite.features.savings.messages import (
     ShapeResult,
 )
 from dshsuite.features.savings.originals import Originals
+from dshsuite.features.savings.recorder import ReductionRecorder
 from dshsuite.features.savings.restore import restored
 from dshsuite.features.savings.settings import SavingsSettings
-from dshsuite.features.savings.shaping.pipeline import Outcome, Pipeline, Reread
+from dshsuite.features.savings.shaping.pipeline import Pipeline, Reread, ShapeOutcome
 from dshsuite.features.savings.shaping.reduction import Reduction
 from dshsuite.features.savings.shaping.result import Result
 from dshsuite.features.savings.shaping.shown import MAX_LINES
@@ -36,17 +36,19 @@ from dshsuite.text import one_line
 
 JOURNAL_FROM_TOKENS = 200
 FLUSH_EVERY = 20
-"""So many steps may pass before the count of requests and results is written."""
+"""The counts of requests and results are written at least once in this many steps."""
 
 
 @dataclass
-class Memory:
+class AgentSavings:
+    """What is kept for one agent while it runs."""
+
     account: Account
-    keeper: LiveKeeper
+    recorder: ReductionRecorder
     pipeline: Pipeline
     wants_originals: bool | None = None
     is_in_turn: bool = True
-    knows_of_no_room: bool = False
+    was_warned_of_storage: bool = False
 
 
 class Savings(Feature):
@@ -54,10 +56,10 @@ class Savings(Feature):
         super().__init__(services)
         self._ledger = Ledger(services.db)
         self._originals = Originals(services.db, services.home)
-        self._memories: dict[str, Memory] = {}
+        self._states: dict[str, AgentSavings] = {}
 
     def parts(self) -> list[Feature]:
-        return [kind(self.services, lambda agent: self._memory(agent).account) for kind in (CarryOver, Costs)]
+        return [CarryOver(self.services, self._account_of), Costs(self.services, self._account_of)]
 
     @on(AgentStarted)
     async def share_originals(self, agent: Agent, _hook: AgentStarted) -> None:
@@ -66,24 +68,27 @@ class Savings(Feature):
 
     @on(Step)
     async def count_step(self, agent: Agent, _step: Step) -> None:
-        if memory := self._memories.get(agent.id) or (self._is_on(agent) and self._memory(agent)):
-            memory.is_in_turn = True
-            memory.pipeline.next_step()
-            memory.account.route = agent.situation.origin.route.target
-            memory.account.requests += 1
-            if memory.account.requests % FLUSH_EVERY == 0:
-                memory.account.flush()
+        if agent.id in self._states or self.settings(SavingsSettings, agent).level != "off":
+            state = self._state_of(agent)
+            state.is_in_turn = True
+            state.pipeline.next_step()
+            state.account.route = agent.situation.origin.route.target
+            state.account.requests += 1
+            if state.account.requests % FLUSH_EVERY == 0:
+                state.account.flush()
 
     @on(TurnEnded)
     async def end_turn(self, agent: Agent, _hook: TurnEnded) -> None:
-        if memory := self._memories.get(agent.id):
-            memory.is_in_turn = False
-            memory.account.flush()
+        state = self._states.get(agent.id)
+        if state:
+            state.is_in_turn = False
+            state.account.flush()
 
     @on(AgentStopped)
     async def stop(self, agent: Agent, _hook: AgentStopped) -> None:
-        if memory := self._memories.pop(agent.id, None):
-            memory.account.flush()
+        state = self._states.pop(agent.id, None)
+        if state:
+            state.account.flush()
 
     @on(Tidy)
     async def tidy(self, _hook: Tidy) -> None:
@@ -96,13 +101,14 @@ class Savings(Feature):
     async def shape(self, agent: Agent, hook: ShapeResult) -> str | None:
         settings = self.settings(SavingsSettings, agent)
         if settings.level == "off":
-            if memory := self._memories.get(agent.id):
-                memory.pipeline.shown.shrink(0)  # What passes unseen makes all that we know stale.
+            state = self._states.get(agent.id)
+            if state:
+                state.pipeline.shown.shrink(0)  # Results that pass unseen may outdate what is remembered.
             return None
-        memory = self._memory(agent)
-        if memory.wants_originals is None:
-            memory.wants_originals = agent.is_child and bool(await self.bus.ask(WantsOriginals(), agent))
-        if memory.wants_originals:
+        state = self._state_of(agent)
+        if state.wants_originals is None:
+            state.wants_originals = agent.is_child and bool(await self.bus.ask(WantsOriginals(), agent))
+        if state.wants_originals:
             return None
         arguments = hook.arguments if isinstance(hook.arguments, dict) else {}
         result = Result(
@@ -110,19 +116,19 @@ class Savings(Feature):
         )
         # Our own tools return evidence and sheets for approval, of which every line must be seen.
         stays_whole = hook.is_final or hook.tool in self.bus.tools
-        outcome = memory.pipeline.skip(result) if stays_whole else memory.pipeline.shape(result, settings)
-        memory.account.result_tokens += outcome.tokens
-        self._memories[agent.id] = self._memories.pop(agent.id)
+        outcome = state.pipeline.skip(result) if stays_whole else state.pipeline.shape(result, settings)
+        state.account.result_tokens += outcome.tokens
+        self._states[agent.id] = self._states.pop(agent.id)  # The most recently used comes last.
         reduction = outcome.change if isinstance(outcome.change, Reduction) and not settings.dry_run else None
         if reduction and reduction.original:
             obstacle = await self._store(reduction.original, result.text, settings)
             if obstacle:
-                memory.pipeline.withdraw(result)
-                reduction, outcome = None, Outcome(outcome.tokens)
-                if not memory.knows_of_no_room:
+                state.pipeline.withdraw(result)
+                reduction, outcome = None, ShapeOutcome(outcome.tokens)
+                if not state.was_warned_of_storage:
                     self.journal.record(agent.id, "savings", obstacle, "warning")
-            memory.knows_of_no_room = bool(obstacle)
-        self.bus.spawn(self._settle(memory, result, outcome, settings))
+            state.was_warned_of_storage = bool(obstacle)
+        self.bus.spawn(self._record(state, result, outcome, settings))
         return reduction.text if reduction else None
 
     @on(RestoreResult)
@@ -131,26 +137,27 @@ class Savings(Feature):
 
     @on(ResultsLost)
     async def forget(self, agent: Agent, hook: ResultsLost) -> None:
-        if memory := self._memories.get(agent.id):
-            memory.pipeline.shown.lose(hook.keys)
+        state = self._states.get(agent.id)
+        if state:
+            state.pipeline.shown.lose(hook.keys)
             if hook.compacted:
-                memory.account.end_carrying()
+                state.account.end_carrying()
 
-    def _is_on(self, agent: Agent) -> bool:
-        return self.settings(SavingsSettings, agent).level != "off"
+    def _account_of(self, agent: Agent) -> Account:
+        return self._state_of(agent).account
 
-    def _memory(self, agent: Agent) -> Memory:
-        if agent.id not in self._memories:
+    def _state_of(self, agent: Agent) -> AgentSavings:
+        if agent.id not in self._states:
             account = Account(self._ledger, agent.id, self.services.clock)
             account.route = agent.situation.origin.route.target
-            keeper = LiveKeeper(account, self._originals)
-            self._memories[agent.id] = Memory(
-                account, keeper, Pipeline(keeper, Path(agent.cwd) if agent.cwd else None)
+            recorder = ReductionRecorder(account, self._originals)
+            self._states[agent.id] = AgentSavings(
+                account, recorder, Pipeline(recorder, Path(agent.cwd) if agent.cwd else None)
             )
-        return self._memories[agent.id]
+        return self._states[agent.id]
 
     async def _store(self, file: Path, text: str, settings: SavingsSettings) -> Phrase | None:
-        """Write an original, or say why that cannot be done."""
+        """Write an original. Return the reason if that cannot be done."""
         try:
             if await asyncio.to_thread(self._originals.write, file, text, settings.originals_bytes):
                 return None
@@ -161,29 +168,30 @@ class Savings(Feature):
         return phrase("outputs stay whole: raise savings.originals_mb, or delete old sessions")
 
     def _keep_to_memory_limit(self) -> None:
-        """All agents share one limit. Those that have been idle longest come first, and forget first."""
-        excess = sum(memory.pipeline.shown.size for memory in self._memories.values()) - MAX_LINES
-        for session, memory in list(self._memories.items()):
+        """Keep all agents within one limit, by forgetting the lines of those that have been idle longest."""
+        excess = sum(state.pipeline.shown.size for state in self._states.values()) - MAX_LINES
+        for session, state in list(self._states.items()):
             if excess <= 0:
                 break
-            shown, size = memory.pipeline.shown, memory.pipeline.shown.size
+            shown, size = state.pipeline.shown, state.pipeline.shown.size
             shown.shrink(max(0, size - excess))
             excess -= size - shown.size
-            if not (shown.size or memory.is_in_turn):  # The rest is in the ledger.
-                del self._memories[session]
+            if not (shown.size or state.is_in_turn):  # The rest is in the ledger.
+                del self._states[session]
 
-    async def _settle(
-        self, memory: Memory, result: Result, outcome: Outcome, settings: SavingsSettings
+    async def _record(
+        self, state: AgentSavings, result: Result, outcome: ShapeOutcome, settings: SavingsSettings
     ) -> None:
-        """Runs once the answer is on its way."""
+        """Book and journal what happened to a result. This runs after the answer has been sent."""
         self._keep_to_memory_limit()
         if isinstance(outcome.change, Reduction):
-            memory.keeper.book(result, outcome.change, settings)
+            state.recorder.book(result, outcome.change, settings)
         if settings.dry_run:
             return
-        account = memory.account
+        account = state.account
         change, call = outcome.change, f"{result.tool} {one_line(result.subject, 60)}"
-        if isinstance(change, Reduction) and (saved := change.before - change.after) >= JOURNAL_FROM_TOKENS:
+        saved = change.before - change.after if isinstance(change, Reduction) else 0
+        if isinstance(change, Reduction) and saved >= JOURNAL_FROM_TOKENS:
             text = phrase("{call}  −{tokens} tokens", call=call, tokens=f"{saved:,}")
             self.journal.record(account.session, "savings", text, technique=change.technique)
         elif isinstance(change, Reread):

@@ -1,4 +1,4 @@
-"""What was saved and what was spent, against what DSH would have sent."""
+"""The tables of tokens saved and added, compared with what stock DSH would have sent."""
 
 import json
 from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
@@ -13,7 +13,7 @@ from dshsuite.redaction import redacted
 from dshsuite.store.database import MAX_SESSIONS, Schema, Tables
 
 PRICE_PERIOD = 900
-"""Entries within so many seconds are priced together. Tariffs and days change on such boundaries."""
+"""Entries within this many seconds are priced together. Tariffs and days change on such boundaries."""
 TIMELINE_POINTS = 240
 KEPT_ENTRIES, MERGED_AT_ONCE = 50_000, 5_000
 OF_RESULTS = ("trim", "dedupe", "rules", "reread")
@@ -55,8 +55,8 @@ class LedgerEntry(Struct, frozen=True, kw_only=True):
         return self.before - self.after
 
 
-class Sum(NamedTuple):
-    """Entries that share a price."""
+class EntrySum(NamedTuple):
+    """The sum of entries that share a price."""
 
     at: float
     session: str
@@ -131,14 +131,14 @@ class Ledger(Tables):
     }
 
     def book(self, entry: LedgerEntry, then: Callable[[int], object] | None = None) -> None:
-        """`then` is given the entry's id, in the same transaction."""
+        """Add an entry. `then` is called with its id, in the same transaction."""
         record = self.record_of(entry.rule).with_entry(entry) if entry.rule else None
         self.db.later(self._insert, entry, then)
         if record:
             self.db.expect(json.dumps(record), _RULE_RECORD, entry.rule)
 
     def book_schemas(self, entries: Sequence[LedgerEntry]) -> None:
-        """Book those whose subjects their session has not been charged for."""
+        """Add the entries for tools and prompt sections that are not yet booked to their session."""
         self.db.later(self._insert_undeclared, entries)
 
     def _insert_undeclared(self, entries: Sequence[LedgerEntry]) -> None:
@@ -170,16 +170,17 @@ class Ledger(Tables):
             )
 
     def end_carrying(self, session: str, requests: int) -> None:
-        """History was compacted. Only our tools and prompt are surely in the next request."""
+        """Mark the session's entries as gone from its context, except those of our tools and prompt."""
         query = "UPDATE ledger SET until = ? WHERE session = ? AND until IS NULL AND technique != 'schema'"
         self.db.write(query, requests, session)
 
     def merge_oldest(self, rates: Callable[[str, str, float], Hashable]) -> None:
-        """Beyond `KEPT_ENTRIES`, add up those of one day that are alike and have the same `rates`."""
+        """Merge the entries beyond `KEPT_ENTRIES` into sums by day, kind and `rates`."""
         with self.db.transaction():
             oldest, newest = self.db.execute("SELECT MIN(id), MAX(id) FROM ledger").fetchone()
-            if not oldest or newest - (end := oldest + MERGED_AT_ONCE) + 1 < KEPT_ENTRIES:
+            if not oldest or newest - oldest + 1 < KEPT_ENTRIES + MERGED_AT_ONCE:
                 return
+            end = oldest + MERGED_AT_ONCE
             merged: dict[Hashable, list[Any]] = {}
             query = (
                 "SELECT at, technique, tool, dry, provider, model, rule,"
@@ -210,7 +211,7 @@ class Ledger(Tables):
         return self.db.value(_REQUESTS, session) or 0
 
     def declared(self, session: str) -> set[str]:
-        """The tools and prompt sections that are booked to a session."""
+        """Return the tools and prompt sections that are booked to a session."""
         query = "SELECT subject FROM ledger WHERE session = ? AND technique = 'schema'"
         return {subject for (subject,) in self.db.execute(query, session)}
 
@@ -221,8 +222,8 @@ class Ledger(Tables):
     def record_of(self, rule: str) -> RuleRecord:
         return RuleRecord(*map(int, json.loads(self.db.value(_RULE_RECORD, rule))))
 
-    def sums(self, since: float = 0, sessions: Collection[str] | None = None) -> Iterator[Sum]:
-        """Of these sessions, or of all."""
+    def sums(self, since: float = 0, sessions: Collection[str] | None = None) -> Iterator[EntrySum]:
+        """Yield the entries of these sessions, or of all, added up where they share a price."""
         chosen = () if sessions is None else (json.dumps(list(sessions)),)
         among = "AND session IN (SELECT value FROM json_each(?))" if chosen else ""
         query = f"""
@@ -231,33 +232,28 @@ class Ledger(Tables):
             FROM ledger_lines WHERE at >= ? {among}
             GROUP BY CAST(at / {PRICE_PERIOD} AS INTEGER), session, technique, tool, dry, provider, model
         """
-        return map(Sum._make, self.db.execute(query, since, *chosen))
+        return map(EntrySum._make, self.db.execute(query, since, *chosen))
 
     def timeline(self, since: float = 0) -> list[tuple[float, int]]:
-        """Net tokens by time, in at most `TIMELINE_POINTS` steps."""
+        """Return net tokens by time, in at most `TIMELINE_POINTS` steps."""
         span = "SELECT MIN(at), MAX(at) FROM ledger_lines WHERE at >= ?"
         first, last = self.db.execute(span, since).fetchone()
+        if not last:
+            return []
         query = (
             "SELECT MIN(at), SUM(tokens) FROM ledger_lines WHERE at >= ?1 AND NOT dry"
             " GROUP BY CAST((at - ?1) / ?2 AS INTEGER) ORDER BY 1"
         )
-        return (
-            self.db.execute(query, first, (last - first) / (TIMELINE_POINTS - 1) or 1).fetchall()
-            if last
-            else []
-        )
+        return self.db.execute(query, first, (last - first) / (TIMELINE_POINTS - 1) or 1).fetchall()
 
     def latest(self, limit: int, **equal: str) -> list[LedgerEntry]:
-        """Newest first. Keywords name columns that must have the given value."""
+        """Return the newest entries. Keywords name columns that must have the given value."""
         conditions = "".join(f" AND {column} = ?" for column in equal)
         query = f"SELECT * FROM ledger WHERE 1{conditions} ORDER BY id DESC LIMIT ?"
         rows = self.db.execute(query, *equal.values(), limit)
         return [LedgerEntry(**dict(zip(LedgerEntry.__struct_fields__, row, strict=True))) for row in rows]
 
     def stamp(self) -> tuple[object, ...]:
-        """Changes when a report would."""
-        return tuple(
-            self.db.execute(
-                "SELECT (SELECT MAX(id) FROM ledger), SUM(requests) FROM ledger_sessions"
-            ).fetchone()
-        )
+        """Return a value that changes whenever a report would."""
+        query = "SELECT (SELECT MAX(id) FROM ledger), SUM(requests) FROM ledger_sessions"
+        return tuple(self.db.execute(query).fetchone())

@@ -8,7 +8,7 @@ from dshsuite.contracts.messages import Hook, Record
 class ShapeResult(Hook[str], frozen=True):
     """A tool has returned text. An answer takes its place."""
 
-    waits = True  # It mostly computes, which no timer could interrupt, and a step would wait for the timer.
+    waits = True  # No deadline: the work is computation, which a timer cannot interrupt.
     key: int
     tool: str
     arguments: Any
@@ -52,7 +52,7 @@ class ResultsLost(Hook[None], frozen=True):
     compacted: bool = False
 
 
-class Todo(Record, frozen=True):
+class WrittenTodo(Record, frozen=True):
     content: str = ""
     status: str = ""
 
@@ -60,4 +60,4 @@ class Todo(Record, frozen=True):
 class TodosWritten(Hook[None], frozen=True):
     """The model has replaced its to-do list."""
 
-    todos: tuple[Todo, ...] = ()
+    todos: tuple[WrittenTodo, ...] = ()

@@ -24,14 +24,15 @@ def folder_of(home: Home) -> Path:
 
 
 def new_name() -> str:
-    """Nine digits are three tokens."""
+    """Return a random file name. Its nine digits cost the model only three tokens."""
     return f"{secrets.randbelow(10**9):09}.txt"
 
 
 class Originals(Tables):
-    """An original that a result names is a file, which stays as long as its session.
+    """Stores the full texts of shortened results.
 
-    The others are copies for the panel, of which the oldest make way.
+    One that a result names is a file, which stays as long as its session. The others are rows that only
+    the panel shows; the oldest of them are removed when room is needed.
     """
 
     schema = Schema(
@@ -69,7 +70,7 @@ class Originals(Tables):
         return int(self.db.value("SELECT total FROM originals_size") or 0)
 
     def make_room(self, size: int, limit: float) -> bool:
-        """Remove the oldest of the panel's copies, and tell whether `size` more bytes fit."""
+        """Remove the oldest of the panel's copies, and return whether `size` more bytes fit."""
         total = self.size
         if size > limit or total + size <= limit:
             return size <= limit
@@ -86,7 +87,7 @@ class Originals(Tables):
         return total + size <= limit
 
     def tidy(self, now: float) -> None:
-        """After a loss of the database, files have no row. A session may point at one for some days yet."""
+        """Recount the size, and delete week-old files that have no row, as after a loss of the database."""
         with self.db.transaction():
             self.db.execute("DELETE FROM originals_size")
             self.db.execute("INSERT INTO originals_size SELECT TOTAL(size) FROM originals")
@@ -112,11 +113,11 @@ class Originals(Tables):
         return True
 
     def holds(self, path: str) -> bool:
-        """Whether `path` has the name and the folder of an original."""
+        """Return whether `path` has the name and the folder of an original."""
         return bool(_NAME.search(path)) and Path(path).parent.resolve() == self.folder.resolve()
 
     def read(self, path: str) -> str | None:
-        """The text as its tool returned it; None if the file is gone."""
+        """Return the text as its tool returned it; None if the file is gone."""
         try:
             return (self.folder / Path(path).name).read_bytes().decode().replace(WRAP, "")
         except FileNotFoundError:
@@ -147,14 +148,15 @@ class Originals(Tables):
             *(fork, session),
         )
 
-    def rule_behind(self, file: Path) -> str | None:
+    def rule_of(self, file: Path) -> str | None:
         rule: str | None = self.db.value("SELECT rule FROM originals WHERE file = ?", file.name)
         return rule
 
     def texts(self, entry: int) -> tuple[str, str] | None:
-        """Before and after; None once the original has been removed."""
+        """Return the text before and after it was shortened; None once the original has been removed."""
         query = "SELECT file, before, after FROM originals WHERE entry = ?"
-        if not (row := self.db.execute(query, entry).fetchone()):
+        row = self.db.execute(query, entry).fetchone()
+        if not row:
             return None
         file, before, after = row
         before = self.read(file) if file else before
@@ -162,7 +164,7 @@ class Originals(Tables):
 
 
 def _readable(text: str) -> str:
-    """The text, with the lines that `read` would cut wrapped behind a mark."""
+    """Return the text with a `WRAP` mark in each line that is too long for `read`."""
     lines = text.split("\n")
     if max(map(len, lines)) <= READ_LINE_LIMIT // 2:
         return text

@@ -1,4 +1,4 @@
-"""Sends a past session's results through the pipeline, as if we had been there."""
+"""Sends a past session's results through the pipeline, as the engine would have."""
 
 import json
 from collections.abc import Callable, Iterator
@@ -17,7 +17,7 @@ from dshsuite.features.savings.settings import SavingsSettings
 from dshsuite.features.savings.shaping.pipeline import Pipeline
 from dshsuite.features.savings.shaping.reduction import Reduction
 from dshsuite.features.savings.shaping.result import Result
-from dshsuite.logs.events import Event, Header, parse_events, parse_header
+from dshsuite.logs.events import Event, Header, parse_events, parse_header, tool_result_of
 from dshsuite.logs.frames import read_batches
 from dshsuite.pricing.prices import Prices
 
@@ -34,7 +34,7 @@ class Replayed(Struct, frozen=True):
 
 
 def read_log(path: str) -> tuple[Header, Iterator[Event]] | None:
-    """None for a log that has not begun."""
+    """Return a log's header and events; None if it is still empty."""
 
     def batches() -> Iterator[bytes]:
         with Path(path).open("rb") as file:
@@ -43,13 +43,13 @@ def read_log(path: str) -> tuple[Header, Iterator[Event]] | None:
 
     rest = batches()
     first, _newline, start = next(rest, b"").partition(b"\n")
-    return (
-        (parse_header(first), chain.from_iterable(map(parse_events, chain([start], rest)))) if first else None
-    )
+    if not first:
+        return None
+    return parse_header(first), chain.from_iterable(map(parse_events, chain([start], rest)))
 
 
 class Replay:
-    """One session. It stores no original and opens no file of the workspace, which has changed since."""
+    """Replays one session. It stores no original, and opens no workspace file, as those have changed."""
 
     def __init__(
         self, header: Header, settings: SavingsSettings, ledger: Ledger, outputs: Path, prices: Prices
@@ -72,8 +72,10 @@ class Replay:
                 self._now = event.time / 1000 or self._now
                 if inherited:  # A fork's copy of its parent's events, which count for the parent.
                     inherited = not (event.type == "session/end-seed" and event.read().get("inherited"))
-                elif (event.seq or 0) >= self._header.seed_length and (replayed := self._take(event)):
-                    emit(replayed)
+                elif (event.seq or 0) >= self._header.seed_length:
+                    replayed = self._take(event)
+                    if replayed:
+                        emit(replayed)
         finally:
             self._account.flush()
 
@@ -132,8 +134,7 @@ class Replay:
     def _shape(self, key: int, message: dict[str, Any]) -> Replayed:
         call_id = message["source"]["callId"]
         call = self._calls.pop(call_id, {})
-        if message["content"] and message["content"][0]["type"] == "tool-result":  # Before version 4.
-            message = message["content"][0]
+        message = tool_result_of(message)
         texts = [block["text"] for block in message["content"] if block["type"] == "text"]
         result = Result(
             key,
@@ -157,8 +158,9 @@ class Replay:
 
 
 def _arguments(call: dict[str, Any]) -> dict[str, Any]:
-    """A model may send anything."""
+    """Return the call's arguments; empty unless the model sent a JSON object."""
     with suppress(ValueError, TypeError):
-        if isinstance(arguments := json.loads(call.get("arguments", "")), dict):
+        arguments = json.loads(call.get("arguments", ""))
+        if isinstance(arguments, dict):
             return arguments
     return {}

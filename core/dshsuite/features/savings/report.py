@@ -7,23 +7,23 @@ from itertools import accumulate
 
 from msgspec import Struct
 
-from dshsuite.features.savings.ledger import OF_RESULTS, Ledger, Sum
+from dshsuite.features.savings.ledger import OF_RESULTS, EntrySum, Ledger
 from dshsuite.features.savings.techniques import KIND_OF, KINDS
 from dshsuite.pricing.prices import Prices
 
 
 class ReportLine(Struct):
-    """Positive is saved and negative is spent."""
+    """A row of the report. Positive amounts were saved, and negative ones spent."""
 
     entries: int = 0
     tokens: int = 0
-    """Each counted once, when it enters the context."""
+    """Counted once, when they enter the context."""
     carried: int = 0
     """Counted for every later request, which reads them from the cache."""
     money: float | None = None
-    """Of the part that has a price; None if none has."""
+    """The value of the entries that have a price; None if none has."""
 
-    def add(self, part: Sum, money: float | None) -> None:
+    def add(self, part: EntrySum, money: float | None) -> None:
         self.entries += part.entries
         self.tokens += part.tokens
         self.carried += part.carried
@@ -37,9 +37,9 @@ class SavingsReport(Struct):
     dry_run: ReportLine
     """What dry runs would have saved. It is no part of any other figure."""
     result_tokens: int
-    """All that tools returned."""
+    """The size of all tool results before they were shortened."""
     share: float
-    """The part of that which the model was spared, net of re-reads."""
+    """The share of `result_tokens` that was saved, net of re-reads."""
     unpriced_tokens: int
     by_kind: dict[str, ReportLine]
     by_technique: dict[str, ReportLine]
@@ -49,12 +49,12 @@ class SavingsReport(Struct):
     timeline: list[tuple[float, int]]
     """Net tokens by time, oldest first."""
     switch_cost: float = 0
-    """Of the cache lost at changes of model or effort. It counts against routing, and in no figure here."""
+    """The cost of the cache lost at changes of model or effort. It counts against routing, not here."""
     bill_share: float | None = None
     """The money saved, as a part of what stock DSH would have cost; None where that has no price."""
 
     def running_net(self, points: int) -> list[int]:
-        """Net tokens so far, at even steps from before the first entry to the last."""
+        """Return the net tokens so far, at even steps from before the first entry to the last."""
         first, last = self.timeline[0][0], self.timeline[-1][0]
         changes = [0] * points
         for at, tokens in self.timeline:
@@ -95,7 +95,7 @@ def report_of(ledger: Ledger, prices: Prices, since: float = 0) -> SavingsReport
 
 
 def money_saved(ledger: Ledger, prices: Prices, sessions: Collection[str]) -> dict[str, float]:
-    """The net saving of each of these sessions that has a priced entry."""
+    """Return the net saving of each of these sessions that has a priced entry."""
     saved = defaultdict[str, float](float)
     for part in ledger.sums(sessions=sessions):
         money = None if part.dry else _money(part, prices)
@@ -105,15 +105,16 @@ def money_saved(ledger: Ledger, prices: Prices, sessions: Collection[str]) -> di
 
 
 def share_of_bill(saved: float | None, paid: float | None) -> float | None:
-    """A saving as a part of what stock DSH would have cost; None where either is unknown."""
+    """Return a saving as a share of what stock DSH would have cost; None where either is unknown."""
     if saved is None or not paid or paid + saved <= 0:
         return None
     return saved / (paid + saved)
 
 
-def _money(part: Sum, prices: Prices) -> float | None:
-    """New text is a cache miss once, and a hit in every later request."""
-    if not (rates := prices.rates(part.provider, part.model, part.at, prompt=1)):
+def _money(part: EntrySum, prices: Prices) -> float | None:
+    """Price the tokens as a cache miss once, and as a hit in every later request."""
+    rates = prices.rates(part.provider, part.model, part.at, prompt=1)
+    if rates is None:
         return None
     missed = part.tokens + part.output - part.rebilled
     return rates.cost(missed, part.carried + part.rebilled, 0, -part.output)

@@ -1,27 +1,11 @@
-"""A fix in a long file with a noisy test run, in which most of what tools return is not news."""
+"""A fix in a long file with a noisy test run, in which most tool output repeats earlier output."""
 
 from dshsuite.demo.script import Say, bash, call
 from dshsuite.demo.stage import Stage
 
 COUNTRIES = (
-    "at",
-    "be",
-    "ch",
-    "cz",
-    "de",
-    "dk",
-    "es",
-    "fi",
-    "fr",
-    "gr",
-    "ie",
-    "it",
-    "nl",
-    "no",
-    "pl",
-    "pt",
-    "se",
-)
+    "at", "be", "ch", "cz", "de", "dk", "es", "fi", "fr", "gr", "ie", "it", "nl", "no", "pl", "pt", "se",
+)  # fmt: skip
 WEIGHTS = range(1, 13)
 MISTYPED = {"de": "7", "no": "11", "pt": "14", "se": "12"}
 """What four of the base prices should be. The file has them ten times too high."""
@@ -50,7 +34,7 @@ def shipping_{country}(parcel):
 
 
 def _test_script() -> str:
-    """Prints what a test runner would, from the prices in the file. It needs nothing but a shell."""
+    """Return a shell script that checks the prices in the file and prints what a test runner would."""
     prices = " ".join(f"{code}:{_base_price(code)}" for code in COUNTRIES)
     return f"""failed=0
 for price in {prices}; do

@@ -1,10 +1,10 @@
-"""Estimates of DeepSeek tokens. The real vocabulary would cost the engine 100 MB and a result many ms."""
+"""Estimates of DeepSeek tokens. The real vocabulary would take 100 MB, and many ms for each result."""
 
 import string
 
 
 def _class_of(byte: int) -> str:
-    """Letter, digit, space, tab, newline or punctuation; or the start of a CJK or other character."""
+    """Classify a byte: letter, digit, space, tab, newline, punctuation, or start of a wider character."""
     if byte >= 0x80:
         return "c" if 0xE3 <= byte <= 0xED else "u" if byte >= 0xC0 else "_"
     classes = {"a": string.ascii_letters, "0": string.digits, " ": " ", "\t": "\t", "\n": "\n"}

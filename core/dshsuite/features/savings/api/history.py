@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 
-import msgspec
 from msgspec import Struct
 
 from dshsuite.config.scope import Scope
@@ -14,9 +13,8 @@ from dshsuite.features.savings.replay import Replay, Replayed, read_log
 from dshsuite.features.savings.report import SavingsReport, report_of
 from dshsuite.features.savings.settings import Level, SavingsSettings
 from dshsuite.home.log_roots import session_folders
-from dshsuite.logs.events import NEWEST_VERSION
+from dshsuite.logs.events import MALFORMED, NEWEST_VERSION
 from dshsuite.logs.follow import newest_generation
-from dshsuite.logs.frames import DamagedLog
 from dshsuite.store.database import Database
 
 
@@ -37,8 +35,7 @@ def replay_home(
 
     `progress` is given the sessions done and their total; an exception from it cancels the replay.
     """
-    folders = session_folders(control.home)
-    logs = [newest for folder in folders if (newest := newest_generation(str(folder)))]
+    logs = list(filter(None, (newest_generation(str(folder)) for folder in session_folders(control.home))))
     ledger, unreadable = Ledger(Database(None)), []
     prices, bills = prices_of(control), []
     for done, (version, path) in enumerate(logs):
@@ -53,17 +50,7 @@ def replay_home(
                 replay = Replay(header, settings, ledger, folder_of(control.home), prices)
                 bills.append(replay.bill)
                 replay.run(events, emit)
-        except (
-            DamagedLog,
-            PermissionError,
-            FileNotFoundError,
-            msgspec.DecodeError,
-            LookupError,
-            TypeError,
-            AttributeError,
-            ValueError,
-            RecursionError,
-        ):
+        except (PermissionError, FileNotFoundError, *MALFORMED):
             unreadable.append(path)
     progress(len(logs), len(logs))
     report, stock_bill = report_of(ledger, prices), sum(bill.money for bill in bills)

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 
-from dshsuite.features.savings.carry.states import State
+from dshsuite.features.savings.carry.states import WorkingState
 from dshsuite.features.savings.settings import CarrySettings
-from dshsuite.features.savings.texts import for_model
+from dshsuite.features.savings.texts import TEXTS
 from dshsuite.redaction import redacted
 from dshsuite.text import one_line
 
@@ -36,30 +36,32 @@ def excerpt(text: str, limit: int) -> str:
     return one_line(redacted(" ".join(text[: limit * 40].split())[: limit * 8]), limit)
 
 
-def compose(workspace: Path, last: State | None, earlier: Sequence[State], settings: CarrySettings) -> str:
+def compose(
+    workspace: Path, last: WorkingState | None, earlier: Sequence[WorkingState], settings: CarrySettings
+) -> str:
     """Return the note for a new session; empty if there is nothing to tell."""
     lines = [*(of_state(last) if last else ()), *of_summaries(earlier, settings)]
     if not last and settings.handoff_dir:
         lines += of_handoff(workspace, settings)
-    return "\n".join(within([for_model("carry.opening"), *lines], settings.max_chars)) if lines else ""
+    return "\n".join(within([TEXTS["carry.opening"], *lines], settings.max_chars)) if lines else ""
 
 
-def of_state(state: State) -> list[str]:
+def of_state(state: WorkingState) -> list[str]:
     return [
-        *[for_model("carry.unfinished")] * state.is_unfinished,
+        *([TEXTS["carry.unfinished"]] if state.is_unfinished else []),
         *_listed("carry.asked", state.asked),
         *_listed("carry.todos", state.todos),
         *_listed("carry.files", state.files),
     ]
 
 
-def of_summaries(states: Sequence[State], settings: CarrySettings) -> list[str]:
+def of_summaries(states: Sequence[WorkingState], settings: CarrySettings) -> list[str]:
     summaries = [summary for state in states for summary in state.summaries]
     return within(_listed("carry.summaries", summaries), int(settings.max_chars * SUMMARY_SHARE))
 
 
 def of_handoff(workspace: Path, settings: CarrySettings) -> list[str]:
-    """The newest of the user's notes, with its sections on status and open work first."""
+    """Return the lines of the user's newest note, with its sections on status and open work first."""
     folder = workspace / Path(settings.handoff_dir).expanduser()
     notes = [note for note in folder.glob(settings.handoff_glob or "*") if note.is_file()]
     if not Path(settings.handoff_dir).expanduser().is_absolute():  # A model could plant a link there.
@@ -69,24 +71,26 @@ def of_handoff(workspace: Path, settings: CarrySettings) -> list[str]:
         saved = note.stat().st_mtime
         return date.fromtimestamp(saved), any(word in note.name for word in settings.handoff_prefer), saved
 
-    if not (newest := max(notes, key=rank, default=None)):
+    if not notes:
         return []
+    newest = max(notes, key=rank)
     with newest.open(encoding="utf-8-sig", errors="replace") as file:
         sections = re.split(r"(?m)^(?=#)", file.read(MAX_NOTE_CHARS))
     sections.sort(key=lambda section: not _STATUS_HEADING.search(section.partition("\n")[0]))
     lines = within([line for line in "\n".join(sections).split("\n") if line.strip()], settings.max_chars)
-    return [for_model("carry.handoff", name=newest.name), *(excerpt(line, 400) for line in lines)]
+    return [TEXTS.fill("carry.handoff", name=newest.name), *(excerpt(line, 400) for line in lines)]
 
 
 def within(lines: Sequence[str], max_chars: int) -> list[str]:
-    """As many lines from the top as fit."""
+    """Return as many lines from the top as fit in `max_chars`."""
     kept: list[str] = []
     for line in lines:
-        if (max_chars := max_chars - len(line) - 1) < 0:
+        max_chars -= len(line) + 1
+        if max_chars < 0:
             break
         kept.append(line)
     return kept
 
 
 def _listed(heading: str, items: Sequence[str]) -> list[str]:
-    return [for_model(heading), *(f"- {item}" for item in items)] if items else []
+    return [TEXTS[heading], *(f"- {item}" for item in items)] if items else []

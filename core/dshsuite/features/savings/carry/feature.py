@@ -16,10 +16,10 @@ from dshsuite.contracts.step import Note, Step, StepPlan
 from dshsuite.errors import Refusal
 from dshsuite.features.savings.account import Account
 from dshsuite.features.savings.carry import briefing
-from dshsuite.features.savings.carry.states import CarriedStates, State
+from dshsuite.features.savings.carry.states import CarriedStates, WorkingState
 from dshsuite.features.savings.messages import TodosWritten
 from dshsuite.features.savings.settings import SavingsSettings
-from dshsuite.features.savings.texts import for_model
+from dshsuite.features.savings.texts import TEXTS
 from dshsuite.i18n import Phrase, _, phrase
 
 NOTE_LABEL = "carry-over"
@@ -40,13 +40,14 @@ class CarryOver(Feature):
         super().__init__(services)
         self._account_of = account_of
         self._stored = CarriedStates(services.db)
-        self._states: dict[str, State] = {}
+        self._states: dict[str, WorkingState] = {}
         self._orders: dict[str, CarryOrder] = {}
 
     @on(Step)
-    async def hear_user(self, agent: Agent, step: Step) -> StepPlan | None:
+    async def note_messages(self, agent: Agent, step: Step) -> StepPlan | None:
         texts = [text for text in step.user_texts if text.strip()]
-        if not texts or agent.is_child or not (state := self._state_of(agent)):
+        state = self._state_of(agent) if texts and not agent.is_child else None
+        if state is None:
             return None
         settings = self.settings(SavingsSettings, agent)
         note = None
@@ -61,7 +62,8 @@ class CarryOver(Feature):
         decision = await self.bus.ask(NextDecision(), agent)
         state.providers.add((decision.route if decision else agent.situation.origin.route).provider)
         for text in texts:
-            if [line := briefing.excerpt(text, MESSAGE_CHARS)] != state.asked[:1]:
+            line = briefing.excerpt(text, MESSAGE_CHARS)
+            if [line] != state.asked[:1]:
                 state.asked = [line, *state.asked][: settings.carry.max_messages]
             if settings.carry.summarise_every:
                 state.unsummarised.append(briefing.excerpt(text, SUMMARY_INPUT_CHARS))
@@ -81,9 +83,9 @@ class CarryOver(Feature):
         if not earlier:
             raise Refusal(_("No earlier session in this folder has left anything."))
         named = text.casefold().replace(",", " ").split()
-        strangers = earlier[0].strangers(reach)
-        if any(provider.casefold() not in named for provider in strangers):
-            raise Refusal(_needs_order(strangers))
+        unfamiliar = earlier[0].unfamiliar(reach)
+        if any(provider.casefold() not in named for provider in unfamiliar):
+            raise Refusal(_withheld_notice(unfamiliar))
         carry = self.settings(SavingsSettings, agent).carry
         note = briefing.compose(Path(state.workspace), earlier[0], earlier[:1], carry)
         self._orders[agent.id] = CarryOrder(note, reach)
@@ -91,7 +93,8 @@ class CarryOver(Feature):
 
     @on(ToolFinished)
     async def note_file(self, agent: Agent, hook: ToolFinished) -> None:
-        if hook.name in WRITING_TOOLS and hook.path and not hook.failed and (state := self._state_of(agent)):
+        state = self._state_of(agent) if hook.name in WRITING_TOOLS and not hook.failed else None
+        if state and hook.path:
             path, project = PurePath(hook.path), agent.project or ""
             name = briefing.excerpt(
                 str(path.relative_to(project) if path.is_relative_to(project) else path), PATH_CHARS
@@ -103,14 +106,16 @@ class CarryOver(Feature):
 
     @on(TodosWritten)
     async def note_todos(self, agent: Agent, hook: TodosWritten) -> None:
-        if not agent.is_child and (state := self._state_of(agent)):
+        state = None if agent.is_child else self._state_of(agent)
+        if state:
             remaining = [todo.content for todo in hook.todos if todo.status != "completed"]
             state.todos = [briefing.excerpt(text, MESSAGE_CHARS // 2) for text in remaining[:MAX_TODOS]]
             self._save(state)
 
     @on(TurnEnded)
     async def end_turn(self, agent: Agent, hook: TurnEnded) -> None:
-        if not agent.is_child and (state := self._state_of(agent)):
+        state = None if agent.is_child else self._state_of(agent)
+        if state:
             state.turn_open, state.interrupted = False, hook.reason != "completed"
             self._save(state)
 
@@ -119,19 +124,19 @@ class CarryOver(Feature):
         self._states.pop(agent.id, None)
         self._orders.pop(agent.id, None)
 
-    def _state_of(self, agent: Agent) -> State | None:
+    def _state_of(self, agent: Agent) -> WorkingState | None:
         """Return its root's state, with the latest provider noted; None where nothing is to be recorded."""
         if not agent.project or self.settings(SavingsSettings, agent).carry_over == "off":
             return None
         if agent.root not in self._states:
             workspace = str(Path(agent.project).resolve())
-            self._states[agent.root] = self._stored.of(agent.root) or State(agent.root, workspace)
+            self._states[agent.root] = self._stored.of(agent.root) or WorkingState(agent.root, workspace)
         state = self._states[agent.root]
         if agent.situation.last:
             state.providers.add(agent.situation.last.provider)
         return state
 
-    def _save(self, state: State) -> None:
+    def _save(self, state: WorkingState) -> None:
         state.at = self.services.clock()
         self._stored.save(state)
 
@@ -139,18 +144,18 @@ class CarryOver(Feature):
         """Return the providers that a note could get to; none if that is not known."""
         return await self.bus.ask(ReachableProviders(), agent) or frozenset()
 
-    def _earlier(self, state: State) -> list[State]:
+    def _earlier(self, state: WorkingState) -> list[WorkingState]:
         return [each for each in self._stored.earlier(state.workspace) if each.session != state.session]
 
-    async def _ordered_note(self, agent: Agent, state: State) -> str | None:
+    async def _ordered_note(self, agent: Agent, state: WorkingState) -> str | None:
         """Return what `/carry` showed, unless the session has been routed elsewhere since."""
         order, reach = self._orders.pop(agent.id), await self._reach(agent)
         if reach and reach <= order.providers:
             return order.note
-        self._tell_withheld(state, reach)
+        self._journal_withheld(state, reach)
         return None
 
-    async def _unasked_note(self, agent: Agent, state: State, texts: list[str]) -> str | None:
+    async def _unasked_note(self, agent: Agent, state: WorkingState, texts: list[str]) -> str | None:
         """Return the note for a first request. It holds nothing that a provider in reach has not seen."""
         settings, now = self.settings(SavingsSettings, agent), self.services.clock()
         carry, earlier = settings.carry, self._earlier(state)
@@ -160,33 +165,33 @@ class CarryOver(Feature):
         reach = await self._reach(agent) if is_due else None
         if not reach:
             return None
-        if last and last.strangers(reach):
-            self._tell_withheld(state, last.strangers(reach))
+        if last and last.unfamiliar(reach):
+            self._journal_withheld(state, last.unfamiliar(reach))
             return None
-        seen = [each for each in earlier if not each.strangers(reach)]
+        seen = [each for each in earlier if not each.unfamiliar(reach)]
         if len(seen) < len(earlier):  # A session on another provider may have written the handoff notes.
             carry = carry.model_copy(update={"handoff_dir": ""})
         note = await asyncio.to_thread(briefing.compose, Path(state.workspace), last, seen, carry)
         if not note or not self._stored.claim(state.workspace, crc32(note.encode()), now, carry.interval):
             return None
-        if last and continues:  # Or a chain of sessions would soon know nothing but "continue".
+        if last and continues:  # Keep the earlier messages, or the next session gets only "continue".
             state.asked, state.files = last.asked, last.files
         return note
 
-    def _tell_withheld(self, state: State, providers: frozenset[str]) -> None:
-        self.journal.record(state.session, "savings", _needs_order(providers))
+    def _journal_withheld(self, state: WorkingState, providers: frozenset[str]) -> None:
+        self.journal.record(state.session, "savings", _withheld_notice(providers))
 
-    async def _summarise(self, agent: Agent, state: State, messages: list[str]) -> None:
-        question = Consult(
-            "cheap", "summary", for_model("carry.summarise"), "\n".join(messages), SUMMARY_TOKENS
-        )
+    async def _summarise(self, agent: Agent, state: WorkingState, messages: list[str]) -> None:
+        question = Consult("cheap", "summary", TEXTS["carry.summarise"], "\n".join(messages), SUMMARY_TOKENS)
         account = self._account_of(agent)
         with suppress(Refusal):  # The session is not routed, or the cheap tier is down.
-            if not (reply := await self.bus.ask(question, agent)):
+            reply = await self.bus.ask(question, agent)
+            if not reply:
                 return
             state.summaries = [briefing.excerpt(reply.text, SUMMARY_CHARS), *state.summaries][:MAX_SUMMARIES]
             self._stored.save(state)
-            if usage := reply.usage:
+            usage = reply.usage
+            if usage:
                 account.book(
                     "summary",
                     after=usage.input + usage.cache_read + usage.cache_write + usage.output,
@@ -197,7 +202,7 @@ class CarryOver(Feature):
                 )
 
 
-def _needs_order(providers: frozenset[str]) -> Phrase:
+def _withheld_notice(providers: frozenset[str]) -> Phrase:
     return phrase(
         "Earlier work here was not carried over, as it may be new to {names}. To send it: /carry {providers}",
         names=", ".join(sorted(providers)),

@@ -11,13 +11,13 @@ _STATE = "SELECT state FROM carried WHERE session = ?"
 _HANDED_ON_AT = "SELECT at FROM handed_on WHERE workspace = ? AND checksum = ?"
 
 
-class State(Struct):
-    """Lists are newest first, and hold no secrets."""
+class WorkingState(Struct):
+    """What a session has worked on. Lists are newest first, and hold no secrets."""
 
     session: str
     workspace: str
     providers: set[str] = field(default_factory=set)
-    """All that served the session."""
+    """Every provider that has served the session."""
     at: float = 0
     asked: list[str] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
@@ -32,8 +32,8 @@ class State(Struct):
     def is_unfinished(self) -> bool:
         return self.turn_open or self.interrupted or bool(self.todos)
 
-    def strangers(self, providers: frozenset[str]) -> frozenset[str]:
-        """Return those that may not have seen all of this. Of several that served, any may not have."""
+    def unfamiliar(self, providers: frozenset[str]) -> frozenset[str]:
+        """Return the providers that may not have seen all of it: all of them, if several served it."""
         return providers - self.providers if len(self.providers) == 1 else providers
 
 
@@ -54,31 +54,31 @@ class CarriedStates(Tables):
         super().__init__(db)
         db.require(LiveSessions.schema)
 
-    def save(self, state: State) -> None:
+    def save(self, state: WorkingState) -> None:
         stored = msgspec.json.encode(state)
         self.db.write(
             "REPLACE INTO carried VALUES (?, ?, ?, ?)", state.session, state.workspace, state.at, stored
         )
         self.db.expect(stored, _STATE, state.session)
 
-    def of(self, session: str) -> State | None:
+    def of(self, session: str) -> WorkingState | None:
         stored = self.db.value(_STATE, session)
-        return msgspec.json.decode(stored, type=State) if stored else None
+        return msgspec.json.decode(stored, type=WorkingState) if stored else None
 
-    def earlier(self, workspace: str) -> list[State]:
-        """Newest first. A session that is at work right now has left nothing yet."""
+    def earlier(self, workspace: str) -> list[WorkingState]:
+        """Return the workspace's states, newest first, except those of sessions that are working now."""
         query = (
             "SELECT state, session IN (SELECT id FROM live_sessions) FROM carried WHERE workspace = ?"
             " ORDER BY at DESC"
         )
         rows = self.db.execute(query, workspace).fetchall()
-        states = [(msgspec.json.decode(stored, type=State), is_open) for stored, is_open in rows]
+        states = [(msgspec.json.decode(stored, type=WorkingState), is_open) for stored, is_open in rows]
         for state, _is_open in states[KEPT_PER_WORKSPACE:]:
             self.db.write("DELETE FROM carried WHERE session = ?", state.session)
         return [state for state, is_open in states if not (is_open and state.turn_open)]
 
     def claim(self, workspace: str, checksum: int, now: float, interval: float) -> bool:
-        """False if the same text was handed on in this workspace less than `interval` ago."""
+        """Record that a text is handed on. Return False if it already was within `interval`."""
         if now - (self.db.value(_HANDED_ON_AT, workspace, checksum) or 0) < interval:
             return False
         self.db.write("REPLACE INTO handed_on VALUES (?, ?, ?)", workspace, checksum, now)

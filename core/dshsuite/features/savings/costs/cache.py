@@ -15,7 +15,7 @@ PERSONA = "persona"
 
 @dataclass(frozen=True)
 class SentRequest:
-    """What bears on a request's cached prefix."""
+    """The facts of a request that decide whether its prefix stays cached."""
 
     started_at: float
     ended_at: float
@@ -39,11 +39,11 @@ class CacheLoss:
     is_switch: bool = False
     """The model or the effort changed, which loses the cache whatever else did."""
     causes: tuple[str, ...] = ()
-    """Otherwise: the names of tools, and `PERSONA`."""
+    """If it was no switch, the tools that changed, and `PERSONA` if that did."""
 
 
 def cache_loss(before: SentRequest | None, now: SentRequest, our_tools: Collection[str]) -> CacheLoss:
-    """The tokens of the request `before` that `now` paid for again because of us."""
+    """Return the tokens of the request `before` that `now` paid for again because of dshsuite."""
     if before is None:
         return CacheLoss()
     tokens = min(before.prompt, now.prompt) - now.usage.cache_read

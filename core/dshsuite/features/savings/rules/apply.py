@@ -7,10 +7,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from dshsuite.features.savings.rules.model import Action, ArgumentTest, Condition, Rule
+from dshsuite.features.savings.rules.model import Action, ArgumentTest, Condition, Rule, RuleGuard
 from dshsuite.features.savings.rules.patterns import searcher
 from dshsuite.features.savings.shaping.result import Result
-from dshsuite.features.savings.texts import for_model
+from dshsuite.features.savings.texts import TEXTS
 from dshsuite.i18n import _
 
 MAX_DIGEST_CHARS = 4_000
@@ -32,30 +32,34 @@ def matches(rule: Rule, result: Result) -> bool:
 
 
 def digest(rule: Rule, result: Result, workspace: Path | None) -> str:
-    """What the rule makes of a result that it matches. With no workspace it can open no file."""
+    """Return the rule's digest of a result that it matches. With no workspace it can open no file."""
     if rule.guard and not rule.guard.is_complete:
         raise Inapplicable(_("its guard has a test without a value"))
     subject = _Subject(result, workspace)
     try:
-        if (guard := rule.guard) and not (
-            all(map(subject.meets, (guard, *guard.all)))
-            and (not guard.any or any(map(subject.meets, guard.any)))
-        ):
+        if rule.guard and not subject.passes(rule.guard):
             raise Inapplicable(_("its guard does not hold"))
         text = "\n".join(map(subject.run, rule.then)).strip()
     except (OSError, ValueError, RuntimeError) as error:
         raise Inapplicable(str(error)) from None
     if not text:
         raise Inapplicable(_("its actions give no text"))
-    if (excess := len(text) - MAX_DIGEST_CHARS) > 0:
-        return f"{text[:MAX_DIGEST_CHARS]}\n{for_model('footer.more_text', count=excess)}"
+    excess = len(text) - MAX_DIGEST_CHARS
+    if excess > 0:
+        return f"{text[:MAX_DIGEST_CHARS]}\n{TEXTS.fill('footer.more_text', count=excess)}"
     return text
 
 
 @dataclass(frozen=True)
 class _Subject:
+    """A result and its workspace, on which conditions are tested and actions run."""
+
     result: Result
     workspace: Path | None
+
+    def passes(self, guard: RuleGuard) -> bool:
+        meets_all = all(map(self.meets, (guard, *guard.all)))
+        return meets_all and (not guard.any or any(map(self.meets, guard.any)))
 
     def meets(self, condition: Condition) -> bool:
         text = self.result.text
@@ -106,7 +110,7 @@ class _Subject:
         if self.workspace is None:
             raise Inapplicable(_("there is no workspace"))
         root = self.workspace.resolve()
-        # The tool's own idea of its file holds, whatever folder the agent has moved to.
+        # Use the path that the tool resolved, as the agent may have changed folder.
         named = self._expand(template)
         own = self.result.path if named == self.result.arguments.get("file_path") else None
         path = (root / (own or named)).resolve()
@@ -150,8 +154,9 @@ def _grep(lines: list[str], action: Action) -> str:
     found = [f"{at}: {line.strip()[:MAX_LINE_CHARS]}" for at, line in enumerate(lines, 1) if search(line)]
     if not found:
         raise Inapplicable(_("no line matches {pattern}", pattern=action.pattern))
-    if (excess := len(found) - action.max_lines) > 0:
-        found[action.max_lines :] = [for_model("footer.more_matches", count=excess)]
+    excess = len(found) - action.max_lines
+    if excess > 0:
+        found[action.max_lines :] = [TEXTS.fill("footer.more_matches", count=excess)]
     return "\n".join(found)
 
 

@@ -1,4 +1,4 @@
-"""What a rule is. The nodes of a dsh-memory-router `edg.json` are valid rules."""
+"""The settings of a rule. The nodes of a dsh-memory-router `edg.json` are valid rules."""
 
 import re
 import zlib
@@ -7,12 +7,14 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import (
     AfterValidator,
     Field,
+    ModelWrapValidatorHandler,
     NonNegativeInt,
     PositiveInt,
     StringConstraints,
     ValidationInfo,
     model_validator,
 )
+from pydantic_core import to_json
 
 from dshsuite.config.section import Section
 from dshsuite.features.savings.rules.patterns import checked
@@ -32,11 +34,11 @@ def _snake_case(word: str) -> str:
 class _Part(Section):
     @model_validator(mode="before")
     @classmethod
-    def _as_typed(cls, data: Any, info: ValidationInfo) -> Any:
-        """Keys and actions may be in camelCase too, and one with nothing after it is absent."""
+    def _normalise_keys(cls, data: Any, info: ValidationInfo) -> Any:
+        """Accept camelCase keys and actions, and leave out keys that have no value."""
         if not isinstance(data, dict):
             return data
-        if info.context == _FROM_NODE and issubclass(cls, Match | Condition):
+        if info.context == _FROM_NODE and issubclass(cls, CallMatch | Condition):
             for key, value in data.items():
                 if value is None or value == []:
                     raise ValueError(f"{key} has no value")
@@ -46,7 +48,7 @@ class _Part(Section):
         return {"start" if key == "from" else key: value for key, value in tidy.items()}
 
 
-class Match(_Part):
+class CallMatch(_Part):
     tool: Pattern = ".*"
     """A regular expression for the tool's whole name."""
     args: dict[str, ArgumentTest] = Field(default_factory=dict)
@@ -75,7 +77,7 @@ class Condition(_Part):
 
     @property
     def tests_something(self) -> bool:
-        """False if it would hold of every result, which nobody who writes a guard means."""
+        """False if it would hold for every result, which is taken for a mistake."""
         if self.json_path is None and (self.eq is not None or self.gt is not None):
             return False
         return any(
@@ -84,7 +86,7 @@ class Condition(_Part):
         )
 
 
-class Guard(Condition):
+class RuleGuard(Condition):
     all: tuple[Condition, ...] = ()
     """Conditions that must all hold."""
     any: tuple[Condition, ...] = ()
@@ -130,27 +132,37 @@ class Rule(_Part):
     """Its name in the ledger."""
     comment: str = ""
     """Free text."""
-    match: Match
+    match: CallMatch
     """Which calls it is for."""
-    guard: Guard | None = None
+    guard: RuleGuard | None = None
     """What must hold of the result."""
     then: tuple[Action, ...] = Field(min_length=1)
     """The actions whose output replaces the result."""
-    terminal: bool = False
-    """Has no effect. It is accepted because `edg.json` files hold it."""
+    _was_terminal: bool = False
+
+    @model_validator(mode="wrap")
+    @classmethod
+    def _drop_terminal(cls, data: Any, validate: ModelWrapValidatorHandler[Self]) -> Self:
+        """Ignore the key `terminal` of an `edg.json`, except in `edition`, which ledgers have stored."""
+        if not isinstance(data, dict):
+            return validate(data)
+        rule = validate({key: value for key, value in data.items() if key != "terminal"})
+        rule._was_terminal = bool(data.get("terminal"))
+        return rule
 
     @classmethod
     def from_node(cls, node: object) -> Self:
-        """Validate a node of an `edg.json`, in which a test of null does not mean that there is no test."""
+        """Validate a node of an `edg.json`. A test whose value is null is an error there."""
         return cls.model_validate(node, context=_FROM_NODE)
 
     @property
     def edition(self) -> str:
         """The id and a checksum. A rule that is changed starts with a clean record."""
-        return f"{self.id}@{zlib.crc32(self.model_dump_json(exclude={'comment'}).encode()):08x}"
+        fields = self.model_dump(mode="json", exclude={"comment"}) | {"terminal": self._was_terminal}
+        return f"{self.id}@{zlib.crc32(to_json(fields)):08x}"
 
     def shadows(self, later: "Rule") -> bool:
-        """Whether this rule is tried on every result that `later` is for."""
+        """Return whether this rule is tried on every result that `later` is for."""
         same_tools = self.match.tool == later.match.tool or re.fullmatch(self.match.tool, later.match.tool)
         no_narrower = all(later.match.args.get(name) == test for name, test in self.match.args.items())
         return bool(same_tools) and no_narrower and self.guard in (None, later.guard)

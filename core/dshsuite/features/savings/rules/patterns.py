@@ -1,4 +1,4 @@
-"""The user's regular expressions, which could backtrack for longer than an engine may be silent."""
+"""Runs the user's regular expressions with a time limit, so that backtracking cannot stall the engine."""
 
 import math
 import re
@@ -17,7 +17,7 @@ class TooSlow(Exception):
 
 
 def checked(pattern: str) -> str:
-    """Raises `ValueError` for a pattern that is invalid, or whose nested repeats would fill the memory."""
+    """Return the pattern. Raise `ValueError` if it is invalid or its repeats would fill the memory."""
     try:
         re.compile(pattern)
     except (re.error, OverflowError, RecursionError) as error:
@@ -30,8 +30,8 @@ def checked(pattern: str) -> str:
 
 
 def searcher(pattern: str, flags: str = "", *, whole: bool = False) -> Callable[[str], bool]:
-    """Whether a text holds the pattern, or with `whole` is it. All calls share one allowance of time."""
-    import regex  # Only those who write rules pay for it.
+    """Return a test for the pattern anywhere in a text, or in all of it. Its calls share one time limit."""
+    import regex  # Slow to import, and needed only where there are rules.
 
     known = {"i": regex.IGNORECASE, "m": regex.MULTILINE, "s": regex.DOTALL}
     compiled = regex.compile(pattern, sum(known.get(letter, 0) for letter in set(flags)))

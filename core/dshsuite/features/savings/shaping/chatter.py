@@ -1,16 +1,16 @@
-"""Finds the lines of a command's output that tell the model nothing, and those that bear repeating."""
+"""Finds the lines of a command's output that can be left out, and those that must always be shown."""
 
 import re
 from itertools import groupby
 
-from dshsuite.features.savings.shaping.draft import Draft, Gap
+from dshsuite.features.savings.shaping.draft import Draft, Omission
 from dshsuite.features.savings.shaping.programs import ChatterForm
 
 MAX_CHATTER_CHARS = 400
 MIN_REPEATS, MIN_REPEATED_CHARS = 4, 120
 REPEATED_FAILURE_LINES = 30
 
-_GAPS = {"passed": Gap("noise", "noise.passed"), "progress": Gap("noise", "noise.progress")}
+_GAPS = {"passed": Omission("noise", "noise.passed"), "progress": Omission("noise", "noise.progress")}
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _FAILURE_WORDS = (
     "error", "fail", "panic", "fatal", "exception", "assert", "expected",
@@ -30,12 +30,13 @@ def drop_chatter(draft: Draft, forms: list[ChatterForm]) -> None:
     draft.gaps = [gap if following else None for gap, following in zip(gaps, [*gaps[1:], None], strict=True)]
 
 
-def _recognise(line: str, forms: list[ChatterForm]) -> tuple[Gap | None, dict[str, str]]:
-    """The gap for a line of chatter, and the names that its form picks out."""
+def _recognise(line: str, forms: list[ChatterForm]) -> tuple[Omission | None, dict[str, str]]:
+    """Return the gap for a line of chatter, and the names that its pattern captures."""
     plain = (_COLOUR.sub("", line) if "\x1b" in line else line).removesuffix("\r")
     if len(plain) <= MAX_CHATTER_CHARS and "\r" not in plain:
         for kind, pattern in forms:
-            if match := pattern.fullmatch(plain):
+            match = pattern.fullmatch(plain)
+            if match:
                 return _GAPS[kind], match.groupdict()
     return None, {}
 
@@ -49,12 +50,12 @@ def count_repeats(draft: Draft) -> None:
         end = start + len(list(members))
         is_long = end - start >= MIN_REPEATS and draft.size(start + 1, end) >= MIN_REPEATED_CHARS
         if is_long and not any(draft.gaps[start:end]):
-            draft.hide(start + 1, end, Gap("noise", "gap.repeated"))
+            draft.hide(start + 1, end, Omission("noise", "gap.repeated"))
         start = end
 
 
 def first_failures(draft: Draft) -> list[int]:
-    """The first lines that seem to tell of a failure. They are shown even if the model has seen them."""
+    """Return the positions of the first lines that mention a failure."""
     shown = {at: draft.lines[at].lower() for at, gap in enumerate(draft.gaps) if not gap}
     text = "\n".join(shown.values())
     words = [word for word in _FAILURE_WORDS if word in text]  # Searching each line for all is much slower.

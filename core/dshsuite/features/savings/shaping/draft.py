@@ -6,16 +6,16 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from dshsuite.features.savings.techniques import Technique
-from dshsuite.features.savings.texts import for_model
+from dshsuite.features.savings.texts import TEXTS
 
 
 @dataclass(frozen=True, eq=False)
-class Gap:
+class Omission:
     """Why some lines are not shown."""
 
     technique: Technique
     text: str
-    """The key of its marker, or for noise of its entry in the footer."""
+    """The key of its marker in the texts; for noise, the key of its entry in the footer."""
     source: str = ""
 
     @property
@@ -27,16 +27,17 @@ class Draft:
     def __init__(self, lines: list[str], first: int = 1) -> None:
         self.lines = lines
         self.first = first
-        self.gaps: list[Gap | None] = [None] * len(lines)
+        self.gaps: list[Omission | None] = [None] * len(lines)
         """For each line, None while it is shown."""
 
-    def hide(self, start: int, end: int, gap: Gap) -> None:
+    def hide(self, start: int, end: int, gap: Omission) -> None:
         self.gaps[start:end] = [gap] * (end - start)
 
     def size(self, start: int, end: int) -> int:
         return sum(map(len, self.lines[start:end])) + end - start
 
-    def stretches(self) -> Iterator[tuple[int, int, Gap | None]]:
+    def stretches(self) -> Iterator[tuple[int, int, Omission | None]]:
+        """Yield the start, end and gap of each run of lines that are shown or hidden together."""
         start = 0
         for gap, members in groupby(self.gaps):
             end = start + len(list(members))
@@ -57,7 +58,7 @@ class Draft:
                 rendering.noise[gap.text] += end - start
             else:
                 span = {"first": self.first + start, "last": self.first + end - 1, "count": end - start}
-                rendering.lines.append(for_model(gap.text, source=gap.source, **span))
+                rendering.lines.append(TEXTS.fill(gap.text, source=gap.source, **span))
         return rendering
 
 

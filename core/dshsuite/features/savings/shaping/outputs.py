@@ -1,12 +1,12 @@
-"""The result of a command, a search or any tool other than `read`."""
+"""Shortens the result of a command, a search or any tool other than `read`."""
 
 import re
 from array import array
 
 from dshsuite.features.savings.shaping import chatter, paths, programs
-from dshsuite.features.savings.shaping.draft import Draft, Gap, Rendering
+from dshsuite.features.savings.shaping.draft import Draft, Omission, Rendering
 from dshsuite.features.savings.shaping.result import SHELLS, Result
-from dshsuite.features.savings.shaping.shown import UNKNOWN, Run, Shown, View, hashes_of
+from dshsuite.features.savings.shaping.shown import UNKNOWN, KnownView, LineRun, Shown, hashes_of
 from dshsuite.features.savings.techniques import Technique
 
 MIN_FOLD_CHARS = 40
@@ -15,8 +15,8 @@ VERDICT_LINES = 2
 _CONTEXT_LINE = re.compile(r"(?:\S{1,300}?\.\w+-)?\d+-")
 
 
-class Output:
-    """Works on what the program printed. DSH's closing remarks are no part of the draft."""
+class OutputStages:
+    """The stages for one output: `fold`, `render`, `remember`. They leave DSH's closing remarks alone."""
 
     def __init__(self, result: Result, shown: Shown) -> None:
         self._result = result
@@ -43,7 +43,7 @@ class Output:
         view = shown.view(result.call)
         is_identical = view is not None and view.hashes.tolist() == self._hashes
         if view and is_identical and not self._always_shown:
-            self.draft.hide(0, len(self._hashes), Gap("repeat", "gap.identical"))
+            self.draft.hide(0, len(self._hashes), Omission("repeat", "gap.identical"))
             self._keys = array("q", view.keys)
             return
         if view:
@@ -62,15 +62,16 @@ class Output:
         return rendering
 
     def remember(self, *, whole: bool) -> None:
+        """Record what the agent is shown. With `whole`, the folds were not used."""
         result, known = self._result, array("q", self._hashes)
         for start, end, gap in [(0, len(known), None)] if whole else self.draft.stretches():
             if gap is None:
                 self._keys[start:end] = array("q", [result.key]) * (end - start)
                 for hashes in filter(None, (self._hashes, self._quoted)):
-                    self._shown.add_passage(result.key, result.call, result.origin, hashes[start:end])
+                    self._shown.add_passage(result.key, result.call, result.label, hashes[start:end])
             elif gap.technique == "noise":
                 known[start:end] = array("q", [UNKNOWN]) * (end - start)
-        self._shown.set_view(result.call, View(known, self._keys))
+        self._shown.set_view(result.call, KnownView(known, self._keys))
 
     def _with_shorter_paths(self, lines: list[str]) -> list[str]:
         result = self._result
@@ -82,9 +83,9 @@ class Output:
             return paths.relative(paths.group_listing(lines), result.cwd)
         return lines
 
-    def _fold_unchanged(self, view: View, technique: Technique) -> None:
+    def _fold_unchanged(self, view: KnownView, technique: Technique) -> None:
         for run in self._shown.unchanged(self._result.call, self._foldable(self._hashes)):
-            if self._hide(run, Gap(technique, "gap.unchanged")):
+            if self._hide(run, Omission(technique, "gap.unchanged")):
                 self._keys[run.start : run.end] = view.keys[run.there : run.there + run.end - run.start]
 
     def _foldable(self, hashes: list[int]) -> list[int]:
@@ -93,15 +94,15 @@ class Output:
             foldable[at] = UNKNOWN
         return foldable
 
-    def _hide(self, run: Run, gap: Gap) -> bool:
-        """A line stays at each end of a fold, to say which text it stands for."""
+    def _hide(self, run: LineRun, gap: Omission) -> bool:
+        """Fold a run but for its first and last line, if that saves enough. Return whether it did."""
         worthwhile = self.draft.size(run.start + 1, run.end - 1) >= MIN_FOLD_CHARS + 2 * len(gap.source)
         if worthwhile:
             self.draft.hide(run.start + 1, run.end - 1, gap)
         return worthwhile
 
     def _quoted_hashes(self) -> list[int]:
-        """Lines of files that a diff or a search quotes, without their signs or numbers."""
+        """Return the hashes of the lines that a diff or a search quotes, without their signs or numbers."""
         lines = self.draft.lines
         if self._is_diff:
             return [(hash(line[1:]) or 1) if line[:1] in "+- " else UNKNOWN for line in lines]
@@ -110,14 +111,14 @@ class Output:
             return [(hash(line[prefix.end() :]) or 1) if prefix else UNKNOWN for line, prefix in prefixes]
         return []
 
-    def _fold_seen(self, run: Run, *, by_sign: bool) -> None:
-        """In a diff, the lines at the ends of a fold must say whether it was added, removed or left."""
+    def _fold_seen(self, run: LineRun, *, by_sign: bool) -> None:
+        """Fold lines that another result shows. With `by_sign`, each fold of a diff keeps to one sign."""
         if not run.passage or run.passage.subject == self._result.call:
             return
         signs = "".join(line[:1] or " " for line in self.draft.lines[run.start : run.end])
         spans = [same.span() for same in re.finditer(r"\++|-+| +", signs)] if by_sign else [(0, len(signs))]
         for start, end in spans:
             source = self._shown.name_of(run.passage, run.there + start + 1, run.there + end - 1)
-            part = Run(run.start + start, run.start + end, 0)
-            if self._hide(part, Gap("blocks", "gap.seen", source)):
+            part = LineRun(run.start + start, run.start + end, 0)
+            if self._hide(part, Omission("blocks", "gap.seen", source)):
                 self._keys[part.start : part.end] = array("q", [run.passage.key]) * (end - start)

@@ -4,7 +4,7 @@ import re
 from itertools import groupby
 
 from dshsuite.features.savings.shaping.result import Result
-from dshsuite.features.savings.texts import for_model
+from dshsuite.features.savings.texts import TEXTS
 
 MIN_MENTIONS = 3
 
@@ -21,12 +21,12 @@ _WRITTEN = re.compile(r"<path>.*</path>\n<type>file</type>\n<content>\n(Created|
 
 
 def short_reply(result: Result) -> str | None:
-    """A reply to `edit` or `write` without the path, which the call has just named."""
-    if result.tool == "edit" and (edited := _EDITED.fullmatch(result.text)):
-        return for_model("reply.edited_all" if edited[1] else "reply.edited")
-    if result.tool == "write" and (written := _WRITTEN.fullmatch(result.text)):
-        return for_model("reply.written", verb=written[1])
-    return None
+    """Return a reply to `edit` or `write` without the path, which the call has just named."""
+    if result.tool == "edit":
+        edited = _EDITED.fullmatch(result.text)
+        return TEXTS["reply.edited_all" if edited[1] else "reply.edited"] if edited else None
+    written = _WRITTEN.fullmatch(result.text)
+    return TEXTS.fill("reply.written", verb=written[1]) if written else None
 
 
 def group_hits(lines: list[str]) -> list[str]:
@@ -34,7 +34,7 @@ def group_hits(lines: list[str]) -> list[str]:
     if any(map(_NUMBERED.match, lines)):  # Such a line would seem to belong to the file above it.
         return lines
     files = set(_HIT.findall("\n".join(lines)))
-    grouped, current = [for_model("header.hits")], None
+    grouped, current = [TEXTS["header.hits"]], None
     for line in lines:
         if not (current and line.startswith(current) and _AFTER_PATH.match(line, len(current))):
             named = (pattern.match(line) for pattern in (_CONTEXT_PATH, _HIT))
@@ -79,7 +79,7 @@ def relative(lines: list[str], cwd: str | None) -> list[str]:
     if not cwd or any(line.startswith("./") for line in lines):
         return lines
     folder = cwd.rstrip("/\\") + ("/" if "/" in cwd else "\\")
-    header = for_model("header.relative", folder=folder)
+    header = TEXTS.fill("header.relative", folder=folder)
     if sum(line.startswith(folder) for line in lines) < MIN_MENTIONS:
         return lines
     return [header, *(f"./{line[len(folder) :]}" if line.startswith(folder) else line for line in lines)]

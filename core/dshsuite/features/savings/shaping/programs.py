@@ -47,7 +47,7 @@ class _AllowList(msgspec.Struct):
 
 
 def chatter_forms(command: str) -> list[ChatterForm]:
-    """The forms of line that may be dropped: none if any part of the command is an unknown program."""
+    """Return the forms of line that may be dropped; none if the command has an unknown program."""
     allowed, forms = _allow_list(), []
     for first, *filters in _pipelines(command):
         is_task = _runs(allowed.task, first)
@@ -63,12 +63,12 @@ def chatter_forms(command: str) -> list[ChatterForm]:
 
 
 def is_search(command: str) -> bool:
-    """Whether all that it prints comes from searches that number their hits."""
+    """Return whether all of its output comes from searches that number their hits."""
     return _prints_only(_allow_list().search, command)
 
 
 def is_listing(command: str) -> bool:
-    """Whether all that it prints comes from programs that list paths."""
+    """Return whether all of its output comes from programs that list paths."""
     return _prints_only(_allow_list().listing, command)
 
 
@@ -87,7 +87,7 @@ def _ends_with_lines_of(program: str, stages: list[str]) -> bool:
 
 
 def _pipelines(command: str) -> list[list[str]]:
-    """The stages of each pipeline that prints something; none for a command too involved to tell."""
+    """Return the stages of each pipeline that prints something; none if the command is too complex."""
     if len(command) > MAX_COMMAND_CHARS or _NESTED.search(command):
         return []
     plain = _REDIRECTION.sub("", _QUOTED.sub("_", command.replace("\\\n", " ")))

@@ -13,7 +13,7 @@ from dshsuite.features.savings.shaping import entities
 from dshsuite.features.savings.shaping.draft import Rendering
 from dshsuite.features.savings.shaping.result import Result
 from dshsuite.features.savings.techniques import KIND_OF, Technique
-from dshsuite.features.savings.texts import for_model
+from dshsuite.features.savings.texts import TEXTS
 from dshsuite.features.savings.tokens import estimate
 from dshsuite.i18n import _
 
@@ -26,7 +26,7 @@ MIN_SAVED_TOKENS = 5
 class Reduction(Struct, frozen=True):
     text: str
     technique: Technique
-    """The one that removed the most."""
+    """The technique that removed the most."""
     before: int
     after: int
     lossless: bool = False
@@ -48,8 +48,10 @@ class Reducer(Struct, frozen=True):
         folded = any(KIND_OF[technique] == "dedupe" for technique in saved)
         if not result.window or (len(result.text) < MIN_LAYOUT_CHARS and not folded):
             return None
-        notes = [for_model("footer.folded")] * folded + [for_model("footer.thinned")] * ("numbers" in saved)
-        footer = for_model("footer.read_again", notes=" ".join(notes)) if notes else ""
+        notes = [TEXTS["footer.folded"]] if folded else []
+        if "numbers" in saved:
+            notes.append(TEXTS["footer.thinned"])
+        footer = TEXTS.fill("footer.read_again", notes=" ".join(notes)) if notes else ""
         text = result.window.enclose(
             None if self.settings.level == "max" else result.short_path, rendering.lines, footer
         )
@@ -61,14 +63,17 @@ class Reducer(Struct, frozen=True):
         text, technique = "\n".join(rendering.lines), rendering.saved.most_common()[0][0]
         if set(rendering.saved) == {"paths"}:
             return self._worthwhile(text + self.result.remarks, technique, lossless=True)
-        noise = ", ".join(for_model(entry, count=count) for entry, count in rendering.noise.items())
-        return self._with_original(text, for_model("footer.left_out", what=noise) if noise else "", technique)
+        noise = ", ".join(TEXTS.fill(entry, count=count) for entry, count in rendering.noise.items())
+        return self._with_original(
+            text, TEXTS.fill("footer.left_out", what=noise) if noise else "", technique
+        )
 
     def of_rule(self, rule: Rule, workspace: Path | None) -> Reduction:
-        note = for_model("footer.rule", rule=rule.id, count=self.result.content.count("\n") + 1)
-        if reduction := self._of_digest(apply.digest(rule, self.result, workspace), note, "rule", rule):
-            return reduction
-        raise apply.Inapplicable(_("it saves too little"))
+        note = TEXTS.fill("footer.rule", rule=rule.id, count=self.result.content.count("\n") + 1)
+        reduction = self._of_digest(apply.digest(rule, self.result, workspace), note, "rule", rule)
+        if reduction is None:
+            raise apply.Inapplicable(_("it saves too little"))
+        return reduction
 
     def of_memory(self) -> Reduction | None:
         memory = self.settings.memory
@@ -89,7 +94,7 @@ class Reducer(Struct, frozen=True):
         self, text: str, note: str, technique: Technique, rule: Rule | None = None
     ) -> Reduction | None:
         original = self.next_original()
-        footer = for_model("footer.original", notes=note and f"{note} ", path=original)
+        footer = TEXTS.fill("footer.original", notes=note and f"{note} ", path=original)
         # DSH's own client finds the exit status only at the very end.
         text = f"{text}\n{footer}" + self.result.remarks.rstrip("\n")
         return self._worthwhile(text, technique, original=original, rule=rule)
@@ -103,7 +108,7 @@ class Reducer(Struct, frozen=True):
         original: Path | None = None,
         rule: Rule | None = None,
     ) -> Reduction | None:
-        """The one test that every reduction passes, markers included."""
+        """Return the reduction if `text`, with its markers, saves enough and DSH would not cut it."""
         after, shorter = estimate(text), len(self.result.text) - len(text)
         least = 1 if lossless or technique == "numbers" else max(1, self.settings.min_saved_chars)
         if shorter < least or self.tokens - after < MIN_SAVED_TOKENS * (1 if lossless else 3):

@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from dshsuite.features.savings.shaping.shown import Origin
+from dshsuite.features.savings.shaping.shown import CallLabel
 from dshsuite.text import one_line
 
 SHELLS = frozenset({"bash", "pwsh", "job_output"})
@@ -29,7 +29,7 @@ _COSMETIC_ARGUMENTS = frozenset({"description", "timeoutMs", "justification"})
 
 
 def text_of_read(path: str, first: int, lines: list[str], total: int) -> str:
-    """What DSH's `read` returns for these lines of a file."""
+    """Return the text that DSH's `read` gives for these lines of a file."""
     last = first + len(lines) - 1
     numbered = "\n".join(f"{number}: {line}" for number, line in enumerate(lines, first))
     ending = (
@@ -49,8 +49,9 @@ class Window(Struct, frozen=True):
 
     first: int
     lines: list[str]
-    """With their numbers."""
+    """The lines with their numbers."""
     texts: list[str]
+    """The lines without their numbers."""
     closing: str
 
     @property
@@ -58,7 +59,7 @@ class Window(Struct, frozen=True):
         return "(End of file" in self.closing
 
     def enclose(self, path: str | None, lines: list[str], footer: str) -> str:
-        """With no path there is no envelope, and DSH's own client shows the result as plain text."""
+        """Return the text of a read. Without a path it has no envelope, so DSH's client shows it plainly."""
         remark = _CONTINUATION.sub(r"(Lines \1.)", self.closing.removesuffix("\n</content>"))
         body = "\n".join(lines) + remark + (footer and f"\n{footer}")
         return _enclosed(path, body) if path else body
@@ -66,7 +67,7 @@ class Window(Struct, frozen=True):
 
 class Result(Struct, frozen=True, dict=True):
     key: int
-    """Tells it from the agent's other results. Some providers use a call id more than once."""
+    """Identifies it among the agent's results. Call ids cannot, as some providers reuse them."""
     tool: str
     arguments: dict[str, Any]
     text: str
@@ -76,14 +77,14 @@ class Result(Struct, frozen=True, dict=True):
     """DSH keeps only the ends of a longer text, unless `read` returned it."""
 
     def is_spilled(self, text: str) -> bool:
-        """Whether DSH would cut the middle out of `text`, if that were this result."""
+        """Return whether DSH would cut the middle out of `text`, if that were this result."""
         if self.inline_chars is None or self.tool == "read" or 2 * len(text) <= self.inline_chars:
             return False
         return len(text.encode("utf-16-le", "replace")) // 2 > self.inline_chars
 
     @property
     def stock_text(self) -> str:
-        """About what DSH would send without us."""
+        """The approximate text that stock DSH would send."""
         if self.inline_chars is None or not self.is_spilled(self.text):
             return self.text
         half = min(self.inline_chars, len(self.text)) // 2
@@ -101,7 +102,7 @@ class Result(Struct, frozen=True, dict=True):
 
     @cached_property
     def call(self) -> int:
-        """Equal for calls that ask for the same thing."""
+        """A hash that is equal for calls that ask for the same thing."""
         asked = sorted(self.arguments.keys() - _COSMETIC_ARGUMENTS)
         return hash((self.tool, *((name, repr(self.arguments[name])) for name in asked)))
 
@@ -115,7 +116,8 @@ class Result(Struct, frozen=True, dict=True):
     @cached_property
     def window(self) -> Window | None:
         envelope = _ENVELOPE.match(self.text) if self.tool == "read" else None
-        if not envelope or (end := self.text.rfind("\n\n(")) < envelope.end():
+        end = self.text.rfind("\n\n(") if envelope else -1
+        if not envelope or end < envelope.end():
             return None
         lines = self.text[envelope.end() : end].split("\n")
         first = lines[0].partition(": ")[0]
@@ -126,7 +128,7 @@ class Result(Struct, frozen=True, dict=True):
 
     @property
     def short_path(self) -> str:
-        """The file as the call named it; or where that was in full, just its name."""
+        """The path as the call gave it, or only the file's name if the call gave the full path."""
         named = str(self.arguments.get("file_path", self.path))
         return re.sub(r".*(?=[/\\])", "…", named, count=1) if named == self.path else named
 
@@ -147,7 +149,8 @@ class Result(Struct, frozen=True, dict=True):
     def exit_code(self) -> int | None:
         if self.tool not in SHELLS or self.is_error:
             return None
-        if status := _EXIT_CODE.search(self.text[-60:]):
+        status = _EXIT_CODE.search(self.text[-60:])
+        if status:
             return int(status[1])
         return None if re.search(r"^\[(killed|timed out|still running)", self.text[-400:], re.M) else 0
 
@@ -158,11 +161,14 @@ class Result(Struct, frozen=True, dict=True):
         return one_line(str(next(filter(None, about), "")), 120)
 
     @cached_property
-    def origin(self) -> Origin:
+    def label(self) -> CallLabel:
         """What a pointer to this result calls it."""
         if self.tool in ("read", "write", "edit"):
             named = str(self.arguments.get("file_path"))
-            return Origin(self.tool, named.removeprefix(f"{self.cwd}/").removeprefix(f"{self.cwd}\\"))
-        if command := " ".join(re.sub(r"^cd \S+ *&&", "", self.command).split()):
-            return Origin("command", command if len(command) <= LABEL_CHARS else f"{command[:LABEL_CHARS]}…")
-        return Origin("other", self.tool)
+            return CallLabel(self.tool, named.removeprefix(f"{self.cwd}/").removeprefix(f"{self.cwd}\\"))
+        command = " ".join(re.sub(r"^cd \S+ *&&", "", self.command).split())
+        if command:
+            return CallLabel(
+                "command", command if len(command) <= LABEL_CHARS else f"{command[:LABEL_CHARS]}…"
+            )
+        return CallLabel("other", self.tool)

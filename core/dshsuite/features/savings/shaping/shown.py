@@ -7,17 +7,19 @@ from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from dshsuite.features.savings.texts import for_model
+from dshsuite.features.savings.texts import TEXTS
 
 MAX_LINES = 60_000
 ENTRY_LINES = 20
-"""What a passage or a view costs beyond its lines, counted in lines."""
+"""The fixed memory cost of a passage or a view, counted in lines."""
 LINE_BYTES = 80
 SHINGLE = 3
+"""Matches are found by the hash of this many consecutive lines, called a shingle."""
 STRIDE = 2
-"""Only each so many shingles of a passage are indexed. A match is extended backwards."""
+"""Only every second shingle of a passage is indexed, so a match is also extended backwards."""
 PLACES = 2**24
 UNKNOWN = 0
+"""Stands for a line that must not match any other."""
 
 
 def hashes_of(lines: Sequence[str]) -> list[int]:
@@ -32,8 +34,8 @@ def _indexed(hashes: Sequence[int]) -> list[int]:
     return list(map(hash, zip(hashes[::STRIDE], hashes[1::STRIDE], hashes[2::STRIDE], strict=False)))
 
 
-class Origin(NamedTuple):
-    """The kind of a call, which is a key under `source` in the texts, and its file, command or tool."""
+class CallLabel(NamedTuple):
+    """How a pointer names a call: a key under `source` in the texts, and a file, command or tool."""
 
     kind: str
     name: str
@@ -45,9 +47,9 @@ class Passage:
 
     key: int
     subject: Hashable
-    origin: Origin
+    label: CallLabel
     number: int
-    """How many calls of that origin there had been, with this one."""
+    """How many calls with this label there had been, this one included."""
     hashes: Sequence[int]
     first_line: int | None
     """Set where the result numbers its lines."""
@@ -62,14 +64,14 @@ class Edit(NamedTuple):
 
 
 @dataclass(slots=True)
-class View:
+class KnownView:
     """A file, or the output of a call, as the agent last knew it. Several results may have added to it."""
 
     hashes: "array[int]" = field(default_factory=lambda: array("q"))
     keys: "array[int]" = field(default_factory=lambda: array("q"))
     """For each line, the result that shows it."""
     edits: list[Edit] = field(default_factory=list)
-    """The agent's edits since. To the agent, an edit that was undone is news."""
+    """The agent's edits since then. If one was undone, the agent must be shown those lines."""
 
     @property
     def size(self) -> int:
@@ -77,8 +79,8 @@ class View:
         return len(self.hashes) + ENTRY_LINES + edited
 
 
-class Run(NamedTuple):
-    """Lines `start` to `end` of a new result are known, from position `there` of a view or passage."""
+class LineRun(NamedTuple):
+    """Lines `start` to `end` of a new result, which match earlier text from position `there` on."""
 
     start: int
     end: int
@@ -90,46 +92,49 @@ _Place = tuple[Sequence[int], int, Passage | None]
 
 
 class Shown:
+    """The lines in one agent's context: by file or call, and as passages that any result may repeat."""
+
     def __init__(self) -> None:
         self.size = 0
-        self._views: dict[Hashable, View] = {}
+        self._views: dict[Hashable, KnownView] = {}
         self._passages: dict[int, Passage] = {}
         self._index: dict[int, int] = {}
-        """A shingle's place, as passage number * `PLACES` + position. Tuples would wake the collector."""
+        """A shingle's place, as passage number * `PLACES` + position, which is smaller than a tuple."""
         self._numbers = itertools.count()
         self._calls = Counter[int]()
 
-    def count_call(self, origin: Origin) -> None:
-        """Every result is counted, before its passages are added."""
-        self._calls[hash(origin)] += 1
+    def count_call(self, label: CallLabel) -> None:
+        """Count a result. Call this for every result, before its passages are added."""
+        self._calls[hash(label)] += 1
 
     def name_of(self, passage: Passage, start: int, end: int) -> str:
-        """Words that fit only these lines of `passage`. Like calls are counted back from the last."""
-        calls = self._calls[hash(passage.origin)]
+        """Return words that identify these lines of `passage`. Similar calls count back from the last."""
+        calls = self._calls[hash(passage.label)]
         later = calls - passage.number
-        source = for_model(f"source.{passage.origin.kind}", name=passage.origin.name)
+        source = TEXTS.fill(f"source.{passage.label.kind}", name=passage.label.name)
         which = "only" if calls == 1 else "earlier" if later else "last"
-        source = for_model(f"source.{which}", source=source, later=later)
+        source = TEXTS.fill(f"source.{which}", source=source, later=later)
         if passage.first_line is None:
             return source
         first, last = passage.first_line + start, passage.first_line + end - 1
-        return for_model("source.lines", source=source, first=first, last=last)
+        return TEXTS.fill("source.lines", source=source, first=first, last=last)
 
-    def view(self, subject: Hashable) -> View | None:
+    def view(self, subject: Hashable) -> KnownView | None:
         return self._views.get(subject)
 
-    def unchanged(self, subject: Hashable, hashes: list[int], at: int = 0) -> list[Run]:
-        """The runs of `hashes` that the view of `subject` holds. `at` is where they are expected."""
-        if (view := self._views.get(subject)) is None:
+    def unchanged(self, subject: Hashable, hashes: list[int], at: int = 0) -> list[LineRun]:
+        """Return the runs of `hashes` that the view of `subject` holds. `at` is where they are expected."""
+        view = self._views.get(subject)
+        if view is None:
             return []
         known = view.hashes.tolist()
         if known[at : at + len(hashes)] == hashes and UNKNOWN not in hashes:
-            return [Run(0, len(hashes), at)]
+            return [LineRun(0, len(hashes), at)]
         index = dict(zip(reversed(_shingles(known)), range(len(known) - SHINGLE, -1, -1), strict=True))
         return list(_runs(hashes, index, lambda shingle: (known, index[shingle], None)))
 
-    def passages_in(self, hashes: list[int]) -> Iterator[Run]:
-        """The runs of `hashes` that any result shows."""
+    def passages_in(self, hashes: list[int]) -> Iterator[LineRun]:
+        """Yield the runs of `hashes` that any result shows."""
 
         def locate(shingle: int) -> _Place:
             number, position = divmod(self._index[shingle], PLACES)
@@ -139,28 +144,29 @@ class Shown:
         return _runs(hashes, self._index, locate)
 
     def add_passage(
-        self, key: int, subject: Hashable, origin: Origin, hashes: list[int], first_line: int | None = None
+        self, key: int, subject: Hashable, label: CallLabel, hashes: list[int], first_line: int | None = None
     ) -> None:
         if len(hashes) <= SHINGLE:
             return
         number = next(self._numbers)
         self._passages[number] = Passage(
-            key, subject, origin, self._calls[hash(origin)], array("q", hashes), first_line
+            key, subject, label, self._calls[hash(label)], array("q", hashes), first_line
         )
         shingles = _indexed(hashes)
         places = range(number * PLACES, (number + 1) * PLACES, STRIDE)[: len(shingles)]
         self._index.update(zip(reversed(shingles), reversed(places), strict=True))
         self.size += len(hashes) + ENTRY_LINES
 
-    def set_view(self, subject: Hashable, view: View | None) -> None:
-        if old := self._views.pop(subject, None):
+    def set_view(self, subject: Hashable, view: KnownView | None) -> None:
+        old = self._views.pop(subject, None)
+        if old:
             self.size -= old.size
         if view:
             self._views[subject] = view
             self.size += view.size
 
     def lose(self, keys: Collection[int]) -> None:
-        """These results are no longer whole in the context."""
+        """Forget the lines of these results, which are no longer whole in the context."""
         lost = set(keys)
         for number in [number for number, passage in self._passages.items() if passage.key in lost]:
             self._drop(number)
@@ -172,7 +178,7 @@ class Shown:
                     self.set_view(subject, None)
 
     def shrink(self, limit: int = MAX_LINES) -> None:
-        """Forget the oldest text beyond `limit` lines. That costs savings, and nothing else."""
+        """Forget the oldest text beyond `limit` lines. Later results are then shortened less."""
         while self.size > limit:
             if self._passages:
                 self._drop(next(iter(self._passages)))
@@ -187,8 +193,8 @@ class Shown:
                 del self._index[shingle]
 
 
-def repeats_within(hashes: list[int]) -> list[Run]:
-    """The runs that stand further up in the same lines."""
+def repeats_within(hashes: list[int]) -> list[LineRun]:
+    """Return the runs of lines that repeat earlier lines of the same text."""
     shingles = _shingles(hashes)
     index = dict(zip(reversed(shingles), range(len(shingles) - 1, -1, -1), strict=True))
     again = {
@@ -201,8 +207,8 @@ def repeats_within(hashes: list[int]) -> list[Run]:
     return list(_runs(later, again, lambda shingle: (hashes, index[shingle], None)))
 
 
-def _runs(hashes: list[int], index: Collection[int], locate: Callable[[int], _Place]) -> Iterator[Run]:
-    """Greedy matches from the top. Each line is passed at most twice."""
+def _runs(hashes: list[int], index: Collection[int], locate: Callable[[int], _Place]) -> Iterator[LineRun]:
+    """Yield the longest matches from the top down, visiting each line at most twice."""
     done, count = 0, len(hashes)
     shingles = _shingles(hashes)
     for at in itertools.compress(range(count), map(index.__contains__, shingles)):
@@ -216,5 +222,5 @@ def _runs(hashes: list[int], index: Collection[int], locate: Callable[[int], _Pl
         while start > max(done, -shift) and hashes[start - 1] == known[start - 1 + shift] != UNKNOWN:
             start -= 1
         if end - start > SHINGLE:
-            yield Run(start, end, start + shift, passage)
+            yield LineRun(start, end, start + shift, passage)
             done = end

@@ -12,7 +12,7 @@ from dshsuite.features.savings.shaping.reduction import Reduction
 from dshsuite.features.savings.shaping.result import Result
 
 
-class LiveKeeper:
+class ReductionRecorder:
     def __init__(self, account: Account, originals: Originals) -> None:
         self._account = account
         self._originals = originals
@@ -26,7 +26,7 @@ class LiveKeeper:
         self._account.book_reduction(result, reduction, dry=settings.dry_run, then=add)
 
     def recall(self, path: str) -> Reread | None:
-        return Reread(self._originals.rule_behind(Path(path))) if self._originals.holds(path) else None
+        return Reread(self._originals.rule_of(Path(path))) if self._originals.holds(path) else None
 
     def is_suspended(self, rule: Rule) -> bool:
         return self._account.ledger.record_of(rule.edition).is_suspended
