@@ -1,4 +1,4 @@
-"""Calls for the user: in the panel, and through the terminal, which also works over SSH."""
+"""Alerts the user in the panel and through the terminal's escape sequences, which also work over SSH."""
 
 import os
 from collections.abc import Callable, Mapping
@@ -11,14 +11,14 @@ from dshsuite.i18n import _, ngettext
 from dshsuite.text import one_line
 from dshsuite_tui.feed import Snapshot
 
-BELL, END = "\a", "\x1b\\"
+BELL, TERMINATOR = "\a", "\x1b\\"
 SAVE_TITLE, RESTORE_TITLE = "\x1b[22;2t", "\x1b[23;2t"
 MAX_TOASTS = 3
 _SEVERITIES: dict[str, SeverityLevel] = {"finished": "information", "failed": "error"}
 
 
 def dialect_of(environment: Mapping[str, str]) -> str:
-    """OSC 9 is the most widely known; these terminals have another in its place."""
+    """Return the kind of notification that the terminal understands. OSC 9 is the most common."""
     term = environment.get("TERM", "")
     if "kitty" in term or "KITTY_WINDOW_ID" in environment:
         return "osc99"
@@ -26,14 +26,15 @@ def dialect_of(environment: Mapping[str, str]) -> str:
 
 
 def notification(text: str, dialect: str, environment: Mapping[str, str]) -> str:
+    """Return the escape sequence for a desktop notification, wrapped for tmux if need be."""
     body = one_line(text)
     sequence = {
         "osc9": f"\x1b]9;dshsuite: {body}{BELL}",
-        "osc99": f"\x1b]99;;dshsuite: {body}{END}",
+        "osc99": f"\x1b]99;;dshsuite: {body}{TERMINATOR}",
         "osc777": f"\x1b]777;notify;dshsuite;{body.replace(';', ',')}{BELL}",
     }[dialect_of(environment) if dialect == "auto" else dialect]
     if "TMUX" in environment or environment.get("TERM", "").startswith("tmux"):
-        return "\x1bPtmux;" + sequence.replace("\x1b", "\x1b\x1b") + END
+        return "\x1bPtmux;" + sequence.replace("\x1b", "\x1b\x1b") + TERMINATOR
     return sequence
 
 
@@ -50,6 +51,7 @@ class Announcer:
         self._title = ""
 
     def observe(self, snapshot: Snapshot) -> None:
+        """Announce what is new since the last snapshot."""
         if snapshot.indexing:
             return
         settings = self._control.config.settings().alerts
@@ -63,11 +65,13 @@ class Announcer:
             self._write(BELL)
         if settings.desktop != "off":
             text = f"{alerts[0].title}: {alerts[0].text}"
-            if others := len(alerts) - 1:
+            others = len(alerts) - 1
+            if others:
                 text = ngettext("{text} (and {count} more)", "{text} (and {count} more)", others, text=text)
             self._write(notification(text, settings.desktop, os.environ))
 
     def close(self) -> None:
+        """Give the terminal its own title back."""
         self._show_title("")
 
     def _toast(self, alert: Alert) -> None:

@@ -16,8 +16,8 @@ from dshsuite.i18n import _
 from dshsuite_tui.base.app import BaseApp
 from dshsuite_tui.base.screen import SuiteScreen
 from dshsuite_tui.help import HelpScreen
-from dshsuite_tui.keymap import action_name
 from dshsuite_tui.views import TABS
+from dshsuite_tui.widgets.key_bar import action_name
 from dshsuite_tui.widgets.table import RowTable
 
 ALLOCATIONS_PER_COLLECTION = 10_000

@@ -23,6 +23,8 @@ CHECK_SECONDS = 1
 
 
 class ThemedApp(TypeaheadApp):
+    """Applies the theme, ASCII mode and the user's keys, and again whenever their files change."""
+
     keymap: var[dict[str, str]] = var(dict)
     """The user's own keys, by the id of their action."""
 
@@ -34,14 +36,14 @@ class ThemedApp(TypeaheadApp):
         self.preferences = read_preferences(control)
         self.theme_names: list[str] = []
         self._is_drawn = False
-        self._seen: object = None
-        self._complaints: list[str] = []
+        self._last_stamps: object = None
+        self._problems: list[str] = []
 
     def on_load(self) -> None:
-        """Only what the first frame needs. The first check makes up for the rest."""
+        """Apply the cached themes and the keys unchecked. `follow_preferences` soon does it in full."""
         home = self.control.home
         self._use_theme(recall_themes(home) or load_themes(home)[0])
-        self._use_keys(thorough=False)
+        self._use_keys(check_ids=False)
         self.stylesheet.set_variables(self.get_css_variables())
         self.stylesheet.apply(self)  # The first widgets inherit its colours.
 
@@ -60,7 +62,7 @@ class ThemedApp(TypeaheadApp):
         return super().get_key_display(binding).replace("⏎", "enter")
 
     def key_of(self, id: str, usual: str) -> str:
-        """For a hint: the user's first key for an action, or else `usual`."""
+        """Return the user's first key for an action, or else `usual`, to show in a hint."""
         keys = self.keymap.get(id)
         return self.get_key_display(Binding(keys.partition(",")[0], "")) if keys else usual
 
@@ -69,40 +71,48 @@ class ThemedApp(TypeaheadApp):
         return [*filters, self._ascii] if self._ascii.enabled else filters
 
     def follow_preferences(self) -> None:
+        """Apply the `ui` settings and the theme files if they have changed, and report new problems."""
         home = self.control.home
-        seen = (preferences_stamp(self.control), [signature(path) for path in user_theme_files(home.themes)])
-        if seen == self._seen:
+        stamps = (
+            preferences_stamp(self.control),
+            [signature(path) for path in user_theme_files(home.themes)],
+        )
+        if stamps == self._last_stamps:
             return
-        self._seen, self.preferences = seen, read_preferences(self.control)
-        themes, complaints = load_themes(home)
-        unknown = self._use_theme(themes)
-        complaints = (complaints or unknown) + self._use_keys(thorough=True)
-        for complaint in complaints:
-            if complaint not in self._complaints:
-                self.notify(printable(complaint), markup=False, severity="warning", timeout=10)
-        self._complaints = complaints
+        self._last_stamps = stamps
+        self.preferences = read_preferences(self.control)
+        themes, broken_files = load_themes(home)
+        unknown_theme = self._use_theme(themes)
+        problems = (broken_files or unknown_theme) + self._use_keys(check_ids=True)
+        for problem in problems:
+            if problem not in self._problems:
+                self.notify(printable(problem), markup=False, severity="warning", timeout=10)
+        self._problems = problems
 
     def _use_theme(self, themes: list[Theme]) -> list[str]:
+        """Register the themes and switch to the chosen one. Return a message if it does not exist."""
         self.theme_names = sorted(theme.name for theme in themes)
         edited = [theme for theme in themes if self.available_themes.get(theme.name) != theme]
         for theme in edited:
             self.register_theme(theme)
-        wanted, complaints = "terminal" if self.no_color else self.preferences.theme.lower(), []
+        wanted = "terminal" if self.no_color else self.preferences.theme.lower()
+        problems = []
         if wanted not in self.available_themes:
             known = ", ".join(self.theme_names)
-            complaints = [_("There is no theme {name}. Choose from {known}.", name=wanted, known=known)]
+            problems = [_("There is no theme {name}. Choose from {known}.", name=wanted, known=known)]
             wanted = "dark"
-        restyled = self.theme == wanted and (
+        needs_redraw = self.theme == wanted and (
             self.current_theme in edited or self._ascii.enabled != self.preferences.ascii
         )
-        self._ascii.enabled, self.theme = self.preferences.ascii, wanted
-        if restyled:
+        self._ascii.enabled = self.preferences.ascii
+        self.theme = wanted
+        if needs_redraw:
             self.mutate_reactive(App.theme)
-        return complaints
+        return problems
 
-    def _use_keys(self, *, thorough: bool) -> list[str]:
-        keymap, complaints = read_keymap(self.preferences.keys, thorough=thorough)
+    def _use_keys(self, *, check_ids: bool) -> list[str]:
+        keymap, problems = read_keymap(self.preferences.keys, check_ids=check_ids)
         if keymap != self.keymap:
             self.keymap = keymap
             self.set_keymap(keymap)
-        return complaints
+        return problems

@@ -4,7 +4,7 @@ from rich.segment import Segment
 from textual.color import Color
 from textual.filter import LineFilter
 
-_STAND_INS = {
+_REPLACEMENTS = {
     "-": "─━═╌╴╶╸╺▔−–—",
     "|": "│┃║▏▎▍▌▋▊▉▐▕",
     "+": "╭╮╰╯┌┐└┘├┤┬┴┼┏┓┗┛✓✔√",
@@ -23,7 +23,7 @@ _STAND_INS = {
     " ": "\N{NO-BREAK SPACE}",
     "?": "\ufffd",
 }
-_TABLE = {ord(glyph): plain for plain, glyphs in _STAND_INS.items() for glyph in glyphs}
+_TABLE = {ord(glyph): plain for plain, glyphs in _REPLACEMENTS.items() for glyph in glyphs}
 
 
 class AsciiFilter(LineFilter):

@@ -24,32 +24,38 @@ from dshsuite.pricing.bills import Totals
 if TYPE_CHECKING:
     from dshsuite.client.health import Finding
 
-TICK = 0.08
-"""Also the least time between two snapshots, however busy the engines are."""
-QUIET_TICK = 0.12
-HURRIED_TICK = 0.01
+# How often `state.db` is checked for changes.
+POLL_SECONDS = 0.08
+"""This is also the least time between two snapshots, however busy the engines are."""
+QUIET_POLL_SECONDS = 0.12
+HURRIED_POLL_SECONDS = 0.01
+HURRY_SECONDS = 0.5
 QUIET_AFTER_SECONDS = 3
-FIRST_PAINT_SECONDS = 0.1
+
+# How often the logs of open sessions are read. Each change costs time for every session in the home.
 GLANCE_SECONDS = 0.5
 GLANCE_SECONDS_PER_LOG = 0.000_05
-"""A change in a log costs a walk over all sessions."""
 QUIET_GLANCE_SECONDS = 2
+
+# How often all logs are checked. This can be rare where file locks show which sessions are open.
 SWEEP_SECONDS = 120
-"""Where locks can be seen, they tell which logs may grow."""
-BLIND_SWEEP_SECONDS = 5
+SWEEP_SECONDS_WITHOUT_LOCKS = 5
 SWEEP_SECONDS_PER_LOG = 0.03
 """Keeps sweeps of a large home below a thousandth of a core."""
+
+FIRST_PAINT_SECONDS = 0.1
 _FAILURES = (sqlite3.Error, OSError, Refusal)
 
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
-    """A new one also means that `state.db` or the settings may have changed."""
+    """The state of the home at one moment. A new one is also published when the settings change."""
 
     sessions: list[Session] = field(default_factory=list)
     """The same list as in the snapshot before, unless a session has changed."""
     findings: "list[Finding]" = field(default_factory=list)
     hosts: int = 0
+    """The number of running DSH processes that have an engine."""
     indexing: tuple[int, int] | None = (0, 0)
     """Logs read and logs in all, during the first sweep and any long one."""
     today: Totals | None = None
@@ -63,10 +69,10 @@ class Snapshot:
 
 
 class _Stopped(Exception):
-    """Ends a long sweep together with the panel."""
+    """Raised inside a long sweep to end it when the panel closes."""
 
 
-def _serving(hosts: list[HostNote]) -> int:
+def _count_with_engine(hosts: list[HostNote]) -> int:
     return sum(host.engine_pid is not None for host in hosts)
 
 
@@ -85,13 +91,13 @@ class Feed:
         self._findings: list[Finding] = []
         self._hosts = 0
         self._revision: int | None = None
-        self._surroundings: object = None
+        self._health_inputs: object = None
         self._locks = locks
         self._changed_at = self._glanced_at = self._swept_at = float("-inf")
 
     def hurry(self) -> None:
-        """Something was just saved: publish now, and look out for the engine's answer."""
-        self._hurry_until = time.monotonic() + 0.5
+        """Publish now, and poll faster for a moment to catch the engine's answer to a change."""
+        self._hurry_until = time.monotonic() + HURRY_SECONDS
         self._wake.set()
 
     def stop(self) -> None:
@@ -99,11 +105,12 @@ class Feed:
         self._wake.set()
 
     def recall(self) -> Snapshot:
-        """What the cache alone knows, for the first frame."""
-        self._hosts = _serving(running_hosts(self._control))
-        return self._take((0, 0), priced=False)
+        """Return a snapshot from the cache alone, for the first frame."""
+        self._hosts = _count_with_engine(running_hosts(self._control))
+        return self._take_snapshot((0, 0), priced=False)
 
     def run(self) -> None:
+        """Publish snapshots until `stop` is called."""
         with suppress(_Stopped):
             self._start()
             self._watch()
@@ -112,9 +119,9 @@ class Feed:
     def _start(self) -> None:
         if self._snapshot.sessions:
             time.sleep(FIRST_PAINT_SECONDS)  # Work in this thread would slow the drawing of those rows.
-        with suppress(*_FAILURES):  # The first look meets it again, and reports it.
+        with suppress(*_FAILURES):  # `_watch` meets the same failure, and reports it.
             self._read_logs(sweep=True)
-            self._send((0, 0))
+            self._publish_snapshot((0, 0))
 
     def _watch(self) -> None:
         while not self._stopped:
@@ -123,58 +130,71 @@ class Feed:
             except _FAILURES as error:
                 self._publish_failure(error)
                 self._wake.wait(GLANCE_SECONDS)
-            tick = QUIET_TICK if self._is_quiet() else TICK
-            if self._wake.wait(HURRIED_TICK if time.monotonic() < self._hurry_until else tick):
+            if self._wake.wait(self._poll_seconds()):
                 self._wake.clear()
                 self._revision, self._glanced_at = None, 0
 
+    def _poll_seconds(self) -> float:
+        if time.monotonic() < self._hurry_until:
+            return HURRIED_POLL_SECONDS
+        return QUIET_POLL_SECONDS if self._is_quiet() else POLL_SECONDS
+
     def _publish_any_change(self) -> None:
         revision = self._control.db.revision()
-        if self._look() or revision != self._revision:
-            self._send()
+        if self._check_files() or revision != self._revision:
+            self._publish_snapshot()
             self._revision, self._changed_at = revision, time.monotonic()
 
     def _publish_failure(self, error: Exception) -> None:
-        """The last rows stay, with a notice, until the database can be read again."""
+        """Try to mend the database, and publish the last rows again with a notice of the failure."""
         from dshsuite.client.health import Finding, mend_state
 
         mend_state(self._control)
         text = _("{path} cannot be read: {error}.", path=self._control.home.state_file, error=error)
-        findings, self._revision = [Finding("state", "error", text, _("See dshsuite doctor."))], None
+        findings = [Finding("state", "error", text, _("See dshsuite doctor."))]
+        self._revision = None
         if findings != self._snapshot.findings:
             self._snapshot = replace(self._snapshot, findings=findings)
             self._publish(self._snapshot)
 
     def _is_quiet(self) -> bool:
-        rested = time.monotonic() - self._changed_at > QUIET_AFTER_SECONDS
-        return rested and all(session.state != "working" for session in self._open)
+        is_unchanged = time.monotonic() - self._changed_at > QUIET_AFTER_SECONDS
+        return is_unchanged and all(session.state != "working" for session in self._open)
 
-    def _look(self) -> bool:
+    def _check_files(self) -> bool:
+        """Read the logs and run the health checks if they are due. Return whether anything changed."""
         now, logs = time.monotonic(), len(self._snapshot.sessions)
-        rest = QUIET_GLANCE_SECONDS if self._is_quiet() else GLANCE_SECONDS + logs * GLANCE_SECONDS_PER_LOG
-        if now - self._glanced_at < rest:
+        interval = (
+            QUIET_GLANCE_SECONDS if self._is_quiet() else GLANCE_SECONDS + logs * GLANCE_SECONDS_PER_LOG
+        )
+        if now - self._glanced_at < interval:
             return False
         self._glanced_at = now
-        pause = BLIND_SWEEP_SECONDS if self._locks is None else SWEEP_SECONDS
+        pause = SWEEP_SECONDS_WITHOUT_LOCKS if self._locks is None else SWEEP_SECONDS
         due = now - self._swept_at > pause + logs * SWEEP_SECONDS_PER_LOG
-        return self._read_logs(sweep=due) | self._check_surroundings()
+        return self._read_logs(sweep=due) | self._check_health()
 
     def _read_logs(self, *, sweep: bool) -> bool:
-        index, before, locks = self._control.index, self._locks, locked_inodes()
-        flipped = (locks or set()) ^ (before or set())
-        moved = [folder for folder, log in index.logs.items() if log.lock_inode in flipped] if flipped else []
+        """Read all logs, or only those of open sessions. Return whether anything changed."""
+        index, locks = self._control.index, locked_inodes()
+        changed_locks = (locks or set()) ^ (self._locks or set())
+        opened_or_closed = []
+        if changed_locks:
+            opened_or_closed = [
+                folder for folder, log in index.logs.items() if log.lock_inode in changed_locks
+            ]
         if sweep:
             changed = index.sweep(self._show_progress)
             self._swept_at = time.monotonic()
         else:
             folders = [session.folder for session in self._open if session.folder]
-            changed = index.glance([*folders, *moved], self._show_progress)
+            changed = index.glance([*folders, *opened_or_closed], self._show_progress)
         # A session that began or ended during the reading was open for part of it.
         self._locks = locks | (locked_inodes() or set()) if changed and locks is not None else locks
-        return changed or bool(moved)
+        return changed or bool(opened_or_closed)
 
-    def _check_surroundings(self) -> bool:
-        """Run the health checks again if anything that they read has changed."""
+    def _check_health(self) -> bool:
+        """Run the health checks if anything that they read has changed. Return whether they ran."""
         from dshsuite.client.health import quick_checks  # Slow to import, so it follows the first rows.
 
         control, home = self._control, self._control.home
@@ -189,24 +209,25 @@ class Feed:
             *map(home.session_config, roots),
         )
         state_inode = signature(home.state_file).partition(":")[0]
-        surroundings = (hosts, state_inode, {signature(path) for path in files}, time.time() // 60)
-        if surroundings == self._surroundings:
+        inputs = (hosts, state_inode, {signature(path) for path in files}, time.time() // 60)
+        if inputs == self._health_inputs:
             return False
         self._findings = [finding for finding in quick_checks(control, roots) if finding.level != "ok"]
-        self._hosts = _serving(hosts)
-        self._surroundings = surroundings
+        self._hosts = _count_with_engine(hosts)
+        self._health_inputs = inputs
         return True
 
     def _show_progress(self, done: int, total: int) -> None:
-        self._send((done, total))
+        self._publish_snapshot((done, total))
 
-    def _send(self, indexing: tuple[int, int] | None = None) -> None:
+    def _publish_snapshot(self, indexing: tuple[int, int] | None = None) -> None:
         if self._stopped:
             raise _Stopped
-        self._publish(self._take(indexing))
+        self._publish(self._take_snapshot(indexing))
 
-    def _take(self, indexing: tuple[int, int] | None, *, priced: bool = True) -> Snapshot:
-        sessions, by_id = list_sessions(self._control, priced=priced, locks=self._locks), self._snapshot.by_id
+    def _take_snapshot(self, indexing: tuple[int, int] | None, *, priced: bool = True) -> Snapshot:
+        sessions = list_sessions(self._control, priced=priced, locks=self._locks)
+        by_id = self._snapshot.by_id
         if sessions is not self._snapshot.sessions:
             by_id = {session.id: session for session in sessions}
             self._open = [session for session in sessions if session.is_open]

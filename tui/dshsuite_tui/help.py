@@ -1,4 +1,4 @@
-"""What the focused pane is for, and the keys that work in it, made from the bindings."""
+"""The help dialog: what the focused pane is for, and the keys that work in it."""
 
 from collections.abc import Iterator
 from typing import ClassVar
@@ -13,8 +13,9 @@ from textual.screen import Screen
 from dshsuite.i18n import _
 from dshsuite_tui.base.app import BaseApp
 from dshsuite_tui.base.screen import SuiteScreen
-from dshsuite_tui.keymap import action_name, meaning_of
+from dshsuite_tui.keymap import meaning_of
 from dshsuite_tui.widgets.dialogs import Dialog
+from dshsuite_tui.widgets.key_bar import action_name
 from dshsuite_tui.widgets.marks import MUTED
 from dshsuite_tui.widgets.text import Scroll, Text
 
@@ -40,7 +41,7 @@ class HelpScreen(Dialog[None]):
             heading: [] for heading in (_("This pane"), _("This view"), _("Everywhere"), _("Moving"))
         }
         for keys in self._keys.values():
-            sections[_section(keys[0])].append(keys)
+            sections[_heading_of(keys[0])].append(keys)
         with Scroll(classes="dialog") as dialog:
             dialog.border_title = _("Help")
             dialog.border_subtitle = _("ui.keys takes the ids on the right · esc closes")
@@ -51,7 +52,7 @@ class HelpScreen(Dialog[None]):
                     yield Grid(*(cell for keys in actions for cell in self._cells(keys)))
 
     def _named_keys(self) -> dict[str, str]:
-        """The fields that a `HELP` text may have."""
+        """Return the keys that a `HELP` text can name, as in `{undo}`."""
         return {
             "open": self.app.key_of("row.open", "Enter"),
             "undo": self.app.key_of("undo", "z"),
@@ -59,6 +60,7 @@ class HelpScreen(Dialog[None]):
         }
 
     def _cells(self, keys: list[ActiveBinding]) -> Iterator[Text]:
+        """Yield one action's keys, meaning and id. A reason that the row above gave is not repeated."""
         binding = keys[0].binding
         obstacle = self._obstacles.get(action_name(binding.action))
         meaning = Content(meaning_of(binding))
@@ -71,7 +73,7 @@ class HelpScreen(Dialog[None]):
         yield Text(binding.id or "", classes="id")
 
 
-def _section(active: ActiveBinding) -> str:
+def _heading_of(active: ActiveBinding) -> str:
     if str(active.binding.id).startswith("row."):
         return _("Moving")
     if isinstance(active.node, App):

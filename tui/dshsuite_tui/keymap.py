@@ -6,7 +6,6 @@ from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from functools import cache
 from importlib import import_module
-from itertools import chain
 
 from textual.binding import Binding
 from textual.dom import DOMNode
@@ -19,28 +18,24 @@ _MODIFIERS = re.compile(r"^((ctrl|shift|alt|super)\+)+(?=.)")
 _NAMES = {key.value for key in Keys}
 _SHORT_NAMES = {"esc": "escape", "pgup": "pageup", "pgdn": "pagedown"}
 _UNICODE_NAMES = {short: name for name, short in KEY_NAME_REPLACEMENTS.items()}
-_EVERYWHERE = ("SuiteApp", "RowTable")
-
-
-def action_name(action: str) -> str:
-    """Return an action without its arguments: `switch` for `switch('cheap')`."""
-    return action.partition("(")[0]
+_EVERYWHERE = {"SuiteApp", "RowTable"}
+"""The classes whose keys work on every view."""
 
 
 def meaning_of(binding: Binding) -> str:
-    """The description is the footer's word for it; a tooltip says more."""
+    """Return a binding's tooltip, or else the short description that the footer shows."""
     return binding.tooltip or binding.description
 
 
 def bindings_of(owner: type[DOMNode]) -> list[Binding]:
-    """Those that have an id, inherited ones included."""
+    """Return a class's bindings that have an id, inherited ones included."""
     declared = (each for base in owner.__mro__ for each in vars(base).get("BINDINGS", ()))
     return [each for each in declared if isinstance(each, Binding) and each.id]
 
 
 @cache
 def bindings_by_owner() -> dict[str, list[Binding]]:
-    """By the name of the class that has them. This imports every view."""
+    """Return all bindings of the panel, by the name of their class. This imports every view."""
     found = {}
     for module in pkgutil.walk_packages(dshsuite_tui.__path__, f"{dshsuite_tui.__name__}."):
         for name, owner in vars(import_module(module.name)).items():
@@ -49,25 +44,27 @@ def bindings_by_owner() -> dict[str, list[Binding]]:
     return {name: bindings for name, bindings in found.items() if bindings}
 
 
-def read_keymap(wishes: Mapping[str, str], *, thorough: bool) -> tuple[dict[str, str], list[str]]:
-    """The entries of `ui.keys` that can work, and a message for each of the others.
+def read_keymap(entries: Mapping[str, str], *, check_ids: bool) -> tuple[dict[str, str], list[str]]:
+    """Return the entries of `ui.keys` that can work, and a message for each of the others.
 
-    To be `thorough` takes every view, which is too slow for the first frame.
+    `check_ids` also finds unknown ids and keys used twice. That imports every view, which is slow.
     """
-    keymap = {id.strip().lower(): [_tidy(key) for key in keys.split(",")] for id, keys in wishes.items()}
-    problems = {
-        id: problem
-        for id, keys in keymap.items()
-        if (problem := next(chain(_misspellings(keys), _misfits(id, keymap) if thorough else ()), None))
+    keymap = {
+        id.strip().lower(): [_normalise_key(key) for key in keys.split(",")] for id, keys in entries.items()
     }
+    problems = {}
+    for id, keys in keymap.items():
+        found = [*_misspellings(keys), *(_conflicts(id, keymap) if check_ids else ())]
+        if found:
+            problems[id] = found[0]
     return (
         {id: ",".join(keys) for id, keys in keymap.items() if id not in problems},
         [_("ui.keys: {id} is ignored: {reason}", id=id, reason=reason) for id, reason in problems.items()],
     )
 
 
-def _tidy(key: str) -> str:
-    """One spelling for a key: its character if it has one, else its name in lower case."""
+def _normalise_key(key: str) -> str:
+    """Return one spelling for a key: its character if it has one, else its name in lower case."""
     key = key.strip()
     key = key if len(key) == 1 else _SHORT_NAMES.get(key.lower(), key.lower())
     character = key_to_character(_UNICODE_NAMES.get(key, key)) if key else None
@@ -81,15 +78,16 @@ def _misspellings(keys: list[str]) -> Iterator[str]:
             yield _('"{key}" is not a key. Write it like x, f2 or ctrl+s.', key=key)
 
 
-def _misfits(id: str, keymap: Mapping[str, list[str]]) -> Iterator[str]:
+def _conflicts(id: str, keymap: Mapping[str, list[str]]) -> Iterator[str]:
+    """Yield a message if the id is unknown, and one for each key that another action has in that place."""
     owners = bindings_by_owner()
     ids = {str(binding.id) for bindings in owners.values() for binding in bindings}
     if id not in ids:
         close = get_close_matches(id, ids, 1)
         yield _("did you mean {id}?", id=close[0]) if close else _("the help shows each action's id.")
-    homes = {name for name, bindings in owners.items() if any(binding.id == id for binding in bindings)}
-    beside = owners if "SuiteApp" in homes or "RowTable" in homes else sorted({*homes, *_EVERYWHERE})
+    its_owners = {name for name, bindings in owners.items() if any(each.id == id for each in bindings)}
+    neighbours = owners if its_owners & _EVERYWHERE else sorted(its_owners | _EVERYWHERE)
     for key in keymap[id]:
-        for other in (binding for name in beside for binding in owners[name] if binding.id != id):
-            if key in keymap.get(str(other.id), [_tidy(each) for each in other.key.split(",")]):
+        for other in (binding for name in neighbours for binding in owners[name] if binding.id != id):
+            if key in keymap.get(str(other.id), [_normalise_key(each) for each in other.key.split(",")]):
                 yield _("{key} is the key of {other}.", key=key, other=other.id)

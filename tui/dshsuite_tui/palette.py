@@ -22,15 +22,18 @@ from dshsuite.text import one_line
 from dshsuite_tui.base.app import BaseApp
 from dshsuite_tui.base.screen import SuiteScreen
 from dshsuite_tui.base.view import View
-from dshsuite_tui.keymap import action_name, bindings_of, meaning_of
+from dshsuite_tui.keymap import bindings_of, meaning_of
 from dshsuite_tui.views import TABS
+from dshsuite_tui.widgets.key_bar import action_name
 from dshsuite_tui.widgets.marks import MUTED
 from dshsuite_tui.widgets.table import RowTable
 
 LEAD_WIDTH = 12
+LABEL_MATCH_SCORE = 0.1
+"""The score of an entry whose key or note matches, but whose name does not."""
 
 
-class Entry(NamedTuple):
+class PaletteEntry(NamedTuple):
     name: str
     label: Content
     run: Callable[[], object]
@@ -38,7 +41,7 @@ class Entry(NamedTuple):
 
 
 def _label(lead: str, text: str, note: str = "") -> Content:
-    """`lead` is what the user could have typed instead: a key, or a slash command."""
+    """Return a line of the palette. `lead` is the key or slash command that does the same."""
     return Content.assemble(
         Content.styled(f"{lead} ", "b $text-primary").extend_right(max(0, LEAD_WIDTH - cell_len(lead))),
         (text, "not bold"),
@@ -46,17 +49,19 @@ def _label(lead: str, text: str, note: str = "") -> Content:
     )
 
 
-class Entries(Provider):
+class EntryProvider(Provider):
+    """Base class for the sources of the palette. A subclass gives `entries`."""
+
     RANK = 1
-    """Before anything is typed, the highest comes first."""
+    """Before anything is typed, the source with the highest rank is listed first."""
     WEIGHT = 1.0
     """Scales how well an entry matches what is typed."""
 
     @property
-    def _panel(self) -> BaseApp:
+    def _suite_app(self) -> BaseApp:
         return cast(BaseApp, self.app)
 
-    def entries(self) -> Iterator[Entry]:
+    def entries(self) -> Iterator[PaletteEntry]:
         raise NotImplementedError
 
     async def discover(self) -> Hits:
@@ -66,17 +71,18 @@ class Entries(Provider):
     async def search(self, query: str) -> Hits:
         matcher = self.matcher(query)
         for entry in self.entries():
-            if (
-                score := matcher.match(entry.name)
-                or float(query.casefold() in entry.label.plain.casefold()) / 10
-            ):
+            is_in_label = query.casefold() in entry.label.plain.casefold()
+            score = matcher.match(entry.name) or (LABEL_MATCH_SCORE if is_in_label else 0)
+            if score:
                 yield Hit(self.WEIGHT * score, entry.label, entry.run, entry.name)
 
 
-class Actions(Entries):
+class ActionProvider(EntryProvider):
+    """Base class for the sources that list key bindings."""
+
     def _key_of(self, binding: Binding) -> str:
         usual = binding.with_key(binding.key.partition(",")[0])
-        return self._panel.key_of(str(binding.id), self.app.get_key_display(usual))
+        return self._suite_app.key_of(str(binding.id), self.app.get_key_display(usual))
 
     async def _run(self, action: str, node: DOMNode) -> None:
         if isinstance(node, Widget) and node.can_focus and not node.has_focus_within:
@@ -84,12 +90,12 @@ class Actions(Entries):
         await self.app.run_action(action, node)
 
 
-class ThisView(Actions):
+class CurrentViewActions(ActionProvider):
     """The actions of the view and of all its panes. One that cannot be used now says why."""
 
     RANK = 3
 
-    def entries(self) -> Iterator[Entry]:
+    def entries(self) -> Iterator[PaletteEntry]:
         obstacles = cast(SuiteScreen, self.screen).all_obstacles()
         found = {each.binding.id: (each.node, each.binding) for each in self.screen.active_bindings.values()}
         for pane in self.screen.focus_chain:
@@ -101,69 +107,75 @@ class ThisView(Actions):
                 name, obstacle = meaning_of(binding), obstacles.get(action_name(binding.action), "")
                 label = _label(self._key_of(binding), name, obstacle)
                 run = partial(self._run, binding.action, node)
-                yield Entry(name, label.stylize(MUTED) if obstacle else label, run, not obstacle)
+                yield PaletteEntry(name, label.stylize(MUTED) if obstacle else label, run, not obstacle)
 
 
-class OtherViews(Actions):
-    """Each opens its view first. Whether it can be used shows only there."""
+class OtherViewActions(ActionProvider):
+    """The actions of the other views. Choosing one opens its view, and runs it there."""
 
     RANK = -1
     WEIGHT = 0.5
 
-    def entries(self) -> Iterator[Entry]:
+    def entries(self) -> Iterator[PaletteEntry]:
         offered = {_identity(active.binding) for active in self.screen.active_bindings.values()}
         for view in TABS:
             screen = view.screen_class()
-            for owner in () if type(self.screen) is screen else (screen, *screen.PANES_WITH_KEYS):
+            if type(self.screen) is screen:
+                continue
+            for owner in (screen, *screen.PANES_WITH_KEYS):
                 for binding in bindings_of(owner):
                     is_generic = binding.id == "back" or binding in RowTable.BINDINGS
                     if not is_generic and _identity(binding) not in offered:
                         name = meaning_of(binding)
                         label = _label(self._key_of(binding), name, view.title)
-                        yield Entry(name, label, partial(self._open_and_run, view, owner, binding.action))
+                        yield PaletteEntry(
+                            name, label, partial(self._open_and_run, view, owner, binding.action)
+                        )
 
     async def _open_and_run(self, view: View, owner: type[Widget], action: str) -> None:
         await self.app.switch_mode(view.name)
-        self._panel.action_open_view(view.name)
+        self._suite_app.action_open_view(view.name)
         screen = self.app.screen
         node = screen if isinstance(screen, owner) else screen.query_one(owner)
-        screen.call_later(self._run, action, node)  # Once it has resumed, and so has read its data.
+        screen.call_later(self._run, action, node)  # Later, when the view has read its data.
 
 
 def _identity(binding: Binding) -> tuple[str | None, str]:
-    """Views share an id for actions that are alike, which need not be the same."""
+    """Return what identifies an action. The id is not enough, as similar actions of views share one."""
     return binding.id, meaning_of(binding)
 
 
-class Themes(Entries):
-    def entries(self) -> Iterator[Entry]:
-        for name in self._panel.theme_names:
+class ThemeChoices(EntryProvider):
+    def entries(self) -> Iterator[PaletteEntry]:
+        for name in self._suite_app.theme_names:
             text, note = _("theme: {name}", name=name), _("in use") if name == self.app.theme else ""
-            yield Entry(text, _label("", text, note), partial(self._choose, name))
+            yield PaletteEntry(text, _label("", text, note), partial(self._choose, name))
 
     def _choose(self, name: str) -> None:
-        panel = self._panel
+        app = self._suite_app
         description = _("{key} is now {value}", key="ui.theme", value=name)
-        panel.save(lambda: panel.control.config.set("ui.theme", name), description)
+        app.save(lambda: app.control.config.set("ui.theme", name), description)
 
 
-class SlashCommands(Entries):
+class SlashCommands(EntryProvider):
+    """The slash commands of the selected session, which its engine lists."""
+
     RANK = 2
     _session: Session | None = None
     _commands: tuple[CommandSpec, ...] = ()
 
     async def startup(self) -> None:
-        self._session = self._panel.selected_session
+        self._session = self._suite_app.selected_session
         if self._session:
             with suppress(Refusal):  # A closed session has none, and neither has a read-only panel.
                 self._commands = tuple(
-                    await asyncio.to_thread(slash_commands, self._panel.control, self._session)
+                    await asyncio.to_thread(slash_commands, self._suite_app.control, self._session)
                 )
 
-    def entries(self) -> Iterator[Entry]:
-        for command in self._commands if self._session else ():
+    def entries(self) -> Iterator[PaletteEntry]:
+        for command in self._commands:
             name = f"/{command.name}"
-            yield Entry(name, _label(name, _(command.description)), partial(self._choose, command))
+            yield PaletteEntry(name, _label(name, _(command.description)), partial(self._choose, command))
 
     async def search(self, query: str) -> Hits:
         name, _space, arguments = query.partition(" ")
@@ -171,7 +183,10 @@ class SlashCommands(Entries):
         if self._session and known and arguments:
             note = _("run in {title}", title=title_of(self._session, 40))
             yield Hit(
-                1_000, _label(one_line(query), note), partial(self._panel.send, self._session, query), query
+                1_000,
+                _label(one_line(query), note),
+                partial(self._suite_app.send, self._session, query),
+                query,
             )
         else:
             async for hit in super().search(query):
@@ -182,13 +197,13 @@ class SlashCommands(Entries):
         assert session
 
         def run(arguments: str) -> None:
-            self._panel.send(session, f"/{command.name} {arguments}")
+            self._suite_app.send(session, f"/{command.name} {arguments}")
 
         question = _("/{name} in {title}", name=command.name, title=title_of(session, 40))
         if command.hint:
-            self._panel.ask(question, run, placeholder=_(command.hint))
+            self._suite_app.ask(question, run, placeholder=_(command.hint))
         else:
-            self._panel.confirm(f"{question}?", _("Run"), lambda: run(""))
+            self._suite_app.confirm(f"{question}?", _("Run"), lambda: run(""))
 
 
 class Palette(CommandPalette):
@@ -196,4 +211,6 @@ class Palette(CommandPalette):
         placeholder = _("An action")
         if session and session.live:
             placeholder = _("An action, or a slash command for {title}", title=title_of(session, 36))
-        super().__init__([ThisView, OtherViews, SlashCommands, Themes], placeholder=placeholder)
+        super().__init__(
+            [CurrentViewActions, OtherViewActions, SlashCommands, ThemeChoices], placeholder=placeholder
+        )

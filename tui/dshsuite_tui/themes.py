@@ -17,7 +17,9 @@ MAX_BYTES = 16_000
 CACHE_FILE = "themes.json"
 
 
-class Palette(msgspec.Struct, forbid_unknown_fields=True):
+class ThemeFile(msgspec.Struct, forbid_unknown_fields=True):
+    """The contents of a theme's YAML file."""
+
     primary: str
     dark: bool = True
     secondary: str | None = None
@@ -46,17 +48,17 @@ def user_theme_files(folder: Path) -> list[Path]:
 
 
 def load_themes(home: Home) -> tuple[list[Theme], list[str]]:
-    """The themes that load, and a message for each that does not."""
-    palettes, problems = {}, []
+    """Return the themes that load, and a message for each that does not."""
+    parsed, problems = {}, []
     for file in (*files("dshsuite_themes").iterdir(), *user_theme_files(home.themes)):
         try:
-            palettes[Path(file.name).stem.lower()] = _read(file)
+            parsed[Path(file.name).stem.lower()] = _read(file)
         except (OSError, ValueError, RecursionError, msgspec.DecodeError) as error:
             problems.append(_("Theme {file} was not loaded: {error}", file=file, error=error))
-    if palettes != _cached(home):
+    if parsed != _cached(home):
         with suppress(OSError):
-            write_atomically(home.cache / CACHE_FILE, msgspec.json.encode(palettes).decode())
-    return [_theme(*named) for named in palettes.items()], problems
+            write_atomically(home.cache / CACHE_FILE, msgspec.json.encode(parsed).decode())
+    return [_theme(*named) for named in parsed.items()], problems
 
 
 def recall_themes(home: Home) -> list[Theme]:
@@ -64,24 +66,27 @@ def recall_themes(home: Home) -> list[Theme]:
     return [_theme(*named) for named in _cached(home).items()]
 
 
-def _cached(home: Home) -> dict[str, Palette]:
+def _cached(home: Home) -> dict[str, ThemeFile]:
     with suppress(OSError, msgspec.DecodeError):
-        return msgspec.json.decode((home.cache / CACHE_FILE).read_bytes(), type=dict[str, Palette])
+        return msgspec.json.decode((home.cache / CACHE_FILE).read_bytes(), type=dict[str, ThemeFile])
     return {}
 
 
-def _theme(name: str, palette: Palette) -> Theme:
-    variables = BUILTIN_THEMES["ansi-dark"].variables if palette.ansi else {}
-    return Theme(name, variables=variables, **msgspec.structs.asdict(palette))
+def _theme(name: str, file: ThemeFile) -> Theme:
+    variables = BUILTIN_THEMES["ansi-dark"].variables if file.ansi else {}
+    return Theme(name, variables=variables, **msgspec.structs.asdict(file))
 
 
-def _read(file: Traversable) -> Palette:
+def _read(file: Traversable) -> ThemeFile:
     with file.open("rb") as stream:
         text = stream.read(MAX_BYTES + 1)
     if len(text) > MAX_BYTES:
         raise ValueError(_("longer than {limit:,} characters", limit=MAX_BYTES))
-    typed = msgspec.yaml.decode(text, type=dict[str, str | bool | None])
-    if empty := [key for key, value in typed.items() if value is None]:
+    entries = msgspec.yaml.decode(text, type=dict[str, str | bool | None])
+    empty = [key for key, value in entries.items() if value is None]
+    if empty:
         raise ValueError(_('{key} has no value; put a colour in quotes, as in "#5b9cf5"', key=empty[0]))
-    tidy = {key.lower(): value.lower() if isinstance(value, str) else value for key, value in typed.items()}
-    return msgspec.convert(tidy, Palette)
+    lower = {
+        key.lower(): value.lower() if isinstance(value, str) else value for key, value in entries.items()
+    }
+    return msgspec.convert(lower, ThemeFile)

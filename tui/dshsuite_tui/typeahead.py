@@ -8,32 +8,32 @@ from textual import events
 from textual.app import App
 from textual.message_pump import MessagePump
 
-BURST_GAP = 0.02
-"""No hand types two keys within this many seconds."""
-PATIENCE_SECONDS = 2
+BURST_GAP_SECONDS = 0.02
+"""Keys that are closer together than this were not typed by hand."""
+MAX_WAIT_SECONDS = 2
 
 
 class TypeaheadApp(App[None]):
     """Holds each key back until the one before has taken effect.
 
-    Textual hands a key to whatever has the focus when it arrives. Text that follows `/` in one burst would
-    so go to the table, where its letters switch tiers.
+    Textual hands a key to whatever has the focus when it arrives. Without this, text that follows `/` in one
+    burst would go to the table, where its letters switch tiers.
     """
 
     def __init__(self, *, ansi_color: bool | None = None) -> None:
         super().__init__(ansi_color=ansi_color)
         self._held: deque[events.Event] = deque()
-        self._typist: asyncio.Task[None] | None = None
+        self._waiting_task: asyncio.Task[None] | None = None
         self._last_key_at = 0.0
         self._is_dropping = False
 
     @property
     def is_typing(self) -> bool:
         """Whether a key has yet to take effect."""
-        return self._typist is not None
+        return self._waiting_task is not None
 
     def drop_typeahead(self) -> None:
-        """A key was refused, so the rest of its burst is meant for something that did not open."""
+        """Drop the rest of a burst after a refused key: it was meant for something that did not open."""
         self._held.clear()
         self._is_dropping = True
 
@@ -41,37 +41,38 @@ class TypeaheadApp(App[None]):
         if not isinstance(event, events.Key | events.Paste) or event.is_forwarded:
             await super().on_event(event)
             return
-        self._is_dropping &= event.time - self._last_key_at < BURST_GAP
+        self._is_dropping &= event.time - self._last_key_at < BURST_GAP_SECONDS
         self._last_key_at = event.time
         if self._is_dropping:
             return
-        if self._typist:
+        if self._waiting_task:
             self._held.append(event)
         else:
             await self._deliver(event)
 
     async def _deliver(self, event: events.Event) -> None:
         await super().on_event(event)
-        self._typist = asyncio.create_task(self._settle())
+        self._waiting_task = asyncio.create_task(self._wait_for_effect())
 
     async def _deliver_next(self) -> None:
-        self._typist = None
+        self._waiting_task = None
         if self._held:
             await self._deliver(self._held.popleft())
 
-    async def _settle(self) -> None:
-        """The first round carries the key up to its binding, and the later ones what its action posts."""
+    async def _wait_for_effect(self) -> None:
+        """Wait until the key has reached its binding and the focus has stopped moving, then go on."""
         with suppress(TimeoutError):
-            async with asyncio.timeout(PATIENCE_SECONDS):
+            async with asyncio.timeout(MAX_WAIT_SECONDS):
                 await self._drain(self._focus_path())
                 drained = None
                 while (path := self._focus_path()) != drained:
-                    await self._drain(drained := path)
-                while self._would_choose_blindly():  # noqa: ASYNC110 - A timeout in `Worker.wait` ends the worker.
-                    await asyncio.sleep(BURST_GAP)
+                    await self._drain(path)
+                    drained = path
+                while self._is_enter_too_early():  # noqa: ASYNC110 - `Worker.wait` cancels on a timeout.
+                    await asyncio.sleep(BURST_GAP_SECONDS)
         self.call_later(self._deliver_next)
 
-    def _would_choose_blindly(self) -> bool:
+    def _is_enter_too_early(self) -> bool:
         """Whether Enter is next, while a dialog such as the palette is still working out its list."""
         following = self._held[0] if self._held else None
         if not (isinstance(following, events.Key) and following.key == "enter" and self.screen_stack):
@@ -85,6 +86,7 @@ class TypeaheadApp(App[None]):
 
     @staticmethod
     async def _drain(path: list[MessagePump]) -> None:
+        """Wait until each node has handled the messages in its queue."""
         for node in path:
             reached = asyncio.Event()
             if node.call_later(reached.set):

@@ -1,4 +1,4 @@
-"""What is wrong, and what to do about it. Hidden while all is well."""
+"""The lines under the top bar that say what is wrong and what to do. Hidden while all is well."""
 
 from typing import TYPE_CHECKING
 

@@ -42,7 +42,7 @@ class SuiteScreen(Screen[None]):
         raise NotImplementedError
 
     def reload(self) -> None:
-        """Show the data as it is now. Called on every change while the view is visible, so compare first."""
+        """Show the data as it is now. Called on every change while the view is visible."""
 
     def obstacles(self) -> dict[str, str]:
         """Return, by action name, why it cannot be used now. The footer hides it, and its key says why."""

@@ -12,5 +12,5 @@ class SessionPane(Scroll):
     DEFAULT_CLASSES = "pane"
 
     def show(self, session: Session | None) -> None:
-        """Called whenever the selection or the data changes. A pane with nothing to say hides itself."""
+        """Show the session, or hide the pane if it has nothing on it. Called on every change."""
         raise NotImplementedError

@@ -1,4 +1,4 @@
-"""Keeps countdowns running, and costs nothing while there are none."""
+"""Redraws a widget every second, but only while it shows a countdown."""
 
 from collections.abc import Callable
 from typing import cast
@@ -16,7 +16,7 @@ class Ticker:
         self._timer: Timer | None = None
 
     def tick_if(self, is_counting: bool) -> None:
-        """Call after each drawing, to have another follow in a second."""
+        """Redraw in a second if `is_counting`. Call this after each drawing."""
         if is_counting and self._timer is None:
             self._timer = self._owner.set_timer(1, self._tick)
 

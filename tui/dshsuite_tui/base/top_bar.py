@@ -35,8 +35,8 @@ class TopBar(HorizontalGroup):
             done, total = snapshot.indexing
             counted = _("reading logs {done}/{total}", done=done, total=total)
             parts.append(_styled("", counted, counted, _("logs {share:.0%}", share=done / total)))
-        elif today := snapshot.today:
-            cost = format_cost(today.cost, today.unpriced, snapshot.currency)
+        elif snapshot.today:
+            cost = format_cost(snapshot.today.cost, snapshot.today.unpriced, snapshot.currency)
             dated = _("today {cost}", cost=cost)
             parts.append(_styled("", dated, dated, cost))
         if self.app.demo:
@@ -53,7 +53,7 @@ class Tab(Text):
 
 
 class StatusLine(Widget):
-    """Says as much as the tabs leave room for. Its last part is the last to go."""
+    """Shows the longest wording that fits beside the tabs. If none does, it drops parts from the left."""
 
     _parts: tuple[Wordings, ...] = ()
 

@@ -16,12 +16,12 @@ ResultT = TypeVar("ResultT")
 
 
 class Dialog(ModalScreen[ResultT]):
-    """Esc, or a click beside it while nothing is typed, closes it with None."""
+    """Base class for dialogs. Esc closes one with None, as does a click outside if nothing is typed."""
 
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "dismiss", _("cancel"))]
 
     def dismiss(self, result: ResultT | None = None) -> AwaitComplete:
-        """On a second click, which may be queued already, Textual would close the screen below."""
+        """Close the dialog once only: a second click would otherwise close the screen below."""
         return super().dismiss(result) if self.is_active else AwaitComplete()
 
     def on_click(self, event: Click) -> None:

@@ -12,7 +12,7 @@ FILTER_BINDINGS = (
     Binding("slash", "filter", _("filter"), tooltip=_("narrow the list as you type"), id="filter"),
     Binding("escape", "clear_filter", _("clear filter"), show=False, id="back"),
 )
-"""For a view that has a `FilterBar`."""
+"""The bindings to add to a view that has a `FilterBar`."""
 
 
 class FilterBar(Input):

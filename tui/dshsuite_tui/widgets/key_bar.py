@@ -8,37 +8,42 @@ from textual.events import Click
 from textual.style import Style
 from textual.widget import Widget
 
-GAP = "  "
+GAP = Content("  ")
 ALWAYS_SHOWN = ("help", "quit")
 
 
+def action_name(action: str) -> str:
+    """Return an action without its arguments: `switch` for `switch('cheap')`."""
+    return action.partition("(")[0]
+
+
 class KeyBar(Widget):
-    """Unlike Textual's footer it drops keys to fit, last first, and always keeps the way to the others."""
+    """A footer that drops its last keys until the line fits, but always keeps help and quit."""
 
     ALLOW_SELECT = False
 
     def __init__(self) -> None:
         super().__init__()
-        self._idle: Collection[str] = set()
+        self._hidden_actions: Collection[str] = set()
 
     def on_mount(self) -> None:
         self.screen.bindings_updated_signal.subscribe(self, lambda _screen: self.refresh())
 
     def leave_out(self, actions: Collection[str]) -> None:
-        if actions != self._idle:
-            self._idle = actions
+        if actions != self._hidden_actions:
+            self._hidden_actions = actions
             self.refresh()
 
     def render(self) -> Content:
         shown: dict[str, ActiveBinding] = {}
         for active in self.screen.active_bindings.values():
-            if active.binding.show and active.binding.action.partition("(")[0] not in self._idle:
+            if active.binding.show and action_name(active.binding.action) not in self._hidden_actions:
                 shown.setdefault(active.binding.action, active)
         labels = {action: self._label(active) for action, active in shown.items()}
         optional = [action for action in labels if action not in ALWAYS_SHOWN]
-        while (line := Content(GAP).join(labels.values())).cell_length > self.size.width and optional:
+        while optional and GAP.join(labels.values()).cell_length > self.size.width:
             del labels[optional.pop()]
-        return line
+        return GAP.join(labels.values())
 
     def _label(self, active: ActiveBinding) -> Content:
         binding = active.binding
@@ -50,5 +55,6 @@ class KeyBar(Widget):
         return label.stylize(Style.from_meta({"key": binding.key}))
 
     def on_click(self, event: Click) -> None:
-        if key := event.style.meta.get("key"):
+        key = event.style.meta.get("key")
+        if key:
             self.app.simulate_key(key)

@@ -18,15 +18,11 @@ def tier_label(tier: Tier | None) -> Content:
 
 
 def field(name: str, value: Content | str) -> Content:
+    """Return a line with a muted name in a column of its own, and then the value."""
     return Content.styled(name, MUTED).truncate(8, pad=True) + value
 
 
-def gauge(fraction: float, cells: int = 4, style: str = "$text-primary") -> Content:
-    filled = min(cells, round(fraction * cells))
-    return Content.assemble(("█" * filled, style), ("░" * (cells - filled), "$foreground 25%"))
-
-
 def moment(at: float) -> str:
-    """The time of day if it was today, else the date."""
+    """Return the time of day if it was today, else the date."""
     local = datetime.fromtimestamp(at)
     return local.strftime("%H:%M" if local.date() == date.today() else "%y-%m-%d")

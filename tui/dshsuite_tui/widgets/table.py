@@ -22,22 +22,22 @@ RowT = TypeVar("RowT")
 GUTTER = 2
 GAP = 2
 AS_SHOWN: Any = object()
-"""As a column's `order`: by the text of its cells."""
+"""A value for `Column.order` that sorts by the text of the cells."""
 
 
 @dataclass(frozen=True)
 class Column(Generic[RowT]):
     heading: str
     cell: Callable[[RowT], Content | str]
-    """A `str` is plain text, never markup."""
+    """Returns a row's cell. A `str` is plain text, never markup."""
     width: int
     grow: int = 0
     """Its share of the spare width."""
     right: bool = False
     minor: int = 0
-    """Where space is short, the column with the highest number goes first. 0 never does."""
+    """Where space is short, the column with the highest number is dropped first. 0 is never dropped."""
     order: Callable[[RowT], Any] | None = None
-    """Its sort key, if it has one. Figures, which stand on the right, sort with the largest first."""
+    """Its sort key, if it can be sorted. Right-aligned columns sort with the largest first."""
 
     def sort_key(self, row: RowT) -> Any:
         assert self.order
@@ -45,18 +45,19 @@ class Column(Generic[RowT]):
 
 
 def fit_columns(columns: Sequence[Column[RowT]], width: int) -> list[tuple[Column[RowT], int]]:
-    """The columns that fit, each with its width."""
+    """Return the columns that fit, each with its width."""
     kept = list(columns)
-    while (spare := width - sum(column.width + GAP for column in kept) + 1) < 0 and any(
-        c.minor for c in kept
-    ):
-        kept.remove(max(kept, key=lambda column: column.minor))
+    spare = width - sum(column.width + GAP for column in kept) + 1
+    while spare < 0 and any(column.minor for column in kept):
+        dropped = max(kept, key=lambda column: column.minor)
+        kept.remove(dropped)
+        spare += dropped.width + GAP
     shares = sum(column.grow for column in kept) or 1
     return [(column, max(1, column.width + spare * column.grow // shares)) for column in kept]
 
 
 class RowTable(ScrollView, Generic[RowT], can_focus=True):
-    """Rows and their list must not change. A row that is equal to what it replaces is not drawn again."""
+    """A table of immutable rows. Give `show` a new list for each change; only changed rows are redrawn."""
 
     COMPONENT_CLASSES: ClassVar[set[str]] = {"row-table--heading", "row-table--cursor"}
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -81,7 +82,7 @@ class RowTable(ScrollView, Generic[RowT], can_focus=True):
             return self.table
 
     class Highlighted(RowMessage):
-        """The cursor is on another row, or with None on none."""
+        """The cursor has moved to another row. `row` is None if the table is empty."""
 
     class Selected(RowMessage):
         """Enter was pressed on a row, or it was double-clicked."""
@@ -98,10 +99,10 @@ class RowTable(ScrollView, Generic[RowT], can_focus=True):
         self.rows: Sequence[RowT] = ()
         self._columns = columns
         self._key = key
-        self._given: Sequence[RowT] = ()
+        self._unsorted: Sequence[RowT] = ()
         self._sorted_by: Column[RowT] | None = None
         self._cursor = 0
-        self._empty = ""
+        self._empty_text = ""
         self._heading_height = int(any(column.heading for column in columns))
         self._strips: LRUCache[tuple[Hashable, bool, int], tuple[RowT, Strip]] = LRUCache(512)
 
@@ -110,53 +111,53 @@ class RowTable(ScrollView, Generic[RowT], can_focus=True):
         return self.rows[self._cursor] if self.rows else None
 
     @property
-    def _page(self) -> int:
+    def _page_size(self) -> int:
         return max(1, self.scrollable_content_region.height - self._heading_height)
 
     def show(self, rows: Sequence[RowT], empty: str = "") -> None:
         """Replace the rows. `empty` says what to do next when there are none."""
-        before, top = self._current_key(), self.scroll_offset.y
-        looked = (self.rows[top : top + self._page], self._cursor, self._empty)
-        cursor_was_visible = top <= self._cursor < top + self._page
-        if rows is not self._given:  # Most snapshots bring the same list.
+        top = self.scroll_offset.y
+        visible = slice(top, top + self._page_size)
+        old_key, old_cursor = self._current_key(), self._cursor
+        old_picture = (self.rows[visible], old_cursor, self._empty_text)
+        if rows is not self._unsorted:  # Most snapshots bring the same list.
             column = self._sorted_by
             self.rows = sorted(rows, key=column.sort_key, reverse=column.right) if column else rows
-        self._given, self._empty = rows, empty
-        rows = self.rows
-        self._cursor = self._position_of(before)
+        self._unsorted, self._empty_text = rows, empty
+        self._cursor = self._position_of(old_key)
         self.virtual_size = Size(0, len(rows) + self._heading_height)
-        if looked != (rows[top : top + self._page], self._cursor, empty):
+        if old_picture != (self.rows[visible], self._cursor, empty):
             self.refresh()
-        if cursor_was_visible and self._cursor != looked[1]:
+        if self._cursor != old_cursor and visible.start <= old_cursor < visible.stop:
             self.call_after_refresh(self._reveal_cursor)
-        if self._current_key() != before:
+        if self._current_key() != old_key:
             self.post_message(self.Highlighted(self, self.current))
 
     def point_at(self, key: Hashable) -> None:
+        """Move the cursor to the row with this key, if there is one."""
         self._move_to(self._position_of(key))
 
     def action_move(self, rows: int) -> None:
         self._move_to(self._cursor + rows)
 
     def action_page(self, pages: int) -> None:
-        self._move_to(self._cursor + pages * self._page)
+        self._move_to(self._cursor + pages * self._page_size)
 
     def action_jump(self, position: int) -> None:
         self._move_to(position % max(1, len(self.rows)))
 
     def action_sort(self) -> None:
-        shown = fit_columns(self._columns, self.scrollable_content_region.width - GUTTER)
-        cycle = [None, *(column for column, _width in shown if column.order)]
+        cycle = [None, *(column for column, _width in self._fitted_columns() if column.order)]
         place = cycle.index(self._sorted_by) if self._sorted_by in cycle else 0
         self._sort_by(cycle[(place + 1) % len(cycle)])
 
     def action_copy(self) -> None:
-        if (row := self.current) is not None:
-            self.app.copy_to_clipboard(self.text_of(row))
+        if self.current is not None:
+            self.app.copy_to_clipboard(self.text_of(self.current))
             self.notify(_("Copied."), timeout=2)
 
     def text_of(self, row: RowT) -> str:
-        """What `y` copies."""
+        """Return the text that copying the row puts on the clipboard."""
         return "\t".join(str(column.cell(row)).strip() for column in self._columns)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool | None:
@@ -167,11 +168,13 @@ class RowTable(ScrollView, Generic[RowT], can_focus=True):
             self.post_message(self.Selected(self, self.current))
 
     async def on_click(self, event: events.Click) -> None:
-        if (offset := event.get_content_offset(self)) is None:
+        offset = event.get_content_offset(self)
+        if offset is None:
             return
+        position = self.scroll_offset.y + offset.y - self._heading_height
         if offset.y < self._heading_height:
             self._sort_at(offset.x)
-        elif (position := self.scroll_offset.y + offset.y - self._heading_height) < len(self.rows):
+        elif position < len(self.rows):
             self._move_to(position)
             if event.chain == 2:
                 await self.run_action("select")
@@ -186,51 +189,50 @@ class RowTable(ScrollView, Generic[RowT], can_focus=True):
     def render_line(self, y: int) -> Strip:
         width = self.scrollable_content_region.width
         if not self.rows:
-            lines = self._empty.split("\n")
+            lines = self._empty_text.split("\n")
             line = y - max(0, self.size.height - len(lines)) // 2
             text = Content.styled(lines[line] if 0 <= line < len(lines) else "", "$foreground-muted")
             return self._draw(text.center(width, ellipsis=True), width, self.visual_style)
         if y < self._heading_height:
-            headings = self._line(" ", self._heading, width)
+            headings = self._line(" ", self._heading)
             return self._draw(headings, width, self.get_visual_style("row-table--heading"))
         position = self.scroll_offset.y + y - self._heading_height
         if position >= len(self.rows):
             return Strip.blank(width, self.visual_style.rich_style)
         row, is_cursor = self.rows[position], position == self._cursor
-        slot = (self._key(row), is_cursor, width)
-        cached = self._strips.get(slot)
+        cache_key = (self._key(row), is_cursor, width)
+        cached = self._strips.get(cache_key)
         if cached is None or cached[0] != row:
-            content = self._line("▶" if is_cursor else " ", lambda column: column.cell(row), width)
+            content = self._line("▶" if is_cursor else " ", lambda column: column.cell(row))
             style = self.get_visual_style("row-table--cursor") if is_cursor else self.visual_style
             if is_cursor and self.has_focus and self.app.native_ansi_color:
                 # No tint goes with every terminal's colours, and CSS cannot reverse a component.
                 content, style = Content(content.plain), style + Style(reverse=True)
-            self._strips.discard(slot)
-            cached = self._strips[slot] = (row, self._draw(content, width, style))
+            self._strips.discard(cache_key)
+            cached = self._strips[cache_key] = (row, self._draw(content, width, style))
         return cached[1]
 
-    def _heading(self, column: Column[RowT]) -> Content | str:
-        return (
-            Content.styled(column.heading, "b u $text-primary")
-            if column is self._sorted_by
-            else column.heading
-        )
+    def _fitted_columns(self) -> list[tuple[Column[RowT], int]]:
+        return fit_columns(self._columns, self.scrollable_content_region.width - GUTTER)
+
+    def _heading(self, column: Column[RowT]) -> Content:
+        return Content.styled(column.heading, "b u $text-primary" if column is self._sorted_by else "")
 
     def _sort_at(self, x: int) -> None:
         edge = GUTTER
-        for column, width in fit_columns(self._columns, self.scrollable_content_region.width - GUTTER):
+        for column, width in self._fitted_columns():
             if edge <= x < edge + width and column.order:
                 self._sort_by(None if column is self._sorted_by else column)
             edge += width + GAP
 
     def _sort_by(self, column: Column[RowT] | None) -> None:
         self._sorted_by = column
-        self.show(list(self._given), self._empty)
+        self.show(list(self._unsorted), self._empty_text)
         self.refresh()
 
-    def _line(self, marker: str, cell_of: Callable[[Column[RowT]], Content | str], width: int) -> Content:
+    def _line(self, marker: str, cell_of: Callable[[Column[RowT]], Content | str]) -> Content:
         cells = []
-        for column, cell_width in fit_columns(self._columns, width - GUTTER):
+        for column, cell_width in self._fitted_columns():
             cell = cell_of(column)
             cell = (Content(cell) if isinstance(cell, str) else cell).truncate(cell_width, ellipsis=True)
             padding = cell_width - cell.cell_length
@@ -247,6 +249,7 @@ class RowTable(ScrollView, Generic[RowT], can_focus=True):
         return self._key(self.rows[self._cursor]) if self.rows else None
 
     def _position_of(self, key: Hashable) -> int:
+        """Return where the row with this key is, or else the position nearest to the cursor."""
         nearest = max(0, min(self._cursor, len(self.rows) - 1))
         if not self.rows or key is None or self._key(self.rows[nearest]) == key:
             return nearest
@@ -257,12 +260,11 @@ class RowTable(ScrollView, Generic[RowT], can_focus=True):
         self._reveal_cursor()
         if self._cursor != before:
             for changed in (before, self._cursor):
-                self.refresh(
-                    Region(0, changed + self._heading_height - self.scroll_offset.y, self.size.width, 1)
-                )
+                y = changed + self._heading_height - self.scroll_offset.y
+                self.refresh(Region(0, y, self.size.width, 1))
             self.post_message(self.Highlighted(self, self.current))
 
     def _reveal_cursor(self) -> None:
-        top = min(max(self.scroll_offset.y, self._cursor - self._page + 1), self._cursor)
+        top = min(max(self.scroll_offset.y, self._cursor - self._page_size + 1), self._cursor)
         if top != self.scroll_offset.y:
             self.scroll_to(y=top, animate=False, immediate=True, force=True)

@@ -10,7 +10,7 @@ KeyT = TypeVar("KeyT", bound=str | int)
 
 
 def tabs(labels: Mapping[KeyT, str], current: KeyT, action: str) -> Content:
-    """A click on a label runs the view's `action` with that label's key."""
+    """Return the labels in a line. A click on one runs the view's `action` with that label's key."""
     return Content().join(
         Content.styled(
             f" {label} ", "b reverse $text-primary" if key == current else "not bold $foreground-muted"

@@ -42,12 +42,13 @@ class Scroll(VerticalScroll):
 
 
 def set_title(widget: Widget, title: str | Content) -> None:
-    """Give a pane a title that may hold other people's text."""
+    """Set a pane's title as plain text, never markup, if it has changed."""
     content = Content(title) if isinstance(title, str) else title
     if widget.border_title != content.markup:
         widget.border_title = content
 
 
 def set_subtitle(widget: Widget, subtitle: str) -> None:
-    if widget.border_subtitle != (content := Content(subtitle)).markup:
+    content = Content(subtitle)
+    if widget.border_subtitle != content.markup:
         widget.border_subtitle = content

@@ -1,1 +1,1 @@
-"""The sessions part of the panel."""
+"""The Sessions view: the table of sessions, the panes below it, and the transcript."""

@@ -78,20 +78,17 @@ class SessionsScreen(SteeringScreen):
     @on(FilterBar.Changed)
     def reload(self) -> None:
         everything = shown = self.app.snapshot.sessions
-        title = _("Sessions {count}", count=len(everything))
-        if wanted := self.filter_bar.value.strip():
+        total = len(everything)
+        title = _("Sessions {count}", count=total)
+        wanted = self.filter_bar.value.strip()
+        if wanted:
             shown = self._matching(everything, wanted)
-            title = _(
-                "Sessions {shown} of {count} /{filter}",
-                shown=len(shown),
-                count=len(everything),
-                filter=wanted,
-            )
+            title = _("Sessions {shown} of {count} /{filter}", shown=len(shown), count=total, filter=wanted)
         set_title(self.table, title)
         self.details.display = bool(everything)
         was_on_top = not self.table.rows or self.table.current is self.table.rows[0]
         self.table.show(shown, self._empty_text())
-        if was_on_top and self._is_starting:  # The first row of the cache may be far down by now.
+        if was_on_top and self._is_starting:  # Stay on top while the cached rows are replaced.
             self.table.action_jump(0)
         self._is_starting &= self.app.snapshot.indexing is not None
         self.show_selected()
@@ -112,17 +109,18 @@ class SessionsScreen(SteeringScreen):
         self.details.turn(panes)
 
     def action_switch(self, mode: Mode) -> None:
-        if session := self.table.current:
-            from dshsuite.features.routing.api.quotes import (
-                price_of_switch,  # Not needed for the first frame.
-            )
+        from dshsuite.features.routing.api.quotes import price_of_switch  # Slow to import.
 
-            root, price = self.app.root_of(session), ""
-            with self.app.reporting_refusals():
-                price = price_of_switch(self.control, self.app.snapshot.sessions, session.scope, mode)
-            description = _("{title} is now {mode}", title=title_of(root, 40), mode=_(mode))
-            self.app.save(lambda: switch_tier(self.control, session.scope, mode), description, price)
-            self.show_selected()
+        session = self.table.current
+        if session is None:
+            return
+        price = ""
+        with self.app.reporting_refusals():
+            price = price_of_switch(self.control, self.app.snapshot.sessions, session.scope, mode)
+        title = title_of(self.app.root_of(session), 40)
+        description = _("{title} is now {mode}", title=title, mode=_(mode))
+        self.app.save(lambda: switch_tier(self.control, session.scope, mode), description, price)
+        self.show_selected()
 
     @on(SessionTable.Selected)
     def open_transcript(self, event: SessionTable.Selected) -> None:
@@ -135,7 +133,7 @@ class SessionsScreen(SteeringScreen):
         self.app.push_screen(view.create_screen())
 
     def _matching(self, sessions: list[Session], wanted: str) -> list[Session]:
-        """Most snapshots bring the same list, which need not be searched again."""
+        """Return the sessions that pass the filter. The last result is reused while nothing has changed."""
         if not (self._matched and self._matched[0] is sessions and self._matched[1] == wanted):
             found = [session for session in sessions if self.filter_bar.matches(_searchable(session))]
             self._matched = sessions, wanted, found
@@ -150,12 +148,6 @@ class SessionsScreen(SteeringScreen):
 
 
 def _searchable(session: Session) -> str:
-    fields = (
-        session.id,
-        session.title,
-        project_of(session),
-        state_label(session.state),
-        session.tier,
-        session.model,
-    )
+    state = state_label(session.state)
+    fields = (session.id, session.title, project_of(session), state, session.tier, session.model)
     return " ".join(filter(None, fields))

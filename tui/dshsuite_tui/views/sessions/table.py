@@ -9,11 +9,12 @@ from dshsuite.i18n import _
 from dshsuite.pricing.money import format_cost
 from dshsuite.text import short_count
 from dshsuite_tui.widgets.charts import sparkline
-from dshsuite_tui.widgets.marks import MUTED, gauge, moment, tier_label
+from dshsuite_tui.widgets.marks import MUTED, moment, tier_label
 from dshsuite_tui.widgets.table import AS_SHOWN, Column, RowTable
 
+GAUGE_CELLS = 4
 BUSY_CALLS = 10
-"""Fewer calls in a minute never fill a cell."""
+"""The calls in a minute that the activity chart draws at full height, unless a minute has more."""
 
 _STATE_STYLES = {
     "waiting": "b $text-warning",
@@ -38,7 +39,9 @@ def _context(session: Session) -> Content:
     count = short_count(session.context_tokens).rjust(5)
     if not session.context_window:
         return Content(count)
-    return gauge(session.context_tokens / session.context_window) + count
+    filled = min(GAUGE_CELLS, round(GAUGE_CELLS * session.context_tokens / session.context_window))
+    free = GAUGE_CELLS - filled
+    return Content.assemble(("█" * filled, "$text-primary"), ("░" * free, "$foreground 25%"), count)
 
 
 def _model(session: Session) -> Content:
@@ -50,23 +53,25 @@ def _cost(session: Session) -> str:
     return "" if is_pending else format_cost(session.cost, session.unpriced, session.currency)
 
 
-def _saved(session: Session) -> str:
-    return "" if session.saved is None else f"{session.saved:.0%}"
+def _against_stock(session: Session) -> str:
+    """Return how the cost compares with stock DSH's: a saving of a fifth is `-20%`."""
+    return "" if session.saved is None else f"{-round(100 * session.saved):+}%"
 
 
 def _activity(session: Session) -> Content:
-    """Calls a minute, or when the session was last active if that is longer ago."""
+    """Return a chart of the calls in each recent minute, or else when the session was last active."""
     if session.activity:
-        return Content.styled(
-            sparkline(session.activity, max(*session.activity, BUSY_CALLS)), "$text-primary"
-        )
+        top = max(*session.activity, BUSY_CALLS)
+        return Content.styled(sparkline(session.activity, top), "$text-primary")
     return Content.styled(moment(session.updated_at) if session.updated_at else "", MUTED)
 
 
 class SessionTable(RowTable[Session]):
     HELP = _(
         "Every session, with those that need you first. The tier is that of the next request, and the model "
-        "that of the last. ↓ marks a fallback, and + a cost with unpriced calls."
+        "that of the last. ↓ marks a fallback, and + a cost with unpriced calls. "
+        '"vs stock" compares the cost with what it would have been without shorter tool results. '
+        "Activity is the model calls in each of the last minutes."
     )
 
     def __init__(self) -> None:
@@ -78,7 +83,7 @@ class SessionTable(RowTable[Session]):
             Column(_("model"), _model, 15, order=AS_SHOWN),
             Column(_("context"), _context, 9, right=True, minor=2, order=attrgetter("context_tokens")),
             Column(_("cost"), _cost, 8, right=True, order=lambda session: session.cost or 0),
-            Column(_("saved"), _saved, 5, right=True, minor=4, order=lambda session: session.saved or 0),
+            Column(_("vs stock"), _against_stock, 8, right=True, minor=4, order=lambda row: row.saved or 0),
             Column(_("activity"), _activity, 8, right=True, minor=1, order=attrgetter("updated_at")),
         ]
         super().__init__(columns, attrgetter("id"), classes="pane")

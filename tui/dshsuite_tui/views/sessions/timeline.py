@@ -11,7 +11,7 @@ from dshsuite_tui.base.session_pane import SessionPane
 from dshsuite_tui.widgets.marks import MUTED, moment
 from dshsuite_tui.widgets.text import Text
 
-LENGTH = 40
+MAX_ENTRIES = 40
 _STYLES = {"info": "", "warning": "$text-warning", "error": "$text-error"}
 
 
@@ -23,12 +23,13 @@ class Timeline(SessionPane):
         yield Text()
 
     def show(self, session: Session | None) -> None:
-        entries = timeline_of(self.app.control, session.id, LENGTH) if session else []
+        entries = timeline_of(self.app.control, session.id, MAX_ENTRIES) if session else []
         empty = Content.styled(_("Decisions appear here."), MUTED)
         self.query_one(Text).show(Content("\n").join(map(entry_line, entries)) if entries else empty)
 
 
 def entry_line(entry: Entry) -> Content:
+    """Return a journal entry as a line: its time, its text, and how often it was repeated."""
     return Content.assemble(
         (f"{moment(entry.at)} ", MUTED),
         (str(entry.text), _STYLES[entry.level]),

@@ -40,16 +40,16 @@ _KINDS: dict[Kind, tuple[str, str]] = {
 }
 _TODO_MARKS = {"completed": ("✓ ", "$text-success"), "in_progress": ("▶ ", "$text-primary")}
 
+
+def _preview(entry: Entry) -> Content:
+    _name, style = _KINDS[entry.kind]
+    return Content.styled(entry.preview, style.removeprefix("b"))  # The kind's colour, but never bold.
+
+
 _COLUMNS: list[Column[Entry]] = [
-    Column(
-        "",
-        lambda entry: Content.styled(f"{datetime.fromtimestamp(entry.at):%H:%M:%S}", MUTED),
-        8,
-    ),
+    Column("", lambda entry: Content.styled(f"{datetime.fromtimestamp(entry.at):%H:%M:%S}", MUTED), 8),
     Column("", lambda entry: Content.styled(*_KINDS[entry.kind]), 8),
-    Column(
-        "", lambda entry: Content.styled(entry.preview, _KINDS[entry.kind][1].removeprefix("b")), 20, grow=1
-    ),
+    Column("", _preview, 20, grow=1),
 ]
 
 
@@ -70,10 +70,15 @@ class TranscriptScreen(SteeringScreen):
         super().__init__()
         self._session = session
         self._transcript: Transcript | None = None
-        self._reading = False
-        self._seen = 0
-        self._wanted = ""
+        self._is_reading = False
+        self._rows_seen = 0
+        self._query = ""
         self._matches: list[int] = []
+
+    @property
+    def _is_following(self) -> bool:
+        """Whether the cursor is on the last row, and so moves on with new entries."""
+        return not self.table.rows or self.table.current is self.table.rows[-1]
 
     def compose_body(self) -> ComposeResult:
         yield RowTable(_COLUMNS, attrgetter("number"), classes="pane")
@@ -86,7 +91,7 @@ class TranscriptScreen(SteeringScreen):
 
     def obstacles(self) -> dict[str, str]:
         found = super().obstacles()
-        if not self._wanted:
+        if not self._query:
             found["match"] = _("Search with {key} first.", key=self.app.key_of("filter", "/"))
         return found
 
@@ -96,12 +101,11 @@ class TranscriptScreen(SteeringScreen):
     def reload(self) -> None:
         self._session = self.app.snapshot.by_id.get(self._session.id, self._session)
         self.app.selected = self._session.id
-        set_title(
-            self.table, f"{_('Sessions')} › {title_of(self._session)} · {state_label(self._session.state)}"
-        )
-        if self._session.folder and not self._reading:
+        state = state_label(self._session.state)
+        set_title(self.table, f"{_('Sessions')} › {title_of(self._session)} · {state}")
+        if self._session.folder and not self._is_reading:
             self._transcript = self._transcript or Transcript(self._session.folder)
-            self._reading = True
+            self._is_reading = True
             self._read(self._transcript)
 
     @work(thread=True, group="transcript")
@@ -113,15 +117,15 @@ class TranscriptScreen(SteeringScreen):
             if time.monotonic() - shown_at > BATCH_SECONDS:
                 shown_at = time.monotonic()
                 self.call_later(self._show, transcript)
-        self._reading = False
+        self._is_reading = False
         self.call_later(self._show, transcript)
 
     def _show(self, transcript: Transcript) -> None:
         table = self.table
-        following = not table.rows or table.current is table.rows[-1]
+        was_following = self._is_following
         if len(transcript.entries) != len(table.rows) or not table.rows:
             table.show(list(transcript.entries), _("Nothing has been said yet."))
-            if following:
+            if was_following:
                 table.action_jump(-1)
         todos = self.query_one("#todos")
         todos.display = bool(transcript.todos)
@@ -129,40 +133,32 @@ class TranscriptScreen(SteeringScreen):
             Content.assemble(_TODO_MARKS.get(todo.status, "○ "), todo.content) for todo in transcript.todos
         )
         todos.query_one(Text).show(Content("\n").join(lines))
-        self._show_position()
+        self._show_notes()
 
-    def _show_position(self) -> None:
-        table, notes = self.table, []
+    def _show_notes(self) -> None:
+        """Say below the table whether the log is damaged, and count the matches and the unseen entries."""
+        notes = []
         if self._transcript and self._transcript.problem:
             notes.append(_("the rest of the log is damaged"))
-        if self._wanted:
-            notes.append(
-                ngettext(
-                    "{count} match for {text}",
-                    "{count} matches for {text}",
-                    len(self._matches),
-                    text=self._wanted,
-                )
-            )
-        if not table.rows or table.current is table.rows[-1]:
-            self._seen = len(table.rows)
-        elif len(table.rows) > self._seen:
-            notes.append(
-                _(
-                    "{count} new; {key} follows",
-                    key=self.app.key_of("row.last", "G"),
-                    count=len(table.rows) - self._seen,
-                )
-            )
-        set_subtitle(table, " · ".join(notes))
+        if self._query:
+            count, text = len(self._matches), self._query
+            notes.append(ngettext("{count} match for {text}", "{count} matches for {text}", count, text=text))
+        if self._is_following:
+            self._rows_seen = len(self.table.rows)
+        unseen = len(self.table.rows) - self._rows_seen
+        if unseen > 0:
+            notes.append(_("{count} new; {key} follows", key=self.app.key_of("row.last", "G"), count=unseen))
+        set_subtitle(self.table, " · ".join(notes))
 
     @on(RowTable.Highlighted)
     def show_entry(self) -> None:
-        if not (entry := self.table.current) or not self._transcript:
+        """Show the entry under the cursor, starting near the first match if there is one."""
+        entry = self.table.current
+        if not entry or not self._transcript:
             return
         text, pane = self._transcript.text_of(entry), self.query_one("#entry", Scroll)
-        pattern = re.compile(re.escape(self._wanted), re.IGNORECASE)
-        match = pattern.search(text) if self._wanted else None
+        pattern = re.compile(re.escape(self._query), re.IGNORECASE)
+        match = pattern.search(text) if self._query else None
         start = text.rfind("\n", 0, match.start()) + 1 if match else 0
         if match and match.start() - start > 200:
             start = match.start() - 100
@@ -175,45 +171,45 @@ class TranscriptScreen(SteeringScreen):
         set_title(pane, title)
         pane.query_one(Text).show(content)
         pane.scroll_home(animate=False)
-        self._show_position()
+        self._show_notes()
 
     @on(RowTable.Selected)
     def open_entry(self, event: RowTable.Selected) -> None:
         children = self._transcript.children if self._transcript else {}
-        if child := self.app.snapshot.by_id.get(children.get(event.row.number, "")):
+        child = self.app.snapshot.by_id.get(children.get(event.row.number, ""))
+        if child:
             self.app.push_screen(TranscriptScreen(child))
         else:
             self.query_one("#entry").focus()
 
     def action_search(self) -> None:
-        self.app.ask(_("Search this session"), self._start_search, self._wanted)
+        self.app.ask(_("Search this session"), self._start_search, self._query)
 
-    def _start_search(self, wanted: str) -> None:
+    def _start_search(self, query: str) -> None:
         if self._transcript:
-            self._search(self._transcript, wanted)
+            self._search(self._transcript, query)
 
     @work(thread=True, exclusive=True, group="search")
-    def _search(self, transcript: Transcript, wanted: str) -> None:
+    def _search(self, transcript: Transcript, query: str) -> None:
         worker = get_current_worker()
-        matches = transcript.search(wanted, lambda: worker.is_cancelled) if wanted else []
+        matches = transcript.search(query, lambda: worker.is_cancelled) if query else []
         if not worker.is_cancelled:
-            self.call_later(self._show_matches, wanted, matches)
+            self.call_later(self._show_matches, query, matches)
 
-    def _show_matches(self, wanted: str, matches: list[int]) -> None:
-        self._wanted, self._matches = wanted, matches
+    def _show_matches(self, query: str, matches: list[int]) -> None:
+        self._query, self._matches = query, matches
         self.action_match(1)
 
     def action_match(self, direction: int) -> None:
-        if self._matches and (entry := self.table.current):
-            after, before = (
-                bisect_right(self._matches, entry.number),
-                bisect_left(self._matches, entry.number) - 1,
-            )
+        entry = self.table.current
+        if self._matches and entry:
+            after = bisect_right(self._matches, entry.number)
+            before = bisect_left(self._matches, entry.number) - 1
             self.table.point_at(self._matches[(after if direction > 0 else before) % len(self._matches)])
         self.show_entry()
         self.show_keys()
 
     def action_copy(self) -> None:
-        if (entry := self.table.current) and self._transcript:
-            self.app.copy_to_clipboard(self._transcript.text_of(entry))
+        if self.table.current and self._transcript:
+            self.app.copy_to_clipboard(self._transcript.text_of(self.table.current))
             self.app.tell(_("Copied."))

@@ -1,1 +1,1 @@
-"""The settings part of the panel."""
+"""The Settings view and its editor."""

@@ -48,7 +48,7 @@ class SettingEditor(Dialog[None]):
 
     @on(Input.Changed)
     def check_typed(self, event: Input.Changed) -> None:
-        self._judge(event.value)
+        self._validate(event.value)
 
     @on(Input.Submitted)
     def save_typed(self, event: Input.Submitted) -> None:
@@ -59,11 +59,12 @@ class SettingEditor(Dialog[None]):
         self._accept(format_value(self._choices[event.option_index]))
 
     def _accept(self, typed: str) -> None:
-        if self._judge(typed):
+        if self._validate(typed):
             self.dismiss()
             self._save(parse_value(typed))
 
-    def _judge(self, typed: str) -> bool:
+    def _validate(self, typed: str) -> bool:
+        """Show whether the value can be saved, or why not, and return whether it can."""
         verdict = self.query_one("#verdict", Text)
         try:
             self._check(parse_value(typed))

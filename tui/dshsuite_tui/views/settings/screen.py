@@ -73,13 +73,14 @@ class SettingsScreen(SuiteScreen):
 
     table: getters.query_one[RowTable[SettingRow]] = getters.query_one(RowTable)
     filter_bar = getters.query_one(FilterBar)
-    _depth = 0
+    _scope_index = 0
 
     @property
     def scopes(self) -> list[tuple[str, Scope]]:
         """The default, then the project and the session that are selected on the Sessions view."""
         scopes = [(_("All sessions"), DEFAULT)]
-        if session := self.app.selected_session:
+        session = self.app.selected_session
+        if session:
             if session.scope.project:
                 scopes.append((_("Project {name}", name=project_of(session)), Scope(session.scope.project)))
             scopes.append((_("Session {title}", title=title_of(session, 28)), session.scope))
@@ -87,7 +88,7 @@ class SettingsScreen(SuiteScreen):
 
     @property
     def scope(self) -> Scope:
-        return self.scopes[self._depth % len(self.scopes)][1]
+        return self.scopes[self._scope_index % len(self.scopes)][1]
 
     def compose_body(self) -> ComposeResult:
         yield Text(id="scopes")
@@ -106,8 +107,8 @@ class SettingsScreen(SuiteScreen):
     @on(FilterBar.Changed)
     def reload(self) -> None:
         scope = self.scope
-        names = {depth: name for depth, (name, _scope) in enumerate(self.scopes)}
-        self.query_one("#scopes", Text).show(tabs(names, self._depth % len(names), "show_scope"))
+        names = {index: name for index, (name, _scope) in enumerate(self.scopes)}
+        self.query_one("#scopes", Text).show(tabs(names, self._scope_index % len(names), "show_scope"))
         rows = [
             row
             for row in list_settings(self.control, scope)
@@ -132,7 +133,8 @@ class SettingsScreen(SuiteScreen):
 
     @on(RowTable.Selected)
     def action_change(self) -> None:
-        if (row := self.table.current) is None:
+        row = self.table.current
+        if row is None:
             return
         config, key, scope = self.control.config, row.setting.key, self.scope
 
@@ -148,17 +150,16 @@ class SettingsScreen(SuiteScreen):
         self.app.push_screen(SettingEditor(row, self._choices(row), check, save))
 
     def action_unset(self) -> None:
-        if row := self.table.current:
-            key, scope = row.setting.key, self.scope
-            self.app.save(
-                lambda: self.control.config.set(key, UNSET, scope), _("{key} is unset here", key=key)
-            )
+        if self.table.current:
+            key = self.table.current.setting.key
+            description = _("{key} is unset here", key=key)
+            self.app.save(lambda: self.control.config.set(key, UNSET, self.scope), description)
 
     def action_scope(self, step: int) -> None:
-        self.action_show_scope(self._depth + step)
+        self.action_show_scope(self._scope_index + step)
 
-    def action_show_scope(self, depth: int) -> None:
-        self._depth = depth
+    def action_show_scope(self, index: int) -> None:
+        self._scope_index = index
         self.reload()
 
     def action_open_editor(self) -> None:

@@ -1,1 +1,1 @@
-"""The setup part of the panel."""
+"""The checklist of the first run."""

@@ -29,10 +29,10 @@ from dshsuite_tui.widgets.marks import MUTED
 from dshsuite_tui.widgets.table import Column, RowTable
 from dshsuite_tui.widgets.text import Scroll, Text, set_title
 
-DEAREST_LISTED = 3
+MODELS_LISTED = 3
 
 
-class Step(NamedTuple):
+class SetupStep(NamedTuple):
     key: str
     name: str
     is_done: bool
@@ -40,7 +40,7 @@ class Step(NamedTuple):
     advice: str
 
 
-_COLUMNS: list[Column[Step]] = [
+_COLUMNS: list[Column[SetupStep]] = [
     Column("", lambda step: Content.styled("✓", "$text-success") if step.is_done else "○", 1),
     Column("", lambda step: Content.styled(step.name, "b"), 16),
     Column("", lambda step: one_line(step.state, 400), 20, grow=1),
@@ -56,9 +56,9 @@ class SetupScreen(SuiteScreen):
     ]
     WRITING_ACTIONS = frozenset({"take_step"})
 
-    table: getters.query_one[RowTable[Step]] = getters.query_one(RowTable)
+    table: getters.query_one[RowTable[SetupStep]] = getters.query_one(RowTable)
     history = getters.query_one("#history Text", Text)
-    _is_summing = False
+    _has_started_history = False
 
     def compose_body(self) -> ComposeResult:
         yield RowTable(_COLUMNS, lambda step: step.key, classes="pane")
@@ -71,28 +71,30 @@ class SetupScreen(SuiteScreen):
         set_title(self.table, _("Welcome to dshsuite"))
 
     def reload(self) -> None:
-        done = {step.key: step.is_done for step in self.table.rows}
-        steps = list(self._steps())
-        self.table.show(steps)
-        if not done:
-            self.table.point_at(next((step.key for step in steps[:3] if not step.is_done), "strong"))
-        elif steps[1].is_done and not done["install"]:
-            self.table.point_at("strong" if steps[2].is_done else "providers")
-        self.advise()
-        if self.app.snapshot.indexing is None and not self._is_summing:
-            self._is_summing = True
-            self._sum_history()
+        was_done = {step.key: step.is_done for step in self.table.rows}
+        self.table.show(list(self._steps()))
+        is_done = {step.key: step.is_done for step in self.table.rows}
+        if not was_done:
+            self.table.point_at(_first_open_step(is_done, "dsh", "install", "providers"))
+        elif is_done["install"] and not was_done["install"]:
+            self.table.point_at(_first_open_step(is_done, "providers"))
+        self.show_advice()
+        if self.app.snapshot.indexing is None and not self._has_started_history:
+            self._has_started_history = True
+            self._show_history()
 
     @on(RowTable.Highlighted)
-    def advise(self) -> None:
-        if step := self.table.current:
+    def show_advice(self) -> None:
+        step = self.table.current
+        if step:
             advice = self.query_one("#advice", Text)
             set_title(advice, step.name)
             advice.show(step.advice)
 
     @on(RowTable.Selected)
     def action_take_step(self) -> None:
-        if (step := self.table.current) is None:
+        step = self.table.current
+        if step is None:
             return
         match step.key:
             case "install" if not step.is_done:
@@ -117,12 +119,16 @@ class SetupScreen(SuiteScreen):
         if await pick_route(self.app, tier, place):
             self.table.action_move(1)
 
-    def _steps(self) -> Iterator[Step]:
+    def _steps(self) -> Iterator[SetupStep]:
         found = {finding.check: finding for finding in quick_checks(self.control)}
         dsh, adapter = found["dsh"], found.get("adapter") or found["patch"]
-        yield _checked("dsh", _("Find DSH"), dsh, dsh.remedy or _("For another home, start with --home."))
+        yield _step_from_check(
+            "dsh", _("Find DSH"), dsh, dsh.remedy or _("For another home, start with --home.")
+        )
         installing = _("Adds one row to DSH's patch file. dshsuite uninstall takes it out again.")
-        yield _checked("install", _("Install"), adapter, adapter.remedy if "patch" in found else installing)
+        yield _step_from_check(
+            "install", _("Install"), adapter, adapter.remedy if "patch" in found else installing
+        )
         yield self._providers_step()
         strong, cheap = chain_of(self.control, "strong"), chain_of(self.control, "cheap")
         prices = price_labels(self.control, [Route(OWN_PROVIDER, model) for model in DEEPSEEK_MODELS])
@@ -138,7 +144,7 @@ class SetupScreen(SuiteScreen):
         yield self._route_step("cheap fallback", _("Cheap fallback"), cheap[1:], advice)
         yield self._route_step("strong fallback", _("Strong fallback"), strong[1:], advice)
         hosts, mode = self.app.snapshot.hosts, self.control.config.settings().tiers.mode
-        yield Step(
+        yield SetupStep(
             "start",
             _("Start working"),
             bool(hosts),
@@ -151,21 +157,25 @@ class SetupScreen(SuiteScreen):
             ),
         )
 
-    def _providers_step(self) -> Step:
+    def _providers_step(self) -> SetupStep:
         usable = [each.id for each in list_providers(self.control) if not each.problem]
         advice = _("Store DeepSeek's key, or add another provider to fall back on.")
-        return Step("providers", _("Providers"), bool(usable), ", ".join(usable) or _("no key"), advice)
+        return SetupStep("providers", _("Providers"), bool(usable), ", ".join(usable) or _("no key"), advice)
 
-    def _route_step(self, key: str, name: str, routes: list[Route], advice: str) -> Step:
+    def _route_step(self, key: str, name: str, routes: list[Route], advice: str) -> SetupStep:
         for route, reason in unusable_routes(self.control, routes).items():
             state = _("{route} is unusable: {reason}.", route=route_name(route), reason=reason)
-            return Step(
+            return SetupStep(
                 key, name, False, state, _("Add its provider or key under Providers, or choose another.")
             )
-        return Step(key, name, bool(routes), " → ".join(map(describe_route, routes)) or _("none"), advice)
+        return SetupStep(
+            key, name, bool(routes), " → ".join(map(describe_route, routes)) or _("none"), advice
+        )
 
     @work(thread=True, group="history")
-    def _sum_history(self) -> None:
+    def _show_history(self) -> None:
+        """Show what past sessions cost, and then what shorter tool results would have saved."""
+
         def progress(done: int, total: int) -> None:
             if get_current_worker().is_cancelled:
                 raise WorkerCancelled
@@ -188,19 +198,25 @@ class SetupScreen(SuiteScreen):
                 show(Content.styled(saving, "b"), Content.styled(headline(report), MUTED))
 
     def _spending(self) -> Iterator[Content]:
-        if not (sessions := len(self.app.snapshot.sessions)):
+        sessions = len(self.app.snapshot.sessions)
+        if not sessions:
             yield Content.styled(_("No sessions yet. To look around first: dshsuite-tui --demo"), MUTED)
             return
         report = usage_report(self.control, "model")
         cost = format_cost(report.total.cost, report.total.unpriced, report.currency)
         spent = ngettext("{count} session cost {cost}.", "{count} sessions cost {cost}.", sessions, cost=cost)
         yield Content.styled(spent, "b")
-        for row in report.rows[:DEAREST_LISTED]:
+        for row in report.rows[:MODELS_LISTED]:
             cost = format_cost(row.totals.cost, row.totals.unpriced, report.currency)
             yield Content.assemble(f"{cost:>10}  ", (one_line(row.key), MUTED))
         if report.total.unpriced:
             yield Content.styled(next(iter(caveats(report))), MUTED)
 
 
-def _checked(key: str, name: str, finding: Finding, advice: str) -> Step:
-    return Step(key, name, finding.level == "ok", finding.text, advice)
+def _first_open_step(is_done: dict[str, bool], *keys: str) -> str:
+    """Return the first of these steps that is not done, or else the choice of the strong tier."""
+    return next((key for key in keys if not is_done[key]), "strong")
+
+
+def _step_from_check(key: str, name: str, finding: Finding, advice: str) -> SetupStep:
+    return SetupStep(key, name, finding.level == "ok", finding.text, advice)

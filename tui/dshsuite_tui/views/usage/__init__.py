@@ -1,1 +1,1 @@
-"""The usage part of the panel."""
+"""The Usage view: cost and tokens over time."""

@@ -58,7 +58,9 @@ class UsageScreen(SuiteScreen):
     filter_bar = getters.query_one(FilterBar)
 
     @dataclass
-    class Summed(Message):
+    class ReportReady(Message):
+        """The worker has added up the usage for a grouping and a period."""
+
         by: Grouping
         period: Period
         daily: Report
@@ -69,9 +71,9 @@ class UsageScreen(SuiteScreen):
         self._by: Grouping = "day"
         self._period = PERIODS[0]
         self._lines: list[UsageLine] | None = None
-        self._stale = False
-        self._rests_until = 0.0
-        self._summing: Worker[None] | None = None
+        self._is_stale = False
+        self._next_report_at = 0.0
+        self._worker: Worker[None] | None = None
 
     def compose_body(self) -> ComposeResult:
         yield Text(id="overview", classes="pane")
@@ -80,12 +82,12 @@ class UsageScreen(SuiteScreen):
         yield UsageTable()
 
     def on_mount(self) -> None:
-        self.set_interval(REFRESH_SECONDS / 4, self._sum_if_due)
+        self.set_interval(REFRESH_SECONDS / 4, self._report_if_due)
         self._show_rows()
 
     def reload(self) -> None:
-        self._stale = True
-        self._sum_if_due()
+        self._is_stale = True
+        self._report_if_due()
 
     def action_group(self, step: int) -> None:
         self._choose(GROUPINGS[(GROUPINGS.index(self._by) + step) % len(GROUPINGS)], self._period)
@@ -107,36 +109,38 @@ class UsageScreen(SuiteScreen):
 
     @on(UsageTable.Selected)
     def open_transcript(self, event: UsageTable.Selected) -> None:
-        if event.row.by == "session" and (session := self.app.snapshot.by_id.get(event.row.row.key)):
+        session = self.app.snapshot.by_id.get(event.row.row.key)
+        if session and event.row.by == "session":
             self.app.push_screen(TranscriptScreen(session))
 
-    def on_usage_screen_summed(self, summed: Summed) -> None:
-        if (summed.by, summed.period) == (self._by, self._period):
-            self._lines = summed.lines
+    @on(ReportReady)
+    def show_report(self, ready: ReportReady) -> None:
+        if (ready.by, ready.period) == (self._by, self._period):
+            self._lines = ready.lines
             set_title(self.overview, self._period.label)
-            self.overview.show(Content("\n").join(self._overview(summed.daily)))
-            self._show_chart(summed.daily)
+            self.overview.show(Content("\n").join(self._overview(ready.daily)))
+            self._show_chart(ready.daily)
             self._show_rows()
 
     def _choose(self, by: Grouping, period: Period) -> None:
-        self._by, self._period, self._rests_until = by, period, 0
+        self._by, self._period, self._next_report_at = by, period, 0
         self.reload()
 
     @on(Worker.StateChanged)
-    def _sum_if_due(self) -> None:
-        """One sum at a time: on a large home each takes megabytes."""
-        is_due = self._stale and time.monotonic() >= self._rests_until
-        if is_due and self.is_current and (self._summing is None or self._summing.is_finished):
-            self._stale, self._rests_until = False, time.monotonic() + REFRESH_SECONDS
-            self._summing = self._sum(self._by, self._period)
+    def _report_if_due(self) -> None:
+        """Start a new report if one is due and none is running: on a large home each takes megabytes."""
+        is_due = self._is_stale and time.monotonic() >= self._next_report_at
+        if is_due and self.is_current and (self._worker is None or self._worker.is_finished):
+            self._is_stale, self._next_report_at = False, time.monotonic() + REFRESH_SECONDS
+            self._worker = self._build_report(self._by, self._period)
 
     @work(thread=True, group="usage")
-    def _sum(self, by: Grouping, period: Period) -> None:
+    def _build_report(self, by: Grouping, period: Period) -> None:
         days = period.days(date.today())
         with self.app.reporting_refusals():
             daily = usage_report(self.control, "day", *days)
             report = daily if by == "day" else usage_report(self.control, by, *days)
-            self.post_message(self.Summed(by, period, daily, lines_of(report, by)))
+            self.post_message(self.ReportReady(by, period, daily, lines_of(report, by)))
 
     def _overview(self, report: Report) -> Iterator[Content]:
         total, prices, now = report.total, biller_of(self.control).prices, time.time()
@@ -149,10 +153,12 @@ class UsageScreen(SuiteScreen):
         yield Content("    ").join(
             Content.assemble((f"{name} ", MUTED), (value, "b")) for name, value in figures.items()
         )
-        if saving := routing_saving(report):
+        saving = routing_saving(report)
+        if saving:
             style = "$text-success" if total.saved > 0 else "$text-warning" if total.saved < 0 else ""
             yield Content.styled(saving, style)
-        if comparison := all_strong_comparison(report):
+        comparison = all_strong_comparison(report)
+        if comparison:
             yield Content.styled(comparison, MUTED)
         yield Content.styled(peak_notice(prices, now), "$text-warning" if prices.is_peak(now) else "")
         if report.flagged:
@@ -183,7 +189,8 @@ class UsageScreen(SuiteScreen):
     def _show_rows(self) -> None:
         lines = self._lines or []
         title = tabs({by: grouping_label(by) for by in GROUPINGS}, self._by, "group_by")
-        if wanted := self.filter_bar.value.strip():
+        wanted = self.filter_bar.value.strip()
+        if wanted:
             lines = [line for line in lines if self.filter_bar.matches(f"{line.row.key} {line.row.title}")]
             title += f" /{wanted}"
         set_title(self.table, title)
@@ -195,8 +202,6 @@ class UsageScreen(SuiteScreen):
         if self._lines is None or self.app.snapshot.indexing:
             return _("Reading DSH's logs…")
         if self.app.snapshot.sessions:
-            return _(
-                "No model calls in this period.\nPress {key} for another.",
-                key=self.app.key_of("usage.period", "p"),
-            )
+            key = self.app.key_of("usage.period", "p")
+            return _("No model calls in this period.\nPress {key} for another.", key=key)
         return _("No model calls yet.\nStart DSH as always, and its cost appears here.")

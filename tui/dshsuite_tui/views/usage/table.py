@@ -25,11 +25,11 @@ class UsageLine:
     row: Row
     currency: str
     share: float
-    """Of the largest row."""
+    """Its size as a fraction of the largest row's."""
 
 
 def size_of(totals: Totals, report: Report) -> float:
-    """What bars measure: cost, or tokens where nothing has a price."""
+    """Return what the bars measure: cost, or tokens where nothing has a price."""
     return totals.spent if report.total.spent else totals.tokens
 
 
@@ -43,12 +43,16 @@ def percent(share: float | None) -> str:
     return "-" if share is None else f"{share:.0%}"
 
 
-def _cost(line: UsageLine, totals: Totals) -> str:
-    return format_cost(totals.cost, totals.unpriced, line.currency)
+def _cost(line: UsageLine) -> str:
+    return format_cost(line.row.totals.cost, line.row.totals.unpriced, line.currency)
+
+
+def _hit_rate(line: UsageLine) -> str:
+    return percent(line.row.totals.hit_rate)
 
 
 def _name(line: UsageLine) -> Content:
-    """What tells the row from others comes first, as a narrow column cuts off the rest."""
+    """Return the row's name with its most telling part first, as a narrow column cuts off the rest."""
     row, name, note = line.row, line.row.key, ""
     if line.by == "model":
         note, _slash, name = row.key.partition("/")
@@ -57,11 +61,12 @@ def _name(line: UsageLine) -> Content:
     elif line.by == "session":
         name, note = row.title or short_id(row.key), _("subagent") if row.parent else ""
         if row.with_subagents:
-            name, note = one_line(name, 24), _("{cost} with subagents", cost=_cost(line, row.with_subagents))
+            cost = format_cost(row.with_subagents.cost, row.with_subagents.unpriced, line.currency)
+            name, note = one_line(name, 24), _("{cost} with subagents", cost=cost)
     return Content.assemble(one_line(name) or "-", "  ", (one_line(note), MUTED))
 
 
-def _count(heading: str, count: Callable[[Totals], int], minor: int) -> Column[UsageLine]:
+def _count_column(heading: str, count: Callable[[Totals], int], minor: int) -> Column[UsageLine]:
     def value(line: UsageLine) -> int:
         return count(line.row.totals)
 
@@ -72,24 +77,12 @@ class UsageTable(RowTable[UsageLine]):
     def __init__(self) -> None:
         columns: list[Column[UsageLine]] = [
             Column(_("name"), _name, 34, grow=1, order=lambda line: _name(line).plain.casefold()),
-            Column(
-                _("cost"),
-                lambda line: _cost(line, line.row.totals),
-                10,
-                right=True,
-                order=lambda line: line.row.totals.spent,
-            ),
+            Column(_("cost"), _cost, 10, right=True, order=lambda line: line.row.totals.spent),
             Column("", lambda line: Content.styled(bar(line.share, BAR_CELLS), "$primary"), BAR_CELLS),
-            _count(_("calls"), lambda totals: totals.calls, 1),
-            _count(_("input"), lambda totals: totals.input + totals.cache_write, 3),
-            _count(_("cached"), lambda totals: totals.cache_read, 4),
-            _count(_("output"), lambda totals: totals.output, 2),
-            Column(
-                _("hits"),
-                lambda line: percent(line.row.totals.hit_rate),
-                4,
-                right=True,
-                order=lambda line: line.row.totals.hit_rate or 0,
-            ),
+            _count_column(_("calls"), lambda totals: totals.calls, 1),
+            _count_column(_("input"), lambda totals: totals.input + totals.cache_write, 3),
+            _count_column(_("cached"), lambda totals: totals.cache_read, 4),
+            _count_column(_("output"), lambda totals: totals.output, 2),
+            Column(_("hits"), _hit_rate, 4, right=True, order=lambda line: line.row.totals.hit_rate or 0),
         ]
         super().__init__(columns, lambda line: (line.by, line.row.key), classes="pane")
