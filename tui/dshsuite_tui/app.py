@@ -1,6 +1,5 @@
 """The panel's app: it puts the views together, and has the keys that work everywhere."""
 
-import gc
 from collections.abc import Mapping
 from pathlib import Path
 from typing import ClassVar
@@ -19,9 +18,6 @@ from dshsuite_tui.help import HelpScreen
 from dshsuite_tui.views import TABS
 from dshsuite_tui.widgets.key_bar import action_name
 from dshsuite_tui.widgets.table import RowTable
-
-ALLOCATIONS_PER_COLLECTION = 10_000
-"""With Python's default, drawing sets off a full collection every few keys."""
 
 
 class SuiteApp(BaseApp):
@@ -62,12 +58,6 @@ class SuiteApp(BaseApp):
     ) -> None:
         super().__init__(control, demo=demo, locks=locks)
         self._is_first_run = first_run
-
-    def on_ready(self) -> None:
-        gc.set_threshold(ALLOCATIONS_PER_COLLECTION)
-        if not gc.isenabled():  # By the launcher, until now.
-            gc.freeze()
-            gc.enable()
 
     def on_mount(self) -> None:
         if self._is_first_run:
