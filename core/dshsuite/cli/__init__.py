@@ -1,6 +1,5 @@
 """The `dshsuite` command. Results go to stdout and everything else to stderr."""
 
-import gc
 import io
 import os
 import sqlite3
@@ -53,7 +52,6 @@ def _run(arguments: list[str]) -> int:
         from dshsuite.cli.status import print_status
 
         print_status(HomeControl(home))
-        gc.freeze()  # Spares the exit a last collection.
         return 0
     from dshsuite.cli.commands import run_command
 

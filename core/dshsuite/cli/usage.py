@@ -13,8 +13,8 @@ from dshsuite.client import HomeControl
 from dshsuite.client.billing import biller_of, current_bills
 from dshsuite.client.usage import (
     Grouping,
-    Report,
     Row,
+    UsageReport,
     all_strong_comparison,
     caveats,
     grouping_label,
@@ -99,7 +99,7 @@ def _record(row: Row, by: Grouping) -> dict[str, Any]:
     return record
 
 
-def _as_json(report: Report, by: Grouping) -> dict[str, Any]:
+def _as_json(report: UsageReport, by: Grouping) -> dict[str, Any]:
     return {
         "total": _figures(report.total),
         "rows": [_record(row, by) for row in report.rows],
@@ -111,7 +111,7 @@ def _as_json(report: Report, by: Grouping) -> dict[str, Any]:
     }
 
 
-def _print_csv(report: Report, by: Grouping) -> None:
+def _print_csv(report: UsageReport, by: Grouping) -> None:
     from csv import writer
 
     table = writer(sys.stdout, lineterminator="\n")
@@ -126,7 +126,7 @@ def _inert(cell: object) -> object:
     return printable(f"'{cell}" if cell.startswith(_FORMULA_STARTS) else cell)
 
 
-def _print_table(report: Report, by: Grouping) -> None:
+def _print_table(report: UsageReport, by: Grouping) -> None:
     from dshsuite.contracts.session import short_id
 
     def cost(totals: Totals) -> str:
@@ -156,7 +156,7 @@ def _print_table(report: Report, by: Grouping) -> None:
     print_table(headings, [*lines, total], right=range(1, 9))
 
 
-def _notes(control: HomeControl, report: Report) -> Iterator[str | None]:
+def _notes(control: HomeControl, report: UsageReport) -> Iterator[str | None]:
     yield routing_saving(report)
     yield all_strong_comparison(report)
     if report.total.reasoning * 100 > report.total.output > 0:

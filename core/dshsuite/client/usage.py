@@ -31,7 +31,7 @@ class Row(Struct, frozen=True, gc=False):
     """Of a session that has any."""
 
 
-class Report(Struct, frozen=True):
+class UsageReport(Struct, frozen=True):
     total: Totals
     rows: list[Row]
     """Days in their order; anything else with the dearest first."""
@@ -45,7 +45,7 @@ class Report(Struct, frozen=True):
 
 def usage_report(
     control: HomeControl, by: Grouping, since: date | None = None, until: date | None = None
-) -> Report:
+) -> UsageReport:
     """Of the logs as they are indexed. Days are local, and both ends count."""
     first, last = since or date.min, until or date.max
     if first > last:
@@ -64,7 +64,9 @@ def usage_report(
     rows.sort(key=lambda row: row.key if by == "day" else (-row.totals.spent, -row.totals.tokens, row.key))
     flagged = {log.path: log.problem for log in logs.values() if log.problem}
     book = biller.book
-    return Report(total_of(sums.values()), rows, book.currency, book.strong.model, sorted(unpriced), flagged)
+    return UsageReport(
+        total_of(sums.values()), rows, book.currency, book.strong.model, sorted(unpriced), flagged
+    )
 
 
 def grouping_label(by: Grouping) -> str:
@@ -79,7 +81,7 @@ def peak_notice(prices: Prices, now: float) -> str:
     return _("DeepSeek is off-peak until {until}.", until=until)
 
 
-def routing_saving(report: Report) -> str | None:
+def routing_saving(report: UsageReport) -> str | None:
     """What routing saved against the sessions' own routes; None where it made no difference."""
     total = report.total
     if not total.saved:
@@ -99,7 +101,7 @@ def routing_saving(report: Report) -> str | None:
     return _("{text} That includes {amount} of cache lost at switches.", text=text, amount=lost)
 
 
-def all_strong_comparison(report: Report) -> str | None:
+def all_strong_comparison(report: UsageReport) -> str | None:
     total = report.total
     if not total.all_strong:
         return None
@@ -111,7 +113,7 @@ def all_strong_comparison(report: Report) -> str | None:
     )
 
 
-def caveats(report: Report) -> Iterator[str]:
+def caveats(report: UsageReport) -> Iterator[str]:
     """Why the true bill may be higher."""
     if report.total.unpriced:
         yield ngettext(

@@ -1,7 +1,6 @@
 """Run by the adapter as `python -I -m dshsuite.engine HOME`, with the protocol on stdin and stdout."""
 
 import asyncio
-import gc
 import logging
 import os
 import sqlite3
@@ -46,7 +45,6 @@ async def serve(home: Home, output: BinaryIO) -> None:
         engine = Engine(home, output)
     forbid_waiting()
     LineReader(engine.wire.receive, engine.end).start()
-    gc.freeze()  # A collection would otherwise search all that was imported, while a step waits.
     await asyncio.Future()
 
 

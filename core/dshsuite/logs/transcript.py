@@ -21,7 +21,7 @@ Part = tuple[Kind, str]
 PREVIEW = 160
 
 
-class Entry(Struct, frozen=True, gc=False):
+class TranscriptEntry(Struct, frozen=True, gc=False):
     number: int
     at: float
     kind: Kind
@@ -40,7 +40,7 @@ class Todo(Struct, frozen=True):
 class Transcript:
     def __init__(self, folder: str) -> None:
         self.folder = folder
-        self.entries: list[Entry] = []
+        self.entries: list[TranscriptEntry] = []
         self.todos: list[Todo] = []
         self.children: dict[int, str] = {}
         """The session that each `child` entry started, by entry number."""
@@ -63,7 +63,7 @@ class Transcript:
         except (DamagedLog, OSError) as error:
             self.problem = str(error)
 
-    def text_of(self, entry: Entry) -> str:
+    def text_of(self, entry: TranscriptEntry) -> str:
         with suppress(DamagedLog, OSError, StopIteration, IndexError):
             _start, _end, parts = next(self._batches(entry.offset))
             return parts[entry.place][-1]
@@ -115,7 +115,9 @@ class Transcript:
         elif kind == "child":
             self.children[len(self.entries)] = event.read()["childId"]
         self.entries.append(
-            Entry(len(self.entries), event.time / 1000, kind, one_line(text, PREVIEW), offset, place)
+            TranscriptEntry(
+                len(self.entries), event.time / 1000, kind, one_line(text, PREVIEW), offset, place
+            )
         )
 
 

@@ -16,7 +16,7 @@ from textual.worker import get_current_worker
 
 from dshsuite.contracts.session import Session, state_label, title_of
 from dshsuite.i18n import _, ngettext
-from dshsuite.logs.transcript import Entry, Kind, Transcript
+from dshsuite.logs.transcript import Kind, Transcript, TranscriptEntry
 from dshsuite.text import printable
 from dshsuite_tui.views.steering.screen import SteeringScreen
 from dshsuite_tui.widgets.marks import MUTED
@@ -41,12 +41,12 @@ _KINDS: dict[Kind, tuple[str, str]] = {
 _TODO_MARKS = {"completed": ("✓ ", "$text-success"), "in_progress": ("▶ ", "$text-primary")}
 
 
-def _preview(entry: Entry) -> Content:
+def _preview(entry: TranscriptEntry) -> Content:
     _name, style = _KINDS[entry.kind]
     return Content.styled(entry.preview, style.removeprefix("b"))  # The kind's colour, but never bold.
 
 
-_COLUMNS: list[Column[Entry]] = [
+_COLUMNS: list[Column[TranscriptEntry]] = [
     Column("", lambda entry: Content.styled(f"{datetime.fromtimestamp(entry.at):%H:%M:%S}", MUTED), 8),
     Column("", lambda entry: Content.styled(*_KINDS[entry.kind]), 8),
     Column("", _preview, 20, grow=1),
@@ -64,7 +64,7 @@ class TranscriptScreen(SteeringScreen):
         Binding("y", "copy", _("copy"), tooltip=_("copy the whole entry"), id="copy", priority=True),
     ]
 
-    table: getters.query_one[RowTable[Entry]] = getters.query_one(RowTable)
+    table: getters.query_one[RowTable[TranscriptEntry]] = getters.query_one(RowTable)
 
     def __init__(self, session: Session) -> None:
         super().__init__()

@@ -12,12 +12,11 @@ from textual.worker import WorkerCancelled, get_current_worker
 
 from dshsuite.client.first_run import end_first_run
 from dshsuite.client.health import Finding, quick_checks
-from dshsuite.client.providers import list_providers, price_labels, unusable_routes
-from dshsuite.client.routes import chain_of
 from dshsuite.client.usage import caveats, usage_report
 from dshsuite.contracts.models import Route, Tier
-from dshsuite.features.routing.edits import OWN_PROVIDER, describe_route
-from dshsuite.features.routing.modes import describe_mode
+from dshsuite.features.providers.api import list_providers, price_labels, unusable_routes
+from dshsuite.features.routing.api import describe_mode
+from dshsuite.features.routing.api.chains import OWN_PROVIDER, chain_of, describe_route
 from dshsuite.features.savings.api import headline, replay_home
 from dshsuite.i18n import _, ngettext
 from dshsuite.pricing.money import format_cost, format_money

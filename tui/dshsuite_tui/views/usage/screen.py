@@ -17,7 +17,7 @@ from dshsuite.client.billing import biller_of
 from dshsuite.client.periods import PERIODS, Period, parse_period
 from dshsuite.client.usage import (
     Grouping,
-    Report,
+    UsageReport,
     all_strong_comparison,
     caveats,
     grouping_label,
@@ -63,7 +63,7 @@ class UsageScreen(SuiteScreen):
 
         by: Grouping
         period: Period
-        daily: Report
+        daily: UsageReport
         lines: list[UsageLine]
 
     def __init__(self) -> None:
@@ -142,7 +142,7 @@ class UsageScreen(SuiteScreen):
             report = daily if by == "day" else usage_report(self.control, by, *days)
             self.post_message(self.ReportReady(by, period, daily, lines_of(report, by)))
 
-    def _overview(self, report: Report) -> Iterator[Content]:
+    def _overview(self, report: UsageReport) -> Iterator[Content]:
         total, prices, now = report.total, biller_of(self.control).prices, time.time()
         figures = {
             _("cost"): format_cost(total.cost, total.unpriced, report.currency),
@@ -171,7 +171,7 @@ class UsageScreen(SuiteScreen):
             yield Content.styled(flagged, "$text-error")
         yield from (Content.styled(caveat, MUTED) for caveat in caveats(report))
 
-    def _show_chart(self, daily: Report) -> None:
+    def _show_chart(self, daily: UsageReport) -> None:
         amounts = {date.fromisoformat(row.key): size_of(row.totals, daily) for row in daily.rows}
         first, last = self._period.days(date.today())
         first, last = first or min(amounts, default=date.today()), last or max([*amounts, date.today()])

@@ -6,7 +6,7 @@ from pathlib import PureWindowsPath
 
 from textual.content import Content
 
-from dshsuite.client.usage import Grouping, Report, Row
+from dshsuite.client.usage import Grouping, Row, UsageReport
 from dshsuite.contracts.session import short_id
 from dshsuite.i18n import _
 from dshsuite.pricing.bills import Totals
@@ -28,12 +28,12 @@ class UsageLine:
     """Its size as a fraction of the largest row's."""
 
 
-def size_of(totals: Totals, report: Report) -> float:
+def size_of(totals: Totals, report: UsageReport) -> float:
     """Return what the bars measure: cost, or tokens where nothing has a price."""
     return totals.spent if report.total.spent else totals.tokens
 
 
-def lines_of(report: Report, by: Grouping) -> list[UsageLine]:
+def lines_of(report: UsageReport, by: Grouping) -> list[UsageLine]:
     largest = max((size_of(row.totals, report) for row in report.rows), default=0) or 1
     rows = reversed(report.rows) if by == "day" else report.rows
     return [UsageLine(by, row, report.currency, size_of(row.totals, report) / largest) for row in rows]
