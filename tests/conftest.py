@@ -78,7 +78,9 @@ def web(_shared_web, monkeypatch):
     monkeypatch.setenv("DSH_HOME", str(sandbox.home.root))
     sandbox.model.reset()
     write_settings(sandbox.home)
-    CarriedStates(HomeControl(sandbox.home).db).clear()
+    carried = CarriedStates(HomeControl(sandbox.home).db)
+    carried.db.execute("DELETE FROM carried")
+    carried.db.execute("DELETE FROM handed_on")
     before = faults_of(sandbox.home)
     yield _shared_web
     for item in _shared_web.rpc("session/list", _request={})["items"]:

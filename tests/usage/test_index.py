@@ -11,8 +11,8 @@ from contextlib import closing
 import pytest
 
 from dshsuite.client import HomeControl
-from dshsuite.client.pulse import take_pulse
 from dshsuite.client.sessions import list_sessions
+from dshsuite.client.status import current_status
 from dshsuite.home import Home
 from dshsuite.logs import index
 from dshsuite.logs.locks import locked_inodes
@@ -177,7 +177,7 @@ def test_the_state_follows_the_lock_and_is_a_guess_without_one(home):
     }
 
 
-def test_the_pulse_reads_todays_logs_alone(home):
+def test_the_status_reads_todays_logs_alone(home):
     home.prepare()
     home.config_file.write_text(DOLLAR_A_MILLION)
     old = LogWriter(home, "old").run(used(7 * MILLION), "m", "lab")
@@ -186,8 +186,8 @@ def test_the_pulse_reads_todays_logs_alone(home):
     busy.at = time.time()
     busy.begin().call(used(2 * MILLION), "m", "lab")
     LogWriter(home, "asks", version=3, at=time.time()).begin().event("approval/asked", id="a").flush()
-    pulse = take_pulse(HomeControl(home))
-    assert (pulse.today.cost, pulse.working, pulse.waiting) == (2, 1, 1)
+    status = current_status(HomeControl(home))
+    assert (status.today.cost, status.working, status.waiting) == (2, 1, 1)
     assert cached(home).keys() == {"busy", "asks"}
 
 

@@ -1,4 +1,4 @@
-"""`usage`."""
+"""`usage`: tokens and cost, as a table, JSON or CSV."""
 
 import sys
 import time
@@ -67,12 +67,12 @@ def read_logs(control: HomeControl) -> None:
     """Bring the index up to date, with a count on the terminal if that takes a while."""
     is_watched = sys.stderr.isatty()
 
-    def meanwhile(done: int, total: int) -> None:
+    def show_progress(done: int, total: int) -> None:
         if is_watched:
             print(_("reading logs {done}/{total}", done=done, total=total), end="\r", file=sys.stderr)
-        current_bills(control)  # While other processes read on.
+        current_bills(control)  # Price what has been read, while the pool reads the rest.
 
-    if control.index.sweep(meanwhile, parallel=True) and is_watched:
+    if control.index.sweep(show_progress, parallel=True) and is_watched:
         print("\x1b[K", end="", file=sys.stderr, flush=True)
 
 
@@ -116,11 +116,11 @@ def _print_csv(report: UsageReport, by: Grouping) -> None:
 
     table = writer(sys.stdout, lineterminator="\n")
     table.writerow([*_record(Row("", Totals()), by), "currency"])
-    table.writerows([*map(_inert, _record(row, by).values()), report.currency] for row in report.rows)
+    table.writerows([*map(_csv_cell, _record(row, by).values()), report.currency] for row in report.rows)
 
 
-def _inert(cell: object) -> object:
-    """A spreadsheet would run text that starts like a formula."""
+def _csv_cell(cell: object) -> object:
+    """Quote text that starts like a formula, which a spreadsheet would run."""
     if not isinstance(cell, str):
         return cell
     return printable(f"'{cell}" if cell.startswith(_FORMULA_STARTS) else cell)

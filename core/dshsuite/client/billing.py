@@ -5,11 +5,9 @@ from functools import lru_cache
 
 from dshsuite.client import HomeControl
 from dshsuite.client.price_book import price_book, save_price_book
-from dshsuite.logs.follow import Log
-from dshsuite.logs.follow import logs_by_session as logs_by_session
+from dshsuite.logs.follow import Log, logs_by_session
 from dshsuite.pricing.biller import Biller
-from dshsuite.pricing.biller import changed_keys as changed_keys
-from dshsuite.pricing.bills import Bills as Bills
+from dshsuite.pricing.bills import Bills
 from dshsuite.pricing.bookings import Bookings
 
 

@@ -12,12 +12,12 @@ from dshsuite.i18n import _
 class Period:
     label: str
     latest: int | None = None
-    """So many days, ending today."""
+    """A number of days that end with today."""
     since: date | None = None
     until: date | None = None
 
     def days(self, today: date) -> tuple[date | None, date | None]:
-        """The first and the last; None leaves that end open."""
+        """Return the first and the last day; None leaves that end open."""
         return (today - timedelta(self.latest - 1), today) if self.latest else (self.since, self.until)
 
 
@@ -30,7 +30,7 @@ PERIODS = (
 
 
 def parse_period(text: str) -> Period:
-    """One date or two, with spaces, a comma or dots between them."""
+    """Parse one date or two, with spaces, a comma or dots between them."""
     try:
         days = sorted(map(date.fromisoformat, re.findall(r"[^\s,.]+", text)))
     except ValueError:

@@ -28,13 +28,13 @@ class Row(Struct, frozen=True, gc=False):
     title: str = ""
     parent: str | None = None
     with_subagents: Totals | None = None
-    """Of a session that has any."""
+    """The totals with its subagents, for a session that has any."""
 
 
 class UsageReport(Struct, frozen=True):
     total: Totals
     rows: list[Row]
-    """Days in their order; anything else with the dearest first."""
+    """Days are in date order. Other rows have the most expensive first."""
     currency: str
     strong_model: str | None
     """None where the strong tier keeps each session's own model."""
@@ -46,7 +46,7 @@ class UsageReport(Struct, frozen=True):
 def usage_report(
     control: HomeControl, by: Grouping, since: date | None = None, until: date | None = None
 ) -> UsageReport:
-    """Of the logs as they are indexed. Days are local, and both ends count."""
+    """Add up the logs as they are indexed. Days are local, and both ends count."""
     first, last = since or date.min, until or date.max
     if first > last:
         raise UsageError(
@@ -82,14 +82,11 @@ def peak_notice(prices: Prices, now: float) -> str:
 
 
 def routing_saving(report: UsageReport) -> str | None:
-    """What routing saved against the sessions' own routes; None where it made no difference."""
+    """Say what routing saved against the sessions' own routes; None if there is nothing to compare."""
     total = report.total
     if not total.saved:
-        return (
-            _("Routing made no difference to the price.")
-            if total.all_strong and not total.uncompared
-            else None
-        )
+        was_compared = total.all_strong and not total.uncompared
+        return _("Routing made no difference to the price.") if was_compared else None
     amount = format_money(abs(total.saved), report.currency)
     if total.saved < 0:
         text = _("Routing cost about {amount} more than the sessions' own routes.", amount=amount)
@@ -114,7 +111,7 @@ def all_strong_comparison(report: UsageReport) -> str | None:
 
 
 def caveats(report: UsageReport) -> Iterator[str]:
-    """Why the true bill may be higher."""
+    """Yield the reasons why the true bill may be higher."""
     if report.total.unpriced:
         yield ngettext(
             "{count:,} call has no price in {currency}: {models}. Set prices.models.",
@@ -138,11 +135,12 @@ def caveats(report: UsageReport) -> Iterator[str]:
 
 
 def _items(control: HomeControl, bills: Bills, logs: Mapping[str, Log]) -> Iterator[tuple[str, Item]]:
-    """The bills' items, and the request that each killed session was waiting for."""
+    """Yield the bills' items, and the request that each killed session was waiting for."""
     for session, items in bills.items():
         for item in items:
             yield session, item
-    if requesting := [log for log in logs.values() if log.summary.requesting]:
+    requesting = [log for log in logs.values() if log.summary.requesting]
+    if requesting:
         presence = Presence.of(control)
         for summary in (log.summary for log in requesting if not presence.is_open(log)):
             day = date.fromtimestamp(summary.updated_at)
@@ -174,10 +172,12 @@ def _session_rows(sums: Mapping[str, Totals], logs: Mapping[str, Log]) -> list[R
 
 
 def _with_subagents(family: Family, sums: Mapping[str, Totals]) -> dict[str, Totals]:
+    """Return the totals of each session in `family` that has subagents, with theirs added."""
     trees, levels = {}, defaultdict[int, Totals](Totals)
     for session, depth in reversed(family):
         tree = sums.get(session, Totals())
-        if below := levels.pop(depth + 1, None):
+        below = levels.pop(depth + 1, None)
+        if below:
             tree = trees[session] = total_of((tree, below))
         levels[depth].add(tree)
     return trees

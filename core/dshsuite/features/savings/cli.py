@@ -132,7 +132,8 @@ def preview(
     json: JsonOption = False,
     home: HomeOption = None,
 ) -> None:
-    if unnamed := [each for each in arg if "=" not in each]:
+    unnamed = [each for each in arg if "=" not in each]
+    if unnamed:
         raise UsageError(_("Write --arg as NAME=VALUE, not {text}.", text=unnamed[0]))
     arguments = dict(each.split("=", 1) for each in arg)
     trials = api.preview_rules(control_of(home), (project or Path()).absolute(), sample, tool, arguments)

@@ -1,4 +1,4 @@
-"""A running total that may be negative."""
+"""The chart of net tokens saved over time."""
 
 from math import ceil
 
@@ -12,7 +12,7 @@ _FALLING = " ▔▔▀▀▀███"
 
 
 class NetChart(Widget):
-    """Gains rise from the zero line, and losses hang from it."""
+    """Draws a running total: gains above the zero line, and losses below it."""
 
     DEFAULT_CLASSES = "pane"
 

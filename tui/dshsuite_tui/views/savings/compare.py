@@ -27,7 +27,7 @@ class ComparedLine(NamedTuple):
 
 
 class Lines(RowTable[ComparedLine]):
-    """One side. Lines that the other side lacks are marked with `sign`."""
+    """One side of the comparison. Lines that the other side lacks are marked with `sign`."""
 
     def __init__(self, title: str, text: str, other: str, sign: str, style: str) -> None:
         def cell(line: ComparedLine) -> Content:

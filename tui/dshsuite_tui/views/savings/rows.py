@@ -33,7 +33,7 @@ class GroupRow:
     times: int
     tokens: int
     weight: float = 0
-    """Its size beside the largest."""
+    """Its tokens as a share of the largest row's."""
     money: str = ""
     warning: str = ""
 

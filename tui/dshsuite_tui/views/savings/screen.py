@@ -67,7 +67,7 @@ class SavingsScreen(SuiteScreen):
     chart = getters.query_one(NetChart)
 
     @dataclass
-    class Summed(Message):
+    class ReportReady(Message):
         report: SavingsReport
         replayed: bool = False
 
@@ -78,7 +78,7 @@ class SavingsScreen(SuiteScreen):
         self._report: SavingsReport | None = None
         self._replaying = False
         self._stamp: object = None
-        self._summed_at = 0.0
+        self._loaded_at = 0.0
 
     def compose_body(self) -> ComposeResult:
         with Horizontal(id="summary"):
@@ -91,12 +91,12 @@ class SavingsScreen(SuiteScreen):
         self.set_interval(REFRESH_SECONDS, self._reload_if_visible)
 
     def reload(self) -> None:
-        if self._replaying or time.monotonic() - self._summed_at < REFRESH_SECONDS:
+        if self._replaying or time.monotonic() - self._loaded_at < REFRESH_SECONDS:
             return
         stamp = (ledger_stamp(self.control), self.control.config.stamp(), self.app.keymap, self._days)
         if stamp != self._stamp:
-            self._stamp, self._summed_at = stamp, time.monotonic()
-            self._sum(self._days)
+            self._stamp, self._loaded_at = stamp, time.monotonic()
+            self._load_report(self._days)
 
     def action_group(self, step: int) -> None:
         order = list(GROUPINGS)
@@ -134,29 +134,31 @@ class SavingsScreen(SuiteScreen):
         with self.app.reporting_refusals():
             if not entry.before:
                 self.app.tell(_("This is a cost, so it has no before and after."))
-            elif texts := texts_of(self.control, entry):
+                return
+            texts = texts_of(self.control, entry)
+            if texts:
                 self.app.push_screen(CompareScreen(entry, *texts))
             else:
                 self.app.tell(_("Its original is no longer kept. See savings.originals_mb."))
 
-    def on_savings_screen_summed(self, summed: Summed) -> None:
-        if summed.replayed == self._replaying:
-            self._report = summed.report
+    def on_savings_screen_report_ready(self, ready: ReportReady) -> None:
+        if ready.replayed == self._replaying:
+            self._report = ready.report
             with self.app.reporting_refusals():
-                self._show_overview(summed.report)
-                self._show_chart(summed.report)
+                self._show_overview(ready.report)
+                self._show_chart(ready.report)
                 self._show_groups()
 
     def _show_ledger(self) -> None:
-        self._replaying, self._stamp, self._summed_at = False, None, 0
+        self._replaying, self._stamp, self._loaded_at = False, None, 0
         self._reload_if_visible()
 
     @work(thread=True, exclusive=True, group="savings")
-    def _sum(self, days: int | None) -> None:
+    def _load_report(self, days: int | None) -> None:
         with self.app.reporting_refusals():
             report = savings_report(self.control, current_bills(self.control), days)
             if not get_current_worker().is_cancelled:
-                self.post_message(self.Summed(report))
+                self.post_message(self.ReportReady(report))
 
     @work(thread=True, exclusive=True, group="savings")
     def _replay(self) -> None:
@@ -166,7 +168,9 @@ class SavingsScreen(SuiteScreen):
             self.call_later(self._show_progress, done, total)
 
         with suppress(WorkerCancelled), self.app.reporting_refusals():
-            self.post_message(self.Summed(replay_home(self.control, progress=progress).report, replayed=True))
+            self.post_message(
+                self.ReportReady(replay_home(self.control, progress=progress).report, replayed=True)
+            )
 
     def _show_progress(self, done: int, total: int) -> None:
         if self._replaying and done < total:
@@ -180,7 +184,8 @@ class SavingsScreen(SuiteScreen):
         set_title(self.overview, title)
         money = format_money(report.net.money if report.net.entries else 0, report.currency)
         kinds = [(kind_label(kind), line.tokens) for kind, line in report.by_kind.items() if line.entries]
-        kinds += [(_("dry runs, not in net"), report.dry_run.tokens)] * bool(report.dry_run.entries)
+        if report.dry_run.entries:
+            kinds.append((_("dry runs, not in net"), report.dry_run.tokens))
         self.overview.show(
             Content("\n").join(
                 [

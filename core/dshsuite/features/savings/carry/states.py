@@ -84,7 +84,3 @@ class CarriedStates(Tables):
         self.db.write("REPLACE INTO handed_on VALUES (?, ?, ?)", workspace, checksum, now)
         self.db.expect(now, _HANDED_ON_AT, workspace, checksum)
         return True
-
-    def clear(self) -> None:
-        self.db.execute("DELETE FROM carried")
-        self.db.execute("DELETE FROM handed_on")

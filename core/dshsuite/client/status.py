@@ -1,4 +1,4 @@
-"""Today's cost and who needs the user, from today's logs alone: cheap enough for a shell prompt."""
+"""Today's cost and the sessions that work or wait. Only today's logs are read, to suit a shell prompt."""
 
 from datetime import date, datetime, time
 
@@ -11,15 +11,15 @@ from dshsuite.logs.follow import logs_by_session
 from dshsuite.pricing.bills import Totals
 
 
-class Pulse(Struct, frozen=True):
+class HomeStatus(Struct, frozen=True):
     today: Totals
     currency: str
     working: int
-    """Root sessions; a subagent's work is its root's."""
+    """How many root sessions are working. Subagents are not counted."""
     waiting: int
 
 
-def take_pulse(control: HomeControl) -> Pulse:
+def current_status(control: HomeControl) -> HomeStatus:
     day = date.today()
     midnight = datetime.combine(day, time()).timestamp()
     biller, logs = HomeBiller(control, midnight), logs_by_session(control.index.busy_since(midnight))
@@ -31,4 +31,4 @@ def take_pulse(control: HomeControl) -> Pulse:
     working = sum(
         state == "working" and not logs[session].summary.header.parent for session, state in states.items()
     )
-    return Pulse(biller.of_day(day), biller.prices.currency, working, len(waiting))
+    return HomeStatus(biller.of_day(day), biller.prices.currency, working, len(waiting))
