@@ -1,6 +1,8 @@
 """The ledger, the originals, the replay and the Savings view."""
 
 import json
+import time
+from datetime import date, datetime, timedelta
 from pathlib import Path
 
 import pytest
@@ -18,6 +20,7 @@ from dshsuite.features.savings.settings import SavingsSettings
 from dshsuite.features.savings.shaping.pipeline import Pipeline
 from dshsuite.features.savings.shaping.result import Result
 from dshsuite.features.savings.tokens import estimate
+from dshsuite.pricing.bills import Item, Totals
 from tests.savings.support import as_read, passing, source
 from tests.support import FLASH, open_panel
 
@@ -88,6 +91,20 @@ def test_money_is_a_miss_once_then_hits_until_compaction_and_net_may_be_negative
     assert report.by_kind["trim"].money == pytest.approx(cost(input=1_000, cache_read=3_000))
     assert report.by_technique["schema"].money == pytest.approx(-cost(input=2_000, cache_read=20_000))
     assert report.by_technique["cache"].money == pytest.approx(cost(cache_read=5_000) - cost(input=5_000))
+
+
+def test_a_period_compares_the_saving_and_the_bill_of_the_same_days(control, monkeypatch):
+    noon = datetime(2027, 1, 10, 12)
+    monkeypatch.setattr(time, "time", noon.timestamp)
+    for hours_ago in (30, 1):
+        account = Account(Ledger(control.db), "one", (noon - timedelta(hours=hours_ago)).timestamp)
+        account.route = ROUTE
+        account.book("repeat", tool="bash", before=1_000_000)
+    bills = {"one": [Item(date(2027, 1, day), *ROUTE, Totals(spent=1)) for day in (9, 10)]}
+
+    last_day, all_time = savings_report(control, bills, days=1), savings_report(control, bills)
+    assert (last_day.net.entries, all_time.net.entries) == (1, 2)
+    assert last_day.bill_share == pytest.approx(0.3 / 2.3) == all_time.bill_share
 
 
 def test_old_entries_are_merged_and_no_total_changes(control, monkeypatch):

@@ -94,10 +94,12 @@ def report_of(ledger: Ledger, prices: Prices, since: float = 0) -> SavingsReport
     )
 
 
-def money_saved(ledger: Ledger, prices: Prices, sessions: Collection[str]) -> dict[str, float]:
+def money_saved(
+    ledger: Ledger, prices: Prices, sessions: Collection[str], since: float = 0
+) -> dict[str, float]:
     """Return the net saving of each of these sessions that has a priced entry."""
     saved = defaultdict[str, float](float)
-    for part in ledger.sums(sessions=sessions):
+    for part in ledger.sums(since, sessions):
         money = None if part.dry else _money(part, prices)
         if money is not None:
             saved[part.session] += money

@@ -1,13 +1,13 @@
 """What the ledger shows: the report, its headline, and single entries."""
 
 import time
-from datetime import date
+from datetime import date, datetime
 
 from dshsuite.config.ui import UiSettings
 from dshsuite.contracts.control import Control
 from dshsuite.features.savings.ledger import Ledger, LedgerEntry
 from dshsuite.features.savings.originals import Originals
-from dshsuite.features.savings.report import SavingsReport, report_of, share_of_bill
+from dshsuite.features.savings.report import SavingsReport, money_saved, report_of, share_of_bill
 from dshsuite.i18n import _
 from dshsuite.pricing.bills import Bills, cache_lost_cost
 from dshsuite.pricing.money import format_money
@@ -25,24 +25,29 @@ def prices_of(control: Control) -> Prices:
 
 def savings_report(control: Control, bills: Bills, days: int | None = None) -> SavingsReport:
     """Add up the ledger, for all time or the last `days`, and compare the saving with `bills`."""
-    prices = prices_of(control)
+    ledger, prices = Ledger(control.db), prices_of(control)
     since = time.time() - days * DAY if days else 0
-    report = report_of(Ledger(control.db), prices, since)
+    report = report_of(ledger, prices, since)
     switches = ServedCalls(control.db).with_cache_lost(since)
     report.switch_cost = sum(cache_lost_cost(calls, prices) or 0 for calls in switches)
-    report.bill_share = _share_of_bills(report, bills, date.fromtimestamp(since) if days else date.min)
+    saved = {session: line.money or 0 for session, line in report.by_session.items()}
+    first_day = date.fromtimestamp(since) if days else date.min
+    if days:  # Bills are by whole days, so the saving that is compared with them must be too.
+        midnight = datetime(first_day.year, first_day.month, first_day.day).timestamp()
+        saved |= money_saved(ledger, prices, saved, midnight)
+    report.bill_share = _share_of_bills(saved, bills, first_day)
     return report
 
 
-def _share_of_bills(report: SavingsReport, bills: Bills, first_day: date) -> float | None:
+def _share_of_bills(saved: dict[str, float], bills: Bills, first_day: date) -> float | None:
     """Return the share saved in the sessions that have both ledger entries and a bill."""
-    saved = paid = 0.0
-    for session, line in report.by_session.items():
+    total_saved = total_paid = 0.0
+    for session, money in saved.items():
         costs = [item.totals.spent for item in bills.get(session, ()) if item.day >= first_day]
         if costs:
-            saved += line.money or 0
-            paid += sum(costs)
-    return share_of_bill(saved, paid)
+            total_saved += money
+            total_paid += sum(costs)
+    return share_of_bill(total_saved, total_paid)
 
 
 def ledger_stamp(control: Control) -> object:
