@@ -3,13 +3,16 @@
 import os
 import signal
 
+import msgspec
 import pytest
 
+from dshsuite.contracts.calls import ChildLimits, ChildTask
 from dshsuite.contracts.hosts import live_sessions, running_hosts
 from dshsuite.demo.model import ScriptedModel
 from dshsuite.demo.sandbox import Sandbox
 from dshsuite.demo.script import Fail, Hang, Say, bash, call
 from dshsuite.demo.web import WebDsh
+from dshsuite.features.routing.limits import limits_of, upgrade_stored_limits
 from tests.support import FLASH, PRO, eventually, faults_of
 
 B1 = {"provider": "backup", "model": "b1"}
@@ -260,3 +263,12 @@ def test_a_worker_on_a_model_outside_both_tiers_is_guarded(permissive):
     last = requests_for(rig, "Clear out scratch")[-1]
     assert (last.model, scratch.exists()) == ("b1", True)
     assert "Not run" in last.results[0]
+
+
+def test_limits_that_version_0_1_stored_gain_the_refusal_and_the_delegating_tools(tmp_path):
+    (stored := tmp_path / "worker.json").write_text('{"persona":"Poet","denyTools":["bash"],"maxDepth":1}')
+    (tmp_path / "torn.json").write_text("{")
+    upgrade_stored_limits(tmp_path)
+
+    task = ChildTask("", "", persona="Poet", deny_tools=("bash",), max_depth=1)
+    assert msgspec.json.decode(stored.read_bytes(), type=ChildLimits) == limits_of(task)

@@ -38,8 +38,7 @@ export class Engine {
   #servers = new Map();
   /** @type {((welcome: any) => void)[]} */
   #greeters = [];
-  /** @type {Set<string> | undefined} */
-  #topics;
+  #wasWelcomed = false;
   /** @type {number[]} */
   #losses = [];
   #retryMs = RETRY_MS.first;
@@ -57,6 +56,7 @@ export class Engine {
    * @param {Server} server
    */
   serve(topic, server) {
+    if (this.#servers.has(topic)) throw new Error(`The host call ${topic} is served twice.`);
     this.#servers.set(topic, server);
   }
 
@@ -68,12 +68,9 @@ export class Engine {
     this.#greeters.push(greeter);
   }
 
-  /**
-   * Whether a feature handles the hook.
-   * @param {string} topic
-   */
-  wants(topic) {
-    return this.#topics?.has(topic) ?? false;
+  /** Whether an engine has answered the hello at least once, and the plugin has not been removed since. */
+  get wasWelcomed() {
+    return this.#wasWelcomed;
   }
 
   /**
@@ -84,8 +81,6 @@ export class Engine {
    * @param {AbortSignal} [signal]
    */
   async ask(topic, tracked, data = {}, signal = undefined) {
-    if (!this.#topics) await this.#starting; // ACP takes prompts before the first welcome.
-    if (this.#topics && !this.wants(topic)) return undefined;
     const attempt = () => this.demand(topic, tracked, data, signal);
     try {
       const answer = await attempt().catch((error) =>
@@ -131,7 +126,7 @@ export class Engine {
    * @param {object} data
    */
   tell(topic, tracked, data = {}) {
-    if (this.wants(topic)) this.post({ topic, data, session: tracked?.id });
+    if (this.#wasWelcomed) this.post({ topic, data, session: tracked?.id });
   }
 
   /**
@@ -155,7 +150,7 @@ export class Engine {
 
   async stop() {
     this.#stopped = true;
-    this.#topics = undefined;
+    this.#wasWelcomed = false;
     await this.#process?.close();
   }
 
@@ -181,7 +176,7 @@ export class Engine {
       if (this.#stopped) return;
       this.#ready = link;
       this.#retryMs = RETRY_MS.first;
-      this.#topics = new Set(welcome.topics);
+      this.#wasWelcomed = true;
       note.engineUp(link.pid);
       gaps.end(WHOLE_HOST);
       this.#greet(welcome);

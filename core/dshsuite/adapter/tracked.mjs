@@ -7,6 +7,13 @@ import { routeOf, sameModel } from "./shapes.mjs";
 /** @import { Route } from "./shapes.mjs" */
 
 /**
+ * @typedef {object} RunningCall
+ * @property {unknown} arguments
+ * @property {unknown} [content] Its result, before any shortening.
+ * @property {boolean} [awaitedJob] It waited for a background job that is still running.
+ */
+
+/**
  * @param {any} part A message, or one of its blocks.
  * @returns {boolean}
  */
@@ -32,7 +39,7 @@ export class Tracked {
   claimed = [];
   /** @type {any} What the engine has planned for the current step. */
   plan;
-  /** @type {Map<string, {arguments: unknown, content?: unknown}>} Its calls by id, with results as they came. */
+  /** @type {Map<string, RunningCall>} Its running tool calls, by id. */
   running = new Map();
   /** @type {any} The call of one of our tools that is running alone, for calls nested in it. */
   execution;

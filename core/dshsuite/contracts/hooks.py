@@ -106,11 +106,24 @@ class ToolFinished(Hook[None], frozen=True):
     """A call that the model made has its result."""
 
     name: str
-    failed: bool
-    """An error, a denial, or a command that exited with a status other than 0."""
     fingerprint: str
     """Equal for calls with the same tool, arguments and result."""
+    is_error: bool = False
+    """The call ended in an error or was denied."""
+    exit_code: int | None = None
+    has_stderr: bool = False
+    excerpt: str | None = None
+    """The start of a failed call and the end of its result."""
     path: str | None = None
     """The file that the tool read or wrote."""
-    trouble: str | None = None
-    """Excerpts of a failed call and its result. None for status 1 with no stderr, as from `grep`."""
+    awaited_job: bool = False
+    """The call, or one nested in it, waited for a background job that is still running."""
+
+    @property
+    def failed(self) -> bool:
+        return self.is_error or bool(self.exit_code)
+
+    @property
+    def trouble(self) -> str | None:
+        """The excerpt of a failed call. Status 1 with no stderr is a plain "no", as from `grep`: None."""
+        return None if self.exit_code == 1 and not self.has_stderr else self.excerpt

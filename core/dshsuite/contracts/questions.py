@@ -40,7 +40,7 @@ class WhyPlanning(Hook[Phrase], frozen=True):
     """Is the agent planning, though not in DSH's plan mode? The answer says in what way."""
 
 
-class CheapOnly(Hook[Phrase], frozen=True):
+class WhyCheapOnly(Hook[Phrase], frozen=True):
     """Must the agent stay on the cheap tier, whatever else holds? The answer says why."""
 
 

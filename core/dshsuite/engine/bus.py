@@ -4,9 +4,12 @@ import asyncio
 import inspect
 import logging
 from collections import defaultdict
-from collections.abc import Awaitable, Callable, Coroutine
+from collections.abc import Awaitable, Callable, Container, Coroutine
 from contextvars import Context
 from typing import Any
+
+import msgspec
+from msgspec import Raw
 
 from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.declarations import CommandSpec, ToolDeclaration, ToolReply, ToolSpec, declarations_of
@@ -48,16 +51,28 @@ class FeatureBus:
             for declared in declarations_of(function):
                 match declared:
                     case CommandSpec():
+                        _require_unused(declared.name, self.commands)
                         self.commands[declared.name] = declared
                         self._command_handlers[declared.name] = method
                     case ToolDeclaration():
+                        _require_unused(declared.name, self.tools)
                         self.tools[declared.name] = _spec_of(declared)
                         self._tool_handlers[declared.name] = (declared, method)
                     case _:
+                        if declared not in self._handlers:
+                            _require_unused(declared.__name__, self.hooks)
                         self.hooks[declared.__name__] = declared
                         self._handlers[declared].append(method)
         for part in feature.parts():
             self.add(part)
+
+    def decode(self, topic: str, data: Raw) -> Hook[Any]:
+        """Return the hook that the adapter sent. A name that no feature handles is journalled and refused."""
+        if topic not in self.hooks:
+            error = Refusal(f"No feature handles the hook {topic}.")
+            self._report("adapter", error, None)
+            raise error
+        return msgspec.json.decode(data, type=self.hooks[topic])
 
     async def ask(self, hook: Hook[AnswerT], agent: Agent | None = None) -> AnswerT | None:
         """Returns the handlers' answer. One that fails or overruns is journalled, and the others go on."""
@@ -130,6 +145,12 @@ class FeatureBus:
         self._on_error(error)
         text = phrase("{where} failed: {error}", where=where, error=one_line(repr(error)))
         self._journal.record(agent.id if agent else None, "fault", text, "error")
+
+
+def _require_unused(name: str, used: Container[str]) -> None:
+    """Commands, tools and hooks cross the wire by name, so a second one of a name would hide the first."""
+    if name in used:
+        raise ValueError(f"The name {name} is declared twice.")
 
 
 def _is_cancelled() -> bool:

@@ -47,7 +47,6 @@ class Hello(Record, frozen=True):
 
 
 class Welcome(Record, frozen=True):
-    topics: list[str]
     commands: list[CommandSpec]
     tools: list[ToolSpec]
     prompts: dict[str, str]
@@ -111,7 +110,7 @@ class Engine:
             await self._open([msgspec.json.decode(data, type=Agent)])
             return None
         if envelope.session is None:
-            return await self.bus.ask(msgspec.json.decode(data, type=self.bus.hooks[topic]))
+            return await self.bus.ask(self.bus.decode(topic, data))
         if envelope.session in self._opening:
             async with self._opening[envelope.session]:
                 pass
@@ -128,7 +127,7 @@ class Engine:
             return await self.bus.run_tool(agent, invocation.name, invocation.input)
         if topic == "RunCommand":
             return await self._run_command(agent, msgspec.json.decode(data, type=Invocation))
-        return await self.bus.ask(msgspec.json.decode(data, type=self.bus.hooks[topic]), agent)
+        return await self.bus.ask(self.bus.decode(topic, data), agent)
 
     async def _run_command(self, agent: Agent, invocation: Invocation) -> str:
         with self.services.for_user():
@@ -152,7 +151,7 @@ class Engine:
         bus = self.bus
         with self.services.for_user():
             commands = [replace(spec, description=_(spec.description)) for spec in bus.commands.values()]
-        return Welcome(list(bus.hooks), commands, list(bus.tools.values()), bus.prompts)
+        return Welcome(commands, list(bus.tools.values()), bus.prompts)
 
     async def _open(self, agents: list[Agent]) -> None:
         new = [agent for agent in agents if agent.id not in self._opening]

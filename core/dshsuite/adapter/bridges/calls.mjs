@@ -47,19 +47,25 @@ export function connect({ ctx, engine, agents, intercept }) {
 
   ctx.on("tools/result", (/** @type {any} */ exec, /** @type {any} */ result) => {
     const tracked = agents.get(exec.agent?.id);
-    const content = tracked?.running.get(exec.callId)?.content ?? result.content; // Before any shortening.
-    tracked?.running.delete(exec.callId);
-    if (!tracked || exec.parent !== undefined || !engine.wants("ToolFinished")) return;
-    const { value } = result;
-    const failed = result.isError || Boolean(value?.exitCode);
-    const isQuietNo = value?.exitCode === 1 && !value.stderr?.text;
-    const outcome = JSON.stringify([exec.name, exec.arguments, content]);
+    if (!tracked) return;
+    const { isError, value } = result;
+    const modelsCall = tracked.running.get(exec.rootCallId ?? exec.callId);
+    if (modelsCall && exec.arguments?.wait === true && value?.job?.status === "running") {
+      modelsCall.awaitedJob = true;
+    }
+    tracked.running.delete(exec.callId);
+    if (exec.parent !== undefined) return;
+    const content = modelsCall?.content ?? result.content;
+    const exitCode = Number.isInteger(value?.exitCode) ? value.exitCode : undefined;
     engine.tell("ToolFinished", tracked, {
       name: exec.name,
-      failed,
-      trouble: failed && !isQuietNo ? excerptOf(exec, content) : undefined,
-      fingerprint: hash("sha1", outcome, "base64"),
+      fingerprint: hash("sha1", JSON.stringify([exec.name, exec.arguments, content]), "base64"),
+      isError,
+      exitCode,
+      hasStderr: Boolean(value?.stderr?.text),
+      excerpt: isError || exitCode ? excerptOf(exec, content) : undefined,
       path: typeof value?.path === "string" ? value.path : undefined,
+      awaitedJob: modelsCall?.awaitedJob,
     });
   });
 }

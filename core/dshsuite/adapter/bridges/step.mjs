@@ -78,7 +78,7 @@ export function connect(suite) {
       const tracked = agents.get(context.agent?.id);
       const offered = tracked && offers.get(tracked);
       if (!offered || context.reassembly) return next();
-      const wasEarly = !engine.wants("Step"); // Before the welcome, which brings our tools and prompt.
+      const wasEarly = !engine.wasWelcomed; // Before the welcome, which brings our tools and prompt.
       const plan = await engine.ask(
         "Step",
         tracked,

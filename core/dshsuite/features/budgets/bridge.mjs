@@ -3,7 +3,7 @@
 import { askPatiently } from "../../adapter/patience.mjs";
 
 /** @param {import("../../adapter/index.mjs").Suite} suite */
-export function connect({ ctx, engine, agents, intercept }) {
+export function connect({ engine, agents, intercept }) {
   /** @type {WeakSet<import("../../adapter/tracked.mjs").Tracked>} */
   const marked = new WeakSet();
 
@@ -31,15 +31,6 @@ export function connect({ ctx, engine, agents, intercept }) {
       }
       return signal.aborted ? { kind: "reject" } : next();
     },
-  );
-
-  ctx.on(
-    "tools/result",
-    (/** @type {any} */ exec, /** @type {any} */ { value }) => {
-      const tracked = exec.arguments?.wait === true && agents.get(exec.agent?.id);
-      if (tracked && value?.job?.status === "running") engine.tell("JobAwaited", tracked);
-    },
-    { prepend: true },
   );
 
   engine.serve("FlushLog", (_data, tracked) => tracked.flush());

@@ -21,11 +21,11 @@ from dshsuite.contracts.hooks import (
     TurnEnded,
     UsageReported,
 )
-from dshsuite.contracts.questions import BudgetGate, CheapOnly, NextDecision
+from dshsuite.contracts.questions import BudgetGate, NextDecision, WhyCheapOnly
 from dshsuite.contracts.step import Step
 from dshsuite.errors import Refusal
 from dshsuite.features.budgets import rules
-from dshsuite.features.budgets.messages import FlushLog, GateStep, JobAwaited, StartKeptTurn, StepAtGate
+from dshsuite.features.budgets.messages import FlushLog, GateStep, StartKeptTurn, StepAtGate
 from dshsuite.features.budgets.meter import SpendingMeter
 from dshsuite.features.budgets.reading import MeterReading
 from dshsuite.features.budgets.rules import RepeatCounter, Spent
@@ -95,8 +95,8 @@ class Budgets(Feature):
             if shown:
                 self._show_pause(agent, None)
 
-    @on(CheapOnly)
-    async def cheap_only(self, agent: Agent, _question: CheapOnly) -> Phrase | None:
+    @on(WhyCheapOnly)
+    async def cheap_only(self, agent: Agent, _question: WhyCheapOnly) -> Phrase | None:
         breach = self._account(agent).reason_to("cheap", agent.id)
         return breach.text if breach else None
 
@@ -126,12 +126,10 @@ class Budgets(Feature):
         if rules.is_sleep(call.arguments):
             self._repeats[agent.id].is_waiting = True
 
-    @on(JobAwaited)
-    async def note_wait(self, agent: Agent, _hook: JobAwaited) -> None:
-        self._repeats[agent.id].is_waiting = True
-
     @on(ToolFinished)
     async def count_repeats(self, agent: Agent, call: ToolFinished) -> None:
+        if call.awaited_job:
+            self._repeats[agent.id].is_waiting = True
         count = self._repeats[agent.id].count(call.fingerprint, failed=call.failed)
         if count == 1:
             return

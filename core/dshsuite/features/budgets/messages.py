@@ -13,10 +13,6 @@ class StepAtGate(Hook[None], frozen=True):
     waits = True
 
 
-class JobAwaited(Hook[None], frozen=True):
-    """A call has waited for a background job, which is still running. Its `ToolFinished` follows."""
-
-
 class FlushLog(HostCall[None], frozen=True):
     """Have DSH write the agent's latest events to its log."""
 

@@ -16,7 +16,7 @@ from dshsuite.contracts.agent import Agent, Origin, Situation
 from dshsuite.contracts.calls import HostError
 from dshsuite.contracts.feature import Feature, Services
 from dshsuite.contracts.models import Route
-from dshsuite.contracts.questions import CheapOnly, Decision, WhyPlanning
+from dshsuite.contracts.questions import Decision, WhyCheapOnly, WhyPlanning
 from dshsuite.features.routing.decide import decide, is_pick
 from dshsuite.features.routing.facts import Facts
 from dshsuite.features.routing.fit import chain_for, route_for
@@ -104,7 +104,7 @@ class Router:
             chosen=chosen,
             is_child=agent.is_child,
             planning=await bus.ask(WhyPlanning(), agent),
-            cheap_only=await bus.ask(CheapOnly(), agent),
+            cheap_only=await bus.ask(WhyCheapOnly(), agent),
             assigned=state.assigned,
             asked=state.asked,
             policy=config.section(SubagentSettings, agent.scope).policy if agent.is_child else "inherit",

@@ -15,7 +15,7 @@ export function connect({ ctx, engine, agents, intercept }) {
    */
   async function race(request, next, topic, data) {
     const tracked = agents.get(request.agent?.id);
-    if (!tracked || !engine.wants(topic)) return next();
+    if (!tracked || !engine.wasWelcomed) return next();
     const done = new AbortController();
     const signal = AbortSignal.any([done.signal, request.signal].filter(Boolean));
     request.signal = signal; // The web client's prompt follows this signal.
