@@ -6,13 +6,14 @@ from pathlib import Path
 
 import pytest
 
-from dshsuite.client import HomeControl, install
+from dshsuite.client import HomeControl
 from dshsuite.contracts.hosts import live_sessions
 from dshsuite.demo.model import ScriptedModel
 from dshsuite.demo.sandbox import Sandbox
 from dshsuite.demo.script import Fail, Hang, KeepAlive, Say, bash, call, think
 from dshsuite.features.graded.api import stored_audit
 from dshsuite.features.graded.examiner import READING_TOOLS
+from dshsuite.home import entry
 from tests.graded import plans
 from tests.savings.support import source
 from tests.support import FLASH, PRO, eventually, faults_of, open_panel, sdk_host, write_settings
@@ -195,7 +196,7 @@ def test_a_fallback_to_another_api_keeps_the_history(old, turn):
 
 def test_it_boots_when_our_environment_is_gone(tmp_path, model, monkeypatch):
     sandbox = Sandbox(tmp_path, model, DSH)
-    monkeypatch.setattr(install, "ADAPTER", tmp_path / "it's gone" / "index.mjs")
+    monkeypatch.setattr(entry, "ADAPTER", tmp_path / "it's gone" / "index.mjs")
     sandbox.install()
     with sdk_host(sandbox, dsh_bin=str(DSH)) as dsh:
         assert dsh.run("Hello.").final_response == "Done."
