@@ -16,7 +16,7 @@ from dshsuite.features.providers.drafts import (
     parse_price,
     with_prices,
 )
-from dshsuite.features.providers.keys import LONGEST_KEY, offering
+from dshsuite.features.providers.keys import LONGEST_KEY, serving_key
 from dshsuite.features.providers.rows import PROVIDERS_ROW, STOCK_PROFILES, save_provider, saved_config
 from dshsuite.home.patch import PatchFile
 from tests.providers.support import KEY
@@ -92,7 +92,7 @@ def test_a_key_is_handed_only_to_its_ticket():
             connection.sendall(token.encode())
             return connection.makefile().read()
 
-    with offering(SecretStr(KEY)) as ticket:
+    with serving_key(SecretStr(KEY)) as ticket:
         assert collect(ticket.port, "0" * len(ticket.token)) == ""
         assert collect(ticket.port, ticket.token) == KEY
 

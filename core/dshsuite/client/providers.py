@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ from dshsuite.features.providers.api import ProviderDraft, ProviderStatus, Route
 from dshsuite.features.providers.api import list_providers as list_providers
 from dshsuite.features.providers.api import price_labels as price_labels
 from dshsuite.features.providers.api import unusable_routes as unusable_routes
-from dshsuite.features.routing.api.chains import written_routes
+from dshsuite.features.routing.api.chains import configured_routes
 
 
 def add_provider(control: HomeControl, draft: ProviderDraft, key: SecretStr) -> ProviderStatus:
@@ -25,7 +26,7 @@ def try_configured_routes(
     control: HomeControl, provider: str | None = None, model: str | None = None
 ) -> list[RouteTest]:
     """Ask for one token on each route in the settings: those of one provider, or all."""
-    return providers.try_routes(control, written_routes(control), provider, model)
+    return providers.try_routes(control, partial(configured_routes, control), provider, model)
 
 
 def bundled_configs(control: HomeControl) -> Iterator[tuple[Path, Any]]:

@@ -1,4 +1,4 @@
-"""Web sessions that would stay on a model of our choosing without us. Only an open one can be handed back."""
+"""Finds the closed web sessions that an uninstall would leave on a model that routing chose."""
 
 import sqlite3
 from contextlib import suppress
@@ -25,7 +25,7 @@ class _Origin(Struct, rename="camel"):
 
 
 def stranded_sessions(control: HomeControl) -> list[Session]:
-    """Newest first. Files that cannot be read hide a session, as they must not hold up an uninstall."""
+    """Return those sessions, newest first. Unreadable files are skipped, so that the uninstall goes on."""
     own_models = _own_models(control)
     with suppress(Refusal, OSError, sqlite3.Error):
         if own_models:
@@ -42,6 +42,7 @@ def stranded_sessions(control: HomeControl) -> list[Session]:
 
 
 def _own_models(control: HomeControl) -> dict[str, str]:
+    """Return the own model of each session that the adapter has rerouted and not handed back."""
     models = {}
     for path in control.home.origins.glob("*.json"):
         with suppress(OSError, msgspec.DecodeError):

@@ -1,7 +1,7 @@
 """Listing, adding, pricing and testing providers. Calls that need DSH block until it has answered."""
 
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,7 +13,7 @@ from pydantic import SecretStr
 from dshsuite.config.ui import UiSettings
 from dshsuite.contracts.control import Control
 from dshsuite.contracts.hosts import ask_host, running_hosts
-from dshsuite.contracts.models import DEEPSEEK_PROVIDERS, STOCK_ROUTE, Route
+from dshsuite.contracts.models import STOCK_ROUTE, Route
 from dshsuite.errors import Refusal, UsageError
 from dshsuite.features.providers import rows
 from dshsuite.features.providers.drafts import (
@@ -25,7 +25,7 @@ from dshsuite.features.providers.drafts import (
     parse_price,
     with_prices,
 )
-from dshsuite.features.providers.keys import LONGEST_KEY, clean_key, offering
+from dshsuite.features.providers.keys import LONGEST_KEY, clean_key, serving_key
 from dshsuite.features.providers.known import KnownProviders, ProviderStatus, read_providers
 from dshsuite.features.providers.messages import (
     Api,
@@ -39,7 +39,7 @@ from dshsuite.features.providers.messages import (
     TryRoutes,
 )
 from dshsuite.features.providers.rows import config_in, profile_names
-from dshsuite.features.providers.stand_in import hosts_or_stand_in
+from dshsuite.features.providers.temporary_dsh import hosts_or_temporary_dsh
 from dshsuite.i18n import _, ngettext
 from dshsuite.pricing.money import format_money
 from dshsuite.pricing.prices import Prices, VendorLists
@@ -73,6 +73,9 @@ __all__ = [
     "unusable_routes",
 ]
 
+RoutesFor = Callable[[Route], Iterable[Route]]
+"""Gives the configured routes, as they apply to a session on the given route."""
+
 _vendor_lists: VendorLists = {}
 """Kept between refreshes of the panel, as a provider may have hundreds of models to look up."""
 
@@ -89,6 +92,7 @@ def list_providers(control: Control) -> list[ProviderStatus]:
 
 
 def key_label(key: KeyState) -> str:
+    """Return where a provider's key comes from, in words for people."""
     labels = {"stored": _("stored"), "environment": _("from the environment"), "missing": _("not set")}
     return labels.get(key, "-")
 
@@ -119,15 +123,16 @@ def price_labels(control: Control, routes: Sequence[Route]) -> dict[Route, str]:
 
 
 def offered_providers(control: Control) -> list[str]:
-    """DSH's own list, which takes a DSH the first time."""
-    if offered := known_providers(control).offered:
+    """Return the providers on DSH's own list. The first call may have to start a DSH."""
+    offered = known_providers(control).offered
+    if offered:
         return offered
-    with hosts_or_stand_in(control) as hosts:
+    with hosts_or_temporary_dsh(control) as hosts:
         return ask_host(control, hosts[0].id, RefreshProviders()).offered
 
 
 def check_draft(control: Control, draft: ProviderDraft) -> ProviderDraft:
-    """The draft under the name that DSH has for it. Call it before asking for a key, as it may refuse."""
+    """Return the draft under DSH's name for its provider, or refuse it. Call it before asking for a key."""
     control.require_writable()
     known = known_providers(control)
     draft = replace(draft, name=known.id_of(draft.name))
@@ -161,14 +166,16 @@ def save_provider(
     has_row = provider is None or provider.settings_row == rows.PROVIDERS_ROW
     if has_row:
         rows.edited_files(control.home, draft.name, changes, inherited)  # Refuses before the key is stored.
-    if models := _discover_and_store(control, draft, key_name, key):
+    models = _discover_and_store(control, draft, key_name, key)
+    if models:
         changes["models"] = msgspec.to_builtins(models)
     if has_row:
         rows.save_provider(control.home, draft.name, changes, inherited)
-    return _loaded(control, draft.name, reload=has_row)
+    return _reload_hosts(control, draft.name, reload=has_row)
 
 
 def describe_added(provider: ProviderStatus) -> str:
+    """Return a sentence that says whether a provider that was just saved can be used."""
     if provider.problem:
         return _("{name} is saved, but cannot be used: {reason}.", name=provider.id, reason=provider.problem)
     count = len(provider.models)
@@ -181,23 +188,23 @@ def describe_added(provider: ProviderStatus) -> str:
 
 
 def try_routes(
-    control: Control, written: Iterable[Route], provider: str | None, model: str | None
+    control: Control, routes_for: RoutesFor, provider: str | None, model: str | None
 ) -> list[RouteTest]:
-    """Ask for one token on each route: those of one provider, or all. A provider with none gets one call."""
-    with hosts_or_stand_in(control) as hosts:
+    """Ask for one token on one model, on the routes of one provider, or on all routes."""
+    with hosts_or_temporary_dsh(control) as hosts:
         ask_host(control, hosts[0].id, RefreshProviders())
         provider = provider and known_providers(control).id_of(provider)
         routes = (
-            [Route(provider, model)] if provider and model else _routes_to_try(control, written, provider)
+            [Route(provider, model)] if provider and model else _routes_to_try(control, routes_for, provider)
         )
         unusable = unusable_routes(control, routes)
-        tests = ask_host(
-            control, hosts[0].id, TryRoutes([route for route in routes if route not in unusable])
-        )
+        usable = [route for route in routes if route not in unusable]
+        tests = ask_host(control, hosts[0].id, TryRoutes(usable))
     return [*tests, *(RouteTest(*route.target, False, 0, reason) for route, reason in unusable.items())]
 
 
 def save_prices(control: Control, prices: Sequence[ModelPriceSettings]) -> "Change":
+    """Put `prices` in force, in place of earlier ones for the same models."""
     control.require_writable()
     saved = control.config.section(PriceSettings).models
     return control.config.set("prices.models", with_prices(saved, prices, datetime.now(UTC).date()))
@@ -207,10 +214,10 @@ def _discover_and_store(
     control: Control, draft: ProviderDraft, key_name: str, key: SecretStr
 ) -> list[ListedModel]:
     """Store the key, and return the models at the draft's address, if it has one."""
-    with hosts_or_stand_in(control) as hosts, offering(key) as ticket:
-        discover = (
-            DiscoverModels(draft.url, draft.api, key_name, ticket) if draft.api and not draft.models else None
-        )
+    with hosts_or_temporary_dsh(control) as hosts, serving_key(key) as ticket:
+        discover = None
+        if draft.api and not draft.models:
+            discover = DiscoverModels(draft.url, draft.api, key_name, ticket)
         store = StoreKey(key_name, ticket) if ticket else None
         try:
             models = ask_host(control, hosts[0].id, PrepareProvider(discover, store))
@@ -221,9 +228,9 @@ def _discover_and_store(
     return models or [ListedModel(model) for model in draft.models]
 
 
-def _loaded(control: Control, name: str, *, reload: bool) -> ProviderStatus:
-    """A provider that has just been saved, once every running DSH has taken it in."""
-    with hosts_or_stand_in(control) as hosts:
+def _reload_hosts(control: Control, name: str, *, reload: bool) -> ProviderStatus:
+    """Have every running DSH take in a provider that was just saved, and return its status."""
+    with hosts_or_temporary_dsh(control) as hosts:
         for host in hosts:
             ask_host(control, host.id, RefreshProviders(reload))
     for status in list_providers(control):
@@ -232,29 +239,17 @@ def _loaded(control: Control, name: str, *, reload: bool) -> ProviderStatus:
     raise Refusal(_("{name} is saved, but the running DSH has not loaded it. Restart DSH.", name=name))
 
 
-def _routes_to_try(control: Control, written: Iterable[Route], provider: str | None) -> list[Route]:
+def _routes_to_try(control: Control, routes_for: RoutesFor, provider: str | None) -> list[Route]:
+    """Return DSH's default route, the configured ones, and one model of each provider that has none."""
     known = known_providers(control)
     own = known.default or STOCK_ROUTE
-    routes = [own, *(_completed(route, own) for route in written)]
+    routes = [own, *routes_for(own)]
     routed = {route.provider for route in routes}
     for status in known.statuses():
         if status.id not in routed and (status.id == provider or (status.models and not status.problem)):
             routes.append(Route(status.id, next(iter(status.models), "")))
     routes = [Route(*route.target) for route in routes if provider in (None, route.provider)]
     if not routes:
-        raise Refusal(
-            _(
-                "DSH has no provider {provider}. It has {known}.",
-                provider=provider,
-                known=", ".join(known.by_id),
-            )
-        )
+        names = ", ".join(known.by_id)
+        raise Refusal(_("DSH has no provider {provider}. It has {known}.", provider=provider, known=names))
     return list(dict.fromkeys(routes))
-
-
-def _completed(written: Route, own: Route) -> Route:
-    """Fill in what a written route leaves open, as for a session on `own`."""
-    if written.follows_session:
-        return Route(written.provider or own.provider, own.model)
-    deepseek = own.provider if own.provider in DEEPSEEK_PROVIDERS else DEEPSEEK
-    return Route(written.provider or deepseek, written.model)

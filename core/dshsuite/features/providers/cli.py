@@ -1,4 +1,4 @@
-"""`providers`."""
+"""The verb `providers`: list, add and test."""
 
 import sys
 from getpass import getpass
@@ -85,7 +85,7 @@ def add(
     currency = control.config.settings().ui.currency
     priced = (text.rpartition("=") for text in price or ())
     prices = [
-        parse_price(draft.name, model.strip() or None, rates, currency) for model, _equals, rates in priced
+        parse_price(draft.name, which.strip() or None, rates, currency) for which, _sign, rates in priced
     ]
     added = add_provider(control, draft, _read_key(draft.name))
     if prices:
@@ -119,6 +119,7 @@ def try_routes(
 
 
 def _read_key(provider: str) -> SecretStr:
+    """Read a key from a hidden prompt, or from stdin if that is no terminal."""
     if not sys.stdin.isatty():
         return SecretStr(sys.stdin.buffer.read(LONGEST_KEY + 1).decode("utf-8", "replace"))
     try:

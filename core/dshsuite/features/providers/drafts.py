@@ -40,6 +40,7 @@ class ProviderDraft(Struct, frozen=True):
 def parse_draft(
     name: str, url: str = "", api: Api | None = None, models: Sequence[str] = ()
 ) -> ProviderDraft:
+    """Check what a person typed, and return it with the address cut back to its base."""
     name, url = name.strip().lower(), url.strip()
     ids = tuple(dict.fromkeys(_words(" ".join(models))))
     if not _NAME.fullmatch(name):
@@ -61,7 +62,7 @@ def parse_draft(
 
 
 def new_key_name(provider: str, taken: Collection[str | None]) -> str:
-    """The name that DSH's own settings page would choose, unless another provider's key has it."""
+    """Return the name that DSH's settings page would give a provider's key, made unique among `taken`."""
     name = f"{re.sub('[^A-Z0-9]+', '_', provider.upper())}_API_KEY"
     while name in taken:
         name += "_2"
@@ -69,40 +70,35 @@ def new_key_name(provider: str, taken: Collection[str | None]) -> str:
 
 
 def parse_price(provider: str, model: str | None, text: str, currency: str) -> ModelPriceSettings:
-    """`text` is two to four numbers, in the order of `RATE_NAMES`. With no `model`, all of them cost this."""
+    """Parse two to four numbers, in the order of `RATE_NAMES`. With no `model`, the price holds for all."""
     try:
         rates = [float(word) for word in _words(text)]
     except ValueError:
         rates = []
     has_decimal_comma = "," in text and len(re.split(r"(?<!,)\s+", text.strip())) > 1
-    if (
-        has_decimal_comma
-        or not 2 <= len(rates) <= len(RATE_NAMES)
-        or not all(0 <= r < math.inf for r in rates)
-    ):
+    are_amounts = all(0 <= rate < math.inf for rate in rates)
+    if has_decimal_comma or not are_amounts or not 2 <= len(rates) <= len(RATE_NAMES):
         raise UsageError(
             _("A price is INPUT,OUTPUT[,CACHE_READ[,CACHE_WRITE]] per million tokens, like 0.3,1.2.")
         )
     named = dict(zip(RATE_NAMES, rates, strict=False))
-    return ModelPriceSettings.model_validate(
-        {"provider": provider, "model": model, "currency": currency} | named
-    )
+    return ModelPriceSettings.model_validate(dict(named, provider=provider, model=model, currency=currency))
 
 
 def with_prices(
     saved: Sequence[ModelPriceSettings], new: Sequence[ModelPriceSettings], today: date
 ) -> list[dict[str, Any]]:
-    """The value of `prices.models` with `new` in force. A price with a dated history gains a new date."""
+    """Return the value of `prices.models` with `new` in force. A price with a dated history gains a date."""
     prices = list(saved)
     for price in new:
-        earlier = [each for each in prices if _priced(each) == _priced(price)]
+        earlier = [each for each in prices if _subject_of(each) == _subject_of(price)]
         since = today if any(each.since for each in earlier) else None
         prices = [each for each in prices if each not in earlier or each.since != since]
         prices.append(price.model_copy(update={"since": since}))
     return [price.model_dump(mode="json", exclude_defaults=True) for price in prices]
 
 
-def _priced(price: ModelPriceSettings) -> tuple[str, str]:
+def _subject_of(price: ModelPriceSettings) -> tuple[str, str]:
     return (price.provider or "").lower(), (price.model or "").lower()
 
 
@@ -111,13 +107,13 @@ def _words(text: str) -> list[str]:
 
 
 def _check_address(url: str) -> None:
-    """The messages leave the address out, as it may hold a key."""
+    """Refuse an address that is malformed or may hold a key. The messages never repeat it."""
     try:
         parts = urlsplit(url)
-        is_sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
     except ValueError:
-        is_sound = False
-    if not is_sound or len(url.split()) > 1 or not url.isprintable():
+        is_valid = False
+    if not is_valid or len(url.split()) > 1 or not url.isprintable():
         raise UsageError(_("An address looks like https://api.example.com/v1."))
     if "@" in parts.netloc or "?" in url or "#" in url:
         raise UsageError(_("An address has no user, password or query. The key is asked for separately."))

@@ -14,14 +14,14 @@ from dshsuite.features.providers.messages import (
     DiscoverModels,
     ListedModel,
     PrepareProvider,
+    ProviderSurvey,
     RefreshProviders,
     ReloadPatchFiles,
     RouteTest,
-    Survey,
     SurveyProviders,
     TryRoutes,
 )
-from dshsuite.features.providers.tables import Surveys
+from dshsuite.features.providers.tables import StoredSurveys
 from dshsuite.i18n import _
 from dshsuite.text import one_line
 
@@ -32,7 +32,7 @@ TEST_SYSTEM, TEST_PROMPT = "Answer in one word.", "Hello"
 class Providers(Feature):
     def __init__(self, services: Services) -> None:
         super().__init__(services)
-        self._surveys = Surveys(services.db)
+        self._surveys = StoredSurveys(services.db)
         self._surveying = asyncio.Lock()
 
     @on(EngineStarted, CatalogChanged)
@@ -40,7 +40,7 @@ class Providers(Feature):
         self.bus.spawn(self._survey())
 
     @on(RefreshProviders)
-    async def refresh(self, request: RefreshProviders) -> Survey:
+    async def refresh(self, request: RefreshProviders) -> ProviderSurvey:
         if request.reload:
             await self.host.call(ReloadPatchFiles())
         survey = await self._survey()
@@ -58,15 +58,18 @@ class Providers(Feature):
     async def try_routes(self, request: TryRoutes) -> list[RouteTest]:
         return list(await asyncio.gather(*map(self._try, request.routes)))
 
-    async def _survey(self) -> Survey:
+    async def _survey(self) -> ProviderSurvey:
+        """Ask DSH for its providers, and store the answer for panels."""
         async with self._surveying:  # So that an older survey never replaces a newer one.
             survey = await self.host.call(SurveyProviders())
             self._surveys.save(self.host.profile, self.services.clock(), survey)
             return survey
 
     async def _discover(self, call: DiscoverModels) -> list[ListedModel]:
+        """Return the models that an address lists, or refuse with the reason."""
         try:
-            if models := await asyncio.wait_for(self.host.call(call), ANSWER_SECONDS):
+            models = await asyncio.wait_for(self.host.call(call), ANSWER_SECONDS)
+            if models:
                 return models
             reason = _("{url} lists no models", url=call.url)
         except TimeoutError:
@@ -84,6 +87,7 @@ class Providers(Feature):
         return RouteTest(*route.target, error is None, round(time.monotonic() - started, 2), error)
 
     async def _failure_of(self, route: Route) -> str | None:
+        """Ask a route for one token. Return the error, or None if it answered."""
         info = (await self.services.catalog.describe([route]))[route.target]
         if info is None:
             return _("DSH cannot serve {route}", route=route)

@@ -23,7 +23,7 @@ _COPIED_FROM_A_SHELL = re.compile(r"""["'`]|[A-Z][A-Z0-9_]*=[^=]""")
 
 
 def clean_key(typed: SecretStr) -> SecretStr:
-    """The key without the blanks and byte order mark around it. No message repeats it."""
+    """Return the key without surrounding blanks and byte order mark, or refuse it without quoting it."""
     text = typed.get_secret_value
     if len(text()) > LONGEST_KEY:
         raise UsageError(_("A key has at most {count} characters.", count=LONGEST_KEY))
@@ -36,8 +36,8 @@ def clean_key(typed: SecretStr) -> SecretStr:
 
 
 @contextmanager
-def offering(key: SecretStr) -> Iterator[KeyTicket | None]:
-    """Hand `key` to whoever shows the ticket, until the block ends. An empty key has no ticket."""
+def serving_key(key: SecretStr) -> Iterator[KeyTicket | None]:
+    """Serve `key` on a loopback port until the block ends, and yield its ticket; None for an empty key."""
     if not key:
         yield None
         return

@@ -24,7 +24,7 @@ from dshsuite.features.providers.rows import (
     saved_config,
     saved_providers,
 )
-from dshsuite.features.providers.tables import DatedSurvey, Surveys
+from dshsuite.features.providers.tables import DatedSurvey, StoredSurveys
 from dshsuite.home import Home
 from dshsuite.home.files import read_text
 from dshsuite.i18n import _
@@ -37,6 +37,8 @@ _ASSIGNED_NAME = re.compile(r"""^\s*(?:export\s+)?(\w+)[ \t]*=[ \t]*["']?[^\s"'#
 
 
 class ProviderStatus(Struct, frozen=True):
+    """A provider as the panel and the CLI list it."""
+
     id: str
     has_key: bool | None
     """None for a provider that names no key."""
@@ -44,18 +46,21 @@ class ProviderStatus(Struct, frozen=True):
     key_name: str | None
     models: list[str]
     problem: str | None
-    """Why it cannot be used."""
+    """Why it cannot be used; None if it can."""
 
 
 @dataclass(frozen=True)
 class KnownProviders:
+    """What is known of DSH's providers, from its engines' reports and from its files."""
+
     by_profile: Mapping[str, Mapping[str, Provider]]
-    """Those of each running profile. While none runs, `ANY_PROFILE` has those that DSH's files name."""
+    """Each running profile's providers. While none runs, `ANY_PROFILE` has those in DSH's files."""
     models: Mapping[str, list[str]]
-    """By provider: those that DSH last listed, and those that its files name."""
+    """Each provider's models: those that DSH last listed, and those that its files name."""
     offered: list[str]
     """DSH's own list; empty until a DSH has run with the adapter."""
     default: Route | None
+    """The route of a new session."""
 
     @property
     def is_live(self) -> bool:
@@ -69,7 +74,7 @@ class KnownProviders:
         return {each.id: each for each in (*every, *(each for each in every if each.key == "missing"))}
 
     def id_of(self, typed: str) -> str:
-        """The provider that a typed name means, whatever its letter case."""
+        """Return the id of the provider that a typed name means, whatever its letter case."""
         if typed in self.by_id:
             return typed
         name = typed.strip().lower()
@@ -85,25 +90,23 @@ class KnownProviders:
         return statuses
 
     def why_unusable(self, provider: str, model: str | None = None) -> str | None:
-        """Why calls to a provider, or one model of it, cannot work. An empty provider stands for DeepSeek."""
-        reasons = {
-            profile: reason
-            for profile, providers in self.by_profile.items()
-            if (reason := _why_unusable(providers, provider))
-        }
+        """Return why a provider, or one model of it, cannot be called. An empty name means DeepSeek."""
+        found = {profile: _why_unusable(each, provider) for profile, each in self.by_profile.items()}
+        reasons = {profile: reason for profile, reason in found.items() if reason}
         reason = next(iter(reasons.values()), None)
         if reason and len(reasons) < len(self.by_profile):
             return _("{reason} in {profiles}", reason=reason, profiles=", ".join(reasons))
-        return reason or (_("no such model") if model and self._lacks(provider, model) else None)
+        return reason or (_("no such model") if model and self._lacks_model(provider, model) else None)
 
-    def _lacks(self, provider: str, model: str) -> bool:
-        """Providers of other rows, DeepSeek among them, serve models that they do not list."""
+    def _lacks_model(self, provider: str, model: str) -> bool:
+        """Return whether a provider lacks a model. DeepSeek serves models that it does not list."""
         models = self.models.get(provider)
         return bool(models and model not in models and self.by_id[provider].settings_row == PROVIDERS_ROW)
 
 
 def read_providers(home: Home, db: Database, running_profiles: Collection[str]) -> KnownProviders:
-    surveys = Surveys(db).by_profile()
+    """Return the providers of the running profiles; if none runs, those that DSH will start with."""
+    surveys = StoredSurveys(db).by_profile()
     by_profile = {
         profile: {provider.id: provider for provider in dated.survey.providers}
         for profile, dated in surveys.items()
@@ -137,37 +140,36 @@ def _models_by_provider(home: Home, db: Database) -> dict[str, list[str]]:
 
 
 def _at_next_start(home: Home, surveys: Collection[DatedSurvey]) -> dict[str, Provider]:
-    """The providers that DSH's files name, and those that only a running DSH could tell of."""
+    """Return the providers that DSH will start with, judged by its files and its last report."""
     credentials = _read_credentials(home)
-    found = {provider.id: provider for provider in (*_remembered(home, surveys), *_saved(home))}
-    # A sign-in is one of the records.
-    found.setdefault(
-        DEEPSEEK_ACCOUNT, Provider(DEEPSEEK_ACCOUNT, "unknown" if credentials.records else "missing")
-    )
+    found = {provider.id: provider for provider in (*_last_reported(home, surveys), *_in_patch_files(home))}
+    sign_in: KeyState = "unknown" if credentials.records else "missing"  # A sign-in is one of the records.
+    found.setdefault(DEEPSEEK_ACCOUNT, Provider(DEEPSEEK_ACCOUNT, sign_in))
     # DSH may be started from another shell than this one.
     seen = (each for dated in surveys for each in dated.survey.providers if each.key == "environment")
     exported = {provider.key_name for provider in seen} | _exported_names(home)
-    for provider in found.values():
+
+    def with_key_state(provider: Provider) -> Provider:
+        if not provider.key_name:
+            return provider
         if provider.key_name in credentials.refs:
-            found[provider.id] = replace(provider, key="stored")
-        elif provider.key_name:
-            found[provider.id] = replace(
-                provider, key="environment" if provider.key_name in exported else "missing"
-            )
-    return found
+            return replace(provider, key="stored")
+        return replace(provider, key="environment" if provider.key_name in exported else "missing")
+
+    return {name: with_key_state(provider) for name, provider in found.items()}
 
 
-def _remembered(home: Home, surveys: Iterable[DatedSurvey]) -> Iterator[Provider]:
-    """The providers that DSH last had, but for those that an edit since then may have removed."""
+def _last_reported(home: Home, surveys: Iterable[DatedSurvey]) -> Iterator[Provider]:
+    """Yield the providers that DSH last had, except those that a later edit may have removed."""
     edited_at = max((path.stat().st_mtime for path in files_in_force(home) if path.exists()), default=0)
     for dated in surveys:
         is_current = dated.at > edited_at
-        yield from (
-            each for each in dated.survey.providers if is_current or each.settings_row != PROVIDERS_ROW
-        )
+        for provider in dated.survey.providers:
+            if is_current or provider.settings_row != PROVIDERS_ROW:
+                yield provider
 
 
-def _saved(home: Home) -> Iterator[Provider]:
+def _in_patch_files(home: Home) -> Iterator[Provider]:
     deepseek = saved_config(files_in_force(home, DEEPSEEK_ROW)[0], DEEPSEEK_ROW)
     yield Provider(DEEPSEEK, key_name=_key_name(deepseek) or DEEPSEEK_KEY, settings_row=DEEPSEEK_ROW)
     for name, fields in saved_providers(home).items():
@@ -185,7 +187,7 @@ class _CredentialNames(Struct, frozen=True):
 
 
 def _read_credentials(home: Home) -> _CredentialNames:
-    """The names in DSH's credentials file. Errors are dropped, as their text could quote a key."""
+    """Return the names in DSH's credentials file. Errors are dropped, as their text could quote a key."""
     with suppress(Refusal, OSError, yaml.YAMLError, AttributeError, TypeError):
         document = yaml.load(read_text(home.root / ".credentials.yaml"), yaml.BaseLoader)
         return _CredentialNames(set(document.get("refs", ())), set(document.get("records", ())))
@@ -193,6 +195,7 @@ def _read_credentials(home: Home) -> _CredentialNames:
 
 
 def _exported_names(home: Home) -> set[str]:
+    """Return the names of the variables that our environment or the home's `.env` sets."""
     names = {name for name, value in os.environ.items() if value}
     with suppress(Refusal, OSError):
         names.update(_ASSIGNED_NAME.findall(read_text(home.root / ".env")))

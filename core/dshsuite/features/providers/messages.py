@@ -15,6 +15,8 @@ KeyState = Literal["stored", "environment", "missing", "unknown"]
 
 
 class Provider(Record, frozen=True):
+    """A provider that DSH has, and the state of its key."""
+
     id: str
     key: KeyState = "unknown"
     key_name: str | None = None
@@ -23,7 +25,7 @@ class Provider(Record, frozen=True):
     """The id of the patch row that configures it."""
 
 
-class Survey(Record, frozen=True):
+class ProviderSurvey(Record, frozen=True):
     """The providers of one DSH."""
 
     providers: list[Provider]
@@ -34,7 +36,7 @@ class Survey(Record, frozen=True):
 
 
 class KeyTicket(Record, frozen=True):
-    """Where the adapter can collect a key: a loopback port, and the word that it has to say there."""
+    """Where the adapter can collect a key: a loopback port, and the token to send there."""
 
     port: int
     token: str
@@ -49,6 +51,8 @@ class ListedModel(Record, frozen=True, omit_defaults=True):
 
 
 class RouteTest(Record, frozen=True):
+    """The result of a one-token call."""
+
     provider: str
     model: str
     ok: bool
@@ -59,8 +63,8 @@ class RouteTest(Record, frozen=True):
         return f"✕ {self.error}" if self.error else _("✓ answered in {seconds:.1f} s", seconds=self.seconds)
 
 
-class SurveyProviders(HostCall[Survey], frozen=True):
-    pass
+class SurveyProviders(HostCall[ProviderSurvey], frozen=True):
+    """Ask DSH which providers it has."""
 
 
 class ReloadPatchFiles(HostCall[None], frozen=True):
@@ -77,16 +81,18 @@ class DiscoverModels(HostCall[list[ListedModel]], frozen=True):
 
 
 class StoreKey(HostCall[None], frozen=True):
+    """Have DSH store the ticket's key in its credentials."""
+
     key_name: str
     ticket: KeyTicket
 
 
-class RefreshProviders(Request[Survey], frozen=True):
+class RefreshProviders(Request[ProviderSurvey], frozen=True):
     """Bring the stored survey and model catalog up to date."""
 
     waits = True
     reload: bool = False
-    """A patch file has just been edited."""
+    """Whether DSH should first read its patch files again."""
 
 
 class PrepareProvider(Request[list[ListedModel]], frozen=True):

@@ -26,56 +26,57 @@ BASE_BUNDLE = "@deepseek-ai/dsh-base"
 
 
 def profile_names(home: Home) -> list[str]:
-    """The profiles that can have providers. DSH keeps the patch file of a stock one that has not run yet."""
+    """Return the profiles that can have providers, among them the stock ones that have not run yet."""
     manifests = sorted((home.root / "profiles").glob("*/package.json"))
     existing = (manifest.parent.name for manifest in manifests if BASE_BUNDLE in read_text(manifest))
     return list(dict.fromkeys((*STOCK_PROFILES, *existing)))
 
 
 def files_in_force(home: Home, row_id: str = PROVIDERS_ROW) -> list[Path]:
-    """The patch files that decide a row's configuration."""
+    """Return the patch files that decide a row's configuration."""
     if saved_config(home.patch_file, row_id) is not None:
         return [home.patch_file]
     return [PatchFile(home, profile).path for profile in profile_names(home)]
 
 
 def config_in(rows: list[Any], row_id: str = PROVIDERS_ROW) -> Any:
-    """The `config` that patch rows give to one of DSH's plugins; None if they leave it alone."""
+    """Return the `config` that patch rows give to one of DSH's plugins; None if they give none."""
     own = (row for row in reversed(rows) if isinstance(row, dict) and row.get("id") == row_id)
     return next((row["config"] for row in own if "config" in row and "insert" not in row), None)
 
 
 def saved_config(path: Path, row_id: str) -> Any:
-    """Like `config_in`, for a file. An unreadable file configures nothing; `doctor` reports it."""
+    """Return the `config` that a file gives to a row. An unreadable file gives none; `doctor` reports it."""
     with suppress(Refusal, OSError):
-        return config_in(_parsed(path, read_text(path)), row_id)
+        return config_in(_parse_cached(path, read_text(path)), row_id)
     return None
 
 
 def saved_providers(home: Home) -> dict[str, Mapping[str, Any]]:
-    """The settings of each provider that any profile has. Where profiles differ, those of the first."""
+    """Return the settings of each provider that any profile has. Where profiles differ, the first counts."""
     found: dict[str, Mapping[str, Any]] = {}
     for path in files_in_force(home):
         config = saved_config(path, PROVIDERS_ROW)
         providers = config.get("providers") if isinstance(config, dict) else None
-        for name, fields in providers.items() if isinstance(providers, dict) else ():
-            found.setdefault(str(name), fields if isinstance(fields, dict) else {})
+        if isinstance(providers, dict):
+            for name, fields in providers.items():
+                found.setdefault(str(name), fields if isinstance(fields, dict) else {})
     return found
 
 
 def model_ids(provider: Mapping[str, Any]) -> list[str]:
     models = provider.get("models")
-    return (
-        [str(each.get("id")) for each in models if isinstance(each, dict)] if isinstance(models, list) else []
-    )
+    if not isinstance(models, list):
+        return []
+    return [str(each.get("id")) for each in models if isinstance(each, dict)]
 
 
 def edited_files(
     home: Home, name: str, changes: Mapping[str, Any], inherited: Mapping[Path, Any]
 ) -> dict[Path, str]:
-    """The new text of each patch file that has to change for a provider to have `changes` in every profile.
+    """Return the new text of each patch file that must change to give a provider `changes`.
 
-    `inherited` holds, by patch file, the configuration that a new row in it would hide, and so has to repeat.
+    `inherited` holds, by patch file, the configuration that a new row in it would hide, and so must repeat.
     """
     elsewhere = saved_providers(home).get(name, {})
     texts = {}
@@ -100,7 +101,7 @@ def save_provider(home: Home, name: str, changes: Mapping[str, Any], inherited: 
 def _merge(
     path: Path, config: Any, name: str, initial: Mapping[str, Any], changes: Mapping[str, Any]
 ) -> bool:
-    """Apply `changes` to a provider, keeping the models that it has. Returns whether `config` changed."""
+    """Apply `changes` to a provider, keeping the models that it has. Return whether `config` changed."""
     providers = _mapping_at(path, config, "providers")
     before = deepcopy(providers.get(name))
     providers.setdefault(name, deepcopy(initial))
@@ -116,11 +117,12 @@ def _merge(
 
 
 def _mapping_at(path: Path, parent: Any, key: str) -> dict[str, Any]:
-    """Refused where a `!!js` expression, or anything else, stands in place of a mapping."""
+    """Return the mapping under `key`, adding it if absent. Refuse anything else, such as a `!!js` tag."""
     if isinstance(parent, dict):
         if parent.get(key) is None:
             parent[key] = {}
-        if isinstance(child := parent[key], dict):
+        child = parent[key]
+        if isinstance(child, dict):
             return child
     raise _uneditable(path)
 
@@ -129,5 +131,5 @@ def _uneditable(path: Path) -> Refusal:
     return Refusal(_("{path} has a layout that cannot be edited safely.", path=path))
 
 
-_parsed = lru_cache(maxsize=16)(parse_rows)
+_parse_cached = lru_cache(maxsize=16)(parse_rows)
 """The panel reads the same files at every refresh. What this returns must not be changed."""

@@ -1,4 +1,4 @@
-"""Take over the settings of dsh-tier-router and model-router-lite. Their files are only read."""
+"""Imports the settings of dsh-tier-router and model-router-lite. Their files are only read."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -24,7 +24,7 @@ TIER_ROUTER_DEFAULTS = {
 
 
 def adopt_settings(control: Control) -> list[str]:
-    """Import each key that `config.yaml` leaves open, and say what became of it."""
+    """Import each key that `config.yaml` leaves unset, and return a line on what became of each."""
     control.require_writable()
     found = {
         key: (value, path)
@@ -43,7 +43,10 @@ def adopt_settings(control: Control) -> list[str]:
 
 
 def _configurations(home: Home) -> Iterator[tuple[Path, str, dict[str, Any]]]:
-    """From the weakest source to the strongest. DSH 0.2 renames the settings file of 0.1."""
+    """Yield each file, plugin and its settings; later ones override earlier ones.
+
+    DSH 0.2 renames the settings file of 0.1 to `settings.yaml.imported`.
+    """
     patches = [*sorted(home.root.glob(f"profiles/*/{home.patch_file.name}")), home.patch_file]
     for path in (home.root / "settings.yaml.imported", *patches, home.root / "settings.yaml"):
         with suppress(Refusal, OSError, YAMLError):  # `doctor` reports files that DSH cannot read either.
@@ -54,6 +57,7 @@ def _configurations(home: Home) -> Iterator[tuple[Path, str, dict[str, Any]]]:
 
 
 def _named_parts(document: Any) -> list[tuple[str, Any]]:
+    """Return the sections of a settings file, or the rows of a patch file, each with its name."""
     if isinstance(document, dict):
         return [(str(name), section) for name, section in document.items()]
     rows = [row for row in document if isinstance(row, dict)] if isinstance(document, list) else []
@@ -61,26 +65,32 @@ def _named_parts(document: Any) -> list[tuple[str, Any]]:
 
 
 def _from_tier_router(theirs: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Yield our keys and values for dsh-tier-router's settings."""
     for their_key, key in (("mode", "tiers.mode"), ("subagentPolicy", "subagents.policy")):
         if their_key in theirs:
             yield key, theirs[their_key]
     for tier in TIERS:
         route = {name: theirs.get(tier + name.title()) for name in ("provider", "model", "effort")}
         route["fallback"] = [
-            _given(provider=entry["provider"], model=entry["model"], effort=entry.get("reasoningEffort"))
+            _without_empty(
+                provider=entry["provider"], model=entry["model"], effort=entry.get("reasoningEffort")
+            )
             for entry in _mappings(theirs.get(f"{tier}Fallback"))
             if entry.get("provider") and entry.get("model")
         ]
         if tier == "strong" and theirs.get("strongFollowSession") is True and not route["model"]:
             route |= {"provider": None, "model": FOLLOW_SESSION}
-        if given := _given(**route):
+        given = _without_empty(**route)
+        if given:
             yield f"tiers.{tier}", TIER_ROUTER_DEFAULTS[tier] | given
 
 
 def _from_router_lite(theirs: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Yield our keys and values for model-router-lite's settings."""
     if "enabled" in theirs:
         yield "subagents.enabled", theirs["enabled"]
-    if routes := _mappings(theirs.get("routes")):
+    routes = _mappings(theirs.get("routes"))
+    if routes:
         yield "subagents.routes", [dict(route) for route in routes]
 
 
@@ -88,5 +98,5 @@ def _mappings(value: Any) -> list[dict[str, Any]]:
     return [entry for entry in value if isinstance(entry, dict)] if isinstance(value, list) else []
 
 
-def _given(**fields: Any) -> dict[str, Any]:
+def _without_empty(**fields: Any) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value}

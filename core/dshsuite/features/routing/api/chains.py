@@ -23,11 +23,12 @@ from dshsuite.features.routing.edits import (
     written_chain,
 )
 from dshsuite.features.routing.failures import Cooldown, targets_of
+from dshsuite.features.routing.fit import route_for
 from dshsuite.features.routing.health import LastFailure, RouteHealth
 from dshsuite.features.routing.messages import RefreshRoutes
 from dshsuite.features.routing.preferences import exact_route
 from dshsuite.features.routing.report import concerns
-from dshsuite.features.routing.settings import EFFORTS, TIERS, SubagentSettings, TierSettings
+from dshsuite.features.routing.settings import EFFORTS, TIERS, RouteSettings, SubagentSettings, TierSettings
 from dshsuite.features.routing.status import RoutingStatus
 from dshsuite.i18n import _
 
@@ -40,6 +41,7 @@ __all__ = [
     "TIERS",
     "Link",
     "chain_of",
+    "configured_routes",
     "count_users",
     "default_effort",
     "describe_route",
@@ -101,6 +103,14 @@ def written_routes(control: Control) -> list[Route]:
         routes += (route for tier in TIERS for route in chain_of(control, tier, scope))
         routes += filter(None, map(exact_route, control.config.section(SubagentSettings, scope).routes))
     return list(dict.fromkeys(Route(*route.target) for route in routes))
+
+
+def configured_routes(control: Control, own: Route) -> list[Route]:
+    """Return every route in `config.yaml`, as it applies to a session on `own`."""
+    written = (
+        RouteSettings(provider=each.provider or None, model=each.model) for each in written_routes(control)
+    )
+    return [route_for(settings, own) for settings in written]
 
 
 def list_concerns(control: Control) -> list[str]:

@@ -26,7 +26,7 @@ from dshsuite.pricing.settings import PriceSettings
 
 
 def quote_mode(control: Control, session: Session, mode: Mode, *, chosen: bool = True) -> Quote | None:
-    """What `mode` would add to the session's next request. Without `chosen`, it is only the default."""
+    """Estimate what `mode` would add to a session's next request. Unless `chosen`, it is only a default."""
     config, state = control.config, RoutingStatus(control.db).state_of(session.id)
     saved = config.section(TierSettings, session.scope)
     now, tiers = time.time(), saved.model_copy(update={"mode": mode})
@@ -51,14 +51,14 @@ def quote_mode(control: Control, session: Session, mode: Mode, *, chosen: bool =
 
 
 def price_of_switch(control: Control, sessions: Iterable[Session], scope: Scope, mode: Mode) -> str:
-    """A sentence on what saving `mode` in `scope` will re-bill; empty if nothing."""
+    """Return a sentence on what saving `mode` in `scope` will re-bill; empty if nothing."""
     roots = (session for session in sessions if not session.parent)
     if scope.session:
         affected = [session for session in roots if session.id == scope.session]
     else:
-        source = control.config.source
+        live = (session for session in roots if session.live)
         affected = [
-            each for each in roots if each.live and source(MODE_KEY, each.scope) in ("default", "config")
+            each for each in live if control.config.source(MODE_KEY, each.scope) in ("default", "config")
         ]
     quote = total_of_quotes(quote_mode(control, each, mode, chosen=bool(scope.session)) for each in affected)
     if quote is None:
@@ -67,7 +67,7 @@ def price_of_switch(control: Control, sessions: Iterable[Session], scope: Scope,
 
 
 def _situation_in_log(session: Session) -> Situation:
-    """For a session that no engine has served. Only a DeepSeek model's name tells its provider."""
+    """Guess the situation of a session that no engine has served. Its log names no provider."""
     model = session.model or STOCK_ROUTE.model
     provider = STOCK_ROUTE.provider if model.startswith("deepseek") else ""
     return Situation(Origin(Route(provider, model), "default"))

@@ -24,19 +24,20 @@ from dshsuite.text import one_line
 
 BOOT_SECONDS = 60
 EXIT_SECONDS = 10
-TURN_SECONDS = 120
+LOCK_SECONDS = 120
 """How long a caller waits for the one before it."""
 POLL_SECONDS = 0.05
 
 
 @contextmanager
-def hosts_or_stand_in(control: Control) -> Iterator[list[HostNote]]:
-    """The hosts whose engine is up, web first. If there is none, one that runs until the block ends."""
+def hosts_or_temporary_dsh(control: Control) -> Iterator[list[HostNote]]:
+    """Yield the hosts whose engine is up, web first. If there is none, run one until the block ends."""
     control.require_writable()
     control.home.prepare()
-    # Or a second caller would take our stand-in for a running DSH, and lose it in mid-call.
-    with locked(control.home.suite / "stand-in.lock", TURN_SECONDS):
-        if hosts := _hosts_with_engine(control):
+    # Without the lock, a second caller could use our temporary DSH and lose it in mid-call.
+    with locked(control.home.suite / "temporary-dsh.lock", LOCK_SECONDS):
+        hosts = _hosts_with_engine(control)
+        if hosts:
             yield hosts
             return
         with tempfile.TemporaryDirectory(prefix="dshsuite-", ignore_cleanup_errors=True) as scratch:
@@ -49,13 +50,13 @@ def hosts_or_stand_in(control: Control) -> Iterator[list[HostNote]]:
 
 
 def _hosts_with_engine(control: Control) -> list[HostNote]:
-    """Without headless runs, which have no credentials store and may end at any moment."""
+    """Return the usable hosts. A headless run has no credentials store and may end at any moment."""
     hosts = (host for host in running_hosts(control) if host.engine_pid and host.profile != "headless")
     return sorted(hosts, key=lambda host: host.profile != "web")
 
 
 def _start(home: Home, console: Path) -> "subprocess.Popen[bytes]":
-    """In the sdk profile, which opens no port and runs no scheduled task."""
+    """Start DSH in the sdk profile, which opens no port and runs no scheduled task."""
     dsh = shutil.which("dsh") or shutil.which("dsh", path=sysconfig.get_path("scripts"))
     if dsh is None:
         raise Refusal(_("No DSH is running with dshsuite, and dsh is not on the PATH. Start DSH first."))
@@ -73,15 +74,17 @@ def _start(home: Home, console: Path) -> "subprocess.Popen[bytes]":
 
 
 def _overlay_rows(home: Home) -> list[dict[str, Any]]:
-    """The adapter, unless it is installed, and the providers as the web profile has them."""
+    """Return the rows that add the adapter, unless it is installed, and the web profile's providers."""
     rows: list[dict[str, Any]] = [] if installed_entry(home) else [{"insert": [our_entry(home)]}]
     for row_id in (PROVIDERS_ROW, DEEPSEEK_ROW):
-        if config := saved_config(files_in_force(home, row_id)[0], row_id):
+        config = saved_config(files_in_force(home, row_id)[0], row_id)
+        if config:
             rows.append({"id": row_id, "config": config})
     return rows
 
 
 def _await_host(control: Control, process: "subprocess.Popen[bytes]", console: Path) -> list[HostNote]:
+    """Wait until the new DSH's engine is up, or refuse with what DSH printed."""
     deadline = time.monotonic() + BOOT_SECONDS
     while not (hosts := _hosts_with_engine(control)):
         if process.poll() is not None or time.monotonic() > deadline:
