@@ -7,15 +7,15 @@ from pydantic import ValidationError
 
 from dshsuite.contracts.agent import Origin, Situation
 from dshsuite.contracts.models import Failure, ModelInfo, Route
-from dshsuite.features.routing.decide import decide, is_strong_in_name
-from dshsuite.features.routing.facts import Facts, Lapsed
+from dshsuite.features.routing.decide import decide, strong_fell_to_cheap
+from dshsuite.features.routing.facts import BeforeExpiry, Facts
 from dshsuite.features.routing.failures import Cooldown, Hop, cooldown_seconds, moves_on, targets_of
 from dshsuite.features.routing.health import RouteHealth
 from dshsuite.features.routing.messages import PastCall
 from dshsuite.features.routing.modes import MODES
-from dshsuite.features.routing.review import MAX_RECORD, record_of, verdict_of
+from dshsuite.features.routing.review import MAX_RECORD, verdict_of, work_record
 from dshsuite.features.routing.settings import POLICIES, EscalationSettings, SubagentSettings, TierSettings
-from dshsuite.features.routing.state import AgentState, Warmth
+from dshsuite.features.routing.state import AgentState, CachedContext
 from dshsuite.features.routing.switching import quote_for
 from dshsuite.i18n import phrase
 from dshsuite.pricing.rates import Rates
@@ -117,9 +117,9 @@ def test_a_child_that_was_given_a_tiers_model_keeps_its_effort_guard_and_chain()
 @pytest.mark.parametrize("shared", [FLASH, "b1"])
 def test_strong_on_a_model_of_the_cheap_tier_is_strong_in_name_only(shared):
     facts = facts_of("strong", tiers={"strong": tier(PRO, shared), "cheap": tier(FLASH, "b1")})
-    assert not is_strong_in_name(facts, decide(facts))
+    assert not strong_fell_to_cheap(facts, decide(facts))
     facts.cooling = {model_of(ROUTES[PRO]): Cooldown("503", 9)}
-    assert is_strong_in_name(facts, decide(facts))
+    assert strong_fell_to_cheap(facts, decide(facts))
 
 
 def test_the_own_route_ends_every_chain_unless_a_budget_holds_the_session_on_cheap():
@@ -156,7 +156,9 @@ RATES = {FLASH: Rates(0.15, 0.003, 0.15, 0.6), PRO: Rates(0.66, 0.022, 0.66, 1.9
 
 def warm_facts(*warm, **more):
     """The last of the (model, effort, tokens) holds the whole context."""
-    warmths = tuple(Warmth(Route(*ROUTES[name].target, effort), tokens, 0) for name, effort, tokens in warm)
+    warmths = tuple(
+        CachedContext(Route(*ROUTES[name].target, effort), tokens, 0) for name, effort, tokens in warm
+    )
     return facts_of(warm=warmths, rates_of=lambda route, _tokens: RATES.get(route.model), **more)
 
 
@@ -168,8 +170,8 @@ def test_a_quote_counts_what_the_other_route_has_not_cached():
     assert (quote_for(facts, ROUTES["b1"]).tokens, quote_for(facts, ROUTES["b1"]).cost) == (200_000, None)
 
 
-ESCALATION, EFFORT = Lapsed(True, None, {}), Lapsed(False, "max", {})
-FALLBACK = Lapsed(False, None, {model_of(ROUTES[FLASH]): Cooldown("503", 0)})
+ESCALATION, EFFORT = BeforeExpiry(True, None, {}), BeforeExpiry(False, "max", {})
+FALLBACK = BeforeExpiry(False, None, {model_of(ROUTES[FLASH]): Cooldown("503", 0)})
 
 
 @pytest.mark.parametrize(
@@ -184,7 +186,7 @@ FALLBACK = Lapsed(False, None, {model_of(ROUTES[FLASH]): Cooldown("503", 0)})
     ],
 )
 def test_the_return_in_mid_turn_is_made_once_it_is_the_cheaper_course(lapsed, warm, returns):
-    assert (decide(warm_facts(*warm, lapsed=lapsed)).route == ROUTES[FLASH]) == returns
+    assert (decide(warm_facts(*warm, before_expiry=lapsed)).route == ROUTES[FLASH]) == returns
 
 
 def test_the_error_window_slides_and_a_late_error_leaves_an_escalation_alone():
@@ -241,7 +243,7 @@ def test_doubt_is_never_approval(review, verdict):
 
 def test_a_long_record_keeps_its_end_and_says_so():
     calls = [PastCall("write", {"file_path": f"{n}.py", "content": "x = 1\n" * 9_000}) for n in range(3)]
-    record = record_of([*calls, PastCall("bash", {"command": "pytest"})])
+    record = work_record([*calls, PastCall("bash", {"command": "pytest"})])
     assert "left out" in record.splitlines()[0]
     assert record.endswith("$ pytest")
     assert len(record) < MAX_RECORD + 100

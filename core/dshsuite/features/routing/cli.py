@@ -1,4 +1,4 @@
-"""`tier`."""
+"""The verb `tier`."""
 
 from typing import Annotated
 

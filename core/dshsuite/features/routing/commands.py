@@ -10,7 +10,7 @@ from dshsuite.contracts.arguments import Arguments
 from dshsuite.contracts.declarations import ToolReply, command, tool
 from dshsuite.contracts.models import ModelInfo, Route
 from dshsuite.errors import UsageError
-from dshsuite.features.routing.advice import Advice, AdvisorArguments, ReviewArguments
+from dshsuite.features.routing.advice import AdviceCalls, AdvisorArguments, ReviewArguments
 from dshsuite.features.routing.decide import decide
 from dshsuite.features.routing.edits import (
     check_route,
@@ -23,15 +23,9 @@ from dshsuite.features.routing.edits import (
 )
 from dshsuite.features.routing.messages import StartPlanMode
 from dshsuite.features.routing.modes import MODES, describe_mode, set_mode
-from dshsuite.features.routing.report import Report, concerns
-from dshsuite.features.routing.router import Part
-from dshsuite.features.routing.settings import (
-    EFFORTS,
-    POLICIES,
-    TIERS,
-    SubagentSettings,
-    TierSettings,
-)
+from dshsuite.features.routing.report import StatusReport, setting_warnings
+from dshsuite.features.routing.router import RoutingPart
+from dshsuite.features.routing.settings import EFFORTS, POLICIES, TIERS, SubagentSettings, TierSettings
 from dshsuite.features.routing.status import summarise
 from dshsuite.features.routing.texts import TEXTS
 from dshsuite.i18n import _
@@ -41,7 +35,7 @@ SET_USAGE = "/tier set strong|cheap PROVIDER MODEL [EFFORT] [--fallback PROVIDER
 COUNTED_ENTRIES = 5_000
 
 
-class Commands(Part):
+class TierCommands(RoutingPart):
     @command("tier", "Show or change how this session's models are chosen", "|".join(SUBCOMMANDS))
     async def tier(self, agent: Agent, text: str) -> str:
         first, *rest = text.split(maxsplit=1) or ["status"]
@@ -76,12 +70,12 @@ class Commands(Part):
         status = await self._status(agent)
         return ToolReply(status, {"status": status})
 
-    def _advice(self) -> Advice:
-        return Advice(self.services, self.router)
+    def _advice(self) -> AdviceCalls:
+        return AdviceCalls(self.services, self.router)
 
     async def _status(self, agent: Agent) -> str:
         config, catalog = self.services.config, await self.services.catalog.refresh()
-        report = Report(
+        report = StatusReport(
             await self.router.facts(agent),
             self.router.state(agent),
             self.settings(SubagentSettings, agent),
@@ -95,7 +89,7 @@ class Commands(Part):
         return f"{await self._headline(agent)}\n{report}"
 
     async def _headline(self, agent: Agent) -> str:
-        """The mode, the route of the next request, and what a switch to that route costs."""
+        """Return the mode, the route of the next request, and what a switch to that route costs."""
         facts = await self.router.facts(agent)
         decision, mode = decide(facts), facts.tiers.mode
         headline = _(
@@ -118,6 +112,7 @@ class Commands(Part):
         return "\n".join(lines) or _("DSH lists no models.")
 
     async def _set(self, agent: Agent, text: str) -> str:
+        """Save a tier's route. It keeps its effort and its fallbacks, unless new ones are given."""
         first, *fallbacks = _split_at("--fallback", text.split())
         if not first:
             raise _usage(SET_USAGE)
@@ -126,14 +121,17 @@ class Commands(Part):
         chain = [route, *map(parse_route, fallbacks)]
         listed = await self.services.catalog.refresh()
         known = [*listed, *filter(None, (await self.services.catalog.describe(chain)).values())]
-        if not route.effort and (info := info_of(route, known)) and info.efforts:
+        info = info_of(route, known)
+        if not route.effort and info and info.efforts:
             chain[0] = Route(*route.target, old.effort)
         if not fallbacks:
             chain += [entry for entry in kept if entry.target != route.target]
         await self.services.config.edit(save_chain, agent.scope, tier, chain, known)
         facts = await self.router.facts(agent)
         saved = _("Saved. {tier}: {routes}.", tier=tier, routes=" → ".join(map(str, facts.chain(tier))))
-        return "\n".join((saved, *concerns(facts.tiers, facts.own, listed), await self._headline(agent)))
+        return "\n".join(
+            (saved, *setting_warnings(facts.tiers, facts.own, listed), await self._headline(agent))
+        )
 
     async def _effort(self, agent: Agent, text: str) -> str:
         choices = (*EFFORTS, "default")
@@ -141,12 +139,10 @@ class Commands(Part):
             raise _usage(f"/tier effort {'|'.join(choices)}")
         effort, facts = parse_choice(text, choices), await self.router.facts(agent)
         if effort != "default":
-            check_route(
-                Route(*facts.chain("cheap")[0].target, effort), list(filter(None, facts.models.values()))
-            )
-        await self.services.config.save(
-            "tiers.cheap_effort", UNSET if effort == "default" else effort, agent.scope
-        )
+            cheap = Route(*facts.chain("cheap")[0].target, effort)
+            check_route(cheap, list(filter(None, facts.models.values())))
+        value = UNSET if effort == "default" else effort
+        await self.services.config.save("tiers.cheap_effort", value, agent.scope)
         self.router.state(agent).effort_until = 0
         self.router.save(agent)
         changed = _("Cheap effort for this session: {effort}.", effort=effort)
@@ -170,6 +166,7 @@ def _usage(form: str) -> UsageError:
 
 
 def _split_at(flag: str, words: Sequence[str]) -> list[list[str]]:
+    """Split words into groups at each `flag`."""
     groups: list[list[str]] = [[]]
     for word in words:
         if word.lower() == flag:

@@ -7,46 +7,52 @@ import msgspec
 from dshsuite.contracts.agent import Origin
 from dshsuite.contracts.models import Tier
 from dshsuite.contracts.questions import Decision
-from dshsuite.features.routing.chain import walk
+from dshsuite.features.routing.chain import pick_from_chain
 from dshsuite.features.routing.facts import Facts
 from dshsuite.features.routing.fit import chain_for, is_stock, providers_of, route_for
-from dshsuite.features.routing.switching import is_cheaper_course
+from dshsuite.features.routing.switching import is_switch_cheaper
 from dshsuite.i18n import Phrase, phrase
 
-WISHED = phrase("the model asked for it")
-_ASKED = phrase("its parent asked for this model")
+MODEL_ASKED = phrase("the model asked for it")
+_PARENT_ASKED = phrase("its parent asked for this model")
 
 
 def decide(facts: Facts) -> Decision:
-    """When a fallback, an escalation or a raised effort runs out in mid-turn, the way back must pay."""
-    decision, lapsed = _decide_afresh(facts), facts.lapsed
-    if lapsed is None or facts.as_sent(decision.route) == facts.current:
+    """Return the route for a request, with the reason.
+
+    If a fallback, an escalation or a raised effort has run out in mid-turn, the agent stays where it is
+    until going back is the cheaper course.
+    """
+    decision, before = _decide_now(facts), facts.before_expiry
+    if before is None or facts.as_sent(decision.route) == facts.current:
         return decision
-    held = _decide_afresh(
-        replace(facts, escalated=lapsed.escalated, raised_effort=lapsed.raised_effort, cooling=lapsed.cooling)
+    held = _decide_now(
+        replace(facts, escalated=before.escalated, raised_effort=before.raised_effort, cooling=before.cooling)
     )
-    can_stay = facts.as_sent(held.route) == facts.current and not facts.hop_against(held.route)
-    if not can_stay or is_cheaper_course(facts, decision.route):
+    can_stay = facts.as_sent(held.route) == facts.current and not facts.hop_blaming(held.route)
+    if not can_stay or is_switch_cheaper(facts, decision.route):
         return decision
-    return msgspec.structs.replace(
-        held, notes=(*held.notes, phrase("returns with the next turn, to keep the cache"))
-    )
+    note = phrase("returns with the next turn, to keep the cache")
+    return msgspec.structs.replace(held, notes=(*held.notes, note))
 
 
-def _decide_afresh(facts: Facts) -> Decision:
-    if unrouted := _why_unrouted(facts):
-        return Decision(facts.tiers.mode, None, facts.asked or facts.own, unrouted, own=facts.own)
-    return walk(facts, *_tier_for(facts))
+def _decide_now(facts: Facts) -> Decision:
+    """Return the decision for the facts as they are, whatever a switch would cost."""
+    reason = _why_unrouted(facts)
+    if reason:
+        return Decision(facts.tiers.mode, None, facts.asked or facts.own, reason, own=facts.own)
+    return pick_from_chain(facts, *_tier_for(facts))
 
 
-def is_strong_in_name(facts: Facts, decision: Decision) -> bool:
-    """Whether strong has fallen back to a model of the cheap tier, which must not lift the guard."""
+def strong_fell_to_cheap(facts: Facts, decision: Decision) -> bool:
+    """Return whether strong has fallen back to a model of the cheap tier. The guard then stays on."""
     first = route_for(facts.tiers.strong, facts.own)
     cheap = {route.target for route in chain_for(facts.tiers.cheap, facts.own)}
     return decision.tier == "strong" and decision.route.target in cheap - {first.target}
 
 
 def is_pick(origin: Origin) -> bool:
+    """Return whether the user chose the session's model, in DSH's picker or at its launch."""
     return origin.kind == "pick" or (origin.kind == "launch" and not is_stock(origin.route))
 
 
@@ -54,22 +60,23 @@ def is_routed(facts: Facts) -> bool:
     return _why_unrouted(facts) is None
 
 
-def why_closed(facts: Facts) -> Phrase | None:
-    """Why nothing of this session may go to a tier: no subagent and no advice either."""
+def why_tiers_disabled(facts: Facts) -> Phrase | None:
+    """Return why nothing of this session may go to a tier, not even a subagent or a call for advice."""
     origin = facts.situation.origin
     if facts.tiers.mode == "off":
         return phrase("routing is off")
     if facts.chosen:
         return None
-    if foreign := why_foreign(facts):
-        return foreign
+    excluded = why_provider_excluded(facts)
+    if excluded:
+        return excluded
     if is_pick(origin) and facts.tiers.mode != "delegated":
         return phrase("picked in DSH") if origin.kind == "pick" else phrase("DSH was started on this model")
     return None
 
 
-def why_foreign(facts: Facts) -> Phrase | None:
-    """Why a tier would take the session's text to a provider that has not seen it."""
+def why_provider_excluded(facts: Facts) -> Phrase | None:
+    """Return a reason if the session is on no tier's provider, as its text must then stay there."""
     own = facts.own
     strong, cheap = facts.tiers.strong, facts.tiers.cheap
     tiers = (cheap,) if strong.follows_session else (cheap, strong)
@@ -81,21 +88,23 @@ def why_foreign(facts: Facts) -> Phrase | None:
 def _why_unrouted(facts: Facts) -> Phrase | None:
     if facts.tiers.mode == "delegated" and not facts.is_child:
         return phrase("only subagents are routed")
-    closed = why_closed(facts)
-    return _ASKED if closed and facts.asked else closed
+    disabled = why_tiers_disabled(facts)
+    return _PARENT_ASKED if disabled and facts.asked else disabled
 
 
 def _tier_for(facts: Facts) -> tuple[Tier | None, Phrase]:
+    """Return the tier and the reason: a budget, a parent's choice, or else `_by_precedence`."""
     if facts.cheap_only:
         return "cheap", facts.cheap_only
     if facts.assigned:
         return facts.assigned, phrase("a worker on this tier")
     if facts.asked:
-        return facts.tier_of(facts.asked), _ASKED
+        return facts.tier_of(facts.asked), _PARENT_ASKED
     return _by_precedence(facts)
 
 
 def _by_precedence(facts: Facts) -> tuple[Tier, Phrase]:
+    """Return the tier and the reason, from the first rule that applies."""
     mode = facts.tiers.mode
     fixed: Tier | None = mode if mode in ("strong", "cheap") else None
     pinned = fixed if facts.chosen else None
@@ -106,7 +115,7 @@ def _by_precedence(facts: Facts) -> tuple[Tier, Phrase]:
     if pinned:
         return pinned, phrase("pinned for this session")
     if facts.wish:
-        return facts.wish, WISHED
+        return facts.wish, MODEL_ASKED
     if fixed:
         return fixed, phrase("the default mode")
     if facts.situation.plan_mode:

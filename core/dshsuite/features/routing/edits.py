@@ -1,4 +1,4 @@
-"""Changes to tiers and subagent settings, checked against DSH's models. Commands and panel share them."""
+"""Changes to tiers and subagent settings, checked against DSH's models. TierCommands and panel share them."""
 
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -9,10 +9,7 @@ from dshsuite.errors import Refusal, UsageError
 from dshsuite.features.routing.settings import (
     EFFORTS,
     Policy,
-    Preference,
     RouteSettings,
-    SubagentSettings,
-    Task,
     TierSettings,
 )
 from dshsuite.i18n import _
@@ -27,6 +24,7 @@ OWN_PROVIDER = ""
 
 
 def parse_choice(text: str, choices: Sequence[ChoiceT]) -> ChoiceT:
+    """Return the choice that `text` names, whatever its letter case, or refuse it."""
     for choice in choices:
         if choice == text.strip().lower():
             return choice
@@ -34,6 +32,7 @@ def parse_choice(text: str, choices: Sequence[ChoiceT]) -> ChoiceT:
 
 
 def parse_route(words: Sequence[str]) -> Route:
+    """Parse `PROVIDER MODEL [EFFORT]` or `follow-session [EFFORT]`."""
     match words:
         case [model] if model.lower() == FOLLOW_SESSION:
             return Route(OWN_PROVIDER, FOLLOW_SESSION)
@@ -47,18 +46,18 @@ def parse_route(words: Sequence[str]) -> Route:
 
 
 def written_chain(settings: RouteSettings) -> list[Route]:
-    """A tier's routes as the user wrote them, before any session fills in what they leave open."""
+    """Return a tier's routes as the user wrote them, before a session fills in what they leave open."""
     first = Route(settings.provider or OWN_PROVIDER, settings.model, settings.effort)
     return [first, *(Route(entry.provider, entry.model, entry.effort) for entry in settings.fallback)]
 
 
 def model_label(route: Route) -> str:
-    """The model of a route as written, in words for people."""
+    """Return the model of a written route, in words for people."""
     return _("the session's own model") if route.follows_session else route.model
 
 
 def describe_route(route: Route) -> str:
-    """A route as written, with its provider and effort where it names them."""
+    """Return a written route in words, with its provider and effort where it names them."""
     name = model_label(route)
     if route.provider:
         name = _("{model} on {provider}", model=name, provider=route.provider)
@@ -66,24 +65,20 @@ def describe_route(route: Route) -> str:
 
 
 def info_of(route: Route, catalog: Collection[ModelInfo]) -> ModelInfo | None:
+    """Return what DSH lists about a written route's model; None if it is not listed."""
     providers = (route.provider,) if route.provider else DEEPSEEK_PROVIDERS
     return next((info for info in catalog if info.provider in providers and info.model == route.model), None)
 
 
 def check_route(route: Route, catalog: Collection[ModelInfo]) -> None:
-    """An empty `catalog` means that DSH has not been seen yet, and anything goes."""
+    """Refuse a route that DSH does not offer. An empty `catalog` means that DSH has not run yet."""
     if not catalog or route.follows_session:
         return
     providers = sorted({info.provider for info in catalog})
     provider = route.provider or DEEPSEEK_PROVIDERS[0]
     if route.provider and provider not in providers:
-        raise Refusal(
-            _(
-                "DSH has no provider {provider}. It has {known}.",
-                provider=provider,
-                known=", ".join(providers),
-            )
-        )
+        known = ", ".join(providers)
+        raise Refusal(_("DSH has no provider {provider}. It has {known}.", provider=provider, known=known))
     info = info_of(route, catalog)
     if info is None and provider not in DEEPSEEK_PROVIDERS:  # DeepSeek serves models that it does not list.
         known = ", ".join(info.model for info in catalog if info.provider == provider)
@@ -111,43 +106,23 @@ def save_chain(
             raise Refusal(_("A fallback needs a provider. Choose one for {model} first.", model=route.model))
         if route not in before:
             check_route(route, catalog)
-    first, *fallback = map(_as_data, chain)
+    first, *fallback = map(route_fields, chain)
     key = f"tiers.{tier}"
-    return config.set(key, first | ({"fallback": fallback} if fallback else {}), _layer(config, key, scope))
+    return config.set(
+        key, first | ({"fallback": fallback} if fallback else {}), _deciding_layer(config, key, scope)
+    )
 
 
 def save_policy(config: "Config[Any]", scope: Scope, policy: Policy) -> "Change":
-    return config.set("subagents.policy", policy, _layer(config, "subagents.policy", scope))
+    return config.set("subagents.policy", policy, _deciding_layer(config, "subagents.policy", scope))
 
 
-def save_preference(
-    config: "Config[Any]",
-    scope: Scope,
-    task: Task,
-    target: Tier | Route | None,
-    catalog: Collection[ModelInfo],
-) -> "Change":
-    """Prefer a tier or an exact route for a task; with None, nothing."""
-    kept = [
-        _preference_data(each) for each in config.section(SubagentSettings, scope).routes if each.task != task
-    ]
-    if isinstance(target, Route):
-        check_route(target, catalog)
-        kept.append({"task": task, **_as_data(target)})
-    elif target:
-        kept.append({"task": task, "tier": target})
-    return config.set("subagents.routes", kept, _layer(config, "subagents.routes", scope))
-
-
-def _as_data(route: Route) -> dict[str, Any]:
+def route_fields(route: Route) -> dict[str, Any]:
+    """Return a route as it is saved in the settings."""
     fields = {"provider": route.provider, "model": route.model, "effort": route.effort}
     return {name: value for name, value in fields.items() if value}
 
 
-def _preference_data(preference: Preference) -> dict[str, Any]:
-    return preference.model_dump(exclude_none=True)
-
-
-def _layer(config: "Config[Any]", key: str, scope: Scope) -> Scope:
-    """For all sessions, unless a narrower layer decides the key and would hide the change."""
+def _deciding_layer(config: "Config[Any]", key: str, scope: Scope) -> Scope:
+    """Return where to save `key`: for all sessions, unless a narrower layer would hide the change."""
     return {"session": scope, "project": Scope(scope.project)}.get(config.source(key, scope), DEFAULT)

@@ -1,4 +1,4 @@
-"""What a failed request says about its route."""
+"""Classifies a failed request: whether to retry, whether to move on, and which routes to avoid."""
 
 import re
 from collections.abc import Iterable
@@ -16,24 +16,27 @@ EVERY = ""
 
 STALLED = "STALLED"
 """The code of a request that we gave up because it yielded nothing."""
-LONG_WAIT = 5
+MAX_RETRY_AFTER = 5
 """A `Retry-After` of more seconds than this is not worth waiting for while another route is healthy."""
-LONGEST_WAIT_OF_DSH = 10
+DSH_MAX_RETRY_AFTER = 10
+"""The longest `Retry-After` that stock DSH waits for."""
 BRIEF_COOLDOWN = 60
 """For how long other sessions avoid a route whose trouble may pass by itself."""
 MAX_COOLDOWN = 86_400
 
 
 class Cause(Enum):
+    """What kind of trouble a failure shows."""
+
     ACCESS = auto()
     """The provider lets us use none of its models."""
     LASTING = auto()
     """This model will not work until someone does something."""
-    PASSING = auto()
+    TEMPORARY = auto()
     """This model may work again in a moment."""
     REFUSED = auto()
     """Any other failure. It counts against the route only once another has accepted the same request."""
-    BLAMELESS = auto()
+    NOT_THE_ROUTE = auto()
     """An overflow, a content filter or a cancel. Only these never move on to another route."""
 
 
@@ -41,8 +44,8 @@ _CODES = {
     Cause.ACCESS: "AUTH MISSING_CREDENTIAL INVALID_CREDENTIAL NO_ADAPTER"
     " ACCOUNT_SIGN_IN_REQUIRED ACCOUNT_TOKEN_INVALID",
     Cause.LASTING: "QUOTA ACCOUNT_QUOTA UNKNOWN_MODEL",
-    Cause.PASSING: f"RATE_LIMIT SERVER TRANSPORT TIMEOUT STREAM_CLOSED EMPTY_RESPONSE {STALLED}",
-    Cause.BLAMELESS: "CONTEXT_WINDOW_EXCEEDED IMAGE_OFFLOAD_REQUIRED ABORTED",
+    Cause.TEMPORARY: f"RATE_LIMIT SERVER TRANSPORT TIMEOUT STREAM_CLOSED EMPTY_RESPONSE {STALLED}",
+    Cause.NOT_THE_ROUTE: "CONTEXT_WINDOW_EXCEEDED IMAGE_OFFLOAD_REQUIRED ABORTED",
 }
 _CAUSES = {code: cause for cause, codes in _CODES.items() for code in codes.split()}
 _LEADING_STATUS = re.compile(r"[45]\d\d\b")
@@ -59,86 +62,90 @@ _CONTENT_FILTER = re.compile(
 
 
 class Hop(Struct, frozen=True):
-    """A route that was given up."""
+    """One failed attempt on a request's way along a chain."""
 
     route: Route
     failure: Failure
     is_final: bool = False
-    """DSH had been asked, and would not retry."""
+    """Whether DSH has declined to retry it."""
 
     @property
-    def spoils(self) -> Target:
-        """What the failure speaks against: a whole provider, a model, or that model at one effort."""
+    def blames(self) -> Target:
+        """What is likely to fail the same way: a whole provider, a model, or that model at one effort."""
         exact, model, provider = targets_of(self.route)
         return {Cause.ACCESS: provider, Cause.REFUSED: exact}.get(cause_of(self.failure), model)
 
     @property
     def was_cut_short(self) -> bool:
         """Whether stock DSH would have gone on waiting for this route, or tried it again."""
-        would_wait = (self.failure.retry_after or 0) <= LONGEST_WAIT_OF_DSH
-        return cause_of(self.failure) is Cause.PASSING and would_wait and not self.is_final
+        would_wait = (self.failure.retry_after or 0) <= DSH_MAX_RETRY_AFTER
+        return cause_of(self.failure) is Cause.TEMPORARY and would_wait and not self.is_final
 
 
 class Cooldown(Struct, frozen=True):
+    """A time for which a route rests, and the `label` of the failure that began it."""
+
     label: str
     until: float
-    is_hearsay: bool = False
-    """The route refused a request of another session, which may have been that request's fault."""
+    is_refusal_elsewhere: bool = False
+    """Whether it began with a refusal in another session, which may have been that request's fault."""
 
 
 def targets_of(route: Route) -> tuple[Target, Target, Target]:
-    """The targets that include a route, from the narrowest to the widest."""
+    """Return the targets that include a route: at its effort, at any effort, and its whole provider."""
     provider, model = route.target
     return (provider, model, route.effort or EVERY), (provider, model, EVERY), (provider, EVERY, EVERY)
 
 
 def status_of(failure: Failure) -> int | None:
-    """Some providers give the HTTP status only as the start of the message."""
+    """Return the HTTP status, which some providers give only at the start of the message."""
     found = _LEADING_STATUS.match(failure.message)
     return failure.status or (int(found[0]) if found else None)
 
 
 def cause_of(failure: Failure) -> Cause:
+    """Classify a failure by DSH's code, its HTTP status and the provider's wording."""
     status, cause = status_of(failure) or 0, _CAUSES.get(failure.code)
-    if cause is Cause.BLAMELESS or (status < 500 and _CONTENT_FILTER.search(failure.message)):
-        return Cause.BLAMELESS
+    if cause is Cause.NOT_THE_ROUTE or (status < 500 and _CONTENT_FILTER.search(failure.message)):
+        return Cause.NOT_THE_ROUTE
     if status in (402, 403, 404):  # Whatever DSH calls it: a key may be good for some models only.
         return Cause.LASTING
     if cause:
         return cause
     if _NO_CREDIT.search(failure.message):
         return Cause.LASTING
-    return Cause.PASSING if status >= 500 else Cause.REFUSED
+    return Cause.TEMPORARY if status >= 500 else Cause.REFUSED
 
 
 def moves_on(failure: Failure) -> bool:
-    """Whether the request may go to another route."""
-    return cause_of(failure) is not Cause.BLAMELESS
+    """Return whether the request may go to another route."""
+    return cause_of(failure) is not Cause.NOT_THE_ROUTE
 
 
 def is_outage(failure: Failure) -> bool:
-    """Whether the route is known to be at fault, whatever it was sent."""
-    return cause_of(failure) in (Cause.ACCESS, Cause.LASTING, Cause.PASSING)
+    """Return whether the route is at fault, whatever it was sent."""
+    return cause_of(failure) in (Cause.ACCESS, Cause.LASTING, Cause.TEMPORARY)
 
 
 def deserves_retry(failure: Failure) -> bool:
-    """Whether the same route should get one more try before the next."""
-    is_quick = failure.code != STALLED and (failure.retry_after or 0) <= LONG_WAIT
-    return cause_of(failure) is Cause.PASSING and is_quick
+    """Return whether the same route should get one more try before the next."""
+    is_quick = failure.code != STALLED and (failure.retry_after or 0) <= MAX_RETRY_AFTER
+    return cause_of(failure) is Cause.TEMPORARY and is_quick
 
 
 def cooldown_seconds(failure: Failure, ttl: float) -> tuple[float, float]:
-    """How long the route rests for all sessions, and for the agent that met the failure."""
+    """Return how long a route rests for all sessions, and for the agent that met the failure."""
     asked = min(failure.retry_after or 0, MAX_COOLDOWN)
     shared = ttl if cause_of(failure) in (Cause.ACCESS, Cause.LASTING) else min(ttl, BRIEF_COOLDOWN)
     return max(shared, asked), max(ttl, asked)
 
 
 def label_of(failure: Failure) -> str:
-    """The shortest name of a failure: `503`, `TIMEOUT`."""
+    """Return the shortest name of a failure, like `503` or `TIMEOUT`."""
     return str(status_of(failure) or failure.code)
 
 
-def name_hops(hops: Iterable[Hop]) -> Phrase:
+def describe_hops(hops: Iterable[Hop]) -> Phrase:
+    """Return the error for a request that no route answered, naming each failure."""
     named = (f"{hop.route}: {label_of(hop.failure)} ({one_line(hop.failure.message, 160)})" for hop in hops)
     return phrase("No route answered. {hops}", hops="; ".join(dict.fromkeys(named)))

@@ -1,4 +1,4 @@
-"""What routing holds of an open agent, beyond its stored state."""
+"""What the engine holds in memory about an open agent, beside its stored state."""
 
 import asyncio
 from collections.abc import Mapping
@@ -6,14 +6,14 @@ from dataclasses import dataclass, field
 
 from dshsuite.contracts.models import Route
 from dshsuite.contracts.questions import Decision
-from dshsuite.features.routing.facts import Lapsed
+from dshsuite.features.routing.facts import BeforeExpiry
 from dshsuite.features.routing.failures import Cooldown, Hop, Target
 from dshsuite.features.routing.state import AgentState
 
 
 @dataclass
 class StepAttempt:
-    """One step's way along a chain."""
+    """The progress of one step's request along a chain."""
 
     turn: int = 0
     step: int = 0
@@ -22,28 +22,30 @@ class StepAttempt:
     waiting_for: Route | None = None
     """The route of the request that is under way."""
     is_probing: bool = False
-    """That route is resting, and was taken for want of another."""
+    """Whether that route is resting, and was taken because no other is left."""
 
 
 @dataclass
-class Memory:
+class AgentMemory:
     state: AgentState
     attempt: StepAttempt = field(default_factory=StepAttempt)
     turn_started: float | None = None
     cooling: Mapping[Target, Cooldown] = field(default_factory=dict)
-    """What it has avoided in this turn."""
-    is_yielding: bool = False
-    """Its mode is being removed from its settings, in favour of a pick."""
+    """The cooldowns that it has met in this turn."""
+    is_dropping_mode: bool = False
+    """Whether its mode is being removed from its settings, because the user picked a model in DSH."""
     shown: Decision | None = None
+    """The decision that panels were last given."""
     expiry: asyncio.TimerHandle | None = None
+    """Updates `shown` when a fallback, an escalation or a raised effort runs out."""
 
     def avoid(self, cooling: Mapping[Target, Cooldown], now: float) -> None:
-        """Remember the cooldowns in force, and keep those that have run out. A cleared one is dropped."""
+        """Remember the cooldowns in force and those that have run out. One that was cleared is forgotten."""
         ended = {target: cooldown for target, cooldown in self.cooling.items() if cooldown.until <= now}
         self.cooling = {**ended, **cooling}
 
-    def lapsed(self, now: float) -> Lapsed | None:
-        """None between turns, and while nothing has run out in this one."""
+    def before_expiry(self, now: float) -> BeforeExpiry | None:
+        """Return what has run out during this turn; None if nothing has, and between turns."""
         state, started = self.state, self.turn_started
         if started is None:
             return None
@@ -51,4 +53,4 @@ class Memory:
         if not any(started < end <= now for end in ends):
             return None
         effort = state.effort if started < state.effort_until else None
-        return Lapsed(started < state.escalated_until, effort, self.cooling)
+        return BeforeExpiry(started < state.escalated_until, effort, self.cooling)

@@ -1,13 +1,16 @@
-"""What routing and its bridges in the adapter say to each other."""
+"""What routing and its bridge in the adapter say to each other."""
 
 from typing import Any
 
 from dshsuite.contracts.messages import Hook, HostCall, Record, Request
 from dshsuite.contracts.models import Failure, Route
+from dshsuite.features.routing.failures import Hop
 from dshsuite.features.routing.state import SubagentRights
 
 
 class Recovery(Record, frozen=True):
+    """What the adapter is to do about a failed request."""
+
     retry: bool = False
     """Repeat the request now, on whichever route is then decided."""
     error: str | None = None
@@ -20,6 +23,33 @@ class RequestFailed(Hook[Recovery], frozen=True):
     failure: Failure
     is_final: bool = False
     """DSH has been asked, and will not retry."""
+
+
+class RequestStalled(Hook[bool], frozen=True):
+    """A step's request has been silent for its `stall_timeout`. The answer True gives it up."""
+
+
+class HostAttempt(Record, frozen=True):
+    """Where to send a request that DSH makes by itself."""
+
+    route: Route
+    effort: str | None
+    """What to send in place of the route's own."""
+    stall_timeout: float | None = None
+
+
+class HostRequest(Hook[HostAttempt], frozen=True):
+    """DSH is about to send the model of its last header a request of its own, or that request has failed.
+
+    With no answer to a failure, DSH gets that failure.
+    """
+
+    purpose: str
+    """`compaction` or `session-title`."""
+    route: Route
+    """Where DSH would send it."""
+    hops: tuple[Hop, ...] = ()
+    """The attempts that have failed, oldest first."""
 
 
 class IsOurModelChange(Hook[bool], frozen=True):
@@ -36,19 +66,19 @@ class ChildRouteAsked(Hook[None], frozen=True):
 
 
 class RefreshRoutes(Request[None], frozen=True):
-    """A cooldown was cleared, so that what the panel shows of idle sessions is out of date."""
+    """Update what panels show of idle sessions, as a cooldown was cleared."""
 
 
 class StartPlanMode(HostCall[str], frozen=True):
-    """Answers `committed`, `queued`, `cancelled`, `noop` or `unavailable`."""
+    """Enter plan mode. The answer is `committed`, `queued`, `cancelled`, `noop` or `unavailable`."""
 
 
 class ReadSubagentRights(HostCall[SubagentRights], frozen=True):
-    pass
+    """Ask which routes DSH authorises for the conversation's subagents."""
 
 
 class FindMissingTools(HostCall[list[str]], frozen=True):
-    """Those of the named tools that the agent does not have."""
+    """Ask which of the named tools the agent does not have."""
 
     names: tuple[str, ...]
 
@@ -59,6 +89,6 @@ class PastCall(Record, frozen=True):
 
 
 class ListPastCalls(HostCall[list[PastCall]], frozen=True):
-    """The calls of the named tools that ran for the agent and its children, oldest first."""
+    """Ask for the calls of the named tools that ran for the agent and its children, oldest first."""
 
     names: tuple[str, ...]

@@ -17,6 +17,7 @@ MODE_KEY = "tiers.mode"
 
 
 def describe_mode(mode: Mode) -> str:
+    """Return what a mode does, in words for people."""
     return {
         "auto": _("strong in plan mode, cheap otherwise"),
         "strong": _("every request on the strong tier"),

@@ -1,14 +1,16 @@
-"""Task preferences: whether each is in force, and what the parent is told of them."""
+"""Task preferences: what each names, and whether it is in force."""
 
 from collections.abc import Collection
 
 from dshsuite.contracts.models import ModelInfo, Route
-from dshsuite.features.routing.settings import TASKS, Preference, SubagentSettings
+from dshsuite.features.routing.fit import with_effort
+from dshsuite.features.routing.settings import Preference, SubagentSettings
 from dshsuite.features.routing.state import SubagentRights
 from dshsuite.i18n import Phrase, phrase
 
 
 def exact_route(preference: Preference) -> Route | None:
+    """Return the route that a preference names; None if it names a tier."""
     provider, model = preference.provider, preference.model
     return Route(provider, model, preference.effort) if provider and model else None
 
@@ -18,14 +20,14 @@ def why_inactive(
     settings: SubagentSettings,
     served: Collection[ModelInfo],
     rights: SubagentRights | None,
-    closed: Phrase | None = None,
+    tiers_disabled: Phrase | None = None,
 ) -> Phrase | None:
-    """`rights` is None until a conversation has begun; `closed` says why its session uses no tier."""
+    """Return why a preference is not in force. `rights` is None until a conversation has begun."""
     if not settings.enabled:
         return phrase("subagents.enabled is false")
     route = exact_route(preference)
     if route is None:
-        return closed
+        return tiers_disabled
     if served and all((info.provider, info.model) != route.target for info in served):
         return phrase("DSH cannot serve {route}", route=route)
     if rights is None:
@@ -37,11 +39,9 @@ def why_inactive(
     return None
 
 
-def target_of(preference: Preference | None) -> str:
+def describe_preference(preference: Preference | None) -> str:
+    """Return the tier or route that a preference names, or `inherit`."""
     if preference is None:
         return "inherit"
-    return preference.tier or f"{exact_route(preference)} {preference.effort or ''}".rstrip()
-
-
-def in_task_order(settings: SubagentSettings) -> list[Preference]:
-    return sorted(settings.routes, key=lambda preference: TASKS.index(preference.task))
+    route = exact_route(preference)
+    return with_effort(route) if route else str(preference.tier)

@@ -10,24 +10,25 @@ from dshsuite.features.routing.decide import decide, is_routed
 from dshsuite.features.routing.facts import Facts
 from dshsuite.features.routing.failures import (
     Hop,
+    describe_hops,
     deserves_retry,
     is_outage,
     label_of,
     moves_on,
-    name_hops,
     targets_of,
 )
 from dshsuite.features.routing.messages import Recovery, RequestFailed
-from dshsuite.features.routing.router import Part
+from dshsuite.features.routing.router import RoutingPart
 from dshsuite.features.routing.settings import TierSettings
 from dshsuite.features.routing.status import countdown
 from dshsuite.i18n import phrase
 from dshsuite.store.journal import Journal
 
 
-class Recoveries(Part):
+class FailureHandlers(RoutingPart):
     @on(RequestFailed)
     async def recover(self, agent: Agent, failed: RequestFailed) -> Recovery | None:
+        """Move a failed request to the next route, leave it to DSH, or end it with every failure named."""
         memory, facts = self.router.memory(agent), await self.router.facts(agent)
         used, attempt, sent = memory.state.used, memory.attempt, agent.situation.last
         if not (used and sent and sent.target == used.route.target and is_routed(facts)):
@@ -52,19 +53,19 @@ class Recoveries(Part):
             await self._count_error(agent, facts)
         if not attempt.hops or not moves_on(hop.failure):
             return None
-        self.journal.record(agent.id, "fallback", name_hops(facts.hops), "error")
-        return Recovery(error=str(name_hops(facts.hops)))
+        self.journal.record(agent.id, "fallback", describe_hops(facts.hops), "error")
+        return Recovery(error=str(describe_hops(facts.hops)))
 
     @on(UsageReported)
     async def note_answer(self, agent: Agent, report: UsageReported) -> None:
-        """A route that has answered is well, and has the context in its cache."""
+        """Record that a route has answered: it is healthy, and has the context in its cache."""
         memory, now, usage = self.router.memory(agent), self.services.clock(), report.usage
         attempt, route = memory.attempt, memory.attempt.waiting_for
         if report.kind == "attempt" or route is None or route.target != report.route.target:
             return
         attempt.waiting_for = None
         tokens = usage.input + usage.cache_read + usage.cache_write
-        if memory.state.note_warmth(route, tokens, now):
+        if memory.state.record_cached(route, tokens, now):
             self.router.save(agent)
         if attempt.hops or attempt.is_probing:
             ttl = self.settings(TierSettings, agent).fallback_ttl
@@ -73,36 +74,37 @@ class Recoveries(Part):
             self.bus.spawn(self.router.preview_all())
 
     async def _count_error(self, agent: Agent, facts: Facts) -> None:
+        """Count a turn that failed on cheap, and escalate if there have been enough."""
         rule = facts.tiers.escalation
         if self.router.state(agent).count_error(rule, self.services.clock()):
-            text = phrase(
-                "{errors} errors on cheap → strong for {time}", errors=rule.errors, time=countdown(rule.ttl)
-            )
+            time = countdown(rule.ttl)
+            text = phrase("{errors} errors on cheap → strong for {time}", errors=rule.errors, time=time)
             self.journal.record(agent.id, "escalation", text, "warning")
         await self.router.commit(agent)
 
 
 def _next_route(facts: Facts, *, was_retried: bool) -> Route | None:
-    """Where to go at once after the latest hop. None leaves the failure to DSH and its retries."""
+    """Return where to go at once after the latest hop; None to leave the failure to DSH's retries."""
     hop, following = facts.hops[-1], decide(facts).route
     if facts.has_given_up(following) or facts.as_sent(following) == hop.route:
         return None
     if hop.is_final or not deserves_retry(hop.failure):
         return following
     # DSH's own retries are a better bet than a route that is known to be down.
-    is_healthy = not (facts.cooldown(following) or facts.hop_against(following))
+    is_healthy = not (facts.cooldown(following) or facts.hop_blaming(following))
     return following if was_retried and is_healthy else None
 
 
 def _could_strong_help(facts: Facts) -> bool:
-    """Whether an escalation would lead to a route that has not just failed this very turn."""
+    """Return whether an escalation would lead to a route that has not just failed in this turn."""
     strong = decide(replace(facts, escalated=True, hops=(), cooling={}))
     route = facts.as_sent(strong.route)
-    is_down = any(hop.spoils in targets_of(route) for hop in facts.hops)
+    is_down = any(hop.blames in targets_of(route) for hop in facts.hops)
     return moves_on(facts.hops[-1].failure) and strong.tier == "strong" and not is_down
 
 
 def journal_hop(journal: Journal, agent: Agent, hop: Hop, following: Route) -> None:
+    """Write in the journal that a route failed, and which one takes over."""
     is_same_model = hop.route.target == following.target
     text = phrase(
         "{model} failed ({failure}) → {fallback}",

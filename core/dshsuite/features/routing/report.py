@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from dshsuite.contracts.models import ModelInfo, Route
-from dshsuite.features.routing.decide import why_closed
+from dshsuite.features.routing.decide import why_tiers_disabled
 from dshsuite.features.routing.edits import info_of
 from dshsuite.features.routing.facts import Facts
-from dshsuite.features.routing.fit import chain_for
-from dshsuite.features.routing.preferences import in_task_order, target_of, why_inactive
-from dshsuite.features.routing.settings import TIERS, SubagentSettings, TierSettings
+from dshsuite.features.routing.fit import chain_for, with_effort
+from dshsuite.features.routing.preferences import describe_preference, why_inactive
+from dshsuite.features.routing.settings import TASKS, TIERS, SubagentSettings, TierSettings
 from dshsuite.features.routing.state import AgentState
 from dshsuite.features.routing.status import countdown, running_effects
 from dshsuite.i18n import _
@@ -20,7 +20,9 @@ EVENT_KINDS = ("fallback", "escalation", "effort", "guard", "advice", "review")
 
 
 @dataclass(frozen=True)
-class Report:
+class StatusReport:
+    """One session's routing, which `str` turns into lines of text."""
+
     facts: Facts
     state: AgentState
     subagents: SubagentSettings
@@ -33,7 +35,7 @@ class Report:
     now: float
 
     def __str__(self) -> str:
-        parts = (self._routes(), self._timers(), self._subagents(), self._history(), self._surroundings())
+        parts = (self._routes(), self._timers(), self._subagents(), self._history(), self._environment())
         return "\n".join(line for part in parts for line in part)
 
     def _routes(self) -> Iterator[str]:
@@ -42,7 +44,7 @@ class Report:
             yield f"{tier}: {' → '.join(map(self._describe, self.facts.chain(tier)))}"
 
     def _describe(self, route: Route) -> str:
-        name, cooldown = f"{route} {route.effort or ''}".rstrip(), self.facts.cooldown(route)
+        name, cooldown = with_effort(route), self.facts.cooldown(route)
         if cooldown is None:
             return name
         left = countdown(cooldown.until - self.now)
@@ -65,9 +67,11 @@ class Report:
     def _subagents(self) -> Iterator[str]:
         yield _("Subagent policy: {policy}.", policy=self.subagents.policy)
         served = [*self.catalog, *filter(None, self.facts.models.values())]
-        for preference in in_task_order(self.subagents):
-            line = f"{preference.task}: {target_of(preference)}"
-            why = why_inactive(preference, self.subagents, served, self.state.rights, why_closed(self.facts))
+        for preference in filter(None, map(self.subagents.preference, TASKS)):
+            line = f"{preference.task}: {describe_preference(preference)}"
+            why = why_inactive(
+                preference, self.subagents, served, self.state.rights, why_tiers_disabled(self.facts)
+            )
             yield _("{preference} (inactive: {reason})", preference=line, reason=why) if why else line
 
     def _history(self) -> Iterator[str]:
@@ -82,18 +86,19 @@ class Report:
             unrouted=requests[None],
         )
         for kind in EVENT_KINDS:
-            if found := [entry for entry in self.entries if entry.kind == kind]:
+            found = [entry for entry in self.entries if entry.kind == kind]
+            if found:
                 yield _("{kind} ×{count}, last: {event}", kind=kind, count=len(found), event=found[0].text)
 
-    def _surroundings(self) -> Iterator[str]:
+    def _environment(self) -> Iterator[str]:
         yield _("Providers: {names}.", names=", ".join(dict.fromkeys(info.provider for info in self.catalog)))
         yield _("Settings are saved in {path}.", path=self.settings_file)
         yield from self.problems
-        yield from concerns(self.facts.tiers, self.facts.own, self.catalog)
+        yield from setting_warnings(self.facts.tiers, self.facts.own, self.catalog)
 
 
-def concerns(tiers: TierSettings, origin: Route, catalog: Collection[ModelInfo]) -> Iterator[str]:
-    """Settings that are valid, and probably not what the user meant."""
+def setting_warnings(tiers: TierSettings, origin: Route, catalog: Collection[ModelInfo]) -> Iterator[str]:
+    """Yield a warning for each setting that is valid, but probably not what the user meant."""
     strong, cheap = chain_for(tiers.strong, origin), chain_for(tiers.cheap, origin)
     if strong[0] == cheap[0]:
         yield _("Both tiers are {model}, so strong is no second opinion.", model=strong[0].model)

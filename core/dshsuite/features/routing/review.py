@@ -1,4 +1,4 @@
-"""What a reviewer is shown, and what its answer means."""
+"""Writes the record of work that a reviewer is shown, and reads the verdict from its answer."""
 
 import difflib
 import re
@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from typing import Literal
 
 from dshsuite.features.routing.messages import PastCall
-from dshsuite.features.routing.texts import text
+from dshsuite.features.routing.texts import TEXTS
 
 Verdict = Literal["APPROVE", "NEEDS-CHANGES", "BLOCKED", "UNPARSED"]
 
@@ -20,33 +20,37 @@ _OBJECTION = re.compile(r"(BLOCKED)\b|NEEDS[ -]?CHANGES\b")
 
 
 def verdict_of(review: str, *, is_cut: bool = False) -> Verdict:
-    """Approval needs a whole reply in which every stated verdict is APPROVE and nothing more."""
+    """Return a review's verdict. It is APPROVE only if the reply is whole and states nothing else."""
     stated = list(_stated_verdicts(review))
-    objections = [found for line in stated if (found := _OBJECTION.match(line))]
+    objections = list(filter(None, map(_OBJECTION.match, stated)))
     if objections:
         return "BLOCKED" if any(found[1] for found in objections) else "NEEDS-CHANGES"
     return "APPROVE" if stated and not is_cut and all(map(_APPROVAL.fullmatch, stated)) else "UNPARSED"
 
 
 def _stated_verdicts(review: str) -> Iterator[str]:
+    """Yield each verdict that a review states outside code blocks, in upper case."""
     own_words = re.sub(r"```.*?(?:```|\Z)", "", review, flags=re.DOTALL).upper()
-    lines = [plain for line in own_words.splitlines() if (plain := _DECORATION.sub("", line).strip())]
+    lines = list(filter(None, (_DECORATION.sub("", line).strip() for line in own_words.splitlines())))
     if lines and (_APPROVAL.fullmatch(lines[0]) or _OBJECTION.match(lines[0])):
         yield lines[0]
     for line, following in zip(lines, [*lines[1:], ""], strict=False):
-        if labelled := _LABELLED.fullmatch(line):
+        labelled = _LABELLED.fullmatch(line)
+        if labelled:
             yield labelled[1] or following
 
 
-def record_of(calls: Iterable[PastCall]) -> str:
-    """The session's edits as diffs, and its commands, in order. Of too long a record the end is kept."""
-    record = "\n".join(filter(None, map(_entry, calls))) or text("no_changes")
+def work_record(calls: Iterable[PastCall]) -> str:
+    """Return the session's edits as diffs, and its commands, in order. A long record keeps its end."""
+    record = "\n".join(filter(None, map(_entry, calls))) or TEXTS["no_changes"]
     if len(record) <= MAX_RECORD:
         return record
-    return f"{text('left_out', count=len(record) - MAX_RECORD)}\n{record[-MAX_RECORD:]}"
+    return f"{TEXTS.fill('left_out', count=len(record) - MAX_RECORD)}\n{record[-MAX_RECORD:]}"
 
 
 def _entry(call: PastCall) -> str:
+    """Return one call as a command line or a diff; empty if it changed nothing."""
+
     def argument(*names: str) -> str:
         return next((str(call.arguments[name]) for name in names if call.arguments.get(name)), "")
 

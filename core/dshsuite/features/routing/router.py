@@ -1,4 +1,4 @@
-"""Gathers the facts for each decision, and keeps what follows from it. The parts of routing share one."""
+"""Gathers the facts for each decision, and stores what follows from it."""
 
 import asyncio
 from collections.abc import Iterator
@@ -21,7 +21,7 @@ from dshsuite.features.routing.decide import decide, is_pick
 from dshsuite.features.routing.facts import Facts
 from dshsuite.features.routing.fit import chain_for, route_for
 from dshsuite.features.routing.health import RouteHealth
-from dshsuite.features.routing.memory import Memory
+from dshsuite.features.routing.memory import AgentMemory
 from dshsuite.features.routing.modes import MODE_KEY
 from dshsuite.features.routing.settings import SubagentSettings, TierSettings
 from dshsuite.features.routing.state import AgentState
@@ -34,24 +34,27 @@ from dshsuite.pricing.settings import PriceSettings
 
 
 class Router:
+    """Holds each open agent's routing state. All parts of routing share one."""
+
     def __init__(self, services: Services) -> None:
         self.status = RoutingStatus(services.db)
         self.health = RouteHealth(services.db)
         self._services = services
-        self._memory: dict[str, Memory] = {}
+        self._memory: dict[str, AgentMemory] = {}
         self._expected: dict[str, AgentState] = {}
         self._vendors: VendorLists = {}
 
     def open(self, agent: Agent) -> None:
+        """Start to track an agent, with its stored state or the one that its parent prepared."""
         expected = self._expected.get(agent.started_as or agent.id)
         if expected and agent.started_as:
             self.status.drop_state(agent.started_as)
             self.status.save_state(agent.id, expected)
-        self._memory[agent.id] = Memory(expected or self.status.state_of(agent.id))
+        self._memory[agent.id] = AgentMemory(expected or self.status.state_of(agent.id))
 
     @contextmanager
     def expecting(self, child: str, state: AgentState) -> Iterator[None]:
-        """A child that opens meanwhile starts with `state`, even on a full disk."""
+        """Give `state` to the child if it opens during the block, even when the disk is full."""
         self._expected[child] = state
         self.status.save_state(child, state)
         try:
@@ -63,12 +66,13 @@ class Router:
             del self._expected[child]
 
     def close(self, agent: Agent) -> None:
-        if expiry := self._memory.pop(agent.id).expiry:
-            expiry.cancel()
+        memory = self._memory.pop(agent.id)
+        if memory.expiry:
+            memory.expiry.cancel()
 
-    def memory(self, agent: Agent) -> Memory:
-        """An agent may close while a handler waits, which then works on what was stored."""
-        return self._memory.get(agent.id) or Memory(self.status.state_of(agent.id))
+    def memory(self, agent: Agent) -> AgentMemory:
+        """Return an agent's memory. If it closed while a handler waited, make one from its stored state."""
+        return self._memory.get(agent.id) or AgentMemory(self.status.state_of(agent.id))
 
     def state(self, agent: Agent) -> AgentState:
         return self.memory(agent).state
@@ -83,6 +87,7 @@ class Router:
         return decide(await self.facts(agent))
 
     async def facts(self, agent: Agent) -> Facts:
+        """Gather the facts for an agent's next request. If its mode has changed, enter the new one first."""
         config, bus, now = self._services.config, self._services.bus, self._services.clock()
         root, memory = self.root_of(agent), self.memory(agent)
         tiers, chosen = self._tiers_of(agent)
@@ -118,16 +123,16 @@ class Router:
             rates_of=partial(self._rates_of, agent),
         )
         memory.avoid(facts.cooling, now)
-        facts.lapsed = memory.lapsed(now)
+        facts.before_expiry = memory.before_expiry(now)
         return facts
 
     def price_of(self, agent: Agent, facts: Facts, route: Route) -> Phrase | None:
-        """What a switch to `route` adds to the next request, if anything."""
+        """Return in words what a switch to `route` adds to the next request; None if nothing."""
         quote = quote_for(facts, route)
         return quote.describe(self._currency(agent)) if quote else None
 
     async def preview(self, agent: Agent) -> Decision:
-        """Let panels know where the agent's next request would go."""
+        """Decide where the agent's next request would go, and store that for panels."""
         decision = await self.decide(agent)
         self._show(agent, decision)
         return decision
@@ -137,12 +142,12 @@ class Router:
             await self.preview(agent)
 
     async def commit(self, agent: Agent) -> Decision:
-        """Keep a change to the agent's state, and show what follows from it."""
+        """Store a change to the agent's state, and update what panels show."""
         self.save(agent)
         return await self.preview(agent)
 
     async def record(self, agent: Agent, facts: Facts, before: Decision | None, decision: Decision) -> None:
-        """Runs once the answer is on its way, so that a request waits for none of it."""
+        """Store and journal a request's decision. It runs after the answer, so that no request waits."""
         if decision != before:
             self.save(agent)
             if before and before.fallback_until and before.reason != decision.reason:
@@ -157,27 +162,29 @@ class Router:
             own=facts.own,
             strong=route_for(facts.tiers.strong, facts.own),
         )
-        # Decided anew, as a setting may have been saved since the request left.
+        # Decide again, as a setting may have been saved since the request left.
         if decision != self.memory(agent).shown:
             await self.preview(agent)
 
     def _show(self, agent: Agent, decision: Decision) -> None:
-        if (memory := self._memory.get(agent.id)) is None:
+        """Store a decision for panels, and set a timer for when it will be out of date."""
+        memory = self._memory.get(agent.id)
+        if memory is None:
             return
         if memory.shown != decision:
             self.status.save(agent.id, decision)
             memory.shown = decision
         if memory.expiry:
             memory.expiry.cancel()
-        # What is shown of an idle session changes when something runs out.
         now, bus = self._services.clock(), self._services.bus
         ends = (decision.fallback_until or 0, memory.state.escalated_until, memory.state.effort_until)
-        if wait := min((end - now for end in ends if end > now), default=None):
+        waits = [end - now for end in ends if end > now]
+        if waits:
             loop = asyncio.get_running_loop()
-            memory.expiry = loop.call_later(wait, lambda: bus.spawn(self.preview(agent)))
+            memory.expiry = loop.call_later(min(waits), lambda: bus.spawn(self.preview(agent)))
 
     def enter_mode(self, agent: Agent, mode: str) -> None:
-        """End the agent's fallback, escalation, raised effort and wishes."""
+        """End the agent's fallback, escalation and raised effort, and what its model asked for."""
         memory = self.memory(agent)
         is_change = bool(memory.state.mode)
         memory.state.enter_mode(mode)
@@ -187,25 +194,24 @@ class Router:
             self.save(agent)
 
     def _tiers_of(self, agent: Agent) -> tuple[TierSettings, bool]:
-        """The agent's settings, and whether the user set their mode for this very session."""
+        """Return the agent's settings, and whether the user set their mode for this very session."""
         config, root = self._services.config, self.root_of(agent)
         tiers = config.section(TierSettings, agent.scope)
         if config.source(MODE_KEY, agent.scope) != "session":
             return tiers, False
         if not _is_outdated_by_pick(config, agent.scope, root.situation.origin):
             return tiers, True
-        if not self.memory(root).is_yielding:
-            self.memory(root).is_yielding = True
-            self._services.bus.spawn(self._yield_to_pick(root))
-        return tiers.model_copy(
-            update={"mode": config.section(TierSettings, Scope(agent.project)).mode}
-        ), False
+        if not self.memory(root).is_dropping_mode:
+            self.memory(root).is_dropping_mode = True
+            self._services.bus.spawn(self._drop_mode_for_pick(root))
+        default = config.section(TierSettings, Scope(agent.project)).mode
+        return tiers.model_copy(update={"mode": default}), False
 
-    async def _yield_to_pick(self, root: Agent) -> None:
+    async def _drop_mode_for_pick(self, root: Agent) -> None:
         try:
             await self._services.config.edit(_drop_outdated_mode, root.scope, root.situation.origin)
         finally:
-            self.memory(root).is_yielding = False
+            self.memory(root).is_dropping_mode = False
 
     def _rates_of(self, agent: Agent, route: Route, tokens: int) -> Rates | None:
         settings = self._services.config.section(PriceSettings, agent.scope)
@@ -217,7 +223,7 @@ class Router:
 
 
 def _is_outdated_by_pick(config: Config[Any], scope: Scope, origin: Origin) -> bool:
-    """Whether a model was picked in DSH after the session's tier was chosen."""
+    """Return whether a model was picked in DSH after the session's tier was chosen."""
     file = config.file(scope.session)
     return (
         is_pick(origin)
@@ -232,8 +238,8 @@ def _drop_outdated_mode(config: Config[Any], scope: Scope, origin: Origin) -> No
         config.set(MODE_KEY, UNSET, scope)
 
 
-class Part(Feature):
-    """Some of routing's hooks, commands and tools."""
+class RoutingPart(Feature):
+    """Base class for the groups of hooks, commands and tools that share the router."""
 
     def __init__(self, services: Services, router: Router) -> None:
         super().__init__(services)

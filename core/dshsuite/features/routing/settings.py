@@ -87,7 +87,7 @@ class TierSettings(Section):
     @field_validator("strong")
     @classmethod
     def _keep_default_effort(cls, strong: RouteSettings) -> RouteSettings:
-        """Giving the strong tier only fallbacks must not make it the same as cheap."""
+        """Keep strong at its default effort if it names no model and no effort, as with only fallbacks."""
         if strong.model_fields_set & {"model", "effort"}:
             return strong
         return strong.model_copy(update={"effort": STRONG_EFFORT})
@@ -106,8 +106,10 @@ class Preference(Section):
     """The reasoning effort of an exact route."""
 
     @model_validator(mode="after")
-    def _names_one_thing(self) -> Self:
-        if (self.provider or self.model or self.effort) if self.tier else not (self.provider and self.model):
+    def _check_tier_or_route(self) -> Self:
+        is_tier = self.tier and not (self.provider or self.model or self.effort)
+        is_route = self.provider and self.model and not self.tier
+        if not (is_tier or is_route):
             raise ValueError(_("give either a tier, or a provider and a model"))
         return self
 
@@ -124,7 +126,7 @@ class SubagentSettings(Section):
         return next((preference for preference in self.routes if preference.task == task), None)
 
     @model_validator(mode="after")
-    def _one_for_each_task(self) -> Self:
+    def _check_one_per_task(self) -> Self:
         if len({preference.task for preference in self.routes}) < len(self.routes):
             raise ValueError(_("a task has more than one route"))
         return self

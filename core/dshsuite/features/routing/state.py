@@ -1,4 +1,4 @@
-"""What routing remembers of an agent, beside its settings."""
+"""What routing stores about an agent, beside its settings."""
 
 from typing import TYPE_CHECKING
 
@@ -10,23 +10,23 @@ from dshsuite.contracts.models import Route, Tier
 from dshsuite.contracts.questions import Decision
 from dshsuite.pricing.cache_lifetimes import least_cache_seconds
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # The panel reads this state before it loads pydantic.
     from dshsuite.features.routing.settings import EscalationSettings
 
 
-class Warmth(Struct, frozen=True):
-    """How much of the context a route had when it last answered."""
+class CachedContext(Struct, frozen=True):
+    """How many tokens of the context a route had when it last answered."""
 
     route: Route
     tokens: int
     at: float
 
-    def has_cooled(self, now: float) -> bool:
+    def has_expired(self, now: float) -> bool:
         return now - self.at > least_cache_seconds(self.route.provider)
 
 
-class Arrangement(Struct, frozen=True):
-    """A model's own order for a tier's routes. It holds only while the user's chain is still `basis`."""
+class RouteOrder(Struct, frozen=True):
+    """The order that a model chose for a tier's routes. It holds while the user's chain equals `basis`."""
 
     basis: tuple[Route, ...]
     routes: tuple[Route, ...]
@@ -37,18 +37,20 @@ class SubagentRights(Record, frozen=True):
 
     routes: tuple[Route, ...] = ()
     can_select: bool = False
-    """Its `subagent` tool takes a provider and a model."""
+    """Whether its `subagent` tool takes a provider and a model."""
 
 
 class AgentState(Struct, omit_defaults=True):
+    """The part of an agent's routing that outlasts a restart of the engine."""
+
     mode: str = ""
-    """The mode in which the passing state below arose."""
+    """The mode when the temporary fields were set; a change resets them."""
     used: Decision | None = None
     """The decision of its latest request."""
-    warm: tuple[Warmth, ...] = ()
+    warm: tuple[CachedContext, ...] = ()
     """The routes that have answered, the latest last."""
     situation: Situation | None = None
-    """Without what changes at every step. From it a panel works out the price of a switch."""
+    """The situation without what changes at every step. A panel prices a switch from it."""
 
     assigned: Tier | None = None
     """The tier that a worker was given for life."""
@@ -58,7 +60,7 @@ class AgentState(Struct, omit_defaults=True):
     wish: Tier | None = None
     """The tier that the model asked for, until its turn ends."""
     wish_for_children: Tier | None = None
-    arranged: dict[Tier, Arrangement] = {}
+    arranged: dict[Tier, RouteOrder] = {}
 
     errors: tuple[float, ...] = ()
     """When its recent turns failed."""
@@ -68,27 +70,27 @@ class AgentState(Struct, omit_defaults=True):
 
     rights: SubagentRights | None = None
     told: str = ""
-    """The note on task preferences that its context holds."""
+    """The note on task preferences that the model was last given."""
 
     def enter_mode(self, mode: str) -> None:
-        """The user's new choice ends whatever arose under the old one."""
+        """Start a new mode: drop the model's requests, the escalation and the raised effort."""
         self.mode, self.errors, self.arranged = mode, (), {}
         self.wish = self.wish_for_children = self.effort = None
         self.escalated_until = self.effort_until = 0
 
-    def note_warmth(self, route: Route, tokens: int, now: float) -> bool:
-        """Returns whether another route had answered before, or none."""
+    def record_cached(self, route: Route, tokens: int, now: float) -> bool:
+        """Record that `route` has answered. Return whether it differs from the route that answered before."""
         is_switch = not self.warm or self.warm[-1].route != route
-        others = (warmth for warmth in self.warm if warmth.route != route and not warmth.has_cooled(now))
-        self.warm = (*others, Warmth(route, tokens, now))
+        others = (cached for cached in self.warm if cached.route != route and not cached.has_expired(now))
+        self.warm = (*others, CachedContext(route, tokens, now))
         return is_switch
 
-    def still_warm(self, now: float) -> tuple[Warmth, ...]:
-        """The latest route always counts, so that no doubt about its cache leads to a switch."""
-        return (*(warmth for warmth in self.warm[:-1] if not warmth.has_cooled(now)), *self.warm[-1:])
+    def still_warm(self, now: float) -> tuple[CachedContext, ...]:
+        """Return the caches that have not expired. The latest always counts, to avoid a needless switch."""
+        return (*(cached for cached in self.warm[:-1] if not cached.has_expired(now)), *self.warm[-1:])
 
     def count_error(self, rule: "EscalationSettings", now: float) -> bool:
-        """Returns whether this error starts an escalation."""
+        """Count a failed turn. Return whether it starts an escalation."""
         self.errors = (*(at for at in self.errors if now - at <= rule.window), now)
         if not 0 < rule.errors <= len(self.errors):
             return False

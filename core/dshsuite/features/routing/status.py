@@ -1,4 +1,4 @@
-"""Routing's read model: where each session's next request goes."""
+"""Stores each agent's state and next decision, and puts them into words."""
 
 import math
 from collections.abc import Iterator
@@ -32,6 +32,7 @@ class RoutingStatus(Tables):
         self.db.write("REPLACE INTO routing VALUES (?, ?, ?)", session, decision.tier, stored)
 
     def of(self, session: str) -> Decision | None:
+        """Return the decision for a session's next request."""
         stored = self.db.value("SELECT decision FROM routing WHERE session = ?", session)
         return msgspec.json.decode(stored, type=Decision) if stored else None
 
@@ -53,13 +54,14 @@ class RoutingStatus(Tables):
 
 
 def tier_name(decision: Decision) -> Phrase:
-    """With no tier, notes mean that the tiers' routes were passed over for the session's own."""
+    """Return the decision's tier; else `own` if the tiers' routes were passed over, or `unrouted`."""
     if decision.tier:
         return phrase(decision.tier)
     return phrase("own") if decision.notes else phrase("unrouted")
 
 
 def summarise(decision: Decision) -> Phrase:
+    """Return a decision as one line: its tier, model, reason and notes."""
     text = phrase(
         "{tier} → {model}: {reason}",
         tier=tier_name(decision),
@@ -72,7 +74,7 @@ def summarise(decision: Decision) -> Phrase:
 
 
 def running_effects(state: AgentState, now: float) -> Iterator[tuple[str, float]]:
-    """What holds for an agent only for a while, and until when."""
+    """Yield the name and end time of an agent's escalation and raised effort, while they last."""
     if state.escalated_until > now:
         yield _("Escalated"), state.escalated_until
     if state.effort_until > now:
@@ -80,6 +82,6 @@ def running_effects(state: AgentState, now: float) -> Iterator[tuple[str, float]
 
 
 def countdown(seconds: float) -> str:
-    """A time that is running out: 0:07, 4:12, 3h."""
+    """Format a time that is left, like 0:07, 4:12 or 3h."""
     minutes, rest = divmod(max(0, math.ceil(seconds)), 60)
     return f"{minutes}:{rest:02}" if minutes < 100 else short_duration(seconds)

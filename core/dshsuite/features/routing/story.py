@@ -1,4 +1,4 @@
-"""A session whose model goes down and that carries on on a fallback, and one that asks for advice."""
+"""The demo's routing sessions: one that carries on with a fallback, and one that asks for advice."""
 
 from itertools import chain, cycle
 
@@ -7,7 +7,7 @@ from dshsuite.demo.script import Fail, Line, Say, call
 from dshsuite.demo.stage import Stage
 
 PREVIEW = "deepseek-flash-preview"
-"""A model of this story's own, as a route that fails rests for every session."""
+"""Only this story uses this model, as a route that fails rests for every session."""
 
 CACHE = '''\
 _prices = {}
@@ -48,13 +48,12 @@ def _advice(stage: Stage) -> None:
     )
     stage.model.script(call("grep", pattern=r"price\("), Say("There are no callers here."), when=errand)
     stage.model.script(Say("Verdict: NEEDS-CHANGES\nNothing reads MAX_AGE yet."), when="Focus: cache expiry")
+    cache = "_prices = {}"
     lines = [
         call("read", file_path="cache.py"),
         call("tier_advisor", question=question),
         call("tier_worker", task=errand, tier="cheap"),
-        call(
-            "edit", file_path="cache.py", old_string="_prices = {}", new_string="MAX_AGE = 3600\n_prices = {}"
-        ),
+        call("edit", file_path="cache.py", old_string=cache, new_string=f"MAX_AGE = 3600\n{cache}"),
         call("tier_review", focus="cache expiry"),
         call("tier_escalate_effort"),
         Say("The review is right: price() must check MAX_AGE. Shall I go on?"),

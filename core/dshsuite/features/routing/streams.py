@@ -1,51 +1,26 @@
-"""Requests that yield nothing, and the requests that DSH makes by itself for summaries and titles."""
+"""Handles requests that stall, and those that DSH makes by itself for summaries and titles."""
 
 from dataclasses import replace
 
 from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.declarations import on
-from dshsuite.contracts.messages import Hook, Record
 from dshsuite.contracts.models import Failure, Route
 from dshsuite.contracts.step import Step, StepPlan
 from dshsuite.features.routing.decide import decide
 from dshsuite.features.routing.facts import Facts
 from dshsuite.features.routing.failures import STALLED, Hop, moves_on
-from dshsuite.features.routing.router import Part
+from dshsuite.features.routing.messages import HostAttempt, HostRequest, RequestStalled
+from dshsuite.features.routing.router import RoutingPart
 from dshsuite.features.routing.settings import TierSettings
 
 STALL = Failure(STALLED, "")
 
 
-class RequestStalled(Hook[bool], frozen=True):
-    """A step's request has yielded nothing for the `stall_timeout` of its plan. True gives it up."""
-
-
-class HostAttempt(Record, frozen=True):
-    route: Route
-    effort: str | None
-    """What to send in place of the route's own."""
-    stall_timeout: float | None = None
-
-
-class HostRequest(Hook[HostAttempt], frozen=True):
-    """DSH is about to send the model of its last header a request of its own, or that request has failed.
-
-    With no answer to a failure, DSH gets that failure.
-    """
-
-    purpose: str
-    """`compaction` or `session-title`."""
-    route: Route
-    """Where DSH would send it."""
-    hops: tuple[Hop, ...] = ()
-    """The attempts that have failed, oldest first."""
-
-
-class Streams(Part):
+class StreamHandlers(RoutingPart):
     @on(Step)
     async def watch_step(self, agent: Agent, _step: Step) -> StepPlan | None:
-        """Watching costs DSH a copy of each request, so it is left out where no fallback is configured."""
-        tiers = self.services.config.section(TierSettings, agent.scope)
+        """Have the step watched for a stall if a fallback is configured. Watching costs DSH a copy of it."""
+        tiers = self.settings(TierSettings, agent)
         if tiers.strong.fallback or tiers.cheap.fallback:
             return StepPlan(stall_timeout=tiers.stall_timeout)
         return None
@@ -57,9 +32,10 @@ class Streams(Part):
 
     @on(HostRequest)
     async def route_host_request(self, agent: Agent, request: HostRequest) -> HostAttempt | None:
+        """Send a summary or title where the session's next request would go, and on along the chain."""
         facts = await self.router.facts(agent)
         for hop in request.hops:
-            facts = _after(facts, hop.route, hop.failure)
+            facts = _with_failure(facts, hop.route, hop.failure)
         route = decide(facts).route
         if request.hops and (not moves_on(request.hops[-1].failure) or facts.has_given_up(route)):
             return None
@@ -67,27 +43,28 @@ class Streams(Part):
 
 
 def stall_timeout_for(facts: Facts, route: Route) -> float | None:
-    """How long `route` may yield nothing, or None if its tier has no fallback or no other model is left."""
+    """Return how long `route` may stay silent; None if its tier has no fallback or no model is left."""
     tier = decide(facts).tier
     if tier is None or not facts.tiers.of(tier).fallback:
         return None
-    if any(hop.route.target == route.target and hop.failure.code == STALL.code for hop in facts.hops):
+    if any(hop.route.target == route.target and hop.failure.code == STALLED for hop in facts.hops):
         return None
-    stalled = _after(facts, route, STALL)
+    stalled = _with_failure(facts, route, STALL)
     following = decide(stalled)
     if following.route.target == route.target or stalled.has_given_up(following.route):
         return None
     return facts.tiers.stall_timeout
 
 
-def _after(facts: Facts, route: Route, failure: Failure) -> Facts:
+def _with_failure(facts: Facts, route: Route, failure: Failure) -> Facts:
     return replace(facts, hops=(*facts.hops, Hop(facts.as_sent(route), failure)))
 
 
 def _effort_for(request: HostRequest, route: Route, facts: Facts) -> str | None:
+    """Return the effort for a request of DSH's own: the route's for a summary, the lowest for a title."""
     if request.purpose == "compaction":
         # It repeats the context, which is cached under the route's effort. DSH itself names none.
-        return None if route == facts.situation.origin.route else route.effort
+        return None if route == facts.own else route.effort
     if route.target == request.route.target:
         return request.route.effort
     info = facts.models.get(route.target)

@@ -11,10 +11,10 @@ from dshsuite.pricing.money import format_money
 from dshsuite.text import short_count
 
 LONG_CONTEXT = 32_000
-"""A model's own wish may re-bill fewer tokens than this. From here on, one call for advice costs less."""
+"""A model may ask for a switch that re-bills fewer tokens than this. Above it, advice costs less."""
 STEPS_AHEAD = 5
-OUTPUT_OF_A_STEP = 1_000
-"""With `STEPS_AHEAD`, the rest of a turn as it is assumed when two courses are compared."""
+OUTPUT_TOKENS_PER_STEP = 1_000
+"""The rest of a turn is assumed to be `STEPS_AHEAD` steps with this much output each."""
 
 
 class Quote(Struct, frozen=True):
@@ -25,25 +25,26 @@ class Quote(Struct, frozen=True):
     """None if a price is unknown. Negative where even a cold cache is cheaper on the new route."""
 
     def describe(self, currency: str) -> Phrase:
+        """Return the quote in words, like `re-bills ~64k tokens, +$0.01`."""
         tokens = short_count(self.tokens)
         if self.cost is None:
             return phrase("re-bills ~{tokens} tokens, unpriced", tokens=tokens)
         cost = format_money(self.cost, currency)
-        return phrase(
-            "re-bills ~{tokens} tokens, {cost}", tokens=tokens, cost=f"+{cost}" if self.cost > 0 else cost
-        )
+        signed = f"+{cost}" if self.cost > 0 else cost
+        return phrase("re-bills ~{tokens} tokens, {cost}", tokens=tokens, cost=signed)
 
 
 def quote_for(facts: Facts, route: Route) -> Quote | None:
-    """What the next request costs on `route` beyond staying put; None if nothing is billed again."""
+    """Return what moving to `route` adds to the next request; None if nothing is billed again."""
     tokens = facts.uncached_tokens(route)
     if not tokens or facts.current is None:
         return None
-    there, here = _cost(facts, route), _cost(facts, facts.current)
-    return Quote(tokens, None if there is None or here is None else there - here)
+    moving, staying = _cost(facts, route), _cost(facts, facts.current)
+    return Quote(tokens, None if moving is None or staying is None else moving - staying)
 
 
 def total_of_quotes(quotes: Iterable[Quote | None]) -> Quote | None:
+    """Add up quotes. The cost is None if any of them is unpriced."""
     found = [quote for quote in quotes if quote]
     costs = [quote.cost for quote in found if quote.cost is not None]
     cost = sum(costs) if len(costs) == len(found) else None
@@ -51,19 +52,22 @@ def total_of_quotes(quotes: Iterable[Quote | None]) -> Quote | None:
 
 
 def is_nearly_free(facts: Facts, route: Route) -> bool:
+    """Return whether moving to `route` re-bills so little that nobody need ask for it."""
     return facts.uncached_tokens(route) <= facts.tiers.nearly_free
 
 
-def is_cheaper_course(facts: Facts, route: Route) -> bool:
-    """Whether moving to `route` now costs no more over the next steps than staying put."""
+def is_switch_cheaper(facts: Facts, route: Route) -> bool:
+    """Return whether moving to `route` now costs no more over the next steps than staying."""
     if facts.current is None or is_nearly_free(facts, route):
         return True
-    there, here = (_cost(facts, each, STEPS_AHEAD, OUTPUT_OF_A_STEP) for each in (route, facts.current))
-    return there is not None and here is not None and there <= here
+    moving, staying = (
+        _cost(facts, each, STEPS_AHEAD, OUTPUT_TOKENS_PER_STEP) for each in (route, facts.current)
+    )
+    return moving is not None and staying is not None and moving <= staying
 
 
 def _cost(facts: Facts, route: Route, steps: int = 1, output: int = 0) -> float | None:
-    """Of the context's next requests on `route`, of which only the first can miss the cache."""
+    """Return the cost of the next `steps` requests on `route`. Only the first can miss the cache."""
     rates = facts.rates_of(route, facts.context_tokens)
     if rates is None:
         return None

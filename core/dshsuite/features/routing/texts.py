@@ -2,10 +2,6 @@
 
 from pathlib import Path
 
-import msgspec
+from dshsuite.datafiles import Texts
 
-TEXTS = msgspec.yaml.decode(Path(__file__).with_suffix(".yaml").read_bytes(), type=dict[str, str])
-
-
-def text(name: str, /, **values: object) -> str:
-    return TEXTS[name].format(**values)
+TEXTS = Texts(Path(__file__).with_name("texts.yaml"))

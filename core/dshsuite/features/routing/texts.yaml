@@ -18,7 +18,7 @@ effort_stays: >-
   The effort cannot go higher: it is at this model's top, or you are not on the cheap tier. If you are stuck,
   call tier_advisor.
 
-too_dear: >-
+too_expensive: >-
   Not applied: a change of model or effort would bill this long context again. For a stronger opinion, call
   tier_advisor.
 stuck: |-

@@ -1,4 +1,4 @@
-"""Subagents on a chosen tier or route, and the user's task preferences."""
+"""Runs subagents on a chosen tier or route, and tells the model the user's task preferences."""
 
 import asyncio
 import json
@@ -13,11 +13,11 @@ from dshsuite.contracts.arguments import Arguments
 from dshsuite.contracts.calls import ChildResult, ChildTask, HostError, RunChild
 from dshsuite.contracts.declarations import ToolReply, on, tool
 from dshsuite.contracts.hooks import ContextCompacted, EngineStarted, TurnEnded
-from dshsuite.contracts.models import Route, Tier
+from dshsuite.contracts.models import ModelInfo, Route, Tier
 from dshsuite.contracts.questions import Decision, Delegate
 from dshsuite.contracts.step import Note, Step, StepPlan
 from dshsuite.errors import Refusal
-from dshsuite.features.routing.decide import decide, why_closed
+from dshsuite.features.routing.decide import decide, why_tiers_disabled
 from dshsuite.features.routing.fit import supported_effort
 from dshsuite.features.routing.limits import limits_of, upgrade_stored_limits
 from dshsuite.features.routing.messages import (
@@ -26,10 +26,10 @@ from dshsuite.features.routing.messages import (
     ReadSubagentRights,
 )
 from dshsuite.features.routing.preferences import exact_route, why_inactive
-from dshsuite.features.routing.router import Part
+from dshsuite.features.routing.router import RoutingPart
 from dshsuite.features.routing.settings import TASKS, Preference, SubagentSettings, Task
 from dshsuite.features.routing.state import AgentState, SubagentRights
-from dshsuite.features.routing.texts import TEXTS, text
+from dshsuite.features.routing.texts import TEXTS
 from dshsuite.i18n import Phrase, phrase
 from dshsuite.text import one_line
 
@@ -69,7 +69,7 @@ class WorkerArguments(Arguments):
         )
 
 
-class Workers(Part):
+class Workers(RoutingPart):
     @on(EngineStarted)
     async def upgrade_limits(self, _hook: EngineStarted) -> None:
         await asyncio.to_thread(upgrade_stored_limits, self.services.home.workers)
@@ -82,13 +82,14 @@ class Workers(Part):
     async def worker(self, agent: Agent, arguments: WorkerArguments) -> ToolReply:
         task = arguments.as_task()
         named = (*(task.allow_tools or ()), *task.deny_tools)
-        if named and (missing := await self.host.call(FindMissingTools(named), agent)):
-            raise Refusal(text("unknown_tools", names=", ".join(missing)))
-        intent, remarks = await self._intent(agent, arguments)
-        planned = await self._plan(agent, intent)
-        result = await self._run(agent, task, intent)
+        missing = await self.host.call(FindMissingTools(named), agent) if named else []
+        if missing:
+            raise Refusal(TEXTS.fill("unknown_tools", names=", ".join(missing)))
+        initial, remarks = await self._initial_state(agent, arguments)
+        planned = await self._first_decision(agent, initial)
+        result = await self._run(agent, task, initial)
         used = self.router.status.state_of(result.child).used or planned
-        if intent.assigned not in (None, used.tier) and not used.notes:
+        if initial.assigned not in (None, used.tier) and not used.notes:
             remarks.append(str(used.reason))
         return _report(result, used, [*remarks, *map(str, used.notes)])
 
@@ -99,7 +100,7 @@ class Workers(Part):
 
     @on(Step)
     async def tell_preferences(self, agent: Agent, _step: Step) -> StepPlan | None:
-        """In a message, once for each change, so that the system prompt stays cached."""
+        """Tell the model of changed preferences in a message, so that the system prompt stays cached."""
         state = self.router.state(agent)
         if agent.is_child or not (state.told or self.settings(SubagentSettings, agent).routes):
             return None
@@ -110,16 +111,16 @@ class Workers(Part):
             return None
         state.told = note
         self.router.save(agent)
-        return StepPlan((Note("task preferences", note or text("preferences_withdrawn")),))
+        return StepPlan((Note("task preferences", note or TEXTS["preferences_withdrawn"]),))
 
     @on(ContextCompacted)
-    async def forget_telling(self, agent: Agent, _hook: ContextCompacted) -> None:
+    async def forget_told_preferences(self, agent: Agent, _hook: ContextCompacted) -> None:
         self.router.state(agent).told = ""
         self.router.save(agent)
 
     @on(TurnEnded)
     async def learn_rights(self, agent: Agent, _hook: TurnEnded) -> None:
-        """For panels, which say whether an exact route would be authorised."""
+        """Store what DSH authorises for subagents, so that panels can judge an exact route."""
         if not agent.is_child:
             await self._rights(agent)
 
@@ -134,38 +135,42 @@ class Workers(Part):
         return state.rights
 
     async def _preference(self, agent: Agent, task: Task) -> tuple[Preference | None, Phrase | None]:
-        """The user's preference for a task, and why it is not in force."""
+        """Return the user's preference for a task, and the reason if it is not in force."""
         settings = self.settings(SubagentSettings, agent)
         preference = settings.preference(task)
         if preference is None:
             return None, None
         route = exact_route(preference)
-        if route and not (await self.services.catalog.describe([route]))[route.target]:
+        if route and not await self._info_of(route):
             return preference, phrase("DSH cannot serve {route}", route=route)
-        closed = why_closed(await self.router.facts(agent))
-        return preference, why_inactive(preference, settings, (), await self._rights(agent), closed)
+        disabled = why_tiers_disabled(await self.router.facts(agent))
+        return preference, why_inactive(preference, settings, (), await self._rights(agent), disabled)
 
-    async def _intent(self, agent: Agent, arguments: WorkerArguments) -> tuple[AgentState, list[str]]:
-        """What the child starts with, and what its parent should know of that."""
+    async def _info_of(self, route: Route) -> ModelInfo | None:
+        return (await self.services.catalog.describe([route]))[route.target]
+
+    async def _initial_state(self, agent: Agent, arguments: WorkerArguments) -> tuple[AgentState, list[str]]:
+        """Return the state that the child starts with, and any remarks on it for its parent."""
         if arguments.tier or not arguments.kind:
             return AgentState(assigned=arguments.tier or "cheap"), []
         preference, inactive = await self._preference(agent, arguments.kind)
         if inactive:
-            return AgentState(), [text("preference_unused", task=arguments.kind, reason=inactive)]
+            return AgentState(), [TEXTS.fill("preference_unused", task=arguments.kind, reason=inactive)]
         route = exact_route(preference) if preference else None
-        if route and (info := (await self.services.catalog.describe([route]))[route.target]):
+        info = await self._info_of(route) if route else None
+        if route and info:
             return AgentState(asked=Route(*route.target, supported_effort(route.effort, info))), []
         return AgentState(assigned=preference.tier if preference else None), []
 
-    async def _plan(self, agent: Agent, intent: AgentState) -> Decision:
-        """The child's first decision."""
+    async def _first_decision(self, agent: Agent, initial: AgentState) -> Decision:
+        """Return where the child's first request will go."""
         parent = await self.router.facts(agent)
         child = replace(
             parent,
             situation=Situation(parent.situation.origin),
             is_child=True,
-            assigned=intent.assigned,
-            asked=intent.asked,
+            assigned=initial.assigned,
+            asked=initial.asked,
             policy=self.settings(SubagentSettings, agent).policy,
             planning=None,
             escalated=False,
@@ -173,37 +178,38 @@ class Workers(Part):
             raised_effort=None,
             hops=(),
             warm=(),
-            lapsed=None,
+            before_expiry=None,
         )
         return decide(child)
 
-    async def _run(self, agent: Agent, task: ChildTask, intent: AgentState) -> ChildResult:
+    async def _run(self, agent: Agent, task: ChildTask, initial: AgentState) -> ChildResult:
         # The child's first request comes before the start has returned, so its state must be there first.
         child = str(uuid.uuid4())
-        with self.router.expecting(child, intent):
-            return await self.host.call(RunChild(child, task, intent.asked, limits_of(task)), agent)
+        with self.router.expecting(child, initial):
+            return await self.host.call(RunChild(child, task, initial.asked, limits_of(task)), agent)
 
 
 def preferences_note(preferences: dict[Task, Preference | None], can_select: bool) -> str:
-    """What a parent is told; nothing where no preference is in force."""
+    """Return what a parent is told of the preferences; empty if none is in force."""
     if not any(preferences.values()):
         return ""
-    lines, has_pair = [], False
+    lines, has_exact_route = [], False
     for task in TASKS:
         preference = preferences.get(task)
         route = exact_route(preference) if preference else None
-        has_pair |= route is not None
+        has_exact_route |= route is not None
         if route:
             effort = {"reasoning_effort": route.effort} if route.effort else {}
             target = json.dumps({"provider": route.provider, "model": route.model, **effort})
         else:
             target = f"the {preference.tier} tier" if preference else "inherit"
         lines.append(f"- {task}: {target}")
-    note = text("preferences", table="\n".join(lines))
-    return f"{note}\n{text('preferences_exact')}" if has_pair and can_select else note
+    note = TEXTS.fill("preferences", table="\n".join(lines))
+    return f"{note}\n{TEXTS['preferences_exact']}" if has_exact_route and can_select else note
 
 
 def _report(result: ChildResult, used: Decision, remarks: list[str]) -> ToolReply:
+    """Return a worker's result as the tool's reply."""
     route, tier = result.route or used.route, used.tier or "no tier"
     fields: dict[str, Any] = {
         "output": result.output,
@@ -214,12 +220,12 @@ def _report(result: ChildResult, used: Decision, remarks: list[str]) -> ToolRepl
     }
     if result.stop_reason == "background":
         fields |= {"background": True, "jobId": result.child}
-        heading, body = text("worker_started", child=result.child, tier=tier, route=route), ""
+        heading, body = TEXTS.fill("worker_started", child=result.child, tier=tier, route=route), ""
     else:
-        heading = text("worker_done", tier=tier, route=route, stop_reason=result.stop_reason)
-        body = result.output or text("worker_no_result")
+        heading = TEXTS.fill("worker_done", tier=tier, route=route, stop_reason=result.stop_reason)
+        body = result.output or TEXTS["worker_no_result"]
     if result.structured is not None:
         fields["structured"] = result.structured
         body = json.dumps(result.structured, ensure_ascii=False)
-    notes = (text("worker_remark", remark=remark) for remark in remarks)
+    notes = (TEXTS.fill("worker_remark", remark=remark) for remark in remarks)
     return ToolReply("\n".join(filter(None, (heading, *notes, body))), fields)

@@ -27,7 +27,7 @@ from dshsuite.features.routing.fit import route_for
 from dshsuite.features.routing.health import LastFailure, RouteHealth
 from dshsuite.features.routing.messages import RefreshRoutes
 from dshsuite.features.routing.preferences import exact_route
-from dshsuite.features.routing.report import concerns
+from dshsuite.features.routing.report import setting_warnings
 from dshsuite.features.routing.settings import EFFORTS, TIERS, RouteSettings, SubagentSettings, TierSettings
 from dshsuite.features.routing.status import RoutingStatus
 from dshsuite.i18n import _
@@ -115,7 +115,7 @@ def configured_routes(control: Control, own: Route) -> list[Route]:
 
 def list_concerns(control: Control) -> list[str]:
     """Return warnings about default tiers that are valid, but probably not what the user meant."""
-    return list(concerns(control.config.section(TierSettings), STOCK_ROUTE, list_models(control)))
+    return list(setting_warnings(control.config.section(TierSettings), STOCK_ROUTE, list_models(control)))
 
 
 def set_chain(control: Control, tier: Tier, chain: Sequence[Route]) -> "Change":

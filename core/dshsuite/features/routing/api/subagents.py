@@ -11,8 +11,8 @@ from dshsuite.contracts.control import Control
 from dshsuite.contracts.models import Route, Tier
 from dshsuite.contracts.questions import Decision
 from dshsuite.contracts.session import Session
-from dshsuite.features.routing.edits import save_policy, save_preference
-from dshsuite.features.routing.preferences import exact_route, target_of, why_inactive
+from dshsuite.features.routing.edits import check_route, route_fields, save_policy
+from dshsuite.features.routing.preferences import describe_preference, exact_route, why_inactive
 from dshsuite.features.routing.settings import POLICIES, TASKS, Policy, SubagentSettings, Task
 from dshsuite.features.routing.status import RoutingStatus
 from dshsuite.i18n import Phrase
@@ -60,7 +60,14 @@ def set_policy(control: Control, policy: Policy) -> "Change":
 def set_preference(control: Control, task: Task, target: Tier | Route | None) -> "Change":
     """Save the tier or route that is preferred for a task, for all sessions. None removes it."""
     control.require_writable()
-    return save_preference(control.config, DEFAULT, task, target, StoredCatalog(control.db).models())
+    saved = control.config.section(SubagentSettings).routes
+    routes = [each.model_dump(exclude_none=True) for each in saved if each.task != task]
+    if isinstance(target, Route):
+        check_route(target, StoredCatalog(control.db).models())
+        routes.append({"task": task, **route_fields(target)})
+    elif target:
+        routes.append({"task": task, "tier": target})
+    return control.config.set("subagents.routes", routes)
 
 
 def list_preferences(control: Control, sessions: Iterable[Session]) -> list[PreferenceStatus]:
@@ -74,7 +81,7 @@ def list_preferences(control: Control, sessions: Iterable[Session]) -> list[Pref
         wanted = settings.preference(task)
         route = exact_route(wanted) if wanted else None
         inactive = why_inactive(wanted, settings, catalog, rights) if wanted else None
-        statuses.append(PreferenceStatus(task, target_of(wanted), route, inactive))
+        statuses.append(PreferenceStatus(task, describe_preference(wanted), route, inactive))
     return statuses
 
 
