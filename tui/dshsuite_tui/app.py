@@ -23,7 +23,7 @@ from dshsuite_tui.widgets.table import RowTable
 class SuiteApp(BaseApp):
     TITLE = "dshsuite"
     CSS_PATH = sorted(Path(__file__).parent.rglob("*.tcss"), reverse=True)  # Widgets before views.
-    TABS = TABS
+    TAB_TITLES: ClassVar = {view.name: view.title for view in TABS}
     MODES: ClassVar = {view.name: view.create_screen for view in TABS}
     DEFAULT_MODE = TABS[0].name
     HORIZONTAL_BREAKPOINTS = [(0, "-narrow"), (100, "-wide")]  # noqa: RUF012

@@ -21,9 +21,8 @@ from dshsuite.i18n import _
 from dshsuite.text import one_line
 from dshsuite_tui.base.app import BaseApp
 from dshsuite_tui.base.screen import SuiteScreen
-from dshsuite_tui.base.view import View
 from dshsuite_tui.keymap import bindings_of, meaning_of
-from dshsuite_tui.views import TABS
+from dshsuite_tui.views import TABS, View
 from dshsuite_tui.widgets.key_bar import action_name
 from dshsuite_tui.widgets.marks import MUTED
 from dshsuite_tui.widgets.table import RowTable

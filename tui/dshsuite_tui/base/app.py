@@ -1,7 +1,7 @@
 """What the app offers its views: the current data, the selected session, and ways to act and to ask."""
 
 import sqlite3
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, ClassVar
 
@@ -18,7 +18,6 @@ from dshsuite.i18n import _
 from dshsuite.text import printable
 from dshsuite_tui.alerts import Announcer
 from dshsuite_tui.appearance import ThemedApp
-from dshsuite_tui.base.view import View
 from dshsuite_tui.feed import Feed, Snapshot
 from dshsuite_tui.widgets.dialogs import AskText, Confirm
 from dshsuite_tui.widgets.reply import ReplyScreen
@@ -32,8 +31,8 @@ LONGEST_TOAST = 160
 class BaseApp(ThemedApp):
     """The app as views see it. `SuiteApp` adds the views themselves and the keys that work everywhere."""
 
-    TABS: ClassVar[Sequence[View]] = ()
-    """The views in the top bar."""
+    TAB_TITLES: ClassVar[Mapping[str, str]] = {}
+    """The labels in the top bar, by the name of their view."""
 
     snapshot: var[Snapshot] = var(Snapshot)
     selected: var[str | None] = var(None)

@@ -22,9 +22,9 @@ class TopBar(HorizontalGroup):
 
     def compose(self) -> ComposeResult:
         yield Text("dshsuite", id="brand")
-        for number, view in enumerate(self.app.TABS, 1):
-            label = Content.assemble((f"{number} ", "dim"), view.title)
-            yield Tab(label, name=view.name, classes="-current" if view.name == self.app.current_mode else "")
+        for number, (name, title) in enumerate(self.app.TAB_TITLES.items(), 1):
+            label = Content.assemble((f"{number} ", "dim"), title)
+            yield Tab(label, name=name, classes="-current" if name == self.app.current_mode else "")
         yield StatusLine(id="status")
 
     def show(self, snapshot: Snapshot) -> None:

@@ -1,7 +1,37 @@
 """The list of views. A new feature adds a folder here and a line to `VIEWS`."""
 
+from dataclasses import dataclass
+from pkgutil import resolve_name
+
 from dshsuite.i18n import _
-from dshsuite_tui.base.view import View
+from dshsuite_tui.base.screen import SuiteScreen
+from dshsuite_tui.base.session_pane import SessionPane
+
+
+@dataclass(frozen=True)
+class View:
+    """A folder under `views/`, and the ways to reach it. Nothing in it is imported until it is needed."""
+
+    name: str
+    """The folder. For `usage`, the screen is `UsageScreen` in `views/usage/screen.py`."""
+    title: str
+    """The label of its tab, or the description of its `key`."""
+    key: str | None = None
+    """A key that opens the screen from Sessions. A view with such a key has no tab."""
+    pane: str | None = None
+    """A `SessionPane` class in the folder's `pane.py`, to show on Sessions."""
+
+    def screen_class(self) -> type[SuiteScreen]:
+        screen: type[SuiteScreen] = resolve_name(f"{__name__}.{self.name}.screen:{self.name.title()}Screen")
+        return screen
+
+    def create_screen(self) -> SuiteScreen:
+        return self.screen_class()()
+
+    def create_pane(self) -> SessionPane:
+        pane: type[SessionPane] = resolve_name(f"{__name__}.{self.name}.pane:{self.pane}")
+        return pane()
+
 
 VIEWS = (
     View("sessions", _("Sessions")),
