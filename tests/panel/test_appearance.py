@@ -91,7 +91,7 @@ def test_every_binding_says_what_it_does():
     ],
 )
 def test_keys_that_cannot_work_are_left_out(wishes, keymap, complaint):
-    found, complaints = read_keymap(wishes, thorough=True)
+    found, complaints = read_keymap(wishes, check_ids=True)
     assert found == keymap
     assert [complaint in each for each in complaints] == ([True] if complaint else [])
 
