@@ -104,10 +104,10 @@ def test_a_command_that_names_the_provider_carries_work_to_it(diary, web, tmp_pa
 
 def test_a_session_of_several_providers_or_of_unknown_ones_is_new_to_all():
     reach = frozenset({"a"})
-    assert not WorkingState("s", "w", {"a"}).strangers(reach)
-    assert WorkingState("s", "w", {"a", "b"}).strangers(reach) == reach
+    assert not WorkingState("s", "w", {"a"}).unfamiliar(reach)
+    assert WorkingState("s", "w", {"a", "b"}).unfamiliar(reach) == reach
     released = b'{"session": "s", "workspace": "w", "provider": "a"}'
-    assert msgspec.json.decode(released, type=WorkingState).strangers(reach) == reach
+    assert msgspec.json.decode(released, type=WorkingState).unfamiliar(reach) == reach
 
 
 def test_finished_work_is_handed_on_only_if_asked_for(start):
