@@ -2,11 +2,11 @@
 
 
 class Refusal(Exception):
-    """The action was understood and not done. The message says why, and what to do instead."""
+    """A valid action was not carried out. The message says why, and what to do instead."""
 
 
 class UsageError(Refusal):
-    """The action was not understood."""
+    """The command, option or value was not valid."""
 
 
 class LockHeld(Refusal):

@@ -43,7 +43,7 @@ def use_language(language: str) -> None:
 
 @contextmanager
 def speaking(language: str) -> Iterator[None]:
-    """Use `language` in this task alone. An engine words some texts for people and others for models."""
+    """Use `language` in this task alone. An engine writes to people and to models in different ones."""
     token = _task_language.set(locale_language() if language == "auto" else language)
     try:
         yield
@@ -91,6 +91,6 @@ def phrase(template: str, /, **values: object) -> Phrase:
 
 
 def _storable(value: object) -> str | Phrase:
-    """An error that was raised with a phrase stays untranslated too."""
-    said = value.args[0] if isinstance(value, Exception) and value.args else value
-    return said if isinstance(said, Phrase) else str(value)
+    """Return `value` as text, or as a phrase if it is one or is an error raised with one."""
+    message = value.args[0] if isinstance(value, Exception) and value.args else value
+    return message if isinstance(message, Phrase) else str(value)

@@ -43,7 +43,7 @@ _HINTS = (
     *("://", "bearer", "basic", "cookie", "pass", "pwd", "secret", "token", "key", "credential", "密", "令"),
     *("-u", "mysql", *(prefix.lower() for prefix in _PREFIXES)),
 )
-"""Short of a long run, `_IN_A_LINE` matches no line without one of these."""
+"""A line that `_IN_A_LINE` matches holds one of these, or a long run of letters and digits."""
 _RUN_CHARACTERS = (string.ascii_lowercase + string.digits + "+").encode()
 _AS_ZEROS = bytes.maketrans(_RUN_CHARACTERS, b"0" * len(_RUN_CHARACTERS))
 

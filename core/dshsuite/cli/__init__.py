@@ -18,11 +18,11 @@ from dshsuite.text import printable
 FOR_PROGRAMS = {"--json", "--jsonl", "--csv"}
 """With one of these, the output is the same in every language."""
 NEED_NO_HOME = (["install"], ["tier"], ["config", "set"], ["providers", "add"], ["doctor"])
-"""These make a `--home` that is missing, or in the last case report it."""
+"""Commands that accept a `--home` that does not exist. `doctor` reports it, and the others create it."""
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
-    """Returns 0 when done, 1 when refused or unhealthy, 2 on bad usage."""
+    """Run a command. Returns 0 when done, 1 when refused or unhealthy, and 2 on bad usage."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # Windows would give a file or a pipe a legacy code page.
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
@@ -48,7 +48,7 @@ def _run(arguments: list[str]) -> int:
     needs_home = arguments[:1] not in NEED_NO_HOME and arguments[:2] not in NEED_NO_HOME
     if named and (needs_home or home.root.is_file()):
         require_home(home)
-    if arguments in (["status"], ["status", "--home", str(named)]):
+    if arguments in (["status"], ["status", "--home", str(named)]):  # A prompt runs this: skip cyclopts.
         from dshsuite.cli.status import print_status
 
         print_status(HomeControl(home))
@@ -59,13 +59,13 @@ def _run(arguments: list[str]) -> int:
 
 
 def _with_command_first(arguments: list[str]) -> list[str]:
-    """`--home` may stand before the command, as git's options do."""
+    """Move a leading `--home` behind the command, where the parser expects it."""
     count = 2 if arguments[:1] == ["--home"] else int(bool(arguments) and arguments[0].startswith("--home="))
     return arguments[count:] + arguments[:count]
 
 
 def _home_in(arguments: list[str]) -> Path | None:
-    """The home holds the language, which the help texts need before the arguments are parsed."""
+    """Return the value of `--home`. Its settings give the language, which is needed before parsing."""
     words = (word for argument in arguments for word in argument.split("=", argument.startswith("--home=")))
     values = (value for option, value in pairwise(words) if option == "--home" and not value.startswith("-"))
     return next(map(Path, values), None)

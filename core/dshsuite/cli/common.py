@@ -45,7 +45,7 @@ def scope_of(control: HomeControl, session: str | None, project: Path | None = N
 
 
 def positive(_type: object, number: int | None) -> None:
-    """A validator for cyclopts."""
+    """Refuse a count outside 1 to `LARGEST_COUNT`. A validator for cyclopts."""
     if number is not None and not 1 <= number <= LARGEST_COUNT:
         raise ValueError(_("should be from 1 to {most:,}", most=LARGEST_COUNT))
 
@@ -70,7 +70,7 @@ def print_json(value: object) -> None:
 def print_table(
     headings: Sequence[str], rows: Iterable[Sequence[str]], *, right: Collection[int] = ()
 ) -> None:
-    """Aligned columns of plain text. `right` holds the positions of the columns of figures."""
+    """Print aligned columns of plain text. `right` holds the positions of the right-aligned ones."""
     from rich.cells import cell_len
 
     lines = [headings, *([printable(cell) for cell in row] for row in rows)]

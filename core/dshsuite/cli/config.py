@@ -1,4 +1,4 @@
-"""`config`."""
+"""The `config` commands, which read and change settings."""
 
 from pathlib import Path
 from typing import Annotated

@@ -1,4 +1,4 @@
-"""Help pages and usage errors in the user's language. Those of cyclopts are in English alone."""
+"""Help pages and usage errors in the user's language. Those of cyclopts are only in English."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -59,12 +59,16 @@ def _problem(error: exceptions.CycloptsError) -> str:
         case exceptions.UnknownCommandError() if unused[0].startswith("-"):
             return _("Name a command before {option}.", option=unused[0])
         case exceptions.UnknownCommandError():
-            return _hinted(_("{name} is not a command.", name=unused[0]), unused[0], error.app or ())
+            return _with_suggestion(_("{name} is not a command.", name=unused[0]), unused[0], error.app or ())
         case exceptions.UnknownOptionError(token=token, argument_collection=known):
             typed = token.keyword or token.value
-            return _hinted(_("{name} is not an option.", name=typed), typed, (each.name for each in known))
+            return _with_suggestion(
+                _("{name} is not an option.", name=typed), typed, (each.name for each in known)
+            )
         case exceptions.UnusedCliTokensError():
-            return _hinted(_("{text} was not expected.", text=" ".join(unused)), unused[0], error.app or ())
+            return _with_suggestion(
+                _("{text} was not expected.", text=" ".join(unused)), unused[0], error.app or ()
+            )
         case exceptions.MissingArgumentError():
             return _("{name} needs a value.", name=name)
         case exceptions.RepeatArgumentError(token=token):
@@ -72,12 +76,13 @@ def _problem(error: exceptions.CycloptsError) -> str:
         case exceptions.ValidationError(exception_message=reason):
             return _("{place}: {reason}", place=name, reason=reason)
         case exceptions.CoercionError(token=token) if argument and token:
-            if choices := argument.get_choices():
+            choices = argument.get_choices()
+            if choices:
                 return _("{text} is not one of {choices}.", text=token.value, choices=", ".join(choices))
             return _("{text} is not a valid value for {name}.", text=token.value, name=name)
     return str(error)
 
 
-def _hinted(problem: str, typed: str, known: Iterable[str]) -> str:
+def _with_suggestion(problem: str, typed: str, known: Iterable[str]) -> str:
     close = get_close_matches(typed, list(known), 1, cutoff=0.7)
     return _("{problem} Did you mean {name}?", problem=problem, name=close[0]) if close else problem

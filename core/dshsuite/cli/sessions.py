@@ -1,4 +1,4 @@
-"""`sessions` and `send`."""
+"""The `sessions` and `send` commands."""
 
 from typing import Annotated
 

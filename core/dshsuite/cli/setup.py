@@ -1,4 +1,4 @@
-"""`install`, `uninstall` and `doctor`."""
+"""The `install`, `uninstall` and `doctor` commands."""
 
 import sys
 from collections.abc import Callable
@@ -75,7 +75,7 @@ def doctor(
     if undo and (fix or dry_run):
         raise UsageError(_("--undo goes with neither --fix nor --dry-run."))
     if undo:
-        from dshsuite.client.repair import undo_repair
+        from dshsuite.features.plugins.api import undo_repair
 
         restored = undo_repair(control)
         if json:
@@ -99,12 +99,14 @@ def _fix(control: HomeControl, tell: Callable[[str], None], *, dry_run: bool, as
     from rich.console import Console
     from rich.prompt import Confirm
 
-    from dshsuite.client.repair import plan_repair, repair
+    from dshsuite.client.repair import plan_repair
+    from dshsuite.features.plugins.api import repair
 
     if not dry_run:
         control.require_writable()
     plan = plan_repair(control)
-    if not (changes := plan.show()):
+    changes = plan.show()
+    if not changes:
         return
     tell(changes)
     if dry_run or (

@@ -1,4 +1,4 @@
-"""The actions and read models that the panel and the CLI share."""
+"""The actions and read models that span features, shared by the panel and the CLI."""
 
 import os
 import sqlite3
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 def require_home(home: Home) -> None:
-    """For a folder that the user has named, and may have mistyped."""
+    """Raise `UsageError` if the home that the user named does not exist."""
     if not home.root.is_dir():
         raise UsageError(_("There is no DSH home at {path}.", path=home.root))
 
@@ -33,6 +33,7 @@ class HomeControl:
         self.readonly = readonly or self._in_agent_shell
 
     def require_writable(self) -> None:
+        """Raise `Refusal` in a read-only panel and in an agent's shell."""
         if self._in_agent_shell:
             raise Refusal(_("In an agent's shell dshsuite only reads. Run this in your own terminal."))
         if self.readonly:
@@ -66,7 +67,7 @@ class HomeControl:
         return LogIndex(Database(path), self.home)
 
     def _can_write(self, folder: Path) -> bool:
-        """Reading a home that is not there does not make one."""
+        """Create `folder` and return whether it is writable. A home that does not exist is not created."""
         if not self.home.root.is_dir():
             return False
         try:

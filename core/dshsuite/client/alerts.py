@@ -1,4 +1,4 @@
-"""What is worth calling the user for. Only sessions that the user started count."""
+"""Finds the events that the user should be alerted to. Subagents raise no alerts of their own."""
 
 import time
 from collections.abc import Iterator, Sequence
@@ -14,7 +14,7 @@ Kind = Literal["waiting", "failed", "budget", "fallback", "finished"]
 """The most pressing first. Each is also a switch in the `alerts` settings."""
 
 _JOURNAL_KINDS: dict[str, Kind] = {"fallback": "fallback", "budget": "budget", "repeat": "budget"}
-"""Only warnings count: after other entries of these kinds the session waits or fails, which alerts too."""
+"""The alert for a warning of each kind. After other levels the session waits or fails, which alerts too."""
 
 
 class Alert(NamedTuple):
@@ -25,20 +25,21 @@ class Alert(NamedTuple):
 
 
 class AlertWatch:
-    """Compares each list of sessions with the one before. The first is history, and raises nothing."""
+    """Compares each list of sessions with the one before. The first list raises no alert."""
 
     def __init__(self, control: HomeControl) -> None:
         self._control = control
         self._since = time.time()
         self._sessions: Sequence[Session] | None = None
         self._roots: dict[str, Session] = {}
-        self._entry = 0
+        self._last_entry = 0
         self.waiting = self.failed = 0
-        """Among the open sessions of the latest list."""
+        """How many open sessions of the latest list are waiting, and how many have failed."""
 
     def news(self, sessions: Sequence[Session]) -> list[Alert]:
-        entries = Journal(self._control.db).since(self._entry)
-        self._entry = entries[0].id if entries else self._entry
+        """Return the alerts since the last call, the most urgent first."""
+        entries = Journal(self._control.db).since(self._last_entry)
+        self._last_entry = entries[0].id if entries else self._last_entry
         is_first = self._sessions is None
         events = self._compare(sessions) if sessions is not self._sessions else []
         if is_first:
@@ -71,7 +72,7 @@ class AlertWatch:
 
 
 def changes(before: Session | None, now: Session, since: float, *, busy: bool) -> Iterator[tuple[Kind, str]]:
-    """`busy` says that the session or one of its subagents is at work, so that more is to come."""
+    """Yield the alerts for a session's change. `busy` says that it or one of its subagents still works."""
     was = before.state if before else None
     if now.state == "waiting" and was != "waiting":
         yield "waiting", str(now.remark or _("waits for you"))

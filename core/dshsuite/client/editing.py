@@ -1,4 +1,4 @@
-"""Settings as a person lists them, and as an editor opens them."""
+"""Listing the settings, and opening their file in an editor."""
 
 import json
 import os

@@ -1,4 +1,4 @@
-"""Which session is whose subagent."""
+"""Groups sessions into families: a root session and its subagents."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -6,11 +6,11 @@ from collections.abc import Iterable
 from dshsuite.logs.events import Header
 
 Family = list[tuple[str, int]]
-"""A root and its subagents, each followed by its own, with their depths."""
+"""The id and depth of a root and of its subagents, in depth-first order."""
 
 
 def families_of(headers: Iterable[Header]) -> dict[str, Family]:
-    """By root. Every session is in one, even if its parent is missing or descends from it."""
+    """Return each family by its root. Every session is in one, even with a missing parent or in a cycle."""
     oldest_first = sorted(headers, key=lambda header: (header.created_at, header.id))
     unplaced = {header.id for header in oldest_first}
     roots, children = [], defaultdict(list)

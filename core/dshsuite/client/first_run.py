@@ -1,4 +1,4 @@
-"""What the first run needs to know of a home in which no engine has run yet."""
+"""Detects the panel's first run in a home, and gathers what its setup checklist needs."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -9,7 +9,7 @@ from dshsuite.home import Home
 
 
 def is_first_run(control: HomeControl) -> bool:
-    """Whether nothing is installed or saved, and the setup has never been left. It parses no file."""
+    """Whether nothing is installed or saved, and the checklist was never dismissed. Parses no file."""
     home = control.home
     if control.readonly or home.config_file.exists() or _marker(home).exists():
         return False
@@ -28,7 +28,7 @@ def end_first_run(control: HomeControl) -> None:
 
 
 def routes_in_history(control: HomeControl) -> list[Route]:
-    """The routes that past sessions have used, the dearest first."""
+    """Return the routes that past sessions used, the one with the highest spending first."""
     from dshsuite.client.usage import usage_report  # Slow to import, and not needed at every start.
 
     named = (row.key.partition("/") for row in usage_report(control, "model").rows)

@@ -1,4 +1,4 @@
-"""What stands between the user and a routed session. The panel shows it; `doctor` digs deeper."""
+"""Checks of the installation, engines and settings. The panel runs the quick ones, and `doctor` all."""
 
 import shutil
 import sqlite3
@@ -6,7 +6,6 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from pathlib import Path
 from typing import Literal
 from urllib.parse import unquote
 
@@ -18,10 +17,9 @@ from dshsuite.config.scope import Scope
 from dshsuite.contracts.hosts import running_hosts
 from dshsuite.contracts.session import short_id
 from dshsuite.errors import Refusal
-from dshsuite.home.entry import installed_entry
+from dshsuite.home.entry import installed_entry, missing_path
 from dshsuite.home.gaps import Gap, gaps_since
 from dshsuite.home.hosts import HostNote
-from dshsuite.home.patch import Entry
 from dshsuite.i18n import _, ngettext
 from dshsuite.store.journal import Journal
 from dshsuite.store.recovery import open_sound, set_aside_copies
@@ -45,7 +43,7 @@ class Finding(Struct, frozen=True):
 def quick_checks(
     control: HomeControl, sessions: Iterable[str] = (), gap_seconds: float = RECENT_SECONDS
 ) -> list[Finding]:
-    """Checks that start no process. `sessions` are those whose own settings are looked at."""
+    """Run the checks that start no process. The settings files of `sessions` are checked too."""
     return [
         *_check_dsh(control),
         *_check_adapter(control),
@@ -57,6 +55,7 @@ def quick_checks(
 
 
 def all_checks(control: HomeControl) -> list[Finding]:
+    """Run every check, including those that read all of `state.db` and start an engine."""
     mend_state(control)
     sessions = (unquote(path.stem) for path in control.home.session_configs.glob("*.yaml"))
     findings = quick_checks(control, sessions, GAP_SECONDS)
@@ -64,8 +63,8 @@ def all_checks(control: HomeControl) -> list[Finding]:
         findings.append(_check_engine(control))
     findings += _check_routes(control)
     findings += _check_faults(control)
-    said = {finding.text for finding in findings}
-    return findings + [finding for finding in _check_profiles(control) if finding.text not in said]
+    reported = {finding.text for finding in findings}
+    return findings + [finding for finding in _check_profiles(control) if finding.text not in reported]
 
 
 def mend_state(control: HomeControl) -> None:
@@ -76,15 +75,8 @@ def mend_state(control: HomeControl) -> None:
             control.db.revision()
 
 
-def missing_path(entry: Entry) -> str | None:
-    """The adapter or the interpreter, if our row names one that is gone."""
-    config = entry.get("config")
-    paths = (entry.get("name"), config.get("python") if isinstance(config, dict) else None)
-    return next((str(path) for path in paths if not Path(str(path)).exists()), None)
-
-
 def _check_profiles(control: HomeControl) -> Iterator[Finding]:
-    from dshsuite.features.plugins.repair.examine import examine  # The panel never needs it.
+    from dshsuite.features.plugins.api import examine  # The panel never needs it.
 
     for fault in examine(control.home).faults:
         yield Finding(fault.check, fault.level, fault.text, fault.advice or _("Run dshsuite doctor --fix."))
@@ -129,7 +121,8 @@ def _check_adapter(control: HomeControl) -> Iterator[Finding]:
             "adapter", "error", _("dshsuite is not installed in DSH, so nothing is routed."), remedy
         )
         return
-    if gone := missing_path(entry):
+    gone = missing_path(entry)
+    if gone:
         yield Finding(
             "adapter", "error", _("Routing and guard are off: {path} is missing.", path=gone), remedy
         )
@@ -178,7 +171,7 @@ def _check_engine_of(control: HomeControl, note: HostNote, host: str) -> Iterato
 
 
 def _check_gaps(control: HomeControl, seconds: float) -> Iterator[Finding]:
-    """One finding for each reason why DSH ran without the engine within the last `seconds`."""
+    """Yield a finding for each reason why DSH ran without the engine within the last `seconds`."""
     by_reason: dict[str, list[Gap]] = defaultdict(list)
     for gap in gaps_since(control.home, time.time() - seconds):
         by_reason[one_line(gap.reason).rstrip(".")].append(gap)
@@ -228,7 +221,7 @@ def _check_storage(control: HomeControl) -> Iterator[Finding]:
 
 
 def _check_faults(control: HomeControl) -> Iterator[Finding]:
-    """Handlers that raised. The engine goes on without them, so nothing else shows it."""
+    """Report the handlers that raised. The engine continues without them, so nothing else shows it."""
     try:
         entries = Journal(control.db).of_kind("fault")
     except sqlite3.Error as error:

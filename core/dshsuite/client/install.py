@@ -16,14 +16,14 @@ START_SECONDS = 20
 
 
 def install(control: HomeControl) -> bool:
-    """Returns whether the patch file changed. Nothing is written unless the engine starts."""
+    """Add the adapter to the patch file if an engine can start. Returns whether the file changed."""
     control.require_writable()
     verify_engine(sys.executable)
     return PatchFile(control.home).put(our_entry(control.home))
 
 
 def uninstall(control: HomeControl) -> bool:
-    """Returns whether the patch file changed. Settings and history stay."""
+    """Remove the adapter from the patch file, and keep settings and history. Returns whether it changed."""
     control.require_writable()
     return PatchFile(control.home).remove(ENTRY_ID)
 

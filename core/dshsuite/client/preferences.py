@@ -28,7 +28,7 @@ def preferences_stamp(control: HomeControl) -> str:
 
 
 def adopt_language(control: HomeControl) -> None:
-    """Where nothing has been saved, this touches no file."""
+    """Switch to the configured language. With no `config.yaml`, this reads and writes nothing."""
     use_language(read_preferences(control).language if control.home.config_file.exists() else "auto")
 
 

@@ -14,13 +14,15 @@ from dshsuite.logs.locks import locked_inodes
 from dshsuite.store.live import LiveSession, LiveSessions
 
 GUESS_SECONDS = 300
-"""With no lock to see, an open turn this recent counts as working."""
+"""Where locks cannot be seen, an unfinished turn this recent counts as working."""
 
 
 class Presence(Struct, frozen=True):
+    """The locks, live sessions and needs at one moment."""
+
     now: float
     locks: set[int] | None
-    """None where the system does not tell."""
+    """The inodes of the session locks that are held. None if the system does not report them."""
     live: dict[str, LiveSession]
     needs: dict[str, Phrase]
 
@@ -37,7 +39,7 @@ class Presence(Struct, frozen=True):
         return summary.header.id in self.live or log.lock_inode in (self.locks or ())
 
     def state_of(self, log: Log) -> tuple[State, Phrase | None]:
-        """With what the session waits for, why it failed, or what is wrong with its log."""
+        """Return the state and a remark: what the session waits for, why it failed, or its log's problem."""
         summary, is_open, need = log.summary, self.is_open(log), self.needs.get(log.summary.header.id)
         if log.problem and log.offset == 0:
             return "unreadable", log.problem

@@ -3,13 +3,11 @@
 import sys
 
 from dshsuite.client import HomeControl
-from dshsuite.client.health import missing_path
-from dshsuite.client.install import ENTRY_ID, our_entry, verify_engine
+from dshsuite.client.install import verify_engine
 from dshsuite.errors import Refusal
-from dshsuite.features.plugins.api import Plan, examine, repair, undo_repair
+from dshsuite.features.plugins.api import Plan, examine
+from dshsuite.home.entry import ENTRY_ID, missing_path, our_entry
 from dshsuite.home.patch import PatchFile
-
-__all__ = ["repair", "undo_repair"]
 
 
 def plan_repair(control: HomeControl) -> Plan:

@@ -26,7 +26,7 @@ from dshsuite.pricing.bills import Bills, total_of
 from dshsuite.store.live import LiveSession
 from dshsuite.text import one_line
 
-NEWS_SECONDS = 3_600
+RECENT_SECONDS = 3_600
 """How long a failure of a closed session stays at the top."""
 
 Rank = tuple[int, float, str]
@@ -38,10 +38,10 @@ def list_sessions(
     """The indexed sessions, with those that need the user first, and children under their parents.
 
     The list is shared: the same one is returned until a session changes. Without `priced`, costs are left
-    as they were last worked out, or empty. `locks` are those that were held as the logs were read: by
-    later ones, a session that has just ended would seem to have crashed.
+    as they were last worked out, or empty. Pass the `locks` that were held when the logs were read:
+    with later ones, a session that has just ended would seem to have crashed.
     """
-    return _roster_of(control).sessions(priced, locks)
+    return _cache_of(control).sessions(priced, locks)
 
 
 def find_session(control: HomeControl, prefix: str) -> Session:
@@ -63,8 +63,8 @@ def find_session(control: HomeControl, prefix: str) -> Session:
     return found[0]
 
 
-class _Roster:
-    """Keeps the rows between calls, and makes again only the families in which something may have changed."""
+class _SessionListCache:
+    """Keeps the rows between calls, and rebuilds only the families that may have changed."""
 
     def __init__(self, control: HomeControl) -> None:
         self._control = control
@@ -79,19 +79,19 @@ class _Roster:
         self._families: dict[str, Family] = {}
         self._roots: dict[str, str] = {}
         self._rows: dict[str, tuple[Rank, list[Session]]] = {}
-        self._due: set[str] = set()
-        """Sessions to look at next time. Open and recent ones always are: their rows follow the clock."""
+        self._stale: set[str] = set()
+        """Sessions to rebuild next time. Open and recent ones always are, as time changes their rows."""
         self._sessions: list[Session] = []
 
     def sessions(self, priced: bool, locks: set[int] | None) -> list[Session]:
         with self._lock:
             presence = Presence.of(self._control, locks)
-            self._due |= self._follow_logs(presence.live) | presence.live.keys()
-            self._due |= {self._by_lock[inode] for inode in presence.locks or () if inode in self._by_lock}
+            self._stale |= self._follow_logs(presence.live) | presence.live.keys()
+            self._stale |= {self._by_lock[inode] for inode in presence.locks or () if inode in self._by_lock}
             if priced:
-                self._due |= self._follow_bills()
-            roots = {self._roots[session] for session in self._due if session in self._roots}
-            if self._remake(roots, presence) or len(self._sessions) != len(self._roots):
+                self._stale |= self._follow_bills()
+            roots = {self._roots[session] for session in self._stale if session in self._roots}
+            if self._rebuild(roots, presence) or len(self._sessions) != len(self._roots):
                 ranked = sorted(self._rows.values(), key=itemgetter(0))
                 self._sessions = list(chain.from_iterable(map(itemgetter(1), ranked)))
             return self._sessions
@@ -100,8 +100,10 @@ class _Roster:
         return self._logged.get(session) or self._unlogged[session]
 
     def _follow_logs(self, live: Mapping[str, LiveSession]) -> set[str]:
+        """Take in the index's latest logs, and return the sessions that changed."""
         before, changed = self._logged, set[str]()
-        if (indexed := self._control.index.logs) is not self._indexed:
+        indexed = self._control.index.logs
+        if indexed is not self._indexed:
             self._indexed, self._logged = indexed, logs_by_session(indexed)
             changed = changed_keys(before, self._logged)
         regroup = False
@@ -111,7 +113,7 @@ class _Roster:
             if new:
                 self._by_lock[new.lock_inode] = session
         unlogged = {
-            session: _no_log(served) for session, served in live.items() if session not in self._logged
+            session: _empty_log(served) for session, served in live.items() if session not in self._logged
         }
         if regroup or unlogged != self._unlogged:
             self._unlogged = unlogged
@@ -119,7 +121,7 @@ class _Roster:
         return changed
 
     def _regroup(self) -> set[str]:
-        """Returns the roots whose families have changed."""
+        """Group the sessions into families again, and return the roots of those that changed."""
         logs, before = chain(self._logged.values(), self._unlogged.values()), self._families
         self._families = families_of(log.summary.header for log in logs)
         self._roots = {session: root for root, family in self._families.items() for session, _depth in family}
@@ -134,15 +136,16 @@ class _Roster:
             self._saved |= money_saved(Ledger(self._control.db), biller.prices, changed)
         return changed if currency == self._currency else set(self._roots)
 
-    def _remake(self, roots: Collection[str], presence: Presence) -> bool:
-        """Returns whether any row or rank differs."""
+    def _rebuild(self, roots: Collection[str], presence: Presence) -> bool:
+        """Rebuild the rows of these families, and return whether any row or rank changed."""
         members = {session for root in roots for session, _depth in self._families[root]}
         tiers, differs = latest_tiers(self._control, members), False
-        self._due = set()
+        self._stale = set()
         for root in roots:
             scope = Scope(self._log(root).summary.header.cwd, root)
             rows = [self._row(*member, scope, presence, tiers) for member in self._families[root]]
-            if (ranked := (_rank(rows, presence.now), rows)) != self._rows.get(root):
+            ranked = _rank(rows, presence.now), rows
+            if ranked != self._rows.get(root):
                 self._rows[root], differs = ranked, True
         return differs
 
@@ -152,8 +155,8 @@ class _Roster:
         log = self._log(session)
         summary, header = log.summary, log.summary.header
         is_open, (state, remark) = presence.is_open(log), presence.state_of(log)
-        if is_open or presence.now - summary.updated_at < NEWS_SECONDS:
-            self._due.add(session)
+        if is_open or presence.now - summary.updated_at < RECENT_SECONDS:
+            self._stale.add(session)
         decision = next_decision(self._control, session) if session in presence.live else None
         bill = total_of(item.totals for item in self._bills[session]) if session in self._bills else None
         return Session(
@@ -179,14 +182,14 @@ class _Roster:
             unpriced=bill.unpriced if bill else 0,
             currency=self._currency,
             saved=share_of_bill(self._saved.get(session), bill.cost if bill else None),
-            activity=summary.meter.activity(presence.now) if session in self._due else (),
+            activity=summary.meter.activity(presence.now) if session in self._stale else (),
             on_fallback=bool(decision and decision.fallback_until and decision.route.model == summary.model),
             turn_ended_at=summary.turn_ended_at,
             turn_ending=summary.turn_ending,
         )
 
 
-_roster_of = lru_cache(maxsize=4)(_Roster)
+_cache_of = lru_cache(maxsize=4)(_SessionListCache)
 
 
 @lru_cache(maxsize=256)
@@ -194,17 +197,17 @@ def _model_name(model: str) -> str | None:
     return one_line(model) or None
 
 
-def _no_log(live: LiveSession) -> Log:
-    """A session reaches the disk with its first event."""
+def _empty_log(live: LiveSession) -> Log:
+    """Return an empty log for a live session that has not written its first event yet."""
     origin = "subagent" if live.root != live.id else None
     return Log("", "", 0, Summary(Header(live.id, cwd=live.cwd, parent_session=live.root, origin=origin)))
 
 
 def _rank(family: list[Session], now: float) -> Rank:
-    """Open sessions keep their order while they work, so that rows do not dance."""
+    """Return the sort key: waiting, failed, open, ended. Open sessions sort by creation, so rows stay put."""
     root = family[0]
     if any(session.state == "waiting" for session in family):
         return 0, -root.created_at, root.id
-    if root.state == "failed" and (root.is_open or now - root.updated_at < NEWS_SECONDS):
+    if root.state == "failed" and (root.is_open or now - root.updated_at < RECENT_SECONDS):
         return 1, -root.created_at, root.id
     return (2, -root.created_at, root.id) if root.is_open else (3, -root.updated_at, root.id)

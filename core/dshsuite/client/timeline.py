@@ -10,7 +10,7 @@ from dshsuite.text import one_line
 
 
 def timeline_of(control: HomeControl, session: str, limit: int) -> list[Entry]:
-    """The latest entries, newest first."""
+    """Return the latest journal entries and gaps, newest first."""
     entries = Journal(control.db).of_session(session, limit)
     for gap in gaps_of(control.home, session):
         place = sum(entry.at > gap.since for entry in entries)

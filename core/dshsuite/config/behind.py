@@ -1,4 +1,4 @@
-"""An engine's view of the settings: it reads at once and saves on another thread."""
+"""An engine's access to the settings: it reads directly, and saves on a background thread."""
 
 import asyncio
 from collections.abc import Callable
@@ -18,7 +18,7 @@ ResultT = TypeVar("ResultT")
 
 
 class EngineConfig(Config[SectionT]):
-    """Looks at a scope's files once for each message, however many features read their settings."""
+    """Checks a scope's files once for each message, however many features read their settings."""
 
     def __init__(self, model: type[SectionT], home: Home) -> None:
         super().__init__(model, home)
@@ -39,7 +39,7 @@ class EngineConfig(Config[SectionT]):
         self._copier.submit(job)
 
     async def save(self, key: str, value: Any, scope: Scope = DEFAULT) -> Change:
-        """`set`, for the loop: it returns once the value is saved and in force."""
+        """Run `set` without blocking the loop, and return once the value is saved and in force."""
         return await self.edit(Config.set, key, value, scope)
 
     async def edit(

@@ -8,53 +8,58 @@ from typing import Any
 from ruamel.yaml.comments import CommentedMap
 from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 
-from dshsuite.config.parse import spelling
+from dshsuite.config.parse import key_as_written
 from dshsuite.home import yamltext
 
 _PROLOGUE = re.compile(r"(?:[ \t]*(?:#.*)?\n)*---[ \t]*(?:#.*)?\n")
 
 
 class Unset:
-    """The absence of a value, where None would be a value."""
+    """Marks a key that is absent. None cannot, as it is a valid value."""
 
 
 UNSET = Unset()
 
 
 def value_at(document: Any, path: Sequence[str]) -> Any:
+    """Return the value at `path`, or `UNSET`."""
     for key in path:
         if not isinstance(document, dict):
             return UNSET
-        document = document.get(spelling(document, key), UNSET)
+        document = document.get(key_as_written(document, key), UNSET)
     return document
 
 
 def with_value(text: str, path: Sequence[str], value: Any) -> str:
-    prologue = found[0] if (found := _PROLOGUE.match(text)) else ""  # Loading would drop its comments.
-    text = _unshared(text.removeprefix(prologue), path)
+    """Return `text` with `value` at `path`. `UNSET` removes the key."""
+    found = _PROLOGUE.match(text)  # Loading would drop the comments before `---`.
+    prologue = found[0] if found else ""
+    text = _with_aliases_copied(text.removeprefix(prologue), path)
     return prologue + (_without_key(text, path) if value is UNSET else _with_key(text, path, _plain(value)))
 
 
 def _with_key(text: str, path: Sequence[str], value: Any) -> str:
-    """Whatever goes, goes by its lines: a comment hangs on the value before it, and would go with that."""
+    """Set a key. Old values are cut out by line, as deleting them from the document would drop comments."""
     document = yamltext.load(text)
     old = value_at(document, path)
     if value and isinstance(value, dict) and isinstance(old, dict):
         changes = {key: each for key, each in value.items() if value_at(old, [key]) != each}
-        stale = old.keys() - {spelling(old, key) for key in value}
+        stale = old.keys() - {key_as_written(old, key) for key in value}
         for key, each in (changes | dict.fromkeys(stale, UNSET)).items():
             text = with_value(text, [*path, key], each)
         return text
-    if isinstance(old, dict | list) and (pair := _pair_at(text, path)) and _is_block(pair[1]):
+    pair = _pair_at(text, path) if isinstance(old, dict | list) else None
+    if pair and _is_block(pair[1]):
         key, node = pair
         instead = indent(yamltext.dump({key.value: value}), " " * key.start_mark.column)
         return yamltext.without_lines(text, key.start_mark.line, yamltext.last_line(node), instead)
     root = mapping = {} if document is None else document
     for name in path[:-1]:
-        if not isinstance(mapping.get(key := spelling(mapping, name)), dict):
+        key = key_as_written(mapping, name)
+        if not isinstance(mapping.get(key), dict):
             mapping[key] = {}
         mapping = mapping[key]
-    mapping[spelling(mapping, path[-1])] = value
+    mapping[key_as_written(mapping, path[-1])] = value
     if text and document is None:  # Comments alone make no document, and would be lost.
         return text.removesuffix("\n") + "\n" + yamltext.dump(root)
     return yamltext.dump(root)
@@ -66,22 +71,24 @@ def _without_key(text: str, path: Sequence[str]) -> str:
         return text
     while len(path) > 1 and len(value_at(document, path[:-1])) == 1:
         path = path[:-1]
-    if pair := _pair_at(text, path):
+    pair = _pair_at(text, path)
+    if pair:
         key, node = pair
         last = yamltext.last_line(node if node.value and not _is_alias(key, node) else key)
         return yamltext.without_lines(text, key.start_mark.line, last)
     parent = value_at(document, path[:-1])
-    del parent[spelling(parent, path[-1])]
+    del parent[key_as_written(parent, path[-1])]
     return yamltext.dump(document)
 
 
 def _pair_at(text: str, path: Sequence[str]) -> tuple[Node, Node] | None:
-    """The key and its value in the syntax tree, unless it shares its line with others, as in flow style."""
+    """Return the syntax nodes of the key at `path` and its value; None if absent or in flow style."""
     node, pair = yamltext.compose(text), None
     for name in path:
         pairs = node.value if isinstance(node, MappingNode) and not node.flow_style else ()
         by_key = {key.value: (key, value) for key, value in pairs if isinstance(key, ScalarNode)}
-        if (pair := by_key.get(spelling(by_key, name))) is None:
+        pair = by_key.get(key_as_written(by_key, name))
+        if pair is None:
             break
         node = pair[1]
     return pair
@@ -92,19 +99,20 @@ def _is_alias(key: Node, value: Node) -> bool:
 
 
 def _is_block(value: Node) -> bool:
-    """Whether the value has lines of its own, which no alias needs."""
+    """Whether the value is in block style and has no anchor."""
     return not (getattr(value, "flow_style", True) or value.anchor)
 
 
-def _unshared(text: str, path: Sequence[str]) -> str:
-    """With a copy in place of an alias or a merge on the way to `path`, whose origin must stay as it is."""
+def _with_aliases_copied(text: str, path: Sequence[str]) -> str:
+    """Replace an alias or a merge on the way to `path` by a copy, so that the edit spares its anchor."""
     if "*" not in text:
         return text
     document = mapping = yamltext.load(text)
     for name in path[:-1]:
-        if not isinstance(child := value_at(mapping, [name]), CommentedMap):
+        key, child = key_as_written(mapping, name), value_at(mapping, [name])
+        if not isinstance(child, CommentedMap):
             break
-        place = (mapping.lc.data or {}).get(key := spelling(mapping, name))
+        place = (mapping.lc.data or {}).get(key)
         if place is None or child.lc.line < place[0]:
             mapping[key] = _plain(child)
             return yamltext.dump(document)
@@ -113,7 +121,7 @@ def _unshared(text: str, path: Sequence[str]) -> str:
 
 
 def _plain(value: Any) -> Any:
-    """Without the comments and anchors of the document that it came from."""
+    """Return a copy of `value` without the comments and anchors of its document."""
     if isinstance(value, dict):
         return {key: _plain(each) for key, each in value.items()}
     return list(map(_plain, value)) if isinstance(value, list) else value

@@ -14,7 +14,7 @@ class Setting:
     """In English: pass it through `_`."""
     choices: tuple[Any, ...]
     shared: bool
-    """It holds for all sessions, so only `config.yaml` itself sets it."""
+    """Whether it applies to all sessions, so that only the top level of `config.yaml` may set it."""
 
 
 def settings_of(model: type[Section], prefix: str = "", shared: bool = False) -> Iterator[Setting]:

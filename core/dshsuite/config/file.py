@@ -16,13 +16,13 @@ from dshsuite.i18n import _, current_language
 
 Later = Callable[[Callable[[], None]], object]
 
-SAVE_GLANCES, SAVE_PAUSE = 10, 0.01
+READ_ATTEMPTS, READ_PAUSE = 10, 0.01
 """An editor empties a file, or moves it away, a moment before it writes the new text."""
 
 
 @cache
-def _nothing(model: type[SectionT]) -> Layers[SectionT]:
-    """Most sessions have no file, and share this."""
+def _empty_layers(model: type[SectionT]) -> Layers[SectionT]:
+    """Return the layers of a missing file, which most sessions share."""
     return Layers(model.model_validate({}))
 
 
@@ -35,13 +35,13 @@ class SettingsFile(Generic[SectionT]):
         self.path = path
         self.problem: str | None = None
         """Why the file is not in force, as of the last `refresh`."""
-        self.layers: Layers[SectionT] = _nothing(model)
+        self.layers: Layers[SectionT] = _empty_layers(model)
         self._last_good = last_good
         self._later = later
         self._of_session = of_session
         self._signature: str | None = None
         self._language = current_language()
-        """That of `problem`, which an engine tells both people and models."""
+        """The language of `problem`. An engine needs the user's for people, and English for models."""
         self._uncopied = ""
         """The last good text, until it has been copied."""
 
@@ -54,22 +54,23 @@ class SettingsFile(Generic[SectionT]):
         return current
 
     def read(self) -> str:
-        """The file's text. An empty file in place of settings is a save that was cut short."""
-        for _glance in range(SAVE_GLANCES):
-            if (text := read_text(self.path)) or not self._last_good_text():
+        """Return the file's text. Refused if it held settings and is now empty, as after a failed save."""
+        for _attempt in range(READ_ATTEMPTS):
+            text = read_text(self.path)
+            if text or not self._last_good_text():
                 return text
-            time.sleep(SAVE_PAUSE)
+            time.sleep(READ_PAUSE)
         if self.path.exists():
             raise Refusal(_("{path} is empty. To drop its settings, delete it.", path=self.path))
         return ""
 
     def parse(self, text: str) -> Layers[SectionT]:
         if not text:
-            return _nothing(self.model)
+            return _empty_layers(self.model)
         return parse(self.model, self.path, text, of_session=self._of_session)
 
     def _last_good_text(self) -> str:
-        return self._uncopied or self._last_good.recall()
+        return self._uncopied or self._last_good.read()
 
     def _load(self, version: str) -> None:
         try:
@@ -77,8 +78,9 @@ class SettingsFile(Generic[SectionT]):
             self.layers, self.problem = self.parse(text), None
         except (Refusal, OSError) as error:
             self.problem = str(error)
-            with suppress(Refusal):
-                if text := self._last_good_text():
+            text = self._last_good_text()
+            if text:
+                with suppress(Refusal):
                     self.layers = self.parse(text)
         else:
             self._uncopied = text
@@ -86,5 +88,5 @@ class SettingsFile(Generic[SectionT]):
 
     def _copy(self, text: str, version: str) -> None:
         is_latest = signature(self.path) == version  # Or another process may have copied a later text.
-        if is_latest and self._last_good.remember(text) and self._uncopied is text:
+        if is_latest and self._last_good.write(text) and self._uncopied is text:
             self._uncopied = ""

@@ -15,18 +15,18 @@ class LastGood:
         self._folder = home.suite / "last-good"
         self._copy = self._folder / original.relative_to(home.suite)
 
-    def recall(self) -> str:
+    def read(self) -> str:
         try:
             return read_text(self._copy)
         except (OSError, Refusal):
             return ""
 
-    def remember(self, text: str) -> bool:
-        """False where the disk is full or read-only, which must not block valid settings."""
+    def write(self, text: str) -> bool:
+        """Store the copy. Returns False on a full or read-only disk, which must not block the settings."""
         try:
             if not text:
                 self._copy.unlink(missing_ok=True)
-            elif text != self.recall():
+            elif text != self.read():
                 self._folder.mkdir(mode=0o700, exist_ok=True)
                 self._copy.parent.mkdir(mode=0o700, exist_ok=True)
                 write_atomically(self._copy, text)

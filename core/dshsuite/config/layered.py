@@ -13,7 +13,7 @@ from dshsuite.config.file import SettingsFile
 from dshsuite.config.last_good import LastGood
 from dshsuite.config.parse import VERSION, InvalidSettings, load_mapping, unknown_key
 from dshsuite.config.scope import DEFAULT, Scope
-from dshsuite.config.section import Section, SectionT, overlay, sets
+from dshsuite.config.section import Section, SectionT, overlay, sets_value
 from dshsuite.errors import Refusal, UsageError
 from dshsuite.home import Home
 from dshsuite.home.files import LOCK_TIMEOUT, locked, signature, write_atomically
@@ -41,19 +41,19 @@ class _Resolved(Generic[SectionT]):
 
 
 class Config(Generic[SectionT]):
-    """Every read checks the files first, so a change that has been saved is in force."""
+    """The settings of a home. Every read checks the files first, so a saved change applies at once."""
 
-    def __init__(self, model: type[SectionT], home: Home, patience: float = LOCK_TIMEOUT) -> None:
-        """`patience` is how long a save waits for other processes."""
+    def __init__(self, model: type[SectionT], home: Home, timeout: float = LOCK_TIMEOUT) -> None:
+        """`timeout` is how long a save waits for other processes."""
         self.model = model
-        self._patience = patience
+        self._timeout = timeout
         self.home = home
         self._defaults = model()
         self._names = {field.annotation: name for name, field in model.model_fields.items()}
         self._files: dict[str | None, SettingsFile[SectionT]] = {}
         self._by_scope: dict[Scope, tuple[str, _Resolved[SectionT]]] = {}
         self._by_layers: WeakValueDictionary[tuple[int, ...], _Resolved[SectionT]] = WeakValueDictionary()
-        """Most sessions have the same layers, and share what follows from them."""
+        """Merged settings by the identity of their layers, so that most sessions share one copy."""
 
     def settings(self, scope: Scope = DEFAULT) -> SectionT:
         return self._resolve(scope).merged
@@ -69,7 +69,7 @@ class Config(Generic[SectionT]):
         return f"{shared}/{self.file(scope.session).refresh()}" if scope.session else shared
 
     def problems(self, scope: Scope = DEFAULT) -> list[str]:
-        """What is wrong with the files of `scope`, each with its file, line and key."""
+        """Return the errors in the files of `scope`, each with its file, line and key."""
         self.stamp(scope)
         files = (self.file(session) for session in dict.fromkeys((None, scope.session)))
         return [file.problem for file in files if file.problem]
@@ -78,7 +78,7 @@ class Config(Generic[SectionT]):
         """The layer that decides a dotted key."""
         path = key.lower().split(".")
         layers = reversed(self._resolve(scope).layers)
-        return next((name for name, layer in layers if sets(layer, path)), "default")
+        return next((name for name, layer in layers if sets_value(layer, path)), "default")
 
     def get(self, key: str = "", scope: Scope = DEFAULT) -> Any:
         """The value in force at a dotted key, as plain data."""
@@ -97,30 +97,32 @@ class Config(Generic[SectionT]):
         self._edit(self.file(scope.session).read(), key, value, scope)
 
     def undo(self, change: Change) -> None:
-        """Refused if someone else has changed the key since."""
+        """Restore the value from before `change`. Refused if someone has changed the key since."""
         self._save(change.key, change.before, change.scope, lambda undoing: undoing.before == change.after)
 
     def _save(self, key: str, value: Any, scope: Scope, allowed: Callable[[Change], bool]) -> Change:
         file = self.file(scope.session)
         self.home.prepare()
-        with locked(self.home.suite / "config.lock", self._patience):
-            version = None
-            while version != (version := signature(file.path)):  # An editor takes no lock.
-                text = file.read()
+        with locked(self.home.suite / "config.lock", self._timeout):
+            while True:  # An editor takes no lock, so start again if it saved meanwhile.
+                version, text = signature(file.path), file.read()
                 edited, change = self._edit(text, key, value, scope)
+                if signature(file.path) == version:
+                    break
             if not allowed(change):
                 raise Refusal(_("{key} has been changed elsewhere since, and stays as it is.", key=key))
             if edited != text:
                 write_atomically(file.path, edited or "\n")  # An empty file would pass for a failed save.
-            file.refresh()  # Which makes it the last good text.
+            file.refresh()  # This also stores it as the last good text.
         return change
 
     def _edit(self, text: str, key: str, value: Any, scope: Scope) -> tuple[str, Change]:
-        self.get(key, scope)
+        """Return `text` with the value set, and the change that this makes."""
+        self.get(key, scope)  # Refuses an unknown key.
         file, edited = self.file(scope.session), text
         document = load_mapping(file.path, text)
         prefix, path = _prefix(document, scope), key.lower().split(".")
-        unit = self._unit(path)
+        unit = self._replaced_path(path)
         before = value_at(document, prefix + unit)
         if unit != path and before in (UNSET, None) and value is not UNSET:
             inherited = reduce(getattr, unit, self.settings(scope)).model_dump(
@@ -137,7 +139,7 @@ class Config(Generic[SectionT]):
         return edited, Change(".".join(unit), scope, before, after)
 
     def file(self, session: str | None) -> SettingsFile[SectionT]:
-        """A session's overrides, or with None `config.yaml`."""
+        """Return a session's settings file, or `config.yaml` for None."""
         if session not in self._files:
             path = self.home.session_config(session) if session else self.home.config_file
             last_good = LastGood(self.home, path)
@@ -170,7 +172,8 @@ class Config(Generic[SectionT]):
     def _merge(self, layers: list[tuple[LayerName, SectionT]]) -> _Resolved[SectionT]:
         sections = [section for _name, section in layers]
         key = tuple(map(id, sections))
-        if (resolved := self._by_layers.get(key)) is None:
+        resolved = self._by_layers.get(key)
+        if resolved is None:
             resolved = self._by_layers[key] = _Resolved(layers, reduce(overlay, sections, self._defaults))
         return resolved
 
@@ -185,8 +188,8 @@ class Config(Generic[SectionT]):
             layers.append(("session", self.file(scope.session).layers.own))
         return layers
 
-    def _unit(self, path: list[str]) -> list[str]:
-        """The start of `path` that a layer replaces as one value."""
+    def _replaced_path(self, path: list[str]) -> list[str]:
+        """Return `path`, cut short at the first section that a layer replaces whole."""
         section: Any = self._defaults
         for depth, name in enumerate(path, 1):
             section = getattr(section, name, None)
@@ -196,7 +199,7 @@ class Config(Generic[SectionT]):
 
 
 def _prefix(document: Any, scope: Scope) -> list[str]:
-    """Where in its file the narrowest layer of `scope` lies."""
+    """Return the keys under which the narrowest layer of `scope` lies in its file."""
     if scope.session or not scope.project:
         return []
     folder, listed = typed_path(scope.project), value_at(document, ["projects"])

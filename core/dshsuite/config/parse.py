@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from dshsuite.config.section import Section, SectionT, overlay
-from dshsuite.config.size import excess_of
+from dshsuite.config.size import exceeded_limit
 from dshsuite.errors import Refusal, UsageError
 from dshsuite.home import yamltext
 from dshsuite.home.paths import typed_path
@@ -29,7 +29,7 @@ class InvalidSettings(Refusal):
 
 @dataclass(frozen=True)
 class Layers(Generic[SectionT]):
-    """What one file sets."""
+    """The settings in one file: its top level, and those of each project."""
 
     own: SectionT
     projects: dict[Path, SectionT] = field(default_factory=dict)
@@ -55,9 +55,9 @@ def parse(model: type[SectionT], path: Path, text: str, *, of_session: bool = Fa
         return layer
 
     own = dict(document)
-    if own.pop(spelling(own, "version"), VERSION) not in (VERSION, str(VERSION), None):
+    if own.pop(key_as_written(own, "version"), VERSION) not in (VERSION, str(VERSION), None):
         raise invalid(["version"], _("this dshsuite reads version {version}", version=VERSION))
-    projects = {} if of_session else own.pop(spelling(own, "projects"), None) or {}
+    projects = {} if of_session else own.pop(key_as_written(own, "projects"), None) or {}
     if not isinstance(projects, dict):
         raise invalid(["projects"], _("should map folders to their settings"))
     layers = Layers(validate(own))
@@ -74,7 +74,7 @@ def _is_absolute(folder: str) -> bool:
 
 
 def _reason(error: ErrorDetails) -> str:
-    """The commonest of pydantic's complaints, in the user's language."""
+    """Return the message for a pydantic error. The common ones are in the user's language."""
     limits = error.get("ctx", {})
     choices = str(limits.get("expected")).replace(" or ", ", ").replace("'", "")
     reasons = {
@@ -94,6 +94,7 @@ def _reason(error: ErrorDetails) -> str:
 
 
 def load_mapping(path: Path, text: str) -> Any:
+    """Load the text of a settings file as a mapping, or raise `InvalidSettings`."""
     try:
         document = _load(text) if text else None
     except Exception as error:
@@ -106,7 +107,7 @@ def load_mapping(path: Path, text: str) -> Any:
 
 
 def parse_value(text: str) -> Any:
-    """One value as a person typed it, in YAML."""
+    """Parse one value that a person typed in YAML."""
     try:
         return _load(text)
     except Exception as error:
@@ -114,39 +115,41 @@ def parse_value(text: str) -> Any:
 
 
 def _load(text: str) -> Any:
-    """On odd tags and directives ruamel.yaml raises errors of any kind."""
-    if excess := excess_of(text):
-        raise ValueError(excess)
+    """Load YAML that is within the limits. On odd tags and directives this raises errors of any kind."""
+    problem = exceeded_limit(text)
+    if problem:
+        raise ValueError(problem)
     return yamltext.load(text)
 
 
 def format_value(value: Any) -> str:
-    """Plain data on one line, as `parse_value` reads it."""
-    return yamltext.dump_inline(_whole(value))
+    """Format plain data on one line, as `parse_value` reads it."""
+    return yamltext.dump_inline(_whole_floats_as_ints(value))
 
 
-def _whole(value: Any) -> Any:
-    """300 for 300.0."""
+def _whole_floats_as_ints(value: Any) -> Any:
     if isinstance(value, dict):
-        return {key: _whole(each) for key, each in value.items()}
+        return {key: _whole_floats_as_ints(each) for key, each in value.items()}
     if isinstance(value, list):
-        return list(map(_whole, value))
+        return list(map(_whole_floats_as_ints, value))
     return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
-def spelling(mapping: dict[Any, Any], key: str) -> Any:
-    """`key` as the file spells it. Letter case matters only in a project's folder."""
+def key_as_written(mapping: dict[Any, Any], key: str) -> Any:
+    """Return `key` as the file spells it. Letter case matters only in a project's folder."""
     if key in mapping or str(key).startswith("/"):
         return key
     return next((typed for typed in mapping if str(typed).lower() == key), key)
 
 
 def unknown_key(model: type[Section], keys: Sequence[str | int]) -> str:
+    """Return the message for an unknown key, with the closest known one."""
     section: Any = model()
     for key in keys[:-1]:
         section = getattr(section, str(key), None)
     known = list(type(section).model_fields) if isinstance(section, Section) else []
-    if close := difflib.get_close_matches(str(keys[-1]), known, 1):
+    close = difflib.get_close_matches(str(keys[-1]), known, 1)
+    if close:
         return _("unknown key; did you mean {key}?", key=close[0])
     return _("unknown key; choose from {keys}", keys=", ".join(known)) if known else _("unknown key")
 
@@ -154,7 +157,7 @@ def unknown_key(model: type[Section], keys: Sequence[str | int]) -> str:
 def _line_of(node: Any, keys: Sequence[str | int]) -> int:
     line = 0
     for key in keys:
-        found = spelling(node, str(key)) if isinstance(node, dict) else key
+        found = key_as_written(node, str(key)) if isinstance(node, dict) else key
         places = getattr(getattr(node, "lc", None), "data", None) or {}
         if found not in places:
             break

@@ -1,10 +1,10 @@
-"""Whose settings are meant."""
+"""The project and session whose settings are read or written."""
 
 from msgspec import Struct
 
 
 class Scope(Struct, frozen=True, cache_hash=True):
-    """Reading takes every layer that applies; writing goes to the narrowest one named."""
+    """A read merges every layer that applies. A write goes to the narrowest layer named."""
 
     project: str | None = None
     session: str | None = None

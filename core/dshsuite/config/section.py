@@ -1,4 +1,4 @@
-"""The base of every settings model, and how one layer lies over another."""
+"""The base class of every settings model, and the merging of layers."""
 
 from typing import Annotated, Any, ClassVar, Literal, TypeVar, get_args, get_origin
 
@@ -27,15 +27,16 @@ class Section(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _as_typed(cls, data: Any) -> Any:
-        """Letter case does not matter in keys and choices, and a key with nothing after it is absent."""
+    def _normalise(cls, data: Any) -> Any:
+        """Ignore letter case in keys and choices, and drop keys that have no value."""
         if not isinstance(data, dict):
             return data
         tidy = {str(key).lower(): value for key, value in data.items()}
         if len(tidy) < len(data):
             raise ValueError(_("a key appears twice, in different letter case"))
         for name, field in cls.model_fields.items():
-            if isinstance(typed := tidy.get(name), str):
+            typed = tidy.get(name)
+            if isinstance(typed, str):
                 allowed = {str(choice).lower(): choice for choice in choices(field.annotation)}
                 tidy[name] = allowed.get(typed.lower(), typed)
             elif name in tidy and tidy[name] is None and type(None) not in get_args(field.annotation):
@@ -55,7 +56,7 @@ def choices(annotation: Any) -> tuple[Any, ...]:
 
 
 def overlay(base: SectionT, top: SectionT) -> SectionT:
-    """`base`, with the keys that `top` sets."""
+    """Return `base` with the values that `top` sets."""
     changes = {}
     for name in top.model_fields_set:
         below, value = getattr(base, name), getattr(top, name)
@@ -64,10 +65,10 @@ def overlay(base: SectionT, top: SectionT) -> SectionT:
     return base.model_copy(update=changes)
 
 
-def sets(layer: Section, path: list[str]) -> bool:
+def sets_value(layer: Section, path: list[str]) -> bool:
     """Whether `layer` decides the value at `path`."""
     name, *rest = path
     if name not in layer.model_fields_set:
         return False
     value = getattr(layer, name)
-    return sets(value, rest) if rest and isinstance(value, Section) and not value.whole else True
+    return sets_value(value, rest) if rest and isinstance(value, Section) and not value.whole else True

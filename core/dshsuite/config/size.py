@@ -6,15 +6,15 @@ MAX_CHARACTERS = 256_000
 MAX_VALUES = 20_000
 """Keys and values, with those behind an alias counted at each use."""
 MAX_DEPTH = 30
-_ALWAYS_QUICK = 2_000
+_UNCHECKED_CHARACTERS = 2_000
 """Without aliases, a text this short is not worth the import of a second parser."""
 
 
-def excess_of(text: str) -> str | None:
-    """The limit that a text passes."""
+def exceeded_limit(text: str) -> str | None:
+    """Return a message for the first limit that `text` exceeds, or None."""
     if len(text) > MAX_CHARACTERS:
         return _("longer than {limit:,} characters", limit=MAX_CHARACTERS)
-    if len(text) <= _ALWAYS_QUICK and "&" not in text:
+    if len(text) <= _UNCHECKED_CHARACTERS and "&" not in text:
         return None
     import yaml
 
@@ -34,6 +34,6 @@ def excess_of(text: str) -> str | None:
                 return too_deep
             if values > MAX_VALUES:
                 return _("more than {limit:,} keys and values, aliases included", limit=MAX_VALUES)
-    except yaml.YAMLError as error:  # The other parser words any other fault.
+    except yaml.YAMLError as error:  # The slow parser reports all other errors.
         return too_deep if "nesting depth" in str(error) else None
     return None

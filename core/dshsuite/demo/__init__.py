@@ -1,1 +1,1 @@
-"""The real DSH against a scripted model: the demo, and the ground on which the tests stand."""
+"""The real DSH against a scripted model: used by the demo, the tests and the benchmarks."""

@@ -52,7 +52,7 @@ def _prompt_of(request: Request) -> bytes:
 
 
 def _encoded(value: object) -> bytes:
-    """Several times faster than `json`, whose time would count as DSH's in a benchmark of a long session."""
+    """Encode as JSON with msgspec, as the slower `json` would distort benchmarks of long sessions."""
     try:
         return msgspec.json.format(msgspec.json.encode(value), indent=0)
     except UnicodeEncodeError:  # DSH cuts text inside emoji.

@@ -1,4 +1,4 @@
-"""A model server on the loopback address that says what it is told to."""
+"""A model server on the loopback address that answers from scripts."""
 
 import itertools
 import json
@@ -32,12 +32,12 @@ TITLE_PROMPT = "Create a concise title"
 
 
 class ScriptedModel:
-    """A request that no script claims gets "Done."."""
+    """Answers each request with the next line of a matching script, or else with "Done."."""
 
     def __init__(self, keep: int | None = None) -> None:
         """`keep` limits how many requests and charges are remembered."""
         self.requests: deque[Request] = deque(maxlen=keep)
-        """Every request, but for DSH's requests for a title."""
+        """Every request except DSH's requests for a title."""
         self.bill: deque[Charge] = deque(maxlen=keep)
         self.titles: dict[str | None, str] = {}
         self.outages: dict[str | tuple[str, str | None], Reply] = {}
@@ -66,17 +66,18 @@ class ScriptedModel:
         self._server.server_close()
 
     def script(self, *lines: Line, session: str | None = None, when: str | None = None) -> None:
-        """Queue replies, one a request: for a session, for user text that holds `when`, or for anyone.
+        """Queue one reply for each request of `session`, with `when` in its user text, or of any kind.
 
-        Of the scripts that claim a request and have lines left, the latest answers it.
+        The latest script that matches a request and has lines left answers it.
         """
         self.follow(
             lines, lambda asked: session in (None, asked.session) and (not when or when in asked.user_text)
         )
 
-    def follow(self, lines: Iterable[Line], claims: Callable[[Request], bool]) -> None:
+    def follow(self, lines: Iterable[Line], matches: Callable[[Request], bool]) -> None:
+        """Answer the requests that `matches` accepts with `lines`, which may be endless."""
         with self._lock:
-            self._scripts.insert(0, (claims, iter(lines)))
+            self._scripts.insert(0, (matches, iter(lines)))
 
     def reset(self) -> None:
         """Forget scripts, outages, the cache and what was asked."""
@@ -124,7 +125,7 @@ class ScriptedModel:
         return self._wrong_key(key) or sorted(self.served or ())
 
     def _wrong_key(self, key: str) -> Fail | None:
-        """Quotes the key, as some providers do."""
+        """Return the failure for a wrong key. It quotes the key, as some providers do."""
         return None if self.key in (None, key) else Fail(401, f"Incorrect API key provided: {key}")
 
     def _outage(self, request: Request) -> Reply | None:
@@ -142,11 +143,12 @@ class ScriptedModel:
     def _next_reply(self, request: Request) -> Reply:
         line: Line | None = None
         with self._lock:
-            for claims, lines in list(self._scripts):
-                if claims(request):
-                    if line := next(lines, None):
+            for matches, lines in list(self._scripts):
+                if matches(request):
+                    line = next(lines, None)
+                    if line:
                         break
-                    self._scripts.remove((claims, lines))
+                    self._scripts.remove((matches, lines))
         return (line(request) if callable(line) else line) or Say("Done.")
 
     def _charge(self, request: Request, reply: Say) -> Charge:

@@ -16,12 +16,12 @@ from dshsuite.suite import FEATURES
 
 REMEMBERED_REQUESTS = 50
 ALERTS = {"finished": False, "bell": False, "desktop": "off"}
-"""So many sessions start at once that each alert of theirs would be a nuisance."""
+"""Most alerts are off, as many sessions start at once."""
 PRICES = [
     {"provider": "backup", "input": 0.1, "cache_read": 0.01, "output": 0.4},
     {"model": "deepseek-flash-preview", "input": 0.15, "cache_read": 0.003, "output": 0.6},
 ]
-"""Made up, like the models that they are for."""
+"""Invented prices for the demo's invented models."""
 
 
 @contextmanager

@@ -24,7 +24,7 @@ def dsh_command() -> list[str]:
 
 class Sandbox:
     def __init__(self, folder: Path, model: ScriptedModel, dsh: Path | None = None) -> None:
-        """`dsh` is the executable of another DSH than the bundled one."""
+        """`dsh` is the executable of a DSH to use instead of the bundled one."""
         self.dsh = dsh
         self.folder = folder
         self.model = model
@@ -66,7 +66,7 @@ class Sandbox:
             patch.write(f"- {json.dumps({'id': plugin, 'config': config})}\n")
 
     def add_backup_provider(self, url: str | None = None, api: str = "anthropic-messages") -> None:
-        """A second provider, `backup`, with the model `b1`."""
+        """Add a second provider, `backup`, with the model `b1`."""
         model = {"id": "b1", "contextWindow": 200_000, "maxTokens": 32_000}
         backup = {
             "api": api,

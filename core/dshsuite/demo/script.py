@@ -122,7 +122,7 @@ NO_SUCH_EFFORT = Fail(400, "This effort is not supported for this model.")
 
 Reply = Say | Fail | Hang | KeepAlive | ErrorInStream | CutOff
 Line = Reply | Callable[[Request], Reply | None]
-"""A function runs when its request arrives, while DSH waits. None from it is a plain "Done."."""
+"""A reply, or a function that makes one when the request arrives. None from it means "Done."."""
 
 
 def call(tool: str, /, **arguments: Any) -> Say:

@@ -13,7 +13,7 @@ THINKING_SECONDS = 2.5
 
 
 class Stage:
-    """What a story works with."""
+    """The DSH, scripted model and home in which the demo's stories play."""
 
     def __init__(self, sandbox: Sandbox, dsh: WebDsh) -> None:
         self.sandbox = sandbox
@@ -28,7 +28,7 @@ class Stage:
         return session
 
     def open_for_good(self, title: str, project: str, files: dict[str, str]) -> str:
-        """Create a session whose script has no end, and whose repeats are therefore no cause for alarm."""
+        """Create a session for an endless script, with the repeat detector off."""
         session = self.open(title, project, files)
         self.control.config.set("budgets.repeats.action", "off", Scope(session=session))
         return session
@@ -39,6 +39,7 @@ class Stage:
         self.dsh.prompt(session, prompt)
 
     def paced(self, lines: Iterable[Line], pace: float = THINKING_SECONDS) -> Iterator[Line]:
+        """Yield the lines, each delayed by `pace` seconds."""
         for line in lines:
 
             def think(request: Request, line: Line = line) -> Reply | None:
@@ -48,7 +49,7 @@ class Stage:
             yield think
 
     def pause(self, seconds: float) -> bool:
-        """Returns False once the demo is closing."""
+        """Sleep for `seconds`. Returns False once the demo is closing."""
         return not self.model.stopped.wait(seconds)
 
     def until_idle(self, session: str) -> bool:
@@ -59,6 +60,8 @@ class Stage:
         return False
 
     def start(self, play: "Callable[[Stage], None]") -> None:
+        """Run a story in a thread of its own."""
+
         def perform() -> None:
             try:
                 play(self)

@@ -109,7 +109,11 @@ class WebDsh:
 
     def _sign_in(self) -> None:
         deadline = time.monotonic() + BOOT_SECONDS
-        while not (address := _ADDRESS.search(output := self.console.read_text("utf-8", "replace"))):
+        while True:
+            output = self.console.read_text("utf-8", "replace")
+            address = _ADDRESS.search(output)
+            if address:
+                break
             if self.process.poll() is not None or time.monotonic() > deadline:
                 raise Refusal(_("DSH did not start: {output}", output=output))
             time.sleep(0.03)

@@ -24,3 +24,10 @@ def our_entry(home: Home) -> Entry:
 
 def installed_entry(home: Home) -> Entry | None:
     return PatchFile(home).find(ENTRY_ID)
+
+
+def missing_path(entry: Entry) -> str | None:
+    """Return the path of the adapter or the interpreter, if our row names one that no longer exists."""
+    config = entry.get("config")
+    paths = (entry.get("name"), config.get("python") if isinstance(config, dict) else None)
+    return next((str(path) for path in paths if not Path(str(path)).exists()), None)

@@ -23,11 +23,12 @@ _thread = threading.local()
 
 
 def forbid_waiting() -> None:
-    """Make it an error for this thread to save a file or to wait long for a lock."""
+    """Make it an error for the calling thread to save a file or to wait long for a lock."""
     _thread.must_not_wait = True
 
 
 def check_may_wait(path: Path, seconds: float = LOCK_TIMEOUT) -> None:
+    """Raise if this thread has called `forbid_waiting` and the wait could last a second or more."""
     if seconds >= 1 and getattr(_thread, "must_not_wait", False):
         raise RuntimeError(f"The engine's loop must not wait for {path}. Use another thread.")
 
@@ -81,13 +82,13 @@ def _replace(draft: Path, target: Path) -> None:
 
 
 @contextmanager
-def locked(path: Path, patience: float = LOCK_TIMEOUT) -> Iterator[None]:
+def locked(path: Path, timeout: float = LOCK_TIMEOUT) -> Iterator[None]:
     """Hold the lock file at `path` against other processes."""
     from filelock import FileLock, Timeout  # Slow to import, and readers never need it.
 
-    check_may_wait(path, patience)
+    check_may_wait(path, timeout)
     try:
-        with FileLock(path, mode=FILE_MODE).acquire(timeout=patience, poll_interval=0.005):
+        with FileLock(path, mode=FILE_MODE).acquire(timeout=timeout, poll_interval=0.005):
             yield
     except Timeout:
         raise lock_held(path) from None

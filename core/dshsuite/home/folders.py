@@ -19,19 +19,19 @@ def link_folder(link: Path, target: Path) -> None:
 
 
 def target_of(link: Path | str) -> str | None:
-    """None for anything but a symlink or a junction."""
+    """Return the target of a symlink or a junction, or None for anything else."""
     with suppress(OSError):
         return os.readlink(link)  # noqa: PTH115 - exactly as it is stored
     return None
 
 
 def delete_folder(folder: Path) -> None:
-    """Links in it go, and what they point at stays."""
+    """Delete a folder as far as possible. Links in it are removed, not followed."""
     shutil.rmtree(folder, ignore_errors=True)
 
 
 def outermost(paths: Iterable[str]) -> tuple[str, ...]:
-    """Without those that lie in an earlier one."""
+    """Return the paths that do not lie within an earlier one."""
     kept: dict[Path, None] = {}
     for path in map(Path, paths):
         if kept.keys().isdisjoint((path, *path.parents)):

@@ -17,7 +17,7 @@ class Gap(Struct, frozen=True):
     profile: str
     since: float
     until: float
-    """The last time that DSH is known to have done without the engine."""
+    """The last time that DSH is known to have run without the engine."""
     reason: str
     session: str | None = None
     """None for a gap of the process as a whole."""
@@ -29,7 +29,7 @@ def gaps_of(home: Home, session: str) -> list[Gap]:
 
 
 def gaps_since(home: Home, moment: float) -> list[Gap]:
-    """The gaps of all sessions and hosts, the latest first."""
+    """Return the gaps of all sessions and hosts that lasted until `moment` or later, the latest first."""
     gaps: list[Gap] = []
     for path in home.gaps.glob("*.json"):
         with suppress(OSError):

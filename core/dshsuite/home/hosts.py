@@ -1,4 +1,4 @@
-"""The note that each adapter keeps about its DSH process. It works when no engine does."""
+"""The note that each adapter keeps about its DSH process. It is written even when no engine runs."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -21,7 +21,7 @@ class TooOld(Struct, frozen=True):
 
 class HostNote(Struct, frozen=True, rename="camel"):
     pid: int
-    """For people to read. Containers that share a home can have the same one."""
+    """Only for display, as containers that share a home can have the same pid."""
     profile: str
     started_at: float
     id: int = 0
@@ -29,7 +29,7 @@ class HostNote(Struct, frozen=True, rename="camel"):
     has_lock: bool = False
     """False where DSH or the file system offers no locks."""
     is_running: bool = False
-    """As found when the note was read."""
+    """Whether the process was running when the note was read."""
     engine_pid: int | None = None
     """Absent while there is no working engine."""
     fault: str | None = None
@@ -38,13 +38,13 @@ class HostNote(Struct, frozen=True, rename="camel"):
     is_late: bool = False
     """DSH has stopped waiting for an engine that is still starting."""
     too_old: TooOld | None = None
-    """Set where the adapter leaves this DSH alone."""
+    """Set if this DSH is too old, in which case the adapter does nothing."""
     missing: dict[str, str] = {}
     """Parts of the adapter that this DSH cannot support, with the reason."""
 
 
 def read_notes(home: Home) -> list[HostNote]:
-    """Notes of running hosts, and of ended ones that were killed; oldest first."""
+    """Return the notes of running hosts and those that killed hosts left behind, oldest first."""
     notes = []
     for path in home.hosts.glob("*.json"):
         with suppress(OSError, ValueError, msgspec.DecodeError):
@@ -53,6 +53,7 @@ def read_notes(home: Home) -> list[HostNote]:
 
 
 def forget_ended(home: Home) -> None:
+    """Delete the notes and locks of hosts that no longer run."""
     for note in read_notes(home):
         if not note.is_running:
             with suppress(OSError):

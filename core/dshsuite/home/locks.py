@@ -11,7 +11,7 @@ from pathlib import Path
 
 
 def is_held(path: Path) -> bool:
-    """Whether some process holds the lock. Writes nothing, and disturbs no other reader."""
+    """Whether some process holds the lock. The check writes nothing and blocks no other check."""
     try:
         with path.open("rb", buffering=0) as file:
             if sys.platform == "win32":
@@ -31,7 +31,7 @@ def any_held(folder: Path) -> bool:
 
 @contextmanager
 def holding_one(folder: Path) -> Iterator[None]:
-    """Hold the first free lock of the folder. The files are reused, so a killed process leaves no litter."""
+    """Hold the first free lock of the folder. The files are reused, so killed processes leave no pile."""
     from filelock import FileLock, Timeout  # Slow to import, and readers never need it.
 
     folder.mkdir(exist_ok=True)

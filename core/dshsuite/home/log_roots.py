@@ -18,7 +18,7 @@ _HOME_PATH_CALL = re.compile(r"""dshHomePath\(\s*(['"])([^'"]*)\1\s*\)""")
 
 
 def log_roots(home: Home) -> list[Path]:
-    """The usual folder, those that patch files name, and those that an adapter has seen in use."""
+    """Return the usual folder of logs, those that patch files name, and those that an adapter has seen."""
     patches = [home.patch_file, *home.root.glob(f"profiles/*/{home.patch_file.name}")]
     named = [root for patch in patches for root in _named_in(home, patch, signature(patch))]
     distinct: dict[str, Path] = {}
@@ -33,7 +33,7 @@ def session_folders(home: Home) -> list[Path]:
 
 
 def _seen_by_adapters(home: Home) -> Iterator[Path]:
-    """Only a running DSH can resolve a relative path, an expression or a `--patch` option."""
+    """Yield the folders that adapters recorded. Only DSH can resolve relative paths and expressions."""
     for note in (home.suite / "log-roots").glob("*.json"):
         with suppress(OSError, ValueError, TypeError):
             yield Path(json.loads(note.read_bytes()))

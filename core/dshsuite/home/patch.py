@@ -50,7 +50,7 @@ class PatchFile:
         return self._replace(entry["id"], entry)
 
     def remove(self, entry_id: str) -> bool:
-        """Returns whether the file changed."""
+        """Remove the entry with this id. Returns whether the file changed."""
         return self._replace(entry_id, None)
 
     def find_in(self, text: str, entry_id: str) -> Entry | None:
@@ -59,11 +59,12 @@ class PatchFile:
         )
 
     def edited(self, text: str, entry_id: str, entry: Entry | None) -> str:
-        """`text` with `entry` as the only one of that id, or with none."""
+        """Return `text` with `entry` as the only entry of that id, or with no such entry for None."""
         with suppress(YAMLError, Refusal):
             text = _in_block_style(text)
-            while (shorter := without_entry(text, entry_id)) != text:
-                text = shorter
+            before = None
+            while text != before:
+                before, text = text, without_entry(text, entry_id)
             text = never_empty(text if entry is None else with_row(text, {"insert": [entry]}))
             if self.find_in(text, entry_id) == entry:
                 return text
@@ -86,7 +87,7 @@ def read_as_dsh(path: Path) -> str:
 
 
 def editing(home: Home) -> AbstractContextManager[None]:
-    """The lock on all of a home's patch files."""
+    """Hold the lock on all of a home's patch files."""
     home.prepare()
     return locked(home.suite / "patch.lock")
 
@@ -102,13 +103,13 @@ def parse_rows(path: Path, text: str) -> list[Any]:
 
 
 def inserted(rows: list[Any]) -> list[Entry]:
-    """The entries that rows add, as against those that they override."""
+    """Return the entries that the rows insert, leaving out those that they only override."""
     lists = (row.get("insert") for row in rows if isinstance(row, dict))
     return [entry for each in lists if isinstance(each, list) for entry in each if isinstance(entry, dict)]
 
 
 def never_empty(text: str) -> str:
-    """DSH does not boot from a file of comments alone."""
+    """Return `text`, with `[]` added if it holds only comments, as DSH does not boot from such a file."""
     return text if yamltext.load(text) is not None else _appended(text, "[]\n")
 
 
@@ -136,18 +137,20 @@ def _appended(text: str, row: str) -> str:
 
 
 def without_entry(text: str, entry_id: str) -> str:
-    """`text` without the first entry of that id, unless its line holds other entries too."""
+    """Return `text` without the first entry of that id, unless its line holds other entries too."""
     root = yamltext.compose(text)
     for row in root.value if isinstance(root, SequenceNode) and not root.flow_style else ():
-        if not isinstance(entries := _field(row, "insert"), SequenceNode):
+        entries = _field(row, "insert")
+        if not isinstance(entries, SequenceNode):
             continue
         for entry in entries.value:
-            if (name := _field(entry, "id")) is not None and name.value == entry_id:
+            name = _field(entry, "id")
+            if name is not None and name.value == entry_id:
                 alone = len(entries.value) == 1
                 if not alone and entries.flow_style:
                     return text
-                doomed = row if alone else entry
-                return yamltext.without_lines(text, doomed.start_mark.line, yamltext.last_line(doomed))
+                removed = row if alone else entry
+                return yamltext.without_lines(text, removed.start_mark.line, yamltext.last_line(removed))
     return text
 
 

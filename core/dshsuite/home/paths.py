@@ -5,5 +5,5 @@ from pathlib import Path
 
 
 def typed_path(text: str | Path) -> Path:
-    """Absolute, with links followed. `Path`'s own methods raise on `~nobody` and on a loop of links."""
+    """Return the absolute path with links followed. Unlike `Path`, this accepts `~nobody` and link loops."""
     return Path(os.path.realpath(os.path.expanduser(text)))  # noqa: PTH111

@@ -11,7 +11,7 @@ _OTHERS = stat.S_IRWXG | stat.S_IRWXO
 
 
 def open_private(path: Path, mode: Literal["wb", "xb"]) -> BinaryIO:
-    """Open a file for writing. It is made private if it is new, and also if it is not."""
+    """Open a new or existing file for writing, and make it private."""
     file = open(path, mode, opener=lambda name, flags: os.open(name, flags, FILE_MODE))  # noqa: SIM115
     _restrict(path.resolve())
     return file
@@ -25,10 +25,10 @@ def create_private(path: Path) -> None:
 
 
 def keep_private(folder: Path) -> None:
-    """If others may use the folder or anything directly in it, mend its whole tree."""
+    """If others may use the folder or anything directly in it, make its whole tree private."""
     folder = folder.resolve()
-    mended = [path for path in (folder, *folder.iterdir()) if _restrict(path)]
-    if mended:
+    restricted = [path for path in (folder, *folder.iterdir()) if _restrict(path)]
+    if restricted:
         for parent, folders, files in os.walk(folder):
             for name in (*folders, *files):
                 _restrict(Path(parent, name))

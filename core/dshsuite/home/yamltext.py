@@ -1,4 +1,4 @@
-"""YAML that we rewrite: everything that a person typed has to survive."""
+"""Loading and dumping YAML in a way that keeps comments, quotes and layout."""
 
 import io
 import re
@@ -21,7 +21,7 @@ class _Scanner(RoundTripScanner):
         super().fetch_flow_collection_start(*arguments, **options)
 
     def scan_to_next_token(self) -> Any:
-        """Take a tab for a blank anywhere but in indentation, as DSH does and ruamel.yaml does not."""
+        """Treat a tab as a space except in indentation, as DSH does and ruamel.yaml does not."""
         reader = self.reader
         while (comment := super().scan_to_next_token()) is None and reader.peek() == "\t":
             before = reader.buffer[reader.pointer - reader.column : reader.pointer]
@@ -76,7 +76,7 @@ def last_line(node: Node) -> int:
 
 
 def without_lines(text: str, first: int, last: int, instead: str = "") -> str:
-    """Drop a range of lines, but for its comments. Deleting from the document would lose those."""
+    """Replace a range of lines by `instead`, keeping the comment lines among them."""
     lines = text.split("\n")
     comments = [line for line in lines[first : last + 1] if line.lstrip().startswith("#")]
     return "\n".join([*lines[:first], *comments, *instead.split("\n")[:-1], *lines[last + 1 :]])

@@ -1,4 +1,4 @@
-"""An engine's view of `state.db`: it reads at once and writes behind."""
+"""An engine's access to `state.db`: it reads directly, and writes on a background thread."""
 
 import asyncio
 import logging
@@ -21,23 +21,23 @@ log = logging.getLogger(__name__)
 
 ResultT = TypeVar("ResultT")
 
-GLANCE_SECONDS = 0.02
+MIGRATION_TIMEOUT = 0.02
 """How long a migration waits for a lock before it is left to the writer."""
-OPENING_SECONDS = 0.5
-"""How long a start waits while another process opens, closes or mends the file. Later reads never wait."""
+OPEN_TIMEOUT = 0.5
+"""How long a start waits while another process opens, closes or repairs the file. Later reads never wait."""
 MAX_BACKLOG = 100_000
 
 
 class EngineDatabase(Database):
     """Only the writer's thread may write. All other connections are read-only, and no lock holds them up.
 
-    While another process keeps the file from being mended or migrated, reads go to a migrated copy in memory.
+    While another process keeps the file from being repaired or migrated, reads use a migrated copy in memory.
     """
 
     def __init__(self, path: Path) -> None:
-        super().__init__(path, OPENING_SECONDS)
+        super().__init__(path, OPEN_TIMEOUT)
         self.on_failure: Callable[[str, BaseException], None] = lambda _where, _error: None
-        """Told on the loop of a write that nobody awaits, if it fails for another reason than the disk."""
+        """Called on the loop when a write that nobody awaits fails, unless the disk is the cause."""
         self._path = path
         self._loop = asyncio.get_running_loop()
         self._file = Database(path)
@@ -49,22 +49,22 @@ class EngineDatabase(Database):
         self._writer = Writer(self._file, self._prepare_file)
         self._latest: Future[Any] = Future()
         self._latest.set_result(None)
-        if not _succeeds(partial(open_sound, path, patience=OPENING_SECONDS)):
+        if not _succeeds(partial(open_sound, path, timeout=OPEN_TIMEOUT)):
             self._copy = Database(None)
             self._postpone(partial(open_sound, path))
 
     @property
     def is_written(self) -> bool:
-        """Whether the file has all that `later` was given."""
+        """Whether every job given to `later` has finished."""
         return self._latest.done()
 
     def await_written(self, seconds: float) -> bool:
-        """Block until `is_written`, and return whether that came in time."""
+        """Block until `is_written` or for `seconds`, and return `is_written`."""
         return bool(wait([self._latest], seconds).done)
 
     @property
     def connection(self) -> sqlite3.Connection:
-        if self._writer.is_calling:
+        if self._writer.is_current_thread:
             return self._file.connection
         copy = self._copy
         return copy.connection if copy and self._preparations else super().connection
@@ -77,7 +77,7 @@ class EngineDatabase(Database):
     def later(
         self, job: Callable[ArgumentsT, object], *args: ArgumentsT.args, **kwargs: ArgumentsT.kwargs
     ) -> None:
-        if self._writer.is_calling:
+        if self._writer.is_current_thread:
             job(*args, **kwargs)
         elif self._writer.backlog < MAX_BACKLOG:
             self._latest = self._writer.submit(partial(job, *args, **kwargs))
@@ -103,49 +103,49 @@ class EngineDatabase(Database):
         return await done
 
     def expect(self, value: object, sql: str, *values: object) -> None:
-        if not self._writer.is_calling:
+        if not self._writer.is_current_thread:
             self._expected = {key: entry for key, entry in self._expected.items() if not entry[1].done()}
             self._expected[sql, values] = value, self._latest
 
     def value(self, sql: str, *values: object) -> Any:
         expected = self._expected.get((sql, values))
-        if expected is None or expected[1].done() or self._writer.is_calling:
+        if expected is None or expected[1].done() or self._writer.is_current_thread:
             return super().value(sql, *values)
         return expected[0]
 
     def require(self, schema: Schema) -> None:
-        if schema.owner in self._current:
+        if schema.owner in self._required:
             return
-        if self._writer.is_calling:
+        if self._writer.is_current_thread:
             self._file.require(schema)
             return
         if self._preparations or not _succeeds(partial(self._migrate_now, schema)):
             self._copy = self._copy or self._copy_file()
             self._copy.require(schema)
             self._postpone(partial(self._file.require, schema))
-        self._current[schema.owner] = schema
+        self._required[schema.owner] = schema
 
     def _migrate_now(self, schema: Schema) -> None:
         if self._version(schema) != len(schema.migrations):
-            Database(self._path, GLANCE_SECONDS).require(schema)
+            Database(self._path, MIGRATION_TIMEOUT).require(schema)
 
     def _copy_file(self) -> Database:
-        """Returns a copy in memory, which is empty if the file cannot even be read."""
+        """Return a copy in memory, which is empty if the file cannot even be read."""
         copy = Database(None)
         copy.execute("SELECT 1")  # It lasts as long as a connection to it.
-        with suppress(sqlite3.OperationalError), connect(self._path, GLANCE_SECONDS) as file:
+        with suppress(sqlite3.OperationalError), connect(self._path, MIGRATION_TIMEOUT) as file:
             file.execute("VACUUM INTO ?", (copy.address,))
         return copy
 
     def _postpone(self, preparation: Callable[[], object]) -> None:
         self._preparations.append(preparation)
-        self.later(_nothing)
+        self.later(lambda: None)  # The writer does the preparations before any job.
 
     def _prepare_file(self) -> None:
         while self._preparations:
             self._preparations[0]()
             self._preparations.popleft()
-            self._tell_loop(self._drop_copy)
+            self._call_on_loop(self._drop_copy)
 
     def _drop_copy(self) -> None:
         if not self._preparations:
@@ -156,15 +156,15 @@ class EngineDatabase(Database):
         if error and is_unwritable(error):
             log.warning("A record was not written: %s", error)
         elif error:
-            self._tell_loop(partial(self.on_failure, where, error))
+            self._call_on_loop(partial(self.on_failure, where, error))
 
-    def _tell_loop(self, callback: Callable[[], None]) -> None:
+    def _call_on_loop(self, callback: Callable[[], None]) -> None:
         with suppress(RuntimeError):  # The loop has ended.
             self._loop.call_soon_threadsafe(callback)
 
 
 def _succeeds(attempt: Callable[[], object]) -> bool:
-    """Returns False if a lock or the disk was in the way."""
+    """Run `attempt`, and return False if a lock or the disk prevented it."""
     try:
         attempt()
     except (LockHeld, OSError):
@@ -174,7 +174,3 @@ def _succeeds(attempt: Callable[[], object]) -> bool:
             raise
         return False
     return True
-
-
-def _nothing() -> None:
-    pass

@@ -19,7 +19,7 @@ ArgumentsT = ParamSpec("ArgumentsT")
 BUSY_TIMEOUT = 2
 WAL_BYTES = 4_000_000
 MAX_SESSIONS = 20_000
-"""For tables with a row a session."""
+"""The row limit of tables that have one row for each session."""
 PRUNED_AT_ONCE = 5_000
 
 
@@ -28,9 +28,9 @@ class Schema(Struct, frozen=True):
 
     owner: str
     migrations: tuple[str, ...]
-    """Each is SQL statements with `;` between them, and nowhere else."""
+    """Each holds SQL statements separated by `;`. A `;` may appear nowhere else."""
     limits: Mapping[str, int] = field(default_factory=dict)
-    """The most rows of each table that would otherwise grow for ever. The oldest go first."""
+    """The row limit of each table that would otherwise grow for ever. The oldest rows are deleted first."""
 
 
 def is_damage(error: BaseException) -> bool:
@@ -42,7 +42,7 @@ def is_locked(error: BaseException) -> bool:
 
 
 def is_unwritable(error: BaseException) -> bool:
-    """The file is sound, but the disk is full, read-only or failing, or another process holds it."""
+    """Whether the disk is full, read-only or failing, or another process holds the file."""
     return _code_of(error) in (
         sqlite3.SQLITE_BUSY,
         sqlite3.SQLITE_CANTOPEN,
@@ -56,26 +56,26 @@ def _code_of(error: BaseException) -> int:
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
-def connect(path: Path, patience: float = BUSY_TIMEOUT) -> closing[sqlite3.Connection]:
-    """A connection for one `with` block."""
+def connect(path: Path, timeout: float = BUSY_TIMEOUT) -> closing[sqlite3.Connection]:
+    """Open a connection that closes at the end of its `with` block."""
     create_private(path)
-    return closing(sqlite3.connect(path, patience, isolation_level=None, uri=True))
+    return closing(sqlite3.connect(path, timeout, isolation_level=None, uri=True))
 
 
-def draft_of(path: Path) -> Path:
-    """Where the successor of a damaged file is made."""
+def replacement_path(path: Path) -> Path:
+    """The path at which the replacement of a damaged file is built."""
     return path.with_suffix(".new")
 
 
-def await_successor(path: Path, patience: float = BUSY_TIMEOUT) -> None:
-    """A connection made while a file is being replaced could pair it with the other's write-ahead log."""
-    if draft_of(path).exists():
-        with locked(path.with_suffix(".lock"), patience):
+def wait_for_replacement(path: Path, timeout: float = BUSY_TIMEOUT) -> None:
+    """Wait while the file is being replaced, or a connection could open the wrong write-ahead log."""
+    if replacement_path(path).exists():
+        with locked(path.with_suffix(".lock"), timeout):
             pass
 
 
 class Rows(Protocol):
-    """What we use of a cursor."""
+    """The part of a cursor that callers use."""
 
     @property
     def rowcount(self) -> int: ...
@@ -85,15 +85,15 @@ class Rows(Protocol):
 
 
 class Database:
-    """Safe to share between threads: each gets its own connection."""
+    """A SQLite file. Threads may share it, as each gets its own connection."""
 
-    def __init__(self, path: Path | None, patience: float = BUSY_TIMEOUT) -> None:
+    def __init__(self, path: Path | None, timeout: float = BUSY_TIMEOUT) -> None:
         """With no path the data lives in memory, for a home that cannot be written."""
         self.path = path
         self.address = str(path or f"file:/dshsuite-{id(self)}?vfs=memdb")
-        self._patience = patience
+        self._timeout = timeout
         self._local = threading.local()
-        self._current: dict[str, Schema] = {}
+        self._required: dict[str, Schema] = {}
         self._generation = 0
         self._inode: int | None = None
 
@@ -105,11 +105,11 @@ class Database:
 
     def _connect(self) -> sqlite3.Connection:
         if self.path:
-            check_may_wait(self.path, self._patience)
-            await_successor(self.path, self._patience)
+            check_may_wait(self.path, self._timeout)
+            wait_for_replacement(self.path, self._timeout)
             create_private(self.path)  # SQLite gives its other files the same mode.
         self._inode = self._inode or self._inode_now()
-        connection = sqlite3.connect(self.address, self._patience, isolation_level=None, uri=not self.path)
+        connection = sqlite3.connect(self.address, self._timeout, isolation_level=None, uri=not self.path)
         connection.execute("PRAGMA synchronous = NORMAL")
         connection.execute("PRAGMA secure_delete = ON")
         connection.execute(f"PRAGMA journal_size_limit = {WAL_BYTES}")
@@ -126,7 +126,7 @@ class Database:
         return rows[0][0] if rows else None
 
     def write(self, sql: str, *values: object) -> None:
-        """Run one statement as `later` runs a job."""
+        """Run one statement through `later`."""
         self.later(self.execute, sql, *values)
 
     def later(
@@ -137,7 +137,7 @@ class Database:
             job(*args, **kwargs)
 
     def expect(self, value: object, sql: str, *values: object) -> None:
-        """Have `value(sql, *values)` give this value until the latest write is done."""
+        """In an engine, make `value(sql, *values)` return this value until the latest write is done."""
 
     def revision(self) -> int:
         """A number that changes when another connection commits. It also follows a replaced file."""
@@ -145,9 +145,10 @@ class Database:
         return int(self.value("PRAGMA data_version")) + (self._generation << 32)
 
     def follow_replacement(self) -> None:
+        """Reconnect and migrate again if the file was deleted or set aside."""
         if self.was_replaced():
-            schemas = list(self._current.values())
-            self._generation, self._inode, self._current = self._generation + 1, None, {}
+            schemas = list(self._required.values())
+            self._generation, self._inode, self._required = self._generation + 1, None, {}
             for schema in schemas:
                 self.require(schema)
 
@@ -163,6 +164,7 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
+        """Run the block in a write transaction, or as part of the one that is open."""
         if self.connection.in_transaction:
             yield
             return
@@ -172,8 +174,8 @@ class Database:
             yield
 
     def prune(self) -> None:
-        """Bring tables closer to their limits, in a step short enough not to hold up other writers."""
-        for schema in list(self._current.values()):
+        """Delete the oldest rows of tables over their limits, in batches that do not block other writers."""
+        for schema in list(self._required.values()):
             for table, limit in schema.limits.items():
                 self.later(self._prune_table, table, limit)
 
@@ -185,20 +187,20 @@ class Database:
 
     def require(self, schema: Schema) -> None:
         """Create, complete or upgrade the tables of `schema`."""
-        if schema.owner in self._current:
+        if schema.owner in self._required:
             return
         if self._version(schema) != len(schema.migrations):
             if self.path is None:
                 self._migrate(schema)
             else:
                 # Entering WAL mode ignores the busy timeout, so processes take turns.
-                with locked(self.path.with_suffix(".lock"), self._patience):
+                with locked(self.path.with_suffix(".lock"), self._timeout):
                     self.execute("PRAGMA journal_mode = WAL")
                     self._migrate(schema)
-        self._current[schema.owner] = schema
+        self._required[schema.owner] = schema
 
     def _version(self, schema: Schema) -> int:
-        """How many of its migrations have run. A salvage negates that, as it may have lost tables."""
+        """Return how many migrations have run. After a salvage it is negative: tables may be missing."""
         version = 0
         if self._has("versions"):
             version = self.value("SELECT version FROM versions WHERE owner = ?", schema.owner) or 0
@@ -224,7 +226,7 @@ class Database:
 
 
 def _definitions(migrations: Sequence[str]) -> list[tuple[str, str]]:
-    """The name and SQL of each table, index and view that these leave behind."""
+    """Return the name and SQL of each table, index and view that these migrations create."""
     with closing(sqlite3.connect(":memory:")) as model:
         model.executescript(";".join(migrations))
         query = "SELECT name, sql FROM sqlite_master WHERE name NOT LIKE 'sqlite_%' ORDER BY type != 'table'"
@@ -236,9 +238,9 @@ class Tables:
 
     schema: Schema
     forget: ClassVar[Mapping[str, str | None]] = {}
-    """A deleted session's rows go from every table with a `session` column. For a table that needs more
-    or less, this holds the statement to run instead, or None to keep its rows. A statement takes the id,
-    and may return files that go too, as paths within `suite`."""
+    """When a session is deleted, so are its rows in every table with a `session` column. This maps a table
+    to a statement to run instead, or to None to keep its rows. A statement takes the session's id, and may
+    return the paths, relative to `suite`, of files to delete too."""
 
     def __init__(self, db: Database) -> None:
         db.require(self.schema)

@@ -28,7 +28,7 @@ class Entry(Struct, frozen=True):
     repeats: int
 
 
-def _stored(text: Phrase, detail: dict[str, object]) -> tuple[bytes, bytes]:
+def _encode_redacted(text: Phrase, detail: dict[str, object]) -> tuple[bytes, bytes]:
     return encode(without_secrets(text)), encode(without_secrets(detail))
 
 
@@ -51,11 +51,11 @@ class Journal(Tables):
         self, session: str | None, kind: str, text: Phrase, level: Level = "info", **detail: object
     ) -> None:
         """Add an entry. `session` is None for what concerns a whole host."""
-        self.db.later(self._add, time.time(), session, kind, level, *_stored(text, detail))
+        self.db.later(self._add, time.time(), session, kind, level, *_encode_redacted(text, detail))
 
     def tally(self, session: str, kind: str, text: Phrase, **detail: object) -> None:
         """Like `record`, but if the session's latest entry of this kind is the same, count it again."""
-        self.db.later(self._tally, time.time(), session, kind, *_stored(text, detail))
+        self.db.later(self._tally, time.time(), session, kind, *_encode_redacted(text, detail))
 
     def _add(self, *columns: object) -> None:
         entry = self.db.value("INSERT INTO journal VALUES (NULL, ?, ?, ?, ?, ?, ?, 1) RETURNING id", *columns)
@@ -70,15 +70,15 @@ class Journal(Tables):
             self._add(at, session, kind, "info", text, detail)
 
     def of_session(self, session: str, limit: int = 200) -> list[Entry]:
-        """The latest entries, newest first."""
+        """Return a session's latest entries, newest first."""
         return self._select("session = ?", session, limit)
 
     def of_kind(self, kind: str, limit: int = 200) -> list[Entry]:
-        """The latest entries, newest first."""
+        """Return the latest entries of one kind, newest first."""
         return self._select("kind = ?", kind, limit)
 
     def since(self, entry: int, limit: int = 200) -> list[Entry]:
-        """The latest entries after the given one, newest first."""
+        """Return the latest entries whose id is above `entry`, newest first."""
         return self._select("id > ?", entry, limit)
 
     def _select(self, condition: str, value: object, limit: int) -> list[Entry]:

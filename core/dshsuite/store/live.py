@@ -46,13 +46,13 @@ class LiveSessions(Tables):
             self.db.execute("DELETE FROM needs WHERE session = ?", session)
 
     def keep_only(self, hosts: Collection[int]) -> None:
-        """Close the sessions of every other host."""
+        """Close every session that is not on one of these hosts."""
         for session, host in self.db.execute("SELECT id, host FROM live_sessions").fetchall():
             if host not in hosts:
                 self.close(session, host)
 
     def on(self, hosts: Collection[int]) -> dict[str, LiveSession]:
-        """The sessions of the given hosts. Rows of a killed host stay until the next engine starts."""
+        """Return the sessions of these hosts, by id. A killed host's rows stay until an engine starts."""
         sessions = (LiveSession(*row) for row in self.db.execute("SELECT * FROM live_sessions"))
         return {session.id: session for session in sessions if session.host in hosts}
 
@@ -65,6 +65,6 @@ class LiveSessions(Tables):
             self.db.write("REPLACE INTO needs VALUES (?, ?, ?)", session, key, stored)
 
     def needs(self) -> dict[str, Phrase]:
-        """The latest need of each session."""
+        """Return what each waiting session last asked of the user."""
         rows = self.db.execute("SELECT session, text FROM needs ORDER BY rowid")
         return {session: msgspec.json.decode(text, type=Phrase) for session, text in rows}

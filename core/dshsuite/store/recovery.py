@@ -12,65 +12,65 @@ from dshsuite.store.database import (
     BUSY_TIMEOUT,
     Database,
     Rows,
-    await_successor,
     connect,
-    draft_of,
     is_damage,
+    replacement_path,
+    wait_for_replacement,
 )
 from dshsuite.store.salvage import salvage
 
 KEPT_COPIES = 5
-_COMPANIONS = ("-wal", "-shm", "")
+_FILE_SUFFIXES = ("-wal", "-shm", "")
 
 
 def set_aside_copies(path: Path) -> list[Path]:
-    """Oldest first."""
+    """Return the damaged files that were set aside, oldest first."""
     return sorted(path.parent.glob(f"{path.stem}-damaged-*{path.suffix}"))
 
 
 def suspect(path: Path) -> None:
-    """Have the next `open_sound` read every page."""
+    """Make the next `open_sound` check every page."""
     with suppress(OSError):
-        _suspicion(path).touch()
+        _suspect_marker(path).touch()
 
 
-def _suspicion(path: Path) -> Path:
+def _suspect_marker(path: Path) -> Path:
     return path.with_suffix(".suspect")
 
 
-def open_sound(path: Path, *, thorough: bool = False, patience: float = LOCK_TIMEOUT) -> Database:
+def open_sound(path: Path, *, thorough: bool = False, timeout: float = LOCK_TIMEOUT) -> Database:
     """Open the database, after replacing it if it is damaged. `thorough` reads every page."""
-    await_successor(path, patience)
-    thorough = thorough or _suspicion(path).exists()
-    if _is_damaged(path, thorough, patience):
-        with locked(path.with_suffix(".lock"), patience):
-            if _is_damaged(path, thorough, patience):  # Unless another process was quicker.
+    wait_for_replacement(path, timeout)
+    thorough = thorough or _suspect_marker(path).exists()
+    if _is_damaged(path, thorough, timeout):
+        with locked(path.with_suffix(".lock"), timeout):
+            if _is_damaged(path, thorough, timeout):  # Unless another process was quicker.
                 _replace(path)
     if thorough:
         with suppress(OSError):
-            _suspicion(path).unlink()
+            _suspect_marker(path).unlink()
     return Database(path)
 
 
 class MendingDatabase(Database):
-    """For panels and the CLI, which carry on where an engine would be restarted."""
+    """Repairs the file when a statement meets damage, and runs it again. An engine restarts instead."""
 
     def execute(self, sql: str, *values: object) -> Rows:
-        is_part = False
+        in_transaction = False
         try:
-            is_part = self.connection.in_transaction
-            return _Fetched(super().execute(sql, *values))
+            in_transaction = self.connection.in_transaction
+            return _FetchedRows(super().execute(sql, *values))
         except sqlite3.Error as error:
-            if is_part or self.path is None or not is_damage(error):
+            if in_transaction or self.path is None or not is_damage(error):
                 raise
             with suppress(OSError, Refusal):  # Then the statement fails as before.
                 open_sound(self.path, thorough=True)
         self.follow_replacement()
-        return _Fetched(super().execute(sql, *values))
+        return _FetchedRows(super().execute(sql, *values))
 
 
-class _Fetched(list[Any]):
-    """Rows that were read at once, as a cursor meets damage only when it gets there."""
+class _FetchedRows(list[Any]):
+    """A cursor's rows, all read at once so that damage is raised inside `execute`."""
 
     def __init__(self, cursor: Rows) -> None:
         super().__init__(cursor)
@@ -83,9 +83,9 @@ class _Fetched(list[Any]):
         return self[0] if self else None
 
 
-def _is_damaged(path: Path, thorough: bool, patience: float) -> bool:
+def _is_damaged(path: Path, thorough: bool, timeout: float) -> bool:
     try:
-        with connect(path, min(patience, BUSY_TIMEOUT)) as connection:
+        with connect(path, min(timeout, BUSY_TIMEOUT)) as connection:
             query = "PRAGMA quick_check(1)" if thorough else "SELECT 'ok', count(*) FROM sqlite_master"
             return bool(connection.execute(query).fetchall()[0][0] != "ok")
     except sqlite3.Error as error:
@@ -95,16 +95,17 @@ def _is_damaged(path: Path, thorough: bool, patience: float) -> bool:
 
 
 def _replace(path: Path) -> None:
+    """Set the damaged file aside, and put a new one with its readable rows in its place."""
     aside = path.with_stem(f"{path.stem}-damaged-{datetime.now(UTC):%Y%m%d-%H%M%S-%f}")
-    draft = draft_of(path)
+    draft = replacement_path(path)
     draft.unlink(missing_ok=True)
     with connect(draft) as fresh:
         salvage(path, fresh)
         fresh.execute("PRAGMA journal_mode = WAL")
-    for suffix in _COMPANIONS:
+    for suffix in _FILE_SUFFIXES:
         with suppress(FileNotFoundError):
             Path(f"{path}{suffix}").rename(f"{aside}{suffix}")
     draft.replace(path)
     for copy in set_aside_copies(path)[:-KEPT_COPIES]:
-        for suffix in _COMPANIONS:
+        for suffix in _FILE_SUFFIXES:
             Path(f"{copy}{suffix}").unlink(missing_ok=True)

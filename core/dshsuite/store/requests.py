@@ -10,7 +10,7 @@ from dshsuite.i18n import current_language
 from dshsuite.redaction import redacted
 from dshsuite.store.database import Schema, Tables
 
-KEEP_FOR = 3_600
+KEEP_SECONDS = 3_600
 
 
 class Claimed(Struct, frozen=True):
@@ -19,7 +19,7 @@ class Claimed(Struct, frozen=True):
     topic: str
     payload: bytes
     language: str
-    """That of whoever waits for the answer."""
+    """The language in which the sender wants the answer."""
 
 
 class Outcome(Struct, frozen=True):
@@ -43,6 +43,7 @@ class Requests(Tables):
     )
 
     def post(self, host: int, session: str | None, topic: str, payload: bytes, expires_at: float) -> int:
+        """Add a request for a host's engine, and return its id."""
         request: int = self.db.value(
             "INSERT INTO requests (host, session, topic, payload, language, expires_at)"
             " VALUES (?, ?, ?, ?, ?, ?) RETURNING id",
@@ -69,10 +70,11 @@ class Requests(Tables):
         self.db.write(query, reason, host)
 
     def expire(self, request: int) -> bool:
-        """Withdraw a request. False if an engine has it already."""
+        """Withdraw a request. Returns False if an engine has already claimed it."""
         return self._delete("id = ? AND state = 'open'", request)
 
     def settle(self, request: int, outcome: Outcome) -> None:
+        """Store the engine's answer to a request."""
         state = "done" if outcome.done else "refused"
         self.db.write(
             "UPDATE requests SET state = ?, answer = ? WHERE id = ?", state, outcome.answer, request
@@ -88,11 +90,11 @@ class Requests(Tables):
         return next((Outcome(state == "done", answer) for state, answer in rows), None)
 
     def prune(self) -> None:
-        """Delete the requests whose askers went away."""
-        self.db.write("DELETE FROM requests WHERE expires_at < ?", time.time() - KEEP_FOR)
+        """Delete old requests whose answers nobody collected."""
+        self.db.write("DELETE FROM requests WHERE expires_at < ?", time.time() - KEEP_SECONDS)
 
     def _delete(self, condition: str, request: int) -> bool:
-        """A payload must reach the engine whole, so it may hold a secret. That must not stay in the log."""
+        """Delete a request if it matches. If its payload held a secret, empty the write-ahead log too."""
         payload = self.db.value(f"DELETE FROM requests WHERE {condition} RETURNING payload", request)
         if payload and redacted(payload.decode()) != payload.decode():
             self.db.value("PRAGMA wal_checkpoint(TRUNCATE)")

@@ -1,4 +1,4 @@
-"""Model calls of our own. DSH's logs do not hold them, so they are booked here."""
+"""The model calls that dshsuite makes itself. DSH's logs do not hold them, so they are recorded here."""
 
 from typing import ClassVar
 
@@ -21,7 +21,7 @@ class SideCall(Struct, frozen=True):
 
     @property
     def is_metered(self) -> bool:
-        """A stream that was cut reports no tokens, though the provider may bill it."""
+        """Whether tokens were reported. A stream that was cut reports none, though it may be billed."""
         return any((self.input, self.cache_read, self.cache_write, self.output))
 
 

@@ -12,7 +12,7 @@ COPY_ATTEMPTS = 5
 
 
 class DatabaseSnapshot(Database):
-    """A private copy that follows the original.
+    """A private copy of a database, made again whenever the original changes.
 
     SQLite cannot read a file in WAL mode without writing beside it, and an older file needs migrations.
     """
@@ -27,12 +27,12 @@ class DatabaseSnapshot(Database):
     def revision(self) -> int:
         if self._copied != self._signatures():
             self._copied = self._copy()
-            for schema in [self._current.pop(owner) for owner in list(self._current)]:
+            for schema in [self._required.pop(owner) for owner in list(self._required)]:
                 self.require(schema)
         return super().revision()
 
     def _copy(self) -> list[str]:
-        """Returns the signatures of the files that were copied."""
+        """Copy the original, and return the signatures that its files had."""
         with tempfile.TemporaryDirectory(dir=self._folder.name) as folder:
             draft = Path(folder) / "draft"
             for _attempt in range(COPY_ATTEMPTS):

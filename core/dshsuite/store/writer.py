@@ -25,8 +25,8 @@ class Writer:
         return self._jobs.qsize()
 
     @property
-    def is_calling(self) -> bool:
-        """Whether the caller is a job."""
+    def is_current_thread(self) -> bool:
+        """Whether the caller runs on the writer's thread."""
         return threading.current_thread() is self._thread
 
     def submit(self, job: Job) -> Future[Any]:
@@ -42,7 +42,7 @@ class Writer:
                 pass
 
     def _attempt(self, job: Job, future: Future[Any]) -> bool:
-        """Returns False if another process held the lock for all of the database's patience."""
+        """Try to run the job. Returns False if another process held the lock until the timeout."""
         try:
             self._prepare()
             with self._db.transaction():

@@ -51,7 +51,7 @@ def _searching(*words: str) -> Iterator[Say]:
         yield from (call("grep", pattern=word) for word in words)
 
 
-def _hunting() -> Iterator[Say]:
+def _testing_and_searching() -> Iterator[Say]:
     for seed, look in zip(count(1), _searching("sleep", "attempts", "store.get", "TimeoutError")):
         yield bash(f"sh test.sh {seed}", "Run the tests in another order")
         yield look
@@ -81,4 +81,8 @@ def play(stage: Stage) -> None:
         call("subagent", description="search call sites", prompt=errand),
         call("read", file_path="upload.py"),
     ]
-    stage.act(flaky, "test_upload fails about once in ten runs. Find out why.", chain(opening, _hunting()))
+    stage.act(
+        flaky,
+        "test_upload fails about once in ten runs. Find out why.",
+        chain(opening, _testing_and_searching()),
+    )

@@ -1,1 +1,1 @@
-"""What we store of a session goes when DSH's log of it is deleted."""
+"""Deletes what dshsuite stores of a session once DSH's log of it is deleted."""

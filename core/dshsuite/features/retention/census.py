@@ -52,6 +52,6 @@ def _with_log(folders: Iterable[Path]) -> list[Path]:
 
 
 def _session_of(folder: str) -> str:
-    """DSH escapes the UTF-16 code units of an id."""
+    """Return the session id in a folder's name, in which DSH escapes UTF-16 code units."""
     units = _ESCAPE.sub(lambda escape: chr(int(escape[1], 16)), folder)
     return units.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -30,7 +30,7 @@ class Retention(Feature):
 
     @on(UsageReported)
     async def note_log(self, agent: Agent, _hook: UsageReported) -> None:
-        """A session has a log once it has made a request, and its DSH may end before the next sweep."""
+        """Record where the log is after a session's first request, as DSH may end before the next sweep."""
         if agent.id not in self._looked_up:
             self._looked_up.add(agent.id)
             self.bus.spawn(self._look_up(agent.id))
@@ -42,19 +42,19 @@ class Retention(Feature):
     @on(EngineStarted, Tidy)
     async def tidy(self, hook: Hook[None]) -> None:
         self._requests.prune()
-        self.bus.spawn(self._sweep(empty_log=isinstance(hook, Tidy)))
+        self.bus.spawn(self._sweep(empty_wal=isinstance(hook, Tidy)))
 
     async def _look_up(self, session: str) -> None:
         root = await asyncio.to_thread(root_holding, self.services.home, session)
         if root:
             self.services.db.later(self._seen.note, {session: root})
 
-    async def _sweep(self, *, empty_log: bool) -> None:
+    async def _sweep(self, *, empty_wal: bool) -> None:
         try:
             deleted = await self._find_deleted()
             if deleted:
                 await self._remove(deleted)
-            elif empty_log:
+            elif empty_wal:
                 await asyncio.to_thread(erase_deleted_rows, self.services.home.state_file, rewrite=False)
         except (OSError, sqlite3.OperationalError, Refusal) as error:
             log.warning("Deleted sessions are left for the next sweep: %s", error)

@@ -9,7 +9,7 @@ from dshsuite.home import Home
 from dshsuite.store.recovery import set_aside_copies
 
 GRACE_SECONDS = 7 * 86_400
-"""A new session has no log yet."""
+"""How long the files of a session with no log are kept. A new session has none yet."""
 
 
 def delete_session_files(home: Home, session: str) -> None:

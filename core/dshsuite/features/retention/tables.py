@@ -15,7 +15,7 @@ _WITH_SESSIONS = (
 
 class SeenLogs(Tables):
     schema = Schema("retention", ("CREATE TABLE seen_logs (session TEXT PRIMARY KEY, root TEXT NOT NULL)",))
-    forget: ClassVar = {"seen_logs": None}  # These go last, so that a removal that was cut short is repeated.
+    forget: ClassVar = {"seen_logs": None}  # Deleted last, so that an interrupted removal is repeated.
 
     def roots(self) -> dict[str, str]:
         """Return the folder of logs in which each session was last seen."""
