@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from statistics import median
 
 from bench._figures import Figure, corpus, percentile, scratch_sandbox
-from dshsuite.demo.script import Request, call
+from dshsuite.demo.script import ModelRequest, call
 from dshsuite.demo.web import WebDsh
 from dshsuite.features.reasoning.classify import classify
 from dshsuite.features.reasoning.settings import WordSettings
@@ -24,7 +24,7 @@ def run() -> Iterator[Figure]:
 
 
 def _in_dsh() -> Iterator[Figure]:
-    turns: dict[str, list[list[Request]]] = {"off": [], "standard": []}
+    turns: dict[str, list[list[ModelRequest]]] = {"off": [], "standard": []}
     with scratch_sandbox() as sandbox:
         sandbox.install()
         workspace = sandbox.workspace(files={f"{step}.txt": "text\n" for step in range(STEPS)})
@@ -47,11 +47,11 @@ def _in_dsh() -> Iterator[Figure]:
     yield Figure("characters added once all tools are open", _size(on[0][1]) - _size(off[0][1]), "", baseline)
 
 
-def _step_time(turns: list[list[Request]]) -> float:
+def _step_time(turns: list[list[ModelRequest]]) -> float:
     return median(turn[at].at - turn[at - 1].at for turn in turns for at in range(1, len(turn)))
 
 
-def _size(request: Request) -> int:
+def _size(request: ModelRequest) -> int:
     return len(json.dumps([request.body[part] for part in ("system", "tools", "messages")]))
 
 
@@ -90,4 +90,4 @@ def _conversations() -> Iterator[list[str]]:
             if message["source"]["kind"] == "user"
         )
         # Transcripts converted from other harnesses file their own notices as the user's.
-        yield [text for text in texts if not text.startswith(("<", "[Request interrupted"))]
+        yield [text for text in texts if not text.startswith(("<", "[ModelRequest interrupted"))]

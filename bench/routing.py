@@ -9,7 +9,7 @@ from bench._figures import Figure, scratch_sandbox
 from dshsuite.client import HomeControl
 from dshsuite.contracts.agent import Origin, Situation
 from dshsuite.contracts.models import ModelInfo, Route
-from dshsuite.demo.script import NO_CREDIT, CutOff, ErrorInStream, Fail, KeepAlive, Reply, Request, Say
+from dshsuite.demo.script import NO_CREDIT, CutOff, ErrorInStream, Fail, KeepAlive, ModelRequest, Reply, Say
 from dshsuite.demo.web import WebDsh
 from dshsuite.features.routing.decide import decide
 from dshsuite.features.routing.facts import Facts
@@ -52,7 +52,7 @@ def run() -> Iterator[Figure]:
     yield Figure(f"one decision, {MAX_CHAIN} routes resting", _decision(MAX_CHAIN), "µs")
 
 
-def _stock() -> tuple[Request, float]:
+def _stock() -> tuple[ModelRequest, float]:
     with scratch_sandbox() as sandbox, WebDsh(sandbox) as dsh:
         sandbox.model.outages[FLASH] = Fail(503)
         dsh.run(dsh.create(), "Hello")
@@ -60,7 +60,7 @@ def _stock() -> tuple[Request, float]:
         return first, last.at - first.at
 
 
-def _size(request: Request) -> int:
+def _size(request: ModelRequest) -> int:
     return len(request.system) + len(
         json.dumps(request.body["tools"], separators=(",", ":"), ensure_ascii=False)
     )

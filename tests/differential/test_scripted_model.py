@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dshsuite.demo.cache import CHARACTERS_PER_TOKEN, PrefixCache
-from dshsuite.demo.script import Request
+from dshsuite.demo.script import ModelRequest
 from dshsuite.demo.validation import why_invalid
 from tests.support import FLASH, PRO
 
@@ -21,7 +21,7 @@ IMAGE = {"role": "user", "content": [{"type": "image"}]}
 
 def request(*messages, **fields):
     body = {"model": FLASH, "thinking": {"type": "enabled"}, "tools": [TOOL], "messages": [TASK, *messages]}
-    return Request(body | fields, "/v1/messages", None, 0)
+    return ModelRequest(body | fields, "/v1/messages", None, 0)
 
 
 def assistant(*blocks):

@@ -28,7 +28,7 @@ from dshsuite.features.graded.api import stored_audit
 from dshsuite.features.routing.api import switch_tier
 from dshsuite.logs.frames import read_batches
 from dshsuite.store.database import Database
-from dshsuite.store.recovery import open_sound, set_aside_copies
+from dshsuite.store.recovery import open_repaired, set_aside_copies
 from tests.faults.locks import settings_locked, state_locked
 from tests.graded.plans import check_in, group, in_review, item
 from tests.support import FLASH, PRO, eventually, write_settings
@@ -268,7 +268,7 @@ class Storm:
         yield
         self._engines()
         if set_aside_copies(path) == before:
-            open_sound(path, thorough=True)
+            open_repaired(path, thorough=True)
             time.sleep(1)  # Until the engines notice.
         time.sleep(0.2)
         self._engines()

@@ -73,7 +73,7 @@ def test_an_outage_alerts_and_a_session_that_used_every_feature_reopens_in_stock
 
     def alerts():
         control.index.sweep()
-        return [alert.text for alert in watch.news(list_sessions(control)) if alert.kind == "fallback"]
+        return [alert.text for alert in watch.new_alerts(list_sessions(control)) if alert.kind == "fallback"]
 
     with WebDsh(sandbox) as web:
         assert cli("plugins", "inject", write_probe(tmp_path / "probe")).status == 0

@@ -7,7 +7,7 @@ import time
 from dshsuite.contracts.hosts import live_sessions, running_hosts
 from dshsuite.demo.web import WebDsh
 from dshsuite.home.hosts import forget_ended, read_notes
-from dshsuite.home.locks import any_held, holding_one
+from dshsuite.home.locks import any_held, hold_free_lock
 from dshsuite.home.patch import PatchFile
 from tests.support import eventually
 
@@ -44,8 +44,8 @@ def test_without_a_lock_the_pid_tells(control):
 
 
 def test_a_folder_of_locks_is_held_until_the_last_holder_leaves(tmp_path):
-    with holding_one(tmp_path):
-        with holding_one(tmp_path):
+    with hold_free_lock(tmp_path):
+        with hold_free_lock(tmp_path):
             assert any_held(tmp_path)
         assert any_held(tmp_path)
     assert not any_held(tmp_path)

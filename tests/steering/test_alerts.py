@@ -29,7 +29,7 @@ def test_subagents_stops_and_muted_kinds_raise_no_alert(web):
     watch = AlertWatch(control)
 
     def kinds(*sessions):
-        return [alert.kind for alert in watch.news(sessions)]
+        return [alert.kind for alert in watch.new_alerts(sessions)]
 
     def ended(one, ending):
         return replace(one, turn_ended_at=time.time() + 1, turn_ending=ending)

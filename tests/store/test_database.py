@@ -8,7 +8,7 @@ from dshsuite.errors import Refusal
 from dshsuite.i18n import phrase
 from dshsuite.store import journal
 from dshsuite.store.database import Database, Schema, Tables
-from dshsuite.store.recovery import MendingDatabase, open_sound, set_aside_copies
+from dshsuite.store.recovery import SelfRepairingDatabase, open_repaired, set_aside_copies
 from dshsuite.store.requests import Requests
 from dshsuite.suite import features
 
@@ -66,7 +66,7 @@ def test_a_damaged_file_is_set_aside_and_what_is_readable_is_kept(path):
     before = db.revision()
     damage(path, (PAGE * 15, PAGE), (PAGE * 30, PAGE))
 
-    fresh = open_sound(path, thorough=True)
+    fresh = open_repaired(path, thorough=True)
     assert len(set_aside_copies(path)) == 1
     assert fresh.execute("SELECT * FROM notes, keyed").fetchall() == [
         ("kept", "kept"),
@@ -98,7 +98,7 @@ def test_whichever_page_is_lost_every_table_index_and_view_comes_back(tmp_path):
         path = tmp_path / f"lost-{start}.db"
         path.write_bytes(content)
         damage(path, (start, PAGE))
-        fresh = open_sound(path, thorough=True)
+        fresh = open_repaired(path, thorough=True)
         assert objects_in(fresh) == whole
         kept.append(bool(journal.Journal(fresh).since(0)))
     assert kept.count(False) <= sound.value(needed)
@@ -114,7 +114,7 @@ def test_a_file_without_its_header_or_its_versions_gives_way_to_an_empty_one_tha
     page = db.value("SELECT rootpage FROM sqlite_master WHERE name = 'versions'")
     damage(path, (0, 100) if lost == "header" else ((page - 1) * PAGE, PAGE))
 
-    fresh = open_sound(path, thorough=True)
+    fresh = open_repaired(path, thorough=True)
     fresh.require(Schema("notes", migrations))
     assert fresh.execute("SELECT * FROM notes").fetchall() == [("kept", None)]
     assert len(set_aside_copies(path)) == 1
@@ -123,7 +123,7 @@ def test_a_file_without_its_header_or_its_versions_gives_way_to_an_empty_one_tha
 @pytest.mark.parametrize("size", [7, PAGE * 3 + 7])
 def test_a_file_with_nothing_readable_is_set_aside_for_an_empty_one(path, size):
     path.write_bytes(b"\xff" * size)
-    assert journal.Journal(open_sound(path, thorough=True)).since(0) == []
+    assert journal.Journal(open_repaired(path, thorough=True)).since(0) == []
     assert [copy.stat().st_size for copy in set_aside_copies(path)] == [size]
 
 
@@ -132,7 +132,7 @@ def test_a_reader_that_meets_damage_mends_it_and_gets_its_rows(path):
     for _ in range(500):
         writer.record("s", "route", phrase("x" * 200))
     writer.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
-    reader = journal.Journal(MendingDatabase(path))
+    reader = journal.Journal(SelfRepairingDatabase(path))
     damage(path, (path.stat().st_size - PAGE * 3, PAGE))
 
     assert 450 < len(reader.since(0, 999)) < 500

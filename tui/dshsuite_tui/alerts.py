@@ -55,7 +55,7 @@ class Announcer:
         if snapshot.indexing:
             return
         settings = self._control.config.settings().alerts
-        alerts = self._watch.news(snapshot.sessions)
+        alerts = self._watch.new_alerts(snapshot.sessions)
         self._show_title(_title(self._watch.waiting, self._watch.failed) if settings.title else "")
         if not alerts:
             return

@@ -147,9 +147,9 @@ class Feed:
 
     def _publish_failure(self, error: Exception) -> None:
         """Try to mend the database, and publish the last rows again with a notice of the failure."""
-        from dshsuite.client.health import Finding, mend_state
+        from dshsuite.client.health import Finding, repair_state
 
-        mend_state(self._control)
+        repair_state(self._control)
         text = _("{path} cannot be read: {error}.", path=self._control.home.state_file, error=error)
         findings = [Finding("state", "error", text, _("See dshsuite doctor."))]
         self._revision = None

@@ -11,7 +11,7 @@ from dshsuite.errors import Refusal, UsageError
 from dshsuite.home import Home
 from dshsuite.i18n import _
 from dshsuite.store.database import Database
-from dshsuite.store.recovery import MendingDatabase, open_sound
+from dshsuite.store.recovery import SelfRepairingDatabase, open_repaired
 
 if TYPE_CHECKING:
     from dshsuite.config.layered import Config
@@ -44,8 +44,8 @@ class HomeControl:
         path = self.home.state_file
         if self._can_write(self.home.suite) and not self.readonly:
             with suppress(OSError, sqlite3.Error):  # The disk is full, or on Windows the file is in use.
-                open_sound(path, thorough=False)
-            return MendingDatabase(path)
+                open_repaired(path, thorough=False)
+            return SelfRepairingDatabase(path)
         if os.access(self.home.suite, os.W_OK):
             return Database(path)
         from dshsuite.store.snapshot import DatabaseSnapshot

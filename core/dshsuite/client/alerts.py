@@ -36,7 +36,7 @@ class AlertWatch:
         self.waiting = self.failed = 0
         """How many open sessions of the latest list are waiting, and how many have failed."""
 
-    def news(self, sessions: Sequence[Session]) -> list[Alert]:
+    def new_alerts(self, sessions: Sequence[Session]) -> list[Alert]:
         """Return the alerts since the last call, the most urgent first."""
         entries = Journal(self._control.db).since(self._last_entry)
         self._last_entry = entries[0].id if entries else self._last_entry

@@ -22,7 +22,7 @@ from dshsuite.home.gaps import Gap, gaps_since
 from dshsuite.home.hosts import HostNote
 from dshsuite.i18n import _, ngettext
 from dshsuite.store.journal import Journal
-from dshsuite.store.recovery import open_sound, set_aside_copies
+from dshsuite.store.recovery import open_repaired, set_aside_copies
 from dshsuite.text import one_line
 
 RECENT_SECONDS = 600
@@ -56,7 +56,7 @@ def quick_checks(
 
 def all_checks(control: HomeControl) -> list[Finding]:
     """Run every check, including those that read all of `state.db` and start an engine."""
-    mend_state(control)
+    repair_state(control)
     sessions = (unquote(path.stem) for path in control.home.session_configs.glob("*.yaml"))
     findings = quick_checks(control, sessions, GAP_SECONDS)
     if any(finding.check == "adapter" and finding.level == "ok" for finding in findings):
@@ -67,11 +67,11 @@ def all_checks(control: HomeControl) -> list[Finding]:
     return findings + [finding for finding in _check_profiles(control) if finding.text not in reported]
 
 
-def mend_state(control: HomeControl) -> None:
+def repair_state(control: HomeControl) -> None:
     """Read all of `state.db`, and replace it if it is damaged. On a full disk it stays as it is."""
     if not control.readonly and control.home.state_file.exists():
         with suppress(sqlite3.Error, OSError, Refusal):
-            open_sound(control.home.state_file, thorough=True)
+            open_repaired(control.home.state_file, thorough=True)
             control.db.revision()
 
 

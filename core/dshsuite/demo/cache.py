@@ -7,7 +7,7 @@ from collections import defaultdict, deque
 
 import msgspec
 
-from dshsuite.demo.script import Request, blocks_of
+from dshsuite.demo.script import ModelRequest, blocks_of
 
 CHARACTERS_PER_TOKEN = 4
 PROMPTS_PER_ROUTE = 256
@@ -25,7 +25,7 @@ class PrefixCache:
     def clear(self) -> None:
         self._prompts.clear()
 
-    def read(self, request: Request) -> tuple[int, int]:
+    def read(self, request: ModelRequest) -> tuple[int, int]:
         """Store the request's prompt, and return its uncached and its cached tokens."""
         prompt, held = _prompt_of(request), self._prompts[request.model, request.effort]
         # The longest shared prefix is shared with a neighbour in sorted order.
@@ -38,7 +38,7 @@ class PrefixCache:
         return len(prompt) // CHARACTERS_PER_TOKEN - cached, cached
 
 
-def _prompt_of(request: Request) -> bytes:
+def _prompt_of(request: ModelRequest) -> bytes:
     """The request as one text, in the order in which a model reads it: system text, tools, messages."""
     deferred = {name: tool for name, tool in request.tools.items() if tool.get("defer_loading")}
     tools = [tool for name, tool in request.tools.items() if name not in deferred]

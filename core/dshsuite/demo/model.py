@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Self
 
+from dshsuite.demo.api_formats import ApiFormat, Charge
 from dshsuite.demo.cache import CHARACTERS_PER_TOKEN, PrefixCache
 from dshsuite.demo.script import (
     NO_SUCH_MODEL,
@@ -17,13 +18,12 @@ from dshsuite.demo.script import (
     Fail,
     KeepAlive,
     Line,
+    ModelRequest,
     Reply,
-    Request,
     Say,
 )
 from dshsuite.demo.server import ModelServer, Response
 from dshsuite.demo.validation import why_invalid
-from dshsuite.demo.wires import Charge, Wire
 
 KEEP_ALIVE_SECONDS = 0.1
 DEFAULT_THOUGHT = "Choosing the next step."
@@ -36,7 +36,7 @@ class ScriptedModel:
 
     def __init__(self, keep: int | None = None) -> None:
         """`keep` limits how many requests and charges are remembered."""
-        self.requests: deque[Request] = deque(maxlen=keep)
+        self.requests: deque[ModelRequest] = deque(maxlen=keep)
         """Every request except DSH's requests for a title."""
         self.bill: deque[Charge] = deque(maxlen=keep)
         self.titles: dict[str | None, str] = {}
@@ -50,7 +50,7 @@ class ScriptedModel:
         """Why each invalid request got status 400."""
         self.cache = PrefixCache()
         self.stopped = threading.Event()
-        self._scripts: list[tuple[Callable[[Request], bool], Iterator[Line]]] = []
+        self._scripts: list[tuple[Callable[[ModelRequest], bool], Iterator[Line]]] = []
         self._numbers = itertools.count(time.time_ns() // 1000 % 10**9)
         self._lock = threading.Lock()
         self._server = ModelServer(self.answer, self.list_models, self.stopped)
@@ -74,7 +74,7 @@ class ScriptedModel:
             lines, lambda asked: session in (None, asked.session) and (not when or when in asked.user_text)
         )
 
-    def follow(self, lines: Iterable[Line], matches: Callable[[Request], bool]) -> None:
+    def follow(self, lines: Iterable[Line], matches: Callable[[ModelRequest], bool]) -> None:
         """Answer the requests that `matches` accepts with `lines`, which may be endless."""
         with self._lock:
             self._scripts.insert(0, (matches, iter(lines)))
@@ -86,14 +86,14 @@ class ScriptedModel:
             for record in (self._scripts, self.outages, self.requests, self.bill, self.rejected, self.cache):
                 record.clear()
 
-    def of(self, session: str) -> list[Request]:
+    def of(self, session: str) -> list[ModelRequest]:
         return [request for request in list(self.requests) if request.session == session]
 
-    def answer(self, request: Request, wire: Wire) -> Response:
+    def answer(self, request: ModelRequest, api: ApiFormat) -> Response:
         number, free = next(self._numbers), Charge(request.session, request.model)
         if request.system.startswith(TITLE_PROMPT):
             title = Say(self.titles.get(request.session, "Scripted session"))
-            return wire.reply(title, free, number) if self._serves(request.model) else NO_SUCH_MODEL
+            return api.reply(title, free, number) if self._serves(request.model) else NO_SUCH_MODEL
         self.requests.append(request)
         reply = (
             self._wrong_key(request.key)
@@ -105,16 +105,16 @@ class ScriptedModel:
             case Say():
                 if request.thinks and reply.calls and not reply.thinking:
                     reply = replace(reply, thinking=DEFAULT_THOUGHT)
-                events = wire.reply(reply, self._charge(request, reply), number)
+                events = api.reply(reply, self._charge(request, reply), number)
                 return self._slowly(events, reply.pause) if reply.pause else ["".join(events)]
             case ErrorInStream():
-                return [wire.error(reply)]
+                return [api.error(reply)]
             case KeepAlive():
                 return self._keep_alives()
             case CutOff(stalls):
-                start = wire.reply(Say("I was about to"), free, number)
+                start = api.reply(Say("I was about to"), free, number)
                 return itertools.chain(
-                    start[: wire.events_to_first_text], self._keep_alives() if stalls else ()
+                    start[: api.events_to_first_text], self._keep_alives() if stalls else ()
                 )
         return reply
 
@@ -128,19 +128,19 @@ class ScriptedModel:
         """Return the failure for a wrong key. It quotes the key, as some providers do."""
         return None if self.key in (None, key) else Fail(401, f"Incorrect API key provided: {key}")
 
-    def _outage(self, request: Request) -> Reply | None:
+    def _outage(self, request: ModelRequest) -> Reply | None:
         if not self._serves(request.model):
             return NO_SUCH_MODEL
         return self.outages.get((request.model, request.effort)) or self.outages.get(request.model)
 
-    def _rejection(self, request: Request) -> Fail | None:
+    def _rejection(self, request: ModelRequest) -> Fail | None:
         reason = why_invalid(request)
         if reason is None:
             return None
         self.rejected.append(reason)
         return Fail(400, reason)
 
-    def _next_reply(self, request: Request) -> Reply:
+    def _next_reply(self, request: ModelRequest) -> Reply:
         line: Line | None = None
         with self._lock:
             for matches, lines in list(self._scripts):
@@ -151,7 +151,7 @@ class ScriptedModel:
                     self._scripts.remove((matches, lines))
         return (line(request) if callable(line) else line) or Say("Done.")
 
-    def _charge(self, request: Request, reply: Say) -> Charge:
+    def _charge(self, request: ModelRequest, reply: Say) -> Charge:
         with self._lock:
             uncached, cached = self.cache.read(request)
         output = 1 + len(reply.thinking + reply.text + json.dumps(reply.calls)) // CHARACTERS_PER_TOKEN

@@ -6,7 +6,7 @@ from typing import Any
 
 
 @dataclass(frozen=True)
-class Request:
+class ModelRequest:
     """A request as it came over the wire, in either API."""
 
     body: dict[str, Any]
@@ -121,7 +121,7 @@ NO_SUCH_MODEL = Fail(404, "The model does not exist, or you do not have access t
 NO_SUCH_EFFORT = Fail(400, "This effort is not supported for this model.")
 
 Reply = Say | Fail | Hang | KeepAlive | ErrorInStream | CutOff
-Line = Reply | Callable[[Request], Reply | None]
+Line = Reply | Callable[[ModelRequest], Reply | None]
 """A reply, or a function that makes one when the request arrives. None from it means "Done."."""
 
 

@@ -9,8 +9,8 @@ from contextlib import suppress
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
 
-from dshsuite.demo.script import Fail, Hang, Request
-from dshsuite.demo.wires import Wire, wire_at
+from dshsuite.demo.api_formats import ApiFormat, format_at
+from dshsuite.demo.script import Fail, Hang, ModelRequest
 
 Response = Fail | Hang | Iterable[str]
 """An HTTP error, silence, or the events of a stream."""
@@ -19,7 +19,7 @@ Response = Fail | Hang | Iterable[str]
 class ModelServer(ThreadingHTTPServer):
     def __init__(
         self,
-        answer: Callable[[Request, Wire], Response],
+        answer: Callable[[ModelRequest, ApiFormat], Response],
         list_models: Callable[[str], Fail | list[str]],
         stopped: threading.Event,
     ) -> None:
@@ -50,13 +50,13 @@ class _ModelHandler(BaseHTTPRequestHandler):
 
     def do_POST(self) -> None:
         content = self.rfile.read(int(self.headers["content-length"]))
-        wire = wire_at(self.path)
-        if wire is None:
+        api = format_at(self.path)
+        if api is None:
             self._send_json(404, {}, {})
             return
         session = self.headers["x-deepseek-harness-session-id"]
         match self.server.answer(
-            Request(json.loads(content), self.path, session, time.time(), self._key()), wire
+            ModelRequest(json.loads(content), self.path, session, time.time(), self._key()), api
         ):
             case Fail() as failure:
                 self._send_failure(failure)

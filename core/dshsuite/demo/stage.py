@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dshsuite.client import HomeControl
 from dshsuite.config.scope import Scope
 from dshsuite.demo.sandbox import Sandbox
-from dshsuite.demo.script import Line, Reply, Request
+from dshsuite.demo.script import Line, ModelRequest, Reply
 from dshsuite.demo.web import WebDsh
 
 THINKING_SECONDS = 2.5
@@ -27,7 +27,7 @@ class Stage:
         self.model.titles[session] = title
         return session
 
-    def open_for_good(self, title: str, project: str, files: dict[str, str]) -> str:
+    def open_endless(self, title: str, project: str, files: dict[str, str]) -> str:
         """Create a session for an endless script, with the repeat detector off."""
         session = self.open(title, project, files)
         self.control.config.set("budgets.repeats.action", "off", Scope(session=session))
@@ -42,7 +42,7 @@ class Stage:
         """Yield the lines, each delayed by `pace` seconds."""
         for line in lines:
 
-            def think(request: Request, line: Line = line) -> Reply | None:
+            def think(request: ModelRequest, line: Line = line) -> Reply | None:
                 self.pause(pace)
                 return line(request) if callable(line) else line
 

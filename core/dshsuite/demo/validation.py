@@ -1,16 +1,16 @@
 """The requests that a real provider answers with status 400."""
 
-from dshsuite.demo.script import Request, blocks_of
+from dshsuite.demo.script import ModelRequest, blocks_of
 
 TEXT_ONLY_MODELS = frozenset({"deepseek-v4-pro"})
 
 
-def why_invalid(request: Request) -> str | None:
+def why_invalid(request: ModelRequest) -> str | None:
     """The provider's error message, or None for a valid request."""
     return _unpaired_call(request) or _missing_thinking(request) or _unreadable_image(request)
 
 
-def _unpaired_call(request: Request) -> str | None:
+def _unpaired_call(request: ModelRequest) -> str | None:
     unanswered: set[str] = set()
     for message in request.messages:
         blocks = blocks_of(message.get("content"))
@@ -29,7 +29,7 @@ def _unpaired_call(request: Request) -> str | None:
     return "`tool_use` ids were found without `tool_result` blocks immediately after." if unanswered else None
 
 
-def _missing_thinking(request: Request) -> str | None:
+def _missing_thinking(request: ModelRequest) -> str | None:
     if not request.thinks:
         return None
     for message in request.messages:
@@ -41,7 +41,7 @@ def _missing_thinking(request: Request) -> str | None:
     return None
 
 
-def _unreadable_image(request: Request) -> str | None:
+def _unreadable_image(request: ModelRequest) -> str | None:
     if request.model in TEXT_ONLY_MODELS and request.has_image:
         return "This model does not support image input."
     return None

@@ -30,7 +30,7 @@ def any_held(folder: Path) -> bool:
 
 
 @contextmanager
-def holding_one(folder: Path) -> Iterator[None]:
+def hold_free_lock(folder: Path) -> Iterator[None]:
     """Hold the first free lock of the folder. The files are reused, so killed processes leave no pile."""
     from filelock import FileLock, Timeout  # Slow to import, and readers never need it.
 

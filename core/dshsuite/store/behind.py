@@ -14,7 +14,7 @@ from typing import Any, TypeVar
 from dshsuite.errors import LockHeld
 from dshsuite.home.files import ENGINE_PATIENCE, lock_held
 from dshsuite.store.database import ArgumentsT, Database, Schema, connect, is_unwritable
-from dshsuite.store.recovery import open_sound
+from dshsuite.store.recovery import open_repaired
 from dshsuite.store.writer import Writer
 
 log = logging.getLogger(__name__)
@@ -49,9 +49,9 @@ class EngineDatabase(Database):
         self._writer = Writer(self._file, self._prepare_file)
         self._latest: Future[Any] = Future()
         self._latest.set_result(None)
-        if not _succeeds(partial(open_sound, path, timeout=OPEN_TIMEOUT)):
+        if not _succeeds(partial(open_repaired, path, timeout=OPEN_TIMEOUT)):
             self._copy = Database(None)
-            self._postpone(partial(open_sound, path))
+            self._postpone(partial(open_repaired, path))
 
     @property
     def is_written(self) -> bool:

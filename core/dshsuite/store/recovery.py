@@ -29,7 +29,7 @@ def set_aside_copies(path: Path) -> list[Path]:
 
 
 def suspect(path: Path) -> None:
-    """Make the next `open_sound` check every page."""
+    """Make the next `open_repaired` check every page."""
     with suppress(OSError):
         _suspect_marker(path).touch()
 
@@ -38,7 +38,7 @@ def _suspect_marker(path: Path) -> Path:
     return path.with_suffix(".suspect")
 
 
-def open_sound(path: Path, *, thorough: bool = False, timeout: float = LOCK_TIMEOUT) -> Database:
+def open_repaired(path: Path, *, thorough: bool = False, timeout: float = LOCK_TIMEOUT) -> Database:
     """Open the database, after replacing it if it is damaged. `thorough` reads every page."""
     wait_for_replacement(path, timeout)
     thorough = thorough or _suspect_marker(path).exists()
@@ -52,7 +52,7 @@ def open_sound(path: Path, *, thorough: bool = False, timeout: float = LOCK_TIME
     return Database(path)
 
 
-class MendingDatabase(Database):
+class SelfRepairingDatabase(Database):
     """Repairs the file when a statement meets damage, and runs it again. An engine restarts instead."""
 
     def execute(self, sql: str, *values: object) -> Rows:
@@ -64,7 +64,7 @@ class MendingDatabase(Database):
             if in_transaction or self.path is None or not is_damage(error):
                 raise
             with suppress(OSError, Refusal):  # Then the statement fails as before.
-                open_sound(self.path, thorough=True)
+                open_repaired(self.path, thorough=True)
         self.follow_replacement()
         return _FetchedRows(super().execute(sql, *values))
 

@@ -62,7 +62,7 @@ def play(stage: Stage) -> None:
     answer = Say("An upload is tried three times, a tenth of a second apart.")
     stage.act(notes, "How are uploads retried?", [call("read", file_path="upload.py"), answer], pace=0.3)
 
-    planning = stage.open_for_good(
+    planning = stage.open_endless(
         "Plan the search rewrite", "docs-site", {"search.js": "export const search = () => [];\n"}
     )
     stage.dsh.command(planning, "/plan")
@@ -70,7 +70,7 @@ def play(stage: Stage) -> None:
     task = "Plan a move to an index that is built ahead of time."
     stage.act(planning, task, chain(survey, _searching("search", "index", "export", "fetch")), pace=6)
 
-    flaky = stage.open_for_good("Fix flaky upload test", "api", API)
+    flaky = stage.open_endless("Fix flaky upload test", "api", API)
     errand = "List every caller of upload()."
     search = islice(_searching(r"upload\(", "import upload", "upload as"), 24)
     stage.model.follow(

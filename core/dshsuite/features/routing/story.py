@@ -28,7 +28,7 @@ def play(stage: Stage) -> None:
 
 
 def _outage(stage: Stage) -> None:
-    session = stage.open_for_good("Audit the price lookups", "storefront", FILES)
+    session = stage.open_endless("Audit the price lookups", "storefront", FILES)
     cheap = {"model": PREVIEW, "fallback": [{"provider": "backup", "model": "b1"}]}
     stage.control.config.set("tiers.cheap", cheap, Scope(session=session))
     prompt = "Find every place where a stale price can be served."

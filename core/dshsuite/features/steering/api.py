@@ -11,7 +11,7 @@ from dshsuite.contracts.session import Session
 from dshsuite.features.steering.asks import Ask, Choice, Option, Question
 from dshsuite.features.steering.messages import AnswerAsk, ListCommands
 from dshsuite.features.steering.tables import OpenAsks
-from dshsuite.home.locks import holding_one
+from dshsuite.home.locks import hold_free_lock
 
 __all__ = ["Ask", "Choice", "Option", "Question"]
 
@@ -24,7 +24,7 @@ def attending(control: Control) -> AbstractContextManager[None]:
     if control.readonly:
         return nullcontext()
     control.home.prepare()
-    return holding_one(control.home.panels)
+    return hold_free_lock(control.home.panels)
 
 
 def open_asks(control: Control, session: Session) -> list[Ask]:

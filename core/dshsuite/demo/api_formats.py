@@ -21,19 +21,21 @@ class Charge:
 
 
 @dataclass(frozen=True)
-class Wire:
+class ApiFormat:
+    """How one API streams a reply or an error."""
+
     reply: Callable[[Say, Charge, int], list[str]]
     """Returns a reply's events. The number makes its ids unique."""
     error: Callable[[ErrorInStream], str]
     events_to_first_text: int
 
 
-def wire_at(path: str) -> Wire | None:
-    wires = {
-        "messages": Wire(_messages, _messages_error, events_to_first_text=3),
-        "completions": Wire(_chat_completions, _chat_completions_error, events_to_first_text=1),
+def format_at(path: str) -> ApiFormat | None:
+    formats = {
+        "messages": ApiFormat(_messages, _messages_error, events_to_first_text=3),
+        "completions": ApiFormat(_chat_completions, _chat_completions_error, events_to_first_text=1),
     }
-    return wires.get(path.partition("?")[0].rpartition("/")[2])
+    return formats.get(path.partition("?")[0].rpartition("/")[2])
 
 
 def _messages(reply: Say, charge: Charge, number: int) -> list[str]:
