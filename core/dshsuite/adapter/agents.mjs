@@ -1,4 +1,4 @@
-/** The agents that are open, and the ways to follow them. */
+/** The open agents. Bridges use it to set up each agent and to hear of its events. */
 
 import { Tracked } from "./tracked.mjs";
 
@@ -13,7 +13,7 @@ export class Agents {
   #listeners = [];
 
   /**
-   * @param {any} ctx
+   * @param {import("./index.mjs").Context} ctx
    * @param {string} home
    * @param {import("./note.mjs").HostNote} note
    */
@@ -21,8 +21,7 @@ export class Agents {
     this.ctx = ctx;
     this.home = home;
     this.note = note;
-    // One subscription for all, as DSH filters its listeners anew for each of a step's many events.
-    ctx.on("session/event", (/** @type {any} */ session, /** @type {any} */ event) => {
+    ctx.on("session/event", (session, event) => {
       const tracked = this.get(session.id);
       if (!tracked) return;
       for (const each of this.#listeners) note.attempt("session events", () => each(tracked, event));
@@ -36,7 +35,7 @@ export class Agents {
 
   /**
    * Run `setup` for every agent, now and to come.
-   * @param {string} part What is off for an agent on which it fails.
+   * @param {string} part The name under which `doctor` reports a failure.
    * @param {(tracked: Tracked) => void} setup
    */
   each(part, setup) {
@@ -46,7 +45,7 @@ export class Agents {
   }
 
   /**
-   * Hear what is added to the log of any open agent. DSH contains a listener's errors.
+   * Call `listener` with each event that is added to an open agent's log. Its errors go no further.
    * @param {(tracked: Tracked, event: any) => void} listener
    */
   onEvent(listener) {
@@ -58,9 +57,9 @@ export class Agents {
   }
 
   /**
-   * Register something on one agent. Left to the agent's own scope it would outlive this plugin.
+   * Register something on one agent, until either the agent or this plugin ends.
    * @param {Tracked} tracked
-   * @param {(agentCtx: any) => () => void} register
+   * @param {(agentCtx: import("./index.mjs").Context) => () => void} register
    * @returns {() => void} Undoes it early.
    */
   attach(tracked, register) {

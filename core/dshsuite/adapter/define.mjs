@@ -1,4 +1,4 @@
-/** A DSH tool that runs in the engine, and the calls that it makes of other tools. */
+/** Defines the DSH tools that run in the engine, and lets them call DSH's other tools. */
 
 import { randomUUID } from "node:crypto";
 import { blocksOf } from "./shapes.mjs";

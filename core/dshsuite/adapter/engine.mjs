@@ -16,7 +16,7 @@ const LATE = `it took over ${HELLO_DEADLINE_MS / 1000} s to start`;
 const CRASH_LOOP = { losses: 5, withinMs: 10_000 };
 const RETRY_MS = { first: 1000, last: 30_000 };
 
-/** Hooks of every tool call, for which the situation at the start of the step will do. */
+/** The hooks of every tool call. They carry the situation as of the step's request. */
 const WITHIN_STEP = new Set(["ToolCall", "ShapeResult"]);
 
 class NoEngine extends Error {
@@ -32,12 +32,12 @@ export class Engine {
   #process;
   /** @type {Link | undefined} The process, once it has answered the hello. */
   #ready;
-  /** @type {Promise<unknown>} What hooks wait for before they go on without an engine. */
+  /** @type {Promise<unknown>} Settles once an engine is ready, or hooks must go on without one. */
   #starting = Promise.resolve();
   /** @type {Map<string, Server>} */
   #servers = new Map();
   /** @type {((welcome: any) => void)[]} */
-  #greeters = [];
+  #welcomeListeners = [];
   #wasWelcomed = false;
   /** @type {number[]} */
   #losses = [];
@@ -51,7 +51,7 @@ export class Engine {
   }
 
   /**
-   * Perform a host call for the engine. `tracked` is undefined where the call names no agent.
+   * Register the function that performs a host call. It gets no `tracked` if the call names no agent.
    * @param {string} topic
    * @param {Server} server
    */
@@ -61,11 +61,11 @@ export class Engine {
   }
 
   /**
-   * Receive what the engine declares, once, when it first answers.
-   * @param {(welcome: any) => void} greeter
+   * Call `listener` once, with the commands, tools and prompts that the first engine declares.
+   * @param {(welcome: any) => void} listener
    */
-  onWelcome(greeter) {
-    this.#greeters.push(greeter);
+  onWelcome(listener) {
+    this.#welcomeListeners.push(listener);
   }
 
   /** Whether an engine has answered the hello at least once, and the plugin has not been removed since. */
@@ -74,7 +74,7 @@ export class Engine {
   }
 
   /**
-   * Ask a hook. It never throws: with no engine, or a failing one, there is no answer, and a gap is recorded.
+   * Ask a hook and return its answer. If the engine is absent or fails, record a gap and return undefined.
    * @param {string} topic
    * @param {Tracked | undefined} tracked
    * @param {object} data
@@ -89,7 +89,26 @@ export class Engine {
       if (tracked) this.#options.gaps.end(tracked.id);
       return this.#stopped ? undefined : answer; // Acting on it would use a context that is gone.
     } catch (error) {
-      if (!signal?.aborted) this.wentWithout(tracked, error);
+      if (!signal?.aborted) this.recordGap(tracked, error);
+    }
+  }
+
+  /**
+   * Like `ask`, for a hook that waits for a person: each engine that replaces a lost one is asked again.
+   * @param {string} topic
+   * @param {Tracked} tracked
+   * @param {object} data
+   * @param {AbortSignal} signal
+   */
+  async askUntilAnswered(topic, tracked, data, signal) {
+    for (;;) {
+      try {
+        return await this.demand(topic, tracked, data, signal);
+      } catch (error) {
+        if (error instanceof LinkLost) continue;
+        if (!signal.aborted) this.recordGap(tracked, error);
+        return undefined;
+      }
     }
   }
 
@@ -98,14 +117,14 @@ export class Engine {
    * @param {Tracked | undefined} tracked
    * @param {unknown} error
    */
-  wentWithout(tracked, error) {
+  recordGap(tracked, error) {
     const { agents, gaps } = this.#options;
     if (this.#stopped || !tracked || agents.get(tracked.id) !== tracked) return;
     gaps.extend(tracked.id, error instanceof NoEngine ? error.reason : error);
   }
 
   /**
-   * Ask for something that must not run twice. It throws the engine's refusal.
+   * Ask once, with no retry, and throw if the engine refuses or is absent. For what must not run twice.
    * @param {string} topic
    * @param {Tracked | undefined} tracked
    * @param {object} data
@@ -130,7 +149,7 @@ export class Engine {
   }
 
   /**
-   * Lines keep their order, so an engine that is still starting reads this after its hello.
+   * Send a message even to an engine that is still starting, which reads it after the hello.
    * @param {object} message
    */
   post(message) {
@@ -179,7 +198,7 @@ export class Engine {
       this.#wasWelcomed = true;
       note.engineUp(link.pid);
       gaps.end(WHOLE_HOST);
-      this.#greet(welcome);
+      this.#announce(welcome);
     } catch (error) {
       await link?.close();
       if (this.#stopped) return;
@@ -189,9 +208,9 @@ export class Engine {
   }
 
   /** @param {any} welcome */
-  #greet(welcome) {
-    for (const greeter of this.#greeters.splice(0)) {
-      this.#options.note.attempt(greeter.name, () => greeter(welcome));
+  #announce(welcome) {
+    for (const listener of this.#welcomeListeners.splice(0)) {
+      this.#options.note.attempt(listener.name, () => listener(welcome));
     }
   }
 
@@ -207,7 +226,7 @@ export class Engine {
   }
 
   /**
-   * Hooks do not wait for these attempts.
+   * Start another engine after a growing delay. Hooks do not wait for it.
    * @param {unknown} cause
    */
   #retryLater(cause) {

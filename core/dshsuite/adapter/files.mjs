@@ -1,4 +1,4 @@
-/** Small JSON files that must never get in DSH's way: a full disk costs the file, not the turn. */
+/** Reads and writes small JSON files. Errors are ignored, so that a full disk never ends a turn. */
 
 import { copyFileSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";

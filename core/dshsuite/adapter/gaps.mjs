@@ -1,4 +1,4 @@
-/** Records in `suite/gaps` when DSH went on without the engine. They outlive this process, even if it is killed. */
+/** Records in `suite/gaps` the times when DSH went on without the engine. The records survive a kill. */
 
 import { readJson, sessionFile, writeJson } from "./files.mjs";
 import { messageOf } from "./shapes.mjs";

@@ -6,14 +6,25 @@ import { Agents } from "./agents.mjs";
 import { Engine } from "./engine.mjs";
 import { Gaps, WHOLE_HOST } from "./gaps.mjs";
 import { HostNote } from "./note.mjs";
-import { contained } from "./safety.mjs";
+import { failSafe } from "./safety.mjs";
 import { messageOf } from "./shapes.mjs";
 import { findTooOld } from "./version.mjs";
+
+/** @import { Listener } from "./safety.mjs" */
+
+/**
+ * DSH's Cordis context. DSH ships no types for outside plugins, so only its ways to listen are typed here.
+ * @typedef {{
+ *   on(event: string, listener: Listener, options?: {prepend: boolean}): () => void,
+ *   inject(services: string[], use: (scope: Context) => void): void,
+ *   [member: string]: any,
+ * }} Context
+ */
 
 /**
  * What each bridge gets as the argument of its `connect`.
  * @typedef {object} Suite
- * @property {any} ctx DSH's Cordis context, which ships no types for plugins outside its bundle.
+ * @property {Context} ctx
  * @property {Engine} engine
  * @property {Agents} agents
  * @property {string} home
@@ -23,10 +34,11 @@ import { findTooOld } from "./version.mjs";
  */
 
 /**
- * Join one of DSH's waterfalls, outside its own listeners unless told otherwise.
+ * Add a listener to one of DSH's waterfalls. It runs before DSH's own unless `prepend` is false.
+ * If it throws, DSH goes on as if it were not there.
  * @callback Intercept
  * @param {string} event
- * @param {import("./safety.mjs").Listener} listener
+ * @param {Listener} listener
  * @param {{prepend?: boolean, on?: import("./tracked.mjs").Tracked}} [options] `on` limits it to one agent.
  * @returns {void}
  */
@@ -34,18 +46,18 @@ import { findTooOld } from "./version.mjs";
 export const name = "dshsuite";
 export const inject = ["agents", "llm", "tools", "systemPrompt"];
 
-/** @param {any} ctx */
+/** @param {Context} ctx */
 function profileOf(ctx) {
   const launched = process.argv.join(" ").match(/ --profile[ =](\S+)/)?.[1];
   return ctx.get("profileContext")?.name ?? launched ?? "unknown";
 }
 
 /**
- * @param {any} ctx
+ * @param {Context} ctx
  * @param {{python: string, home: string}} config
  */
 export async function apply(ctx, { python, home: installedIn }) {
-  // The row travels with a home that is moved or copied.
+  // A home that was moved or copied still has the old path in its row.
   const home = ctx.get("dshHomePath")?.() ?? installedIn;
   const tooOld = await findTooOld(ctx);
   const note = new HostNote(home, profileOf(ctx), tooOld);
@@ -57,17 +69,17 @@ export async function apply(ctx, { python, home: installedIn }) {
   if (tooOld) {
     const reason = `DSH ${tooOld.version} is too old; dshsuite needs ${tooOld.oldest} or later`;
     gaps.extend(WHOLE_HOST, reason);
-    ctx.on("agent/status", (/** @type {any} */ { agent }) => agent && gaps.extend(agent.id, reason));
+    ctx.on("agent/status", ({ agent }) => agent && gaps.extend(agent.id, reason));
     await note.open(ctx);
   } else {
-    // Holding the boot puts our tools into the very first request.
+    // DSH waits for this, so our tools are there for its very first request.
     await Promise.all([startEngine(ctx, { python, home, note, gaps }), note.open(ctx)]);
   }
 }
 
 /**
  * Connect every bridge, then wait for the engine's welcome.
- * @param {any} ctx
+ * @param {Context} ctx
  * @param {{python: string, home: string, note: HostNote, gaps: Gaps}} parts
  */
 async function startEngine(ctx, { python, home, note, gaps }) {
@@ -77,9 +89,9 @@ async function startEngine(ctx, { python, home, note, gaps }) {
 
   /** @type {Intercept} */
   function intercept(event, listener, { prepend = true, on } = {}) {
-    const safe = contained(listener, (error, values) => {
-      note.lacks(event, error);
-      engine.wentWithout(agents.get(values.find((value) => value?.agent)?.agent.id), error);
+    const safe = failSafe(listener, (error, values) => {
+      note.reportMissing(event, error);
+      engine.recordGap(agents.get(values.find((value) => value?.agent)?.agent.id), error);
     });
     if (on) agents.attach(on, (own) => own.on(event, safe, { prepend }));
     else ctx.on(event, safe, { prepend });
@@ -90,7 +102,7 @@ async function startEngine(ctx, { python, home, note, gaps }) {
       const { connect } = await import(url.href);
       connect({ ctx, engine, agents, home, note, gaps, intercept });
     } catch (error) {
-      note.lacks(part, error);
+      note.reportMissing(part, error);
       gaps.extend(WHOLE_HOST, `${part} failed: ${messageOf(error)}`);
     }
   }

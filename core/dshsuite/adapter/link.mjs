@@ -14,7 +14,7 @@ const INHERITED = /^(PATH|HOME|USERPROFILE|SYSTEMROOT|TMPDIR|TE?MP|TZ|LANG(UAGE)
 export class LinkLost extends Error {}
 
 /**
- * DSH cuts text inside emoji, and the engine's parser refuses half of one.
+ * A message as one line of JSON. DSH may cut an emoji in half, and the engine's parser would refuse that.
  * @param {object} message
  */
 function encode(message) {
@@ -34,7 +34,7 @@ export class Link {
   #leaving = Promise.withResolvers();
   #lastId = 0;
   #silentBeats = 0;
-  #patience = SILENT_BEATS.starting;
+  #maxSilentBeats = SILENT_BEATS.starting;
   #stderr = "";
   #child;
   #heartbeat;
@@ -64,8 +64,8 @@ export class Link {
     // An `error` event with no listener would end DSH.
     child.on("error", (error) => this.#lose(`cannot run ${python} (${/** @type {any} */ (error).code})`));
     child.on("close", (status, signal) => {
-      const lastWords = this.#stderr.trim().split("\n").at(-1);
-      this.#lose(signal ? `it was killed by ${signal}` : lastWords || `it exited with status ${status}`);
+      const lastLine = this.#stderr.trim().split("\n").at(-1);
+      this.#lose(signal ? `it was killed by ${signal}` : lastLine || `it exited with status ${status}`);
     });
     for (const pipe of child.stdio) pipe?.on("error", () => {});
     child.stderr.setEncoding("utf8").on("data", (text) => {
@@ -116,15 +116,16 @@ export class Link {
 
   async close() {
     this.#child.stdin.end();
-    const impatience = setTimeout(() => this.#child.kill("SIGKILL"), EXIT_GRACE_MS);
+    const killTimer = setTimeout(() => this.#child.kill("SIGKILL"), EXIT_GRACE_MS);
     await Promise.race([this.#exited, this.#leaving.promise]);
-    clearTimeout(impatience);
+    clearTimeout(killTimer);
   }
 
-  /** Beats are counted, not timed, so that a stall of DSH itself is not blamed on the engine. */
+  /** Ping a silent engine, and finally give it up. It counts beats, not time, as DSH itself may stall. */
   #beat() {
     this.#silentBeats += 1;
-    if (this.#silentBeats > this.#patience) this.#lose(`it did not answer for ${this.#patience} s`);
+    if (this.#silentBeats > this.#maxSilentBeats)
+      this.#lose(`it did not answer for ${this.#maxSilentBeats} s`);
     else if (this.#silentBeats > 1) this.send({ topic: "Ping" });
   }
 
@@ -138,17 +139,17 @@ export class Link {
     }
     this.#silentBeats = 0;
     if (message.re !== undefined) {
-      this.#patience = SILENT_BEATS.running;
+      this.#maxSilentBeats = SILENT_BEATS.running;
       const asked = this.#asked.get(message.re);
       if (message.error === undefined) asked?.resolve(message.data ?? undefined);
       else asked?.reject(new Error(message.error));
     } else if (message.topic === "Cancel") this.#serving.get(message.id)?.abort();
-    else if (message.topic === "Leaving") this.#letGo();
+    else if (message.topic === "Leaving") this.#detach();
     else if (message.id !== undefined) this.#answer(message);
   }
 
-  /** The engine has records waiting behind a lock, and exits by itself once they are written. */
-  #letGo() {
+  /** Stop waiting for an engine whose last writes wait for a lock. It exits by itself once they are done. */
+  #detach() {
     clearInterval(this.#heartbeat);
     this.#child.unref();
     for (const pipe of this.#child.stdio) pipe?.destroy();

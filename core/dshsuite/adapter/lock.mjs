@@ -3,7 +3,7 @@
 import { closeSync, constants, mkdirSync, openSync, rmSync } from "node:fs";
 import { join } from "node:path";
 
-/** Beyond any pid of Linux, so that the pid can still be read off an id. */
+/** Added to an id that is taken. It exceeds any pid of Linux, so the id still ends in the pid. */
 const ID_STEP = 10_000_000;
 /** libuv's flag for opening a file on Windows without sharing it. Node has no name for it. */
 const UNSHARED = 0x1000_0000;
@@ -23,11 +23,11 @@ export class HostLock {
     try {
       mkdirSync(this.#folder, { recursive: true, mode: 0o700 });
       this.#descriptor = this.#createFile();
-    } catch {} // A full disk costs the lock, not the boot.
+    } catch {} // On a full disk, DSH boots without the lock.
   }
 
   /**
-   * It never throws: without a lock, readers go by the pid.
+   * Lock the file. If that fails, readers judge this process by its pid.
    * @param {any} ctx
    */
   async take(ctx) {

@@ -1,4 +1,4 @@
-/** This process's note in `suite/hosts`, which is how a panel learns of a fault when no engine runs. */
+/** Writes this process's status to `suite/hosts`, where a panel finds it even when no engine runs. */
 
 import { join } from "node:path";
 import { writeJson } from "./files.mjs";
@@ -32,7 +32,7 @@ export class HostNote {
   }
 
   /**
-   * Nothing is saved before this, as a note whose lock is free would be cleared away.
+   * Take the lock and save the note. If it were saved earlier, a reader would take it for a leftover.
    * @param {any} ctx
    */
   async open(ctx) {
@@ -60,17 +60,18 @@ export class HostNote {
   }
 
   /**
+   * Record that a part of dshsuite does not work in this DSH, for `doctor` to report.
    * @param {string} part
    * @param {unknown} error
    */
-  lacks(part, error) {
+  reportMissing(part, error) {
     if (this.#missing[part]) return;
     this.#missing[part] = messageOf(error);
     this.#save();
   }
 
   /**
-   * Do what may fail on a DSH that is not as we expect, and say so if it does.
+   * Return the result of `work`. If it throws, report `part` as missing and return undefined.
    * @template T
    * @param {string} part
    * @param {() => T} work
@@ -79,7 +80,7 @@ export class HostNote {
     try {
       return work();
     } catch (error) {
-      this.lacks(part, error);
+      this.reportMissing(part, error);
     }
   }
 

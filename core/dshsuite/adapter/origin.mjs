@@ -12,7 +12,7 @@ import { routeOf, sameModel } from "./shapes.mjs";
 /** @typedef {{route: Route, kind: "default" | "launch" | "pick" | "asked", at: number}} Choice */
 
 export class Origin {
-  /** Whether DSH's own idea of the route is spoilt by a reroute. */
+  /** Whether a request was rerouted, after which DSH no longer knows the agent's own route. */
   rerouted;
   /** @type {boolean} Whether the history may hold replies that stock DSH would not have got. */
   hasForeignHistory;
@@ -116,6 +116,7 @@ export class Origin {
     writeJson(this.#path, { ...choice, handedBackAt: Date.now() / 1000 });
   }
 
+  /** Store the origin, as a request is about to take another route. */
   markRerouted() {
     this.hasForeignHistory = true;
     if (this.rerouted) return;

@@ -3,12 +3,12 @@
 /** @typedef {(...values: any[]) => any} Listener */
 
 /**
- * A waterfall listener that steps aside when it throws: DSH gets what it would have got without it.
+ * Wrap a waterfall listener so that, if it throws, DSH gets the result that it would have got without it.
  * @param {Listener} listener Its last argument is `next`.
  * @param {(error: unknown, values: any[]) => void} onFault Not called for an error that came from `next`.
  * @returns {Listener}
  */
-export function contained(listener, onFault) {
+export function failSafe(listener, onFault) {
   return async (...values) => {
     const next = values.pop();
     /** @type {Promise<unknown> | undefined} */

@@ -54,7 +54,7 @@ export const textOf = (blocks) =>
     .join("\n");
 
 /**
- * A logged tool result. Some hosts wrap it in a block of its own.
+ * The tool result in a logged message. Some versions of DSH wrap it in a block of its own.
  * @param {any} message
  * @returns {{callId: string, content: readonly any[], isError: boolean}}
  */
@@ -63,6 +63,13 @@ export function resultOf(message) {
     message.content[0]?.type === "tool-result" ? message.content[0] : message;
   return { callId: message.source.callId, content, isError };
 }
+
+/**
+ * Whether a logged event replaces earlier messages, as a compaction or a pruning does.
+ * @param {any} event
+ */
+export const rewritesHistory = ({ type, surfaceOp }) =>
+  surfaceOp?.op === "replace" && type !== "system/message";
 
 /** @param {string} text */
 export const blocksOf = (text) => [{ type: "text", text }];

@@ -21,7 +21,7 @@ const showsImage = (part) =>
   part?.type === "image" ? !part.offloaded : Boolean(part?.content?.some?.(showsImage));
 
 /**
- * The last header alone does not tell, as it may be one that was restored with no request.
+ * The route of the last request that got a reply. The last header may be one that we logged with no request.
  * @param {any} session
  */
 function lastAnsweredRoute(session) {
@@ -96,7 +96,7 @@ export class Tracked {
     return [this.lastRoute, this.origin.choice.route].find((route) => sameModel(route, named)) ?? named;
   }
 
-  /** Undefined under a preset that has no plan mode. */
+  /** DSH's plan mode service. Undefined under a preset that has none. */
   get planMode() {
     return this.service("planMode");
   }
@@ -114,29 +114,34 @@ export class Tracked {
   }
 
   /**
-   * One of DSH's services that each preset may have its own of.
+   * One of DSH's services, as the agent's preset provides it.
    * @param {string} name
    */
   service(name) {
     return this.#ctx.get("agentPresets")?.serviceFor(this.agent, name) ?? this.#ctx.get(name);
   }
 
-  /** @param {string} key */
+  /**
+   * One of the states that DSH derives from the session's log.
+   * @param {string} key
+   */
   projection(key) {
     return this.#ctx.get("sessionProjections")?.stateOf(this.agent.session, key);
   }
 
+  /** The engine's `Agent`. */
   describe() {
     const { id, root, project, forkedFrom, parentId: parent } = this;
     const cwd = this.agent.session.header.cwd;
     return { id, root, project, parent, forkedFrom, cwd, situation: this.situation() };
   }
 
-  /** Within a step, all that changes for certain is the route that its request took. */
+  /** The latest situation, with the route that the step's request took. */
   situationInStep() {
     return this.#situation ? { ...this.#situation, last: this.lastRoute } : this.situation();
   }
 
+  /** The engine's `Situation`, as it is now. */
   situation() {
     const planMode = this.#note.attempt("plan mode", () => this.#isPlanning());
     const hasImages = this.#note.attempt("images", () => this.#contextHasImages());
@@ -155,13 +160,13 @@ export class Tracked {
     return this.#situation;
   }
 
-  /** A switch that waits for the next step counts as made. */
+  /** Whether plan mode is on. A switch that waits for the next step counts as made. */
   #isPlanning() {
     const state = this.planMode?.get(this.agent);
     return state?.pending ?? state?.active;
   }
 
-  /** Looks only at what is new, so that a long session's steps cost no more than a short one's. */
+  /** Whether the context holds an image. Only new messages are scanned, so a long session stays quick. */
   #contextHasImages() {
     const { session } = this.agent;
     const { nodes, contentGeneration, replaceGeneration } = session.surface;

@@ -1,4 +1,4 @@
-/** Tool calls: the engine may deny one, and hears how each ended. */
+/** Lets the engine deny a tool call, and tells it how each call ended. */
 
 import { hash } from "node:crypto";
 import { textOf } from "../shapes.mjs";
@@ -18,7 +18,7 @@ function excerptOf(exec, content) {
 }
 
 /**
- * The engine cannot read what is nested without end, and such a call would go unjudged.
+ * A copy with all below `MAX_DEPTH` cut off. The engine could not parse a deeper call, and so not judge it.
  * @param {any} value
  * @returns {unknown}
  */
@@ -31,7 +31,7 @@ function shallow(value, depth = 0) {
 
 /** @param {import("../index.mjs").Suite} suite */
 export function connect({ ctx, engine, agents, intercept }) {
-  intercept("tools/pre-execute", async (/** @type {any} */ exec, /** @type {() => any} */ next) => {
+  intercept("tools/pre-execute", async (exec, next) => {
     const tracked = agents.get(exec.agent?.id);
     if (!tracked) return next();
     const call = {
@@ -45,7 +45,7 @@ export function connect({ ctx, engine, agents, intercept }) {
     return denial ? { kind: "deny", reason: denial.reason } : next();
   });
 
-  ctx.on("tools/result", (/** @type {any} */ exec, /** @type {any} */ result) => {
+  ctx.on("tools/result", (exec, result) => {
     const tracked = agents.get(exec.agent?.id);
     if (!tracked) return;
     const { isError, value } = result;

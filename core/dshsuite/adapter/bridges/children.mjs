@@ -12,15 +12,15 @@ import { subagentsOf } from "../subagents.mjs";
 export function connect(suite) {
   const { ctx, engine, agents } = suite;
   const enforcer = new Limits(suite);
-  // Services arrive in any order, and all are there once an agent is.
+  // Check for DSH's subagent service once an agent exists, as services start in any order.
   agents.each("workers", () => void subagentsOf(ctx));
   /** @type {Map<string, Start>} Children that are being started, by the id that the engine asked for. */
   const starting = new Map();
   /** @type {AsyncLocalStorage<Start>} For a DSH that gives the child another id. */
-  const within = new AsyncLocalStorage();
+  const currentStart = new AsyncLocalStorage();
 
   agents.each("worker limits", (tracked) => {
-    const start = starting.get(tracked.id) ?? within.getStore();
+    const start = starting.get(tracked.id) ?? currentStart.getStore();
     const isStarted = start && !start.tracked && start.parent === tracked.parent;
     if (isStarted) {
       start.tracked = tracked;
@@ -56,7 +56,7 @@ export function connect(suite) {
     /** @type {Start} */
     const start = { child, parent, limits };
     starting.set(child, start);
-    const run = await within
+    const run = await currentStart
       .run(start, async () => subagents.startActivation(spec))
       .finally(() => starting.delete(child));
     if (task.background) {

@@ -26,9 +26,9 @@ export function connect(suite) {
     },
   });
 
-  // A name that another plugin holds costs that command or tool alone.
+  // If another plugin holds a name, only that command or tool is off.
   engine.onWelcome(function commands(welcome) {
-    ctx.inject(["commands"], (/** @type {any} */ scope) => {
+    ctx.inject(["commands"], (scope) => {
       for (const spec of welcome.commands) {
         note.attempt(`/${spec.name}`, () => scope.commands.register(defineCommand(spec)));
       }

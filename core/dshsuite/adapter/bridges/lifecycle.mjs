@@ -2,14 +2,17 @@
 
 import { userMessage } from "../shapes.mjs";
 
-/** @param {any} agent For a host that does not say whether it was resumed. */
+/**
+ * Whether an agent has had a turn. For a DSH that does not say whether it was resumed.
+ * @param {any} agent
+ */
 const hasRun = (agent) =>
   agent.session.ownEvents().some((/** @type {any} */ { type }) => type === "turn/start");
 
 /** @param {import("../index.mjs").Suite} suite */
 export function connect({ ctx, engine, agents, note, gaps }) {
   /**
-   * A throw would fail an agent's creation. Untracked, it runs as stock.
+   * Run `open`. If it throws, the agent is still created, and runs as in stock DSH.
    * @param {any} agent
    * @param {() => unknown} open
    */
@@ -17,14 +20,14 @@ export function connect({ ctx, engine, agents, note, gaps }) {
     try {
       open();
     } catch (error) {
-      note.lacks("sessions", error);
+      note.reportMissing("sessions", error);
       gaps.extend(agent.id, error);
     }
   }
 
   for (const agent of ctx.agents.list()) track(agent, () => agents.open(agent, false));
 
-  ctx.on("agent/created", (/** @type {any} */ { agent, source }) => {
+  ctx.on("agent/created", ({ agent, source }) => {
     track(agent, () => {
       const tracked = agents.open(agent, source ? source !== "resume" : !hasRun(agent));
       const arrival = { isNew: tracked.isNew, startedAs: agents.startedAs.get(tracked) };
@@ -32,12 +35,12 @@ export function connect({ ctx, engine, agents, note, gaps }) {
     });
   });
 
-  ctx.on("agent/disposed", (/** @type {any} */ { agent }) => {
+  ctx.on("agent/disposed", ({ agent }) => {
     gaps.end(agent.id);
     if (agents.close(agent.id)) engine.post({ topic: "AgentClosed", session: agent.id });
   });
 
-  ctx.on("agent/turn-stopping", async (/** @type {any} */ { agent, signal }) => {
+  ctx.on("agent/turn-stopping", async ({ agent, signal }) => {
     const tracked = agents.get(agent.id);
     const text = tracked && (await engine.ask("TurnStopping", tracked, {}, signal));
     if (text) agent.steer(userMessage(text));

@@ -1,4 +1,4 @@
-/** DSH's model catalog, and single model calls. */
+/** Serves DSH's model catalog, and makes single model calls for the engine. */
 
 import { blocksOf, configOf, failureOf, usageOf } from "../shapes.mjs";
 import { watchForStall } from "../stalls.mjs";
@@ -47,7 +47,7 @@ export function connect({ ctx, engine }) {
   for (const event of CATALOG_EVENTS) ctx.on(event, () => engine.post({ topic: "CatalogChanged", data: {} }));
 
   engine.serve("CallModel", async ({ route, system, prompt, maxTokens, stallTimeout }, _tracked, signal) => {
-    /** @type {{route: unknown, text: string, reasoningChars: number, finish: string, usage?: object, failure?: object}} */
+    /** @type {Record<string, any>} The engine's `Reply`. */
     const reply = { route, text: "", reasoningChars: 0, finish: "aborted" };
     const messages = [{ role: "user", content: blocksOf(prompt) }];
     const limit = maxTokens ? { maxTokens } : {};

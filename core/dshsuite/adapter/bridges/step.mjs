@@ -1,8 +1,9 @@
-/** The start of a step: one question to the engine settles its persona, tools and added messages. */
+/** Asks the engine for each step's plan, and applies its persona, tools and notes. */
 
 import { defineTool } from "../define.mjs";
 import { noteMessage, textOf } from "../shapes.mjs";
 
+/** @import { Listener } from "../safety.mjs" */
 /** @import { Tracked } from "../tracked.mjs" */
 
 const PERSONA_SECTION = "deployment:persona-prefix";
@@ -10,11 +11,12 @@ const PERSONA_SECTION = "deployment:persona-prefix";
 const GATEWAY_TOOL = "run_code";
 
 /**
+ * The assembled prompt and tools, with the plan's persona and only the tools that it shows.
  * @param {any} assembly
  * @param {{persona?: string | null, only?: string[] | null, hide?: string[]}} plan
  * @param {Set<string>} offered The agent's on-demand tools.
  */
-function shape(assembly, { persona, only, hide = [] }, offered) {
+function applyPlan(assembly, { persona, only, hide = [] }, offered) {
   let { sections, tools, variables } = assembly;
   if (persona) {
     // As a variable it stays text on every host, and not all of them know `interpolate: false`.
@@ -49,6 +51,7 @@ export function connect(suite) {
   });
 
   /**
+   * Register the wanted on-demand tools that the agent does not have yet.
    * @param {Tracked} tracked
    * @param {Set<string>} offered
    * @param {string[]} wanted
@@ -64,7 +67,7 @@ export function connect(suite) {
     return offered.size > before;
   }
 
-  ctx.on("agent/inbox/claimed", (/** @type {any} */ { agent, message }) => {
+  ctx.on("agent/inbox/claimed", ({ agent, message }) => {
     agents.get(agent.id)?.claimed.push(message);
   });
 
@@ -72,34 +75,32 @@ export function connect(suite) {
     if (type === "step/end" || type === "turn/end") tracked.claimed = [];
   });
 
-  intercept(
-    "system-prompt/assemble",
-    async (/** @type {any} */ _assembly, /** @type {any} */ context, /** @type {() => any} */ next) => {
-      const tracked = agents.get(context.agent?.id);
-      const offered = tracked && offers.get(tracked);
-      if (!offered || context.reassembly) return next();
-      const wasEarly = !engine.wasWelcomed; // Before the welcome, which brings our tools and prompt.
-      const plan = await engine.ask(
-        "Step",
-        tracked,
-        { messages: tracked.claimed.map(incomingOf) },
-        context.signal,
-      );
-      tracked.plan = plan;
-      // DSH gathers tools before this hook, so a new one needs a second assembly.
-      const gained = offer(tracked, offered, plan?.tools ?? []) || (wasEarly && plan);
-      const stock = await (gained ? ctx.systemPrompt.assemble({ ...context, reassembly: true }) : next());
-      const assembly = shape(stock, plan ?? {}, offered);
-      if (!tracked.hasPicker || tracked.parent || !tracked.origin.rerouted) return assembly;
-      // The prompt names the model. Following each switch would cost the cached prefix.
-      const { provider, model } = tracked.origin.choice.route;
-      return { ...assembly, variables: { ...assembly.variables, provider, model } };
-    },
-  );
+  intercept("system-prompt/assemble", async (_assembly, context, next) => {
+    const tracked = agents.get(context.agent?.id);
+    const offered = tracked && offers.get(tracked);
+    if (!offered || context.reassembly) return next();
+    const wasEarly = !engine.wasWelcomed; // Before the welcome, which brings our tools and prompt.
+    const plan = await engine.ask(
+      "Step",
+      tracked,
+      { messages: tracked.claimed.map(incomingOf) },
+      context.signal,
+    );
+    tracked.plan = plan;
+    // DSH gathers tools before this hook, so a new one needs a second assembly.
+    const gained = offer(tracked, offered, plan?.tools ?? []) || (wasEarly && plan);
+    const stock = await (gained ? ctx.systemPrompt.assemble({ ...context, reassembly: true }) : next());
+    const assembly = applyPlan(stock, plan ?? {}, offered);
+    if (!tracked.hasPicker || tracked.parent || !tracked.origin.rerouted) return assembly;
+    // The prompt names the model. Following each switch would cost the cached prefix.
+    const { provider, model } = tracked.origin.choice.route;
+    return { ...assembly, variables: { ...assembly.variables, provider, model } };
+  });
 
   agents.each("step notes", (tracked) => {
     offers.set(tracked, new Set());
-    const enter = async (/** @type {any} */ _step, /** @type {() => any} */ next) => {
+    /** @type {Listener} */
+    const enter = async (_step, next) => {
       const decision = await next();
       if (decision.kind !== "enter" || !tracked.plan) return decision;
       return { ...decision, messages: [...decision.messages, ...tracked.plan.notes.map(noteMessage)] };

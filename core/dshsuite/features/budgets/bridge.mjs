@@ -1,7 +1,5 @@
 /** Holds a step for as long as the engine says. Only a step that the engine has marked is asked about. */
 
-import { askPatiently } from "../../adapter/patience.mjs";
-
 /** @param {import("../../adapter/index.mjs").Suite} suite */
 export function connect({ engine, agents, intercept }) {
   /** @type {WeakSet<import("../../adapter/tracked.mjs").Tracked>} */
@@ -11,27 +9,24 @@ export function connect({ engine, agents, intercept }) {
     marked.add(tracked);
   });
 
-  intercept(
-    "agent/pre-step",
-    async (/** @type {any} */ { agent, messages, signal }, /** @type {() => any} */ next) => {
-      const tracked = agents.get(agent.id);
-      if (!tracked || !marked.delete(tracked)) return next();
-      // The step has taken its messages out of the inbox, and a cancelled step drops them.
-      const putBack = () => {
-        try {
-          agent.inbox.splice("next-step", 0, 0, messages);
-        } catch {} // The session has closed, and a throw in an abort listener would end DSH.
-      };
-      signal.addEventListener("abort", putBack);
+  intercept("agent/pre-step", async ({ agent, messages, signal }, next) => {
+    const tracked = agents.get(agent.id);
+    if (!tracked || !marked.delete(tracked)) return next();
+    // The step has taken its messages out of the inbox, and a cancelled step drops them.
+    const putBack = () => {
       try {
-        await tracked.flush(); // The engine reads what was spent from the log.
-        await askPatiently(engine, "StepAtGate", tracked, {}, signal);
-      } finally {
-        signal.removeEventListener("abort", putBack);
-      }
-      return signal.aborted ? { kind: "reject" } : next();
-    },
-  );
+        agent.inbox.splice("next-step", 0, 0, messages);
+      } catch {} // The session has closed, and a throw in an abort listener would end DSH.
+    };
+    signal.addEventListener("abort", putBack);
+    try {
+      await tracked.flush(); // The engine reads what was spent from the log.
+      await engine.askUntilAnswered("StepAtGate", tracked, {}, signal);
+    } finally {
+      signal.removeEventListener("abort", putBack);
+    }
+    return signal.aborted ? { kind: "reject" } : next();
+  });
 
   engine.serve("FlushLog", (_data, tracked) => tracked.flush());
 

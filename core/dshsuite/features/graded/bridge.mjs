@@ -1,4 +1,4 @@
-/** Tells graded runs what has entered their conversation, and what has left it. */
+/** Tells graded runs of the user's queued messages, and adds their guides again after a compaction. */
 
 import { noteMessage } from "../../adapter/shapes.mjs";
 import { serveAudit } from "./bridge/audit.mjs";
@@ -9,7 +9,7 @@ function trackConversation({ ctx, engine, agents, intercept }) {
   /** @type {WeakSet<object>} */
   const compacted = new WeakSet();
 
-  ctx.on("agent/inbox/inserted", (/** @type {any} */ { agent, message }) => {
+  ctx.on("agent/inbox/inserted", ({ agent, message }) => {
     const tracked = agents.get(agent.id);
     if (tracked && message.source.kind === "user") engine.tell("MessageQueued", tracked, { id: message.id });
   });
@@ -20,7 +20,7 @@ function trackConversation({ ctx, engine, agents, intercept }) {
 
   intercept(
     "agent/pre-step",
-    async (/** @type {any} */ { agent, signal }, /** @type {() => any} */ next) => {
+    async ({ agent, signal }, next) => {
       const decision = await next();
       const tracked = agents.get(agent.id);
       if (decision.kind !== "enter" || !tracked || !compacted.delete(tracked)) return decision;

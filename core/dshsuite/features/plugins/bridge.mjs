@@ -1,4 +1,4 @@
-/** Local plugins and staged tools. What runs them is imported only when the first one is loaded. */
+/** Runs local plugins and staged tools. The code for that is imported only when the first one is loaded. */
 
 import { realpathSync } from "node:fs";
 import { join } from "node:path";
@@ -13,16 +13,18 @@ import { READERS, Reach } from "./bridge/reach.mjs";
 const POLL_MS = 20;
 
 /**
+ * Before each tool call that may write, record the places that it can write to.
  * @param {import("../../adapter/index.mjs").Suite} suite
  * @param {() => Runner | undefined} runner
  */
 function noteReach({ ctx, engine, agents, home, note }, runner) {
-  const [reach, harmless] = [new Reach(home), new Set(READERS)];
+  const reach = new Reach(home);
+  const harmless = new Set(READERS);
   // Our own tools write only by calling DSH's, and those calls come here too.
   engine.onWelcome(function ownTools({ tools }) {
     for (const { name } of tools) harmless.add(name);
   });
-  ctx.on("tools/execute", (/** @type {any} */ exec, /** @type {() => any} */ next) => {
+  ctx.on("tools/execute", (exec, next) => {
     const tracked = harmless.has(exec.name) ? undefined : agents.get(exec.agent?.id);
     if (tracked && !runner()?.provides(exec.name)) {
       note.attempt("reach", () =>

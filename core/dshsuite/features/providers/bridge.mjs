@@ -1,4 +1,4 @@
-/** DSH's providers and their keys. A key goes no further than this file: the engine never gets one. */
+/** Lists DSH's providers, discovers their models and stores their keys. The engine never gets a key. */
 
 import { connect as openSocket } from "node:net";
 import { text } from "node:stream/consumers";
@@ -9,7 +9,7 @@ const PROVIDERS_ROW = "llm-pi-ai";
 const SHORTEST_SECRET = 10;
 
 /**
- * Providers may quote a key that they reject.
+ * The message with the key masked, as providers may quote a key that they reject.
  * @param {string} message
  * @param {string | undefined} key
  */
@@ -29,7 +29,7 @@ async function collect({ port, token }) {
 /** @param {import("../../adapter/index.mjs").Suite} suite */
 export function connect({ ctx, engine }) {
   /**
-   * Our engine may be up before DSH's other plugins are.
+   * Serve a host call once DSH has booted. Our engine may be up before DSH's other plugins are.
    * @param {string} topic
    * @param {Parameters<typeof engine.serve>[1]} server
    */
@@ -62,7 +62,7 @@ export function connect({ ctx, engine }) {
   }
 
   /**
-   * The headless profile has no credentials store, and takes keys from the environment alone.
+   * A key and its source. The headless profile has no credentials store, and reads the environment alone.
    * @param {string | undefined} keyName
    * @returns {Promise<{value?: string, source?: string} | undefined>}
    */
@@ -137,7 +137,7 @@ export function connect({ ctx, engine }) {
   }
 
   // Masked at the source, as a failure's text goes on to the engine, the panel and DSH's log.
-  ctx.on("llm/stream", async function* (/** @type {any} */ options, /** @type {() => any} */ next) {
+  ctx.on("llm/stream", async function* (options, next) {
     for await (const chunk of next()) {
       yield chunk.reason?.failure ? await maskedFailure(chunk, options.provider).catch(() => chunk) : chunk;
     }

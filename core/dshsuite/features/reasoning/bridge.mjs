@@ -1,4 +1,4 @@
-/** What the reasoning router reads from DSH. */
+/** Reads DSH's minimal preset and an agent's tools for the reasoning router. */
 
 import { readFile } from "node:fs/promises";
 import { createRequire } from "node:module";
@@ -7,7 +7,7 @@ const MINIMAL_PRESET = "@deepseek-ai/dsh-web-app/presets/minimal.patch.yml";
 
 /** @param {import("../../adapter/index.mjs").Suite} suite */
 export function connect({ ctx, engine }) {
-  // The file, since only the web profile loads presets.
+  // Read as a file, since only the web profile loads presets.
   engine.serve("ReadMinimalPreset", () =>
     readFile(createRequire(ctx.get("profileContext").installAnchor).resolve(MINIMAL_PRESET), "utf8"),
   );

@@ -1,5 +1,6 @@
 /** Sends each request where the engine says, or else to its origin, and asks what to do when one fails. */
 
+import { importFromDsh } from "../../adapter/packages.mjs";
 import { configOf, failureOf, routeOf } from "../../adapter/shapes.mjs";
 import { watchChildRoutes } from "./bridge/children.mjs";
 import { serveCallHistory } from "./bridge/history.mjs";
@@ -7,29 +8,28 @@ import { keepPickerOnOrigin } from "./bridge/picker.mjs";
 import { interceptStreams } from "./bridge/streams.mjs";
 import { restoreModelsOnUninstall } from "./bridge/uninstall.mjs";
 
+/** @import { Listener } from "../../adapter/safety.mjs" */
+
 /** @param {import("../../adapter/index.mjs").Suite} suite */
 function routeRequests({ ctx, engine, agents, intercept }) {
-  intercept(
-    "agent/request",
-    async (/** @type {any} */ { agent, turn, step, signal }, /** @type {() => any} */ next) => {
-      const proposed = await next();
-      const tracked = agents.get(agent.id);
-      if (!tracked) return proposed;
-      const { origin } = tracked;
-      origin.observe(routeOf(proposed));
-      const route = await engine.ask("RouteRequest", tracked, { turn, step }, signal);
-      if (route) origin.markRerouted();
-      if (!origin.rerouted) return proposed;
-      // An effort belongs to its model: carried over to another, it can end the turn.
-      const { reasoningEffort: _effort, ...controls } = proposed;
-      return { ...controls, ...configOf(route ?? origin.choice.route) };
-    },
-  );
+  intercept("agent/request", async ({ agent, turn, step, signal }, next) => {
+    const proposed = await next();
+    const tracked = agents.get(agent.id);
+    if (!tracked) return proposed;
+    const { origin } = tracked;
+    origin.observe(routeOf(proposed));
+    const route = await engine.ask("RouteRequest", tracked, { turn, step }, signal);
+    if (route) origin.markRerouted();
+    if (!origin.rerouted) return proposed;
+    // An effort belongs to its model: carried over to another, it can end the turn.
+    const { reasoningEffort: _effort, ...controls } = proposed;
+    return { ...controls, ...configOf(route ?? origin.choice.route) };
+  });
 
   // Not through `intercept`, which would swallow the reworded failure.
   ctx.on(
     "agent/request-error",
-    async (/** @type {any} */ { agent, failure, signal }, /** @type {() => any} */ next) => {
+    async ({ agent, failure, signal }, next) => {
       const tracked = agents.get(agent.id);
       if (!tracked || signal.aborted) return next();
       /** @param {boolean} isFinal */
@@ -42,10 +42,7 @@ function routeRequests({ ctx, engine, agents, intercept }) {
       if (recovery?.retry) return { kind: "retry" };
       if (!recovery?.error) return action;
       // DSH is about to throw this very failure, and offers no other way to reword it.
-      const llm = await ctx
-        .get("loader")
-        ?.import("@deepseek-ai/dsh-llm")
-        .catch(() => {});
+      const llm = await importFromDsh(ctx, "dsh-llm");
       if (llm?.LlmError) throw new llm.LlmError(recovery.error, failure.code, failure);
       return action;
     },
@@ -64,7 +61,8 @@ const isModelNotice = (message) => message.source.kind === "model-selection";
  */
 function dropModelNotices({ engine, agents, intercept }) {
   agents.each("model notices", (tracked) => {
-    const drop = async (/** @type {any} */ { signal }, /** @type {() => any} */ next) => {
+    /** @type {Listener} */
+    const drop = async ({ signal }, next) => {
       const decision = await next();
       if (decision.kind !== "enter" || !decision.messages.some(isModelNotice)) return decision;
       const question = { wasRerouted: tracked.origin.rerouted };

@@ -1,20 +1,21 @@
 /** Lets the engine shorten tool results, and tells it which of them the agent no longer has. */
 
-import { blocksOf, resultOf, textOf } from "../../adapter/shapes.mjs";
+import { blocksOf, resultOf, rewritesHistory, textOf } from "../../adapter/shapes.mjs";
 import { reportCosts } from "./bridge/ledger.mjs";
 import { restoreResults } from "./bridge/restore.mjs";
 
+/** @import { Listener } from "../../adapter/safety.mjs" */
 /** @import { Tracked } from "../../adapter/tracked.mjs" */
 /** @import { Engine } from "../../adapter/engine.mjs" */
 
 /** @param {any} block */
 const isText = (block) => block.type === "text";
 
-/** The results that the engine has seen, from their arrival until they leave the agent's context. */
-class Holdings {
+/** Follows the results that the engine has seen, from their arrival until they leave the agent's context. */
+class ResultTracker {
   /** @type {Map<string, {key: number, text: string}>} By call id, those that are not yet in the log. */
   #arriving = new Map();
-  /** @type {Map<number, number>} The key of each that is, by its place. A pruned result gets a new place. */
+  /** @type {Map<number, number>} The keys of the logged ones, by position. Pruning changes the position. */
   #logged = new Map();
   #lastKey = 0;
   #generation;
@@ -33,6 +34,7 @@ class Holdings {
   }
 
   /**
+   * Show the engine a result, and return its shorter text if there is one.
    * @param {any} exec
    * @param {readonly any[]} content
    * @param {boolean} isError
@@ -56,8 +58,9 @@ class Holdings {
   }
 
   /** @param {any} event */
-  observe({ type, seq, data, surfaceOp }) {
-    if (surfaceOp?.op === "replace") this.#compacted ||= type !== "system/message";
+  observe(event) {
+    const { type, seq, data, surfaceOp } = event;
+    if (surfaceOp?.op === "replace") this.#compacted ||= rewritesHistory(event);
     else if (type === "assistant/message") this.reportLosses();
     else if (type === "step/end") {
       this.#lose([...this.#arriving.values()].map(({ key }) => key));
@@ -73,6 +76,7 @@ class Holdings {
     }
   }
 
+  /** Tell the engine which results a compaction or a pruning has removed since the last call. */
   reportLosses() {
     const { nodes, replaceGeneration } = this.#tracked.agent.session.surface;
     if (replaceGeneration === this.#generation) return;
@@ -105,32 +109,29 @@ function inlineCharsOf(ctx) {
 
 /** @param {import("../../adapter/index.mjs").Suite} suite */
 function shapeResults({ ctx, engine, agents, intercept }) {
-  /** @type {WeakMap<Tracked, Holdings>} */
-  const holdingsOf = new WeakMap();
+  /** @type {WeakMap<Tracked, ResultTracker>} */
+  const trackers = new WeakMap();
 
   agents.each("savings", (tracked) => {
-    const holdings = new Holdings(engine, tracked);
-    holdingsOf.set(tracked, holdings);
+    const tracker = new ResultTracker(engine, tracked);
+    trackers.set(tracked, tracker);
     const inlineChars = inlineCharsOf(ctx);
-    const shape = async (
-      /** @type {any} */ exec,
-      /** @type {any} */ result,
-      /** @type {() => any} */ next,
-    ) => {
+    /** @type {Listener} */
+    const shape = async (exec, result, next) => {
       const decision = await next();
       const reachesModel = exec.agent === tracked.agent && exec.parent === undefined;
       if (!reachesModel || decision.kind !== "accept" || "value" in decision) return decision;
       const running = tracked.running.get(exec.callId);
       if (running) running.content = result.content;
       const content = decision.content ?? result.content;
-      const shorter = await holdings.shape(exec, content, result.isError, inlineChars);
+      const shorter = await tracker.shape(exec, content, result.isError, inlineChars);
       return shorter ? { ...decision, content: blocksOf(shorter) } : decision;
     };
     // Inside DSH's spill, so that the engine sees the whole text and the spill's notice stays last.
     intercept("tools/post-execute", shape, { on: tracked, prepend: false });
   });
 
-  agents.onEvent((tracked, event) => holdingsOf.get(tracked)?.observe(event));
+  agents.onEvent((tracked, event) => trackers.get(tracked)?.observe(event));
 }
 
 /** @param {import("../../adapter/index.mjs").Suite} suite */

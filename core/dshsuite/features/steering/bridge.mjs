@@ -1,13 +1,12 @@
-/** Stopping a turn, and answering approvals and questions beside DSH's own client. */
+/** Stops turns, and lets a panel answer approvals and questions beside DSH's own client. */
 
 import { randomUUID } from "node:crypto";
-import { askPatiently } from "../../adapter/patience.mjs";
 import { subagentsOf } from "../../adapter/subagents.mjs";
 
 /** @param {import("../../adapter/index.mjs").Suite} suite */
 export function connect({ ctx, engine, agents, intercept }) {
   /**
-   * The first answer wins, and the other side's prompt is withdrawn.
+   * Ask both DSH's client and the engine. The first answer wins, and the other prompt is withdrawn.
    * @param {any} request
    * @param {() => any} next DSH's own way of asking.
    * @param {string} topic
@@ -19,7 +18,7 @@ export function connect({ ctx, engine, agents, intercept }) {
     const done = new AbortController();
     const signal = AbortSignal.any([done.signal, request.signal].filter(Boolean));
     request.signal = signal; // The web client's prompt follows this signal.
-    const whilePanelIsOpen = () => askPatiently(engine, "PanelsClosed", tracked, {}, signal);
+    const whilePanelIsOpen = () => engine.askUntilAnswered("PanelsClosed", tracked, {}, signal);
 
     const theirs = (async () => next())().then(
       async (answer) => {
@@ -31,7 +30,7 @@ export function connect({ ctx, engine, agents, intercept }) {
         throw error;
       },
     );
-    const ours = askPatiently(engine, topic, tracked, { ...data, id: randomUUID() }, signal);
+    const ours = engine.askUntilAnswered(topic, tracked, { ...data, id: randomUUID() }, signal);
     try {
       return await Promise.race([theirs, ours.then((answer) => answer ?? theirs)]);
     } finally {
@@ -39,13 +38,13 @@ export function connect({ ctx, engine, agents, intercept }) {
     }
   }
 
-  intercept("approval/request", (/** @type {any} */ request, /** @type {() => any} */ next) => {
+  intercept("approval/request", (request, next) => {
     const { agent, callId, toolName: tool, reason } = request;
     const given = agents.get(agent?.id)?.running.get(callId)?.arguments; // The request leaves them out.
     return race(request, next, "ApprovalAsked", { tool, reason, arguments: given });
   });
 
-  intercept("user-questions/request", (/** @type {any} */ request, /** @type {() => any} */ next) =>
+  intercept("user-questions/request", (request, next) =>
     race(request, next, "QuestionsAsked", { questions: request.questions }),
   );
 
@@ -55,7 +54,7 @@ export function connect({ ctx, engine, agents, intercept }) {
     cancel();
     if (!children.length) return wasRunning;
     // The notice that a child has ended would wake its parent again.
-    const stopListening = ctx.on("agent/status", (/** @type {any} */ change) => {
+    const stopListening = ctx.on("agent/status", (change) => {
       if (change.agent === agent && change.status === "running") cancel();
     });
     try {

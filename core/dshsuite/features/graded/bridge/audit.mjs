@@ -1,4 +1,4 @@
-/** The audit endpoint of graded runs. Only the web profile has a server. */
+/** Serves the audit endpoint of graded runs. Only the web profile has a server. */
 
 import { messageOf } from "../../../adapter/shapes.mjs";
 
@@ -8,7 +8,7 @@ const VIEWS = ["state", "audit", "sessions"];
 
 /** @param {import("../../../adapter/index.mjs").Suite} suite */
 export function serveAudit({ ctx, engine, note }) {
-  ctx.inject(["webServer", "connection"], (/** @type {any} */ scope) => {
+  ctx.inject(["webServer", "connection"], (scope) => {
     /**
      * @param {string} view
      * @param {IncomingMessage} request

@@ -9,7 +9,7 @@ const GRACE_MS = 1000;
 const POWERSHELL = "& (Get-Process -Id $PID).Path";
 
 /**
- * A persistent shell keeps the folder that the model left it in, and would end at an `exit`.
+ * Wraps a command in a subshell, as a persistent shell stays in the model's last folder and ends at `exit`.
  * @type {Record<string, (command: string, folder: string) => string>}
  */
 const isolated = {

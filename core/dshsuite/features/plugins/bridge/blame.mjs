@@ -1,4 +1,4 @@
-/** Tells whose code is running or has thrown, and keeps its stray errors from ending DSH. */
+/** Finds which loaded code is running or has thrown, and keeps its uncaught errors from ending DSH. */
 
 import { AsyncLocalStorage } from "node:async_hooks";
 import { sep } from "node:path";
@@ -39,7 +39,7 @@ export class Blame {
   }
 
   /**
-   * Run `work`, and hold the guest responsible for whatever that sets in motion.
+   * Run `work`, and attribute to the guest whatever it starts, such as timers.
    * @template T
    * @param {Guest} guest
    * @param {() => T} work

@@ -5,7 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { runInNewContext } from "node:vm";
 import { readJson, writeJson } from "../../../adapter/files.mjs";
 import { ACTIVE, messageOf } from "../../../adapter/shapes.mjs";
-import { within } from "./deadline.mjs";
+import { withDeadline } from "./deadline.mjs";
 import { entryOf } from "./modules.mjs";
 
 const FAILED = 3;
@@ -26,7 +26,7 @@ function explain(error, folder) {
   return place ? `${messageOf(error)} (${place})` : messageOf(error);
 }
 
-export class Copy {
+export class PluginCopy {
   /** @type {string | undefined} An error that escaped from it while it ran. */
   fault;
   /** @type {any} */
@@ -38,7 +38,7 @@ export class Copy {
   /**
    * @param {any} ctx
    * @param {{name: string, folder: string, source: string, deadline: number}} order
-   * @param {(copy: Copy) => void} onFault
+   * @param {(copy: PluginCopy) => void} onFault
    */
   constructor(ctx, { name, folder, source, deadline }, onFault) {
     this.#ctx = ctx;
@@ -71,25 +71,25 @@ export class Copy {
     return explain(error, this.folder);
   }
 
-  /** The loader would only log a failed import. */
+  /** Import the entry point, and throw if that fails. DSH's loader would only log it. */
   async import() {
     // An older DSH fails every request while a plugin without a version runs.
     const path = join(this.folder, "package.json");
     const manifest = readJson(path);
     if (!manifest.version) writeJson(path, { ...manifest, version: "0.0.0" });
     this.url = entryOf(this.folder);
-    const module = await within(this.deadline, "importing", import(this.url));
+    const module = await withDeadline(this.deadline, "importing", import(this.url));
     if (!this.#ctx.registry.resolve(this.#ctx.get("loader").unwrapExports(module)))
       throw new Error("its entry point exports no apply function");
   }
 
-  /** As a loader entry, because DSH looks among those for browser halves. */
+  /** Start the plugin as a loader entry, because DSH finds a plugin's browser code only through those. */
   async start() {
     const loader = this.#ctx.get("loader");
     this.#entry = `dshsuite-injected-${encodeURIComponent(this.name)}`;
     await loader.create({ id: this.#entry, name: this.url, config: {} });
     this.fiber = loader.resolve(this.#entry).fiber;
-    await within(this.deadline, "starting", this.fiber?.await());
+    await withDeadline(this.deadline, "starting", this.fiber?.await());
     await sleep(0); // A promise that it left rejected is reported by now.
     if (this.fault) throw new Error(this.fault);
   }
@@ -101,6 +101,6 @@ export class Copy {
     const stuck = fiber?.inertia;
     this.#ctx.get("loader").remove(entry);
     // Cordis frees a fiber's effects only once `apply` has ended, which a hung one never does.
-    await within(this.deadline, "stopping", stuck ? fiber._unload?.() : fiber?.await()).catch(() => {});
+    await withDeadline(this.deadline, "stopping", stuck ? fiber._unload?.() : fiber?.await()).catch(() => {});
   }
 }

@@ -1,4 +1,4 @@
-/** A limit on how long other people's code may keep us waiting. */
+/** Limits how long a plugin's code may keep us waiting. */
 
 /**
  * @template T
@@ -7,7 +7,7 @@
  * @param {Promise<T> | T} work
  * @returns {Promise<T>}
  */
-export async function within(seconds, doing, work) {
+export async function withDeadline(seconds, doing, work) {
   let timer;
   const overdue = new Promise((_resolve, reject) => {
     timer = setTimeout(() => reject(new Error(`it did not finish ${doing} in ${seconds} s`)), seconds * 1000);

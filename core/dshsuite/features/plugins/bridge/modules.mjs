@@ -9,7 +9,7 @@ const SELF_REFERENCE = "dshsuite-self:";
 const DSH_SCOPE = "@deepseek-ai/";
 
 /**
- * DSH's instance of a package comes before a plugin's own, whose services would be strangers to it.
+ * Make plugins import DSH's instance of its packages. DSH would not recognise the services of a second one.
  * @param {any} ctx
  * @param {string} root The folder that holds the copies of all plugins, and of their dependencies.
  */

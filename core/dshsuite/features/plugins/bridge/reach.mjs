@@ -1,4 +1,4 @@
-/** Notes where models have been able to write, before they do. It needs no engine, so it misses no call. */
+/** Records where a model can write, before it does. It needs no engine, so it misses no call. */
 
 import { createHash } from "node:crypto";
 import { realpathSync } from "node:fs";
@@ -15,7 +15,7 @@ export const READERS = [
 ];
 
 /**
- * With links followed, also for a file that does not exist yet.
+ * The path with its links followed, even for a file that does not exist yet.
  * @param {string} path
  * @returns {string}
  */

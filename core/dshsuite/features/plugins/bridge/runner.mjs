@@ -1,26 +1,26 @@
-/** Starts, swaps and stops injected plugins, one operation at a time. */
+/** Starts, replaces and stops injected plugins, one operation at a time. */
 
 import { homedir } from "node:os";
 import { dirname, join, relative } from "node:path";
 import { fileURLToPath } from "node:url";
 import { writeJson } from "../../../adapter/files.mjs";
-import { Belongings } from "./belongings.mjs";
 import { requireCompatible } from "./compatibility.mjs";
-import { Copy } from "./copy.mjs";
+import { PluginCopy } from "./copy.mjs";
 import { hookImports } from "./modules.mjs";
+import { Registrations } from "./registrations.mjs";
 
 /** @import { Blame } from "./blame.mjs" */
 
 export class Runner {
-  /** @type {Map<string, Copy>} */
+  /** @type {Map<string, PluginCopy>} */
   #current = new Map();
   /** @type {Promise<unknown>} */
   #queue = Promise.resolve();
   #ctx;
   #blame;
-  #belongings;
+  #registrations;
   #changed;
-  #accuse;
+  #markSuspect;
 
   /**
    * @param {import("../../../adapter/index.mjs").Suite} suite
@@ -30,14 +30,14 @@ export class Runner {
   constructor({ ctx, engine, note }, blame, root) {
     this.#ctx = ctx;
     this.#blame = blame;
-    this.#belongings = new Belongings(ctx, blame);
+    this.#registrations = new Registrations(ctx, blame);
     this.#changed = () => engine.post({ topic: "PluginsChanged", data: {} });
-    /** If DSH ends while this note lies there, the next engine knows which plugin to quarantine. */
-    this.#accuse = (/** @type {string | undefined} */ name) =>
+    /** Names a plugin in a file. If DSH ends while that is there, the next engine quarantines the plugin. */
+    this.#markSuspect = (/** @type {string | undefined} */ name) =>
       writeJson(join(root, "suspect.json"), name && { name, profile: note.profile });
     hookImports(ctx, dirname(root));
 
-    const onExit = () => this.#accuse(/** @type {Copy | undefined} */ (blame.caller())?.name);
+    const onExit = () => this.#markSuspect(/** @type {PluginCopy | undefined} */ (blame.caller())?.name);
     ctx.effect(() => {
       process.on("exit", onExit);
       return () => {
@@ -46,19 +46,19 @@ export class Runner {
       };
     });
     // Only the top frame: a listener that merely awaited `next()` is in the stack of others' errors.
-    ctx.on("agent/error", (/** @type {any} */ { error }) => blame.thrower(error, 1)?.onFault(error));
-    ctx.on("internal/status", (/** @type {any} */ fiber) => {
+    ctx.on("agent/error", ({ error }) => blame.thrower(error, 1)?.onFault(error));
+    ctx.on("internal/status", (fiber) => {
       if ([...this.#current.values()].some((copy) => copy.fiber === fiber)) this.#changed();
     });
   }
 
   list() {
-    return this.#inTurn(async () =>
+    return this.#enqueue(async () =>
       [...this.#current.values()].map((copy) => ({
         name: copy.name,
         folder: copy.folder,
         entry: relative(copy.folder, fileURLToPath(copy.url)),
-        tools: this.#belongings.toolsOf(copy),
+        tools: this.#registrations.toolsOf(copy),
         inBrowser: copy.inBrowser,
         ...copy.status,
       })),
@@ -67,24 +67,24 @@ export class Runner {
 
   /** @param {{name: string, folder: string, source: string, deadline: number, mayWait: boolean}} order */
   start(order) {
-    return this.#inTurn(async () => {
+    return this.#enqueue(async () => {
       await requireCompatible(this.#ctx, order.folder);
-      const copy = new Copy(this.#ctx, order, (faulty) => this.#contain(faulty));
-      this.#accuse(copy.name);
+      const copy = new PluginCopy(this.#ctx, order, (faulty) => this.#stopFaulty(faulty));
+      this.#markSuspect(copy.name);
       try {
         await this.#blame.run(copy, () => copy.import());
         return await this.#swap(copy, order.mayWait);
       } catch (error) {
         throw new Error(copy.explain(error));
       } finally {
-        this.#accuse(undefined);
+        this.#markSuspect(undefined);
       }
     });
   }
 
   /** @param {string} name */
   stop(name) {
-    return this.#inTurn(async () => {
+    return this.#enqueue(async () => {
       const copy = this.#current.get(name);
       this.#current.delete(name);
       return copy ? this.#halt(copy) : [];
@@ -93,7 +93,7 @@ export class Runner {
 
   /** @param {string} tool */
   provides(tool) {
-    return [...this.#current.values()].some((copy) => Object.hasOwn(this.#belongings.toolsOf(copy), tool));
+    return [...this.#current.values()].some((copy) => Object.hasOwn(this.#registrations.toolsOf(copy), tool));
   }
 
   /**
@@ -107,13 +107,14 @@ export class Runner {
 
   /** @param {string} prefix */
   clearRoutes(prefix) {
-    return this.#belongings.clearRoutes(
-      (owner, path) => owner instanceof Copy && !owner.fiber && path.startsWith(prefix),
+    return this.#registrations.clearRoutes(
+      (owner, path) => owner instanceof PluginCopy && !owner.fiber && path.startsWith(prefix),
     );
   }
 
   /**
-   * @param {Copy} copy
+   * Stop the running copy and start this one. If that fails, start the old one again.
+   * @param {PluginCopy} copy
    * @param {boolean} mayWait
    */
   async #swap(copy, mayWait) {
@@ -132,22 +133,23 @@ export class Runner {
     return cleared;
   }
 
-  /** @param {Copy} copy */
+  /** @param {PluginCopy} copy */
   async #halt(copy) {
     await this.#blame.run(copy, () => copy.stop());
-    return this.#belongings.clearRoutes((owner) => owner === copy);
+    return this.#registrations.clearRoutes((owner) => owner === copy);
   }
 
-  /** @param {Copy} copy */
-  #contain(copy) {
-    this.#inTurn(() => this.#halt(copy)).then(this.#changed, this.#changed);
+  /** @param {PluginCopy} copy */
+  #stopFaulty(copy) {
+    this.#enqueue(() => this.#halt(copy)).then(this.#changed, this.#changed);
   }
 
   /**
+   * Run `operation` once all earlier ones have ended.
    * @template T
    * @param {() => Promise<T>} operation
    */
-  #inTurn(operation) {
+  #enqueue(operation) {
     const result = this.#queue.then(operation);
     this.#queue = result.catch(() => {});
     return result;

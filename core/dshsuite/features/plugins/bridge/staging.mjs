@@ -1,9 +1,9 @@
-/** Tools that consist of one function, which the user has approved. */
+/** Runs staged tools, each of which is one function that the user has approved. */
 
 import { join } from "node:path";
 import { runInThisContext } from "node:vm";
 import { blocksOf } from "../../../adapter/shapes.mjs";
-import { within } from "./deadline.mjs";
+import { withDeadline } from "./deadline.mjs";
 
 /** @import { Tracked } from "../../../adapter/tracked.mjs" */
 /** @import { Blame } from "./blame.mjs" */
@@ -44,7 +44,7 @@ export class Staging {
         reject(error);
       }
     });
-    const result = await within(deadline, "running", promise);
+    const result = await withDeadline(deadline, "running", promise);
     return typeof result === "string" ? result : (JSON.stringify(result) ?? "undefined");
   }
 

@@ -9,7 +9,7 @@ export function watchChildRoutes({ ctx, engine, agents }) {
   const naming = new AsyncLocalStorage();
 
   // DSH does not mark a child that was given the very route which it would have inherited.
-  ctx.on("tools/execute", (/** @type {any} */ exec, /** @type {() => any} */ next) => {
+  ctx.on("tools/execute", (exec, next) => {
     if (!exec.arguments?.provider || !exec.arguments.model) return next();
     /** @type {{exec?: any}} */
     const call = { exec };

@@ -1,4 +1,4 @@
-/** The tool calls that a session and its subagents have made, from DSH's own log. */
+/** Lists the tool calls that a session and its subagents have made, from DSH's own log. */
 
 import { resultOf } from "../../../adapter/shapes.mjs";
 

@@ -1,6 +1,6 @@
 /**
- * Keeps DSH's idea of a session's model on the session's own. The model picker, the check for pasted
- * images and a resume without us all go by the last request header, which a reroute changes.
+ * Makes DSH go on treating a session's own model as its model. The model picker, the check for pasted
+ * images and a resume without us all read the last request header, which a reroute changes.
  */
 
 import { configOf } from "../../../adapter/shapes.mjs";
@@ -33,7 +33,7 @@ export function keepPickerOnOrigin({ ctx, agents, note, intercept }) {
   }
 
   /**
-   * Covers the times when the header cannot: in mid-turn, and after a crash. It logs nothing.
+   * Set the picker's selection in memory. In a turn, and after a crash, the header names another route.
    * @param {Tracked} tracked
    */
   function holdSelection({ agent, origin, hasPicker, parentId }) {
@@ -51,14 +51,14 @@ export function keepPickerOnOrigin({ ctx, agents, note, intercept }) {
 
   // A turn can end in four ways, and DSH has no hook that is common to them.
   // This listener follows the one in the adapter's `lifecycle.mjs`, which may give the turn another step.
-  ctx.on("agent/turn-stopping", (/** @type {any} */ { agent }) => {
+  ctx.on("agent/turn-stopping", ({ agent }) => {
     if (!agent.inbox?.nextStep?.length) beforeTurnEnds(agents.get(agent.id));
   });
-  ctx.on("agent/error", (/** @type {any} */ { agent }) => beforeTurnEnds(agents.get(agent.id)));
+  ctx.on("agent/error", ({ agent }) => beforeTurnEnds(agents.get(agent.id)));
 
   /** @type {WeakSet<AbortSignal>} One for each turn. */
   const watched = new WeakSet();
-  intercept("agent/pre-step", async (/** @type {any} */ { agent, signal }, /** @type {() => any} */ next) => {
+  intercept("agent/pre-step", async ({ agent, signal }, next) => {
     const tracked = agents.get(agent.id);
     if (tracked) tracked.isInTurn = true;
     if (!watched.has(signal)) signal.addEventListener("abort", () => beforeTurnEnds(tracked));
@@ -69,7 +69,7 @@ export function keepPickerOnOrigin({ ctx, agents, note, intercept }) {
   });
 
   // This tool refuses on a text-only model. Once it has run, the engine sees the image and avoids that model.
-  intercept("tools/pre-execute", async (/** @type {any} */ exec, /** @type {() => any} */ next) => {
+  intercept("tools/pre-execute", async (exec, next) => {
     const tracked = exec.name === "read_image" ? agents.get(exec.agent?.id) : undefined;
     if (tracked?.lastRoute && tracked.origin.differsFromHeader) {
       const { provider, model } = tracked.lastRoute;

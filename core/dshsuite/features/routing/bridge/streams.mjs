@@ -1,5 +1,6 @@
-/** A session's model requests on their way out: those of its steps, and DSH's own for summaries and titles. */
+/** Watches a session's requests for stalls, and routes those that DSH makes for summaries and titles. */
 
+import { importFromDsh } from "../../../adapter/packages.mjs";
 import { configOf, failureOf, routeOf, sameModel } from "../../../adapter/shapes.mjs";
 import { watchForStall } from "../../../adapter/stalls.mjs";
 import { withReasoning } from "./thinking.mjs";
@@ -13,11 +14,7 @@ export function interceptStreams({ ctx, engine, agents, note }) {
   const copies = new WeakSet();
   /** @type {(request: object) => object} How DSH's other listeners recognise the request of a step. */
   let markAsStep = (request) => request;
-  ctx
-    .get("loader")
-    ?.import("@deepseek-ai/dsh-llm")
-    .then((/** @type {any} */ llm) => (markAsStep = llm.markAgentLoopRequest ?? markAsStep))
-    .catch(() => {});
+  importFromDsh(ctx, "dsh-llm").then((llm) => (markAsStep = llm?.markAgentLoopRequest ?? markAsStep));
 
   /** @param {any} copy */
   function send(copy) {
@@ -26,11 +23,12 @@ export function interceptStreams({ ctx, engine, agents, note }) {
   }
 
   /**
-   * A session that we never rerouted sends exactly what stock DSH would.
+   * The request in a form that its model accepts. In a session that was never rerouted, it is unchanged.
    * @param {Tracked} tracked
    * @param {any} request
    */
-  const mended = (tracked, request) => (tracked.origin.hasForeignHistory ? withReasoning(request) : request);
+  const acceptable = (tracked, request) =>
+    tracked.origin.hasForeignHistory ? withReasoning(request) : request;
 
   /**
    * @param {Tracked} tracked
@@ -39,14 +37,14 @@ export function interceptStreams({ ctx, engine, agents, note }) {
    */
   function streamOfStep(tracked, request) {
     tracked.lastRoute = routeOf(request);
-    const [accepted, seconds] = [mended(tracked, request), tracked.plan?.stallTimeout];
+    const [accepted, seconds] = [acceptable(tracked, request), tracked.plan?.stallTimeout];
     if (accepted === request && !seconds) return undefined;
     const givesUp = () => engine.ask("RequestStalled", tracked, {}, request.signal);
     return watchForStall((copy) => send(markAsStep(copy)), accepted, seconds, givesUp);
   }
 
   /**
-   * Nobody reads these as they stream, so a failed attempt can be dropped whole.
+   * Send a compaction or a title along the chain. Nobody reads these live, so a failed attempt is dropped.
    * @param {Tracked} tracked
    * @param {any} request
    */
@@ -63,7 +61,7 @@ export function interceptStreams({ ctx, engine, agents, note }) {
       const { route, effort, stallTimeout } = attempt;
       // A compaction logs, and is billed to, the model that its request names once it is done.
       if (!Object.isFrozen(request)) Object.assign(request, { provider: route.provider, model: route.model });
-      const copy = mended(tracked, { ...controls, ...configOf({ ...route, effort }) });
+      const copy = acceptable(tracked, { ...controls, ...configOf({ ...route, effort }) });
       chunks = [];
       for await (const chunk of watchForStall(send, copy, stallTimeout)) chunks.push(chunk);
       const reason = chunks.at(-1)?.reason;
@@ -93,15 +91,12 @@ export function interceptStreams({ ctx, engine, agents, note }) {
     if (!tracked || copies.has(request)) return undefined;
     if (!request.purpose) return tracked.isInTurn ? streamOfStep(tracked, request) : undefined;
     if (followsHeader(tracked, request)) return streamOfHost(tracked, request);
-    const accepted = mended(tracked, request);
+    const accepted = acceptable(tracked, request);
     return accepted === request ? undefined : send(accepted);
   }
 
   // Not through `intercept`: this waterfall returns a stream, not a promise.
-  ctx.on(
-    "llm/stream",
-    (/** @type {any} */ request, /** @type {() => any} */ next) =>
-      note.attempt("model requests", () => streamOf(request)) ?? next(),
-    { prepend: true },
-  );
+  ctx.on("llm/stream", (request, next) => note.attempt("model requests", () => streamOf(request)) ?? next(), {
+    prepend: true,
+  });
 }

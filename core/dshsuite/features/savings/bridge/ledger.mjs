@@ -1,12 +1,9 @@
-/** Reports the logged events that bear on a bill, and the to-do list that a session leaves behind. */
+/** Reports the logged events that affect the prefix cache, and a session's to-do list. */
 
-import { textOf, usageOf } from "../../../adapter/shapes.mjs";
+import { rewritesHistory, textOf, usageOf } from "../../../adapter/shapes.mjs";
 
 /** @param {any} header */
 const toolsIn = (header) => header.tools?.map((/** @type {any} */ tool) => tool.name) ?? [];
-
-/** @param {any} event */
-const rewritesHistory = ({ type, surfaceOp }) => surfaceOp?.op === "replace" && type !== "system/message";
 
 /** @param {import("../../../adapter/index.mjs").Suite} suite */
 export function reportCosts({ engine, agents }) {

@@ -1,23 +1,21 @@
 /**
- * Puts the text back into results whose pointers a compaction or a pruning may have orphaned.
+ * Puts the full text back into shortened results that point at text which a compaction or a pruning removed.
  * The provider's cache is lost from that point anyway.
  */
 
-import { blocksOf, resultOf, textOf } from "../../../adapter/shapes.mjs";
+import { blocksOf, resultOf, rewritesHistory, textOf } from "../../../adapter/shapes.mjs";
 
+/** @import { Listener } from "../../../adapter/safety.mjs" */
 /** @import { Tracked } from "../../../adapter/tracked.mjs" */
 
-/** @param {any} event */
-const isReplacement = ({ type, surfaceOp }) => surfaceOp?.op === "replace" && type !== "system/message";
-
 /**
- * Where a result was first logged, before any pruning.
+ * The position at which a result was first logged, before any pruning.
  * @param {any} session
  * @param {any} event
  * @returns {number}
  */
 const firstSeqOf = (session, event) =>
-  isReplacement(event) ? firstSeqOf(session, session.eventAt(event.sourceEventSeqs[0])) : event.seq;
+  rewritesHistory(event) ? firstSeqOf(session, session.eventAt(event.sourceEventSeqs[0])) : event.seq;
 
 /**
  * The results in the context that were pruned, or above which something was replaced, since they arrived.
@@ -28,32 +26,31 @@ function exposedResults(session) {
   let latestReplacement = -1;
   for (const seq of session.surface.nodes) {
     const event = session.eventAt(seq);
-    if (isReplacement(event)) latestReplacement = Math.max(latestReplacement, seq);
+    if (rewritesHistory(event)) latestReplacement = Math.max(latestReplacement, seq);
     if (event.type === "tool/result" && firstSeqOf(session, event) < latestReplacement) exposed.push(event);
   }
   return exposed;
 }
 
 /** @param {import("../../../adapter/index.mjs").Suite} suite */
-export function restoreResults({ ctx, engine, agents, intercept }) {
+export function restoreResults({ engine, agents, intercept }) {
   /**
    * Replace a result as DSH's pruner does, and prune the new text as it would have.
-   * @param {any} agent
+   * @param {Tracked} tracked
    * @param {any} event
    * @param {string} text
    */
-  function rewrite(agent, { seq, data }, text) {
-    const service = (/** @type {string} */ name) =>
-      ctx.get("agentPresets")?.serviceFor(agent, name) ?? ctx.get(name);
-    const blocks = service("toolResultPruner")?.pruneContent(blocksOf(text)) ?? blocksOf(text);
+  function rewrite(tracked, { seq, data }, text) {
+    const { session } = tracked.agent;
+    const blocks = tracked.service("toolResultPruner")?.pruneContent(blocksOf(text)) ?? blocksOf(text);
     const [wrapper] = data.message.content;
     const content = wrapper.type === "tool-result" ? [{ ...wrapper, content: blocks }] : blocks;
-    agent.session.append("compaction/prune", {
+    session.append("compaction/prune", {
       shadowedSeqs: [seq],
       shadowedRange: { start: seq, end: seq },
-      shadowedTokenCount: service("tokenMeter").estimateMessage(data.message),
+      shadowedTokenCount: tracked.service("tokenMeter").estimateMessage(data.message),
     });
-    agent.session.append(
+    session.append(
       "tool/result",
       { ...data, message: { ...data.message, content } },
       { sourceEventSeqs: [seq], surfaceOp: { op: "replace", startSeq: seq, endSeq: seq } },
@@ -71,7 +68,7 @@ export function restoreResults({ ctx, engine, agents, intercept }) {
       const result = { text: textOf(resultOf(message).content), read: meta?.totalLines ? meta : null };
       const answer = await engine.ask("RestoreResult", tracked, result, signal);
       if (!answer) return false;
-      if (answer.text) rewrite(tracked.agent, event, answer.text);
+      if (answer.text) rewrite(tracked, event, answer.text);
     }
     return true;
   }
@@ -79,7 +76,8 @@ export function restoreResults({ ctx, engine, agents, intercept }) {
   agents.each("restored results", (tracked) => {
     const { session } = tracked.agent;
     let checkedGeneration = 0;
-    const beforeRequest = async (/** @type {any} */ { agent, signal }, /** @type {() => any} */ next) => {
+    /** @type {Listener} */
+    const beforeRequest = async ({ agent, signal }, next) => {
       const isDue = agent === tracked.agent && session.surface.replaceGeneration !== checkedGeneration;
       if (isDue && (await restore(tracked, signal))) checkedGeneration = session.surface.replaceGeneration;
       return next();

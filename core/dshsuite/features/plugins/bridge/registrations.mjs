@@ -1,10 +1,10 @@
-/** The tools and web routes that each plugin has registered. DSH keeps no record of that. */
+/** Records the tools and web routes that each plugin has registered. DSH keeps no record of that. */
 
 /** @import { Blame, Guest } from "./blame.mjs" */
 
 const ROUTE_TABLES = ["exact", "prefixes", "upgrades"];
 
-export class Belongings {
+export class Registrations {
   /** @type {Map<string, {owner?: Guest, size: number}>} */
   #tools = new Map();
   /** @type {WeakMap<object, Guest | undefined>} */
@@ -13,7 +13,7 @@ export class Belongings {
   #routeTables = [];
 
   /**
-   * @param {any} ctx
+   * @param {import("../../../adapter/index.mjs").Context} ctx
    * @param {Blame} blame
    */
   constructor(ctx, blame) {
@@ -27,7 +27,7 @@ export class Belongings {
     };
     noteTools();
     ctx.on("tools/change", noteTools);
-    ctx.inject(["webServer"], (/** @type {any} */ scope) => {
+    ctx.inject(["webServer"], (scope) => {
       const tables = ROUTE_TABLES.map((name) => scope.webServer[name]).filter(
         (table) => table instanceof Map,
       );
@@ -52,7 +52,7 @@ export class Belongings {
   }
 
   /**
-   * A route outlives its plugin unless the plugin wrapped it in `ctx.effect`.
+   * Remove left-over routes. A route outlives its plugin unless the plugin wrapped it in `ctx.effect`.
    * @param {(owner: Guest, path: string) => boolean} isLeftOver
    * @returns {string[]} The paths that were cleared.
    */
