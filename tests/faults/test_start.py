@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 
-from dshsuite.engine import intake
+from dshsuite.engine import watcher
 from dshsuite.features.plugins import watching
 from dshsuite.i18n import phrase
 from dshsuite.store.behind import EngineDatabase
@@ -41,9 +41,9 @@ async def test_with_no_watch_left_files_are_polled(sandbox, tmp_path, monkeypatc
         raise error
         yield
 
-    monkeypatch.setattr(intake, "watch", watch)
+    monkeypatch.setattr(watcher, "watch", watch)
     monkeypatch.setattr(watching, "awatch", awatch)
-    assert len(list(zip(range(3), intake.changes_in(sandbox.home), strict=False))) == 3
+    assert len(list(zip(range(3), watcher.changes_in(sandbox.home), strict=False))) == 3
     (tmp_path / "plugin").mkdir()
     saves = watching.saves(tmp_path / "plugin", watching.stamp(tmp_path / "plugin"))
     await asyncio.wait_for(anext(saves), 30)

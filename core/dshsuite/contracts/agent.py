@@ -15,13 +15,13 @@ class Origin(Record, frozen=True):
 
     route: Route
     kind: Literal["default", "launch", "pick", "asked"]
-    """The web profile's default; the model that DSH was started on; the model picker; a parent's call."""
+    """Where it came from: the web profile's default, DSH's launch, the model picker or a parent's call."""
     at: float = 0
     """When it was chosen, or 0 if that was before we knew the session."""
 
 
 class Situation(Record, frozen=True):
-    """What bears on the next request."""
+    """The facts about an agent that routing needs for its next request."""
 
     origin: Origin
     last: Route | None = None
@@ -32,6 +32,8 @@ class Situation(Record, frozen=True):
 
 
 class Agent(Struct, dict=True, eq=False, rename="camel"):
+    """A session or a subagent, while DSH has it open."""
+
     id: str
     root: str
     """The session that the user started: this one, or the one at the top of its parents."""
@@ -43,11 +45,11 @@ class Agent(Struct, dict=True, eq=False, rename="camel"):
     forked_from: str | None = None
     """Set for a session that the user forked, which is a root."""
     is_new: bool = False
-    """Created just now, as against resumed or found by a restarted engine."""
+    """It was created just now, not resumed or found by a restarted engine."""
     project: str | None = None
     """The folder of the root."""
     started_as: str | None = None
-    """The id that `RunChild` asked for, where DSH insisted on choosing another."""
+    """The id that `RunChild` asked for, if DSH chose another."""
 
     @property
     def is_child(self) -> bool:
@@ -55,5 +57,5 @@ class Agent(Struct, dict=True, eq=False, rename="camel"):
 
     @cached_property
     def scope(self) -> Scope:
-        """Children follow their root's settings."""
+        """Whose settings apply to the agent: those of its root."""
         return Scope(self.project, self.root)

@@ -9,12 +9,16 @@ from dshsuite.errors import Refusal
 
 
 class Arguments(BaseModel):
-    """Fields are camelCase to the model. A `Field(description=...)` costs tokens in every request."""
+    """Base class of a tool's arguments.
+
+    The model sees the fields in camelCase. A `Field(description=...)` costs tokens in every request.
+    """
 
     model_config = ConfigDict(extra="forbid", frozen=True, alias_generator=to_camel)
 
     @classmethod
     def parse(cls, data: object) -> Self:
+        """Return the validated arguments, or raise a `Refusal` that names each bad one."""
         try:
             return cls.model_validate(data)
         except ValidationError as error:
@@ -23,12 +27,13 @@ class Arguments(BaseModel):
 
     @classmethod
     def parameters(cls) -> dict[str, Any]:
-        """The JSON Schema, in the few keywords that DSH accepts."""
+        """Return the JSON Schema, in the few keywords that DSH accepts."""
         schema = cls.model_json_schema()
-        return _plain(schema, schema.get("$defs", {}))
+        return _simplify(schema, schema.get("$defs", {}))
 
 
-def _plain(node: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
+def _simplify(node: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
+    """Return a schema with its references inlined, and without the keywords that DSH rejects."""
     if "anyOf" in node:
         options = [option for option in node["anyOf"] if option != {"type": "null"}]
         node = node | (options[0] if len(options) == 1 else {"oneOf": options})
@@ -36,13 +41,15 @@ def _plain(node: dict[str, Any], definitions: dict[str, Any]) -> dict[str, Any]:
     description = None if "properties" in node else node.get("description")
     if "$ref" in node:
         node = definitions[node["$ref"].rpartition("/")[2]]
-    plain: dict[str, Any] = {key: node[key] for key in ("type", "enum", "const", "required") if key in node}
+    simple: dict[str, Any] = {key: node[key] for key in ("type", "enum", "const", "required") if key in node}
     if description:
-        plain["description"] = description
+        simple["description"] = description
     if "properties" in node:
-        plain["properties"] = {name: _plain(field, definitions) for name, field in node["properties"].items()}
+        simple["properties"] = {
+            name: _simplify(field, definitions) for name, field in node["properties"].items()
+        }
     if "items" in node:
-        plain["items"] = _plain(node["items"], definitions)
+        simple["items"] = _simplify(node["items"], definitions)
     if "oneOf" in node:
-        plain["oneOf"] = [_plain(option, definitions) for option in node["oneOf"]]
-    return plain
+        simple["oneOf"] = [_simplify(option, definitions) for option in node["oneOf"]]
+    return simple

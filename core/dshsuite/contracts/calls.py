@@ -1,4 +1,4 @@
-"""What any feature may ask of DSH. A call that fails there raises `HostError`."""
+"""The host calls that any feature may make. A call that fails in DSH raises `HostError`."""
 
 from typing import Any
 
@@ -12,11 +12,11 @@ class HostError(Refusal):
 
 
 class ListModels(HostCall[list[ModelInfo]], frozen=True):
-    """Every model that a registered provider lists."""
+    """Return every model that a registered provider lists."""
 
 
 class DescribeModel(HostCall[ModelInfo | None], frozen=True):
-    """None if DSH cannot serve the model. Providers may serve models that they do not list."""
+    """Return a model's details, or None if DSH cannot serve it. A provider may serve unlisted models."""
 
     provider: str
     model: str
@@ -30,6 +30,8 @@ class Deliver(HostCall[None], frozen=True):
 
 
 class Reply(Record, frozen=True):
+    """The answer to a `CallModel`."""
+
     route: Route
     text: str
     finish: str
@@ -40,7 +42,7 @@ class Reply(Record, frozen=True):
 
 
 class CallModel(HostCall[Reply], frozen=True):
-    """One request with no tools, history or retry. Use `Feature.call_model`, which books its cost."""
+    """Send one request with no tools, history or retry. Use `Feature.call_model`, which books its cost."""
 
     route: Route
     system: str
@@ -51,6 +53,8 @@ class CallModel(HostCall[Reply], frozen=True):
 
 
 class ChildTask(Record, frozen=True):
+    """What a subagent is to do, and with which persona and tools."""
+
     prompt: str
     label: str
     backend: str = "spawn"
@@ -65,9 +69,11 @@ class ChildTask(Record, frozen=True):
 
 
 class ChildResult(Record, frozen=True):
+    """How a subagent ended, and what it answered."""
+
     child: str
     stop_reason: str
-    """DSH's, or `background` for a child that is still running."""
+    """DSH's reason, or `background` for a child that is still running."""
     output: str = ""
     structured: Any = None
     route: Route | None = None
@@ -75,9 +81,9 @@ class ChildResult(Record, frozen=True):
 
 
 class ChildLimits(Record, frozen=True):
-    """What binds a subagent. The adapter stores it, and applies it even with no engine and after a resume.
+    """A subagent's limits. The adapter stores them, and applies them even with no engine and after a resume.
 
-    The persona is the subagent's alone. The rest binds its own subagents too.
+    The persona is the subagent's alone. The rest also applies to its own subagents.
     """
 
     refusal: str

@@ -12,12 +12,16 @@ MethodT = TypeVar("MethodT", bound=Callable[..., Awaitable[Any]])
 
 
 class CommandSpec(Record, frozen=True):
+    """A slash command, as the adapter registers it."""
+
     name: str
     description: str
     hint: str
 
 
 class ToolSpec(Record, frozen=True):
+    """A model tool, as the adapter registers it."""
+
     name: str
     description: str
     parameters: dict[str, Any]
@@ -34,6 +38,8 @@ class ToolReply(Record, frozen=True):
 
 @dataclass(frozen=True)
 class ToolDeclaration:
+    """The arguments of `tool`."""
+
     name: str
     description: str
     arguments: type[Any]
@@ -45,6 +51,7 @@ Declaration = type[Hook[Any]] | CommandSpec | ToolDeclaration
 
 
 def declarations_of(member: object) -> tuple[Declaration, ...]:
+    """Return what the decorators below have declared on a method."""
     return getattr(member, "_declarations", ())
 
 

@@ -1,4 +1,4 @@
-"""What a feature is."""
+"""The base class of features, and the services that they get."""
 
 import asyncio
 import time
@@ -40,12 +40,12 @@ class Services:
     clock: Callable[[], float] = time.time
 
     def for_user(self) -> AbstractContextManager[None]:
-        """Word texts in the user's language. All else is in English, as a model may read it."""
+        """Return a context in which texts are in the user's language. Outside it they are in English."""
         return speaking(self.config.section(UiSettings).language)
 
 
 class Feature:
-    """Wiring between DSH and a feature's rules, declared with `on`, `command` and `tool`.
+    """Connects a feature's rules to DSH, through methods declared with `on`, `command` and `tool`.
 
     An engine may be killed at any moment: what must outlast it belongs in the database.
     """
@@ -60,11 +60,11 @@ class Feature:
         self.bus = services.bus
 
     def parts(self) -> "list[Feature]":
-        """Further objects with declarations, for a feature that is too large for one class."""
+        """Return further objects with declarations, for a feature that is too large for one class."""
         return []
 
     def settings(self, kind: type[SectionT], agent: Agent) -> SectionT:
-        """A section of the agent's settings, as saved at this moment."""
+        """Return a section of the agent's settings, as saved at this moment."""
         return self.services.config.section(kind, agent.scope)
 
     async def call_model(
@@ -80,7 +80,7 @@ class Feature:
         except asyncio.CancelledError:
             self._book(agent, purpose, call.route, Usage())
             raise
-        was_turned_away = reply.failure and not (reply.text or reply.reasoning_chars)
+        was_rejected = reply.failure and not (reply.text or reply.reasoning_chars)
         if reply.usage:
             booking = self._book(agent, purpose, call.route, reply.usage)
             origin = agent.situation.origin
@@ -88,7 +88,7 @@ class Feature:
                 "side call", booking.at, call.route, reply.usage, origin, side_call=booking
             )
             await self.bus.ask(report, agent)
-        elif not was_turned_away:
+        elif not was_rejected:  # The provider did work, but has not said how much.
             self._book(agent, purpose, call.route, Usage())
         return reply
 

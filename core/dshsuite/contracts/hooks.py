@@ -1,4 +1,4 @@
-"""What DSH and the engine tell features about a host and its agents."""
+"""The hooks about a host and its agents that any feature may handle."""
 
 from typing import Any, Literal
 
@@ -21,7 +21,7 @@ class AgentStarted(Hook[None], frozen=True):
 
 
 class AgentStopped(Hook[None], frozen=True):
-    """Free whatever is held in memory for the agent."""
+    """An agent has closed. Free whatever is held in memory for it."""
 
 
 class SettingsChanged(Hook[None], frozen=True):
@@ -29,7 +29,7 @@ class SettingsChanged(Hook[None], frozen=True):
 
 
 class SituationChanged(Hook[None], frozen=True):
-    """The user picked a model, or plan mode flipped."""
+    """The user picked a model, or plan mode was switched."""
 
 
 class RouteRequest(Hook[Route], frozen=True):
@@ -68,18 +68,20 @@ class ContextCompacted(Hook[None], frozen=True):
 
 
 class TurnStopping(Hook[str], frozen=True):
-    """The model is done. An answer is sent to it and continues the turn; DSH sets no limit on that."""
+    """The model has finished. A handler's answer is sent to it and continues the turn, with no limit."""
 
     waits = True
 
 
 class TurnEnded(Hook[None], frozen=True):
+    """A turn of the agent has ended."""
+
     reason: str
     """`completed`, `error`, `aborted`, `blocked` or `max-tokens`."""
 
 
 class Tidy(Hook[None], frozen=True):
-    """Asked now and then, with no agent: remove what has outgrown its limit."""
+    """Sent every few minutes, with no agent. Remove stored data that is past its limit."""
 
 
 class WantsOriginals(Hook[bool], frozen=True):
@@ -91,7 +93,7 @@ class Denial(Record, frozen=True):
 
 
 class ToolCall(Hook[Denial], frozen=True):
-    """A tool is about to run."""
+    """A tool is about to run. A `Denial` stops it."""
 
     waits = True
     name: str

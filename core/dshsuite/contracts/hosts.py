@@ -13,7 +13,7 @@ from dshsuite.store.live import LiveSession, LiveSessions
 from dshsuite.store.requests import Requests
 
 CLAIM_SECONDS = 8
-"""Long enough for a hung engine to be replaced."""
+"""How long a request waits for an engine to take it: long enough for a hung engine to be replaced."""
 POLL_SECONDS = 0.005
 
 
@@ -22,6 +22,7 @@ def running_hosts(control: Control) -> list[HostNote]:
 
 
 def live_sessions(control: Control) -> dict[str, LiveSession]:
+    """Return the sessions that are open in a running DSH with an engine, by id."""
     return LiveSessions(control.db).on({host.id for host in running_hosts(control)})
 
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 AnswerT = TypeVar("AnswerT")
 
 PROTOCOL = 3
-"""Raised when an adapter that is already running could not work with this engine."""
+"""Increase it when an adapter that is already running could not work with the new engine."""
 
 
 class Record(Struct, frozen=True, rename="camel"):
@@ -41,5 +41,5 @@ class HostCall(Record, Generic[AnswerT], frozen=True):
 
 @cache
 def answer_type(message: type) -> Any:
-    """The `T` of `class Message(HostCall[T])`."""
+    """Return the `T` of `class Message(HostCall[T])`."""
     return get_args(message.__orig_bases__[0])[0]  # type: ignore[attr-defined]

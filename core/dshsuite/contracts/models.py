@@ -15,6 +15,8 @@ FOLLOW_SESSION = "follow-session"
 
 
 class Route(Record, frozen=True):
+    """Where a request goes: a provider, a model and a reasoning effort."""
+
     provider: str
     model: str
     effort: str | None = None
@@ -47,7 +49,7 @@ class ModelInfo(Record, frozen=True):
 
 
 class Usage(Record, frozen=True):
-    """Disjoint token counts: `input` is the uncached part alone."""
+    """Token counts that do not overlap: `input` is only the uncached part."""
 
     input: int = 0
     cache_read: int = 0
@@ -56,6 +58,8 @@ class Usage(Record, frozen=True):
 
 
 class Failure(Record, frozen=True):
+    """Why a model request failed, as DSH reports it."""
+
     code: str
     message: str
     status: int | None = None

@@ -1,4 +1,4 @@
-"""The two ways in which a feature reaches beyond itself."""
+"""The interfaces through which a feature talks to DSH and to the other features."""
 
 from collections.abc import Coroutine, Mapping
 from typing import Any, Protocol
@@ -15,11 +15,12 @@ class Host(Protocol):
     """Unique among the running hosts of a home, which a pid is not."""
     profile: str
 
-    async def call(self, call: HostCall[AnswerT], agent: Agent | None = None) -> AnswerT: ...
+    async def call(self, call: HostCall[AnswerT], agent: Agent | None = None) -> AnswerT:
+        """Have the adapter perform `call`, and return its answer. Raise `HostError` if it fails."""
 
 
 class Bus(Protocol):
-    """The features of this engine, taken together."""
+    """All features of this engine: what they declare, and the way to ask them."""
 
     @property
     def agents(self) -> Mapping[str, Agent]: ...
@@ -33,7 +34,8 @@ class Bus(Protocol):
     @property
     def prompts(self) -> Mapping[str, str]: ...
 
-    async def ask(self, hook: Hook[AnswerT], agent: Agent | None = None) -> AnswerT | None: ...
+    async def ask(self, hook: Hook[AnswerT], agent: Agent | None = None) -> AnswerT | None:
+        """Return the answer of the hook's handlers, or None if they give none."""
 
     def spawn(self, work: Coroutine[Any, Any, object]) -> None:
         """Run `work` in the background. A failure is journalled as a fault."""

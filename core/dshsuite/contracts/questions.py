@@ -1,4 +1,4 @@
-"""What features ask of each other. None imports another, so the questions stand here."""
+"""The hooks by which features ask each other. They are here because no feature imports another."""
 
 from contextlib import AbstractAsyncContextManager
 
@@ -19,7 +19,7 @@ class Decision(Record, frozen=True):
     notes: tuple[Phrase, ...] = ()
     """Routes that were skipped, and efforts that were changed."""
     fallback_until: float | None = None
-    """Set while the route stands in for one that failed: when that one will be tried again."""
+    """If the route is a fallback: when the one that failed will be tried again."""
     own: Route | None = None
     """The route that the session would use without us."""
 
@@ -37,21 +37,21 @@ class LastReplyWasCheap(Hook[bool], frozen=True):
 
 
 class WhyPlanning(Hook[Phrase], frozen=True):
-    """Is the agent planning, though not in DSH's plan mode? The answer says in what way."""
+    """Why does the agent count as planning, outside DSH's plan mode? None if it does not."""
 
 
 class WhyCheapOnly(Hook[Phrase], frozen=True):
-    """Must the agent stay on the cheap tier, whatever else holds? The answer says why."""
+    """Why must the agent stay on the cheap tier, whatever else holds? None if it need not."""
 
 
 class BudgetGate(Hook[AbstractAsyncContextManager[None]], frozen=True):
-    """Where a budget may restrain the agent: a context for a call of our own, which refuses once it does."""
+    """Return a context for a side call, which refuses if a budget forbids it. None if no budget could."""
 
     is_strong: bool
 
 
 class WhyNotStrong(Hook[Phrase], frozen=True):
-    """Could the agent move itself to the strong tier, with `tier_route`? The answer says why not."""
+    """Why can the agent not move itself to the strong tier with `tier_route`? None if it can."""
 
 
 class GuardDenied(Hook[None], frozen=True):
@@ -61,7 +61,7 @@ class GuardDenied(Hook[None], frozen=True):
 
 
 class Consult(Hook[Reply], frozen=True):
-    """One text-only call on a tier's chain, which ends in the session's own route. It is booked to the agent.
+    """Make one text-only call on a tier's chain, ending in the session's own route. The agent pays for it.
 
     The reply has text, and its `finish` is `stop` or `max-tokens`. Anything else is a `Refusal`: every
     route failed, the session is not routed, or a budget forbids it.

@@ -31,7 +31,7 @@ class Session(Struct, frozen=True, gc=False):
     is_open: bool
     """Some DSH holds it open."""
     scope: Scope
-    """Whose settings govern it: its root's."""
+    """Whose settings apply to it: those of its root."""
     depth: int = 0
     live: LiveSession | None = None
     """Set while an engine serves it."""
@@ -54,7 +54,7 @@ class Session(Struct, frozen=True, gc=False):
 
 
 def short_id(session: str) -> str:
-    """Enough of a UUID to name its session; any other id whole."""
+    """Return the first characters of a UUID, and any other id whole."""
     name = session.removeprefix("session-")
     return one_line(name[:8] if len(name) >= 32 else session)
 
@@ -64,7 +64,7 @@ def title_of(session: Session, limit: int = 200) -> str:
 
 
 def project_of(session: Session) -> str:
-    """The name of its folder. A log may come from another system, and Windows paths take either separator."""
+    """Return the name of the session's folder. A Windows path takes the separators of every system."""
     return one_line(PureWindowsPath(session.cwd or "").name)
 
 

@@ -17,13 +17,15 @@ class Incoming(Record, frozen=True):
 
 
 class Note(Record, frozen=True):
-    """A message of ours, which rides in the same request after the incoming ones."""
+    """A message of ours, which follows the incoming ones in the same request."""
 
     label: str
     text: str
 
 
 class StepPlan(Record, frozen=True):
+    """What features add to a step's request, or change in it. The plans of all features are added up."""
+
     notes: tuple[Note, ...] = ()
     tools: tuple[str, ...] = ()
     """On-demand tools that the agent gets from this request on. They are never taken away."""
@@ -49,6 +51,8 @@ class StepPlan(Record, frozen=True):
 
 
 class Step(Hook[StepPlan], frozen=True):
+    """A step is starting, with these new messages."""
+
     cumulative = True
     messages: tuple[Incoming, ...] = ()
 

@@ -9,7 +9,7 @@ from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from typing import BinaryIO
 
-from dshsuite.engine.intake import LineReader
+from dshsuite.engine.lines import LineReader
 from dshsuite.engine.server import Engine
 from dshsuite.home import Home
 from dshsuite.home.files import forbid_waiting

@@ -28,8 +28,10 @@ Handler = Callable[..., Awaitable[Any]]
 
 
 class FeatureBus:
+    """Holds what the features declare, and calls their handlers."""
+
     def __init__(self, journal: Journal, on_error: Callable[[BaseException], None]) -> None:
-        """`on_error` hears first of whatever a handler raises."""
+        """`on_error` is called with whatever a handler raises, before that is journalled."""
         self.agents: dict[str, Agent] = {}
         self.hooks: dict[str, type[Hook[Any]]] = {}
         self.commands: dict[str, CommandSpec] = {}
@@ -44,6 +46,7 @@ class FeatureBus:
         self._background: set[asyncio.Task[None]] = set()
 
     def add(self, feature: Feature) -> None:
+        """Register the prompt, commands, tools and handlers of a feature and of its parts."""
         if feature.prompt:
             self.prompts[type(feature).__name__.lower()] = feature.prompt
         for name, function in inspect.getmembers(type(feature), inspect.iscoroutinefunction):
@@ -72,10 +75,11 @@ class FeatureBus:
             error = Refusal(f"No feature handles the hook {topic}.")
             self._report("adapter", error, None)
             raise error
-        return msgspec.json.decode(data, type=self.hooks[topic])
+        hook: Hook[Any] = msgspec.json.decode(data, type=self.hooks[topic])
+        return hook
 
     async def ask(self, hook: Hook[AnswerT], agent: Agent | None = None) -> AnswerT | None:
-        """Returns the handlers' answer. One that fails or overruns is journalled, and the others go on."""
+        """Return the handlers' answer. One that fails or overruns is journalled, and the others go on."""
         answer: Any = None
         for handler in self._handlers.get(type(hook), ()):
             reply = await self._reply_of(handler, hook, agent)
@@ -148,12 +152,13 @@ class FeatureBus:
 
 
 def _require_unused(name: str, used: Container[str]) -> None:
-    """Commands, tools and hooks cross the wire by name, so a second one of a name would hide the first."""
+    """Raise if the name is taken. Commands, tools and hooks are found by name, so one would be hidden."""
     if name in used:
         raise ValueError(f"The name {name} is declared twice.")
 
 
 def _is_cancelled() -> bool:
+    """Return whether the current task itself is being cancelled."""
     task = asyncio.current_task()
     return task is None or task.cancelling() > 0
 

@@ -12,15 +12,18 @@ class Overran(Exception):
 
 
 class Deadlines:
+    """Runs work under time limits that may nest."""
+
     def __init__(self) -> None:
         self._innermost: dict[object, asyncio.Timeout] = {}
-        """By task."""
+        """The limit in force for each task."""
 
     async def run(self, work: Awaitable[ResultT], seconds: float | None) -> ResultT:
-        """Await `work` for at most `seconds`. Meanwhile the limit of an enclosing `run` stands still."""
+        """Await `work` for at most `seconds`. Meanwhile the limit of an enclosing `run` is paused."""
         task, loop = asyncio.current_task(), asyncio.get_running_loop()
         outer = self._innermost.get(task)
-        outer_end, started = outer.when() if outer and not outer.expired() else None, loop.time()
+        outer_end = outer.when() if outer and not outer.expired() else None
+        started = loop.time()
         if outer and outer_end:
             outer.reschedule(None)
         limit = self._innermost[task] = asyncio.timeout(seconds)

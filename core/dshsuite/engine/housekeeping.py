@@ -1,4 +1,4 @@
-"""The engine's own duties, wired like any feature."""
+"""The engine's own handlers: the list of live sessions, the model catalog, tidying and `Send`."""
 
 import asyncio
 
@@ -36,6 +36,7 @@ class Housekeeping(Feature):
         self._live = LiveSessions(services.db)
         services.db.require(SideCalls.schema)  # Now, so that reports need not write to a disk that is full.
         self._acknowledged: dict[str, str] = {}
+        """By agent, the stamp of the settings that are in force."""
 
     @on(EngineStarted)
     async def clear_leftovers(self, _hook: EngineStarted) -> None:
@@ -44,13 +45,13 @@ class Housekeeping(Feature):
 
     @on(EngineStarted)
     async def keep_tidy(self, _hook: EngineStarted) -> None:
-        async def now_and_then() -> None:
+        async def tidy_regularly() -> None:
             await asyncio.sleep(FIRST_TIDY_SECONDS)
             while True:
                 await self.bus.ask(Tidy())
                 await asyncio.sleep(TIDY_SECONDS)
 
-        self.bus.spawn(now_and_then())
+        self.bus.spawn(tidy_regularly())
 
     @on(Tidy)
     async def prune_tables(self, _hook: Tidy) -> None:
@@ -63,8 +64,10 @@ class Housekeeping(Feature):
     @on(AgentStarted)
     async def open_session(self, agent: Agent, _hook: AgentStarted) -> None:
         home = self.services.home
-        if agent.is_new and agent.forked_from and (text := read_text(home.session_config(agent.forked_from))):
-            await asyncio.to_thread(write_atomically, home.session_config(agent.id), text)
+        if agent.is_new and agent.forked_from:
+            settings = read_text(home.session_config(agent.forked_from))
+            if settings:
+                await asyncio.to_thread(write_atomically, home.session_config(agent.id), settings)
         self._acknowledge(agent, self.services.config.stamp(agent.scope))
 
     @on(AgentStopped)
@@ -78,15 +81,16 @@ class Housekeeping(Feature):
         if not request.text.strip():
             raise UsageError(_("There is nothing to send."))
         first, *rest = request.text.split(maxsplit=1)
-        if first.startswith("/") and (name := first[1:].lower()) in self._features.commands:
+        name = first[1:].lower()
+        if first.startswith("/") and name in self._features.commands:
             return await self._features.run_command(agent, name, "".join(rest))
         await self.host.call(Deliver(request.text, from_user=True), agent)
         self.journal.record(agent.id, "message", phrase("you sent: {text}", text=one_line(request.text, 80)))
         return _("Sent.")
 
     async def apply_settings(self) -> None:
-        """Tell features of each agent whose settings were saved, then let panels know that they hold."""
-        self._mend_live_sessions()
+        """Tell features of each agent whose settings were saved, then tell panels that they are in force."""
+        self._restore_live_sessions()
         for agent in list(self.bus.agents.values()):
             stamp = self.services.config.stamp(agent.scope)
             if stamp != self._acknowledged.get(agent.id, stamp):
@@ -94,8 +98,8 @@ class Housekeeping(Feature):
                 if agent.id in self.bus.agents:
                     self._acknowledge(agent, stamp)
 
-    def _mend_live_sessions(self) -> None:
-        """Write again what a full disk lost, or the late writes of an ended host's engine replaced."""
+    def _restore_live_sessions(self) -> None:
+        """Write again the rows that a full disk lost, or that an ending engine overwrote."""
         if not (self._acknowledged and self.services.db.is_written):
             return
         stored = {session.id: session.stamp for session in self._live.on({self.host.id}).values()}

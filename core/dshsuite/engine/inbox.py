@@ -20,6 +20,7 @@ class Inbox:
         self._requests.abandon(host, msgspec.json.encode(reason))
 
     async def collect(self) -> None:
+        """Claim the open requests, and serve each in the background."""
         if self._requests.any_open(self._host):
             for request in await self._db.commit(self._requests.claim, self._host):
                 self._bus.spawn(self._serve(request))

@@ -19,7 +19,7 @@ from dshsuite.contracts.messages import PROTOCOL, Record
 from dshsuite.engine.bus import FeatureBus
 from dshsuite.engine.housekeeping import Housekeeping
 from dshsuite.engine.inbox import Inbox
-from dshsuite.engine.intake import watch_files
+from dshsuite.engine.watcher import watch_files
 from dshsuite.engine.wire import Envelope, Wire
 from dshsuite.errors import Refusal
 from dshsuite.home import Home
@@ -37,33 +37,41 @@ EXIT_SECONDS = 0.1
 
 
 class Hello(Record, frozen=True):
+    """The adapter's first message."""
+
     protocol: int
     profile: str
     agents: list[Agent]
     host: int = 0
-    """The id of its note."""
+    """The id of its note in `suite/hosts`."""
     fault: str | None = None
-    """What became of the engine before this one."""
+    """Why the previous engine ended, if there was one."""
 
 
 class Welcome(Record, frozen=True):
+    """The answer to `Hello`: what the adapter must register in DSH."""
+
     commands: list[CommandSpec]
     tools: list[ToolSpec]
     prompts: dict[str, str]
 
 
 class Invocation(Record, frozen=True):
+    """A use of a slash command or of a tool."""
+
     name: str
     input: Any
 
 
 class Engine:
+    """Builds the features, and hands each message from the adapter to them."""
+
     def __init__(self, home: Home, output: BinaryIO) -> None:
         home.prepare()
         db = EngineDatabase(home.state_file)
         journal = Journal(db)
         self.wire = Wire(output, self._serve)
-        self.bus = FeatureBus(journal, self._leave_if_damaged)
+        self.bus = FeatureBus(journal, self._exit_if_damaged)
         db.on_failure = self.bus.report_write
         config = EngineConfig(Settings, home)
         catalog = Catalog(self.wire, StoredCatalog(db))
@@ -82,16 +90,16 @@ class Engine:
             self.services.db.await_written(ENGINE_PATIENCE)
         os._exit(0)
 
-    def _leave_if_damaged(self, error: BaseException) -> None:
-        """The adapter replaces an engine at once only after its welcome, so `_greet` leaves then."""
+    def _exit_if_damaged(self, error: BaseException) -> None:
+        """Exit if `state.db` is damaged, but not before the welcome: the adapter would delay the restart."""
         if is_damage(error):
             self._met_damage = True
             suspect(self.services.home.state_file)
             if self._has_greeted:
-                self._leave()
+                self._exit_for_restart()
 
-    def _leave(self) -> NoReturn:
-        """Give no answer: the adapter reports our last words and asks a new engine, on a sound file."""
+    def _exit_for_restart(self) -> NoReturn:
+        """Exit without an answer. The adapter reports the line on stderr, and asks a new engine."""
         print(f"{self.services.home.state_file.name} was damaged or replaced", file=sys.stderr, flush=True)
         os._exit(1)
 
@@ -99,7 +107,7 @@ class Engine:
         try:
             return await self._dispatch(envelope)
         except sqlite3.Error as error:
-            self._leave_if_damaged(error)
+            self._exit_if_damaged(error)
             raise
 
     async def _dispatch(self, envelope: Envelope) -> object:
@@ -134,7 +142,7 @@ class Engine:
             try:
                 return await self.bus.run_command(agent, invocation.name, invocation.input)
             except Refusal as refusal:
-                raise Refusal(str(refusal)) from None  # A phrase is worded here, while the language holds.
+                raise Refusal(str(refusal)) from None  # Translate it while the user's language is set.
 
     async def _greet(self, hello: Hello) -> Welcome:
         if hello.protocol != PROTOCOL:
@@ -147,13 +155,14 @@ class Engine:
             self._journal_restart(hello.fault)
         self._has_greeted = True
         if self._met_damage:
-            asyncio.get_running_loop().call_soon(self._leave)
+            asyncio.get_running_loop().call_soon(self._exit_for_restart)
         bus = self.bus
         with self.services.for_user():
             commands = [replace(spec, description=_(spec.description)) for spec in bus.commands.values()]
         return Welcome(commands, list(bus.tools.values()), bus.prompts)
 
     async def _open(self, agents: list[Agent]) -> None:
+        """Tell the features of each new agent, while its other messages wait."""
         new = [agent for agent in agents if agent.id not in self._opening]
         for agent in new:
             self._opening[agent.id] = asyncio.Lock()
@@ -177,7 +186,7 @@ class Engine:
 
         async def catch_up() -> None:
             if self.services.db.was_replaced():
-                self._leave()
+                self._exit_for_restart()
             await self._housekeeping.apply_settings()
             await inbox.collect()
 

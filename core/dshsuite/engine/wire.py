@@ -22,10 +22,13 @@ _ANSWERED = re.compile(rb'{"re":(\d{1,15}),')
 
 
 class Envelope(Struct):
+    """One line from the adapter."""
+
     topic: str | None = None
     id: int | None = None
     """Absent where no answer is wanted."""
     re: int | None = None
+    """In an answer, the id of its question."""
     session: str | None = None
     situation: Situation | None = None
     data: Raw = Raw(b"null")
@@ -50,29 +53,31 @@ class Wire:
             envelope = self._decoder.decode(line)
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             log.error("Unreadable line from the adapter: %s", error)
-            self._give_up_on(line, f"dshsuite cannot read this: {error}")
+            self._fail_unreadable(line, f"dshsuite cannot read this: {error}")
             return
         if envelope.topic == "Ping":
             self._write({"topic": "Pong"})
         elif envelope.topic == "Cancel":
-            if task := self._serving.get(envelope.id):
-                task.cancel()
+            if envelope.id in self._serving:
+                self._serving[envelope.id].cancel()
         elif envelope.re is not None:
-            self._settle(envelope)
+            self._resolve(envelope)
         else:
             key = envelope.id or object()
             self._serving[key] = asyncio.create_task(self._answer(envelope))
             self._serving[key].add_done_callback(lambda _task: self._serving.pop(key, None))
 
-    def _give_up_on(self, line: bytes, error: str) -> None:
-        """Someone waits for what the line holds. The adapter puts `re` first in it, and `id` last."""
-        if answered := _ANSWERED.match(line):
-            self._settle(Envelope(re=int(answered[1]), error=error))
-        elif asked := _ASKED.search(line[-40:]):
+    def _fail_unreadable(self, line: bytes, error: str) -> None:
+        """Fail whoever waits on an unreadable line. The adapter puts `re` first in a line, and `id` last."""
+        answered, asked = _ANSWERED.match(line), _ASKED.search(line[-40:])
+        if answered:
+            self._resolve(Envelope(re=int(answered[1]), error=error))
+        elif asked:
             self._write({"re": int(asked[1]), "error": error})
 
-    def _settle(self, reply: Envelope) -> None:
-        if (future := self._asked.get(reply.re or 0)) and not future.done():
+    def _resolve(self, reply: Envelope) -> None:
+        future = self._asked.get(reply.re or 0)
+        if future and not future.done():
             future.set_result(reply)
 
     async def call(self, call: HostCall[AnswerT], agent: Agent | None = None) -> AnswerT:
