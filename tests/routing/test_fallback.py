@@ -158,7 +158,7 @@ def test_a_cooldown_is_shared_and_a_change_of_mode_ends_it(rig):
 
     assert rig.turn(first, Fail(402)) == [FLASH, "b1"]
     assert rig.turn(second) == rig.turn(first) == ["b1"]
-    assert "(failed: 402; rests " in rig.command(first, "/tier status")
+    assert "(failed: 402; retry in " in rig.command(first, "/tier status")
     rig.command(first, "/tier cheap")
     assert rig.turn(first) == [FLASH]
 

@@ -21,10 +21,10 @@ async def test_a_fallback_is_picked_used_shown_and_cleared(rig):
         await panel.shows("b1 low")
 
         assert await asyncio.to_thread(rig.turn, session, Fail(402, "[/b] no funds")) == [FLASH, "b1"]
-        await panel.shows("✕ 402 ", "402 [/b] no funds", f"{FLASH} failed (402) → backup/b1")
+        await panel.shows("✕ 402, retry in ", "402 [/b] no funds", f"{FLASH} failed (402) → backup/b1")
         await panel.press("1")
         await panel.select(session)
-        await panel.shows(f"✕ {FLASH} 402 ", "● b1 low")
+        await panel.shows(f"✕ {FLASH}", "failed (402), retry in ", "● b1 low")
         await panel.press("2", "r")
         await panel.tells(f"The next request tries {FLASH} again.")
         assert await asyncio.to_thread(rig.turn, session) == [FLASH]

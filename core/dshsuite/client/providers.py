@@ -11,9 +11,6 @@ from pydantic import SecretStr
 from dshsuite.client import HomeControl
 from dshsuite.features.providers import api as providers
 from dshsuite.features.providers.api import ProviderDraft, ProviderStatus, RouteTest
-from dshsuite.features.providers.api import list_providers as list_providers
-from dshsuite.features.providers.api import price_labels as price_labels
-from dshsuite.features.providers.api import unusable_routes as unusable_routes
 from dshsuite.features.routing.api.chains import configured_routes
 
 

@@ -9,6 +9,7 @@ from pydantic import SecretStr
 
 from dshsuite.cli.common import Flag, HomeOption, JsonOption, control_of, print_json, print_table, say
 from dshsuite.client.providers import add_provider, try_configured_routes
+from dshsuite.config.ui import UiSettings
 from dshsuite.errors import Refusal
 from dshsuite.features.providers import api as providers
 from dshsuite.features.providers.api import LONGEST_KEY, Api, key_label, parse_draft, parse_price
@@ -82,7 +83,7 @@ def add(
 ) -> int:
     control = control_of(home)
     draft = providers.check_draft(control, parse_draft(name, url, api, model or ()))
-    currency = control.config.settings().ui.currency
+    currency = control.config.section(UiSettings).currency
     priced = (text.rpartition("=") for text in price or ())
     prices = [
         parse_price(draft.name, which.strip() or None, rates, currency) for which, _sign, rates in priced

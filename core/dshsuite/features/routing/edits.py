@@ -103,7 +103,9 @@ def save_chain(
         if route.target in (earlier.target for earlier in chain[:place]):
             raise Refusal(_("{route} is in the {tier} chain already.", route=route, tier=tier))
         if place and not route.provider:
-            raise Refusal(_("A fallback needs a provider. Choose one for {model} first.", model=route.model))
+            raise Refusal(
+                _("A fallback needs a provider. Choose one for {model} first.", model=model_label(route))
+            )
         if route not in before:
             check_route(route, catalog)
     first, *fallback = map(route_fields, chain)

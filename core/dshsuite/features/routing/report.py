@@ -12,7 +12,7 @@ from dshsuite.features.routing.fit import chain_for, with_effort
 from dshsuite.features.routing.preferences import describe_preference, why_inactive
 from dshsuite.features.routing.settings import TASKS, TIERS, SubagentSettings, TierSettings
 from dshsuite.features.routing.state import AgentState
-from dshsuite.features.routing.status import countdown, running_effects
+from dshsuite.features.routing.status import countdown, describe_effects
 from dshsuite.i18n import _
 from dshsuite.store.journal import Entry
 
@@ -48,7 +48,9 @@ class StatusReport:
         if cooldown is None:
             return name
         left = countdown(cooldown.until - self.now)
-        return _("{route} (failed: {failure}; rests {time})", route=name, failure=cooldown.label, time=left)
+        return _(
+            "{route} (failed: {failure}; retry in {time})", route=name, failure=cooldown.label, time=left
+        )
 
     def _timers(self) -> Iterator[str]:
         tiers, rule = self.facts.tiers, self.facts.tiers.escalation
@@ -61,8 +63,7 @@ class StatusReport:
         )
         if tiers.cheap_effort:
             yield _("Cheap effort: {effort}.", effort=tiers.cheap_effort)
-        for effect, until in running_effects(self.state, self.now):
-            yield _("{effect} for another {time}.", effect=effect, time=countdown(until - self.now))
+        yield from describe_effects(self.state, self.now)
 
     def _subagents(self) -> Iterator[str]:
         yield _("Subagent policy: {policy}.", policy=self.subagents.policy)

@@ -54,10 +54,10 @@ class RoutingStatus(Tables):
 
 
 def tier_name(decision: Decision) -> Phrase:
-    """Return the decision's tier; else `own` if the tiers' routes were passed over, or `unrouted`."""
+    """Return the decision's tier; else `own model` if the tiers' routes were passed over, or `unrouted`."""
     if decision.tier:
         return phrase(decision.tier)
-    return phrase("own") if decision.notes else phrase("unrouted")
+    return phrase("own model") if decision.notes else phrase("unrouted")
 
 
 def summarise(decision: Decision) -> Phrase:
@@ -73,12 +73,15 @@ def summarise(decision: Decision) -> Phrase:
     return text
 
 
-def running_effects(state: AgentState, now: float) -> Iterator[tuple[str, float]]:
-    """Yield the name and end time of an agent's escalation and raised effort, while they last."""
-    if state.escalated_until > now:
-        yield _("Escalated"), state.escalated_until
-    if state.effort_until > now:
-        yield _("Effort {effort}", effort=state.effort), state.effort_until
+def describe_effects(state: AgentState, now: float) -> Iterator[str]:
+    """Yield a sentence on an agent's escalation and one on its raised effort, while they last."""
+    effects = (
+        (_("Escalated"), state.escalated_until),
+        (_("Effort {effort}", effort=state.effort), state.effort_until),
+    )
+    for effect, until in effects:
+        if until > now:
+            yield _("{effect} for another {time}.", effect=effect, time=countdown(until - now))
 
 
 def countdown(seconds: float) -> str:

@@ -60,9 +60,8 @@ def is_switch_cheaper(facts: Facts, route: Route) -> bool:
     """Return whether moving to `route` now costs no more over the next steps than staying."""
     if facts.current is None or is_nearly_free(facts, route):
         return True
-    moving, staying = (
-        _cost(facts, each, STEPS_AHEAD, OUTPUT_TOKENS_PER_STEP) for each in (route, facts.current)
-    )
+    moving = _cost(facts, route, STEPS_AHEAD, OUTPUT_TOKENS_PER_STEP)
+    staying = _cost(facts, facts.current, STEPS_AHEAD, OUTPUT_TOKENS_PER_STEP)
     return moving is not None and staying is not None and moving <= staying
 
 

@@ -22,7 +22,7 @@ from dshsuite_tui.widgets.text import Text
 
 
 class ProviderForm(Dialog[ProviderStatus]):
-    """Saves the provider before it closes, so that a refusal loses nothing that was typed."""
+    """Asks for a provider and its key. It saves before it closes, so a refusal loses nothing typed."""
 
     app = getters.app(BaseApp)
 
@@ -31,7 +31,7 @@ class ProviderForm(Dialog[ProviderStatus]):
     status = getters.query_one("#status", Text)
 
     def __init__(self, provider: str | None) -> None:
-        """For a `provider` whose address DSH knows, only the key is asked for."""
+        """With a `provider` whose address DSH knows, ask only for the key."""
         super().__init__()
         self._provider = provider
         self._is_saving = False
@@ -91,5 +91,5 @@ class ProviderForm(Dialog[ProviderStatus]):
         self.status.show(Content.styled(one_line(str(error), 300), "$text-error"))
 
     def _close(self, added: ProviderStatus) -> None:
-        """Returns nothing, as a screen must not await its own dismissal."""
+        """Close the dialog. This returns nothing, as a screen must not await its own dismissal."""
         self.dismiss(added)

@@ -1,4 +1,4 @@
-"""DSH's providers and their models: keys, prices and test calls."""
+"""The screen of DSH's providers and their models: keys, prices and test calls."""
 
 import asyncio
 from typing import ClassVar, NamedTuple
@@ -9,6 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 
 from dshsuite.client.providers import try_configured_routes
+from dshsuite.config.ui import UiSettings
 from dshsuite.contracts.models import Route
 from dshsuite.features.providers.api import (
     DEEPSEEK,
@@ -34,13 +35,13 @@ from dshsuite_tui.widgets.table import Column, RowTable
 from dshsuite_tui.widgets.text import Text, set_title
 
 BY_ADDRESS = ""
-"""In place of a name on DSH's list."""
+"""The choice for a provider that is not on DSH's list."""
 
 
 class ProviderRow(NamedTuple):
     provider: ProviderStatus
     test: RouteTest | None
-    """Of this provider's test calls, one that failed if any did."""
+    """One of this provider's test calls: a failed one, if there is any."""
 
 
 class ModelRow(NamedTuple):
@@ -135,9 +136,10 @@ class ProvidersScreen(SuiteScreen):
             self.app.push_screen(ProviderForm(row.provider.id), self._show_added)
 
     def action_price(self) -> None:
-        if (target := self._target()) is None:
+        target = self._target()
+        if target is None:
             return
-        (provider, model), currency = target, self.control.config.settings().ui.currency
+        (provider, model), currency = target, self.control.config.section(UiSettings).currency
         name = one_line(model or provider)
 
         def save(text: str) -> None:
@@ -155,7 +157,7 @@ class ProvidersScreen(SuiteScreen):
         self._test(None, None)
 
     def _target(self) -> tuple[str, str | None] | None:
-        """The provider under the cursor, and its model while the models have the focus."""
+        """Return the provider under the cursor, and its model if the models have the focus."""
         row, model = self.providers.current, self.models.current if self.models.has_focus else None
         return (row.provider.id, model.route.model if model else None) if row else None
 
@@ -176,22 +178,19 @@ class ProvidersScreen(SuiteScreen):
             self.providers.point_at(added.id)
 
     def _show_models(self) -> None:
-        if (row := self.providers.current) is None:
+        row = self.providers.current
+        if row is None:
             return
         provider = row.provider
         tested = (route for route in self._tests if route.provider == provider.id)
-        prices = price_labels(
-            self.control, [*(Route(provider.id, model) for model in provider.models), *tested]
-        )
+        listed = (Route(provider.id, model) for model in provider.models)
+        prices = price_labels(self.control, [*listed, *tested])
         set_title(self.models, _("Models of {name}", name=one_line(provider.id)))
-        empty = (
-            _("DSH lists them once it has the key.")
-            if provider.problem
-            else _("start DSH once to list its models")
-        )
-        self.models.show(
-            [ModelRow(route, price, self._tests.get(route)) for route, price in prices.items()], empty
-        )
+        rows = [ModelRow(route, price, self._tests.get(route)) for route, price in prices.items()]
+        if provider.problem:
+            self.models.show(rows, _("DSH lists them once it has the key."))
+        else:
+            self.models.show(rows, _("start DSH once to list its models"))
         model = self.models.current
         test = model.test if model and self.models.has_focus else row.test
         self.query_one("#failure", Text).show(_outcome(test) if test and not test.ok else "")

@@ -1,4 +1,4 @@
-"""Escalations, fallbacks, raised efforts and advice, over all sessions."""
+"""The pane that lists escalations, fallbacks, raised efforts and advice, over all sessions."""
 
 import time
 from collections.abc import Iterator
@@ -8,7 +8,7 @@ from textual.app import ComposeResult
 from textual.content import Content
 
 from dshsuite.contracts.session import title_of
-from dshsuite.features.routing.api import countdown, list_effects, list_events
+from dshsuite.features.routing.api import list_effects, list_events
 from dshsuite.i18n import _
 from dshsuite_tui.base.app import BaseApp
 from dshsuite_tui.base.ticker import Ticker
@@ -34,20 +34,19 @@ class EventPane(Scroll):
     def reload(self) -> None:
         running = list(self._running_effects())
         self._ticker.tick_if(bool(running))
-        past = (entry_line(entry) + self._whose(entry.session) for entry in list_events(self.app.control))
-        key = self.app.key_of("tiers.add", "+")
-        empty = Content.styled(
-            _("Nothing has failed. Press {key} on a tier to give it a fallback.", key=key), MUTED
+        past = (
+            entry_line(entry) + self._session_suffix(entry.session) for entry in list_events(self.app.control)
         )
-        self.query_one(Text).show(Content("\n").join([*running, *past] or [empty]))
+        key = self.app.key_of("tiers.add", "+")
+        empty = _("Nothing has failed. Press {key} on a tier to give it a fallback.", key=key)
+        self.query_one(Text).show(Content("\n").join([*running, *past] or [Content.styled(empty, MUTED)]))
 
     def _running_effects(self) -> Iterator[Content]:
-        control, now = self.app.control, time.time()
-        for session in self.app.snapshot.sessions:
-            for effect, until in list_effects(control, session.id, now) if session.live else ():
-                line = Content.styled(f"{countdown(until - now):>5} {effect}", "b $text-accent")
-                yield line + self._whose(session.id)
+        sessions, now = self.app.snapshot.sessions, time.time()
+        for session in (each for each in sessions if each.live):
+            for effect in list_effects(self.app.control, session.id, now):
+                yield Content.styled(effect, "b $text-accent") + self._session_suffix(session.id)
 
-    def _whose(self, id: str | None) -> Content:
+    def _session_suffix(self, id: str | None) -> Content:
         session = self.app.snapshot.by_id.get(id or "")
         return Content.styled(f" · {title_of(session, 40)}" if session else "", MUTED)

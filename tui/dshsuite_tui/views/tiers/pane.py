@@ -1,15 +1,15 @@
-"""Where the selected session's next request goes, and why."""
+"""The Route pane: where the selected session's next request goes, and why."""
 
 import time
 from collections.abc import Iterator
 from itertools import groupby
-from typing import TYPE_CHECKING
 
 from textual.app import ComposeResult
 from textual.content import Content
 
 from dshsuite.contracts.questions import Decision
 from dshsuite.contracts.session import Session
+from dshsuite.features.providers.api import unusable_routes
 from dshsuite.features.routing.api import (
     countdown,
     has_own_mode,
@@ -18,6 +18,8 @@ from dshsuite.features.routing.api import (
     next_decision,
     tier_name,
 )
+from dshsuite.features.routing.api.chains import Link, TierSettings, list_links
+from dshsuite.features.routing.api.quotes import quote_mode
 from dshsuite.i18n import _
 from dshsuite.text import one_line
 from dshsuite_tui.base.session_pane import SessionPane
@@ -25,10 +27,10 @@ from dshsuite_tui.base.ticker import Ticker
 from dshsuite_tui.widgets.marks import MUTED, field, tier_label
 from dshsuite_tui.widgets.text import Text
 
-if TYPE_CHECKING:
-    from dshsuite.features.routing.api.chains import Link
-
+ERROR = "$text-error"
 IN_USE = ("● ", "$text-success")
+FAILED = ("✕ ", ERROR)
+STANDING_BY = ("○ ", MUTED)
 
 
 class RoutePane(SessionPane):
@@ -46,33 +48,29 @@ class RoutePane(SessionPane):
         self.query_one(Text).show(Content("\n").join(self._lines(session)) if session else "")
 
     def _lines(self, session: Session) -> Iterator[Content]:
-        # They load the settings models, which the first frame can do without.
-        from dshsuite.features.providers.api import unusable_routes
-        from dshsuite.features.routing.api.chains import list_links
-        from dshsuite.features.routing.api.quotes import quote_mode
-
         control, now = self.app.control, time.time()
-        tiers = control.config.settings(session.scope).tiers
+        tiers = control.config.section(TierSettings, session.scope)
         decision = next_decision(control, session.id) if session.live else None
         links = list_links(control, tiers, now, session.id)
         unusable = unusable_routes(control, (link.route for link in links))
         effects = list_effects(control, session.id, now)
         self._ticker.tick_if(bool(effects) or any(link.cooldown for link in links))
+
         yield from self._summary(session, decision)
-        for effect, until in effects:
-            yield Content.styled(f"{effect} {countdown(until - now)}", "$text-warning")
-        own = has_own_mode(control, session)
-        yield field(_("mode"), Content.assemble(_(tiers.mode), ("" if own else _(" (default)"), MUTED)))
+        yield from (Content.styled(effect, "$text-warning") for effect in effects)
+        default = "" if has_own_mode(control, session) else _(" (default)")
+        yield field(_("mode"), Content.assemble(_(tiers.mode), (default, MUTED)))
         for tier, chain in groupby(links, lambda link: link.tier):
             for link in chain:
-                label = "" if link.place else tier_label(tier).plain
-                yield field(label, _link(link, decision, unusable.get(link.route), now))
-            if not session.parent and (quote := quote_mode(control, session, tier)):
-                yield Content.styled(f"  {quote.describe(session.currency)}", MUTED)
+                yield from _link_lines(link, decision, unusable.get(link.route), now)
+            quote = None if session.parent else quote_mode(control, session, tier)
+            if quote:
+                yield _remark(_("a switch {price}", price=quote.describe(session.currency)), MUTED)
         if decision and not any(link.serves(decision) for link in links):
-            yield field(_("own"), Content.assemble(IN_USE, one_line(decision.route.model)))
+            yield field(_("session"), Content.assemble(IN_USE, one_line(decision.route.model)))
 
     def _summary(self, session: Session, decision: Decision | None) -> Iterator[Content]:
+        """Yield the tier and its reason, or why the session has none."""
         if session.remark:
             yield Content.styled(str(session.remark), "$text-warning")
         if is_pending(self.app.control, session):
@@ -87,15 +85,20 @@ class RoutePane(SessionPane):
             yield Content.styled(_("closed; it resumes in this mode"), MUTED)
 
 
-def _link(link: "Link", decision: Decision | None, unusable: str | None, now: float) -> Content:
-    name = one_line(link.model)
+def _link_lines(link: Link, decision: Decision | None, unusable: str | None, now: float) -> Iterator[Content]:
+    """Yield a route's line, and below it how long the route rests, if it does."""
+    label, model = "" if link.place else tier_label(link.tier).plain, one_line(link.model)
     if link.cooldown:
         left = countdown(link.cooldown.until - now)
-        return Content.assemble(
-            ("✕ ", "$text-error"), name, (f" {link.cooldown.label} {left}", "$text-error")
-        )
-    if decision and link.serves(decision):
-        return Content.assemble(IN_USE, name, (f" {decision.route.effort or ''}", MUTED))
-    if unusable:
-        return Content.assemble(("✕ ", "$text-error"), name, (f" {unusable}", "$text-error"))
-    return Content.assemble(("○ ", MUTED), name, (f" {link.route.effort or ''}", MUTED))
+        yield field(label, Content.assemble(FAILED, model))
+        yield _remark(_("failed ({failure}), retry in {time}", failure=link.cooldown.label, time=left), ERROR)
+    elif decision and link.serves(decision):
+        yield field(label, Content.assemble(IN_USE, model, (f" {decision.route.effort or ''}", MUTED)))
+    elif unusable:
+        yield field(label, Content.assemble(FAILED, model, (f" {unusable}", ERROR)))
+    else:
+        yield field(label, Content.assemble(STANDING_BY, model, (f" {link.route.effort or ''}", MUTED)))
+
+
+def _remark(text: str, style: str) -> Content:
+    return Content.styled(f"  {text}", style)

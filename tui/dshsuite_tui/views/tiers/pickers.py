@@ -1,8 +1,6 @@
-"""Choosing a route from the models that DSH offers."""
+"""The dialogs that choose a route from the models that DSH offers."""
 
 from collections.abc import Mapping, Sequence
-
-from textual.app import App
 
 from dshsuite.client import HomeControl
 from dshsuite.client.first_run import routes_in_history
@@ -45,22 +43,24 @@ def route_name(route: Route) -> str:
 
 
 def save_chain(app: BaseApp, tier: Tier, chain: Sequence[Route]) -> bool:
+    """Save a tier's chain, with undo. Return whether it was saved."""
     models = " → ".join(map(model_label, chain))
     description = _("{tier} is now {models}", tier=tier_label(tier).plain, models=models)
     return app.save(lambda: set_chain(app.control, tier, chain), description)
 
 
 async def pick_route(app: BaseApp, tier: Tier, place: int) -> Route | None:
-    """Ask for the route at `place` in a tier's chain, and save it. None if nothing was saved."""
+    """Ask for the route at `place` in a tier's chain, and save it. Return it; None if it was not saved."""
     with app.reporting_refusals():
-        if route := await _ask_route(app, tier, place):
+        route = await _ask_route(app, tier, place)
+        if route:
             chain = chain_of(app.control, tier)  # It may have changed while the dialogs were open.
             return route if save_chain(app, tier, [*chain[:place], route, *chain[place + 1 :]]) else None
     return None
 
 
 async def _ask_route(app: BaseApp, tier: Tier, place: int) -> Route | None:
-    catalog, chain = list_models(app.control), chain_of(app.control, tier)
+    chain = chain_of(app.control, tier)
     old = chain[place] if place < len(chain) else None
     taken = {
         (route.provider or provider, route.model)
@@ -81,13 +81,13 @@ async def _ask_route(app: BaseApp, tier: Tier, place: int) -> Route | None:
     effort = old.effort if old else None
     if chosen == SESSIONS_OWN and old and old.target != chosen.target:
         effort = default_effort(tier)
-    return await complete_route(app, chosen, catalog, effort)
+    return await complete_route(app, chosen, effort)
 
 
 def model_choices(control: HomeControl, current: Route | None = None) -> list[Choice[Route]]:
-    """DSH's models; the current one, even if it is not among them; and a way to type another.
+    """Return DSH's models, the current one even if DSH does not list it, and a way to type another.
 
-    Until a DSH has run with the adapter, past sessions and DSH's files stand in for its list.
+    Until a DSH has run with the adapter, the models come from past sessions and DSH's files.
     """
     catalog = list_models(control)
     remarks = {Route(info.provider, info.model): _traits(info) for info in catalog}
@@ -103,18 +103,18 @@ def model_choices(control: HomeControl, current: Route | None = None) -> list[Ch
 
 
 def _own_choices(control: HomeControl, current: Route) -> list[Choice[Route]]:
-    """Routes that each session completes from its own."""
+    """Return the choices that name no provider, and so use each session's own."""
     catalog = list_models(control)
     models = [info.model for info in catalog if info.provider in DEEPSEEK_PROVIDERS] or [*DEEPSEEK_MODELS]
     if not current.provider and not current.follows_session:
         models.append(current.model)
     routes = [Route(OWN_PROVIDER, model) for model in models]
-    remarks = {route: _traits(info) if (info := info_of(route, catalog)) else "" for route in routes}
+    remarks = {route: _traits(info_of(route, catalog)) for route in routes}
     return [(SESSIONS_OWN, model_label(SESSIONS_OWN), _("the default")), *_priced_choices(control, remarks)]
 
 
 def _priced_choices(control: HomeControl, remarks: Mapping[Route, str]) -> list[Choice[Route]]:
-    """Each route with its price, and with its remark unless there is a reason why it cannot be used."""
+    """Return a choice for each route, with its price and either its remark or why it cannot be used."""
     prices, unusable = price_labels(control, list(remarks)), unusable_routes(control, remarks)
     choices = []
     for route, remark in remarks.items():
@@ -123,16 +123,13 @@ def _priced_choices(control: HomeControl, remarks: Mapping[Route, str]) -> list[
     return choices
 
 
-async def complete_route(
-    app: App[None], chosen: Route, catalog: Sequence[ModelInfo], effort: str | None = None
-) -> Route | None:
-    """Ask for what a choice of model leaves open. None if the user backs out."""
+async def complete_route(app: BaseApp, chosen: Route, effort: str | None = None) -> Route | None:
+    """Ask for the effort of a chosen model, or for a typed route. Return None if the user cancels."""
     if chosen == TYPED:
-        typed = await app.push_screen_wait(
-            AskText(_("Which route?"), placeholder=_("provider model [effort]"))
-        )
+        dialog = AskText(_("Which route?"), placeholder=_("provider model [effort]"))
+        typed = await app.push_screen_wait(dialog)
         return parse_route(typed.split()) if typed else None
-    info = info_of(chosen, catalog)
+    info = info_of(chosen, list_models(app.control))
     efforts = [step for step in EFFORTS if info is None or step in info.efforts]
     if not efforts:
         return chosen
@@ -142,6 +139,9 @@ async def complete_route(
     return await app.push_screen_wait(Choose(question, choices, Route(*chosen.target, effort)))
 
 
-def _traits(info: ModelInfo) -> str:
+def _traits(info: ModelInfo | None) -> str:
+    """Return a model's context size and whether it takes images, in words."""
+    if info is None:
+        return ""
     window = short_count(info.context_window) if info.context_window else ""
     return " · ".join(filter(None, (window, _("images") if info.takes_images else _("text only"))))

@@ -1,4 +1,4 @@
-"""Which model serves which work, for all sessions."""
+"""The Tiers view: which model does which work, for all sessions."""
 
 from typing import ClassVar
 
@@ -11,7 +11,7 @@ from textual.widget import Widget
 
 from dshsuite.config.scope import DEFAULT
 from dshsuite.features.routing.api import MODES, Mode, describe_mode, switch_tier
-from dshsuite.features.routing.api.chains import describe_route, list_concerns
+from dshsuite.features.routing.api.chains import TierSettings, describe_route, list_warnings
 from dshsuite.features.routing.api.quotes import price_of_switch
 from dshsuite.i18n import _
 from dshsuite_tui.base.screen import SuiteScreen
@@ -26,7 +26,7 @@ from dshsuite_tui.widgets.text import Text
 
 
 class TiersScreen(SuiteScreen):
-    """Where space is short, the panes below the routes take turns."""
+    """The routes, above four panes. On a small screen only the current pane is shown."""
 
     HELP = _("What you set here holds for every session that has no setting of its own.")
     AUTO_FOCUS = "ChainTable"
@@ -56,8 +56,12 @@ class TiersScreen(SuiteScreen):
     panes = getters.query_one("#panes", Container)
 
     @property
-    def _place(self) -> int:
+    def _current_pane(self) -> int:
         return next(at for at, pane in enumerate(self.panes.children) if pane.has_class("-current"))
+
+    @property
+    def _default_mode(self) -> Mode:
+        return self.control.config.section(TierSettings).mode
 
     def compose_body(self) -> ComposeResult:
         yield Text(id="mode")
@@ -76,7 +80,7 @@ class TiersScreen(SuiteScreen):
         self.query_one(ChildTable).reload()
         self.query_one(EventPane).reload()
         self.query_one(GuardPane).reload()
-        self._name_panes()
+        self._show_pane_names()
 
     def obstacles(self) -> dict[str, str]:
         return self.chains.obstacles()
@@ -87,14 +91,14 @@ class TiersScreen(SuiteScreen):
     def on_descendant_focus(self) -> None:
         for pane in self.panes.children:
             if self.focused and pane in self.focused.ancestors_with_self:
-                self._bring_up(pane)
+                self._make_current(pane)
 
     def action_turn(self, steps: int) -> None:
-        self.action_show_pane((self._place + steps) % len(self.panes.children))
+        self.action_show_pane((self._current_pane + steps) % len(self.panes.children))
 
     def action_show_pane(self, place: int) -> None:
         pane = self.panes.children[place]
-        self._bring_up(pane)
+        self._make_current(pane)
         # An input would swallow the key that leads on to the next pane.
         inside = (each for each in (pane, *pane.query("*")) if each.can_focus)
         self.set_focus(next((each for each in inside if not each.check_consume_key("]", "]")), self.chains))
@@ -107,11 +111,11 @@ class TiersScreen(SuiteScreen):
 
     def action_try_command(self) -> None:
         guard = self.query_one(GuardPane)
-        self._bring_up(guard)
+        self._make_current(guard)
         guard.action_try()
 
     def action_default_mode(self, mode: Mode) -> None:
-        before = self.control.config.settings().tiers.mode
+        before = self._default_mode
         if mode == before:
             self.app.tell(_("The default is {mode} already.", mode=_(mode)))
             return
@@ -135,25 +139,24 @@ class TiersScreen(SuiteScreen):
         self.app.confirm(f"{question}\n{price}".rstrip(), _("Change"), change)
 
     def _mode_line(self) -> Content:
-        tiers = self.control.config.settings().tiers
-        modes = tabs({mode: _(mode) for mode in MODES}, tiers.mode, "default_mode")
-        line = Content.assemble((_("Default mode "), MUTED), modes, (f"  {describe_mode(tiers.mode)}", MUTED))
-        found = [
-            _(
-                "{route} is unusable: {reason}.",
-                route=describe_route(row.link.route),
-                reason=row.unusable,
-            )
-            for row in self.chains.rows
-            if row.unusable
-        ] or list_concerns(self.control)
-        return Content("\n").join([line, *(Content.styled(concern, "$text-warning") for concern in found)])
+        """Return the choice of default mode, with any warnings about the tiers below it."""
+        default = self._default_mode
+        modes = tabs({mode: _(mode) for mode in MODES}, default, "default_mode")
+        line = Content.assemble((_("Default mode "), MUTED), modes, (f"  {describe_mode(default)}", MUTED))
+        unusable = {describe_route(row.link.route): row.unusable for row in self.chains.rows if row.unusable}
+        warnings = [
+            _("{route} is unusable: {reason}.", route=route, reason=why) for route, why in unusable.items()
+        ]
+        warnings = warnings or list_warnings(self.control)
+        return Content("\n").join([line, *(Content.styled(text, "$text-warning") for text in warnings)])
 
-    def _bring_up(self, current: Widget) -> None:
+    def _make_current(self, current: Widget) -> None:
         for pane in self.panes.children:
             pane.set_class(pane is current, "-current")
-        self._name_panes()
+        self._show_pane_names()
 
-    def _name_panes(self) -> None:
-        names = (_("Subagents"), _("Children"), _("Escalations"), _("Guard"))
-        self.query_one("#pane-names", Text).show(tabs(dict(enumerate(names)), self._place, "show_pane"))
+    def _show_pane_names(self) -> None:
+        names = (_("Subagent tiers"), _("Recent subagents"), _("Escalations"), _("Guard"))
+        self.query_one("#pane-names", Text).show(
+            tabs(dict(enumerate(names)), self._current_pane, "show_pane")
+        )

@@ -1,4 +1,4 @@
-"""The subagent policy, the task preferences, and what each child got."""
+"""The tables of the subagent policy with the task preferences, and of the route that each subagent got."""
 
 from typing import ClassVar, NamedTuple
 
@@ -8,11 +8,12 @@ from textual.content import Content
 
 from dshsuite.contracts.models import Route, Tier
 from dshsuite.contracts.session import state_label, title_of
-from dshsuite.features.routing.api.chains import TIERS, list_models
+from dshsuite.features.routing.api.chains import TIERS
 from dshsuite.features.routing.api.subagents import (
     POLICIES,
     Policy,
     RoutedChild,
+    SubagentSettings,
     Task,
     list_children,
     list_preferences,
@@ -58,7 +59,7 @@ def _remark(row: PreferenceRow) -> Content:
 class PreferenceTable(RowTable[PreferenceRow]):
     app = getters.app(BaseApp)
 
-    BORDER_TITLE = _("Subagents")
+    BORDER_TITLE = _("Subagent tiers")
     HELP = _("Which tier subagents get, in general and by the kind of task.")
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("e", "select", _("edit"), tooltip=_("choose another model"), id="tiers.edit")
@@ -74,17 +75,12 @@ class PreferenceTable(RowTable[PreferenceRow]):
 
     def reload(self) -> None:
         control = self.app.control
-        policy = control.config.settings().subagents.policy
+        policy = control.config.section(SubagentSettings).policy
         rows = [PreferenceRow(None, policy, _describe_policy(policy))]
         for each in list_preferences(control, self.app.snapshot.sessions):
-            remark = (
-                _("inactive: {reason}", reason=each.why_inactive)
-                if each.why_inactive
-                else _describe_task(each.task)
-            )
-            rows.append(
-                PreferenceRow(each.task, each.target, remark, each.why_inactive is not None, each.route)
-            )
+            reason = each.why_inactive
+            remark = _("inactive: {reason}", reason=reason) if reason else _describe_task(each.task)
+            rows.append(PreferenceRow(each.task, each.target, remark, reason is not None, each.route))
         self.show(rows)
 
     @on(RowTable.Selected)
@@ -96,9 +92,9 @@ class PreferenceTable(RowTable[PreferenceRow]):
 
     async def _edit_policy(self, row: PreferenceRow) -> None:
         choices = [(policy, str(policy), _describe_policy(policy)) for policy in POLICIES]
-        if policy := await self.app.push_screen_wait(
-            Choose(_("Which tier do subagents get?"), choices, row.value)
-        ):
+        question = _("Which tier do subagents get?")
+        policy = await self.app.push_screen_wait(Choose(question, choices, row.value))
+        if policy:
             description = _("The subagent policy is now {policy}", policy=policy)
             self.app.save(lambda: set_policy(self.app.control, policy), description)
 
@@ -115,9 +111,7 @@ class PreferenceTable(RowTable[PreferenceRow]):
             Choose(question, choices, Route(*route.target) if route else row.value)
         )
         if isinstance(chosen, Route):
-            chosen = await complete_route(
-                self.app, chosen, list_models(control), route.effort if route else None
-            )
+            chosen = await complete_route(self.app, chosen, route.effort if route else None)
         if chosen:
             target: Tier | Route | None = None if chosen == "inherit" else chosen
             description = _("{task} tasks now go to {target}", task=task, target=chosen)
@@ -132,7 +126,7 @@ def _why(child: RoutedChild) -> Content:
 class ChildTable(RowTable[RoutedChild]):
     app = getters.app(BaseApp)
 
-    BORDER_TITLE = _("Children")
+    BORDER_TITLE = _("Recent subagents")
     HELP = _("The latest subagents: the route that each asked for, and the one that it got.")
 
     def __init__(self) -> None:

@@ -14,7 +14,7 @@ from dshsuite.contracts.models import Tier
 from dshsuite.contracts.questions import Decision
 from dshsuite.contracts.session import Session
 from dshsuite.features.routing.modes import MODE_KEY, MODES, Mode, describe_mode, set_mode
-from dshsuite.features.routing.status import RoutingStatus, countdown, running_effects, tier_name
+from dshsuite.features.routing.status import RoutingStatus, countdown, describe_effects, tier_name
 from dshsuite.store.journal import Entry, Journal
 
 if TYPE_CHECKING:
@@ -71,9 +71,9 @@ def latest_tiers(control: Control, sessions: Collection[str]) -> dict[str, Tier]
     return {session: decision.tier for session, decision in decisions if decision and decision.tier}
 
 
-def list_effects(control: Control, session: str, now: float) -> list[tuple[str, float]]:
-    """Return the name and end time of a session's escalation and raised effort, while they last."""
-    return list(running_effects(RoutingStatus(control.db).state_of(session), now))
+def list_effects(control: Control, session: str, now: float) -> list[str]:
+    """Return a sentence on a session's escalation and one on its raised effort, while they last."""
+    return list(describe_effects(RoutingStatus(control.db).state_of(session), now))
 
 
 def list_events(control: Control) -> list[Entry]:

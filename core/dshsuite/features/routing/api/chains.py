@@ -40,16 +40,18 @@ __all__ = [
     "OWN_PROVIDER",
     "TIERS",
     "Link",
+    "TierSettings",
     "chain_of",
     "configured_routes",
     "count_users",
     "default_effort",
     "describe_route",
+    "first_route",
     "info_of",
-    "list_concerns",
     "list_links",
     "list_models",
     "list_other_resting",
+    "list_warnings",
     "model_label",
     "parse_route",
     "reordered_chain",
@@ -89,6 +91,11 @@ def chain_of(control: Control, tier: Tier, scope: Scope = DEFAULT) -> list[Route
     return written_chain(control.config.section(TierSettings, scope).of(tier))
 
 
+def first_route(control: Control, tier: Tier, scope: Scope) -> Route:
+    """Return a tier's route in a session that starts on DSH's default model."""
+    return route_for(control.config.section(TierSettings, scope).of(tier), STOCK_ROUTE)
+
+
 def default_effort(tier: Tier) -> str | None:
     """Return the effort that a tier has when nothing is configured."""
     return TierSettings().of(tier).effort
@@ -113,7 +120,7 @@ def configured_routes(control: Control, own: Route) -> list[Route]:
     return [route_for(settings, own) for settings in written]
 
 
-def list_concerns(control: Control) -> list[str]:
+def list_warnings(control: Control) -> list[str]:
     """Return warnings about default tiers that are valid, but probably not what the user meant."""
     return list(setting_warnings(control.config.section(TierSettings), STOCK_ROUTE, list_models(control)))
 

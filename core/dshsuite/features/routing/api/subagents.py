@@ -25,6 +25,7 @@ __all__ = [
     "Policy",
     "PreferenceStatus",
     "RoutedChild",
+    "SubagentSettings",
     "Task",
     "list_children",
     "list_preferences",

@@ -1,5 +1,0 @@
-"""Until the setup screen uses the api."""
-
-from dshsuite.features.routing.api.chains import chain_of
-
-__all__ = ["chain_of"]
