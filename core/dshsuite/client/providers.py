@@ -12,6 +12,7 @@ from dshsuite.client import HomeControl
 from dshsuite.features.providers import api as providers
 from dshsuite.features.providers.api import ProviderDraft, ProviderStatus, RouteTest
 from dshsuite.features.routing.api.chains import configured_routes
+from dshsuite.home.patch import PatchFile
 
 
 def add_provider(control: HomeControl, draft: ProviderDraft, key: SecretStr) -> ProviderStatus:
@@ -28,11 +29,8 @@ def try_configured_routes(
 
 def bundled_configs(control: HomeControl) -> Iterator[tuple[Path, Any]]:
     """Yield each profile's patch file, with the providers that the profile's bundles configure."""
-    from dshsuite.features.plugins.repair.layers import Profile  # Slow to import, and rarely needed.
-    from dshsuite.features.plugins.repair.plan import Plan
+    from dshsuite.features.plugins.api import bundled_rows  # Slow to import, and rarely needed.
 
     for name in providers.profile_names(control.home):
-        profile = Profile(control.home, name, Plan())
         with suppress(ValueError):  # It has no manifest until it has run.
-            rows = [row for layer in profile.layers() if layer.bundle for row in layer.rows]
-            yield profile.patch_file, providers.config_in(rows)
+            yield PatchFile(control.home, name).path, providers.config_in(bundled_rows(control, name))

@@ -8,6 +8,8 @@ from dshsuite.i18n import phrase
 from dshsuite.store.journal import Entry, Journal
 from dshsuite.text import one_line
 
+__all__ = ["Entry", "timeline_of"]
+
 
 def timeline_of(control: HomeControl, session: str, limit: int) -> list[Entry]:
     """Return the latest journal entries and gaps, newest first."""

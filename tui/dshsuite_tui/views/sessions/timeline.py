@@ -3,10 +3,9 @@
 from textual.app import ComposeResult
 from textual.content import Content
 
-from dshsuite.client.timeline import timeline_of
+from dshsuite.client.timeline import Entry, timeline_of
 from dshsuite.contracts.session import Session
 from dshsuite.i18n import _
-from dshsuite.store.journal import Entry
 from dshsuite_tui.base.session_pane import SessionPane
 from dshsuite_tui.widgets.marks import MUTED, moment
 from dshsuite_tui.widgets.text import Text
