@@ -42,7 +42,7 @@ def build_wheel(source: Path, folder: Path) -> Path:
 
 
 def install(installer: str, python: str, package: str, place: Path) -> Path:
-    """Returns the folder of the programs. Everything goes under `place`, over what is there."""
+    """Install under `place`, over any earlier installation, and return the folder of the programs."""
     programs, tools, cwd = place / PROGRAMS, str(place / "tools"), place.parent
     if installer == "pip":
         again = ("--force-reinstall", "--no-deps") if place.exists() else ()
@@ -71,7 +71,7 @@ def install(installer: str, python: str, package: str, place: Path) -> Path:
 
 
 def use_and_remove(install_package: Callable[[], Path], place: Path, sandbox: Sandbox) -> None:
-    """It routes a real DSH and draws its panel. DSH outlives its upgrade and its removal."""
+    """Check that it routes a real DSH and draws its panel, and that DSH survives an upgrade and a removal."""
     home, programs = sandbox.home, install_package()
 
     def started() -> closing[DeepSeekHarness]:
@@ -90,7 +90,7 @@ def use_and_remove(install_package: Callable[[], Path], place: Path, sandbox: Sa
         return sandbox.model.requests[-1].model
 
     def end_engine() -> None:
-        """The next one starts from whatever is installed by then."""
+        """End the engine. The next one starts from whatever is installed by then."""
         (note,) = read_notes(home)
         if note.engine_pid:
             psutil.Process(note.engine_pid).kill()

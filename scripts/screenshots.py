@@ -27,7 +27,7 @@ SHOTS = {
 
 
 def self_contained(svg: str) -> str:
-    """Without the web font and the link that Rich adds."""
+    """Return the SVG without the web font and the link that Rich adds."""
     svg = re.sub(r"@font-face \{.*?\}|<!--.*?-->", "", svg, flags=re.DOTALL)
     svg = svg.replace("Fira Code, monospace", "Menlo, Consolas, 'DejaVu Sans Mono', monospace")
     svg = svg.replace("<svg ", '<svg xml:space="preserve" ', 1)  # Some viewers drop leading spaces.
