@@ -13,9 +13,9 @@ from dshsuite.errors import LockHeld
 from dshsuite.features.graded.store import Runs
 from dshsuite.home.files import forbid_waiting, locked, write_atomically
 from dshsuite.i18n import phrase
-from dshsuite.store import behind
-from dshsuite.store.behind import EngineDatabase
+from dshsuite.store import engine_database
 from dshsuite.store.database import Database, Schema
+from dshsuite.store.engine_database import EngineDatabase
 from dshsuite.store.journal import Journal
 from dshsuite.store.recovery import set_aside_copies
 from tests.faults.locks import GUARDED, Workload, settings_locked, state_locked
@@ -109,7 +109,7 @@ async def test_the_loop_cannot_write_or_wait_by_mistake(home):
 
 
 async def test_a_commit_that_was_refused_or_cancelled_is_not_written_later(home, monkeypatch):
-    monkeypatch.setattr(behind, "ENGINE_PATIENCE", 0.05)
+    monkeypatch.setattr(engine_database, "ENGINE_LOCK_TIMEOUT", 0.05)
     db = EngineDatabase(home.state_file)
     db.require(NOTES)
     with state_locked(home):

@@ -10,10 +10,10 @@ import pytest
 from dshsuite.engine import watcher
 from dshsuite.features.plugins import watching
 from dshsuite.i18n import phrase
-from dshsuite.store.behind import EngineDatabase
+from dshsuite.store.engine_database import EngineDatabase
 from dshsuite.store.journal import Journal
 from dshsuite.store.live import LiveSessions
-from dshsuite.store.recovery import set_aside_copies, suspect
+from dshsuite.store.recovery import mark_suspect, set_aside_copies
 from tests.faults.locks import GUARDED
 from tests.support import headless
 
@@ -55,7 +55,7 @@ async def test_pages_that_nobody_needs_are_read_only_once_damage_is_suspected(co
     destroy_table(control.db, "journal")
     EngineDatabase(control.home.state_file)
     assert set_aside_copies(control.home.state_file) == []
-    suspect(control.home.state_file)
+    mark_suspect(control.home.state_file)
     EngineDatabase(control.home.state_file)
     assert len(set_aside_copies(control.home.state_file)) == 1
 

@@ -7,7 +7,7 @@ from unittest.mock import Mock
 
 import pytest
 
-from dshsuite.config.behind import EngineConfig
+from dshsuite.config.engine_config import EngineConfig
 from dshsuite.contracts.agent import Agent, Origin, Situation
 from dshsuite.contracts.feature import Services
 from dshsuite.contracts.models import Route

@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 
 from msgspec.structs import astuple
 
-from dshsuite.config.behind import EngineConfig
+from dshsuite.config.engine_config import EngineConfig
 from dshsuite.config.section import SectionT
 from dshsuite.config.ui import UiSettings
 from dshsuite.contracts.agent import Agent
@@ -21,7 +21,7 @@ from dshsuite.contracts.ports import Bus, Host
 from dshsuite.contracts.questions import BudgetGate
 from dshsuite.home import Home
 from dshsuite.i18n import speaking
-from dshsuite.store.behind import EngineDatabase
+from dshsuite.store.engine_database import EngineDatabase
 from dshsuite.store.journal import Journal
 from dshsuite.store.side_calls import SideCall, SideCalls
 

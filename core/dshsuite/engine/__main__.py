@@ -15,7 +15,7 @@ from dshsuite.home import Home
 from dshsuite.home.files import forbid_waiting
 from dshsuite.redaction import redacted
 from dshsuite.store.database import is_damage
-from dshsuite.store.recovery import suspect
+from dshsuite.store.recovery import mark_suspect
 
 LOG_BYTES = 1_000_000
 
@@ -41,7 +41,7 @@ async def serve(home: Home, output: BinaryIO) -> None:
     except sqlite3.Error as error:
         if not is_damage(error):
             raise
-        suspect(home.state_file)
+        mark_suspect(home.state_file)
         engine = Engine(home, output)
     forbid_waiting()
     LineReader(engine.wire.receive, engine.end).start()

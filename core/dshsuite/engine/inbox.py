@@ -6,7 +6,7 @@ from dshsuite.contracts.messages import Request
 from dshsuite.engine.bus import FeatureBus
 from dshsuite.errors import Refusal, UsageError
 from dshsuite.i18n import _, speaking
-from dshsuite.store.behind import EngineDatabase
+from dshsuite.store.engine_database import EngineDatabase
 from dshsuite.store.requests import Claimed, Outcome, Requests
 
 

@@ -9,7 +9,7 @@ from typing import Any, BinaryIO, NoReturn
 import msgspec
 from msgspec.structs import replace
 
-from dshsuite.config.behind import EngineConfig
+from dshsuite.config.engine_config import EngineConfig
 from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.catalog import Catalog, StoredCatalog
 from dshsuite.contracts.declarations import CommandSpec, ToolSpec
@@ -23,13 +23,13 @@ from dshsuite.engine.watcher import watch_files
 from dshsuite.engine.wire import Envelope, Wire
 from dshsuite.errors import Refusal
 from dshsuite.home import Home
-from dshsuite.home.files import ENGINE_PATIENCE
+from dshsuite.home.files import ENGINE_LOCK_TIMEOUT
 from dshsuite.i18n import _, phrase
 from dshsuite.settings import Settings
-from dshsuite.store.behind import EngineDatabase
 from dshsuite.store.database import is_damage
+from dshsuite.store.engine_database import EngineDatabase
 from dshsuite.store.journal import Journal
-from dshsuite.store.recovery import suspect
+from dshsuite.store.recovery import mark_suspect
 from dshsuite.suite import features
 
 EXIT_SECONDS = 0.1
@@ -87,14 +87,14 @@ class Engine:
         """Exit once the records are written. If a lock holds them up, DSH may exit first."""
         if not self.services.db.await_written(EXIT_SECONDS):
             self.wire.announce_leaving()
-            self.services.db.await_written(ENGINE_PATIENCE)
+            self.services.db.await_written(ENGINE_LOCK_TIMEOUT)
         os._exit(0)
 
     def _exit_if_damaged(self, error: BaseException) -> None:
         """Exit if `state.db` is damaged, but not before the welcome: the adapter would delay the restart."""
         if is_damage(error):
             self._met_damage = True
-            suspect(self.services.home.state_file)
+            mark_suspect(self.services.home.state_file)
             if self._has_greeted:
                 self._exit_for_restart()
 

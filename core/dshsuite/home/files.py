@@ -13,7 +13,7 @@ from dshsuite.home.private import FILE_MODE
 from dshsuite.i18n import _
 
 LOCK_TIMEOUT = 5
-ENGINE_PATIENCE = 120
+ENGINE_LOCK_TIMEOUT = 120
 """How long an engine lets a command or a tool wait for a lock."""
 READER_WAITS = (0.01, 0.02, 0.05, 0.1, 0.3, 0.5) if sys.platform == "win32" else ()
 """Windows does not replace a file while another process has it open."""

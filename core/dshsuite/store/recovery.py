@@ -28,7 +28,7 @@ def set_aside_copies(path: Path) -> list[Path]:
     return sorted(path.parent.glob(f"{path.stem}-damaged-*{path.suffix}"))
 
 
-def suspect(path: Path) -> None:
+def mark_suspect(path: Path) -> None:
     """Make the next `open_repaired` check every page."""
     with suppress(OSError):
         _suspect_marker(path).touch()

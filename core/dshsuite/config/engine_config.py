@@ -11,7 +11,7 @@ from dshsuite.config.layered import Change, Config
 from dshsuite.config.scope import DEFAULT, Scope
 from dshsuite.config.section import SectionT
 from dshsuite.home import Home
-from dshsuite.home.files import ENGINE_PATIENCE
+from dshsuite.home.files import ENGINE_LOCK_TIMEOUT
 
 ArgumentsT = ParamSpec("ArgumentsT")
 ResultT = TypeVar("ResultT")
@@ -49,7 +49,7 @@ class EngineConfig(Config[SectionT]):
         **kwargs: ArgumentsT.kwargs,
     ) -> ResultT:
         """Run `action(config, ...)` after all earlier ones, on a thread that may wait for the lock."""
-        job = partial(action, Config(self.model, self.home, ENGINE_PATIENCE), *args, **kwargs)
+        job = partial(action, Config(self.model, self.home, ENGINE_LOCK_TIMEOUT), *args, **kwargs)
         try:
             return await self._loop.run_in_executor(self._saver, copy_context().run, job)
         finally:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from dshsuite.errors import LockHeld
-from dshsuite.home.files import ENGINE_PATIENCE, lock_held
+from dshsuite.home.files import ENGINE_LOCK_TIMEOUT, lock_held
 from dshsuite.store.database import ArgumentsT, Database, Schema, connect, is_unwritable
 from dshsuite.store.recovery import open_repaired
 from dshsuite.store.writer import Writer
@@ -95,7 +95,7 @@ class EngineDatabase(Database):
         future = self._writer.submit(partial(job, *args, **kwargs))
         done: asyncio.Future[ResultT] = asyncio.wrap_future(future)
         try:
-            await asyncio.wait([done], timeout=ENGINE_PATIENCE)
+            await asyncio.wait([done], timeout=ENGINE_LOCK_TIMEOUT)
         finally:
             is_withdrawn = future.cancel()
         if is_withdrawn:
