@@ -15,10 +15,10 @@ from dshsuite.features.savings.account import Account
 from dshsuite.features.savings.ledger import Ledger
 from dshsuite.features.savings.originals import Originals
 from dshsuite.features.savings.recorder import ReductionRecorder
+from dshsuite.features.savings.result import Result
 from dshsuite.features.savings.settings import SavingsSettings
 from dshsuite.features.savings.shaping.pipeline import Pipeline
 from dshsuite.features.savings.shaping.reduction import Reduction
-from dshsuite.features.savings.shaping.result import Result
 from dshsuite.home import Home
 from dshsuite.store.database import Database
 

@@ -18,9 +18,9 @@ from dshsuite.config.parse import InvalidSettings, parse
 from dshsuite.engine.wire import Wire
 from dshsuite.features.guard.classify import classify
 from dshsuite.features.guard.settings import GuardSettings
+from dshsuite.features.savings.result import Result
 from dshsuite.features.savings.rules import apply
 from dshsuite.features.savings.rules.model import Rule
-from dshsuite.features.savings.shaping.result import Result
 from dshsuite.home import Home
 from dshsuite.logs.transcript import Transcript
 from dshsuite.settings import Settings

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from dshsuite.features.savings.result import Result
 from dshsuite.features.savings.settings import SavingsSettings
 from dshsuite.features.savings.shaping.pipeline import Pipeline
-from dshsuite.features.savings.shaping.result import Result
 
 
 def source(count=120, name="value"):

@@ -16,9 +16,9 @@ from dshsuite.features.savings.bill import DEFAULT_PROMPT_TOKENS
 from dshsuite.features.savings.ledger import Ledger
 from dshsuite.features.savings.originals import Originals
 from dshsuite.features.savings.recorder import ReductionRecorder
+from dshsuite.features.savings.result import Result
 from dshsuite.features.savings.settings import SavingsSettings
 from dshsuite.features.savings.shaping.pipeline import Pipeline
-from dshsuite.features.savings.shaping.result import Result
 from dshsuite.features.savings.tokens import estimate
 from dshsuite.pricing.bills import Item, Totals
 from tests.savings.support import as_read, passing, source

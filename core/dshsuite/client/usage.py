@@ -122,8 +122,8 @@ def caveats(report: UsageReport) -> Iterator[str]:
         )
     if report.total.uncompared:
         yield ngettext(
-            "The routing figure leaves out {count:,} call, for want of a price.",
-            "The routing figure leaves out {count:,} calls, for want of a price.",
+            "The routing figure leaves out {count:,} call that has no price.",
+            "The routing figure leaves out {count:,} calls that have no price.",
             report.total.uncompared,
         )
     if report.total.unmetered:

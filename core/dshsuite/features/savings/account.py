@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from dshsuite.features.savings.ledger import Ledger, LedgerEntry
+from dshsuite.features.savings.result import Result
 from dshsuite.features.savings.shaping.reduction import Reduction
-from dshsuite.features.savings.shaping.result import Result
 from dshsuite.features.savings.techniques import Technique
 
 

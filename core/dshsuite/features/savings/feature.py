@@ -24,10 +24,10 @@ from dshsuite.features.savings.messages import (
 from dshsuite.features.savings.originals import Originals
 from dshsuite.features.savings.recorder import ReductionRecorder
 from dshsuite.features.savings.restore import restored
+from dshsuite.features.savings.result import Result
 from dshsuite.features.savings.settings import SavingsSettings
 from dshsuite.features.savings.shaping.pipeline import Pipeline, Reread, ShapeOutcome
 from dshsuite.features.savings.shaping.reduction import Reduction
-from dshsuite.features.savings.shaping.result import Result
 from dshsuite.features.savings.shaping.shown import MAX_LINES
 from dshsuite.i18n import Phrase, phrase
 from dshsuite.pricing.prices import Prices

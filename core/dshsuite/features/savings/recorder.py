@@ -5,11 +5,11 @@ from pathlib import Path
 
 from dshsuite.features.savings.account import Account
 from dshsuite.features.savings.originals import Originals, new_name
+from dshsuite.features.savings.result import Result
 from dshsuite.features.savings.rules.model import Rule
 from dshsuite.features.savings.settings import SavingsSettings
 from dshsuite.features.savings.shaping.pipeline import Reread
 from dshsuite.features.savings.shaping.reduction import Reduction
-from dshsuite.features.savings.shaping.result import Result
 
 
 class ReductionRecorder:

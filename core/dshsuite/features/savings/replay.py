@@ -12,11 +12,11 @@ from msgspec import Struct
 from dshsuite.features.savings.account import Account
 from dshsuite.features.savings.bill import ModelledBill
 from dshsuite.features.savings.ledger import Ledger
+from dshsuite.features.savings.result import Result
 from dshsuite.features.savings.rules.model import Rule
 from dshsuite.features.savings.settings import SavingsSettings
 from dshsuite.features.savings.shaping.pipeline import Pipeline
 from dshsuite.features.savings.shaping.reduction import Reduction
-from dshsuite.features.savings.shaping.result import Result
 from dshsuite.logs.events import Event, Header, parse_events, parse_header, tool_result_of
 from dshsuite.logs.frames import read_batches
 from dshsuite.pricing.prices import Prices

@@ -7,7 +7,7 @@ import re
 
 from dshsuite.features.savings.messages import ReadLines
 from dshsuite.features.savings.originals import Originals
-from dshsuite.features.savings.shaping.result import text_of_read
+from dshsuite.features.savings.result import text_of_read
 from dshsuite.features.savings.texts import TEXTS
 
 _POINTER = re.compile(

@@ -29,7 +29,7 @@ def kind_label(kind: str) -> str:
         "dedupe": _("dedupe"),
         "rules": _("rules"),
         "reread": _("re-read"),
-        "inject": _("inject"),
+        "inject": _("carry-over"),
         "summary": _("summaries"),
         "overhead": _("overhead"),
     }[kind]

@@ -12,12 +12,12 @@ from dshsuite.contracts.control import Control
 from dshsuite.errors import Refusal
 from dshsuite.features.savings.ledger import Ledger
 from dshsuite.features.savings.originals import folder_of, new_name
+from dshsuite.features.savings.result import Result, text_of_read
 from dshsuite.features.savings.rules import apply
 from dshsuite.features.savings.rules.model import Rule
 from dshsuite.features.savings.rules.patterns import TooSlow
 from dshsuite.features.savings.settings import SavingsSettings
 from dshsuite.features.savings.shaping.reduction import MAX_CHARS, Reducer
-from dshsuite.features.savings.shaping.result import Result, text_of_read
 from dshsuite.features.savings.tokens import estimate
 from dshsuite.home.files import read_text
 from dshsuite.i18n import _

@@ -7,9 +7,9 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from dshsuite.features.savings.result import Result
 from dshsuite.features.savings.rules.model import Action, ArgumentTest, Condition, Rule, RuleGuard
 from dshsuite.features.savings.rules.patterns import searcher
-from dshsuite.features.savings.shaping.result import Result
 from dshsuite.features.savings.texts import TEXTS
 from dshsuite.i18n import _
 

@@ -5,8 +5,8 @@ import re
 from contextlib import suppress
 from typing import Any
 
+from dshsuite.features.savings.result import Result
 from dshsuite.features.savings.settings import MemorySettings
-from dshsuite.features.savings.shaping.result import Result
 from dshsuite.features.savings.texts import TEXTS
 
 OBSERVATION_CHARS = 160

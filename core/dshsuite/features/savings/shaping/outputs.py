@@ -3,9 +3,9 @@
 import re
 from array import array
 
+from dshsuite.features.savings.result import SHELLS, Result
 from dshsuite.features.savings.shaping import chatter, paths, programs
 from dshsuite.features.savings.shaping.draft import Draft, Omission, Rendering
-from dshsuite.features.savings.shaping.result import SHELLS, Result
 from dshsuite.features.savings.shaping.shown import UNKNOWN, KnownView, LineRun, Shown, hashes_of
 from dshsuite.features.savings.techniques import Technique
 

@@ -3,7 +3,7 @@
 import re
 from itertools import groupby
 
-from dshsuite.features.savings.shaping.result import Result
+from dshsuite.features.savings.result import Result
 from dshsuite.features.savings.texts import TEXTS
 
 MIN_MENTIONS = 3

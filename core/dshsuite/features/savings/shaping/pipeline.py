@@ -8,6 +8,7 @@ from typing import Protocol
 
 from msgspec import Struct
 
+from dshsuite.features.savings.result import REMARKS_CHARS, Result
 from dshsuite.features.savings.rules import apply
 from dshsuite.features.savings.rules.model import Rule
 from dshsuite.features.savings.rules.patterns import TooSlow
@@ -16,7 +17,6 @@ from dshsuite.features.savings.shaping import paths
 from dshsuite.features.savings.shaping.outputs import OutputStages
 from dshsuite.features.savings.shaping.reads import ReadStages, remember_written
 from dshsuite.features.savings.shaping.reduction import MAX_CHARS, MIN_CHARS, Reducer, Reduction
-from dshsuite.features.savings.shaping.result import REMARKS_CHARS, Result
 from dshsuite.features.savings.shaping.shown import Shown
 from dshsuite.features.savings.tokens import estimate
 

@@ -3,8 +3,8 @@
 from array import array
 from dataclasses import replace
 
+from dshsuite.features.savings.result import Result, Window
 from dshsuite.features.savings.shaping.draft import Draft, Omission, Rendering
-from dshsuite.features.savings.shaping.result import Result, Window
 from dshsuite.features.savings.shaping.shown import (
     MAX_LINES,
     UNKNOWN,

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from dshsuite.features.savings.result import Result
 from dshsuite.features.savings.rules import apply
 from dshsuite.features.savings.rules.model import Rule
 from dshsuite.features.savings.settings import SavingsSettings
 from dshsuite.features.savings.shaping import entities
 from dshsuite.features.savings.shaping.draft import Rendering
-from dshsuite.features.savings.shaping.result import Result
 from dshsuite.features.savings.techniques import KIND_OF, Technique
 from dshsuite.features.savings.texts import TEXTS
 from dshsuite.features.savings.tokens import estimate

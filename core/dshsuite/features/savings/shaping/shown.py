@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from dshsuite.features.savings.result import CallLabel
 from dshsuite.features.savings.texts import TEXTS
 
 MAX_LINES = 60_000
@@ -32,13 +33,6 @@ def _shingles(hashes: Sequence[int]) -> list[int]:
 
 def _indexed(hashes: Sequence[int]) -> list[int]:
     return list(map(hash, zip(hashes[::STRIDE], hashes[1::STRIDE], hashes[2::STRIDE], strict=False)))
-
-
-class CallLabel(NamedTuple):
-    """How a pointer names a call: a key under `source` in the texts, and a file, command or tool."""
-
-    kind: str
-    name: str
 
 
 @dataclass(slots=True)

@@ -2,11 +2,10 @@
 
 import re
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 
-from dshsuite.features.savings.shaping.shown import CallLabel
 from dshsuite.text import one_line
 
 SHELLS = frozenset({"bash", "pwsh", "job_output"})
@@ -42,6 +41,13 @@ def text_of_read(path: str, first: int, lines: list[str], total: int) -> str:
 
 def _enclosed(path: str, body: str) -> str:
     return f"<path>{path}</path>\n<type>file</type>\n<content>\n{body}\n</content>"
+
+
+class CallLabel(NamedTuple):
+    """How a pointer names a call: a key under `source` in the texts, and a file, command or tool."""
+
+    kind: str
+    name: str
 
 
 class Window(Struct, frozen=True):
