@@ -1,5 +1,6 @@
 """Cost in the panel."""
 
+import asyncio
 import shutil
 import subprocess
 import sys
@@ -17,6 +18,7 @@ from dshsuite.logs import index
 from dshsuite.logs.locks import locked_inodes
 from dshsuite.store.journal import Journal
 from dshsuite.store.live import LiveSessions
+from dshsuite_tui.app import SuiteApp
 from dshsuite_tui.feed import Feed
 from dshsuite_tui.views import TABS
 from tests.support import eventually, open_panel
@@ -199,3 +201,12 @@ async def test_the_cursor_starts_on_the_first_row_however_old_the_cache(home, co
     spend(home, "since", 1)
     async with open_panel(home) as panel:
         await panel.until(lambda: panel.app.selected == "since")
+
+
+async def test_the_panel_can_close_while_it_adds_the_panes(home):
+    spend(home, "brief", 1)
+    app = SuiteApp(HomeControl(home))
+    async with app.run_test():
+        while not app.snapshot.priced:  # noqa: ASYNC110 - It has to close in the very next turn of the loop.
+            await asyncio.sleep(0)
+    assert app.return_code in (0, None)

@@ -23,7 +23,8 @@ class PaneRow(Horizontal):
         # A pane hides itself when it is empty. The row hides the slot around it when there is no room.
         slots = {pane: Container(pane, classes="slot") for pane in panes}
         await self.mount_all(slots.values())
-        self._slots |= slots
+        if self.app.is_running:  # While the app closes, Textual mounts nothing.
+            self._slots |= slots
 
     def show(self, session: Session | None) -> None:
         for pane in self._slots:

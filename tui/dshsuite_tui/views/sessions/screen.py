@@ -10,7 +10,6 @@ from textual.events import Resize
 from dshsuite.contracts.session import Session, project_of, state_label, title_of
 from dshsuite.features.routing.api import Mode, describe_mode, switch_tier
 from dshsuite.i18n import _
-from dshsuite_tui.feed import Snapshot
 from dshsuite_tui.views import VIEWS
 from dshsuite_tui.views.sessions.details import PaneRow
 from dshsuite_tui.views.sessions.table import SessionTable
@@ -50,22 +49,13 @@ class SessionsScreen(SteeringScreen):
     filter_bar = getters.query_one(FilterBar)
     details = getters.query_one(PaneRow)
     _is_starting = True
+    _has_panes = False
     _matched: tuple[list[Session], str, list[Session]] | None = None
 
     def compose_body(self) -> ComposeResult:
         yield FilterBar()
         yield SessionTable()
         yield PaneRow()
-
-    def on_mount(self) -> None:
-        self.watch(self.app, "snapshot", self._add_panes_once)
-
-    async def _add_panes_once(self, snapshot: Snapshot) -> None:
-        """Add the panes after the first rows have been drawn, since they are slow to import."""
-        if snapshot.priced and not self.details.children:
-            panes = [view.create_pane() for view in VIEWS if view.pane]
-            await self.details.add_panes([*panes, Timeline()])
-            self.follow_selection()
 
     def obstacles(self) -> dict[str, str]:
         found = super().obstacles()
@@ -92,6 +82,15 @@ class SessionsScreen(SteeringScreen):
             self.table.action_jump(0)
         self._is_starting &= self.app.snapshot.indexing is not None
         self.show_selected()
+        if self.app.snapshot.priced and not self._has_panes:
+            self._has_panes = True
+            self.call_next(self._add_panes)
+
+    async def _add_panes(self) -> None:
+        """Add the panes below the table. They are slow to import, so the first rows come before them."""
+        panes = [view.create_pane() for view in VIEWS if view.pane]
+        await self.details.add_panes([*panes, Timeline()])
+        self.follow_selection()
 
     @on(Resize)
     @on(SessionTable.Highlighted)

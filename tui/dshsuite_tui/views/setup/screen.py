@@ -11,7 +11,7 @@ from textual.content import Content
 from textual.worker import WorkerCancelled, get_current_worker
 
 from dshsuite.client.first_run import end_first_run
-from dshsuite.client.health import Finding, quick_checks
+from dshsuite.client.health import quick_checks
 from dshsuite.client.usage import caveats, usage_report
 from dshsuite.contracts.models import Route, Tier
 from dshsuite.features.providers.api import list_providers, price_labels, unusable_routes
@@ -121,13 +121,11 @@ class SetupScreen(SuiteScreen):
     def _steps(self) -> Iterator[SetupStep]:
         found = {finding.check: finding for finding in quick_checks(self.control)}
         dsh, adapter = found["dsh"], found.get("adapter") or found["patch"]
-        yield _step_from_check(
-            "dsh", _("Find DSH"), dsh, dsh.remedy or _("For another home, start with --home.")
-        )
+        advice = dsh.remedy or _("For another home, start with --home.")
+        yield SetupStep("dsh", _("Find DSH"), dsh.level == "ok", dsh.text, advice)
         installing = _("Adds one row to DSH's patch file. dshsuite uninstall takes it out again.")
-        yield _step_from_check(
-            "install", _("Install"), adapter, adapter.remedy if "patch" in found else installing
-        )
+        advice = adapter.remedy if "patch" in found else installing
+        yield SetupStep("install", _("Install"), adapter.level == "ok", adapter.text, advice)
         yield self._providers_step()
         strong, cheap = chain_of(self.control, "strong"), chain_of(self.control, "cheap")
         prices = price_labels(self.control, [Route(OWN_PROVIDER, model) for model in DEEPSEEK_MODELS])
@@ -215,7 +213,3 @@ class SetupScreen(SuiteScreen):
 def _first_open_step(is_done: dict[str, bool], *keys: str) -> str:
     """Return the first of these steps that is not done, or else the choice of the strong tier."""
     return next((key for key in keys if not is_done[key]), "strong")
-
-
-def _step_from_check(key: str, name: str, finding: Finding, advice: str) -> SetupStep:
-    return SetupStep(key, name, finding.level == "ok", finding.text, advice)
