@@ -62,6 +62,7 @@ async def test_pane_key_and_commands_say_what_a_switch_rebills(rig, cli):
         await panel.shows("re-bills ~")
         await panel.press("2", "s")
         await panel.shows("The switch re-bills ~")
+        assert panel.text.count("The switch re-bills ~") == 1
         await panel.press("escape", "1", "s")
         await panel.tells("The switch re-bills ~")
     assert "The switch re-bills ~" in cli("tier", "strong", "--session", session).out

@@ -127,9 +127,6 @@ class TiersScreen(SuiteScreen):
             meaning=describe_mode(mode),
         )
 
-        if price := price_of_switch(self.control, self.app.snapshot.sessions, DEFAULT, mode):
-            question += f"\n{price}"
-
         def change() -> None:
             self.app.save(
                 lambda: switch_tier(self.control, DEFAULT, mode), _("The default is now {mode}", mode=_(mode))
