@@ -36,6 +36,12 @@ def test_a_stalled_step_is_finished_by_the_fallback(watched, stall):
     assert "STALLED" in eventually(lambda: watched.events(session, "fallback"))[0]
 
 
+def test_a_stall_on_strong_moves_on_to_a_fallback_that_only_cheap_has(watched):
+    tiers = {"strong": {"model": FLASH, "effort": "max"}, "cheap": {"model": FLASH, "fallback": [BACKUP]}}
+    watched.configure(tiers={"mode": "strong", "stall_timeout": STALL_SECONDS, **tiers})
+    assert watched.turn(watched.dsh.create(), KeepAlive()) == [FLASH, "b1"]
+
+
 def test_a_slow_stream_is_no_stall(watched):
     assert watched.turn(watched.dsh.create(), Say("Slowly.", thinking="Hm.", pause=STALL_SECONDS / 6)) == [
         FLASH

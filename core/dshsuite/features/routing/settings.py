@@ -67,7 +67,7 @@ class TierSettings(Section):
     cheap: RouteSettings = Field(default_factory=RouteSettings)
     """The model that does the everyday work."""
     stall_timeout: Seconds = 90
-    """After how many seconds without output a request moves on, if its tier has a fallback."""
+    """After how many seconds without output a request moves on, if its chain has a fallback."""
     fallback_ttl: Seconds = 300
     """For how many seconds an agent stays off a route that failed it."""
     escalation: EscalationSettings = Field(default_factory=EscalationSettings)

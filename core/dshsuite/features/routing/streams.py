@@ -43,9 +43,10 @@ class StreamHandlers(RoutingPart):
 
 
 def stall_timeout_for(facts: Facts, route: Route) -> float | None:
-    """Return how long `route` may stay silent; None if its tier has no fallback or no model is left."""
+    """Return how long `route` may stay silent; None if its chain has no fallback or no model is left."""
     tier = decide(facts).tier
-    if tier is None or not facts.tiers.of(tier).fallback:
+    # Strong's chain continues with cheap's.
+    if tier is None or not (facts.tiers.of(tier).fallback or facts.tiers.cheap.fallback):
         return None
     if any(hop.route.target == route.target and hop.failure.code == STALLED for hop in facts.hops):
         return None
