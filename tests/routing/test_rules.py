@@ -6,11 +6,13 @@ from hypothesis import strategies as st
 from pydantic import ValidationError
 
 from dshsuite.contracts.agent import Origin, Situation
-from dshsuite.contracts.models import Failure, ModelInfo, Route
+from dshsuite.contracts.hooks import UsageReported
+from dshsuite.contracts.models import Failure, ModelInfo, Route, Usage
 from dshsuite.features.routing.decide import decide, strong_fell_to_cheap
 from dshsuite.features.routing.facts import BeforeExpiry, Facts
 from dshsuite.features.routing.failures import Cooldown, Hop, cooldown_seconds, moves_on, targets_of
 from dshsuite.features.routing.health import RouteHealth
+from dshsuite.features.routing.memory import StepAttempt
 from dshsuite.features.routing.messages import PastCall
 from dshsuite.features.routing.modes import MODES
 from dshsuite.features.routing.review import MAX_RECORD, verdict_of, work_record
@@ -187,6 +189,12 @@ FALLBACK = BeforeExpiry(False, None, {model_of(ROUTES[FLASH]): Cooldown("503", 0
 )
 def test_the_return_in_mid_turn_is_made_once_it_is_the_cheaper_course(lapsed, warm, returns):
     assert (decide(warm_facts(*warm, before_expiry=lapsed)).route == ROUTES[FLASH]) == returns
+
+
+@pytest.mark.parametrize(("kind", "answers"), [("reply", True), ("attempt", False), ("side call", False)])
+def test_a_side_call_on_the_same_model_does_not_answer_the_step(kind, answers):
+    report = UsageReported(kind, 0, ROUTES[FLASH], Usage(input=500), Origin(ROUTES[FLASH], "default"))
+    assert StepAttempt(waiting_for=ROUTES[FLASH]).is_answered_by(report) == answers
 
 
 def test_the_error_window_slides_and_a_late_error_leaves_an_escalation_alone():

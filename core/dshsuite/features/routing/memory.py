@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from dshsuite.contracts.hooks import UsageReported
 from dshsuite.contracts.models import Route
 from dshsuite.contracts.questions import Decision
 from dshsuite.features.routing.facts import BeforeExpiry
@@ -23,6 +24,11 @@ class StepAttempt:
     """The route of the request that is under way."""
     is_probing: bool = False
     """Whether that route is resting, and was taken because no other is left."""
+
+    def is_answered_by(self, report: UsageReported) -> bool:
+        """Return whether `report` ends the wait. A side call may use the same model meanwhile."""
+        is_answer = report.kind in ("reply", "compaction")
+        return is_answer and self.waiting_for is not None and self.waiting_for.target == report.route.target
 
 
 @dataclass

@@ -61,7 +61,7 @@ class FailureHandlers(RoutingPart):
         """Record that a route has answered: it is healthy, and has the context in its cache."""
         memory, now, usage = self.router.memory(agent), self.services.clock(), report.usage
         attempt, route = memory.attempt, memory.attempt.waiting_for
-        if report.kind == "attempt" or route is None or route.target != report.route.target:
+        if route is None or not attempt.is_answered_by(report):
             return
         attempt.waiting_for = None
         tokens = usage.input + usage.cache_read + usage.cache_write
