@@ -6,8 +6,9 @@ import time
 import pytest
 
 from dshsuite.client.sessions import find_session
+from dshsuite.config.scope import Scope
 from dshsuite.demo.script import NO_CREDIT, NO_SUCH_EFFORT, CutOff, ErrorInStream, Fail, Hang, Say, call
-from dshsuite.features.routing.api.chains import list_links
+from dshsuite.features.routing.api.chains import list_links, retry_routes
 from dshsuite.features.routing.status import RoutingStatus
 from tests.support import FLASH, PRO, eventually, sdk_host, write_settings
 
@@ -242,3 +243,18 @@ def test_neither_a_pinned_session_nor_an_overflow_escalates(rig):
     rig.model.outages.clear()
 
     assert rig.turn(pinned) == rig.turn(overflowing) == [FLASH]
+
+
+def test_a_resting_own_model_is_shown_and_retried_whichever_it_is(sandbox, control):
+    sandbox.install()
+    sandbox.add_backup_provider()
+    control.config.set("tiers", {"cheap": {"fallback": [B1]}})
+    control.config.set("tiers.mode", "cheap", Scope(session="job"))
+    sandbox.model.script(Fail(402), session="job")
+    with sdk_host(sandbox, model=PRO) as harness:
+        harness.run("Hello", session_id="job")
+        links = list_links(control, control.config.settings().tiers, time.time())
+        assert [(link.tier, link.place) for link in links if link.cooldown] == [("strong", 0), ("cheap", 0)]
+        retry_routes(control, links)
+        harness.run("Again", session_id="job")
+    assert [request.model for request in sandbox.model.requests] == [PRO, "b1", PRO]

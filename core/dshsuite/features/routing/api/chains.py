@@ -9,7 +9,7 @@ from msgspec import Struct
 from dshsuite.config.scope import DEFAULT, Scope
 from dshsuite.contracts.catalog import StoredCatalog
 from dshsuite.contracts.control import Control
-from dshsuite.contracts.hosts import ask_host, running_hosts
+from dshsuite.contracts.hosts import ask_host, live_sessions, running_hosts
 from dshsuite.contracts.models import DEEPSEEK_PROVIDERS, STOCK_MODELS, STOCK_ROUTE, ModelInfo, Route, Tier
 from dshsuite.contracts.questions import Decision
 from dshsuite.contracts.session import Session
@@ -60,6 +60,8 @@ __all__ = [
     "written_routes",
 ]
 
+STOCK_ROUTES = [Route(provider, model) for provider in DEEPSEEK_PROVIDERS for model in STOCK_MODELS]
+
 
 class Link(Struct, frozen=True):
     """One route of a tier's chain."""
@@ -78,7 +80,8 @@ class Link(Struct, frozen=True):
         """Return whether `decision` sends its request to this link."""
         if decision is None or decision.tier != self.tier:
             return False
-        return any(decision.route.target == route.target for route in _expand(self.route, decision.own))
+        routes = _expand(self.route, [decision.own] if decision.own else STOCK_ROUTES)
+        return any(decision.route.target == route.target for route in routes)
 
 
 def list_models(control: Control) -> list[ModelInfo]:
@@ -149,10 +152,11 @@ def list_links(control: Control, tiers: TierSettings, now: float, session: str |
     cooling, failures = health.cooling(session, now), health.last_failures()
     decision = RoutingStatus(control.db).of(session) if session else None
     own = decision.own if decision else None
+    own_routes = [own] if own else _own_routes(control)
     links = []
     for tier in TIERS:
         for place, written in enumerate(written_chain(tiers.of(tier))):
-            routes = _expand(written, own)
+            routes = _expand(written, own_routes)
             targets = (target for route in routes for target in targets_of(route))
             cooldowns = (cooling[target] for target in targets if target in cooling)
             failed = (failures[route.target] for route in routes if route.target in failures)
@@ -190,7 +194,7 @@ def retry_routes(control: Control, links: Iterable[Link]) -> str:
     if not resting:
         return _("No route is resting.")
     for written in resting:
-        for route in _expand(written):
+        for route in _expand(written, _own_routes(control)):
             RouteHealth(control.db).clear(route)
     for host in running_hosts(control):
         if host.engine_pid:
@@ -198,11 +202,16 @@ def retry_routes(control: Control, links: Iterable[Link]) -> str:
     return _("The next request tries {models} again.", models=", ".join(map(model_label, resting)))
 
 
-def _expand(written: Route, own: Route | None = None) -> list[Route]:
-    """Return the routes that a written one stands for in a session on `own`, or else in any stock session."""
+def _own_routes(control: Control) -> list[Route]:
+    """Return the own routes of the open sessions that are routed, and DSH's stock default."""
+    decisions = map(RoutingStatus(control.db).of, live_sessions(control))
+    routed = (each.own for each in decisions if each and each.own and (each.tier or each.notes))
+    return [*STOCK_ROUTES, *routed]
+
+
+def _expand(written: Route, own_routes: Iterable[Route]) -> list[Route]:
+    """Return the routes that a written one stands for in sessions on any of `own_routes`."""
+    if written.follows_session:
+        return [Route(written.provider or own.provider, own.model, written.effort) for own in own_routes]
     providers = (written.provider,) if written.provider else DEEPSEEK_PROVIDERS
-    if not written.follows_session:
-        return [Route(provider, written.model, written.effort) for provider in providers]
-    if own:
-        return [Route(written.provider or own.provider, own.model, written.effort)]
-    return [Route(provider, model, written.effort) for provider in providers for model in STOCK_MODELS]
+    return [Route(provider, written.model, written.effort) for provider in providers]
