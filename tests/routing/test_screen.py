@@ -87,3 +87,15 @@ async def test_t_reaches_the_guard_from_the_routes_and_escape_leads_back(control
         await panel.until(lambda: isinstance(screen.focused, Input))
         await panel.press("escape", "escape")
         await panel.until(lambda: screen.focused is screen.chains)
+
+
+async def test_a_route_that_refused_another_session_is_shown_in_use_where_it_is(rig):
+    rig.configure(tiers={"cheap": {"model": FLASH, "fallback": [{"provider": "backup", "model": "b1"}]}})
+    refused, served = rig.dsh.create(), rig.dsh.create()
+    await asyncio.to_thread(rig.turn, served)
+    assert await asyncio.to_thread(rig.turn, refused, Fail(400)) == [FLASH, "b1"]
+    async with open_panel(rig.control.home) as panel:
+        await panel.select(refused)
+        await panel.shows(f"✕ {FLASH}", "● b1")
+        await panel.select(served)
+        await panel.shows(f"● {FLASH}", "○ b1")

@@ -88,7 +88,7 @@ class RoutePane(SessionPane):
 def _link_lines(link: Link, decision: Decision | None, unusable: str | None, now: float) -> Iterator[Content]:
     """Yield a route's line, and below it how long the route rests, if it does."""
     label, model = "" if link.place else tier_label(link.tier).plain, one_line(link.model)
-    if link.cooldown:
+    if link.cooldown and not (link.cooldown.is_refusal_elsewhere and link.serves(decision)):
         left = countdown(link.cooldown.until - now)
         yield field(label, Content.assemble(FAILED, model))
         yield _remark(_("failed ({failure}), retry in {time}", failure=link.cooldown.label, time=left), ERROR)
