@@ -8,8 +8,8 @@ from dshsuite.cli.common import HomeOption, SessionOption, control_of, say, scop
 from dshsuite.client.sessions import list_sessions
 from dshsuite.contracts.session import short_id
 from dshsuite.features.routing.api import MODES, describe_mode, switch_tier
+from dshsuite.features.routing.api.chains import parse_choice
 from dshsuite.features.routing.api.quotes import price_of_switch
-from dshsuite.features.routing.edits import parse_choice
 from dshsuite.i18n import _
 
 
