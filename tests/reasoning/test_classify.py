@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from dshsuite.errors import UsageError
 from dshsuite.features.reasoning.bands import parse_mode
 from dshsuite.features.reasoning.classify import classify
+from dshsuite.features.reasoning.personas import core_tools, family_of
 from dshsuite.features.reasoning.settings import ReasoningSettings, WordSettings
-from dshsuite.features.reasoning.style import core_tools, family_of
 from dshsuite.features.reasoning.tasks import follow_task
 
 STOCK = WordSettings()

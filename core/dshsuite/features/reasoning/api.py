@@ -8,8 +8,8 @@ from dshsuite.contracts.requests import Send
 from dshsuite.contracts.session import Session
 from dshsuite.features.reasoning.bands import PINS, PRESETS, Band, Pin, Preset, describe_pin, parse_preset
 from dshsuite.features.reasoning.preview import preview
-from dshsuite.features.reasoning.runs import BAND_KEY, StyleStore, set_preset
 from dshsuite.features.reasoning.status import ReasoningStatus, status_of
+from dshsuite.features.reasoning.store import BAND_KEY, StyleStore, set_preset
 
 if TYPE_CHECKING:
     from dshsuite.config.layered import Change
@@ -26,7 +26,7 @@ def session_status(control: Control, session: Session) -> ReasoningStatus:
 def pin_session(control: Control, session: Session, pin: Pin) -> "Change":
     control.require_writable()
     change = control.config.set(BAND_KEY, pin, session.scope)
-    StyleStore(control.db).ask(session.scope.session or "", None)
+    StyleStore(control.db).set_requested(session.scope.session or "", None)
     return change
 
 

@@ -1,4 +1,4 @@
-"""The presets and bands, and the ways to name one."""
+"""The presets and bands, and the parsers for their names."""
 
 import re
 from typing import Literal, get_args
@@ -21,7 +21,7 @@ MIXED_FROM, REACT_FROM = 0.2, 0.5
 
 
 class ScalePoint(Struct, frozen=True):
-    """A place on the scale from spec (0) to react (1). The weak band lies off the scale."""
+    """A point on the scale from spec (0) to react (1). None stands for the weak band."""
 
     value: float | None
 
@@ -47,12 +47,13 @@ _PERCENTAGE = re.compile(r"[+-]?\d+%?")
 
 
 def parse_mode(text: str) -> ScalePoint | None:
-    """None for `auto`. A bare 1 is refused, as it could be either end of the scale."""
+    """Parse a band, a fraction or a percentage; `auto` gives None. A bare 1 is ambiguous and refused."""
     token = text.strip().lower()
     if token == "auto":
         return None
-    if mode := MODES.get(_ALIASES.get(token, token)):
-        return mode
+    name = _ALIASES.get(token, token)
+    if name in MODES:
+        return MODES[name]
     if _FRACTION.fullmatch(token):
         value = float(token)
     elif _PERCENTAGE.fullmatch(token) and token.lstrip("+0") != "1":

@@ -1,4 +1,4 @@
-"""Which band a message calls for."""
+"""Classifies a message by its words: does it ask to build something, or to fix something?"""
 
 import math
 import re
@@ -9,19 +9,20 @@ from msgspec import Struct
 
 from dshsuite.features.reasoning import grammar
 from dshsuite.features.reasoning.bands import Band
-from dshsuite.features.reasoning.data import data
-from dshsuite.features.reasoning.prose import matcher, prose_of
+from dshsuite.features.reasoning.prose import prose_of, word_pattern
 from dshsuite.features.reasoning.settings import WordSettings
+from dshsuite.features.reasoning.texts import word_lists
 from dshsuite.i18n import Phrase, phrase
 
 COMPLEX_LENGTH = 120
 NAMED_WORDS = 4
+"""How many of the matched words a reason names."""
 
 _KINDS = ("build", "fix", "complex", "symptom", "thing", "addition")
 
 
 class Classification(Struct, frozen=True):
-    """The words that a message holds, in its order and with their repeats."""
+    """The known words that a message contains, in order and with repeats."""
 
     build: tuple[str, ...] = ()
     fix: tuple[str, ...] = ()
@@ -47,7 +48,9 @@ class Classification(Struct, frozen=True):
     def reason(self) -> Phrase:
         if not self.build and not self.fix:
             return phrase("no build or fix words")
-        return phrase("build {build}, fix {fix}", build=_tally(self.build), fix=_tally(self.fix))
+        return phrase(
+            "build {build}, fix {fix}", build=_count_and_name(self.build), fix=_count_and_name(self.fix)
+        )
 
 
 def classify(text: str, words: WordSettings) -> Classification:
@@ -56,10 +59,12 @@ def classify(text: str, words: WordSettings) -> Classification:
     found: dict[str, list[re.Match[str]]] = defaultdict(list)
     for match in pattern.finditer(prose):
         kinds = kinds_of[_word(match)]
-        for kind in ("negated",) if kinds and grammar.is_negated(match) else kinds:
+        if kinds and grammar.is_negated(match):
+            kinds = ["negated"]
+        for kind in kinds:
             found[kind].append(match)
     found["symptom"] += grammar.FAILURE.finditer(prose)
-    build, fix = _weigh(found)
+    build, fix = _words_that_count(found)
     return Classification(
         _words(build),
         _words(fix),
@@ -69,17 +74,21 @@ def classify(text: str, words: WordSettings) -> Classification:
     )
 
 
-def _weigh(found: dict[str, list[re.Match[str]]]) -> tuple[list[re.Match[str]], list[re.Match[str]]]:
+def _words_that_count(
+    found: dict[str, list[re.Match[str]]],
+) -> tuple[list[re.Match[str]], list[re.Match[str]]]:
     """Return the words that count towards building, and those that count towards fixing.
 
     A symptom after a request for something new only describes that ("build a client that retries when
     it fails"). Beside a fault, a build word counts only if it asks for work.
     """
     faults = [symptom.start() for symptom in found["symptom"]]
-    verbs = [verb for verb in found["build"] if not grammar.is_occasion(verb)]
+    verbs = [verb for verb in found["build"] if not grammar.only_says_when(verb)]
     requests = [verb for verb in (*verbs, *found["addition"]) if grammar.is_request(verb, faults)]
     first_request = min((verb.start() for verb in requests), default=math.inf)
-    symptoms = [each for each in found["symptom"] if each.start() < first_request or grammar.is_setback(each)]
+    symptoms = [
+        each for each in found["symptom"] if each.start() < first_request or grammar.is_failed_attempt(each)
+    ]
     fix = [*found["fix"], *symptoms]
     if fix:
         return [verb for verb in requests if verb in verbs], fix
@@ -96,9 +105,9 @@ def _words(matches: list[re.Match[str]]) -> tuple[str, ...]:
 
 @lru_cache(maxsize=8)
 def _vocabulary(words: WordSettings) -> tuple[re.Pattern[str], dict[str, list[str]]]:
-    """The kinds that each word counts as. What the user says of a word replaces what we do."""
+    """Return a pattern of all known words, and each word's kinds. The user's entries override ours."""
     kinds_of: dict[str, list[str]] = {}
-    for source in (data("words"), words.model_dump()):
+    for source in (word_lists(), words.model_dump()):
         listed = {
             kind: {" ".join(word.split()) for word in source.get(kind, ())} for kind in (*_KINDS, "ignore")
         }
@@ -106,8 +115,8 @@ def _vocabulary(words: WordSettings) -> tuple[re.Pattern[str], dict[str, list[st
             kinds_of[word] = [
                 kind for kind in _KINDS if word in listed[kind] and word not in listed["ignore"]
             ]
-    return matcher(kinds_of), kinds_of
+    return word_pattern(kinds_of), kinds_of
 
 
-def _tally(words: tuple[str, ...]) -> str:
+def _count_and_name(words: tuple[str, ...]) -> str:
     return f"{len(words)} ({', '.join(list(dict.fromkeys(words))[:NAMED_WORDS])})" if words else "0"

@@ -53,7 +53,7 @@ def check_delivery(delivery: Delivery, workspace: Path) -> list[DeliveryResult]:
 
 
 def _read_start(workspace: Path, name: str) -> bytes | None:
-    """The start of a file. What lies outside the workspace is as good as absent."""
+    """Return the start of a file, or None if it is missing or outside the workspace."""
     try:
         path = (workspace / name).resolve()
         if not path.is_relative_to(workspace.resolve()) or not path.is_file():
@@ -79,9 +79,8 @@ def _encoding_fault(sample: bytes | None) -> str | None:
 
 def _evidence_faults(delivery: Delivery, workspace: Path) -> list[str]:
     items = delivery.evidence.items
-    faults = [
-        f"{item.label}: needs {missing}" for item in items if (missing := _what_is_missing(item, workspace))
-    ]
+    needs = ((item.label, _what_is_missing(item, workspace)) for item in items)
+    faults = [f"{label}: needs {missing}" for label, missing in needs if missing]
     if not items:
         faults.append("give at least one item")
     if delivery.url and not any(item.kind in _VISUAL for item in items):

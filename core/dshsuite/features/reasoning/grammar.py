@@ -1,9 +1,9 @@
-"""What the words around a word say about it: whether it is negated, asks for work, or tells of a fault."""
+"""Reads the context of a word, to tell whether it is negated, asks for work or describes a fault."""
 
 import re
 
-REACH = 40
-"""So many characters on either side of a word are read."""
+CONTEXT_CHARACTERS = 40
+"""How many characters before a word are read."""
 
 _NEGATION = re.compile(
     r"""
@@ -28,7 +28,7 @@ _ASKING = re.compile(
     """,
     re.VERBOSE,
 )
-_OPENING = re.compile(
+_CLAUSE_START = re.compile(
     r"""
     (?: (?:\A|[.,;:!?\n，。；：！？、]) (?:[\s*\d.)-]|(?:now|just|also|first|so)\ )*
         (?:(?:using|with|in|使?用)\ *[a-z0-9+\#]+\ *)?
@@ -45,7 +45,7 @@ _OCCASION = re.compile(
     r"\b(?:when|whenever|after|while|since|every time) (?:i|we|they|users?)(?: \w+ to)? \Z"
 )
 _CONTRAST = re.compile(r"(?:\bbut\b|但|可是|结果|結果)[^.,;，。；\n]{0,12}\Z")
-_POINTING = re.compile(r"(?:[这這那][个個些]?|该|該|我的|我们的|我們的|现有的?|現有的?)[a-z ]{0,12}\Z")
+_DEMONSTRATIVE = re.compile(r"(?:[这這那][个個些]?|该|該|我的|我们的|我們的|现有的?|現有的?)[a-z ]{0,12}\Z")
 
 FAILURE = re.compile(
     r"""
@@ -59,40 +59,40 @@ FAILURE = re.compile(
     """,
     re.VERBOSE,
 )
-"""Something does not do what it should, whatever the verb: "won't start", "跑不起来"."""
+"""Matches a report that something does not work, with any verb: "won't start", "跑不起来"."""
 
 
 def is_negated(word: re.Match[str]) -> bool:
-    return _follows(_NEGATION, word)
+    return _is_preceded_by(_NEGATION, word)
 
 
 def exists_already(noun: re.Match[str]) -> bool:
-    """Whether the noun is pointed at, as in "这个脚本", or is the subject of its clause."""
-    return _follows(_POINTING, noun) or _follows(_OPENING, noun)
+    """Whether the noun follows a word like "this", as in "这个脚本", or starts its clause."""
+    return _is_preceded_by(_DEMONSTRATIVE, noun) or _is_preceded_by(_CLAUSE_START, noun)
 
 
-def is_occasion(verb: re.Match[str]) -> bool:
+def only_says_when(verb: re.Match[str]) -> bool:
     """Whether the verb only says when something happens, as in "when I try to create an order"."""
-    return _follows(_OCCASION, verb)
+    return _is_preceded_by(_OCCASION, verb)
 
 
-def is_setback(symptom: re.Match[str]) -> bool:
-    """Whether the symptom is what came of an attempt, as in "but it crashes"."""
-    return _follows(_CONTRAST, symptom)
+def is_failed_attempt(symptom: re.Match[str]) -> bool:
+    """Whether the symptom is the result of an attempt, as in "but it crashes"."""
+    return _is_preceded_by(_CONTRAST, symptom)
 
 
 def is_request(verb: re.Match[str], faults: list[int]) -> bool:
-    """Whether the verb asks for work, as against "users create orders" or "create order is broken".
+    """Whether the verb asks for work, unlike in "users create orders" or "create order is broken".
 
-    `faults` are the places in the text at which a fault is told of.
+    `faults` are the positions of the symptoms in the text.
     """
-    if _follows(_ASKING, verb):
+    if _is_preceded_by(_ASKING, verb):
         return True
     if verb[0].endswith("ing"):
         return False
     if _ENDS_IN_ARTICLE.search(verb[0]) and not verb[0].isascii():
         return True
-    if not _follows(_OPENING, verb):
+    if not _is_preceded_by(_CLAUSE_START, verb):
         return False
     if _NEW_THING.match(verb.string, verb.end()) or not _ALSO_A_NAME.fullmatch(verb[0]):
         return True
@@ -101,5 +101,5 @@ def is_request(verb: re.Match[str], faults: list[int]) -> bool:
     return not any(verb.end() <= place < clause.start() for place in faults)
 
 
-def _follows(pattern: re.Pattern[str], word: re.Match[str]) -> bool:
-    return bool(pattern.search(word.string, max(0, word.start() - REACH), word.start()))
+def _is_preceded_by(pattern: re.Pattern[str], word: re.Match[str]) -> bool:
+    return bool(pattern.search(word.string, max(0, word.start() - CONTEXT_CHARACTERS), word.start()))

@@ -1,4 +1,4 @@
-"""Wires the phased preset into DSH: its locks, its signals and its tools."""
+"""The phased preset in DSH: locks tools until their phase, and gives the model tools to move on."""
 
 import asyncio
 from pathlib import Path
@@ -11,24 +11,23 @@ from pydantic import Field
 from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.arguments import Arguments
 from dshsuite.contracts.declarations import ToolReply, on, tool
-from dshsuite.contracts.feature import Feature, Services
 from dshsuite.contracts.hooks import Denial, ToolCall, ToolFinished
 from dshsuite.contracts.messages import HostCall, Record
 from dshsuite.contracts.step import Note, StepPlan
 from dshsuite.errors import Refusal
-from dshsuite.features.reasoning.data import data
 from dshsuite.features.reasoning.delivery import Delivery, check_delivery
 from dshsuite.features.reasoning.phases import (
     DEVELOP,
-    LEADS_TO,
-    NAMES,
     NOT_BEGUN,
+    PHASE_AFTER_TOOL,
+    PHASE_NAMES,
     UNDERSTAND,
     VERIFY,
     phase_of,
     tools_until,
 )
-from dshsuite.features.reasoning.router import OpenStyles
+from dshsuite.features.reasoning.styles import StyleHandlers
+from dshsuite.features.reasoning.texts import TEXTS
 from dshsuite.text import one_line
 
 _AFTER_BEGIN = (
@@ -45,6 +44,10 @@ _DOMAINS = {
 """How the names of each domain's tools start."""
 
 
+def _domain_of(tool_name: str) -> str:
+    return next((domain for domain, starts in _DOMAINS.items() if tool_name.startswith(starts)), "other")
+
+
 class AgentTool(Record, frozen=True):
     name: str
     description: str
@@ -52,7 +55,7 @@ class AgentTool(Record, frozen=True):
 
 
 class ListAgentTools(HostCall[list[AgentTool]], frozen=True):
-    """Every tool that the agent has, shown or not."""
+    """List every tool that the agent has, hidden ones included."""
 
 
 class PhaseAdvance(Arguments):
@@ -72,39 +75,32 @@ class PresetReload(Arguments):
     target_session_id: str = ""
 
 
-class PhasedPreset(Feature):
-    def __init__(self, services: Services, router: OpenStyles) -> None:
-        super().__init__(services)
-        self._router = router
-
+class PhasedPreset(StyleHandlers):
     async def plan(self, agent: Agent) -> StepPlan:
-        progress = self._router.run_of(agent).progress
+        progress = self.styles.of(agent).progress
         plan = StepPlan(self._announcement(agent), ("phase_begin", *_AFTER_BEGIN))
-        if (opened := tools_until(progress.reached)) is None:
+        opened = tools_until(progress.reached)
+        if opened is None:
             return plan
-        opened += await self._router.planning_tools(agent)
+        opened += await self.styles.planning_tools(agent)
         if progress.reached == NOT_BEGUN:
             return replace(plan, only=opened, hide=_AFTER_BEGIN)
-        return replace(
-            plan, only=(*opened, *(name for name, spec in self.bus.tools.items() if not spec.on_demand))
-        )
+        our_tools = (name for name, spec in self.bus.tools.items() if not spec.on_demand)
+        return replace(plan, only=(*opened, *our_tools))
 
     @on(ToolCall)
     async def refuse_locked(self, agent: Agent, call: ToolCall) -> Denial | None:
         # Other features run their checks from code, whatever the phase.
         if not self._is_phased(agent) or call.from_code:
             return None
-        lock = await self._lock(agent, call.name)
-        return Denial(lock) if lock else None
+        why_locked = await self._why_locked(agent, call.name)
+        return Denial(why_locked) if why_locked else None
 
     @on(ToolFinished)
-    async def follow_signal(self, agent: Agent, call: ToolFinished) -> None:
-        if (
-            self._is_phased(agent)
-            and not call.failed
-            and self._phase(agent) < LEADS_TO.get(call.name, NOT_BEGUN)
-        ):
-            self._router.move(agent, LEADS_TO[call.name], call.name)
+    async def advance_after_tool(self, agent: Agent, call: ToolFinished) -> None:
+        next_phase = PHASE_AFTER_TOOL.get(call.name, NOT_BEGUN)
+        if self._is_phased(agent) and not call.failed and self._phase(agent) < next_phase:
+            self.styles.enter_phase(agent, next_phase, call.name)
 
     @tool(
         "phase_begin",
@@ -113,19 +109,23 @@ class PhasedPreset(Feature):
         on_demand=True,
     )
     async def begin(self, agent: Agent, _arguments: Arguments) -> str:
-        if (phase := self._phase(agent)) != NOT_BEGUN:
-            return f"Already in phase {phase}, {NAMES[phase]}."
-        return await self._enter(agent, UNDERSTAND, "phase_begin")
+        phase = self._phase(agent)
+        if phase != NOT_BEGUN:
+            return f"Already in phase {phase}, {PHASE_NAMES[phase]}."
+        return await self._enter_and_describe(agent, UNDERSTAND, "phase_begin")
 
     @tool("phase_advance", "Go on to the next phase, which opens more tools.", PhaseAdvance, on_demand=True)
     async def advance(self, agent: Agent, advance: PhaseAdvance) -> str:
-        if (phase := self._phase(agent)) == VERIFY:
-            return f"Already in the last phase, {NAMES[phase]}."
-        return await self._enter(agent, phase + 1, one_line(advance.reason, 80) or "phase_advance")
+        phase = self._phase(agent)
+        if phase == VERIFY:
+            return f"Already in the last phase, {PHASE_NAMES[phase]}."
+        return await self._enter_and_describe(
+            agent, phase + 1, one_line(advance.reason, 80) or "phase_advance"
+        )
 
     @tool("dev_reset_experience", "Go back to the first phase, for a new task.", Arguments, on_demand=True)
     async def reset(self, agent: Agent, _arguments: Arguments) -> str:
-        return await self._enter(agent, UNDERSTAND, "dev_reset_experience")
+        return await self._enter_and_describe(agent, UNDERSTAND, "dev_reset_experience")
 
     @tool(
         "dev_reload_preset_live",
@@ -136,7 +136,7 @@ class PhasedPreset(Feature):
     async def reload(self, agent: Agent, reload: PresetReload) -> str:
         if reload.target_session_id not in ("", agent.id):
             raise Refusal("Only this session can be reloaded.")
-        self._router.update(agent, persona=None)
+        self.styles.update(agent, persona=None)
         return "The settings apply from the next request. The phase is kept."
 
     @tool(
@@ -149,22 +149,21 @@ class PhasedPreset(Feature):
     async def catalog(self, agent: Agent, search: CatalogQuery) -> str:
         lines, query = [], search.query.strip().lower()
         for each in await self.host.call(ListAgentTools(), agent):
-            domain = next(
-                (name for name, starts in _DOMAINS.items() if each.name.startswith(starts)), "other"
-            )
-            if search.domain not in (None, domain) or query not in f"{each.name} {each.description}".lower():
+            is_in_domain = search.domain in (None, _domain_of(each.name))
+            if not is_in_domain or query not in f"{each.name} {each.description}".lower():
                 continue
-            if not (lock := await self._lock(agent, each.name)) or query:
+            why_locked = await self._why_locked(agent, each.name)
+            if query or not why_locked:
                 parameters = ", ".join(each.parameters.get("properties", ()))
-                lines.append(f"{each.name}({parameters}): {lock or one_line(each.description, 100)}")
+                lines.append(f"{each.name}({parameters}): {why_locked or one_line(each.description, 100)}")
         return "\n".join(lines) or "No tool matches."
 
     @tool("tools_help", "Show one tool's full schema.", ToolName, on_demand=True, concurrent=True)
     async def describe(self, agent: Agent, lookup: ToolName) -> str:
         for each in await self.host.call(ListAgentTools(), agent):
             if each.name == lookup.name.strip():
-                lock = await self._lock(agent, each.name)
-                return msgspec.json.encode(each).decode() + (f"\n{lock}" if lock else "")
+                why_locked = await self._why_locked(agent, each.name)
+                return msgspec.json.encode(each).decode() + (f"\n{why_locked}" if why_locked else "")
         raise Refusal(f"There is no tool {one_line(lookup.name, 80)}. See tools_catalog.")
 
     @tool("delivery_check", "Check a finished file and the evidence that it works.", Delivery, on_demand=True)
@@ -174,38 +173,39 @@ class PhasedPreset(Feature):
         checks = await asyncio.to_thread(check_delivery, delivery, Path(agent.cwd))
         outcome = {"ok": all(check.passed for check in checks), "checks": checks}
         if outcome["ok"] and self._phase(agent) == DEVELOP:
-            self._router.move(agent, VERIFY, "delivery_check")
+            self.styles.enter_phase(agent, VERIFY, "delivery_check")
         return ToolReply(msgspec.json.encode(outcome).decode(), outcome)
 
     def _is_phased(self, agent: Agent) -> bool:
-        run = self._router.open.get(agent.id)
-        return run is not None and run.preset == "phased"
+        style = self.styles.open.get(agent.id)
+        return style is not None and style.preset == "phased"
 
     def _phase(self, agent: Agent) -> int:
-        return self._router.run_of(agent).progress.phase
+        return self.styles.of(agent).progress.phase
 
-    async def _enter(self, agent: Agent, phase: int, cause: str) -> str:
-        self._router.move(agent, phase, cause)
+    async def _enter_and_describe(self, agent: Agent, phase: int, cause: str) -> str:
+        self.styles.enter_phase(agent, phase, cause)
         names = [each.name for each in await self.host.call(ListAgentTools(), agent)]
         opened = [name for name in names if phase_of(name) == phase and name not in self.bus.tools]
-        return f"Now in phase {phase}, {NAMES[phase]}. It opens: {', '.join(opened) or 'nothing new'}."
+        return f"Now in phase {phase}, {PHASE_NAMES[phase]}. It opens: {', '.join(opened) or 'nothing new'}."
 
-    async def _lock(self, agent: Agent, name: str) -> str | None:
-        """Why the tool cannot be called yet. The suite's own tools are never locked."""
+    async def _why_locked(self, agent: Agent, name: str) -> str | None:
+        """Return why the tool cannot be called yet, or None. The suite's own tools are never locked."""
         phase, opens = self._phase(agent), phase_of(name)
-        if opens <= phase or name in self.bus.tools or name in await self._router.planning_tools(agent):
+        if opens <= phase or name in self.bus.tools or name in await self.styles.planning_tools(agent):
             return None
-        texts = data("texts")["phased"]
-        lock: str = texts["not_begun" if phase == NOT_BEGUN else "locked"]
-        return lock.format(tool=name, number=opens, name=NAMES[opens])
+        key = "phased.not_begun" if phase == NOT_BEGUN else "phased.locked"
+        return TEXTS.fill(key, tool=name, number=opens, name=PHASE_NAMES[opens])
 
     def _announcement(self, agent: Agent) -> tuple[Note, ...]:
-        """A phase's guidance goes into a message, once, so that the system text stays as it is."""
-        progress = self._router.run_of(agent).progress
+        """Return a note on a newly entered phase. In the system text it would break the cached prefix."""
+        progress = self.styles.of(agent).progress
         if progress.announced == progress.phase:
             return ()
-        self._router.update(agent, progress=replace(progress, announced=progress.phase))
-        texts, name = data("texts")["phased"], NAMES[progress.phase]
-        text = texts["entered"].format(number=progress.phase, name=name, guidance=texts["guidance"][name])
-        is_first = progress.announced == NOT_BEGUN
-        return (Note("reasoning phase", f"{texts['introduction']}\n{text}" if is_first else text),)
+        self.styles.update(agent, progress=replace(progress, announced=progress.phase))
+        name = PHASE_NAMES[progress.phase]
+        guidance = TEXTS[f"phased.guidance.{name}"]
+        text = TEXTS.fill("phased.entered", number=progress.phase, name=name, guidance=guidance)
+        if progress.announced == NOT_BEGUN:
+            text = f"{TEXTS['phased.introduction']}\n{text}"
+        return (Note("reasoning phase", text),)

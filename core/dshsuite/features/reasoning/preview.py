@@ -6,9 +6,7 @@ from dshsuite.config.scope import Scope
 from dshsuite.contracts.control import Control
 from dshsuite.features.reasoning.bands import Family, Preset
 from dshsuite.features.reasoning.classify import Classification, classify
-from dshsuite.features.reasoning.runs import StyleStore
-from dshsuite.features.reasoning.settings import ReasoningSettings
-from dshsuite.features.reasoning.style import (
+from dshsuite.features.reasoning.personas import (
     core_tools,
     family_of,
     guide_for,
@@ -16,6 +14,8 @@ from dshsuite.features.reasoning.style import (
     persona_for,
     takes_guides,
 )
+from dshsuite.features.reasoning.settings import ReasoningSettings
+from dshsuite.features.reasoning.store import StyleStore
 from dshsuite.features.reasoning.tasks import follow_task
 from dshsuite.i18n import _
 

@@ -1,10 +1,10 @@
-"""What a person wrote in a message, as against what they pasted into it, and the words in that."""
+"""Separates what a person wrote in a message from what they pasted, and finds words in it."""
 
 import re
 from collections.abc import Iterable
 
 MAX_READ = 20_000
-"""Of longer prose, the start and the end are read: that is where a request stands."""
+"""Of longer prose only the start and the end are read, because that is where people put the request."""
 HAN = "\u3400-\u9fff"
 
 _LETTER = rf"[^\W\u3040-\u30ff{HAN}]"
@@ -31,15 +31,15 @@ _PASTED = re.compile(
 
 
 def prose_of(text: str) -> str:
-    """The text in lower case, without code, diffs, addresses and lines of logs."""
+    """Return the text in lower case, without code, diffs, addresses and lines of logs."""
     prose = _FENCED.sub("\n", text.replace("\r\n", "\n").lstrip("\ufeff")).strip()
     if len(prose) > MAX_READ:
         prose = f"{prose[: MAX_READ // 2]}\n{prose[-MAX_READ // 2 :]}"
     return _PASTED.sub(" ; ", prose).lower().replace("’", "'")
 
 
-def matcher(words: Iterable[str]) -> re.Pattern[str]:
-    """Finds the longest of `words` at each place. Part of a word, a path, a call or an option is no match."""
+def word_pattern(words: Iterable[str]) -> re.Pattern[str]:
+    """Return a pattern for the longest of `words`. It skips parts of words, paths, calls and options."""
     spaced: list[str] = []
     unspaced: list[str] = []
     for word in sorted(words, key=len, reverse=True):

@@ -1,4 +1,4 @@
-"""The router's read model: a session's band, and why."""
+"""A session's band and the reason for it, as shown to the user."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -7,8 +7,8 @@ from msgspec import Struct
 from dshsuite.config.scope import Scope
 from dshsuite.features.reasoning.bands import Band, Pin, Preset
 from dshsuite.features.reasoning.phases import phase_label
-from dshsuite.features.reasoning.runs import SessionStyle, StyleStore, choose, own_pin
 from dshsuite.features.reasoning.settings import ReasoningSettings
+from dshsuite.features.reasoning.store import SessionStyle, StyleStore, choose_band, session_pin
 from dshsuite.i18n import Phrase, _, phrase
 
 if TYPE_CHECKING:
@@ -20,21 +20,21 @@ class ReasoningStatus(Struct, frozen=True):
     band: Band | None
     reason: Phrase
     pin: Pin = "auto"
-    run: SessionStyle | None = None
+    style: SessionStyle | None = None
 
     @property
     def facts(self) -> list[tuple[str, str]]:
-        """What there is to say beside the band, as names and values."""
-        facts, run = [(_("preset"), str(self.preset))], self.run
-        if run is None or run.persona is None:
+        """The names and values that are shown below the band."""
+        facts, style = [(_("preset"), str(self.preset))], self.style
+        if style is None or style.persona is None:
             return facts
-        persona = run.persona
+        persona = style.persona
         unknown = _("none for {model}, which keeps DSH's persona", model=persona.model)
         facts.append((_("family"), f"{persona.family} ({persona.model})" if persona.family else unknown))
-        if run.preset == "phased":
-            return [*facts, (_("phase"), str(phase_label(run.progress.phase)))]
-        facts.append((_("tools"), _("all") if run.has_called else _("core, until the first call")))
-        return [*facts, (_("guides"), str(run.guides))] if run.guides else facts
+        if style.preset == "phased":
+            return [*facts, (_("phase"), str(phase_label(style.progress.phase)))]
+        facts.append((_("tools"), _("all") if style.has_called else _("a few, until the first call")))
+        return [*facts, (_("guides sent"), str(style.guides))] if style.guides else facts
 
     def __str__(self) -> str:
         head = _("Band {band}: {reason}", band=self.band, reason=self.reason)
@@ -43,11 +43,12 @@ class ReasoningStatus(Struct, frozen=True):
         return "\n".join([head, *(f"{name}: {value}" for name, value in self.facts)])
 
 
-def status_of(config: "Config[Any]", runs: StyleStore, scope: Scope, *, begun: bool) -> ReasoningStatus:
-    session, pin = scope.session or "", own_pin(config, scope)
-    if run := runs.of(session):
-        choice = choose(run, pin, runs.asked(session))
-        return ReasoningStatus(run.preset, choice.mode.band, choice.reason, pin or run.inherited, run)
+def status_of(config: "Config[Any]", store: StyleStore, scope: Scope, *, begun: bool) -> ReasoningStatus:
+    session, pin = scope.session or "", session_pin(config, scope)
+    style = store.of(session)
+    if style:
+        choice = choose_band(style, pin, store.requested(session))
+        return ReasoningStatus(style.preset, choice.mode.band, choice.reason, pin or style.inherited, style)
     settings = config.section(ReasoningSettings, scope)
     preset: Preset = "off" if begun else settings.preset
     if settings.band != "auto" and (pin or preset != "off"):

@@ -6,12 +6,11 @@ from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.arguments import Arguments
 from dshsuite.contracts.calls import CallModel
 from dshsuite.contracts.declarations import tool
-from dshsuite.contracts.feature import Feature, Services
 from dshsuite.errors import Refusal
 from dshsuite.features.reasoning.bands import parse_mode
-from dshsuite.features.reasoning.phases import NAMES, NOT_BEGUN, tools_until
-from dshsuite.features.reasoning.router import OpenStyles
-from dshsuite.features.reasoning.style import TESTINESS, core_tools, persona_band
+from dshsuite.features.reasoning.personas import TESTINESS, core_tools, persona_band
+from dshsuite.features.reasoning.phases import NOT_BEGUN, PHASE_NAMES, tools_until
+from dshsuite.features.reasoning.styles import StyleHandlers
 
 ROUTER_TOOLS = ("dev_router_status", "dev_router_mode", "dev_mode_subagent")
 SHOWN_CHARACTERS = 3_000
@@ -30,45 +29,41 @@ class ModeTrial(Arguments):
     max_tokens: int = Field(default=1_024, ge=1, le=32_000)
 
 
-class RouterTools(Feature):
-    def __init__(self, services: Services, router: OpenStyles) -> None:
-        super().__init__(services)
-        self._router = router
-
+class RouterTools(StyleHandlers):
     @tool(
         "dev_router_status", "Show this session's working style.", Arguments, on_demand=True, concurrent=True
     )
     async def status(self, agent: Agent, _arguments: Arguments) -> str:
-        run, choice = self._router.run_of(agent), self._router.choice(agent)
-        band, persona = choice.mode.band, run.persona
-        wanted = persona_band(run.preset, band, overridden=choice.overridden)
+        style, choice = self.styles.of(agent), self.styles.choice(agent)
+        band, persona = choice.mode.band, style.persona
+        wanted = persona_band(style.preset, band, overridden=choice.overridden)
         if persona is None or persona.band != wanted:
-            model = (await self._router.next_route(agent)).model
-            persona = await self._router.persona(agent, run.preset, wanted, model)
+            model = (await self.styles.next_route(agent)).model
+            persona = await self.styles.persona(agent, style.preset, wanted, model)
         lines = [
             str(choice.mode),
             f"persona={persona.text or 'unchanged'}",
-            f"core={','.join(core_tools(run.preset, band, persona.model))}",
+            f"core={','.join(core_tools(style.preset, band, persona.model))}",
             f"testiness={TESTINESS[band]}",
             f"override={'yes' if choice.overridden else 'no'}",
-            f"preset={run.preset}",
+            f"preset={style.preset}",
         ]
-        if run.preset == "phased":
-            phase = run.progress.phase
+        if style.preset == "phased":
+            phase = style.progress.phase
             lines += [
-                "phase=none" if phase == NOT_BEGUN else f"phase={phase} {NAMES[phase]}",
+                "phase=none" if phase == NOT_BEGUN else f"phase={phase} {PHASE_NAMES[phase]}",
                 f"callable={','.join(tools_until(phase) or ['all'])}",
-                f"last_advance={run.progress.cause or 'none'}",
+                f"last_advance={style.progress.cause or 'none'}",
             ]
         return "\n".join(lines)
 
     @tool("dev_router_mode", "Change this session's working style.", ModeChange, on_demand=True)
     async def change_mode(self, agent: Agent, change: ModeChange) -> str:
-        mode, before = parse_mode(change.mode), self._router.choice(agent)
+        mode, before = parse_mode(change.mode), self.styles.choice(agent)
         if before.by in ("user", "settings"):
             raise Refusal(f"The user pinned the {before.mode.band} band, and only they can change it.")
-        self._router.runs.ask(agent.id, mode)
-        return f"{self._router.choice(agent).mode}, from the next request"
+        self.styles.store.set_requested(agent.id, mode)
+        return f"{self.styles.choice(agent).mode}, from the next request"
 
     @tool(
         "dev_mode_subagent",
@@ -81,8 +76,8 @@ class RouterTools(Feature):
         mode = parse_mode(trial.mode)
         if mode is None:
             raise Refusal("auto is no style. Name spec, mixed, react or weak.")
-        route = await self._router.next_route(agent)
-        persona = await self._router.persona(agent, self._router.run_of(agent).preset, mode.band, route.model)
+        route = await self.styles.next_route(agent)
+        persona = await self.styles.persona(agent, self.styles.of(agent).preset, mode.band, route.model)
         if persona.text is None:
             return f"No call was made: there is no persona for {route.model}."
         call = CallModel(route, persona.text, trial.task, trial.max_tokens)

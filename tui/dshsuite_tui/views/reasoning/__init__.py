@@ -1,1 +1,1 @@
-"""The reasoning part of the panel."""
+"""The Reasoning view, and its pane on the Sessions view."""

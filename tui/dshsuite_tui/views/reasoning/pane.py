@@ -1,21 +1,18 @@
-"""The selected session's reasoning band, and why."""
+"""The pane that shows the selected session's reasoning band, and the reason for it."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from rich.cells import cell_len
 from textual.app import ComposeResult
 from textual.content import Content
 
 from dshsuite.contracts.session import Session
+from dshsuite.features.reasoning.api import Band, ReasoningStatus, session_status
 from dshsuite.i18n import Phrase, _
 from dshsuite.text import printable
 from dshsuite_tui.base.session_pane import SessionPane
 from dshsuite_tui.widgets.marks import MUTED
 from dshsuite_tui.widgets.text import Text, set_subtitle
-
-if TYPE_CHECKING:
-    from dshsuite.features.reasoning.api import Band, ReasoningStatus
 
 BAND_STYLES = {
     "spec": "$text-primary",
@@ -32,8 +29,6 @@ class ReasoningPane(SessionPane):
         yield Text()
 
     def show(self, session: Session | None) -> None:
-        from dshsuite.features.reasoning.api import session_status  # Too slow for the first frame.
-
         control = self.app.control
         status = session_status(control, session) if session and not session.parent else None
         self.display = status is not None and status.preset != "off"
@@ -42,13 +37,13 @@ class ReasoningPane(SessionPane):
             self.query_one(Text).show(status_text(status))
 
 
-def band_line(band: "Band | None", reason: Phrase) -> Content:
+def band_line(band: Band | None, reason: Phrase) -> Content:
     if band is None:
         return Content.styled(str(reason), MUTED)
     return Content.assemble((band, f"b {BAND_STYLES[band]}"), f": {reason}")
 
 
-def status_text(status: "ReasoningStatus") -> Content:
+def status_text(status: ReasoningStatus) -> Content:
     return Content("\n").join([band_line(status.band, status.reason), *_fields(status.facts)])
 
 

@@ -65,7 +65,7 @@ class ReasoningScreen(SuiteScreen):
 
     @property
     def session(self) -> Session | None:
-        """A subagent has no band of its own, so its root stands in."""
+        """The selected session, or its root if it is a subagent, which has no band of its own."""
         selected = self.app.selected_session
         return selected and self.app.root_of(selected)
 
@@ -88,12 +88,8 @@ class ReasoningScreen(SuiteScreen):
             return
         status = session_status(self.control, session)
         set_title(self.summary, _("Reasoning · {title}", title=title_of(session, 40)))
-        hint = (
-            _("\nPin a band here, or set reasoning.preset for new sessions.")
-            if status.preset == "off"
-            else ""
-        )
-        text.show(status_text(status) + hint)
+        hint = _("\nPin a band here, or set reasoning.preset for new sessions.")
+        text.show(status_text(status) + (hint if status.preset == "off" else ""))
         self.pins.show([PinRow(pin, pin == status.pin) for pin in PINS])
 
     @on(RowTable.Selected)

@@ -1,4 +1,4 @@
-"""What the router has settled for each session, and the settings by which a user changes it."""
+"""Each session's working style in `state.db`, and the settings that override it."""
 
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -18,13 +18,13 @@ if TYPE_CHECKING:
 
 BAND_KEY, PRESET_KEY = "reasoning.band", "reasoning.preset"
 
-_RUN = "SELECT run FROM reasoning_runs WHERE session = ?"
-_ASKED = "SELECT asked FROM reasoning_runs WHERE session = ?"
+_STYLE = "SELECT run FROM reasoning_runs WHERE session = ?"
+_REQUESTED = "SELECT asked FROM reasoning_runs WHERE session = ?"
 _MINIMAL = "SELECT persona FROM reasoning_minimal"
 
 
 class Persona(Struct, frozen=True):
-    """Kept as it was sent, so that neither a tier switch nor a saved setting alters the system text."""
+    """A persona as it was sent. It is stored so that no tier switch or setting alters the system text."""
 
     band: Band
     model: str
@@ -34,14 +34,18 @@ class Persona(Struct, frozen=True):
 
 
 class SessionStyle(Struct, frozen=True):
+    """What the router has decided for one session."""
+
     preset: Preset
     classified: Band
     evidence: Phrase
+    """Why the first message got that band."""
     inherited: Pin
     """The project's or the default pin when the session began."""
     persona: Persona | None = None
     has_called: bool = False
     task: tuple[str, ...] | None = None
+    """The terms of the current task."""
     guides: int = 0
     progress: PhaseProgress = PhaseProgress()
 
@@ -56,15 +60,15 @@ class BandChoice(Struct, frozen=True):
         return self.by != "message"
 
 
-def choose(run: SessionStyle, pin: Pin | None, asked: ScalePoint | None) -> BandChoice:
-    """The band in force. `pin` is the session's own setting, and `asked` the model's wish."""
+def choose_band(style: SessionStyle, pin: Pin | None, requested: ScalePoint | None) -> BandChoice:
+    """Return the band in force. `pin` is the session's own setting; `requested` comes from the model."""
     if pin and pin != "auto":
         return BandChoice(MODES[pin], "user", phrase("pinned for this session"))
-    if asked:
-        return BandChoice(asked, "model", phrase("the model asked for it"))
-    if pin is None and run.inherited != "auto":
-        return BandChoice(MODES[run.inherited], "settings", phrase("pinned in config.yaml"))
-    return BandChoice(MODES[run.classified], "message", run.evidence)
+    if requested:
+        return BandChoice(requested, "model", phrase("the model asked for it"))
+    if pin is None and style.inherited != "auto":
+        return BandChoice(MODES[style.inherited], "settings", phrase("pinned in config.yaml"))
+    return BandChoice(MODES[style.classified], "message", style.evidence)
 
 
 class StyleStore(Tables):
@@ -80,36 +84,33 @@ class StyleStore(Tables):
     )
 
     def of(self, session: str) -> SessionStyle | None:
-        stored = self.db.value(_RUN, session)
+        stored = self.db.value(_STYLE, session)
         return msgspec.json.decode(stored, type=SessionStyle) if stored else None
 
-    def save(self, session: str, run: SessionStyle) -> None:
-        stored = msgspec.json.encode(run)
+    def save(self, session: str, style: SessionStyle) -> None:
+        stored = msgspec.json.encode(style)
         query = "INSERT INTO reasoning_runs VALUES (?, ?, NULL) ON CONFLICT DO UPDATE SET run = excluded.run"
         self.db.write(query, session, stored)
-        self.db.expect(stored, _RUN, session)
+        self.db.expect(stored, _STYLE, session)
 
     def copy(self, source: str, session: str) -> None:
-        run = self.of(source)
-        if run and not self.of(session):
-            self.save(session, run)
-            self.ask(session, self.asked(source))
+        style = self.of(source)
+        if style and not self.of(session):
+            self.save(session, style)
+            self.set_requested(session, self.requested(source))
 
-    def asked(self, session: str) -> ScalePoint | None:
-        stored = self.db.value(_ASKED, session)
+    def requested(self, session: str) -> ScalePoint | None:
+        stored = self.db.value(_REQUESTED, session)
         return msgspec.json.decode(stored, type=ScalePoint) if stored else None
 
-    def ask(self, session: str, mode: ScalePoint | None) -> None:
-        """Record the mode that the model wants. It is no setting, as those are the user's to save.
-
-        A pin by the user, `auto` included, ends it with None.
-        """
+    def set_requested(self, session: str, mode: ScalePoint | None) -> None:
+        """Record the mode that the model has requested. A pin by the user, even `auto`, clears it."""
         stored = msgspec.json.encode(mode) if mode else None
         self.db.write("UPDATE reasoning_runs SET asked = ? WHERE session = ?", stored, session)
-        self.db.expect(stored, _ASKED, session)
+        self.db.expect(stored, _REQUESTED, session)
 
     def minimal_persona(self) -> str | None:
-        """That of DSH's minimal preset, as an engine last read it."""
+        """Return the persona of DSH's minimal preset, as an engine last read it."""
         persona: str | None = self.db.value(_MINIMAL)
         return persona
 
@@ -118,7 +119,8 @@ class StyleStore(Tables):
         self.db.expect(persona, _MINIMAL)
 
 
-def own_pin(config: "Config[Any]", scope: Scope) -> Pin | None:
+def session_pin(config: "Config[Any]", scope: Scope) -> Pin | None:
+    """Return the band that is set for the session itself, ignoring project and default settings."""
     is_own = config.source(BAND_KEY, scope) == "session"
     return config.section(ReasoningSettings, scope).band if is_own else None
 
