@@ -11,9 +11,9 @@ from dshsuite.demo.script import bash, call
 from dshsuite.demo.web import WebDsh
 from dshsuite.errors import Refusal
 from dshsuite.features.plugins import dependencies
-from dshsuite.features.plugins.dependencies import drop_copies, with_dependencies
+from dshsuite.features.plugins.dependencies import delete_unused_copies, with_dependencies
 from dshsuite.features.plugins.package import read_package
-from dshsuite.features.plugins.reach import forget_reach, writer_to
+from dshsuite.features.plugins.reach import forget_write_access, possible_writer
 from dshsuite.home.entry import our_entry
 from dshsuite.home.folders import link_folder
 from dshsuite.home.gaps import gaps_since
@@ -150,9 +150,9 @@ def test_copies_are_shared_limited_and_dropped(control, tmp_path, monkeypatch):
     assert copy() == first
     package_at(folder / "node_modules" / "dep", "// edited")
     second = copy()
-    drop_copies(control.home, {second}, time.time() - 60)
+    delete_unused_copies(control.home, {second}, time.time() - 60)
     assert Path(first).exists()
-    drop_copies(control.home, {second}, time.time() + 60)
+    delete_unused_copies(control.home, {second}, time.time() + 60)
     assert (Path(first).exists(), Path(second).exists()) == (False, True)
     monkeypatch.setattr(dependencies, "MAX_FILES", 1)
     with pytest.raises(Refusal, match="dependencies hold more than 1 files"):
@@ -164,8 +164,8 @@ def test_what_a_model_could_do_before_the_machine_restarted_counts_until_the_nex
         control.home.reach,
         {"a.json": json.dumps({"place": "/srv", "session": "s", "at": 100}), "b.json": "{"},
     )
-    assert writer_to(control.home, ["/srv/probe"], since=50) == "s"
-    assert writer_to(control.home, ["/srv/probe"], since=150) is None
-    assert writer_to(control.home, ["/srvshop"], since=50) is None
-    forget_reach(control.home, before=150)
-    assert writer_to(control.home, ["/srv/probe"], since=50) is None
+    assert possible_writer(control.home, ["/srv/probe"], since=50) == "s"
+    assert possible_writer(control.home, ["/srv/probe"], since=150) is None
+    assert possible_writer(control.home, ["/srvshop"], since=50) is None
+    forget_write_access(control.home, before=150)
+    assert possible_writer(control.home, ["/srv/probe"], since=50) is None

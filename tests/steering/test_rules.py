@@ -7,7 +7,14 @@ import pytest
 from dshsuite.errors import UsageError
 from dshsuite.features.budgets.rules import RepeatCounter, Spent, breaches, budgets_of, parse_budget
 from dshsuite.features.budgets.settings import BudgetSettings
-from dshsuite.features.steering.asks import Choice, Option, Question, approval, parse_answers, questioning
+from dshsuite.features.steering.asks import (
+    Choice,
+    Option,
+    Question,
+    approval,
+    ask_from_questions,
+    parse_answers,
+)
 from dshsuite_tui.alerts import notification
 
 
@@ -49,7 +56,7 @@ def test_budget_refuses_what_is_not_one_amount_and_one_action(text):
 
 
 def test_a_label_that_is_a_number_beats_a_position_and_one_answer_keeps_its_bars():
-    ask = questioning("a", (Question("q", "How many?", options=(Option("2"), Option("4"))),))
+    ask = ask_from_questions("a", (Question("q", "How many?", options=(Option("2"), Option("4"))),))
 
     assert parse_answers(ask, "2") == (Choice("q", ("2",)),)
     assert parse_answers(ask, "ls | wc") == (Choice("q", (), "ls | wc"),)

@@ -17,7 +17,7 @@ from dshsuite.store.live import LiveSessions
 
 
 class Approvals(Feature):
-    """An id stands for one showing of one piece of code, which the waiting call holds in memory."""
+    """The proposals that wait for the user. The waiting call keeps the code, so an id approves only that."""
 
     def __init__(self, services: Services) -> None:
         super().__init__(services)
@@ -26,8 +26,8 @@ class Approvals(Feature):
         self._waiting: dict[str, asyncio.Future[DecideProposal]] = {}
 
     @on(EngineStarted)
-    async def drop_orphans(self, _hook: EngineStarted) -> None:
-        """No call waits for those of an earlier engine, or of a DSH that has ended."""
+    async def withdraw_orphaned_proposals(self, _hook: EngineStarted) -> None:
+        """Withdraw the proposals of an earlier engine or of an ended DSH, for which no call is waiting."""
         others = {note.id for note in read_notes(self.services.home) if note.is_running} - {self.host.id}
         self._store.keep_proposals(others)
 
@@ -43,7 +43,7 @@ class Approvals(Feature):
         return [each for each in self._store.proposals({self.host.id}) if each.session == agent.id]
 
     async def require(self, agent: Agent, title: Phrase, shown: str) -> None:
-        """Returns once the user has approved, and refuses otherwise."""
+        """Wait for the user's approval. Raise `Refusal` if they reject it or do not answer in time."""
         proposal = Proposal(secrets.token_hex(4), agent.id, self.host.id, title, shown, self.services.clock())
         answer = self._waiting[proposal.id] = asyncio.get_running_loop().create_future()
         self.services.db.later(self._store.propose, proposal)
@@ -51,9 +51,8 @@ class Approvals(Feature):
         try:
             decision = await asyncio.wait_for(answer, self.settings(PluginSettings, agent).approval_timeout)
         except TimeoutError:
-            self.journal.record(
-                agent.id, JOURNAL_KIND, phrase("not answered: {title}", title=title), "warning"
-            )
+            text = phrase("not answered: {title}", title=title)
+            self.journal.record(agent.id, JOURNAL_KIND, text, "warning")
             raise Refusal("The user did not answer in time. Nothing was done.") from None
         finally:
             del self._waiting[proposal.id]

@@ -1,4 +1,4 @@
-"""Reloads the user's plugins when they are saved, unless a model may have done the saving."""
+"""Reloads the user's plugins when they are saved, unless a model may have changed them."""
 
 import asyncio
 from contextlib import suppress
@@ -8,7 +8,7 @@ from dshsuite.contracts.feature import Feature, Services
 from dshsuite.errors import Refusal
 from dshsuite.features.plugins.injector import Injector
 from dshsuite.features.plugins.package import Package
-from dshsuite.features.plugins.reach import writer_to
+from dshsuite.features.plugins.reach import possible_writer
 from dshsuite.features.plugins.store import JOURNAL_KIND, Plugin
 from dshsuite.features.plugins.watching import Stamp, saves
 from dshsuite.i18n import phrase
@@ -24,7 +24,7 @@ class AutoReload(Feature):
         self._watches: dict[str, asyncio.Task[None]] = {}
 
     def watch(self, loaded: Package, seen: Stamp) -> None:
-        """`seen` is the state of the folder that needs no reload."""
+        """Reload the plugin whenever its folder comes to differ from `seen`."""
 
         async def supervise() -> None:
             self.stop(loaded.name)
@@ -34,29 +34,31 @@ class AutoReload(Feature):
         self.bus.spawn(supervise())
 
     def stop(self, name: str) -> None:
-        if watch := self._watches.pop(name, None):
-            watch.cancel()
+        if name in self._watches:
+            self._watches.pop(name).cancel()
 
     async def _follow(self, tried: Package, seen: Stamp) -> None:
-        # While DSH boots, new code would fail for want of the service that the restored code waits for.
+        # While the restored code waits for a service of a booting DSH, new code would fail to start.
         for _attempt in range(int(self._injector.options.deadline / BOOT_POLL_SECONDS)):
-            if (running := self._injector.running(tried.name)) and running.state == "waiting":
+            running = self._injector.running(tried.name)
+            if running and running.state == "waiting":
                 await asyncio.sleep(BOOT_POLL_SECONDS)
         async for _save in saves(Path(tried.folder), seen):
             plugin = self._store.plugin(self.host.profile, tried.name)
             if plugin is None or plugin.installed or not plugin.by_user:
                 return
             if self._injector.options.reload_on_save:
-                with suppress(Refusal):  # It is counted and journalled, and nobody waits for it.
+                with suppress(Refusal):  # The injector has recorded the failure.
                     package = await self._injector.reread(plugin)
                     if (package.files, package.modules) != (tried.files, tried.modules):
                         tried = package
                         await self._load(plugin, package)
 
     async def _load(self, plugin: Plugin, package: Package) -> None:
-        # Looked up after the files were read: a tool call is noted before it writes.
+        # A tool call is noted before it writes, so looking after the files were read misses none.
         places = (package.folder, *package.borrowed)
-        if session := plugin.touched_by or writer_to(self.services.home, places, plugin.booted_at):
+        session = plugin.touched_by or possible_writer(self.services.home, places, plugin.booted_at)
+        if session:
             text = phrase("{name} changed, perhaps by a model. Reload it to run that code.", name=plugin.name)
             await self.services.db.commit(
                 self._store.change, plugin.profile, plugin.name, error=str(text), touched_by=session

@@ -30,24 +30,13 @@ def list_plugins(*, json: JsonOption = False, home: HomeOption = None) -> None:
     elif not found:
         warn(_("No plugin is injected. Load one with dshsuite plugins inject DIR."))
     else:
-        headings = (
-            _("name"),
-            _("profile"),
-            _("state"),
-            _("schema"),
-            _("loads"),
-            _("failures"),
-            _("last error"),
-        )
-        rows = (
-            (
-                *(each.name, each.profile, state_label(each.state)),
-                *map(str, (each.schema_size, each.loads, each.failures)),
-                one_line(each.error or ""),
-            )
-            for each in found
-        )
-        print_table(headings, rows, right=(3, 4, 5))
+        headings = (_("name"), _("profile"), _("state"), _("schema"), _("loads"), _("failures"))
+        print_table((*headings, _("last error")), map(_row, found), right=(3, 4, 5))
+
+
+def _row(plugin: plugins.PluginStatus) -> tuple[str, ...]:
+    counts = map(str, (plugin.schema_size, plugin.loads, plugin.failures))
+    return (plugin.name, plugin.profile, state_label(plugin.state), *counts, one_line(plugin.error or ""))
 
 
 @app.command(help=_("Load a plugin. It reloads when you save, and when DSH restarts."))

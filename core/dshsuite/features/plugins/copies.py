@@ -8,13 +8,13 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from dshsuite.features.plugins.own_files import bring_own_files, keep_own_files
+from dshsuite.features.plugins.own_files import restore_own_files, save_own_files
 from dshsuite.features.plugins.package import DEPENDENCIES, Package
 from dshsuite.home import Home
 from dshsuite.home.folders import delete_folder, link_folder
 
 
-class Suspect(Struct, frozen=True):
+class CrashNote(Struct, frozen=True):
     """The adapter's note of the plugin that was starting, or that made DSH exit."""
 
     profile: str
@@ -22,12 +22,12 @@ class Suspect(Struct, frozen=True):
 
 
 class HostCopies:
-    """One host's folder."""
+    """The copies of plugins that one DSH process runs."""
 
     def __init__(self, home: Home, host: int) -> None:
         self.host = host
         self.folder = home.suite.resolve() / "plugins" / str(host)  # Node names modules by real paths.
-        self._shelf = self.folder.with_name("data")
+        self._data_folder = self.folder.with_name("data")
 
     @classmethod
     def of_all_hosts(cls, home: Home) -> "list[HostCopies]":
@@ -36,26 +36,26 @@ class HostCopies:
 
     def make(self, package: Package) -> Path:
         """Return a new copy of a plugin, with its dependencies and the files that it has written."""
-        self._keep_own_files()
+        self._save_own_files()
         copy = self.folder / secrets.token_hex(6)
         package.unpack(copy)
-        bring_own_files(package, copy, self._shelf)
+        restore_own_files(package, copy, self._data_folder)
         if package.modules:
             # Found below `plugins` by its last parts, as the home may have moved since it was stored.
             link_folder(copy / DEPENDENCIES, self.folder.parent.joinpath(*Path(package.modules).parts[-3:]))
         return copy
 
-    def suspect(self) -> Suspect | None:
+    def crash_note(self) -> CrashNote | None:
         with suppress(OSError, msgspec.DecodeError):
-            return msgspec.json.decode((self.folder / "suspect.json").read_bytes(), type=Suspect)
+            return msgspec.json.decode((self.folder / "suspect.json").read_bytes(), type=CrashNote)
         return None
 
     def keep_only(self, in_use: Collection[str]) -> None:
-        self._keep_own_files()
+        self._save_own_files()
         for copy in self.folder.glob("*") if in_use else [self.folder]:
             if str(copy) not in in_use:
                 delete_folder(copy)
 
-    def _keep_own_files(self) -> None:
+    def _save_own_files(self) -> None:
         for copy in self.folder.glob("*"):
-            keep_own_files(copy, self._shelf)
+            save_own_files(copy, self._data_folder)

@@ -27,11 +27,13 @@ _IMPORT = re.compile(rf"""\b(?:from|import|require)[\s(]*["']({NAME.pattern})["'
 
 
 def with_dependencies(home: Home, package: Package) -> Package:
-    """The package with a copy of what it imports, which all loads share until one of those files changes."""
-    folder = Path(package.folder)
-    placed, sources, links, size = {Path(): folder}, dict[Path, str](), list[str](), 0
+    """Return the package with a copy of its dependencies. Loads share that copy until a file changes."""
+    placed = {Path(): Path(package.folder)}
+    sources: dict[Path, str] = {}
+    links: list[str] = []
+    size = 0
     state = hashlib.sha256()
-    for place, source in _lay_out(placed, _wanted_by(package)):
+    for place, source in _lay_out(placed, _needed_packages(package)):
         for name, file in _files_in(source):
             status = os.stat(file)  # noqa: PTH116 - thousands at each save
             state.update(
@@ -41,12 +43,8 @@ def with_dependencies(home: Home, package: Package) -> Package:
             links += [os.path.realpath(file)] if target_of(file) else []
             size += status.st_size
             if len(sources) > MAX_FILES or size > MAX_BYTES:
-                text = phrase(
-                    "Its dependencies hold more than {files} files or {size} MB.",
-                    files=MAX_FILES,
-                    size=MAX_BYTES // 10**6,
-                )
-                raise Refusal(text)
+                limits = {"files": MAX_FILES, "size": MAX_BYTES // 10**6}
+                raise Refusal(phrase("Its dependencies hold more than {files} files or {size} MB.", **limits))
     if not sources:
         return package
     copy = _copies(home) / state.hexdigest()[:16]
@@ -55,8 +53,8 @@ def with_dependencies(home: Home, package: Package) -> Package:
     return replace(package, modules=str(copy / DEPENDENCIES), borrowed=places[1:])
 
 
-def drop_copies(home: Home, in_use: Collection[str | None], before: float) -> None:
-    """A copy that was asked for since `before` may belong to a load that is under way."""
+def delete_unused_copies(home: Home, in_use: Collection[str | None], before: float) -> None:
+    """Delete the copies that no plugin uses. One used since `before` stays, as a load may be under way."""
     running = map(target_of, _copies(home).parent.glob(f"*/*/{DEPENDENCIES}"))
     kept = {Path(modules).parent.name for modules in (*in_use, *running) if modules}
     for copy in _copies(home).glob("*"):
@@ -69,8 +67,8 @@ def _copies(home: Home) -> Path:
     return home.suite.resolve() / "plugins" / "modules"
 
 
-def _wanted_by(package: Package) -> set[str]:
-    """What it declares for run time, and what it imports without declaring it at all."""
+def _needed_packages(package: Package) -> set[str]:
+    """Return the packages that the plugin declares for run time, or imports without declaring them."""
     manifest = json.loads(package.files[MANIFEST])
     scripts = (content for name, content in package.files.items() if name.endswith(SCRIPTS))
     imported = {match[1].decode() for content in scripts for match in _IMPORT.finditer(content)}
@@ -89,13 +87,14 @@ def _listed(manifest: object, kind: str) -> set[str]:
 
 
 def _lay_out(placed: dict[Path, Path], wanted: set[str]) -> Iterator[tuple[Path, Path]]:
-    """Each package's place in the copy, and its real folder. As with npm, only a second version is nested."""
+    """Yield each package's place in the copy, and its real folder. As in npm, only a second version nests."""
     queue = [(Path(), wanted)]
     for importer, names in queue:
         for name in sorted(names):
             source = next(filter(Path.is_dir, _lookups(placed[importer], name)), None)
             visible = next(filter(None, map(placed.get, _lookups(importer, name))), None)
-            if source and (source := source.resolve()) != visible and len(importer.parts) < MAX_DEPTH:
+            source = source and source.resolve()
+            if source and source != visible and len(importer.parts) < MAX_DEPTH:
                 place = (importer if visible else Path()) / DEPENDENCIES / name
                 placed[place] = source
                 queue.append((place, _declared(_manifest_of(source))))
@@ -103,7 +102,7 @@ def _lay_out(placed: dict[Path, Path], wanted: set[str]) -> Iterator[tuple[Path,
 
 
 def _lookups(folder: Path, name: str) -> Iterator[Path]:
-    """Where Node looks for a package, nearest first."""
+    """Return the places where Node looks for a package, nearest first."""
     return (place / DEPENDENCIES / name for place in (folder, *folder.parents))
 
 
@@ -114,7 +113,7 @@ def _manifest_of(folder: Path) -> object:
 
 
 def _files_in(folder: Path) -> Iterator[tuple[str, str]]:
-    """The path of each within the folder, and in full."""
+    """Yield each file's path, relative to the folder and in full."""
     for parent, folders, names in os.walk(folder):
         folders[:] = sorted(set(folders) - {DEPENDENCIES, ".git"})
         for file in filter(os.path.isfile, (f"{parent}{os.sep}{name}" for name in sorted(names))):

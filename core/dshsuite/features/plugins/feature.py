@@ -1,4 +1,4 @@
-"""Wires plugins into DSH: the user's requests, and what happens when an engine starts."""
+"""Handles the user's requests about plugins, and restores the plugins when an engine starts."""
 
 import asyncio
 import time
@@ -12,7 +12,7 @@ from dshsuite.contracts.hooks import EngineStarted, Tidy
 from dshsuite.features.plugins.approvals import Approvals
 from dshsuite.features.plugins.autoreload import AutoReload
 from dshsuite.features.plugins.copies import HostCopies
-from dshsuite.features.plugins.dependencies import drop_copies
+from dshsuite.features.plugins.dependencies import delete_unused_copies
 from dshsuite.features.plugins.dev_tools import PluginTools
 from dshsuite.features.plugins.injector import Injector
 from dshsuite.features.plugins.messages import (
@@ -25,7 +25,7 @@ from dshsuite.features.plugins.messages import (
     TestInjector,
 )
 from dshsuite.features.plugins.package import Package
-from dshsuite.features.plugins.reach import boot_time, forget_reach
+from dshsuite.features.plugins.reach import boot_time, forget_write_access
 from dshsuite.features.plugins.self_test import self_test
 from dshsuite.features.plugins.staging import StagingTools
 from dshsuite.features.plugins.switch import DevSwitch
@@ -33,10 +33,10 @@ from dshsuite.features.plugins.watching import Stamp, stamp
 from dshsuite.home.hosts import read_notes
 from dshsuite.i18n import _
 
-BOOT_PATIENCE = 1.5
+BOOT_WAIT_SECONDS = 1.5
 """Seconds for which DSH's boot waits, so that restored tools are in its first request."""
 KEEP_SECONDS = 3_600
-"""What is younger may be in use by a load in another engine."""
+"""Younger files are not tidied away, because another engine may be loading them."""
 
 
 class Plugins(Feature):
@@ -58,16 +58,16 @@ class Plugins(Feature):
             done = asyncio.Event()
             self.bus.spawn(self._resume(done))
             with suppress(TimeoutError):
-                await asyncio.wait_for(done.wait(), BOOT_PATIENCE)
+                await asyncio.wait_for(done.wait(), BOOT_WAIT_SECONDS)
 
     @on(Tidy)
     async def tidy(self, _hook: Tidy) -> None:
-        home, plugins, a_while_ago = self.services.home, self._store.plugins(), time.time() - KEEP_SECONDS
+        home, plugins, cutoff = self.services.home, self._store.plugins(), time.time() - KEEP_SECONDS
 
         def remove_unused() -> None:
-            drop_copies(home, {plugin.modules for plugin in plugins}, a_while_ago)
+            delete_unused_copies(home, {plugin.modules for plugin in plugins}, cutoff)
             watched = (plugin.booted_at for plugin in plugins if not plugin.installed)
-            forget_reach(home, min(a_while_ago, boot_time(), *watched))
+            forget_write_access(home, min(cutoff, boot_time(), *watched))
 
         self.bus.spawn(asyncio.to_thread(remove_unused))
 
@@ -101,11 +101,11 @@ class Plugins(Feature):
         return reply
 
     async def _resume(self, done: asyncio.Event) -> None:
-        """Bring DSH in line with the records. After a restart of the engine alone, little is to do."""
+        """Make DSH run the recorded plugins. If only the engine has restarted, it still does."""
         try:
             with suppress(HostError):  # The adapter's note says why this DSH cannot load plugins.
                 running = {each.name for each in await self.host.call(ListPlugins())}
-                await self._bury_ended_hosts(alive_here=bool(running))
+                await self._clean_up_ended_hosts(alive_here=bool(running))
                 await self._restore(running)
         finally:
             done.set()
@@ -116,22 +116,26 @@ class Plugins(Feature):
             await self._injector.remove(name)
         for plugin in plugins:
             wanted = not plugin.installed and (self._injector.options.restore or plugin.name in running)
-            if wanted and (package := self._store.code(plugin.profile, plugin.name)):
+            package = self._store.code(plugin.profile, plugin.name) if wanted else None
+            if package:
                 if not plugin.quarantined and plugin.name not in running:
                     await self._injector.restore(plugin, package)
-                # What lies in a quarantined plugin's folder may be the very code that ended DSH.
+                # A quarantined plugin waits for a new save: its folder may hold the code that ended DSH.
                 self._auto_reload.watch(package, stamp(Path(plugin.folder)) if plugin.quarantined else {})
         await self._injector.refresh()
 
-    async def _bury_ended_hosts(self, *, alive_here: bool) -> None:
-        """An earlier DSH may have had this one's process id."""
+    async def _clean_up_ended_hosts(self, *, alive_here: bool) -> None:
+        """Delete the copies of each DSH that has ended, and quarantine the plugin that ended it.
+
+        Unless `alive_here`, copies under our own id are those of an earlier DSH with the same process id.
+        """
         left = HostCopies.of_all_hosts(self.services.home)
         alive = {note.id for note in read_notes(self.services.home) if note.is_running}
         for copies in left:
             if copies.host not in alive or (copies.host == self.host.id and not alive_here):
-                if suspect := copies.suspect():
-                    await self._injector.quarantine(
-                        suspect.profile, suspect.name, _("DSH ended while its code ran")
-                    )
+                note = copies.crash_note()
+                if note:
+                    reason = _("DSH ended while its code ran")
+                    await self._injector.quarantine(note.profile, note.name, reason)
                 await asyncio.to_thread(copies.keep_only, ())
                 self._store.forget_host(copies.host)

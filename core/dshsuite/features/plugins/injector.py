@@ -1,4 +1,4 @@
-"""Loads, installs and removes the plugins of this DSH. Panel, CLI, watcher and model all come here."""
+"""Loads, installs and removes the plugins of this DSH, for the panel, the CLI, the watcher and the model."""
 
 import asyncio
 from collections.abc import Awaitable
@@ -53,7 +53,7 @@ class Injector(Feature):
         return next((each for each in self.store.running(self.host.id) if each.name == name), None)
 
     async def read(self, folder: Path, name: str | None = None) -> Package:
-        """For the user. A model's plugin gets no dependencies, as nobody could review them."""
+        """Read a user's plugin with its dependencies. A model's gets none, as nobody could review them."""
         try:
             return await asyncio.to_thread(
                 lambda: with_dependencies(self.services.home, read_package(folder))
@@ -64,10 +64,8 @@ class Injector(Feature):
     async def reread(self, plugin: Plugin) -> Package:
         package = await self.read(Path(plugin.folder), plugin.name)
         if package.name != plugin.name:
-            renamed = Refusal(
-                phrase("it is now called {name}. Remove it and inject it again.", name=package.name)
-            )
-            raise self._failure(plugin.name, renamed)
+            text = phrase("it is now called {name}. Remove it and inject it again.", name=package.name)
+            raise self._failure(plugin.name, Refusal(text))
         return package
 
     def check_loadable(self, package: Package) -> None:
@@ -80,15 +78,15 @@ class Injector(Feature):
             )
 
     async def load(self, package: Package, *, by_user: bool) -> str:
-        """Make this code the active code of its name, or leave things as they are."""
-        return await self._in_turn(self._load(package, by_user=by_user))
+        """Start the package in place of any earlier code of its name, which keeps running if this fails."""
+        return await self._run_exclusively(self._load(package, by_user=by_user))
 
     async def install(self, package: Package, *, by_user: bool) -> str:
-        """Have DSH load the plugin by itself from now on, once it has proved that it starts."""
-        return await self._in_turn(self._install(package, by_user=by_user))
+        """Load the plugin, and if it starts, add it to the profile so that DSH loads it by itself."""
+        return await self._run_exclusively(self._install(package, by_user=by_user))
 
     async def remove(self, name: str) -> str:
-        return await self._in_turn(self._remove(name))
+        return await self._run_exclusively(self._remove(name))
 
     async def restore(self, plugin: Plugin, package: Package) -> None:
         async with self.lock:
@@ -96,27 +94,25 @@ class Injector(Feature):
                 await self.start(package, may_wait=True)
             except Refusal as error:
                 await self.quarantine(plugin.profile, plugin.name, str(error))
-            await self.survey()
+            await self.publish_state()
 
     async def start(self, package: Package, *, may_wait: bool = False) -> list[str]:
         """Run a copy of the package, and record nothing. The caller holds the lock."""
         copy = await asyncio.to_thread(self.copies.make, package)
+        call = StartPlugin(package.name, str(copy), package.folder, self.options.deadline, may_wait)
         try:
-            return await self.host.call(
-                StartPlugin(package.name, str(copy), package.folder, self.options.deadline, may_wait)
-            )
+            return await self.host.call(call)
         except HostError as error:
             raise Refusal(one_line(str(error).replace(str(copy), package.folder), ERROR_CHARACTERS)) from None
 
-    async def survey(self) -> dict[str, Running]:
-        """Publish what DSH runs, and delete the copies that it does not. The caller holds the lock."""
+    async def publish_state(self) -> dict[str, Running]:
+        """Record and return the running plugins, and delete unused copies. The caller holds the lock."""
         known, running = self.store.running(self.host.id), await self.host.call(ListPlugins())
         crashed_before = {each.folder for each in known if each.state == "crashed"}
         for each in running:
             if each.state == "crashed" and each.folder not in crashed_before:
-                await self.quarantine(
-                    self.host.profile, each.name, one_line(each.error or "", ERROR_CHARACTERS)
-                )
+                error = one_line(each.error or "", ERROR_CHARACTERS)
+                await self.quarantine(self.host.profile, each.name, error)
         if running != known:
             self.store.set_running(self.host.id, running)
         await asyncio.to_thread(self.copies.keep_only, {each.folder for each in running})
@@ -128,24 +124,25 @@ class Injector(Feature):
 
     async def refresh(self) -> None:
         async with self.lock:
-            await self.survey()
+            await self.publish_state()
 
     async def quarantine(self, profile: str, name: str, error: str) -> None:
         await self.services.db.commit(self.store.fail, profile, name, error, quarantine=True)
-        self._note(phrase("{name} is quarantined: {error}", name=name, error=error), "error")
+        self._record(phrase("{name} is quarantined: {error}", name=name, error=error), "error")
 
     def _failure(self, name: str, error: Exception, *, counts: bool = True) -> Refusal:
-        """Count and journal an attempt that came to nothing."""
+        """Record a failed load, and return the refusal to raise for it."""
         if counts:
             with speaking("en"):  # A model may read it.
                 self.services.db.later(self.store.fail, self.host.profile, name, str(error))
-        text = self._note(phrase("{name} was not loaded: {error}", name=name, error=error), "error")
-        if counts and (running := self.running(name)) and running.state == "active":
+        text = self._record(phrase("{name} was not loaded: {error}", name=name, error=error), "error")
+        running = self.running(name)
+        if counts and running and running.state == "active":
             text = _("{text}\nIts earlier code is still running.", text=text)
         return Refusal(text)
 
-    async def _in_turn(self, operation: Awaitable[str]) -> str:
-        """One at a time, and to its end: a cancelled turn must not leave DSH and the records at odds."""
+    async def _run_exclusively(self, operation: Awaitable[str]) -> str:
+        """Run under the lock, to the end even if the turn is cancelled, so that DSH and our records agree."""
 
         async def locked() -> str:
             async with self.lock:
@@ -158,23 +155,24 @@ class Injector(Feature):
         try:
             cleared = await self.start(package)
         except Refusal as error:
-            await self.survey()
+            await self.publish_state()
             raise self._failure(package.name, error) from None
         await self.services.db.commit(self.store.accept, self.host.profile, package, by_user=by_user)
-        running = (await self.survey())[package.name]
+        running = (await self.publish_state())[package.name]
         if running.state != "active":
             raise Refusal(_("{name} stopped at once: {error}", name=package.name, error=running.error))
-        lines = [self._note(phrase("{name} is active.", name=package.name)), *_cleared(cleared)]
+        lines = [self._record(phrase("{name} is active.", name=package.name)), *_describe_cleared(cleared)]
         return " ".join([*lines, *_remarks(package, running)])
 
     async def _install(self, package: Package, *, by_user: bool) -> str:
         home, profile, name = self.services.home, self.host.profile, package.name
         await self._load(package, by_user=by_user)
-        running = (await self.survey())[name]
-        patch, copy = PatchFile(home, profile), installed.new_place(home, profile, package)
+        running = (await self.publish_state())[name]
+        patch, copy = PatchFile(home, profile), installed.new_folder(home, profile, package)
         patch.find(installed.row_id(name))  # Refuses a broken file before anything is written.
         await asyncio.to_thread(installed.unpack, package, copy, Path(running.folder))
-        if hands_over := await self.host.call(FollowsPatchFiles()):
+        hands_over = await self.host.call(FollowsPatchFiles())
+        if hands_over:
             await self.host.call(StopPlugin(name))
         await self.services.db.commit(self.store.change, profile, name, installed=str(copy))
         await asyncio.to_thread(patch.put, installed.row_of(name, copy, running.entry))
@@ -184,17 +182,18 @@ class Injector(Feature):
             await self._await_row(name, present=False)
             await self._load(package, by_user=by_user)
             raise Refusal(_("DSH did not start {name} from its profile. It stays injected.", name=name))
-        await self.survey()
-        return self._note(phrase("{name} is installed in {path}.", name=name, path=patch.path))
+        await self.publish_state()
+        return self._record(phrase("{name} is installed in {path}.", name=name, path=patch.path))
 
     async def _remove(self, name: str) -> str:
         cleared = await self.host.call(StopPlugin(name))
         was_injected = self.running(name) is not None
-        if plugin := self.store.plugin(self.host.profile, name):
+        plugin = self.store.plugin(self.host.profile, name)
+        if plugin:
             await asyncio.to_thread(installed.remove_files, self.services.home, plugin)
             await self.services.db.commit(self.store.remove, plugin.profile, name)
-        await self.survey()
-        lines = [self._note(phrase("{name} is removed.", name=name)), *_cleared(cleared)]
+        await self.publish_state()
+        lines = [self._record(phrase("{name} is removed.", name=name)), *_describe_cleared(cleared)]
         if plugin and plugin.installed and not was_injected:
             follows = await self.host.call(FollowsPatchFiles())
             if not (follows and await self._await_row(name, present=False)):
@@ -204,15 +203,14 @@ class Injector(Feature):
     async def _await_row(self, name: str, *, present: bool) -> bool:
         return await self.host.call(AwaitPatchRow(installed.row_id(name), present, self.options.deadline))
 
-    def _note(self, text: Phrase, level: Level = "info") -> str:
+    def _record(self, text: Phrase, level: Level = "info") -> str:
         self.journal.record(None, JOURNAL_KIND, text, level)
         return str(text)
 
 
-def _cleared(routes: list[str]) -> list[str]:
-    text = _(
-        "Cleared web routes that it had registered outside ctx.effect: {paths}.", paths=", ".join(routes)
-    )
+def _describe_cleared(routes: list[str]) -> list[str]:
+    paths = ", ".join(routes)
+    text = _("Cleared web routes that it had registered outside ctx.effect: {paths}.", paths=paths)
     return [text] if routes else []
 
 

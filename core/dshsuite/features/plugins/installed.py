@@ -19,19 +19,19 @@ def row_id(name: str) -> str:
     return f"local-plugin-{name}"
 
 
-def new_place(home: Home, profile: str, package: Package) -> Path:
-    """Inside a profile DSH resolves its own packages for it. A new name gets past Node's caches."""
+def new_folder(home: Home, profile: str, package: Package) -> Path:
+    """Return a new folder in the profile, where DSH's packages resolve. A new name avoids Node's caches."""
     name = f"{package.name.rpartition('/')[2]}-{secrets.token_hex(3)}"
     return _folder_of(home, profile) / name
 
 
 def row_of(name: str, copy: Path, entry: str) -> Entry:
-    """The row that loads a copy. Its path is relative, so that it holds in a home that has moved."""
+    """Return the patch row that loads a copy. Its path is relative, so that the home can be moved."""
     return {"id": row_id(name), "name": f"./{Path(FOLDER, copy.name, entry).as_posix()}", "config": {}}
 
 
 def unpack(package: Package, copy: Path, running: Path) -> None:
-    """Duplicate the running copy, with dependencies of its own, as it has to run without dshsuite."""
+    """Copy the running plugin and its dependencies, so that it also runs without dshsuite."""
     shutil.copytree(running, copy, ignore=shutil.ignore_patterns(DEPENDENCIES, CONTENTS))
     if package.modules:
         shutil.copytree(package.modules, copy / DEPENDENCIES)

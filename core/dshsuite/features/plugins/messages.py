@@ -10,7 +10,7 @@ class Running(Record, frozen=True):
 
     name: str
     folder: str
-    """Of the copy that was loaded."""
+    """The copy that was loaded."""
     entry: str
     """Its entry point, within that folder."""
     state: Literal["active", "waiting", "crashed"]
@@ -33,7 +33,7 @@ class ListPlugins(HostCall[list[Running]], frozen=True):
 
 
 class StartPlugin(HostCall[list[str]], frozen=True):
-    """Replace the running code of that name; on failure it runs on. Answers the web routes cleared."""
+    """Replace the running code of that name, unless the new code fails. Returns the web routes cleared."""
 
     name: str
     folder: str
@@ -45,7 +45,7 @@ class StartPlugin(HostCall[list[str]], frozen=True):
 
 
 class StopPlugin(HostCall[list[str]], frozen=True):
-    """Answers the web routes that the plugin would have left behind."""
+    """Stop a plugin, and return the leftover web routes that had to be cleared."""
 
     name: str
 
@@ -57,11 +57,11 @@ class ClearRoutes(HostCall[list[str]], frozen=True):
 
 
 class FollowsPatchFiles(HostCall[bool], frozen=True):
-    """Does this DSH apply its patch files while it runs?"""
+    """Return whether this DSH applies its patch files while it runs."""
 
 
 class AwaitPatchRow(HostCall[bool], frozen=True):
-    """Did the row's plugin become active, or go, in time?"""
+    """Wait for a patch row's plugin to start or to stop, and return whether it did in time."""
 
     id: str
     present: bool
@@ -79,7 +79,7 @@ class RunStaged(HostCall[str], frozen=True):
 
 
 class OfferStaged(HostCall[None], frozen=True):
-    """Make exactly these the agent's promoted tools."""
+    """Replace the agent's promoted tools with these."""
 
     tools: list[StagedTool]
     deadline: float

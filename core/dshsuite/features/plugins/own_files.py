@@ -1,4 +1,4 @@
-"""The files that a plugin writes beside its code, which must outlast the copy that it ran from."""
+"""Keeps the files that a plugin writes beside its code, and gives them to its next copy."""
 
 import os
 import shutil
@@ -24,36 +24,36 @@ class CopyContents(Struct, frozen=True):
     """The files that it had written earlier, each with its time of change."""
 
 
-def keep_own_files(copy: Path, shelf: Path) -> None:
-    """Record under `shelf` what the plugin has written in this copy, and which of that it has deleted."""
+def save_own_files(copy: Path, data_folder: Path) -> None:
+    """Bring `data_folder` up to date with the files that the plugin has written or deleted in this copy."""
     try:
         contents = msgspec.json.decode((copy / CONTENTS).read_bytes(), type=CopyContents)
     except (OSError, msgspec.DecodeError):
         return  # It is no plugin's copy, or was never completed.
-    kept = shelf / quote(contents.plugin, safe="")
-    _copy_newer(copy, kept, but={*contents.files, CONTENTS})
+    kept = data_folder / quote(contents.plugin, safe="")
+    _copy_newer(copy, kept, skipped={*contents.files, CONTENTS})
     for name, brought_at in contents.brought.items():
         with suppress(FileNotFoundError):
             if not (copy / name).exists() and (kept / name).stat().st_mtime == brought_at:
                 (kept / name).unlink()
 
 
-def bring_own_files(package: Package, copy: Path, shelf: Path) -> None:
-    """Give a new copy what its plugin has written so far."""
-    brought = _copy_newer(shelf / quote(package.name, safe=""), copy, but=package.files)
+def restore_own_files(package: Package, copy: Path, data_folder: Path) -> None:
+    """Put the files that the plugin has written so far into a new copy."""
+    brought = _copy_newer(data_folder / quote(package.name, safe=""), copy, skipped=package.files)
     contents = CopyContents(package.name, list(package.files), brought)
     (copy / CONTENTS).write_bytes(msgspec.json.encode(contents))
 
 
-def _copy_newer(source: Path, target: Path, but: Collection[str]) -> dict[str, float]:
-    """Returns the files that were copied, each with its time of change."""
+def _copy_newer(source: Path, target: Path, skipped: Collection[str]) -> dict[str, float]:
+    """Copy the files that are missing or older in `target`, and return their modification times."""
     copied = {}
     for parent, folders, names in os.walk(source):
         folders[:] = (name for name in folders if name != DEPENDENCIES)
         for file in (Path(parent, name) for name in names):
             name = file.relative_to(source).as_posix()
             with suppress(FileNotFoundError):  # The plugin may be running.
-                if name not in but and file.is_file() and _is_newer(file, target / name):
+                if name not in skipped and file.is_file() and _is_newer(file, target / name):
                     (target / name).parent.mkdir(parents=True, exist_ok=True)
                     shutil.copy2(file, target / name)
                     copied[name] = (target / name).stat().st_mtime

@@ -1,4 +1,4 @@
-"""A plugin's files, read at one moment. What is checked, shown, stored and run is always this copy."""
+"""Reads a plugin's files into memory. That one reading is what gets checked, shown, stored and run."""
 
 import json
 import os
@@ -46,7 +46,7 @@ class Package(Struct, frozen=True):
 
 
 def walk(folder: Path) -> Iterator[Path]:
-    """What belongs to a plugin, folders included: all but hidden names and dependencies."""
+    """Yield a plugin's files and folders, without hidden ones, editor backups and dependencies."""
     count = 0
     for parent, folders, files in os.walk(folder):
         folders[:] = sorted(name for name in folders if name != DEPENDENCIES and not name.startswith("."))
@@ -54,9 +54,8 @@ def walk(folder: Path) -> Iterator[Path]:
             if not name.startswith(".") and not name.endswith("~"):
                 count += 1
                 if count > MAX_FILES:
-                    raise Refusal(
-                        phrase("{path} holds more than {limit} files.", path=folder, limit=MAX_FILES)
-                    )
+                    text = phrase("{path} holds more than {limit} files.", path=folder, limit=MAX_FILES)
+                    raise Refusal(text)
                 yield Path(parent, name)
 
 
@@ -66,13 +65,14 @@ def read_package(folder: Path, *, follow_links: bool = True) -> Package:
     if not (folder / MANIFEST).is_file():
         raise Refusal(phrase("{path} has no package.json.", path=folder))
     paths = list(walk(folder))
-    if link := next((path for path in paths if path.is_symlink() and not follow_links), None):
+    link = None if follow_links else next(filter(Path.is_symlink, paths), None)
+    if link:
         raise Refusal(phrase("{path} is a link. Put the file itself there.", path=link))
     stats = {path: path.stat() for path in paths if path.is_file()}
     if sum(stat.st_size for stat in stats.values()) > MAX_BYTES:
         raise Refusal(phrase("{path} holds more than {limit} MB.", path=folder, limit=MAX_BYTES // 10**6))
     files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in stats}
-    files[MANIFEST] = files.get(MANIFEST, b"").removeprefix(BOM_UTF8)  # DSH's parser would choke on it.
+    files[MANIFEST] = files.get(MANIFEST, b"").removeprefix(BOM_UTF8)  # DSH cannot parse a BOM.
     manifest = _parse_manifest(folder / MANIFEST, files[MANIFEST])
     stale = _stale_source({path: stat.st_mtime for path, stat in stats.items()})
     has_browser_half = _check_browser_half(manifest, files)
@@ -93,13 +93,14 @@ def _parse_manifest(path: Path, content: bytes) -> dict[str, Any]:
 
 
 def field_at(document: object, *keys: str) -> Any:
-    """The value at a path of keys in JSON of any shape, or None."""
+    """Return the value at a path of keys in JSON of any shape, or None."""
     for key in keys:
         document = document.get(key) if isinstance(document, dict) else None
     return document
 
 
 def _check_browser_half(manifest: dict[str, Any], files: Files) -> bool:
+    """Return whether the plugin has code for the browser. Refuse it if that code could not load."""
     if field_at(manifest, "dsh", "client") is None:
         return False
     export = field_at(manifest, "exports", "./client")

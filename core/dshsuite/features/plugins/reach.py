@@ -1,7 +1,7 @@
 """Tells whether a model may have written to a plugin, from the notes that the adapters keep.
 
-A command can outlive its turn and its DSH, but not the machine's run. So what a model could write to
-at any time since the boot, it may still be writing to.
+A command can keep running after its turn and its DSH have ended. So a note counts until the machine
+restarts.
 """
 
 from collections.abc import Iterable, Iterator
@@ -14,8 +14,8 @@ from msgspec import Struct
 from dshsuite.home import Home
 
 
-class Reach(Struct, frozen=True):
-    """A file or folder that a session's tool call was about to be able to write to."""
+class WriteAccess(Struct, frozen=True):
+    """A note that a session's tool call could write to a file or folder."""
 
     place: str
     session: str
@@ -28,26 +28,25 @@ def boot_time() -> float:
     return psutil.boot_time()
 
 
-def writer_to(home: Home, places: Iterable[str], since: float) -> str | None:
-    """A session that has been able to write in any of these places since that time."""
-    code = [*map(Path, places)]
+def possible_writer(home: Home, places: Iterable[str], since: float) -> str | None:
+    """Return a session that could write to any of the places since that time, or None."""
+    code = [Path(place) for place in places]
     for _file, note in _notes(home):
-        reach = Path(note.place)
-        if note.at >= since and any(
-            path.is_relative_to(reach) or reach.is_relative_to(path) for path in code
-        ):
+        writable = Path(note.place)
+        overlaps = any(path.is_relative_to(writable) or writable.is_relative_to(path) for path in code)
+        if note.at >= since and overlaps:
             return note.session
     return None
 
 
-def forget_reach(home: Home, before: float) -> None:
+def forget_write_access(home: Home, before: float) -> None:
     for file, note in _notes(home):
         if note.at < before:
             with suppress(OSError):
                 file.unlink()
 
 
-def _notes(home: Home) -> Iterator[tuple[Path, Reach]]:
+def _notes(home: Home) -> Iterator[tuple[Path, WriteAccess]]:
     for file in home.reach.glob("*.json"):
         with suppress(OSError, msgspec.DecodeError):
-            yield file, msgspec.json.decode(file.read_bytes(), type=Reach)
+            yield file, msgspec.json.decode(file.read_bytes(), type=WriteAccess)

@@ -1,4 +1,4 @@
-"""The text that a user reads before approving. Code that cannot be shown cannot be approved."""
+"""Builds the diff that a user reads before approving code. Code that cannot be shown is refused."""
 
 import difflib
 import json
@@ -12,7 +12,7 @@ from dshsuite.text import one_line, printable
 
 MAX_CHARACTERS = 200_000
 _LINE_END = re.compile(r"\r\n|[\n\r\u2028\u2029]")
-"""JavaScript's own, so that no code can pass for the rest of a comment."""
+"""Every line ending that JavaScript knows, so that no code can hide at the end of a comment."""
 
 
 def diff(name: str, before: str, after: str) -> str:
@@ -21,7 +21,7 @@ def diff(name: str, before: str, after: str) -> str:
 
 
 def show_files(files: Files, accepted: Files) -> str:
-    """All that differs from the code which the user has accepted before."""
+    """Return a diff against the code that the user last accepted."""
     changed = [name for name in sorted({*files, *accepted}) if files.get(name) != accepted.get(name)]
     _require_readable(sum(len(files.get(name, b"")) for name in changed))
     parts = []

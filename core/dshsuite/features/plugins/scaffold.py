@@ -1,4 +1,4 @@
-"""New plugins in plain JavaScript, which load as they are."""
+"""Templates for a new plugin in plain JavaScript, which needs no build."""
 
 import json
 import re
@@ -23,8 +23,9 @@ _SERVICES = {"tool": "tools", "loop": "llm", "route": "connection"}
 
 
 def scaffold_files(folder: Path, name: str, form: Form, description: str = "") -> dict[str, str]:
-    """The texts of a new plugin for `folder`, by file name."""
-    if not (parsed := _NAME.fullmatch(name)):
+    """Return the files of a new plugin, by name. Refuse a bad name, or a folder that is not empty."""
+    parsed = _NAME.fullmatch(name)
+    if not parsed:
         raise UsageError(_("A plugin's name is made of lower-case letters, digits, - and _."))
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise Refusal(_("{path} is not empty.", path=folder))

@@ -1,4 +1,4 @@
-"""Takes a throw-away plugin through its whole life in the running DSH."""
+"""Tests the injector in the running DSH, with a throw-away plugin."""
 
 from dshsuite.errors import Refusal
 from dshsuite.features.plugins.injector import Injector
@@ -11,11 +11,11 @@ _FILES = {
     MANIFEST: f'{{"name": "{NAME}", "type": "module", "exports": "./index.js"}}'.encode(),
     "index.js": b'export { apply } from "./part.js";',
 }
-_SOUND = "export function apply(ctx) { ctx.on('dshsuite/self-test', () => {}); }"
+_WORKING_SOURCE = "export function apply(ctx) { ctx.on('dshsuite/self-test', () => {}); }"
 
 
 async def self_test(injector: Injector) -> list[SelfTestStep]:
-    """The plugin has no tool, so no session's prefix changes; and nothing of it is stored."""
+    """Load, reload, break and remove a plugin. It has no tool and is not stored, so no session notices."""
 
     async def running() -> Running | None:
         found = await injector.host.call(ListPlugins())
@@ -23,32 +23,28 @@ async def self_test(injector: Injector) -> list[SelfTestStep]:
 
     async def starts(source: str) -> bool:
         try:
-            package = Package(NAME, NAME, _FILES | {"part.js": source.encode()})
-            await injector.start(package)
+            await injector.start(Package(NAME, NAME, _FILES | {"part.js": source.encode()}))
         except Refusal:
             return False
         return True
 
+    broken_sources = {
+        _("a syntax error is refused"): "export function apply( {",
+        _("a failed start is rolled back"): "export function apply() { throw new Error('meant'); }",
+        _("a stray rejection is contained"): "export function apply() { Promise.reject('meant'); }",
+    }
+    passed = {}
     async with injector.lock:
         try:
-            checks = [SelfTestStep(_("a plugin becomes active"), await starts(_SOUND))]
+            passed[_("a plugin becomes active")] = await starts(_WORKING_SOURCE)
             first = await running()
-            reloaded = await starts(f"import '@deepseek-ai/cordis';\n{_SOUND}")
+            reloaded = await starts(f"import '@deepseek-ai/cordis';\n{_WORKING_SOURCE}")
             good = await running()
-            checks.append(
-                SelfTestStep(_("a reload runs new code that imports from DSH"), reloaded and good != first)
-            )
-            for name, source in (
-                (_("a syntax error is refused"), "export function apply( {"),
-                (_("a failed start is rolled back"), "export function apply() { throw new Error('meant'); }"),
-                (_("a stray rejection is contained"), "export function apply() { Promise.reject('meant'); }"),
-            ):
-                checks.append(
-                    SelfTestStep(
-                        name, not await starts(source) and good is not None and await running() == good
-                    )
-                )
+            passed[_("a reload runs new code that imports from DSH")] = reloaded and good != first
+            for name, source in broken_sources.items():
+                passed[name] = not await starts(source) and good is not None and await running() == good
         finally:
             await injector.host.call(StopPlugin(NAME))
-            left = await injector.survey()
-        return [*checks, SelfTestStep(_("removal leaves nothing"), NAME not in left)]
+            left = await injector.publish_state()
+    passed[_("removal leaves nothing")] = NAME not in left
+    return [SelfTestStep(*step) for step in passed.items()]

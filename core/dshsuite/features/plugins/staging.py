@@ -9,14 +9,14 @@ from pydantic import Field
 from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.arguments import Arguments
 from dshsuite.contracts.calls import HostError
-from dshsuite.contracts.declarations import on, tool
+from dshsuite.contracts.declarations import on
 from dshsuite.contracts.hooks import AgentStarted, SettingsChanged
 from dshsuite.contracts.messages import Hook
 from dshsuite.errors import Refusal
 from dshsuite.features.plugins.messages import CompileStaged, OfferStaged, RunStaged, StagedTool
 from dshsuite.features.plugins.review import show_tool
 from dshsuite.features.plugins.settings import PluginSettings
-from dshsuite.features.plugins.switch import DevTools
+from dshsuite.features.plugins.switch import DevTools, dev_tool
 from dshsuite.i18n import phrase
 from dshsuite.text import one_line
 
@@ -39,15 +39,12 @@ class StagedCall(StagedName):
 class StagingTools(DevTools):
     @on(AgentStarted, SettingsChanged)
     async def restore(self, agent: Agent, _hook: Hook[None]) -> None:
-        """Promoted tools run code without the engine, so they follow the user's switch."""
+        """Offer or withdraw the promoted tools as `/dev` is set. They run without the engine's check."""
         if not agent.is_child and any(each.promoted for each in self.store.staged(agent.id).values()):
-            self.bus.spawn(self._offer_quietly(agent))
+            self.bus.spawn(self._offer_ignoring_errors(agent))
 
-    @tool(
-        "dev_stage_add", "Stage a one-function tool. Waits for the user's approval.", NewTool, on_demand=True
-    )
+    @dev_tool("dev_stage_add", "Stage a one-function tool. Waits for the user's approval.", NewTool)
     async def add(self, agent: Agent, arguments: NewTool) -> str:
-        self.require_on(agent)
         if arguments.name in self.store.staged(agent.id):
             raise Refusal(f"{arguments.name} is staged already. Demote it first.")
         parameters = {"type": "object", "properties": {}} | arguments.schema_
@@ -60,23 +57,20 @@ class StagingTools(DevTools):
         await self.services.db.commit(self.store.stage, agent.id, staged)
         return f"{staged.name} is staged. Try it with dev_stage_call."
 
-    @tool("dev_stage_call", "Run a staged tool.", StagedCall, on_demand=True)
+    @dev_tool("dev_stage_call", "Run a staged tool.", StagedCall)
     async def call(self, agent: Agent, arguments: StagedCall) -> str:
         staged = self._find(agent, arguments.name)
         return await self.host.call(RunStaged(staged, arguments.args, self.injector.options.deadline))
 
-    @tool("dev_stage_list", "List the staged tools.", Arguments, on_demand=True)
+    @dev_tool("dev_stage_list", "List the staged tools.", Arguments)
     async def list_staged(self, agent: Agent, _arguments: Arguments) -> str:
-        self.require_on(agent)
         lines = (
             f"{each.name} ({'promoted' if each.promoted else 'staged'}): {one_line(each.description, 60)}"
             for each in self.store.staged(agent.id).values()
         )
         return "\n".join(lines) or "Nothing is staged."
 
-    @tool(
-        "dev_stage_promote", "Make a staged tool a real one. Costs a cache miss.", StagedName, on_demand=True
-    )
+    @dev_tool("dev_stage_promote", "Make a staged tool a real one. Costs a cache miss.", StagedName)
     async def promote(self, agent: Agent, arguments: StagedName) -> str:
         staged = self._find(agent, arguments.name)
         await self.services.db.commit(self.store.stage, agent.id, replace(staged, promoted=True))
@@ -87,23 +81,23 @@ class StagingTools(DevTools):
             raise
         return f"{staged.name} is a tool of this session."
 
-    @tool("dev_stage_demote", "Delete a staged or promoted tool.", StagedName, on_demand=True)
+    @dev_tool("dev_stage_demote", "Delete a staged or promoted tool.", StagedName)
     async def demote(self, agent: Agent, arguments: StagedName) -> str:
         await self.services.db.commit(self.store.unstage, agent.id, self._find(agent, arguments.name).name)
         await self._offer(agent)
         return f"{arguments.name} is deleted."
 
     def _find(self, agent: Agent, name: str) -> StagedTool:
-        self.require_on(agent)
-        if staged := self.store.staged(agent.id).get(name):
-            return staged
-        raise Refusal(f"No staged tool is called {name}.")
+        staged = self.store.staged(agent.id)
+        if name not in staged:
+            raise Refusal(f"No staged tool is called {name}.")
+        return staged[name]
 
     async def _offer(self, agent: Agent) -> None:
         is_on = self.settings(PluginSettings, agent).dev_tools
         promoted = [each for each in self.store.staged(agent.id).values() if each.promoted and is_on]
         await self.host.call(OfferStaged(promoted, self.injector.options.deadline), agent)
 
-    async def _offer_quietly(self, agent: Agent) -> None:
+    async def _offer_ignoring_errors(self, agent: Agent) -> None:
         with suppress(HostError):  # Another plugin has taken a name since, or the session has closed.
             await self._offer(agent)

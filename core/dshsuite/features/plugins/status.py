@@ -6,7 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from dshsuite.features.plugins.messages import Running
-from dshsuite.features.plugins.reach import writer_to
+from dshsuite.features.plugins.reach import possible_writer
 from dshsuite.features.plugins.store import Plugin, PluginStore
 from dshsuite.home import Home
 from dshsuite.i18n import _
@@ -43,7 +43,7 @@ def state_label(state: State) -> str:
 
 
 def statuses(home: Home, store: PluginStore, hosts: Mapping[int, str]) -> list[PluginStatus]:
-    """`hosts` gives the profile of each running DSH."""
+    """Return the status of every plugin. `hosts` gives the profile of each running DSH."""
     running = {(profile, each.name): each for host, profile in hosts.items() for each in store.running(host)}
     return [_status(home, plugin, running.get((plugin.profile, plugin.name))) for plugin in store.plugins()]
 
@@ -64,7 +64,8 @@ def _status(home: Home, plugin: Plugin, running: Running | None) -> PluginStatus
         state=_state(plugin, running),
         folder=plugin.folder,
         by_user=plugin.by_user,
-        touched_by=plugin.touched_by or writer_to(home, (plugin.folder, *plugin.borrowed), plugin.booted_at),
+        touched_by=plugin.touched_by
+        or possible_writer(home, (plugin.folder, *plugin.borrowed), plugin.booted_at),
         loaded_at=plugin.loaded_at,
         loads=plugin.loads,
         failures=plugin.failures,

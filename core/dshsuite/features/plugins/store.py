@@ -26,26 +26,26 @@ class Plugin(Struct, frozen=True):
     name: str
     folder: str
     by_user: bool
-    """The user loaded its code, as against approving what a model asked for."""
+    """True if the user loaded it, False if they approved a model's request."""
     loaded_at: float
     loads: int = 0
     failures: int = 0
     error: str | None = None
     quarantined: bool = False
     borrowed: tuple[str, ...] = ()
-    """The places outside its folder that hold code of it."""
+    """The places outside its folder that its code was read from."""
     modules: str | None = None
     """Our copy of its dependencies."""
     booted_at: float = 0
-    """When the machine started, as of its latest load. Any command since then may still be running."""
+    """The machine's boot time at its latest load. A command that was started since may still be running."""
     touched_by: str | None = None
-    """The session on whose account a save was not loaded."""
+    """The session that may have edited it, which is why a save was not loaded."""
     installed: str | None = None
     """The copy that DSH loads by itself."""
 
 
 class Proposal(Struct, frozen=True):
-    """Something that a model wants done, exactly as it will be done."""
+    """An action that a model wants approved. `shown` is the code or the diff that the user reads."""
 
     id: str
     session: str
@@ -56,7 +56,7 @@ class Proposal(Struct, frozen=True):
 
 
 def pick_name(wanted: str, names: Collection[str]) -> str:
-    """The one name that is, or else holds, `wanted`."""
+    """Return the name that equals `wanted`, or else the only one that contains it."""
     wanted = wanted.strip()
     if not wanted:
         raise UsageError(_("Name a plugin."))
@@ -69,7 +69,7 @@ def pick_name(wanted: str, names: Collection[str]) -> str:
 
 
 class PluginStore(Tables):
-    """In an engine, the methods that write with `execute` are jobs for `db.commit` or `db.later`."""
+    """The plugins' tables. In an engine, run a method that writes with `execute` through `db.commit`."""
 
     schema = Schema(
         "plugins",
@@ -96,7 +96,7 @@ class PluginStore(Tables):
         return next((plugin for plugin in self.plugins(profile) if plugin.name == name), None)
 
     def accept(self, profile: str, package: Package, *, by_user: bool) -> None:
-        """Keep code that has become active, as what the next start restores."""
+        """Store code that has become active, for the next start to restore."""
         with self.db.transaction():
             fresh = Plugin(profile, package.name, package.folder, by_user, time.time(), booted_at=boot_time())
             before = self.plugin(profile, package.name) or fresh
@@ -111,12 +111,14 @@ class PluginStore(Tables):
 
     def change(self, profile: str, name: str, **facts: object) -> None:
         with self.db.transaction():
-            if plugin := self.plugin(profile, name):
+            plugin = self.plugin(profile, name)
+            if plugin:
                 self._save(replace(plugin, **facts))
 
     def fail(self, profile: str, name: str, error: str, *, quarantine: bool = False) -> None:
         with self.db.transaction():
-            if plugin := self.plugin(profile, name):
+            plugin = self.plugin(profile, name)
+            if plugin:
                 counted = replace(plugin, failures=plugin.failures + 1, error=redacted(error))
                 self._save(replace(counted, quarantined=quarantine or plugin.quarantined))
 
@@ -130,9 +132,8 @@ class PluginStore(Tables):
         return msgspec.json.decode(running or b"[]", type=list[Running])
 
     def set_running(self, host: int, running: list[Running]) -> None:
-        stored = msgspec.json.encode(
-            [replace(each, error=each.error and redacted(each.error)) for each in running]
-        )
+        without_secrets = [replace(each, error=each.error and redacted(each.error)) for each in running]
+        stored = msgspec.json.encode(without_secrets)
         self.db.write("REPLACE INTO plugin_hosts VALUES (?, ?)", host, stored)
         self.db.expect(stored, _RUNNING, host)
 
@@ -141,7 +142,7 @@ class PluginStore(Tables):
         self.db.expect(None, _RUNNING, host)
 
     def proposals(self, hosts: Collection[int]) -> list[Proposal]:
-        """Oldest first."""
+        """Return the proposals of those hosts, oldest first."""
         rows = self.db.execute("SELECT host, facts FROM plugin_proposals ORDER BY rowid")
         return [msgspec.json.decode(facts, type=Proposal) for host, facts in rows if host in hosts]
 

@@ -17,7 +17,7 @@ RECHECK_MS = 2_000
 POLL_SECONDS = 0.5
 
 Stamp = dict[Path, str]
-"""The state of each file and folder."""
+"""A signature for each file and folder, which changes when it does."""
 
 
 def stamp(folder: Path) -> Stamp:
@@ -27,12 +27,12 @@ def stamp(folder: Path) -> Stamp:
 
 
 async def saves(folder: Path, seen: Stamp) -> AsyncIterator[None]:
-    """Yields whenever the folder has come to differ from `seen`."""
+    """Yield each time that the folder changes. `seen` is the state to compare the first look with."""
     while True:
-        if (now := stamp(folder)) != seen:
-            seen = now
+        before, seen = seen, stamp(folder)
+        if seen != before:
             yield
-        # Each folder by itself: a recursive watch would take in all of node_modules.
+        # Watch each folder by itself: a recursive watch would include all of node_modules.
         folders = [*filter(Path.is_dir, seen)] or [next(filter(Path.is_dir, folder.parents))]
         watch = awatch(
             *folders, recursive=False, step=QUIET_MS, rust_timeout=RECHECK_MS, yield_on_timeout=True
@@ -52,5 +52,5 @@ async def saves(folder: Path, seen: Stamp) -> AsyncIterator[None]:
 
 
 def _folders(stamped: Stamp) -> set[tuple[Path, str]]:
-    """With their inodes, as a watch dies with a folder that is deleted and made again."""
+    """Return the folders with their inodes. A folder that is deleted and made again needs a new watch."""
     return {(path, mark.partition(":")[0]) for path, mark in stamped.items() if path.is_dir()}

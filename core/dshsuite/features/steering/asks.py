@@ -1,4 +1,4 @@
-"""What a session asks of the user, and what counts as an answer."""
+"""What a session asks of the user (an approval, a plan review or questions), and parsers for the answers."""
 
 import json
 from collections.abc import Sequence
@@ -16,6 +16,8 @@ class Option(Record, frozen=True):
 
 
 class Intent(Record, frozen=True):
+    """Marks a question as a request for approval."""
+
     approve: str
     """The label of the option that says yes."""
 
@@ -54,7 +56,7 @@ class Ask(Record, frozen=True):
 
 
 def approval(ask: str, tool: str, reason: str | None, arguments: Any) -> Ask:
-    """Every argument is shown in full: the user must see what they allow."""
+    """Return the ask for a tool call's approval. It shows every argument in full."""
     fields = arguments if isinstance(arguments, dict) else {}
     lines = (
         f"{name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
@@ -66,7 +68,7 @@ def approval(ask: str, tool: str, reason: str | None, arguments: Any) -> Ask:
     return Ask(ask, "approval", (Question(ask, text, "\n".join(lines), options, intent=Intent(allow)),))
 
 
-def questioning(ask: str, questions: tuple[Question, ...]) -> Ask:
+def ask_from_questions(ask: str, questions: tuple[Question, ...]) -> Ask:
     return Ask(ask, "plan" if len(questions) == 1 and questions[0].intent else "question", questions)
 
 
@@ -74,7 +76,8 @@ def approves(question: Question, choice: Choice) -> bool:
     return question.intent is not None and choice == Choice(question.id, (question.intent.approve,))
 
 
-def verdict(ask: Ask, *, approve: bool, why: str = "") -> Choice:
+def approval_choice(ask: Ask, *, approve: bool, why: str = "") -> Choice:
+    """Return the choice that approves or rejects a tool call or a plan."""
     question = ask.questions[0]
     if ask.kind == "question" or question.intent is None:
         raise Refusal(_("This is a question, not a request for approval. Use /answer."))
@@ -85,7 +88,7 @@ def verdict(ask: Ask, *, approve: bool, why: str = "") -> Choice:
 
 
 def parse_answers(ask: Ask, text: str) -> tuple[Choice, ...]:
-    """Several questions take one answer each, with `|` between them."""
+    """Parse one answer for each question. Several are separated by `|`."""
     count = len(ask.questions)
     parts = [part.strip() for part in (text.split("|") if count > 1 else [text])]
     if len(parts) != count or not all(parts):
@@ -99,7 +102,7 @@ def parse_answers(ask: Ask, text: str) -> tuple[Choice, ...]:
 
 
 def _parse_choice(question: Question, text: str) -> Choice:
-    """Options by label or number; anything else is the user's own words."""
+    """Match options by label or number. Any other text is a custom answer."""
     labels = [option.label for option in question.options]
     names = {str(number): label for number, label in enumerate(labels, 1)}
     names |= {label.casefold(): label for label in labels}

@@ -1,4 +1,4 @@
-"""Wires steering into DSH."""
+"""Passes DSH's approvals and questions to the user, and handles the commands that answer or stop."""
 
 import asyncio
 from dataclasses import dataclass
@@ -14,10 +14,10 @@ from dshsuite.features.steering.asks import Ask, Choice
 from dshsuite.features.steering.messages import (
     AnswerAsk,
     ApprovalAsked,
+    ApprovalOutcome,
+    AskAnswers,
     CancelTurn,
-    Choices,
     ListCommands,
-    Outcome,
     PanelsClosed,
     QuestionsAsked,
 )
@@ -31,7 +31,7 @@ PANEL_CHECK_SECONDS = 0.25
 
 
 @dataclass(frozen=True)
-class Pending:
+class PendingAsk:
     session: str
     ask: Ask
     answer: asyncio.Future[tuple[Choice, ...]]
@@ -42,35 +42,35 @@ class Steering(Feature):
         super().__init__(services)
         self._asks = OpenAsks(services.db)
         self._live = LiveSessions(services.db)
-        self._pending: dict[str, Pending] = {}
+        self._pending: dict[str, PendingAsk] = {}
 
     @on(AgentStarted)
     async def forget_old_asks(self, agent: Agent, _hook: AgentStarted) -> None:
-        """The adapter repeats those that still stand."""
+        """Clear what an earlier engine left. The adapter sends the asks that are still open again."""
         if not agent.is_new:
             self._asks.clear(agent.id)
 
     @on(ApprovalAsked)
-    async def ask_approval(self, agent: Agent, hook: ApprovalAsked) -> Outcome:
+    async def ask_approval(self, agent: Agent, hook: ApprovalAsked) -> ApprovalOutcome:
         with self.services.for_user():
             ask = asks.approval(hook.id, hook.tool, hook.reason, hook.arguments)
         (choice,) = await self._await_answer(agent, ask)
-        if choice.custom:  # DSH passes on no words with a refusal.
+        if choice.custom:  # DSH's refusal carries no text, so the reason goes as a message.
             await self.host.call(Deliver(choice.custom, from_user=True), agent)
         return "allowed-once" if asks.approves(ask.questions[0], choice) else "rejected"
 
     @on(QuestionsAsked)
-    async def ask_questions(self, agent: Agent, hook: QuestionsAsked) -> Choices:
-        return Choices(await self._await_answer(agent, asks.questioning(hook.id, hook.questions)))
+    async def ask_questions(self, agent: Agent, hook: QuestionsAsked) -> AskAnswers:
+        return AskAnswers(await self._await_answer(agent, asks.ask_from_questions(hook.id, hook.questions)))
 
     @on(PanelsClosed)
-    async def outwait_panels(self, _agent: Agent, _hook: PanelsClosed) -> None:
+    async def wait_for_panels_to_close(self, _agent: Agent, _hook: PanelsClosed) -> None:
         while any_held(self.services.home.panels):  # noqa: ASYNC110 - a killed process sends no event
             await asyncio.sleep(PANEL_CHECK_SECONDS)
 
     @on(AnswerAsk)
     async def answer(self, agent: Agent, request: AnswerAsk) -> str:
-        return self._settle(agent, request.ask, request.choices)
+        return self._give_answer(agent, request.ask, request.choices)
 
     @on(ListCommands)
     async def list_commands(self, _agent: Agent, _request: ListCommands) -> list[CommandSpec]:
@@ -89,20 +89,22 @@ class Steering(Feature):
         if text:
             raise UsageError(_("/approve takes no text. To ask for changes, use /reject WHY."))
         ask = self._oldest(agent)
-        return self._settle(agent, ask.id, (asks.verdict(ask, approve=True),))
+        return self._give_answer(agent, ask.id, (asks.approval_choice(ask, approve=True),))
 
     @command("reject", "Refuse the tool call or the plan that is waiting", "why")
     async def reject_command(self, agent: Agent, text: str) -> str:
         ask = self._oldest(agent)
-        return self._settle(agent, ask.id, (asks.verdict(ask, approve=False, why=text),))
+        return self._give_answer(agent, ask.id, (asks.approval_choice(ask, approve=False, why=text),))
 
     @command("answer", "Answer the question that is waiting; with no text, show it", "number, label or text")
     async def answer_command(self, agent: Agent, text: str) -> str:
         ask = self._oldest(agent)
-        return self._settle(agent, ask.id, asks.parse_answers(ask, text)) if text else asks.describe(ask)
+        return self._give_answer(agent, ask.id, asks.parse_answers(ask, text)) if text else asks.describe(ask)
 
     async def _await_answer(self, agent: Agent, ask: Ask) -> tuple[Choice, ...]:
-        pending = self._pending[ask.id] = Pending(agent.id, ask, asyncio.get_running_loop().create_future())
+        pending = self._pending[ask.id] = PendingAsk(
+            agent.id, ask, asyncio.get_running_loop().create_future()
+        )
         try:
             self._asks.add(agent.id, ask)
             self._live.set_need(agent.id, ask.id, ask.summary)
@@ -116,11 +118,12 @@ class Steering(Feature):
         for pending in self._pending.values():
             if pending.session == agent.id and not pending.answer.done():
                 return pending.ask
-        if need := self._live.needs().get(agent.id):
+        need = self._live.needs().get(agent.id)
+        if need:
             raise Refusal(_("This session waits for /resume or /graded instead: {need}", need=need))
         raise Refusal(_("This session is not waiting for an answer."))
 
-    def _settle(self, agent: Agent, ask: str, choices: tuple[Choice, ...]) -> str:
+    def _give_answer(self, agent: Agent, ask: str, choices: tuple[Choice, ...]) -> str:
         pending = self._pending.get(ask)
         if pending is None or pending.answer.done():
             raise Refusal(_("That has been answered or withdrawn already."))

@@ -6,15 +6,15 @@ from dshsuite.contracts.declarations import CommandSpec
 from dshsuite.contracts.messages import Hook, HostCall, Record, Request
 from dshsuite.features.steering.asks import Choice, Question
 
-Outcome = Literal["allowed-once", "rejected"]
+ApprovalOutcome = Literal["allowed-once", "rejected"]
 
 
-class Choices(Record, frozen=True):
+class AskAnswers(Record, frozen=True):
     answers: tuple[Choice, ...]
 
 
-class ApprovalAsked(Hook[Outcome], frozen=True):
-    """DSH wants leave to run a tool. Cancelled if its own client answers first."""
+class ApprovalAsked(Hook[ApprovalOutcome], frozen=True):
+    """DSH asks for permission to run a tool. Cancelled if its own client answers first."""
 
     waits = True
     id: str
@@ -23,7 +23,7 @@ class ApprovalAsked(Hook[Outcome], frozen=True):
     arguments: Any = None
 
 
-class QuestionsAsked(Hook[Choices], frozen=True):
+class QuestionsAsked(Hook[AskAnswers], frozen=True):
     """DSH has questions, or a plan to review. Cancelled if its own client answers first."""
 
     waits = True
@@ -44,11 +44,11 @@ class CancelTurn(HostCall[bool], frozen=True):
 
 
 class AnswerAsk(Request[str], frozen=True):
-    """Names its ask, so that a late answer never lands on the next one."""
+    """Answer one ask. It is named by its id, so that a late answer cannot reach the next one."""
 
     ask: str
     choices: tuple[Choice, ...]
 
 
 class ListCommands(Request[list[CommandSpec]], frozen=True):
-    """Our slash commands."""
+    """List our slash commands."""

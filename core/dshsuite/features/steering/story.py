@@ -1,4 +1,4 @@
-"""Sessions that need the user: one asks a question, and one goes round in circles until it is paused."""
+"""Sessions that need the user: one asks a question, and one repeats a call until it is paused."""
 
 from dshsuite.config.scope import Scope
 from dshsuite.demo.script import Say, bash, call
@@ -31,7 +31,7 @@ def play(stage: Stage) -> None:
         ],
     )
 
-    circling = stage.open("Wait for the staging deploy", "mailer", MAILER)
-    stage.control.config.set("budgets.repeats.action", "pause", Scope(session=circling))
+    looping = stage.open("Wait for the staging deploy", "mailer", MAILER)
+    stage.control.config.set("budgets.repeats.action", "pause", Scope(session=looping))
     polling = [bash("cat deploy.status", "Check the deploy")] * ROUNDS
-    stage.act(circling, "Tell me when staging is up.", [*polling, Say("The deploy is still pending.")])
+    stage.act(looping, "Tell me when staging is up.", [*polling, Say("The deploy is still pending.")])

@@ -21,6 +21,6 @@ class OpenAsks(Tables):
         self.db.write("DELETE FROM asks WHERE session = ?", session)
 
     def of(self, session: str) -> list[Ask]:
-        """Oldest first."""
+        """Return the session's open asks, oldest first."""
         rows = self.db.execute("SELECT ask FROM asks WHERE session = ? ORDER BY rowid", session)
         return [msgspec.json.decode(ask, type=Ask) for (ask,) in rows]

@@ -1,1 +1,1 @@
-"""The plugins part of the panel."""
+"""The Plugins view."""

@@ -1,4 +1,4 @@
-"""The one place in the panel where a model's code is approved: in front of that code."""
+"""The dialog that shows a model's code. Nowhere else in the panel can that code be approved."""
 
 from typing import ClassVar
 
@@ -24,7 +24,7 @@ _STYLES = {
 
 
 class CodeReview(ModalScreen[bool | None]):
-    """Long lines wrap, so that no code lies out of sight to the right."""
+    """Shows a proposal, and returns whether it was approved. Long lines wrap, so no code is hidden."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("A", "decide(True)", _("approve"), tooltip=_("let this code run"), id="review.approve"),

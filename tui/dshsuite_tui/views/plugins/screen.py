@@ -59,9 +59,8 @@ class PluginsScreen(SuiteScreen):
 
     @on(PluginTable.Highlighted)
     def show_selected(self) -> None:
-        self.query_one("#about", Text).show(
-            describe(self.table.current, self.app.key_of("plugins.reload", "r"))
-        )
+        reload_key = self.app.key_of("plugins.reload", "r")
+        self.query_one("#about", Text).show(describe(self.table.current, reload_key))
 
     def obstacles(self) -> dict[str, str]:
         found: dict[str, str] = {}
@@ -74,40 +73,44 @@ class PluginsScreen(SuiteScreen):
 
     @on(ProposalTable.Selected, "ProposalTable")
     def action_review(self) -> None:
-        if proposal := self.proposals.current:
+        proposal = self.proposals.current
+        if proposal:
             review = CodeReview(proposal, self._session_title(proposal), readonly=self.control.readonly)
             self.app.push_screen(review, partial(self._decide, proposal))
 
     def action_reject(self) -> None:
-        if proposal := self.proposals.current:
-            self._decide(proposal, False)
+        if self.proposals.current:
+            self._decide(self.proposals.current, False)
 
     def action_inject(self) -> None:
         self._ask(_("Load the plugin in which folder?"), partial(plugins.inject, self.control), "~/my-plugin")
 
     def action_reload_plugin(self) -> None:
-        if plugin := self.table.current:
-            reload = partial(
-                self.app.perform, partial(plugins.reload, self.control, plugin.name, plugin.profile)
-            )
-            if warning := _unseen_code(plugin):
-                self.app.confirm(warning, _("Reload"), reload)
+        plugin = self.table.current
+        if plugin:
+            reload = partial(plugins.reload, self.control, plugin.name, plugin.profile)
+            warning = _unseen_code_warning(plugin)
+            if warning:
+                self._confirm(warning, _("Reload"), reload)
             else:
-                reload()
+                self.app.perform(reload)
 
     def action_install_plugin(self) -> None:
-        if plugin := self.table.current:
+        plugin = self.table.current
+        if plugin:
             question = _("Install {name} in the profile {profile}?", name=plugin.name, profile=plugin.profile)
-            if warning := _unseen_code(plugin):
-                question = f"{question} {warning}"
             install = partial(plugins.install, self.control, plugin.folder, plugin.profile)
-            self.app.confirm(question, _("Install"), partial(self.app.perform, install))
+            self._confirm(f"{question} {_unseen_code_warning(plugin)}".rstrip(), _("Install"), install)
 
     def action_remove_plugin(self) -> None:
-        if plugin := self.table.current:
+        plugin = self.table.current
+        if plugin:
             question = _("Remove {name}? Its source stays in {path}.", name=plugin.name, path=plugin.folder)
             remove = partial(plugins.remove, self.control, plugin.name, plugin.profile)
-            self.app.confirm(question, _("Remove"), partial(self.app.perform, remove))
+            self._confirm(question, _("Remove"), remove)
+
+    def _confirm(self, question: str, button: str, action: Callable[[], str]) -> None:
+        self.app.confirm(question, button, partial(self.app.perform, action))
 
     def _decide(self, proposal: Proposal, approved: bool | None) -> None:
         if approved:
@@ -138,9 +141,9 @@ class PluginsScreen(SuiteScreen):
         )
 
 
-def _unseen_code(plugin: PluginStatus) -> str | None:
+def _unseen_code_warning(plugin: PluginStatus) -> str:
     if plugin.by_user and not plugin.touched_by:
-        return None
+        return ""
     return _(
         "A model may have edited {path}. What is there now will run with all of DSH's rights.",
         path=plugin.folder,

@@ -25,41 +25,27 @@ def _state(plugin: PluginStatus) -> Content:
     return Content.styled(state_label(plugin.state), _STATE_STYLES.get(plugin.state, ""))
 
 
+def _last_error(plugin: PluginStatus) -> Content:
+    return Content.styled(one_line(plugin.error or ""), "$text-error")
+
+
+def _number_column(
+    heading: str, name: str, width: int, show: Callable[[int], str], minor: int = 0
+) -> Column[PluginStatus]:
+    number = attrgetter(name)
+    return Column(heading, lambda plugin: show(number(plugin)), width, right=True, minor=minor, order=number)
+
+
 class PluginTable(RowTable[PluginStatus]):
     def __init__(self) -> None:
         columns: list[Column[PluginStatus]] = [
             Column(_("state"), _state, 11, order=AS_SHOWN),
             Column(_("name"), attrgetter("name"), 14, grow=1, order=attrgetter("name")),
             Column(_("profile"), attrgetter("profile"), 7, minor=2, order=AS_SHOWN),
-            Column(
-                _("schema"),
-                lambda plugin: short_count(plugin.schema_size),
-                6,
-                right=True,
-                order=attrgetter("schema_size"),
-            ),
-            Column(
-                _("loads"),
-                lambda plugin: str(plugin.loads),
-                5,
-                right=True,
-                minor=1,
-                order=attrgetter("loads"),
-            ),
-            Column(
-                _("failures"),
-                lambda plugin: str(plugin.failures),
-                8,
-                right=True,
-                minor=1,
-                order=attrgetter("failures"),
-            ),
-            Column(
-                _("last error"),
-                lambda plugin: Content.styled(one_line(plugin.error or ""), "$text-error"),
-                16,
-                grow=3,
-            ),
+            _number_column(_("schema"), "schema_size", 6, short_count),
+            _number_column(_("loads"), "loads", 5, str, minor=1),
+            _number_column(_("failures"), "failures", 8, str, minor=1),
+            Column(_("last error"), _last_error, 16, grow=3),
         ]
         super().__init__(columns, attrgetter("profile", "name"), classes="pane")
 
@@ -87,7 +73,7 @@ def describe(plugin: PluginStatus | None, reload_key: str) -> Content:
         _("folder"): printable(plugin.folder),
         _("loaded"): loaded,
         _("tools"): tools if plugin.tools else "",
-        _("browser"): _("its half is being served") if plugin.in_browser else "",
+        _("browser"): _("its browser code is being served") if plugin.in_browser else "",
     }
     lines = (field(label, fact) for label, fact in facts.items() if len(fact))
     return Content("\n").join(lines)

@@ -1,1 +1,1 @@
-"""The steering part of the panel."""
+"""The keys and the dialog with which the user steers a session and answers it."""

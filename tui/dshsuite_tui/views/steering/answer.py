@@ -25,7 +25,7 @@ class Checklist(SelectionList[str]):
 
 
 class AnswerScreen(Dialog[list[Choice]]):
-    """Puts the questions of an ask one after another, and closes if it is answered elsewhere."""
+    """Shows an ask's questions one at a time, and closes if it is answered elsewhere."""
 
     app = getters.app(BaseApp)
 
@@ -66,7 +66,7 @@ class AnswerScreen(Dialog[list[Choice]]):
             )
 
     def on_mount(self) -> None:
-        self.watch(self.app, "snapshot", self._close_if_settled, init=False)
+        self.watch(self.app, "snapshot", self._close_if_answered, init=False)
 
     @on(OptionList.OptionSelected)
     async def choose(self, event: OptionList.OptionSelected) -> None:
@@ -91,7 +91,7 @@ class AnswerScreen(Dialog[list[Choice]]):
         else:
             self.dismiss([*self._choices, choice])
 
-    def _close_if_settled(self) -> None:
+    def _close_if_answered(self) -> None:
         session = self.app.snapshot.by_id.get(self._session.id)
         with self.app.reporting_refusals():
             if self.is_active and not (session and self._ask in open_asks(self.app.control, session)):
@@ -105,7 +105,7 @@ def _prompt(option: Option) -> Content:
 
 
 def _menu(question: Question) -> OptionList:
-    """The cursor never starts on the option that approves."""
+    """Return the menu of options. Its cursor never starts on the one that approves."""
     menu = Menu(*map(_prompt, question.options), compact=True)
     approve = question.intent and question.intent.approve
     menu.highlighted = next((at for at, each in enumerate(question.options) if each.label != approve), None)

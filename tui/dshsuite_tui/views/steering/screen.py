@@ -33,18 +33,19 @@ class SteeringScreen(SuiteScreen):
                 found["answer"] = _("It asks nothing. {key} resumes it.", key=self.app.key_of("resume", "r"))
         if not is_held:
             found["resume"] = _("No budget or repeat holds this session back.")
-        if session.state not in ("working", "waiting") and not any(
-            other.live and other.parent == session.id for other in self.app.snapshot.sessions
-        ):
+        has_subagents = any(other.live and other.parent == session.id for other in self.app.snapshot.sessions)
+        if session.state not in ("working", "waiting") and not has_subagents:
             found["stop"] = _("This session is not working.")
         return found
 
     def action_answer(self) -> None:
         from dshsuite_tui.views.steering.answer import AnswerScreen
 
-        if not (session := self.app.selected_session):
+        session = self.app.selected_session
+        if session is None:
             return
-        if not (asks := open_asks(self.control, session)):
+        asks = open_asks(self.control, session)
+        if not asks:
             self.app.switch_mode(self._view_that_awaits(session) or self.app.current_mode)
             return
 
@@ -55,11 +56,13 @@ class SteeringScreen(SuiteScreen):
         self.app.push_screen(AnswerScreen(session, asks[0]), chosen)
 
     def action_resume(self) -> None:
-        if session := self.app.selected_session:
-            self.app.perform(lambda: send(self.control, session, "/resume"))
+        session = self.app.selected_session
+        if session:
+            self._send_command(session, "/resume")
 
     def action_message(self) -> None:
-        if not (session := self.app.selected_session):
+        session = self.app.selected_session
+        if session is None:
             return
 
         def written(text: str) -> None:
@@ -71,17 +74,19 @@ class SteeringScreen(SuiteScreen):
         self.app.ask(question, written, draft, _("text, or a slash command"))
 
     def action_stop(self) -> None:
-        if session := self.app.selected_session:
+        session = self.app.selected_session
+        if session:
             question = _("Stop the turn of {title}, and its subagents?", title=title_of(session, 50))
-            self.app.confirm(
-                question, _("Stop"), lambda: self.app.perform(lambda: send(self.control, session, "/stop"))
-            )
+            self.app.confirm(question, _("Stop"), lambda: self._send_command(session, "/stop"))
+
+    def _send_command(self, session: Session, command: str) -> None:
+        self.app.perform(lambda: send(self.control, session, command))
 
     def _view_that_awaits(self, session: Session) -> str | None:
-        """The view on which the user decides what the session waits for."""
+        """Return the view that holds the decision for which the session waits, if there is one."""
         if session.state != "waiting" or not self.app.snapshot.priced:
             return None
-        # Slow to import, so they follow the first rows.
+        # Imported here, because they would delay the panel's first rows.
         from dshsuite.features.graded.api import needs_user
         from dshsuite.features.plugins.api import overview
 

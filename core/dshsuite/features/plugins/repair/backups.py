@@ -1,4 +1,4 @@
-"""Carries out a plan behind a backup, and takes the latest one back."""
+"""Carries out a repair plan after making a backup, and undoes the latest repair."""
 
 import shutil
 from datetime import UTC, datetime
@@ -29,11 +29,11 @@ class SavedFile(Struct, frozen=True):
 class BackupRecord(Struct, frozen=True):
     files: list[SavedFile]
     links: dict[str, str | None]
-    """What each pointed at before, or None where there was none."""
+    """Each link's earlier target, or None if the repair created the link."""
 
 
 def carry_out(home: Home, plan: Plan) -> Path:
-    """Returns the backup's folder."""
+    """Back up what the plan changes, make the changes, and return the backup's folder."""
     with editing(home):
         for path in plan.texts:
             if read_text(path) != plan.originals[path]:
@@ -49,12 +49,12 @@ def carry_out(home: Home, plan: Plan) -> Path:
         for path, text in plan.texts.items():
             write_atomically(path, text)
         for link, target in plan.links.items():
-            _point(link, target)
+            _set_link(link, target)
     return backup
 
 
 def undo(home: Home) -> list[str]:
-    """Returns the paths that were put back. Nothing is, if a file has been edited since."""
+    """Restore the latest backup and return its paths. Refuse if one of the files has been edited since."""
     with editing(home):
         latest = max(_backups(home).glob(f"*/{RECORD_FILE}"), default=None)
         if latest is None:
@@ -62,20 +62,15 @@ def undo(home: Home) -> list[str]:
         record = msgspec.json.decode(latest.read_bytes(), type=BackupRecord)
         for file in record.files:
             if read_text(Path(file.path)) not in (file.before, file.after):
-                raise Refusal(
-                    _(
-                        "{path} was edited after the repair. Its backup is in {at}.",
-                        path=file.path,
-                        at=latest.parent,
-                    )
-                )
+                places = {"path": file.path, "at": latest.parent}
+                raise Refusal(_("{path} was edited after the repair. Its backup is in {at}.", **places))
         for file in record.files:
             if file.copy:
                 shutil.copyfile(latest.parent / file.copy, file.path)
             else:
                 Path(file.path).unlink(missing_ok=True)
         for link, target in record.links.items():
-            _point(Path(link), Path(target) if target else None)
+            _set_link(Path(link), Path(target) if target else None)
         shutil.rmtree(latest.parent)
     return [*(file.path for file in record.files), *record.links]
 
@@ -84,8 +79,8 @@ def _backups(home: Home) -> Path:
     return home.suite / "backups"
 
 
-def _point(link: Path, target: Path | None) -> None:
-    """Real files in the link's place are never touched."""
+def _set_link(link: Path, target: Path | None) -> None:
+    """Point the link at `target`, or with None remove it. Real files in its place are never touched."""
     if target_of(link):
         link.unlink()
     if target and not link.exists():

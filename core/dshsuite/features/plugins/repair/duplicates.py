@@ -1,4 +1,4 @@
-"""Ids that are inserted twice. DSH 0.2 runs only the last such entry, and so does the mended file."""
+"""Mends ids that are inserted twice. DSH 0.2 runs only the last such entry, so that one is kept."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -16,7 +16,7 @@ class Insertion(NamedTuple):
 
 def mend_duplicates(plan: Plan, read_layers: Callable[[], list[Layer]], profile: Profile | None) -> None:
     given_up: set[str] = set()
-    while pair := _first_duplicate(layers := read_layers(), given_up):
+    while pair := _first_duplicate(read_layers(), given_up):
         earlier, later = pair
         entry_id = later.entry["id"]
         text = _(
@@ -26,7 +26,7 @@ def mend_duplicates(plan: Plan, read_layers: Callable[[], list[Layer]], profile:
             later=later.layer.bundle or later.layer.path,
         )
         advice = None
-        if not _mend(plan, layers, earlier, later, profile):
+        if not _mend(plan, read_layers(), earlier, later, profile):
             given_up.add(entry_id)
             advice = _("Only the later one runs. Remove one of them, or give it another id.")
         plan.report(Fault("duplicate", "error", later.layer.path, text, advice))
@@ -36,7 +36,8 @@ def _first_duplicate(layers: list[Layer], ignored: set[str]) -> tuple[Insertion,
     seen: dict[str, Insertion] = {}
     for layer in layers:
         for entry in inserted(layer.rows):
-            if isinstance(entry_id := entry.get("id"), str) and entry_id not in ignored:
+            entry_id = entry.get("id")
+            if isinstance(entry_id, str) and entry_id not in ignored:
                 if entry_id in seen:
                     return seen[entry_id], Insertion(layer, entry)
                 seen[entry_id] = Insertion(layer, entry)
@@ -46,6 +47,7 @@ def _first_duplicate(layers: list[Layer], ignored: set[str]) -> tuple[Insertion,
 def _mend(
     plan: Plan, layers: list[Layer], earlier: Insertion, later: Insertion, profile: Profile | None
 ) -> bool:
+    """Plan a change that leaves one of the two insertions, and return whether there is a safe one."""
     if earlier.layer.bundle is None or profile is None:
         return _remove(plan, earlier)
     if earlier.layer.bundle == later.layer.bundle and profile.bundles().count(earlier.layer.bundle) == 1:
@@ -62,13 +64,14 @@ def _mend(
 def _remove(plan: Plan, insertion: Insertion) -> bool:
     path = insertion.layer.path
     text = plan.read(path)
-    if (shorter := without_entry(text, insertion.entry["id"])) != text:
+    shorter = without_entry(text, insertion.entry["id"])
+    if shorter != text:
         plan.texts[path] = never_empty(shorter)
     return shorter != text
 
 
 def _is_plain_repeat(layers: list[Layer], earlier: Insertion, later: Insertion) -> bool:
-    """The same plugin, and no override row whose effect would change."""
+    """Whether both insert the same plugin, and no row overrides its id."""
     rows = (row for layer in layers if layer.bundle for row in layer.rows)
     overridden = any(
         isinstance(row, dict) and row.get("id") == later.entry["id"] for row in (*rows, *later.layer.rows)

@@ -1,4 +1,4 @@
-"""Looks a home over, and plans its repair."""
+"""Finds the faults in a home's patch files and profiles, and plans their repair."""
 
 import re
 from dataclasses import replace
@@ -18,8 +18,8 @@ from dshsuite.home.patch import inserted, parse_rows
 from dshsuite.i18n import _
 
 
-def rivals() -> dict[str, str]:
-    """The plugins whose work dshsuite does, and what running both would come to."""
+def replaced_plugins() -> dict[str, str]:
+    """Return the plugins that dshsuite replaces, each with the conflict that running both causes."""
     return {
         "dsh-tier-router": _("both choose the model and guard commands"),
         "dsh-model-router-lite": _("both choose the model of subagents"),
@@ -44,7 +44,7 @@ def examine(home: Home) -> Plan:
         report_bundles(profile)
         mend_duplicates(plan, profile.layers, profile)
         _report_rivals(plan, profile.layers(), profile)
-    _spare_other_encodings(plan)
+    _skip_non_utf8_files(plan)
     return plan
 
 
@@ -54,7 +54,8 @@ def _mend_syntax(plan: Plan, path: Path) -> None:
     except OSError as error:
         plan.report(Fault("patch", "error", path, str(error), _("DSH does not boot until this is mended.")))
         return
-    if path.exists() and (problem := syntax.problem_of(path, text)):
+    problem = path.exists() and syntax.problem_of(path, text)
+    if problem:
         plan.texts[path] = syntax.mended(path, text)
         plan.report(Fault("patch", "error", path, problem))
     elif "\ufffd" in str(parse_rows(path, text)):  # In a comment it does no harm.
@@ -62,7 +63,7 @@ def _mend_syntax(plan: Plan, path: Path) -> None:
         plan.report(Fault("patch", "warning", path, garbled, _("Save it as UTF-8.")))
 
 
-def _spare_other_encodings(plan: Plan) -> None:
+def _skip_non_utf8_files(plan: Plan) -> None:
     """Leave files that are not UTF-8 to the user, as writing them back would garble their text."""
     for path in list(plan.texts):
         try:
@@ -89,7 +90,7 @@ def _report_rivals(plan: Plan, layers: list[Layer], profile: Profile | None) -> 
 
 
 def _report_rival(plan: Plan, source: str, layer: Layer, profile: Profile | None) -> None:
-    for name, clash in rivals().items():
+    for name, clash in replaced_plugins().items():
         if name in re.split(r"[/\\]", source):
             place, advice = layer.path, _("Remove its row from that file.")
             if layer.bundle and profile:

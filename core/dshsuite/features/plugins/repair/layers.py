@@ -51,7 +51,7 @@ class Profile:
         return declared if isinstance(declared, dict) else {}
 
     def drop_bundle(self, name: str) -> None:
-        """Where it is listed twice, the first goes."""
+        """Remove the bundle's first mention from the profile's list."""
         bundles = self.bundles()
         bundles.remove(name)
         self.set_bundles(bundles)
@@ -63,7 +63,7 @@ class Profile:
         self.plan.texts[self.manifest_file] = json.dumps(manifest, indent=2, ensure_ascii=False) + "\n"
 
     def layers(self) -> list[Layer]:
-        """Without the bundles that are packed into DSH's executable, and without unreadable files."""
+        """Return the layers, except unreadable ones and those packed into DSH's executable."""
         bundled = (layer for name in self.bundles() for layer in self._layers_of(name))
         return [*bundled, *read_layers(self.plan, [self.patch_file, self.home.patch_file])]
 

@@ -1,4 +1,4 @@
-"""The links through which a profile reaches its local packages."""
+"""Mends the links through which a profile reaches its local packages."""
 
 import os
 from pathlib import Path

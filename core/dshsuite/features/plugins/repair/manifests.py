@@ -1,4 +1,4 @@
-"""A profile's `package.json`, and the bundles that it lists."""
+"""Checks and mends a profile's `package.json`, and checks the bundles that it lists."""
 
 import json
 from codecs import BOM_UTF8
@@ -14,11 +14,11 @@ from dshsuite.i18n import _
 DSH_SCOPE = "@deepseek-ai/"
 BASE, MINIMAL = f"{DSH_SCOPE}dsh-base", f"{DSH_SCOPE}dsh-sdk-minimal"
 APPS = {"web": "dsh-web-app", "headless": "dsh-headless", "sdk": "dsh-sdk-app", "acp": "dsh-acp-app"}
-"""The bundle that makes each of DSH's own profiles what it is."""
+"""The main bundle of each of DSH's own profiles."""
 
 
 def mend_manifest(profile: Profile) -> bool:
-    """Returns whether the manifest can be read, so that the rest of the profile can be examined."""
+    """Plan the manifest's repair. Return False if it is unreadable, which ends the profile's checks."""
     path, plan = profile.manifest_file, profile.plan
     try:
         _require_shape(profile.manifest())
@@ -26,7 +26,7 @@ def mend_manifest(profile: Profile) -> bool:
         text = _("{path} cannot be read: {error}", path=path, error=error)
         plan.report(Fault("profile", "error", path, text, _("DSH does not boot until this is mended.")))
         return False
-    if _has_mark(path):
+    if _starts_with_bom(path):
         plan.texts[path] = plan.read(path)
         text = _("{path} starts with a byte order mark, which DSH cannot read.", path=path)
         plan.report(Fault("profile", "error", path, text))
@@ -45,16 +45,10 @@ def report_bundles(profile: Profile) -> None:
         else:
             problem = _("It is not installed.")
         if problem:
-            text = _(
-                "DSH skips the bundle {name} of {profile}. {problem}",
-                name=name,
-                profile=profile.name,
-                problem=problem,
-            )
-            advice = _(
-                "Install it again with dsh plugin, or drop it from {path}.", path=profile.manifest_file
-            )
-            profile.plan.report(Fault("profile", "warning", profile.manifest_file, text, advice))
+            path, names = profile.manifest_file, {"name": name, "profile": profile.name}
+            text = _("DSH skips the bundle {name} of {profile}. {problem}", problem=problem, **names)
+            advice = _("Install it again with dsh plugin, or drop it from {path}.", path=path)
+            profile.plan.report(Fault("profile", "warning", path, text, advice))
 
 
 def _require_shape(manifest: object) -> None:
@@ -70,7 +64,7 @@ def _require_shape(manifest: object) -> None:
         raise ValueError(_("dsh.profile.bundles must be a list of names, in a JSON object."))
 
 
-def _has_mark(path: Path) -> bool:
+def _starts_with_bom(path: Path) -> bool:
     return path.read_bytes().startswith(BOM_UTF8)
 
 
@@ -82,23 +76,23 @@ def _add_own_bundles(profile: Profile) -> None:
     missing = [name for name in own if name not in listed]
     if missing:
         profile.set_bundles([*own, *(name for name in listed if name not in own)])
-        text = _(
-            "{path} does not list DSH's own {names}.", path=profile.manifest_file, names=", ".join(missing)
-        )
-        profile.plan.report(Fault("profile", "error", profile.manifest_file, text))
+        path = profile.manifest_file
+        text = _("{path} does not list DSH's own {names}.", path=path, names=", ".join(missing))
+        profile.plan.report(Fault("profile", "error", path, text))
 
 
 def _problem_of(bundle: Path) -> str | None:
     path = bundle / MANIFEST
     try:
-        if _has_mark(path):
+        if _starts_with_bom(path):
             return _("{path} starts with a byte order mark, which DSH cannot read.", path=path)
         manifest = json.loads(read_as_dsh(path))
         if field_at(manifest, "dsh", "bundle") is None:
             return _("{path} declares no dsh.bundle.", path=path)
         for path in patch_files(bundle, manifest):
             path.stat()
-            if problem := syntax.problem_of(path, read_as_dsh(path)):
+            problem = syntax.problem_of(path, read_as_dsh(path))
+            if problem:
                 return problem
     except (OSError, ValueError, RecursionError) as error:
         return _("{path} cannot be read: {error}", path=path, error=error)

@@ -24,22 +24,22 @@ class Plan:
     faults: list[Fault] = field(default_factory=list)
     texts: dict[Path, str] = field(default_factory=dict)
     links: dict[Path, Path | None] = field(default_factory=dict)
-    """Each link's new target, or None for one that goes."""
+    """Each link's new target, or None if it is to be removed."""
     originals: dict[Path, str] = field(default_factory=dict)
 
     def read(self, path: Path) -> str:
-        """A file's text, with the planned changes."""
+        """Return a file's text, with the planned changes."""
         if path not in self.originals:
             self.originals[path] = read_as_dsh(path)
         return self.texts.get(path, self.originals[path])
 
     def report(self, fault: Fault) -> None:
-        """The home's patch file is met once for each profile."""
+        """Add a fault, once: the home's patch file is examined again with each profile."""
         if fault not in self.faults:
             self.faults.append(fault)
 
     def show(self) -> str:
-        """Empty if there is nothing to change."""
+        """Return the planned changes as a diff, which is empty if there are none."""
         diffs = (
             diff(str(path), self.originals[path], text) or _("-byte order mark of {path}", path=path)
             for path, text in self.texts.items()

@@ -15,7 +15,7 @@ _FIRST_ROW = re.compile(r"^( *)-(?:\s|$)", re.MULTILINE)
 
 
 def problem_of(path: Path, text: str) -> str | None:
-    """Why DSH would not boot from this text."""
+    """Return why DSH would not boot from this text, or None if it would."""
     try:
         rows = parse_rows(path, text)
     except Refusal as refusal:
@@ -28,14 +28,16 @@ def problem_of(path: Path, text: str) -> str | None:
 
 
 def mended(path: Path, text: str) -> str:
-    """Drops control characters and a `[]` before rows, and makes comments of rows that still do not parse."""
+    """Drop control characters and a `[]` before rows, and comment out the rows that still do not parse."""
     text = _EMPTY_LIST.sub("", Reader.NON_PRINTABLE.sub("", text))
-    if not problem_of(path, spaced := _TAB_INDENT.sub(lambda tabs: "  " * len(tabs[0]), text)):
+    spaced = _TAB_INDENT.sub(lambda tabs: "  " * len(tabs[0]), text)
+    if not problem_of(path, spaced):
         return spaced
-    margin = first[1] if (first := _FIRST_ROW.search(text)) else ""
+    first_row = _FIRST_ROW.search(text)
+    margin = first_row[1] if first_row else ""
     kept = ""
     for row in re.split(rf"^(?={margin}-(?:\s|$))", text, flags=re.MULTILINE):
-        # With what came before, as a row may use an earlier row's anchor.
+        # Parse it with the earlier rows, because it may use one of their anchors.
         kept += _as_comment(row) if problem_of(path, kept + row) else row
     return never_empty(kept)
 
