@@ -22,7 +22,7 @@ def audited(control, run):
 def test_a_guide_that_is_delivered_twice_shows_in_the_audit(control):
     number = audited(control, approved(group("A", item("x")))).row.id
     for key in ("l1-guidance", "focus:A:x", "focus:A:x", "focus:A:x#1"):
-        Runs(control.db).note(number, "delivered", key)
+        Runs(control.db).log(number, "delivered", key)
 
     fields = stored_audit(control, "job").audit_fields()
 

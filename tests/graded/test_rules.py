@@ -5,13 +5,14 @@ import string
 import pytest
 
 from dshsuite.errors import Refusal
-from dshsuite.features.graded import planning, progress, wording
+from dshsuite.features.graded import planning, progress
 from dshsuite.features.graded.arguments import MAX_GROUPS, MAX_ITEMS, CommitStar, EditPlan, ReviseDo
 from dshsuite.features.graded.decisions import decide
 from dshsuite.features.graded.effort import chart, is_falling
 from dshsuite.features.graded.guides import Guides
 from dshsuite.features.graded.orders import GradedOrder, command_in, decision_in, parse_command
 from dshsuite.features.graded.run import Run
+from dshsuite.features.graded.texts import GUIDES
 from tests.graded.plans import (
     DEFAULTS,
     PURPOSE,
@@ -168,14 +169,14 @@ def test_a_model_that_keeps_reopening_an_item_is_told_to_pause():
 def test_revising_how_an_item_is_done_is_recorded_and_changes_its_guide():
     run = progress.revise_do(approved(*TWO), ReviseDo(title="a1", do="subagent"), 7)
     assert [(each.at, each.before, each.to) for each in run.items[0].do_history] == [(7, "self", "subagent")]
-    assert "Delegate it" in dict(Guides(run, DEFAULTS).standing())["focus:A:a1"]()
+    assert "Delegate it" in dict(Guides(run, DEFAULTS).due())["focus:A:a1"]()
 
 
 def test_a_guide_shows_nothing_of_later_work_and_its_key_ignores_status():
     run = approved(group("A", item("a1", mode="research"), item("a2")))
-    guides = dict(Guides(run, DEFAULTS).standing())
+    guides = dict(Guides(run, DEFAULTS).due())
     started = progress.set_status(run, mark("a1", status="in_progress"))
-    assert guides.keys() == dict(Guides(started, DEFAULTS).standing()).keys()
+    assert guides.keys() == dict(Guides(started, DEFAULTS).due()).keys()
     assert "Mode research" in guides["focus:A:a1"]()
     assert not any("a2" in write() for write in guides.values())
 
@@ -184,7 +185,8 @@ def test_both_languages_have_the_same_guides_and_fields():
     def fields(language):
         parse = string.Formatter().parse
         return {
-            key: {part[1] for part in parse(text)} - {None} for key, text in wording._texts(language).items()
+            key: {part[1] for part in parse(text)} - {None}
+            for key, text in GUIDES[language].templates.items()
         }
 
     assert fields("en") == fields("zh")

@@ -37,8 +37,8 @@ __all__ = [
     "verdict_label",
 ]
 
-_ON_A_NODE: tuple[Verb, ...] = ("pass", "fail", "reopen")
-DECISIONS: tuple[Verb, ...] = ("approve", "reject", *_ON_A_NODE)
+_NODE_VERBS: tuple[Verb, ...] = ("pass", "fail", "reopen")
+DECISIONS: tuple[Verb, ...] = ("approve", "reject", *_NODE_VERBS)
 
 
 def audit_of(control: Control, session: str, known: Audit | None = None) -> Audit | None:
@@ -68,7 +68,7 @@ def refused_orders(run: Run, node: Node | None) -> dict[str, str]:
     """Try each of the user's decisions on the run, and return the reasons of those that it refuses."""
     refused: dict[str, str] = {}
     for verb in DECISIONS:
-        if node is None and verb in _ON_A_NODE and run.stage in (*WORKING, "finished"):
+        if node is None and verb in _NODE_VERBS and run.stage in (*WORKING, "finished"):
             refused[verb] = _("Move to a group or an item first.")
             continue
         try:

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from pydantic import AfterValidator, Field, StringConstraints
 
 from dshsuite.contracts.arguments import Arguments
-from dshsuite.features.graded.run import Form, Level, Mode, PassOrReject, Status
+from dshsuite.features.graded.run import DoMethod, Level, Mode, PassOrReject, Status
 
 MAX_GROUPS = 100
 MAX_ITEMS = 1_000
@@ -43,14 +43,14 @@ class ItemDraft(Arguments):
     title: Title
     spec: Text
     accept: Entries
-    do: Form
+    do: DoMethod
     verify: Literal["self", "subagent", "redteam", "dual", "workflow"]
     check: Text = Field("", description="Shell command that must exit 0")
     concepts: Entries = ()
     mode: Mode | None = None
 
 
-class Breakdown(Arguments):
+class GroupItems(Arguments):
     """A locked group and its items. The group's own terms may be repeated, never changed."""
 
     title: Title
@@ -64,7 +64,7 @@ class Breakdown(Arguments):
 class EditPlan(Arguments):
     level: Level
     items: tuple[GroupDraft, ...] = Field((), description="L1: the groups")
-    groups: tuple[Breakdown, ...] = Field((), description="L2: every group, with its items")
+    groups: tuple[GroupItems, ...] = Field((), description="L2: every group, with its items")
 
 
 class LockStage(Arguments):
@@ -87,4 +87,4 @@ class RedteamVerdict(Arguments):
 
 class ReviseDo(Arguments):
     title: Title
-    do: Form
+    do: DoMethod

@@ -21,11 +21,11 @@ from dshsuite.i18n import Phrase
 class RedTeamCounts(NamedTuple):
     rounds: int
     passed: int
-    """Nodes whose pass stands."""
+    """Nodes that have a pass now."""
     rejected: int
     """Rejects ever given."""
     pending: int
-    """Gates without a pass."""
+    """Nodes that need a pass and have none."""
     failing: int
     """Open nodes whose latest verdict is a reject."""
     self_passed: int
@@ -43,12 +43,12 @@ class Audit:
     @classmethod
     def load(cls, runs: Runs, row: RunRow, config: Config[Any]) -> Self:
         settings = config.section(GradedSettings, Scope(row.project, row.session))
-        recorded = runs.checks(row.id), runs.noted(row.id, "delivered"), runs.calls(row.id)
+        recorded = runs.checks(row.id), runs.logged(row.id, "delivered"), runs.calls(row.id)
         return cls(row, runs.state(row.id), settings, *recorded)
 
     @cached_property
     def current_node(self) -> Node | None:
-        """What is being worked on."""
+        """The group or item that the model is working on."""
         return self.run.current if self.run.stage == "develop" else None
 
     @property
@@ -60,7 +60,7 @@ class Audit:
         return Guides(self.run, self.settings).final_criteria()
 
     def checks_of(self, node: Node) -> list[CheckRun]:
-        """The runs of the node's check, at its check-ins and in the final check."""
+        """Return the runs of the node's check, at its check-ins and in the final check."""
         return [check for check in self._by_command.get(node.check, ()) if check.node in (None, node.key)]
 
     def is_failing(self, node: Node) -> bool:
@@ -68,7 +68,7 @@ class Audit:
         if node.done:
             return False
         checks = self.checks_of(node)
-        return _stands_rejected(node) or bool(checks and checks[-1].result.outcome != "passed")
+        return _is_rejected(node) or bool(checks and checks[-1].result.outcome != "passed")
 
     @cached_property
     def _by_command(self) -> dict[str, list[CheckRun]]:
@@ -101,7 +101,7 @@ class Audit:
             passed=sum(node.passed_by is not None for node in nodes),
             rejected=sum(verdict.verdict == "reject" for verdict in verdicts),
             pending=sum(node.gated and node.passed_by is None for node in nodes),
-            failing=sum(not node.done and _stands_rejected(node) for node in nodes),
+            failing=sum(not node.done and _is_rejected(node) for node in nodes),
             self_passed=sum(node.passed_by == "self" for node in nodes),
         )
 
@@ -112,10 +112,11 @@ class Audit:
 
     @property
     def unique_rate(self) -> float:
-        """The share of delivered guides that were no repeat."""
+        """The share of the delivered guides that were not repeats."""
         return len(set(self.deliveries)) / len(self.deliveries) if self.deliveries else 0
 
     def state_fields(self) -> dict[str, Any]:
+        """Return the JSON of the endpoint's `state` view."""
         run, items, (done, total) = self.run, self.run.items, self.progress
         missing = sum(not item.accept for item in items)
         return self._common_fields() | {
@@ -141,6 +142,7 @@ class Audit:
         }
 
     def audit_fields(self) -> dict[str, Any]:
+        """Return the JSON of the endpoint's `audit` view."""
         settings, (given, criteria) = self.settings, self.evidence
         return self._common_fields() | {
             "injections": Counter(map(_kind_of_guide, self.deliveries)),
@@ -177,7 +179,7 @@ class Audit:
         return fields
 
 
-def _stands_rejected(node: Node) -> bool:
+def _is_rejected(node: Node) -> bool:
     return bool(node.verdicts) and node.verdicts[-1].verdict == "reject"
 
 

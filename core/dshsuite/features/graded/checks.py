@@ -1,4 +1,4 @@
-"""The verdict on a check, from what DSH's shell reported."""
+"""Decides whether a check passed, from what DSH's shell reported."""
 
 import re
 
@@ -7,7 +7,7 @@ from dshsuite.features.graded.run import CheckResult
 
 OUTPUT_KEPT = 4_000
 
-# A persistent shell reports in words alone.
+# A persistent shell gives the exit code only in its output.
 _EXIT_LINES = {
     "bash": re.compile(r"\[Command finished with exit code (\d+)\]\Z"),
     "pwsh": re.compile(r"\[exit code: (-?\d+)\]\Z"),
@@ -19,12 +19,13 @@ _SHELL_ENDED = re.compile(r"The persistent \w+ shell was reset;[^\n]*\Z")
 def judge_check(command: str, report: ShellReport) -> CheckResult:
     output, exit_code, timed_out = report.output.rstrip(), report.exit_code, report.timed_out
     if report.is_persistent and not (report.was_refused or timed_out):
+        exit_line = _EXIT_LINES[report.shell].search(output)
         if _SHELL_ENDED.search(output):
             timed_out = output.startswith(_TIMED_OUT)
-        elif line := _EXIT_LINES[report.shell].search(output):
-            output, exit_code = output[: line.start()].rstrip(), int(line[1])
+        elif exit_line:
+            output, exit_code = output[: exit_line.start()].rstrip(), int(exit_line[1])
         elif report.shell == "pwsh":
-            exit_code = 0  # It says nothing of success.
+            exit_code = 0  # PowerShell prints an exit code only on failure.
     output = output[-OUTPUT_KEPT:]
     if timed_out or exit_code is None:
         return CheckResult(command=command, outcome="timeout" if timed_out else "blocked", output=output)

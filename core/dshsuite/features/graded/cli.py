@@ -44,7 +44,7 @@ def audit(
     if json:
         print_json(found.state_fields() | found.audit_fields())
         return
-    stage = stage_label(found.run.stage) + (_(", stalled") if found.row.stalled else "")
+    stage = str(stage_label(found.run.stage)) + (_(", stalled") if found.row.stalled else "")
     figures = [(figure.name, figure.value) for figure in audit_figures(found)]
     print_table((_("stage"), stage), [(_("mode"), found.run.mode), *figures])
 
@@ -91,9 +91,8 @@ def measure(
     totals = [(label, str(figures[key])) for key, label in labels.items()]
     print_table((_("figure"), _("count")), totals, right={1})
     say("")
-    print_table(
-        (_("tool"), _("calls")), [(n, str(c)) for n, c in figures["toolBreakdown"].items()], right={1}
-    )
+    by_tool = [(name, str(calls)) for name, calls in figures["toolBreakdown"].items()]
+    print_table((_("tool"), _("calls")), by_tool, right={1})
     say("")
     names = [_("first third"), _("middle third"), _("last third")]
     names += [_("item {number}", number=number) for number in range(1, len(figures["items"]) + 1)]

@@ -1,4 +1,4 @@
-"""The steps that only the user takes. Each returns the next run or raises a refusal."""
+"""Applies the user's orders to a run. Each function returns the new run or raises a refusal."""
 
 from typing import cast, get_args
 
@@ -7,17 +7,17 @@ from msgspec.structs import replace
 from dshsuite.errors import Refusal, UsageError
 from dshsuite.features.graded.labels import stage_label
 from dshsuite.features.graded.orders import GradedOrder, mode_in
-from dshsuite.features.graded.progress import send_back, settled, with_verdict
+from dshsuite.features.graded.progress import send_back, with_verdict, with_working_stage
 from dshsuite.features.graded.run import WORKING, Mode, PlanGroup, PlanItem, Run, Verdict
 from dshsuite.i18n import _
 
-LONGEST_TEXT = 20_000
+MAX_ORDER_CHARACTERS = 20_000
 
 
 def decide(run: Run, order: GradedOrder, at: int) -> Run:
-    if len(order.text) > LONGEST_TEXT:
+    if len(order.text) > MAX_ORDER_CHARACTERS:
         raise UsageError(
-            _("That is over {limit:,} characters. Put the details in a file.", limit=LONGEST_TEXT)
+            _("That is over {limit:,} characters. Put the details in a file.", limit=MAX_ORDER_CHARACTERS)
         )
     match order.verb:
         case "start" | "replace":
@@ -39,18 +39,18 @@ def decide(run: Run, order: GradedOrder, at: int) -> Run:
 
 
 def forked(run: Run) -> Run:
-    """A fork gets the plan, but neither the approval nor the progress."""
+    """Return the run for a fork: the same plan, without its approval or progress."""
     groups = tuple(
-        replace(group.untouched(), items=tuple(item.untouched() for item in group.items))
+        replace(group.without_progress(), items=tuple(item.without_progress() for item in group.items))
         for group in run.groups
     )
     approved = run.stage in (*WORKING, "finished")
     return replace(run, stage="review" if approved else run.stage, groups=groups, final_evidence=())
 
 
-def subject_of(run: Run, order: GradedOrder) -> PlanGroup | PlanItem:
+def node_of_order(run: Run, order: GradedOrder) -> PlanGroup | PlanItem:
     if run.stage not in (*WORKING, "finished"):
-        raise _too_soon(run, _("There is no approved plan"))
+        raise _wrong_stage(run, _("There is no approved plan"))
     named = order.node is not None or order.verb == "fail" or (order.verb == "pass" and not order.text)
     node = run.find(*order.node) if order.node else run.current
     if node is None or not named:
@@ -80,16 +80,16 @@ def _stop(run: Run) -> Run:
 
 def _approve(run: Run, seen: str | None) -> Run:
     if run.stage != "review":
-        raise _too_soon(run, _("No plan awaits approval"))
+        raise _wrong_stage(run, _("No plan awaits approval"))
     if seen not in (None, run.plan_digest):
         raise Refusal(_("The plan has changed since you saw it. Read it again."))
-    return settled(run)
+    return with_working_stage(run)
 
 
 def _reject(run: Run, feedback: str) -> Run:
-    """At review this is a rejection; later it opens the approved plan for an amendment."""
+    """Send the plan back to the model, before or after its approval."""
     if run.stage not in ("l2-edit", "review", *WORKING):
-        raise _too_soon(run, _("There is no locked plan to send back"))
+        raise _wrong_stage(run, _("There is no locked plan to send back"))
     return replace(
         run,
         stage="l1-edit",
@@ -109,14 +109,14 @@ def _choose_mode(run: Run, mode: str) -> Run:
 
 
 def _reopen(run: Run, order: GradedOrder) -> Run:
-    node = subject_of(run, order)
+    node = node_of_order(run, order)
     if not node.done:
         raise Refusal(_("{title} is still open.", title=node.title))
     return send_back(run, node, _reasons(order))
 
 
 def _judge(run: Run, order: GradedOrder, at: int) -> Run:
-    node = subject_of(run, order)
+    node = node_of_order(run, order)
     if order.verb == "pass":
         return with_verdict(run, node, Verdict(verdict="pass", by="user", at=at))
     if not _reasons(order):
@@ -128,5 +128,5 @@ def _reasons(order: GradedOrder) -> tuple[str, ...]:
     return tuple(filter(None, [order.text.strip()]))
 
 
-def _too_soon(run: Run, problem: str) -> Refusal:
+def _wrong_stage(run: Run, problem: str) -> Refusal:
     return Refusal(_("{problem}: the stage is {stage}.", problem=problem, stage=stage_label(run.stage)))

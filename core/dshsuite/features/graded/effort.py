@@ -1,25 +1,25 @@
-"""Whether a model works less on late items than it did on early ones."""
+"""Detects a model that works less on late items than on early ones, and charts its effort."""
 
 from collections.abc import Sequence
 from statistics import fmean, median
 
-FEWEST_ITEMS = 3
-FEWEST_CALLS = 3
-FALL = 3
+MIN_ITEMS = 3
+MIN_CALLS = 3
+FALL_FACTOR = 3
 BARS = "▁▂▃▄▅▆▇"
 
 
 def is_falling(calls: Sequence[int]) -> bool:
     """True if the last quarter of the completed items took under a third of the calls that were usual."""
-    if len(calls) < FEWEST_ITEMS:
+    if len(calls) < MIN_ITEMS:
         return False
     late = max(1, len(calls) // 4)
     usual = median(calls[:-late])
-    return usual >= FEWEST_CALLS and fmean(calls[-late:]) * FALL < usual
+    return usual >= MIN_CALLS and fmean(calls[-late:]) * FALL_FACTOR < usual
 
 
 def chart(calls: Sequence[int], width: int) -> str:
-    """One bar an item; where they do not fit, one bar for the mean of a few neighbours."""
+    """Return one bar for each item. If they do not fit, a bar shows the mean of several."""
     bars = min(width, len(calls))
     means = [fmean(calls[len(calls) * bar // bars : len(calls) * (bar + 1) // bars]) for bar in range(bars)]
     peak = max(means, default=0) or 1

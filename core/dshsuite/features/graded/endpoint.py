@@ -4,8 +4,8 @@ from typing import Any
 
 from dshsuite.contracts.declarations import on
 from dshsuite.features.graded.audit import Audit
-from dshsuite.features.graded.desk import RunHandlers
 from dshsuite.features.graded.messages import AuditQuery
+from dshsuite.features.graded.open_runs import RunHandlers
 
 TASK_LENGTH = 40
 
@@ -13,7 +13,7 @@ TASK_LENGTH = 40
 class AuditEndpoint(RunHandlers):
     @on(AuditQuery)
     async def answer(self, query: AuditQuery) -> dict[str, Any]:
-        runs = self.desk.runs
+        runs = self.runs.store
         if query.view == "sessions":
             sessions = [
                 {

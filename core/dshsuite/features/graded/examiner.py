@@ -1,4 +1,4 @@
-"""What the engine finds out for itself at a check-in: the result of a check, and a reviewer's verdict."""
+"""Verifies a check-in without trusting the model: runs its check, and asks a reviewer for a verdict."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -11,19 +11,19 @@ from dshsuite.contracts.hooks import AgentStarted, WantsOriginals
 from dshsuite.contracts.questions import Delegate
 from dshsuite.errors import Refusal
 from dshsuite.features.graded.checks import judge_check
-from dshsuite.features.graded.desk import OpenRun, RunHandlers
-from dshsuite.features.graded.labels import outcome_phrase, verdict_phrase
+from dshsuite.features.graded.labels import outcome_label, verdict_label
 from dshsuite.features.graded.messages import RunCheck
+from dshsuite.features.graded.open_runs import OpenRun, RunHandlers
 from dshsuite.features.graded.run import CheckResult, Node, PassOrReject, PlanGroup, PlanItem, Verdict
 from dshsuite.features.graded.store import CheckRun, Runs
-from dshsuite.features.graded.wording import numbered, quoted, refusal, reply
+from dshsuite.features.graded.texts import numbered, quoted, refusal, reply
 from dshsuite.i18n import phrase
 from dshsuite.text import one_line
 
 READING_TOOLS = ("read", "read_image", "grep", "glob")
 
 
-class Review(Arguments):
+class ReviewerVerdict(Arguments):
     verdict: PassOrReject
     issues: tuple[str, ...]
 
@@ -31,13 +31,13 @@ class Review(Arguments):
 class Examiner(RunHandlers):
     @on(AgentStarted)
     async def recognise_reviewer(self, agent: Agent, _hook: AgentStarted) -> None:
-        if agent.parent in self.desk.reviewing:
-            self.desk.reviewing.discard(agent.parent)
-            self.desk.reviewers.add(agent.id)
+        if agent.parent in self.runs.reviewing:
+            self.runs.reviewing.discard(agent.parent)
+            self.runs.reviewers.add(agent.id)
 
     @on(WantsOriginals)
     async def wants_originals(self, agent: Agent, _question: WantsOriginals) -> bool | None:
-        return agent.id in self.desk.reviewers or None
+        return agent.id in self.runs.reviewers or None
 
     async def run_checks(
         self, agent: Agent, commands: Iterable[str], node: Node | None
@@ -45,40 +45,40 @@ class Examiner(RunHandlers):
         """Run and record the checks of a node's check-in, or with None those of the final check."""
         results = {}
         for command in commands:
-            with self._undisturbed(agent) as opened:
-                call = RunCheck(command, self.desk.settings(agent).check_timeout)
+            with self._refusing_if_changed(agent) as opened:
+                call = RunCheck(command, self.runs.settings(agent).check_timeout)
                 result = results[command] = judge_check(command, await self.host.call(call, agent))
                 check = CheckRun(self.services.clock(), node.key if node else None, result)
                 opened.rows.change(Runs.add_check, check)
             if result.outcome != "passed":
-                outcome = outcome_phrase(result)
+                outcome = outcome_label(result)
                 text = phrase("check {command}: {outcome}", command=one_line(command, 60), outcome=outcome)
-                self.desk.record(agent, text, "warning")
+                self.runs.record(agent, text, "warning")
         return results
 
     async def review(
         self, agent: Agent, node: PlanGroup | PlanItem, evidence: Sequence[str], check: CheckResult | None
     ) -> Verdict:
-        """The verdict of a new strong-tier subagent, which has seen nothing of the session."""
+        """Return the verdict of a new strong-tier subagent, which has seen nothing of the session."""
         task = ChildTask(
             self._brief(agent, node, evidence, check),
             label=reply("reviewer-label", title=node.title),
             persona=self.guides(agent).say("reviewer"),
             allow_tools=READING_TOOLS,
             preset="standard",  # Under `minimal` it would have nothing to read with.
-            output_schema=Review.parameters(),
+            output_schema=ReviewerVerdict.parameters(),
         )
-        with self._undisturbed(agent):
-            self.desk.reviewing.add(agent.id)
+        with self._refusing_if_changed(agent):
+            self.runs.reviewing.add(agent.id)
             try:
                 child = await self.bus.ask(Delegate("strong", task), agent)
                 if child is None or child.structured is None:
                     raise Refusal(child.stop_reason if child else "error")
-                review = Review.parse(child.structured)
+                review = ReviewerVerdict.parse(child.structured)
             except Refusal as reason:
-                raise refusal(self.desk.run_of(agent), "no-review", reason=reason) from None
+                raise refusal(self.runs.run_of(agent), "no-review", reason=reason) from None
             finally:
-                self.desk.reviewing.discard(agent.id)
+                self.runs.reviewing.discard(agent.id)
         verdict = Verdict(
             verdict=review.verdict,
             by="reviewer",
@@ -86,20 +86,20 @@ class Examiner(RunHandlers):
             issues=tuple(filter(None, map(str.strip, review.issues))),
             model=child.route.model if child.route else None,
         )
-        label = verdict_phrase(len(node.verdicts) + 1, verdict)
+        label = verdict_label(len(node.verdicts) + 1, verdict)
         text = phrase("red team on {title}, {verdict}", title=node.title, verdict=label)
-        self.desk.record(agent, text, "info" if review.verdict == "pass" else "warning")
+        self.runs.record(agent, text, "info" if review.verdict == "pass" else "warning")
         return verdict
 
     @contextmanager
-    def _undisturbed(self, agent: Agent) -> Iterator[OpenRun]:
-        """Refuse what was found out if the user has sent work back meanwhile. Yields the run's id."""
-        opened = self.desk.get(agent.id)
+    def _refusing_if_changed(self, agent: Agent) -> Iterator[OpenRun]:
+        """Yield the open run. Refuse afterwards if the user has replaced it or sent work back meanwhile."""
+        opened = self.runs.get(agent.id)
         assert opened is not None
         setbacks = opened.run.setbacks
         yield opened
-        if self.desk.get(agent.id) is not opened or opened.run.setbacks != setbacks:
-            raise refusal(self.desk.run_of(agent), "overtaken")
+        if self.runs.get(agent.id) is not opened or opened.run.setbacks != setbacks:
+            raise refusal(self.runs.run_of(agent), "overtaken")
 
     def _brief(
         self, agent: Agent, node: PlanGroup | PlanItem, evidence: Sequence[str], check: CheckResult | None
@@ -113,12 +113,13 @@ class Examiner(RunHandlers):
         )
         extras = [guides.say("review-check", command=check.command, output=check.output)] if check else []
         raised = [issue for verdict in node.verdicts for issue in verdict.issues]
-        if issues := dict.fromkeys([*raised, *node.remarks]):
+        issues = dict.fromkeys([*raised, *node.remarks])
+        if issues:
             extras.append(guides.say("review-earlier", issues=numbered(issues)))
         return guides.say(
             "review-brief",
             title=quoted(node.title),
-            purpose=self.desk.run_of(agent).star.purpose,
+            purpose=self.runs.run_of(agent).star.purpose,
             spec=node.spec,
             mode=guides.mode_rules(node),
             claims=numbered(claims),

@@ -18,13 +18,10 @@ from dshsuite.contracts.hooks import (
 from dshsuite.contracts.questions import WhyPlanning
 from dshsuite.contracts.step import Note, Step, StepPlan
 from dshsuite.features.graded.commands import UserOrders
-from dshsuite.features.graded.desk import STOPPED, OpenRun, OpenRuns, RunHandlers
 from dshsuite.features.graded.endpoint import AuditEndpoint
 from dshsuite.features.graded.guides import Guides, guide_key
-from dshsuite.features.graded.messages import (
-    GuidesAfterCompaction,
-    MessageQueued,
-)
+from dshsuite.features.graded.messages import GuidesAfterCompaction, MessageQueued
+from dshsuite.features.graded.open_runs import STOPPED, OpenRun, OpenRuns, RunHandlers
 from dshsuite.features.graded.progress import awaits_user
 from dshsuite.features.graded.run import PLANNING, TOOLS, WORKING, PlanItem, Run
 from dshsuite.features.graded.store import Runs
@@ -39,37 +36,34 @@ LABEL = "graded:"
 class Graded(RunHandlers):
     def __init__(self, services: Services) -> None:
         super().__init__(services, OpenRuns(services))
-        self._commands = UserOrders(services, self.desk)
+        self._commands = UserOrders(services, self.runs)
 
     def parts(self) -> list[Feature]:
-        return [
-            self._commands,
-            GradedTools(self.services, self.desk),
-            AuditEndpoint(self.services, self.desk),
-        ]
+        shared = self.services, self.runs
+        return [self._commands, GradedTools(*shared), AuditEndpoint(*shared)]
 
     @on(EngineStarted)
     async def restore_runs(self, _hook: EngineStarted) -> None:
-        """So that panels show them before their sessions are opened again."""
+        """After damage to the database, restore all runs, so that panels show closed sessions too."""
         if set_aside_copies(self.services.home.state_file):
-            self.services.db.later(self.desk.restore_all)
+            self.services.db.later(self.runs.restore_all)
 
     @on(AgentStarted)
     async def start(self, agent: Agent, _hook: AgentStarted) -> None:
         if not agent.is_child:
-            await self.desk.open(agent)
+            await self.runs.open(agent)
 
     @on(AgentStopped)
     async def stop(self, agent: Agent, _hook: AgentStopped) -> None:
-        self.desk.close(agent)
+        self.runs.close(agent)
 
     @on(SettingsChanged)
-    async def review_need(self, agent: Agent, _hook: SettingsChanged) -> None:
-        self.desk.show_need(agent)
+    async def republish_need(self, agent: Agent, _hook: SettingsChanged) -> None:
+        self.runs.publish_need(agent)
 
     @on(WhyPlanning)
-    async def is_planning(self, agent: Agent, _question: WhyPlanning) -> Phrase | None:
-        opened = self.desk.get(agent.id)
+    async def why_planning(self, agent: Agent, _question: WhyPlanning) -> Phrase | None:
+        opened = self.runs.get(agent.id)
         return phrase("planning a graded run") if opened and opened.run.stage in PLANNING else None
 
     @on(Step)
@@ -77,87 +71,89 @@ class Graded(RunHandlers):
         if agent.is_child:
             return None
         messages = [message for message in step.messages if message.source == "user"]
-        answers = [await self._commands.hear(agent, message) for message in messages]
-        opened = self.desk.get(agent.id)
-        notes = tuple(
-            Note("graded", self._guides(agent, opened).say("relay", answer=each)) for each in answers if each
-        )
+        answers = [await self._commands.handle_message(agent, message) for message in messages]
+        opened = self.runs.get(agent.id)
+        guides = (self._guides(agent, opened).say("relay", answer=each) for each in answers if each)
+        notes = tuple(Note("graded", text) for text in guides)
         if opened is None or (opened.run.stage == "off" and not opened.has("owed", STOPPED)):
             tools = self._tools_without_run(agent)
             return StepPlan(notes, tools) if notes or tools else None
         if messages:
-            self.desk.set_nudges(agent, 0)
+            self.runs.set_nudges(agent, 0)
         opened.offered.clear()
-        return StepPlan((*notes, *self._due(agent, opened)), TOOLS)
+        return StepPlan((*notes, *self._new_guides(agent, opened)), TOOLS)
 
     @on(NoteLogged)
-    async def book_delivery(self, agent: Agent, hook: NoteLogged) -> None:
-        if hook.label.startswith(LABEL) and (opened := self.desk.get(agent.id)):
-            self.desk.note(opened, "delivered", hook.label.removeprefix(LABEL))
+    async def record_delivery(self, agent: Agent, hook: NoteLogged) -> None:
+        opened = self.runs.get(agent.id)
+        if opened and hook.label.startswith(LABEL):
+            self.runs.log(opened, "delivered", hook.label.removeprefix(LABEL))
 
     @on(MessageQueued)
     async def note_early_message(self, agent: Agent, hook: MessageQueued) -> None:
-        opened = self.desk.get(agent.id)
+        opened = self.runs.get(agent.id)
         if opened and opened.run.stage in PLANNING and opened.run.stage != "review":
-            opened.early.add(hook.id)
+            opened.early_messages.add(hook.id)
 
     @on(ContextCompacted)
-    async def owe_recap(self, agent: Agent, _hook: ContextCompacted) -> None:
-        if (opened := self.desk.get(agent.id)) and opened.run.is_live:
-            self.desk.note(opened, "owed", guide_key("recap", len(opened.noted.get("owed", ()))))
+    async def schedule_recap(self, agent: Agent, _hook: ContextCompacted) -> None:
+        opened = self.runs.get(agent.id)
+        if opened and opened.run.is_live:
+            self.runs.log(opened, "owed", guide_key("recap", len(opened.logged.get("owed", ()))))
 
     @on(GuidesAfterCompaction)
     async def guide_again(self, agent: Agent, _hook: GuidesAfterCompaction) -> list[Note] | None:
-        opened = self.desk.get(agent.id)
-        return list(self._due(agent, opened)) if opened else None
+        opened = self.runs.get(agent.id)
+        return list(self._new_guides(agent, opened)) if opened else None
 
     @on(TurnStopping)
     async def nudge(self, agent: Agent, _hook: TurnStopping) -> str | None:
-        opened = self.desk.get(agent.id)
+        opened = self.runs.get(agent.id)
         if opened is None or opened.run.stage not in WORKING or opened.stalled or agent.situation.plan_mode:
             return None
-        settings = self.desk.settings(agent)
+        settings = self.runs.settings(agent)
         if awaits_user(opened.run, settings):
             return None
         if opened.nudges >= settings.nudges:
-            self.desk.set_nudges(agent, opened.nudges, stalled=True)
-            self.desk.record(agent, phrase("graded run stalled: the model stopped with work open"), "warning")
+            self.runs.set_nudges(agent, opened.nudges, stalled=True)
+            self.runs.record(agent, phrase("graded run stalled: the model stopped with work open"), "warning")
             return None
-        self.desk.set_nudges(agent, opened.nudges + 1)
+        self.runs.set_nudges(agent, opened.nudges + 1)
         return self.guides(agent).nudge()
 
     @on(ToolFinished)
     async def count_call(self, agent: Agent, hook: ToolFinished) -> None:
-        """A subagent's calls count too, or delegating would look like slacking. A reviewer's do not."""
-        opened = self.desk.get(agent.root)
-        if opened is None or hook.name in TOOLS or agent.id in self.desk.reviewers:
+        """Count a tool call towards the current item. Subagents' calls count too, except a reviewer's."""
+        opened = self.runs.get(agent.root)
+        if opened is None or hook.name in TOOLS or agent.id in self.runs.reviewers:
             return
-        if opened.run.stage == "develop" and isinstance(item := opened.run.current, PlanItem):
+        item = opened.run.current if opened.run.stage == "develop" else None
+        if isinstance(item, PlanItem):
             opened.rows.change(Runs.count_call, item.title)
 
     def _tools_without_run(self, agent: Agent) -> tuple[str, ...]:
-        if self.desk.is_damaged(agent):
+        if self.runs.is_damaged(agent):
             return TOOLS  # Their errors tell the model what has happened.
-        return ("commit_star",) if self.desk.settings(agent).self_start else ()
+        return ("commit_star",) if self.runs.settings(agent).self_start else ()
 
     def _guides(self, agent: Agent, opened: OpenRun | None) -> Guides:
-        return Guides(opened.run if opened else Run(), self.desk.settings(agent))
+        return Guides(opened.run if opened else Run(), self.runs.settings(agent))
 
-    def _due(self, agent: Agent, opened: OpenRun) -> Iterator[Note]:
-        """The guides that have neither been delivered nor been put into this step."""
+    def _new_guides(self, agent: Agent, opened: OpenRun) -> Iterator[Note]:
+        """Yield the guides that have neither been delivered nor been put into this step."""
         guides = self._guides(agent, opened)
-        standing = dict(guides.standing())
+        due = dict(guides.due())
 
         def recap() -> str:
-            # The guide for the step at hand may have gone with the summary.
-            repeated = [write() for key, write in list(standing.items())[-1:] if opened.has("delivered", key)]
+            # The compaction may have dropped the current step's guide as well.
+            repeated = [write() for key, write in list(due.items())[-1:] if opened.has("delivered", key)]
             return "\n".join([guides.recap(), *repeated])
 
         owed = {
             key: (lambda: guides.say("stopped")) if key == STOPPED else recap
-            for key in opened.noted.get("owed", [])[-1:]
+            for key in opened.logged.get("owed", [])[-1:]
         }
-        for key, write in (owed | standing).items():
+        for key, write in (owed | due).items():
             if key not in opened.offered and not opened.has("delivered", key):
                 opened.offered.add(key)
                 yield Note(LABEL + key, write())

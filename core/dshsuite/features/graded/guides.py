@@ -1,12 +1,12 @@
-"""Which guides a run calls for. They follow from its state at the moment of delivery, so none is stale."""
+"""The guides that tell the model its next step. Each is written from the run's state when it is sent."""
 
 import re
 from collections.abc import Callable, Iterator
 
+from dshsuite.features.graded.plan_text import tree
 from dshsuite.features.graded.run import WORKING, Node, PlanGroup, PlanItem, Run
 from dshsuite.features.graded.settings import GradedSettings
-from dshsuite.features.graded.sheet import tree
-from dshsuite.features.graded.wording import check_in_call, numbered, quoted, text
+from dshsuite.features.graded.texts import GUIDES, check_in_call, numbered, quoted
 from dshsuite.text import one_line
 
 REMINDER_LENGTH = 46
@@ -14,7 +14,7 @@ _CHINESE = re.compile(r"[\u4e00-\u9fff]")
 
 
 def guide_key(name: str, occasion: int = 0) -> str:
-    """A guide is due again only on a new occasion, as when its item has been reopened."""
+    """Return the key under which a guide is sent once. A new `occasion`, such as a reopening, resends it."""
     return f"{name}#{occasion}" if occasion else name
 
 
@@ -27,13 +27,10 @@ class Guides:
         self._run = run
         self._settings = settings
         guess = "zh" if _CHINESE.search(run.task or "") else "en"
-        self._language = guess if settings.language == "auto" else settings.language
+        self.say = GUIDES[guess if settings.language == "auto" else settings.language].fill
 
-    def say(self, key: str, /, **values: object) -> str:
-        return text(self._language, key, **values)
-
-    def standing(self) -> Iterator[tuple[str, Callable[[], str]]]:
-        """The guides that the model should have by now, oldest first: each key, and what writes its text."""
+    def due(self) -> Iterator[tuple[str, Callable[[], str]]]:
+        """Yield the guides that the model should have by now, oldest first, as a key and a text function."""
         run = self._run
         if run.mode_choices and run.stage not in ("off", "brainstorm", "finished"):
             yield guide_key("mode", run.mode_choices), self._mode_changed
@@ -41,11 +38,12 @@ class Guides:
             yield "l1-guidance", lambda: self.say("groups", rules=self.say("rules"))
         if run.stage in WORKING:
             yield guide_key("approved-kickoff", run.rejections), self._kickoff
-        if step := self._step():
+        step = self._step()
+        if step:
             yield step
 
     def recap(self) -> str:
-        """What a compaction may have taken: the task, the star, the rules and, while it is open, the plan."""
+        """Repeat what a compaction may have dropped: task, North Star, rules, and a plan not yet approved."""
         run = self._run
         recap = self.say("recap", stage=run.stage, task=run.task, star=self._star(), rules=self.say("rules"))
         return recap if run.stage in WORKING or not run.groups else f"{recap}\n{tree(run, whole=True)}"
@@ -121,12 +119,12 @@ class Guides:
             spec=node.spec,
             verify=node.verify,
             criteria=numbered(node.accept),
-            cards="\n".join(self._cards(node)),
+            cards="\n".join(self._instructions(node)),
             call=check_in_call(self._run),
             **values,
         )
 
-    def _cards(self, node: PlanGroup | PlanItem) -> Iterator[str]:
+    def _instructions(self, node: PlanGroup | PlanItem) -> Iterator[str]:
         settings = self._settings
         if node.remarks:
             yield self.say("sent-back-because", remarks=numbered(node.remarks))
@@ -139,9 +137,8 @@ class Guides:
                 yield self.say(f"verify-{way}")
         if node.check:
             yield self.say("check", command=node.check)
-        if isinstance(node, PlanItem) and all(
-            each.done or each is node for each in self._run.group_of(node).items
-        ):
+        siblings = self._run.group_of(node).items
+        if isinstance(node, PlanItem) and all(each.done or each is node for each in siblings):
             yield self.say("last-of-group")
 
     def _final(self) -> str:

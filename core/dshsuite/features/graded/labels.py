@@ -1,4 +1,4 @@
-"""How the parts of a run are named to people, in the panel, the CLI and reports alike."""
+"""The words for a run's stages, results and figures, shared by the panel, the CLI and reports."""
 
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
@@ -15,7 +15,7 @@ class AuditFigure(NamedTuple):
     tone: Literal["success", "warning", "error"] | None = None
 
 
-def stage_phrase(stage: Stage) -> Phrase:
+def stage_label(stage: Stage) -> Phrase:
     return {
         "off": phrase("off"),
         "brainstorm": phrase("brainstorm"),
@@ -28,7 +28,7 @@ def stage_phrase(stage: Stage) -> Phrase:
     }[stage]
 
 
-def outcome_phrase(result: CheckResult) -> Phrase:
+def outcome_label(result: CheckResult) -> Phrase:
     if result.outcome == "timeout":
         return phrase("timed out")
     if result.outcome == "blocked":
@@ -36,7 +36,7 @@ def outcome_phrase(result: CheckResult) -> Phrase:
     return phrase("exit {code}", code=result.exit_code)
 
 
-def verdict_phrase(number: int, verdict: Verdict) -> Phrase:
+def verdict_label(number: int, verdict: Verdict) -> Phrase:
     model = verdict.model or "?"
     judge = {
         "reviewer": phrase("reviewer {model}", model=model),
@@ -47,36 +47,23 @@ def verdict_phrase(number: int, verdict: Verdict) -> Phrase:
     return phrase("round {number}, {judge}: {ruling}", number=number, judge=judge, ruling=ruling)
 
 
-def stage_label(stage: Stage) -> str:
-    return str(stage_phrase(stage))
-
-
-def outcome_label(result: CheckResult) -> str:
-    return str(outcome_phrase(result))
-
-
-def verdict_label(number: int, verdict: Verdict) -> str:
-    return str(verdict_phrase(number, verdict))
-
-
 def audit_figures(audit: Audit, chart_width: int = 40) -> Iterator[AuditFigure]:
     yield AuditFigure(_("items done"), "{}/{}".format(*audit.progress))
     yield AuditFigure(_("criteria with evidence"), "{}/{}".format(*audit.evidence))
-    failed = _(", {count} ✕", count=audit.failed_checks) if audit.failed_checks else ""
+    failed = _(", {count} failed", count=audit.failed_checks) if audit.failed_checks else ""
     yield AuditFigure(_("checks run by engine"), f"{len(audit.checks)}{failed}")
     yield _redteam(audit)
     if audit.redteam.self_passed or audit.settings.redteam == "self":
         yield AuditFigure(_("passed by the model itself"), str(audit.redteam.self_passed), "warning")
-    if audit.deliveries:
-        yield AuditFigure(_("guides sent once"), f"{len(set(audit.deliveries))}/{len(audit.deliveries)}")
-    if effort := audit.effort:
+    effort = audit.effort
+    if effort:
         falling = is_falling(effort)
         bars = chart(effort, chart_width) + (_(" ← falling") if falling else "")
         yield AuditFigure(_("calls per item"), bars, "warning" if falling else None)
 
 
 def _redteam(audit: Audit) -> AuditFigure:
-    """Its tone tells how the verdicts stand now, whatever came before."""
+    """Return the red-team figure. Its tone reflects the latest verdicts only."""
     team = audit.redteam
     counts = (
         (team.passed, _("{count} passed", count=team.passed)),

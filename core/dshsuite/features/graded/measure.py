@@ -1,4 +1,4 @@
-"""How much work a session log shows, and how it is spread. Nothing but numbers and tool names comes out."""
+"""Counts the tool calls in a session log. The result holds only numbers and tool names."""
 
 import json
 from codecs import BOM_UTF8
@@ -22,7 +22,7 @@ _NESTED = ("tool/ptc-dispatch", "tool/code-dispatch")
 @dataclass
 class LoggedCall:
     position: int
-    """Among all events."""
+    """Its index among the log's events."""
     name: str
     arguments: Any
     nested: bool = False
@@ -36,30 +36,31 @@ class LogCounts:
     damaged: bool = False
     """Reading stopped before the end of the file."""
     calls: list[LoggedCall] = field(default_factory=list)
-    _unanswered: dict[str, LoggedCall] = field(default_factory=dict)
+    _awaiting_result: dict[str, LoggedCall] = field(default_factory=dict)
 
     def read(self, batch: bytes) -> None:
         for line in batch.removeprefix(BOM_UTF8).split(b"\n"):
             try:
                 for event in parse_events(line):
-                    self._take(event)
+                    self._count_event(event)
                     self.events += 1
             except (DamagedLog, ValueError, KeyError, TypeError, AttributeError):
                 self.bad_lines += 1
 
-    def _take(self, event: Event) -> None:
+    def _count_event(self, event: Event) -> None:
         if event.type == "tool/call" or event.type in _NESTED:
             data = event.read()
             call = LoggedCall(self.events, str(data["name"]), data.get("arguments"), event.type in _NESTED)
             call.refused = bool(data.get("isError"))
             self.calls.append(call)
             if call.name == "mark_task" and not call.nested:
-                self._unanswered[data.get("callId")] = call
-        elif event.type == "tool/result" and self._unanswered:
+                self._awaiting_result[data.get("callId")] = call
+        elif event.type == "tool/result" and self._awaiting_result:
             data = event.read()
             message = data.get("message", {})
-            if answered := self._unanswered.pop(message.get("source", data).get("callId"), None):
-                parts = (data, message, *message.get("content", ()))  # It has moved between versions.
+            answered = self._awaiting_result.pop(message.get("source", data).get("callId"), None)
+            if answered:
+                parts = (data, message, *message.get("content", ()))  # DSH versions differ in where it is.
                 answered.refused = any(part.get("isError") for part in parts)
 
 
@@ -113,7 +114,7 @@ def _figures(tally: LogCounts) -> dict[str, Any]:
 
 
 def _per_item(calls: list[LoggedCall]) -> Iterator[dict[str, int]]:
-    """The calls that led up to each accepted check-in of an item."""
+    """Yield the counts of the calls that led up to each accepted check-in of an item."""
     work: list[LoggedCall] = []
     for call in calls:
         if call.name not in TOOLS:
@@ -133,7 +134,7 @@ def _effort(calls: list[LoggedCall]) -> dict[str, Any]:
 
 
 def _arguments(call: LoggedCall) -> dict[str, Any]:
-    """Empty where the model wrote something that is no JSON object."""
+    """Return the call's arguments, which are empty if the model did not write a JSON object."""
     try:
         arguments = json.loads(call.arguments) if isinstance(call.arguments, str) else call.arguments
     except ValueError:

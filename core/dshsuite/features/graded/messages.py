@@ -1,4 +1,4 @@
-"""What graded runs and their bridges say to each other."""
+"""The messages between graded runs and their JavaScript bridge."""
 
 from typing import Any, Literal
 
@@ -7,7 +7,7 @@ from dshsuite.contracts.step import Note
 
 
 class ShellReport(Record, frozen=True):
-    """What DSH's shell tool said of a command."""
+    """What DSH's shell tool reported about a command."""
 
     shell: Literal["bash", "pwsh"]
     is_persistent: bool
@@ -20,7 +20,7 @@ class ShellReport(Record, frozen=True):
 
 
 class RunCheck(HostCall[ShellReport], frozen=True):
-    """Run a command as a call nested in the agent's running tool, so under its sandbox and approvals."""
+    """Run a command from within the agent's current tool call, under its sandbox and approvals."""
 
     command: str
     timeout: float
@@ -33,7 +33,7 @@ class MessageQueued(Hook[None], frozen=True):
 
 
 class GuidesAfterCompaction(Hook[list[Note]], frozen=True):
-    """DSH compacts after a step has been planned. Which notes does the step need now?"""
+    """DSH has compacted after the step was planned. Returns the notes that the step needs now."""
 
 
 class AuditQuery(Hook[dict[str, Any]], frozen=True):

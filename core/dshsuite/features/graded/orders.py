@@ -1,4 +1,4 @@
-"""What the user can tell a run, and the one parser for it, whether typed as a command or as a message."""
+"""The orders that a user can give a run, and their parsers for commands and for plain messages."""
 
 import re
 from typing import Literal, get_args
@@ -41,11 +41,11 @@ _APPROVAL = re.compile(rf"(?:{_COURTESY})*(?:{_YES})(?:{_YES}|{_COURTESY})*", re
 _REJECTION = re.compile(
     r"(?:reject(?:ed)?|拒绝|不同意|修改)\s*(?:[:：,，.。!！]\s*(.*))?", re.IGNORECASE | re.DOTALL
 )
-LONGEST_APPROVAL = 60
+MAX_APPROVAL_CHARACTERS = 60
 
 
 def parse_command(line: str, run: Run) -> GradedOrder:
-    """What follows `/graded`. Where no run could take a verb with more words, those words are a task."""
+    """Parse the text after `/graded`. Without a run to apply it to, a verb with more words is a task."""
     line = line.strip()
     if not line:
         raise UsageError(_("Give a task: /graded TASK. /graded status shows where a run stands."))
@@ -54,7 +54,7 @@ def parse_command(line: str, run: Run) -> GradedOrder:
     if verb == "mode" and (run.is_live or not rest or rest.lower() in get_args(Mode)):
         return GradedOrder(verb, rest.lower())
     if verb in ("reopen", "pass", "fail"):
-        node, reason = _named_node(rest, run)
+        node, reason = _split_title(rest, run)
         if run.is_live or node or not rest:
             return GradedOrder(verb, reason, node)
     elif verb and (not rest or (verb == "reject" and run.is_live)):
@@ -63,7 +63,7 @@ def parse_command(line: str, run: Run) -> GradedOrder:
 
 
 def command_in(message: str) -> str | None:
-    """What follows `/graded` in a message, for clients that have no commands."""
+    """Return the text after `/graded` in a message. Some clients have no slash commands."""
     found = _COMMAND.match(message)
     return found[1] if found else None
 
@@ -74,16 +74,16 @@ def mode_in(message: str) -> GradedOrder | None:
 
 
 def decision_in(message: str) -> GradedOrder | None:
-    """A message decides a review only if it says nothing else. Any other leaves the plan waiting."""
+    """Return the approval or rejection that a message consists of, or None if it says anything else."""
     message = _MODE_TAG.sub("", message).strip()
-    if rejection := _REJECTION.fullmatch(message):
+    rejection = _REJECTION.fullmatch(message)
+    if rejection:
         return GradedOrder("reject", rejection[1] or "")
-    return (
-        GradedOrder("approve") if len(message) <= LONGEST_APPROVAL and _APPROVAL.fullmatch(message) else None
-    )
+    is_approval = len(message) <= MAX_APPROVAL_CHARACTERS and _APPROVAL.fullmatch(message)
+    return GradedOrder("approve") if is_approval else None
 
 
-def _named_node(text: str, run: Run) -> tuple[tuple[Level, str] | None, str]:
+def _split_title(text: str, run: Run) -> tuple[tuple[Level, str] | None, str]:
     """Split `TITLE: REASON`. A title may itself hold a colon, so the longest that fits wins."""
     fitting = [
         node

@@ -1,4 +1,4 @@
-"""The model's steps from the North Star to a locked plan. Each returns the next run or raises a refusal."""
+"""The model's steps from the North Star to a locked plan. Each returns the new run or raises a refusal."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -8,22 +8,22 @@ from msgspec.structs import replace
 from dshsuite.features.graded.arguments import (
     MAX_GROUPS,
     MAX_ITEMS,
-    Breakdown,
     CommitStar,
     EditPlan,
     GroupDraft,
+    GroupItems,
     ItemDraft,
 )
 from dshsuite.features.graded.run import PLANNING, WORKING, Level, Node, PlanGroup, PlanItem, Run, Stage, Star
-from dshsuite.features.graded.wording import quoted, refusal, reply
+from dshsuite.features.graded.texts import quoted, refusal, reply
 
-SHORTEST_PURPOSE = 12
+MIN_PURPOSE_CHARACTERS = 12
 
 
 def commit_star(run: Run, star: CommitStar) -> Run:
     _require_stage(run, "commit_star", *PLANNING)
-    if len(star.purpose) < SHORTEST_PURPOSE:
-        raise refusal(run, "short-purpose", least=SHORTEST_PURPOSE)
+    if len(star.purpose) < MIN_PURPOSE_CHARACTERS:
+        raise refusal(run, "short-purpose", least=MIN_PURPOSE_CHARACTERS)
     if run.task and run.task in star.purpose:
         raise refusal(run, "echoed-purpose")
     return replace(
@@ -63,7 +63,7 @@ def _require_stage(run: Run, tool: str, *stages: Stage) -> None:
 
 
 def _with_groups(run: Run, drafts: Sequence[GroupDraft]) -> tuple[PlanGroup, ...]:
-    """A group that survives keeps its items, and its progress too if its terms are the same."""
+    """Return the new groups. One with an old title keeps its items, and with the same terms its progress."""
     before = {group.title: group for group in run.groups}
 
     def revised(draft: GroupDraft) -> PlanGroup:
@@ -74,7 +74,7 @@ def _with_groups(run: Run, drafts: Sequence[GroupDraft]) -> tuple[PlanGroup, ...
     return tuple(map(revised, drafts))
 
 
-def _with_items(run: Run, breakdowns: Sequence[Breakdown]) -> tuple[PlanGroup, ...]:
+def _with_items(run: Run, breakdowns: Sequence[GroupItems]) -> tuple[PlanGroup, ...]:
     if sorted(each.title for each in breakdowns) != sorted(group.title for group in run.groups):
         raise refusal(run, "other-groups", titles=", ".join(quoted(group.title) for group in run.groups))
     given = {each.title: each for each in breakdowns}
@@ -90,7 +90,7 @@ def _with_items(run: Run, breakdowns: Sequence[Breakdown]) -> tuple[PlanGroup, .
             if getattr(given[group.title], field) not in (None, getattr(group, field)):
                 raise refusal(run, "locked-terms", field=field, title=quoted(group.title))
         items = tuple(map(revised, given[group.title].items))
-        return group if items == group.items else replace(group.untouched(), items=items)
+        return group if items == group.items else replace(group.without_progress(), items=items)
 
     return tuple(map(filled, run.groups))
 
@@ -102,8 +102,9 @@ def _validate(run: Run, level: Level) -> None:
         _validate_nodes(run, run.groups, MAX_GROUPS, "groups")
         return
     _validate_nodes(run, run.items, MAX_ITEMS, "items")
-    if empty := next((group for group in run.groups if not group.items), None):
-        raise refusal(run, "no-items", title=quoted(empty.title))
+    for group in run.groups:
+        if not group.items:
+            raise refusal(run, "no-items", title=quoted(group.title))
 
 
 def _validate_nodes(run: Run, nodes: Sequence[Node], limit: int, what: str) -> None:
@@ -117,5 +118,6 @@ def _validate_nodes(run: Run, nodes: Sequence[Node], limit: int, what: str) -> N
             "no-spec": not node.spec,
             "no-criteria": not node.accept,
         }
-        if fault := next((name for name, found in faults.items() if found), None):
-            raise refusal(run, fault, title=quoted(node.title))
+        for fault, found in faults.items():
+            if found:
+                raise refusal(run, fault, title=quoted(node.title))

@@ -1,4 +1,4 @@
-"""The gates between an approved plan and a finished run. A step returns the next run, or is refused."""
+"""The rules from an approved plan to a finished run. A step returns the new run or raises a refusal."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from dshsuite.features.graded.run import (
     Verdict,
 )
 from dshsuite.features.graded.settings import GradedSettings
-from dshsuite.features.graded.wording import numbered, quoted, refusal, reply
+from dshsuite.features.graded.texts import numbered, quoted, refusal, reply
 from dshsuite.i18n import Phrase, phrase
 from dshsuite.text import one_line
 
@@ -29,14 +29,13 @@ if TYPE_CHECKING:  # Their models are slow to build, and the panel needs none.
     from dshsuite.features.graded.arguments import MarkTask, RedteamVerdict, ReviseDo
 
 MAX_REOPENINGS = 2
-"""Past this, only the user reopens a node: a model can go round in circles for hundreds of steps."""
+"""After this many, only the user may reopen a node. A model could otherwise loop for hundreds of steps."""
 
-Results = Mapping[str, CheckResult]
-"""By command."""
+ResultsByCommand = Mapping[str, CheckResult]
 
 
 def has_pass(node: Node, settings: GradedSettings) -> bool:
-    """Whether the node's gate, if it has one, is open."""
+    """Whether the node has the verdict that it needs, or needs none."""
     if node.verify == "user":
         return node.passed_by == "user"
     if node.verify == "redteam":
@@ -45,7 +44,7 @@ def has_pass(node: Node, settings: GradedSettings) -> bool:
 
 
 def awaits_user(run: Run, settings: GradedSettings) -> PlanGroup | PlanItem | None:
-    """The current node, if nothing but the user's verdict can open its gate."""
+    """Return the current node if only the user's verdict can let it pass."""
     node = run.current if run.stage == "develop" else None
     if node is None or has_pass(node, settings):
         return None
@@ -56,16 +55,17 @@ def awaits_user(run: Run, settings: GradedSettings) -> PlanGroup | PlanItem | No
 
 
 def need_of(run: Run, settings: GradedSettings, stalled: bool) -> Phrase | None:
-    """What the run needs from the user."""
+    """Return what the run needs from the user, if anything."""
     if run.stage == "review":
         return phrase("the plan awaits your approval")
-    if node := awaits_user(run, settings):
+    node = awaits_user(run, settings)
+    if node:
         return phrase("{title} awaits your verdict", title=one_line(node.title))
     return phrase("stalled: the model stopped with work open") if stalled else None
 
 
-def admit(run: Run, mark: MarkTask, settings: GradedSettings) -> PlanGroup | PlanItem:
-    """The node of a check-in that is worth the cost of a check and a review."""
+def validate_check_in(run: Run, mark: MarkTask, settings: GradedSettings) -> PlanGroup | PlanItem:
+    """Make the cheap tests of a check-in, before its check and review are run. Return its node."""
     node = _node_for(run, "mark_task", mark.level, mark.title)
     _require_current(run, node)
     if awaits_user(run, settings):
@@ -76,15 +76,17 @@ def admit(run: Run, mark: MarkTask, settings: GradedSettings) -> PlanGroup | Pla
     return node
 
 
-def complete(run: Run, mark: MarkTask, results: Results, settings: GradedSettings) -> Run:
-    node = admit(run, mark, settings)
+def complete(run: Run, mark: MarkTask, results: ResultsByCommand, settings: GradedSettings) -> Run:
+    node = validate_check_in(run, mark, settings)
     require_check(run, node.check, results)
     _require_pass(run, node, settings)
-    return settled(run.with_node(replace(node, status="completed", evidence=mark.evidence, remarks=())))
+    return with_working_stage(
+        run.with_node(replace(node, status="completed", evidence=mark.evidence, remarks=()))
+    )
 
 
-def admit_final(run: Run, mark: MarkTask) -> None:
-    _require_work(run, "mark_task")
+def validate_final(run: Run, mark: MarkTask) -> None:
+    _require_working_stage(run, "mark_task")
     if run.stage != "final":
         raise refusal(run, "final-too-soon")
     if mark.status != "completed":
@@ -92,11 +94,12 @@ def admit_final(run: Run, mark: MarkTask) -> None:
     _require_evidence(run, mark, FINAL_CRITERIA, reply("final-criteria"))
 
 
-def finish(run: Run, mark: MarkTask, results: Results) -> Run:
-    """The finished run; or, where checks have failed, the run with their nodes reopened."""
-    admit_final(run, mark)
+def finish(run: Run, mark: MarkTask, results: ResultsByCommand) -> Run:
+    """Return the finished run or, if checks have failed, the run with their nodes reopened."""
+    validate_final(run, mark)
     failed = {command: result for command, result in results.items() if result.outcome == "failed"}
-    if broken := [node for node in run.nodes() if node.check in failed]:
+    broken = [node for node in run.nodes() if node.check in failed]
+    if broken:
         # Groups first: reopening an item also changes its group.
         for node in sorted(broken, key=lambda node: node.level):
             run = send_back(run, node, (describe_failure(failed[node.check]),))
@@ -107,10 +110,10 @@ def finish(run: Run, mark: MarkTask, results: Results) -> Run:
 
 
 def set_status(run: Run, mark: MarkTask) -> Run:
-    """Any mark but `completed`."""
+    """Mark a node as pending or in progress. Marking a completed one as pending reopens it."""
     node = _node_for(run, "mark_task", mark.level, mark.title)
     if node.done and mark.status == "pending":
-        _require_patience(run, node)
+        _require_reopenings_left(run, node)
         return send_back(run, node, ())
     if isinstance(node, PlanGroup):
         return run
@@ -127,7 +130,7 @@ def judge_own_work(run: Run, call: RedteamVerdict, verdict: Verdict, settings: G
     if verdict.verdict == "reject" and not verdict.issues:
         raise refusal(run, "no-issues")
     if node.done and verdict.verdict == "reject":
-        _require_patience(run, node)
+        _require_reopenings_left(run, node)
     else:
         _require_current(run, node)
     return with_verdict(run, node, verdict)
@@ -163,21 +166,21 @@ def send_back(run: Run, node: PlanGroup | PlanItem, remarks: Sequence[str]) -> R
         replace(reopened(node), remarks=tuple(remarks), reopenings=node.reopenings + node.done)
     )
     run = run.with_node(reopened(run.group_of(node)))
-    return settled(replace(run, setbacks=run.setbacks + 1, final_evidence=()))
+    return with_working_stage(replace(run, setbacks=run.setbacks + 1, final_evidence=()))
 
 
-def settled(run: Run) -> Run:
-    """An approved run, at the stage that its nodes put it in."""
+def with_working_stage(run: Run) -> Run:
+    """Put an approved run at `develop`, or at `final` if all its nodes are done."""
     return replace(run, stage="develop" if run.current else "final")
 
 
-def require_check(run: Run, command: str, results: Results) -> None:
+def require_check(run: Run, command: str, results: ResultsByCommand) -> None:
     if not command:
         return
     if command not in results:
         raise refusal(run, "check-missing", command=command)
-    if (result := results[command]).outcome != "passed":
-        raise refusal(run, "as-is", text=describe_failure(result))
+    if results[command].outcome != "passed":
+        raise refusal(run, "as-is", text=describe_failure(results[command]))
 
 
 def describe_failure(result: CheckResult) -> str:
@@ -186,16 +189,17 @@ def describe_failure(result: CheckResult) -> str:
     )
 
 
-def _require_work(run: Run, tool: str) -> None:
+def _require_working_stage(run: Run, tool: str) -> None:
     if run.stage not in WORKING:
         raise refusal(run, "wrong-stage", tool=tool, stage=run.stage)
 
 
 def _node_for(run: Run, tool: str, level: str, title: str) -> PlanGroup | PlanItem:
-    _require_work(run, tool)
-    if node := run.find(level, title):
-        return node
-    raise refusal(run, "no-such-node", level=level, title=quoted(title))
+    _require_working_stage(run, tool)
+    node = run.find(level, title)
+    if node is None:
+        raise refusal(run, "no-such-node", level=level, title=quoted(title))
+    return node
 
 
 def _require_current(run: Run, node: Node) -> None:
@@ -214,6 +218,6 @@ def _require_pass(run: Run, node: Node, settings: GradedSettings) -> None:
         raise refusal(run, "needs-verdict", level=node.level, title=title, rounds=rounds)
 
 
-def _require_patience(run: Run, node: Node) -> None:
+def _require_reopenings_left(run: Run, node: Node) -> None:
     if node.reopenings >= MAX_REOPENINGS:
         raise refusal(run, "going-in-circles", title=quoted(node.title), count=node.reopenings)

@@ -20,18 +20,17 @@ def markdown(audit: Audit) -> str:
 
 def _blocks(audit: Audit) -> Iterator[str]:
     run, star = audit.run, audit.run.star
-    yield f"# {_('Graded run')}: {_plain(run.task or '-')}"
-    facts = [(_("session"), audit.row.session), (_("stage"), stage_label(run.stage)), (_("mode"), run.mode)]
-    yield _table(
-        (_("Audit"), ""), [*facts, *((figure.name, figure.value) for figure in audit_figures(audit))]
-    )
+    yield f"# {_('Graded run')}: {_escaped(run.task or '-')}"
+    facts = {_("session"): audit.row.session, _("stage"): str(stage_label(run.stage)), _("mode"): run.mode}
+    figures = [(figure.name, figure.value) for figure in audit_figures(audit)]
+    yield _table((_("Audit"), ""), [*facts.items(), *figures])
     yield f"## {_('North Star')}"
-    yield _plain(star.purpose) or "-"
+    yield _escaped(star.purpose) or "-"
     lists = {_("Requirements"): star.requirements, _("Non-goals"): star.non_goals}
     for name, entries in (lists | {_("Assumptions"): star.assumptions}).items():
         if entries:
             yield f"**{name}**"
-            yield "\n".join(f"- {_plain(entry)}" for entry in entries)
+            yield "\n".join(f"- {_escaped(entry)}" for entry in entries)
     for group in run.groups:
         yield from _node(audit, group, "##")
         for item in group.items:
@@ -42,8 +41,8 @@ def _blocks(audit: Audit) -> Iterator[str]:
 
 
 def _node(audit: Audit, node: PlanGroup | PlanItem, heading: str) -> Iterator[str]:
-    yield f"{heading} {'✓' if node.done else '○'} {_plain(node.title)}"
-    yield _plain(node.spec)
+    yield f"{heading} {'✓' if node.done else '○'} {_escaped(node.title)}"
+    yield _escaped(node.spec)
     yield _evidence(node.accept, node.evidence)
     checks = audit.checks_of(node)
     if node.check:
@@ -51,8 +50,8 @@ def _node(audit: Audit, node: PlanGroup | PlanItem, heading: str) -> Iterator[st
         yield _("Check: {outcomes}", outcomes=", ".join(outcomes) or _("not run yet"))
         yield _code(f"$ {node.check}\n{checks[-1].result.output if checks else ''}")
     yield "\n".join(
-        f"- {_plain(verdict_label(number, verdict))} ({_time(verdict.at / 1000)})"
-        + "".join(f"\n  - {_plain(issue)}" for issue in verdict.issues)
+        f"- {_escaped(str(verdict_label(number, verdict)))} ({_time(verdict.at / 1000)})"
+        + "".join(f"\n  - {_escaped(issue)}" for issue in verdict.issues)
         for number, verdict in enumerate(node.verdicts, 1)
     )
 
@@ -62,12 +61,12 @@ def _evidence(criteria: Sequence[str], evidence: Sequence[str]) -> str:
 
 
 def _table(headings: tuple[str, str], rows: Sequence[tuple[str, str]]) -> str:
-    lines = [headings, ("---", "---"), *((_plain(name), _plain(value)) for name, value in rows)]
+    lines = [headings, ("---", "---"), *((_escaped(name), _escaped(value)) for name, value in rows)]
     return "\n".join(f"| {left} | {right} |" for left, right in lines)
 
 
-def _plain(text: str) -> str:
-    """Other people's text as one line in which nothing acts as Markdown."""
+def _escaped(text: str) -> str:
+    """Return the text as one line in which nothing acts as Markdown."""
     return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
 
 

@@ -1,9 +1,9 @@
-"""Writes one run's rows behind, before the database may have given the run a number."""
+"""Queues the database writes of one run. They may be queued before the run has its id."""
 
 from collections.abc import Callable
 from typing import Concatenate
 
-from dshsuite.features.graded.copies import RunFile
+from dshsuite.features.graded.run_files import RunFile
 from dshsuite.features.graded.store import Runs
 from dshsuite.store.database import ArgumentsT
 
@@ -15,12 +15,12 @@ class RunRows:
         self._runs = runs
         self._session = session
 
-    def save(self, copy: RunFile) -> None:
-        self._runs.db.later(self._save, copy)
+    def save(self, saved: RunFile) -> None:
+        self._runs.db.later(self._save, saved)
 
-    def restore(self, copy: RunFile, report: Callable[[str], None]) -> None:
-        """Save the copy and `report` its session, unless an earlier write has brought it by then."""
-        self._runs.db.later(self._restore, copy, report)
+    def restore(self, saved: RunFile, report: Callable[[str], None]) -> None:
+        """Save the run from its file and `report` its session, unless the database has it by then."""
+        self._runs.db.later(self._restore, saved, report)
 
     def change(
         self,
@@ -28,7 +28,7 @@ class RunRows:
         *args: ArgumentsT.args,
         **kwargs: ArgumentsT.kwargs,
     ) -> None:
-        """Call a method of `Runs` for this run."""
+        """Queue a call of a method of `Runs` for this run."""
 
         def change_run() -> None:
             if self._is_current():
@@ -36,19 +36,19 @@ class RunRows:
 
         self._runs.db.later(change_run)
 
-    def _save(self, copy: RunFile) -> None:
+    def _save(self, saved: RunFile) -> None:
         if self._is_current():
-            self._runs.save(self.number, copy.run, copy.at)
+            self._runs.save(self.number, saved.run, saved.at)
         else:
-            self.number = self._runs.add(copy.session, copy.project, copy.run, copy.at)
+            self.number = self._runs.add(saved.session, saved.project, saved.run, saved.at)
 
-    def _restore(self, copy: RunFile, report: Callable[[str], None]) -> None:
-        if copy.is_missing_from(self._runs):
-            self._save(copy)
-            report(copy.session)
+    def _restore(self, saved: RunFile, report: Callable[[str], None]) -> None:
+        if saved.is_missing_from(self._runs):
+            self._save(saved)
+            report(saved.session)
         else:
             self.number = self._runs.current_number(self._session)
 
     def _is_current(self) -> bool:
-        """False also where the row that was added for the run was lost to a full disk."""
+        """Whether this is the session's latest run. It is not if a full disk has lost its row."""
         return self.number != 0 and self.number == self._runs.current_number(self._session)

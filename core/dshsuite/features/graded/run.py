@@ -12,7 +12,7 @@ Stage = Literal["off", "brainstorm", "l1-edit", "l2-edit", "review", "develop", 
 Mode = Literal["correct", "experience", "research"]
 Level = Literal["L1", "L2"]
 Status = Literal["pending", "in_progress", "completed"]
-Form = Literal["self", "subagent", "workflow", "daemon", "mixed"]
+DoMethod = Literal["self", "subagent", "workflow", "daemon", "mixed"]
 Judge = Literal["reviewer", "user", "self"]
 PassOrReject = Literal["pass", "reject"]
 
@@ -23,10 +23,12 @@ TOOLS = ("commit_star", "edit_plan", "lock_stage", "mark_task", "redteam_verdict
 
 
 class CamelStruct(Struct, frozen=True, kw_only=True, rename="camel"):
-    pass
+    """Base class of the stored state, whose JSON keys are in camelCase."""
 
 
 class Star(CamelStruct, frozen=True, kw_only=True):
+    """The North Star: the purpose that the user and the model have agreed on."""
+
     purpose: str = ""
     requirements: tuple[str, ...] = ()
     non_goals: tuple[str, ...] = ()
@@ -46,8 +48,8 @@ class Verdict(CamelStruct, frozen=True, kw_only=True):
 
 class DoChange(CamelStruct, frozen=True, kw_only=True):
     at: int
-    before: Form = msgspec.field(name="from")
-    to: Form
+    before: DoMethod = msgspec.field(name="from")
+    to: DoMethod
 
 
 class CheckResult(CamelStruct, frozen=True, kw_only=True):
@@ -59,7 +61,7 @@ class CheckResult(CamelStruct, frozen=True, kw_only=True):
 
 
 class Node(CamelStruct, frozen=True, kw_only=True):
-    """What groups and items share: the terms that the user approves, then the progress against them."""
+    """Base class of groups and items: the terms that the user approves, and the progress made."""
 
     level: ClassVar[Level]
 
@@ -73,7 +75,7 @@ class Node(CamelStruct, frozen=True, kw_only=True):
     evidence: tuple[str, ...] = ()
     verdicts: tuple[Verdict, ...] = ()
     passed_by: Judge | None = None
-    """Whose pass stands. A reject or a reopening voids it."""
+    """Who has passed it. A reject or a reopening clears this."""
     reopenings: int = 0
     remarks: tuple[str, ...] = ()
     """Why it was last sent back."""
@@ -94,7 +96,7 @@ class Node(CamelStruct, frozen=True, kw_only=True):
     def terms(self) -> tuple[object, ...]:
         return self.title, self.spec, self.accept, self.verify, self.check
 
-    def untouched(self) -> Self:
+    def without_progress(self) -> Self:
         return replace(
             self, status="pending", evidence=(), verdicts=(), passed_by=None, reopenings=0, remarks=()
         )
@@ -103,7 +105,7 @@ class Node(CamelStruct, frozen=True, kw_only=True):
 class PlanItem(Node, frozen=True, kw_only=True):
     level = "L2"
 
-    do: Form = "self"
+    do: DoMethod = "self"
     concepts: tuple[str, ...] = ()
     mode: Mode | Literal[""] = ""
     """Empty for the run's mode."""
@@ -139,7 +141,7 @@ class Run(CamelStruct, frozen=True, kw_only=True):
     feedback: str = ""
     rejected_digest: str = ""
     setbacks: int = 0
-    """How often any work was sent back, each of which makes the guides so far stale."""
+    """How often any work was sent back. Each time, the current guide is sent again."""
 
     @property
     def is_live(self) -> bool:
@@ -160,7 +162,7 @@ class Run(CamelStruct, frozen=True, kw_only=True):
         return sum(group.items_done for group in self.groups)
 
     def nodes(self) -> Iterator[PlanGroup | PlanItem]:
-        """In the order of work: a group follows its items."""
+        """Yield groups and items in the order of work, which puts a group after its items."""
         for group in self.groups:
             yield from group.items
             yield group
@@ -179,10 +181,11 @@ class Run(CamelStruct, frozen=True, kw_only=True):
         )
 
     def with_node(self, node: PlanGroup | PlanItem) -> Self:
-        home = self.group_of(node)
+        """Return the run with `node` in place of the one that has its key."""
+        group = self.group_of(node)
         if isinstance(node, PlanItem):
-            node = replace(home, items=tuple(node if old.key == node.key else old for old in home.items))
-        return replace(self, groups=tuple(node if old is home else old for old in self.groups))
+            node = replace(group, items=tuple(node if old.key == node.key else old for old in group.items))
+        return replace(self, groups=tuple(node if old is group else old for old in self.groups))
 
     @property
     def commands(self) -> list[str]:
@@ -191,7 +194,7 @@ class Run(CamelStruct, frozen=True, kw_only=True):
 
     @property
     def plan_digest(self) -> str:
-        """Identifies what the user is asked to approve."""
+        """A hash of all that the user is asked to approve."""
         forms = [(item.do, item.concepts) for item in self.items]
         return _digest((self.star, self.mode, [node.terms for node in self.nodes()], forms))
 

@@ -12,11 +12,12 @@ from dshsuite.redaction import without_secrets
 from dshsuite.store.database import Schema, Tables
 
 LogKind = Literal["delivered", "owed", "heard"]
-"""A guide entered the conversation; one that no state implies fell due; a user's message was acted on."""
+"""`delivered`: a guide entered the conversation. `owed`: a recap or a stop notice has to be sent.
+`heard`: an order in a user's message was carried out."""
 
 
 class RunRow(Struct, frozen=True):
-    """A run, short of its state."""
+    """A run's row in `graded_runs`. Its state is stored apart."""
 
     id: int
     session: str
@@ -27,7 +28,7 @@ class RunRow(Struct, frozen=True):
     revision: int
     """Grows with every change to the run or to what is recorded about it."""
     nudges: int
-    """Times that the model has stopped since it last got anywhere."""
+    """How often the model has stopped since its last check-in or the user's last message."""
     stalled: bool
 
 
@@ -88,29 +89,28 @@ class Runs(Tables):
     def set_nudges(self, number: int, nudges: int, *, stalled: bool) -> None:
         self._update(number, nudges=nudges, stalled=stalled)
 
-    def note(self, number: int, kind: LogKind, key: str) -> None:
+    def log(self, number: int, kind: LogKind, key: str) -> None:
         self._append(number, "INSERT INTO graded_log VALUES (?, ?, ?)", kind, key)
 
     def add_check(self, number: int, check: CheckRun) -> None:
-        self._append(
-            number, "INSERT INTO graded_checks VALUES (?, ?)", msgspec.json.encode(without_secrets(check))
-        )
+        stored = msgspec.json.encode(without_secrets(check))
+        self._append(number, "INSERT INTO graded_checks VALUES (?, ?)", stored)
 
     def count_call(self, number: int, item: str) -> None:
         query = "INSERT INTO graded_calls VALUES (?, ?, 1) ON CONFLICT DO UPDATE SET calls = calls + 1"
         self._append(number, query, item)
 
     def of_session(self, session: str, back: int = 0) -> RunRow | None:
-        """The session's current run, or with `back` one from its archive."""
+        """Return the session's current run, or with `back` one from its archive."""
         rows = self._rows("WHERE session = ? ORDER BY id DESC LIMIT 1 OFFSET ?", session, back)
         return rows[0] if rows else None
 
     def current_number(self, session: str) -> int:
-        """That of the session's current run, or 0."""
+        """Return the id of the session's current run, or 0."""
         return self.db.value("SELECT max(id) FROM graded_runs WHERE session = ?", session) or 0
 
     def current_rows(self) -> list[RunRow]:
-        """The current run of each session, the most recently changed first."""
+        """Return the current run of each session, the most recently changed first."""
         latest = "SELECT max(id) FROM graded_runs GROUP BY session"
         return self._rows(f"WHERE id IN ({latest}) ORDER BY updated_at DESC")
 
@@ -122,7 +122,7 @@ class Runs(Tables):
             problem = _("The stored graded run is damaged ({error}). /graded off sets it aside.", error=error)
             raise DamagedRun(problem) from None
 
-    def noted(self, number: int, kind: LogKind) -> list[str]:
+    def logged(self, number: int, kind: LogKind) -> list[str]:
         query = "SELECT key FROM graded_log WHERE run = ? AND kind = ? ORDER BY rowid"
         return [key for (key,) in self.db.execute(query, number, kind)]
 
@@ -135,11 +135,8 @@ class Runs(Tables):
 
     def _rows(self, clauses: str, *values: object) -> list[RunRow]:
         rows = self.db.execute(f"{_ROW} {clauses}", *values).fetchall()
-        return msgspec.convert(
-            [dict(zip(RunRow.__struct_fields__, row, strict=True)) for row in rows],
-            list[RunRow],
-            strict=False,
-        )
+        fields = [dict(zip(RunRow.__struct_fields__, row, strict=True)) for row in rows]
+        return msgspec.convert(fields, list[RunRow], strict=False)
 
     def _append(self, number: int, query: str, *values: object) -> None:
         with self.db.transaction():

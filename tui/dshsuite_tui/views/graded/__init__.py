@@ -1,1 +1,1 @@
-"""The graded part of the panel."""
+"""The Graded view, and its pane on the Sessions view."""

@@ -1,4 +1,4 @@
-"""The texts around the tree: where the run stands, the row under the cursor, and the audit."""
+"""The texts beside the plan: the headline, the details of the selected row, and the audit."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
@@ -17,7 +17,7 @@ from dshsuite.features.graded.api import (
     stage_label,
     verdict_label,
 )
-from dshsuite.i18n import _
+from dshsuite.i18n import _, ngettext
 from dshsuite.text import one_line, printable
 from dshsuite_tui.views.graded.marks import mark
 from dshsuite_tui.widgets.marks import MUTED, moment
@@ -28,20 +28,36 @@ AUDIT_WIDTH = 42
 CHART_WIDTH = 16
 BLANK = Content()
 
+BUILT_BY = {
+    "self": _("built by the model"),
+    "subagent": _("built by a subagent"),
+    "workflow": _("built by a workflow"),
+    "daemon": _("built by a long-running loop"),
+    "mixed": _("built in several ways"),
+}
+VERIFIED_BY = {
+    "self": _("checked by the model itself"),
+    "subagent": _("checked by a subagent"),
+    "workflow": _("checked by a workflow"),
+    "dual": _("checked separately from building"),
+    "redteam": _("needs a red-team pass"),
+    "user": _("needs your verdict"),
+}
+
 
 def headline(audit: Audit, name: str, position: str) -> Content:
     run, (done, total) = audit.run, audit.progress
     stages = Content.styled(" ─ ", MUTED).join(
         Content.styled(f"●{stage_label(stage)}", "b $text-primary")
         if stage == run.stage
-        else Content.styled(stage_label(stage), MUTED)
+        else Content.styled(str(stage_label(stage)), MUTED)
         for stage in (*PLANNING, *WORKING, "finished")
     )
     summary = f"  {done}/{total} · {_('mode')} {run.mode}{position}"
     lines = [Content.assemble((one_line(name, 40), "b"), (summary, MUTED)), stages]
     lines.append(Content.assemble(("★ ", "$text-accent"), one_line(run.star.purpose or run.task or "")))
-    if need := audit.need:
-        lines.append(Content.styled(f"! {need}", "b $text-warning"))
+    if audit.need:
+        lines.append(Content.styled(f"! {audit.need}", "b $text-warning"))
     return _joined(lines)
 
 
@@ -93,7 +109,7 @@ def final_text(audit: Audit) -> Content:
 
 
 def node_text(audit: Audit, node: Node) -> Content:
-    head = [Content(printable(node.spec)), Content.styled(" · ".join(_forms(audit, node)), MUTED)]
+    head = [Content(printable(node.spec)), Content.styled(" · ".join(_methods(audit, node)), MUTED)]
     parts = (head, _criteria(node.accept, node.evidence), _check(audit, node), _verdicts(node))
     return Content("\n\n").join(filter(None, map(_joined, parts)))
 
@@ -103,14 +119,18 @@ def _more(checks: int) -> list[str]:
     return [_("and {count} more, each under its item", count=hidden)] if hidden > 0 else []
 
 
-def _forms(audit: Audit, node: Node) -> Iterator[str]:
+def _methods(audit: Audit, node: Node) -> Iterator[str]:
+    """Yield how the node is built and verified, and the work that it has taken."""
     if isinstance(node, PlanItem):
-        yield f"do {' → '.join([*(revision.before for revision in node.do_history), node.do])}"
-    yield f"verify {node.verify}"
+        methods = [*(change.before for change in node.do_history), node.do]
+        yield " → ".join(BUILT_BY[method] for method in methods)
+    yield VERIFIED_BY[node.verify]
     if isinstance(node, PlanItem):
-        yield from filter(None, [node.mode, one_line(", ".join(node.concepts))])
+        yield from filter(
+            None, [node.mode and f"{_('mode')} {node.mode}", one_line(", ".join(node.concepts))]
+        )
         if node.title in audit.calls:
-            yield _("calls {count}", count=audit.calls[node.title])
+            yield ngettext("{count} tool call", "{count} tool calls", audit.calls[node.title])
     if node.reopenings:
         yield _("reopened ×{count}", count=node.reopenings)
 
@@ -119,14 +139,15 @@ def _criteria(criteria: Sequence[str], evidence: Sequence[str]) -> Iterator[Cont
     for criterion, given in zip_longest(criteria, evidence):
         yield mark("done" if given else "open") + printable(criterion)
         if given:
-            yield _aside(given)
+            yield _indented(given)
 
 
 def _check(audit: Audit, node: Node) -> Iterator[Content]:
     if not node.check:
         return
     command = printable(f"$ {node.check}")
-    if not (checks := audit.checks_of(node)):
+    checks = audit.checks_of(node)
+    if not checks:
         yield mark("open") + command
         return
     result, passed = checks[-1].result, checks[-1].result.outcome == "passed"
@@ -134,16 +155,16 @@ def _check(audit: Audit, node: Node) -> Iterator[Content]:
     history = _(" · run {count}, {time}", count=len(checks), time=moment(checks[-1].at))
     yield mark("done" if passed else "failing") + command
     yield Content.assemble(outcome, (history, MUTED))
-    yield from map(_aside, result.output.splitlines()[-OUTPUT_LINES:])
+    yield from map(_indented, result.output.splitlines()[-OUTPUT_LINES:])
 
 
 def _verdicts(node: Node) -> Iterator[Content]:
     for number, verdict in enumerate(node.verdicts, 1):
-        yield mark("done" if verdict.verdict == "pass" else "failing") + verdict_label(number, verdict)
-        yield from map(_aside, verdict.issues)
+        yield mark("done" if verdict.verdict == "pass" else "failing") + str(verdict_label(number, verdict))
+        yield from map(_indented, verdict.issues)
 
 
-def _aside(text: str) -> Content:
+def _indented(text: str) -> Content:
     return Content.styled(f"  {printable(text)}", MUTED)
 
 

@@ -1,35 +1,52 @@
-"""The selected session's graded run, in brief."""
+"""The pane that summarises the selected session's graded run."""
 
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
+from itertools import islice
 
 from textual.app import ComposeResult
+from textual.content import Content
 
 from dshsuite.contracts.session import Session
+from dshsuite.features.graded.api import Audit, audit_of, stage_label
+from dshsuite.i18n import _
+from dshsuite.text import one_line
 from dshsuite_tui.base.session_pane import SessionPane
+from dshsuite_tui.views.graded.marks import mark, mark_of
+from dshsuite_tui.widgets.marks import MUTED
 from dshsuite_tui.widgets.text import Text, set_title
 
-if TYPE_CHECKING:
-    from dshsuite.features.graded.api import Audit
+MAX_LINES = 30
 
 
 class GradedPane(SessionPane):
-    _audit: "Audit | None" = None
-    _key = ""
+    _audit: Audit | None = None
+    _view_key = ""
 
     def compose(self) -> ComposeResult:
         yield Text()
 
     def show(self, session: Session | None) -> None:
-        if session is None or session.scope.session is None:
-            self.display = False
-            return
-        # Imported here, so that the panel's first rows do not wait for them.
-        from dshsuite.features.graded.api import audit_of
-        from dshsuite_tui.views.graded.marks import brief, brief_title
+        root = session.scope.session if session else None
+        audit = audit_of(self.app.control, root, self._audit) if root else None
+        view_key = self.app.key_of("view.graded", "3")
+        self.display = audit is not None
+        if audit and (audit is not self._audit or view_key != self._view_key):
+            (done, total), stage = audit.progress, stage_label(audit.run.stage)
+            set_title(self, _("Graded · {stage} · {done}/{total}", stage=stage, done=done, total=total))
+            self.query_one(Text).show(Content("\n").join(islice(_lines(audit, view_key), MAX_LINES)))
+        self._audit, self._view_key = audit, view_key
 
-        before, self._audit = self._audit, audit_of(self.app.control, session.scope.session, self._audit)
-        self.display = self._audit is not None
-        key_before, self._key = self._key, self.app.key_of("view.graded", "3")
-        if (audit := self._audit) and (audit is not before or self._key != key_before):
-            set_title(self, brief_title(audit))
-            self.query_one(Text).show(brief(audit, self._key))
+
+def _lines(audit: Audit, view_key: str) -> Iterator[Content]:
+    run, current = audit.run, audit.current_node
+    if audit.need:
+        yield Content.styled(_("press {key}: {need}", key=view_key, need=audit.need), "$text-warning")
+    yield Content.styled(f"★ {one_line(run.star.purpose or run.task or '')}", MUTED)
+    # Start just before the current group, so that it is visible in a long plan.
+    working = run.group_of(current) if current else None
+    first = max(0, run.groups.index(working) - 1) if working else 0
+    for group in run.groups[first:]:
+        count = (f"{group.items_done}/{len(group.items)} ", MUTED)
+        yield Content.assemble(mark(mark_of(audit, group)), count, one_line(group.title))
+        if current and group is working and current is not group:
+            yield Content.assemble("  ", mark(mark_of(audit, current)), one_line(current.title))

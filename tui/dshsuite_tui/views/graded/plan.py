@@ -19,9 +19,9 @@ class PlanRow(NamedTuple):
     key: tuple[str, str]
     """A node's level and title, `STAR` or `FINAL`."""
     title: str
-    standing: MarkName = "open"
+    mark_name: MarkName = "open"
     lead: str = ""
-    """The indent, or the sign of a fold."""
+    """An item's indent, or a group's arrow."""
     remark: str = ""
 
 
@@ -30,7 +30,7 @@ def _label(row: PlanRow) -> Content:
         return Content.assemble(("★ ", "$text-accent"), row.title)
     style = "" if row.key[0] == "L2" else "b"
     title, remark = (one_line(row.title), style), (f"  {row.remark}", MUTED)
-    return Content.assemble((row.lead, MUTED), mark(row.standing), title, remark)
+    return Content.assemble((row.lead, MUTED), mark(row.mark_name), title, remark)
 
 
 class PlanTree(RowTable[PlanRow]):
@@ -40,7 +40,7 @@ class PlanTree(RowTable[PlanRow]):
         """The titles of the groups whose items are hidden."""
 
     def show_plan(self, audit: Audit, wanted: Callable[[str], bool] | None) -> None:
-        """With a filter, every item that it lets through is shown, folded or not."""
+        """Show the plan. With a filter, show every item that matches, even in a folded group."""
         self.show(list(self._rows(audit, wanted)))
 
     def text_of(self, row: PlanRow) -> str:

@@ -31,11 +31,11 @@ from dshsuite_tui.widgets.filter_bar import FILTER_BINDINGS, FilterBar
 from dshsuite_tui.widgets.text import Scroll, Text, set_title
 
 CHECKS_LISTED = 6
-_ON_THE_RUN = (*DECISIONS, "next_mode", "stop")
+_RUN_ACTIONS = (*DECISIONS, "next_mode", "stop")
 
 
 class GradedScreen(SuiteScreen):
-    HELP = _("A task in which done means checked. {open} folds a group; ● marks the item in hand.")
+    HELP = _("A long task whose every item is checked. {open} folds a group; ● marks the current item.")
     AUTO_FOCUS = "PlanTree"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("A", "approve", _("approve"), tooltip=_("approve the plan"), id="graded.approve"),
@@ -51,7 +51,7 @@ class GradedScreen(SuiteScreen):
         Binding("right_square_bracket", "turn(1)", _("next run"), id="tab.next"),
         *FILTER_BINDINGS,
     ]
-    WRITING_ACTIONS = frozenset({*_ON_THE_RUN, "start"})
+    WRITING_ACTIONS = frozenset({*_RUN_ACTIONS, "start"})
 
     plan = getters.query_one(PlanTree)
     filter_bar = getters.query_one(FilterBar)
@@ -60,9 +60,9 @@ class GradedScreen(SuiteScreen):
         super().__init__()
         self._audit: Audit | None = None
         self._sessions: list[str] = []
-        """Those with a run. They keep their places while they work."""
-        self._wanted: str | None = None
-        self._followed: str | None = None
+        """The sessions that have a run, in an order that does not change while they work."""
+        self._shown: str | None = None
+        self._last_selected: str | None = None
 
     def compose_body(self) -> ComposeResult:
         yield Text(id="headline")
@@ -81,7 +81,7 @@ class GradedScreen(SuiteScreen):
     def reload(self) -> None:
         self._choose_session()
         before = self._audit
-        audit = self._audit = audit_of(self.control, self._wanted, before) if self._wanted else None
+        audit = self._audit = audit_of(self.control, self._shown, before) if self._shown else None
         self.set_class(audit is None, "-empty")
         if audit is None:
             self.plan.show([], self._empty_text())
@@ -112,8 +112,9 @@ class GradedScreen(SuiteScreen):
 
     @on(PlanTree.Highlighted)
     def show_row(self) -> None:
-        if (audit := self._audit) and (row := self.plan.current):
-            if node := self._node:
+        audit, row, node = self._audit, self.plan.current, self._node
+        if audit and row:
+            if node:
                 text = details.node_text(audit, node)
             else:
                 text = details.final_text(audit) if row.key == FINAL else details.star_text(audit)
@@ -123,55 +124,60 @@ class GradedScreen(SuiteScreen):
 
     @on(PlanTree.Selected)
     def fold(self) -> None:
-        if (node := self._node) and node.level == "L1":
+        node = self._node
+        if node and node.level == "L1":
             self.plan.folded ^= {node.title}
             self.show_plan()
 
     def obstacles(self) -> dict[str, str]:
         if self._audit:
             found = refused_orders(self._audit.run, self._node)
-            if not self._is_served(self._audit.row.session):
+            if not self._is_open(self._audit.row.session):
                 closed = _("That session is not open in a DSH that runs dshsuite.")
-                found |= dict.fromkeys(_ON_THE_RUN, closed)
+                found |= dict.fromkeys(_RUN_ACTIONS, closed)
             if len(self._sessions) == 1:
                 found["turn"] = _("There is no other run.")
         else:
-            found = dict.fromkeys((*_ON_THE_RUN, "export", "turn", "filter"), _("No graded run yet."))
-        if not self._is_served(self._selected_root):
+            found = dict.fromkeys((*_RUN_ACTIONS, "export", "turn", "filter"), _("No graded run yet."))
+        if not self._is_open(self._selected_root):
             found["start"] = _("Select a session that is open in a DSH that runs dshsuite.")
         return found
 
     def action_approve(self) -> None:
-        if audit := self._audit:
-            order = GradedOrder("approve", seen=audit.run.plan_digest)
-            question = _approval_question(audit, self._name_of(audit.row.session))
-            self.app.confirm(question, _("Approve"), lambda: self._give(audit.row.session, order))
+        if self._audit:
+            question = _approval_question(self._audit, self._name_of(self._audit.row.session))
+            self._confirm(question, _("Approve"), GradedOrder("approve", seen=self._audit.run.plan_digest))
 
     def action_reject(self) -> None:
         self._ask_why("reject", _("Send the plan back. What should change?"))
 
     def action_pass(self) -> None:
-        if (audit := self._audit) and (node := self._node):
-            order = GradedOrder("pass", node=node.key)
-            question = _("Pass {title}? Your verdict opens its gate.", title=node.title)
-            self.app.confirm(question, _("Pass"), lambda: self._give(audit.row.session, order))
+        node = self._node
+        if node:
+            question = _("Pass {title}? The model can then check it in.", title=node.title)
+            self._confirm(question, _("Pass"), GradedOrder("pass", node=node.key))
 
     def action_fail(self) -> None:
-        if node := self._node:
+        node = self._node
+        if node:
             self._ask_why("fail", _("Reject {title}. What is wrong with it?", title=node.title), node)
 
     def action_reopen(self) -> None:
-        if node := self._node:
-            self._ask_why("reopen", _("Reopen {title} and void its evidence. Why?", title=node.title), node)
+        node = self._node
+        if node:
+            self._ask_why(
+                "reopen", _("Reopen {title} and discard its evidence. Why?", title=node.title), node
+            )
 
     def action_next_mode(self) -> None:
-        if audit := self._audit:
+        if self._audit:
             modes = get_args(Mode)
-            following = modes[(modes.index(audit.run.mode) + 1) % len(modes)]
-            self._give(audit.row.session, GradedOrder("mode", following))
+            following = modes[(modes.index(self._audit.run.mode) + 1) % len(modes)]
+            self._order(self._audit.row.session, GradedOrder("mode", following))
 
     def action_export(self) -> None:
-        if audit := self._audit:
+        audit = self._audit
+        if audit:
             self.app.ask(
                 _("Write the report to:"),
                 lambda path: self.app.perform(lambda: export_report(audit, Path(path.strip()))),
@@ -179,32 +185,32 @@ class GradedScreen(SuiteScreen):
             )
 
     def action_start(self) -> None:
-        if (session := self._selected_root) is None:
+        session = self._selected_root
+        if session is None:
             return
         name, running = self._name_of(session), audit_of(self.control, session)
-        replaces = running is not None and running.run.is_live
+        verb: Verb = "start"
+        question = _("Start a graded run in {name}. The task:", name=name)
+        if running and running.run.is_live:
+            verb = "replace"
+            question = _("{name} has a run under way, which a new task archives. The task:", name=name)
 
         def start(task: str) -> None:
-            self._wanted = session
-            self._give(session, GradedOrder("replace" if replaces else "start", task))
+            self._shown = session
+            self._order(session, GradedOrder(verb, task))
 
-        if replaces:
-            self.app.ask(
-                _("{name} has a run under way, which a new task archives. The task:", name=name), start
-            )
-        else:
-            self.app.ask(_("Start a graded run in {name}. The task:", name=name), start)
+        self.app.ask(question, start)
 
     def action_stop(self) -> None:
-        if audit := self._audit:
-            session = audit.row.session
-            question = _("End the run of {name}? Its plan is archived.", name=self._name_of(session))
-            self.app.confirm(question, _("End"), lambda: self._give(session, GradedOrder("off")))
+        if self._audit:
+            name = self._name_of(self._audit.row.session)
+            question = _("End the run of {name}? Its plan is archived.", name=name)
+            self._confirm(question, _("End"), GradedOrder("off"))
 
     def action_turn(self, step: int) -> None:
         if self._audit:
             sessions = self._sessions
-            self._wanted = sessions[(sessions.index(self._audit.row.session) + step) % len(sessions)]
+            self._shown = sessions[(sessions.index(self._audit.row.session) + step) % len(sessions)]
             self._reload_if_visible()
 
     @property
@@ -217,16 +223,16 @@ class GradedScreen(SuiteScreen):
         return self.app.selected_scope.session
 
     def _choose_session(self) -> None:
-        """The selected session if it has a run, else the latest run; and then stay with that one."""
+        """Show the run of a newly selected session, or else the one shown so far, or else the latest."""
         latest_first, selected = graded_sessions(self.control), self._selected_root
         fresh = [session for session in latest_first if session not in self._sessions]
         self._sessions = [session for session in self._sessions if session in latest_first] + fresh
-        if selected != self._followed or selected in fresh:
-            self._followed = self._wanted = selected
-        if self._wanted not in latest_first:
-            self._wanted = latest_first[0] if latest_first else None
+        if selected != self._last_selected or selected in fresh:
+            self._last_selected = self._shown = selected
+        if self._shown not in latest_first:
+            self._shown = latest_first[0] if latest_first else None
 
-    def _is_served(self, id: str | None) -> bool:
+    def _is_open(self, id: str | None) -> bool:
         session = self.app.snapshot.by_id.get(id or "")
         return session is not None and session.live is not None
 
@@ -235,34 +241,29 @@ class GradedScreen(SuiteScreen):
 
     def _empty_text(self) -> str:
         lines = [_("No graded run yet."), _("In DSH, type /graded and a task that you want checked.")]
-        if (session := self._selected_root) and self._is_served(session) and not self.control.readonly:
-            lines.append(
-                _(
-                    "Or press {key} to start one in {name}.",
-                    key=self.app.key_of("graded.start", "t"),
-                    name=self._name_of(session),
-                )
-            )
+        session, key = self._selected_root, self.app.key_of("graded.start", "t")
+        if session and self._is_open(session) and not self.control.readonly:
+            lines.append(_("Or press {key} to start one in {name}.", key=key, name=self._name_of(session)))
         return "\n".join(lines)
 
-    def _give(self, session: str, order: GradedOrder) -> None:
+    def _order(self, session: str, order: GradedOrder) -> None:
         self.app.perform(lambda: give_order(self.control, session, order))
 
+    def _confirm(self, question: str, button: str, order: GradedOrder) -> None:
+        if self._audit:
+            session = self._audit.row.session
+            self.app.confirm(question, button, lambda: self._order(session, order))
+
     def _ask_why(self, verb: Verb, question: str, node: Node | None = None) -> None:
-        if audit := self._audit:
-            key = node.key if node else None
-            self.app.ask(question, lambda why: self._give(audit.row.session, GradedOrder(verb, why, key)))
+        if self._audit:
+            session, key = self._audit.row.session, node.key if node else None
+            self.app.ask(question, lambda why: self._order(session, GradedOrder(verb, why, key)))
 
 
 def _approval_question(audit: Audit, name: str) -> str:
-    commands = audit.run.commands
+    commands, items = audit.run.commands, len(audit.run.items)
     lines = [
-        ngettext(
-            "Approve {count} item for {name}?",
-            "Approve {count} items for {name}?",
-            audit.progress[1],
-            name=name,
-        )
+        ngettext("Approve {count} item for {name}?", "Approve {count} items for {name}?", items, name=name)
     ]
     lines.append(_("The engine will run these checks:") if commands else _("The plan has no checks."))
     lines += [f"$ {one_line(command, 60)}" for command in commands[:CHECKS_LISTED]]

@@ -1,4 +1,4 @@
-"""The runs of the sessions that this engine serves. A change is saved once its copy is on disk."""
+"""The runs of the sessions that are open in this engine. A change counts once its run file is written."""
 
 import asyncio
 from dataclasses import dataclass, field
@@ -6,13 +6,13 @@ from typing import get_args
 
 from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.feature import Feature, Services
-from dshsuite.features.graded.copies import RunFile, RunFiles
 from dshsuite.features.graded.decisions import forked
 from dshsuite.features.graded.guides import Guides
-from dshsuite.features.graded.labels import stage_phrase
+from dshsuite.features.graded.labels import stage_label
 from dshsuite.features.graded.progress import need_of
 from dshsuite.features.graded.rows import RunRows
 from dshsuite.features.graded.run import Run
+from dshsuite.features.graded.run_files import RunFile, RunFiles
 from dshsuite.features.graded.settings import GradedSettings
 from dshsuite.features.graded.store import DamagedRun, LogKind, Runs
 from dshsuite.i18n import Phrase, phrase
@@ -25,28 +25,30 @@ STOPPED = "off"
 
 @dataclass(eq=False)
 class OpenRun:
+    """A run in memory, with what has been logged about it."""
+
     rows: RunRows
     run: Run
     nudges: int = 0
     stalled: bool = False
-    noted: dict[LogKind, list[str]] = field(default_factory=dict)
+    logged: dict[LogKind, list[str]] = field(default_factory=dict)
     offered: set[str] = field(default_factory=set)
     """The guides that the current step carries."""
-    early: set[str] = field(default_factory=set)
+    early_messages: set[str] = field(default_factory=set)
     """Messages that were written before the plan was shown, and so cannot be about it."""
 
     def has(self, kind: LogKind, key: str) -> bool:
-        return key in self.noted.get(kind, ())
+        return key in self.logged.get(kind, ())
 
 
 class OpenRuns:
     def __init__(self, services: Services) -> None:
-        self.runs = Runs(services.db)
+        self.store = Runs(services.db)
         self.reviewing: set[str] = set()
         """Sessions for which a reviewer is being started."""
         self.reviewers: set[str] = set()
         self._services = services
-        self._copies = RunFiles(services.home)
+        self._files = RunFiles(services.home)
         self._saving = asyncio.Lock()
         self._live = LiveSessions(services.db)
         self._open: dict[str, OpenRun] = {}
@@ -56,8 +58,9 @@ class OpenRuns:
         return self._open.get(session)
 
     def run_of(self, agent: Agent) -> Run:
-        if damage := self._damage.get(agent.id):
-            raise DamagedRun(*damage.args)
+        """Return the session's run, which is at stage `off` if it has none. Raises if it is damaged."""
+        if agent.id in self._damage:
+            raise DamagedRun(*self._damage[agent.id].args)
         return self._open[agent.id].run if agent.id in self._open else Run()
 
     def is_damaged(self, agent: Agent) -> bool:
@@ -67,21 +70,20 @@ class OpenRuns:
         return self._services.config.section(GradedSettings, agent.scope)
 
     def restore_all(self) -> None:
-        """Put back what the database has lost. It reads every copy, so it is a job for the writer."""
-        for copy in self._copies.all():
-            RunRows(self.runs, copy.session, copy.number).restore(copy, self._report_restored)
+        """Restore what the database has lost. This reads every run file, so call it with `db.later`."""
+        for saved in self._files.all():
+            RunRows(self.store, saved.session, saved.number).restore(saved, self._report_restored)
 
     def _report_restored(self, session: str) -> None:
-        self._services.journal.record(
-            session, "graded", phrase("graded run restored from its copy"), "warning"
-        )
+        text = phrase("graded run restored from its copy")
+        self._services.journal.record(session, "graded", text, "warning")
 
     async def open(self, agent: Agent) -> None:
         try:
             opened = self._load(agent.id)
             if opened:
                 self._open[agent.id] = opened
-                self.show_need(agent)
+                self.publish_need(agent)
             elif agent.is_new and agent.forked_from:
                 source = self._load(agent.forked_from)
                 if source and source.run.stage != "off":
@@ -92,19 +94,19 @@ class OpenRuns:
             self.record(agent, phrase("{text}", text=damage), "error")
 
     def _load(self, session: str) -> OpenRun | None:
-        """Returns the session's current run, from its copy if that is ahead of the database."""
-        row, copy = self.runs.of_session(session), self._copies.of(session)
-        if copy and copy.is_missing_from(self.runs):
-            rows, run = RunRows(self.runs, session, copy.number), copy.run
-            rows.restore(copy, self._report_restored)
-            if row is None or row.id != copy.number:
+        """Return the session's current run, from its run file if that is ahead of the database."""
+        row, saved = self.store.of_session(session), self._files.of(session)
+        if saved and saved.is_missing_from(self.store):
+            rows, run = RunRows(self.store, session, saved.number), saved.run
+            rows.restore(saved, self._report_restored)
+            if row is None or row.id != saved.number:
                 return OpenRun(rows, run)
         elif row:
-            rows, run = RunRows(self.runs, session, row.id), self.runs.state(row.id)
+            rows, run = RunRows(self.store, session, row.id), self.store.state(row.id)
         else:
             return None
-        noted = {kind: self.runs.noted(row.id, kind) for kind in get_args(LogKind)}
-        return OpenRun(rows, run, row.nudges, row.stalled, noted)
+        logged = {kind: self.store.logged(row.id, kind) for kind in get_args(LogKind)}
+        return OpenRun(rows, run, row.nudges, row.stalled, logged)
 
     def close(self, agent: Agent) -> None:
         self._open.pop(agent.id, None)
@@ -113,10 +115,10 @@ class OpenRuns:
 
     async def begin(self, agent: Agent, run: Run) -> OpenRun:
         """Give the session a new run, which archives the one before."""
-        before, opened = self._open.get(agent.id), OpenRun(RunRows(self.runs, agent.id), run)
+        before, opened = self._open.get(agent.id), OpenRun(RunRows(self.store, agent.id), run)
         self._open[agent.id] = opened
         try:
-            await self._store(agent, opened.rows, run)
+            await self._write(agent, opened.rows, run)
         except OSError:
             if self._open.get(agent.id) is opened:
                 del self._open[agent.id]
@@ -124,49 +126,50 @@ class OpenRuns:
                     self._open[agent.id] = before
             raise
         self._damage.pop(agent.id, None)
-        self.show_need(agent)
+        self.publish_need(agent)
         return opened
 
     async def save(self, agent: Agent, run: Run) -> None:
-        """Memory changes first, so that whoever comes meanwhile builds on it. A failure takes that back."""
+        """Save the run. Other handlers see the change at once; it is undone if the write fails."""
         opened = self._open.get(agent.id) or await self.begin(agent, run)
         if run == opened.run:
             return
         before, opened.run = opened.run, run
         try:
-            await self._store(agent, opened.rows, run)
+            await self._write(agent, opened.rows, run)
         except OSError:
             if opened.run is run:
                 opened.run = before
             raise
-        self.show_need(agent)
+        self.publish_need(agent)
         if run.stage != before.stage:
-            self.record(agent, phrase("graded stage: {stage}", stage=stage_phrase(run.stage)))
+            self.record(agent, phrase("graded stage: {stage}", stage=stage_label(run.stage)))
 
-    async def _store(self, agent: Agent, rows: RunRows, run: Run) -> None:
-        async def in_turn() -> None:
+    async def _write(self, agent: Agent, rows: RunRows, run: Run) -> None:
+        async def write_in_order() -> None:
             async with self._saving:
-                copy = RunFile(rows.number, agent.id, agent.project, self._services.clock(), run)
-                await asyncio.to_thread(self._copies.save, copy)
-                rows.save(copy)
+                saved = RunFile(rows.number, agent.id, agent.project, self._services.clock(), run)
+                await asyncio.to_thread(self._files.save, saved)
+                rows.save(saved)
 
-        await asyncio.shield(in_turn())  # Memory has the change, even if the turn is stopped now.
+        await asyncio.shield(write_in_order())  # Memory has changed, so finish even if the turn is stopped.
 
-    def note(self, opened: OpenRun, kind: LogKind, key: str) -> None:
-        opened.rows.change(Runs.note, kind, key)
-        opened.noted.setdefault(kind, []).append(key)
+    def log(self, opened: OpenRun, kind: LogKind, key: str) -> None:
+        opened.rows.change(Runs.log, kind, key)
+        opened.logged.setdefault(kind, []).append(key)
 
     def set_nudges(self, agent: Agent, nudges: int, *, stalled: bool = False) -> None:
         opened = self._open.get(agent.id)
         if opened and (opened.nudges, opened.stalled) != (nudges, stalled):
             opened.rows.change(Runs.set_nudges, nudges, stalled=stalled)
             opened.nudges, opened.stalled = nudges, stalled
-            self.show_need(agent)
+            self.publish_need(agent)
 
     def record(self, agent: Agent, text: Phrase, level: Level = "info") -> None:
         self._services.journal.record(agent.id, "graded", text, level)
 
-    def show_need(self, agent: Agent) -> None:
+    def publish_need(self, agent: Agent) -> None:
+        """Let panels see what the run needs from the user, if anything."""
         opened = self._open.get(agent.id)
         if opened:
             need = need_of(opened.run, self.settings(agent), opened.stalled)
@@ -174,15 +177,15 @@ class OpenRuns:
 
 
 class RunHandlers(Feature):
-    """A part of the feature. All of them work at one desk."""
+    """Base class for the handlers that share the open runs."""
 
-    def __init__(self, services: Services, desk: OpenRuns) -> None:
+    def __init__(self, services: Services, runs: OpenRuns) -> None:
         super().__init__(services)
-        self.desk = desk
+        self.runs = runs
 
     def guides(self, agent: Agent) -> Guides:
-        return Guides(self.desk.run_of(agent), self.desk.settings(agent))
+        return Guides(self.runs.run_of(agent), self.runs.settings(agent))
 
     def now(self) -> int:
-        """In milliseconds, as a run keeps its times."""
+        """Return the time in milliseconds, the unit of a run's times."""
         return round(self.services.clock() * 1000)

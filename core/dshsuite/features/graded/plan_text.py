@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from dshsuite.features.graded.run import Node, Run
-from dshsuite.features.graded.wording import reply
+from dshsuite.features.graded.texts import reply
 from dshsuite.text import one_line
 
-BRIEF = 60
+SHORT_CHARACTERS = 60
 
 
 def star_summary(run: Run) -> str:
@@ -16,7 +16,7 @@ def star_summary(run: Run) -> str:
 
 
 def tree(run: Run, *, whole: bool) -> str:
-    """One line a node. Specs and criteria are shortened unless `whole`; checks never are."""
+    """Return one line for each node. Specs and criteria are shortened unless `whole`; checks never are."""
     nodes = (node for group in run.groups for node in (group, *group.items))
     counts = reply("counts", groups=len(run.groups), items=len(run.items))
     return "\n".join([counts, *(" | ".join(_fields(node, whole)) for node in nodes)])
@@ -25,8 +25,9 @@ def tree(run: Run, *, whole: bool) -> str:
 def _fields(node: Node, whole: bool) -> Iterator[str]:
     accept = "; ".join(node.accept)
     yield f"#{node.level} [{node.status}] {node.title}"
-    yield node.spec if whole else one_line(node.spec, BRIEF)
-    yield f"accept: {accept if whole else one_line(accept, BRIEF)}"
+    yield node.spec if whole else one_line(node.spec, SHORT_CHARACTERS)
+    yield f"accept: {accept if whole else one_line(accept, SHORT_CHARACTERS)}"
     for name in ("do", "verify", "mode", "check"):
-        if value := getattr(node, name, ""):
+        value = getattr(node, name, "")
+        if value:
             yield f"{name}: {value}"

@@ -1,4 +1,4 @@
-"""Each session's current run is also a file, which no lock holds up and which outlasts `state.db`."""
+"""Keeps each session's current run in a file too, in case `state.db` is locked or damaged."""
 
 from contextlib import suppress
 from pathlib import Path
@@ -15,7 +15,7 @@ from dshsuite.home.files import write_atomically
 
 class RunFile(Struct, frozen=True):
     number: int
-    """That of the run in the database; 0 if it had none yet."""
+    """The run's id in the database, or 0 if it had none yet."""
     session: str
     project: str | None
     at: float
@@ -33,9 +33,9 @@ class RunFiles:
     def __init__(self, home: Home) -> None:
         self._folder = home.suite / "graded"
 
-    def save(self, copy: RunFile) -> None:
+    def save(self, saved: RunFile) -> None:
         self._folder.mkdir(mode=0o700, exist_ok=True)
-        write_atomically(self._file(copy.session), msgspec.json.encode(copy).decode())
+        write_atomically(self._file(saved.session), msgspec.json.encode(saved).decode())
 
     def of(self, session: str) -> RunFile | None:
         return _read(self._file(session))

@@ -12,7 +12,7 @@ next-finished: "Next: report to the user. Only they can reopen work, with /grade
 
 as-is: "{text}"
 wrong-stage: "{tool} is not accepted at stage {stage}."
-plan-approved: >
+plan-approved: >-
   The approved plan is locked. If it has to change, tell the user why; /graded amend WHY opens it for a fresh approval.
 short-purpose: The purpose needs at least {least} characters.
 echoed-purpose: The purpose repeats the task. Say in your own words what the result is for.
@@ -32,44 +32,44 @@ not-current: "{title} is not the current work, and the plan is worked in order."
 already-done: "{title} is completed already."
 final-too-soon: The final check comes after every group is closed out.
 final-status: The final check can only be completed. To go back, mark the item at fault as pending.
-evidence: |
+evidence: |-
   Completing takes one evidence entry per criterion, in order: {count} needed, {given} given.
   {criteria}
 final-criteria: They are the six points of the final check.
-going-in-circles: >
+going-in-circles: >-
   {title} has been reopened {count} times. Pause and tell the user what keeps going wrong; they can reopen it.
 not-redteam: "{title} has no red-team gate."
 no-issues: A reject needs at least one issue.
-own-pass: >
+own-pass: >-
   Your own pass does not count. When you check the work in, the engine has a fresh reviewer judge it.
-needs-verdict: >
+needs-verdict: >-
   {title} has no standing pass after {rounds} red-team rounds. Attack the work, then record the result with
   redteam_verdict(level="{level}", title={title}, verdict="pass" or "reject").
-needs-user: |
+needs-user: |-
   {title} waits for the user's verdict.
   Next: show them your evidence and end your turn. They answer with /graded pass or /graded fail WHY.
 check-missing: The check `{command}` has not been run.
-check-failed: |
+check-failed: |-
   The check `{command}` exited with {exit_code}. Fix the work; the check itself is locked. Its output ends:
   {output}
-check-timeout: |
+check-timeout: |-
   The check `{command}` ran out of time and was stopped. Its output ends:
   {output}
-check-blocked: |
+check-blocked: |-
   The check `{command}` could not be run. If you cannot remove the cause, tell the user.
   {output}
-final-failed: |
+final-failed: |-
   The final check failed, which reopens {titles}.
   {failure}
 overtaken: The user changed the run while this check-in was being verified.
 no-review: The reviewer gave no verdict ({reason}). Check in again, or ask the user for /graded pass.
-rejected: |
+rejected: |-
   The reviewer rejected {title} in round {round}:
   {issues}
 
 reviewer-label: "red team: {title}"
 self-started: "[self-started] {purpose}"
-star: |
+star: |-
   North Star: {purpose}
   {requirements} requirements, {non_goals} non-goals, {assumptions} assumptions. Mode: {mode}.
 mode-is-users: The user set the mode to {mode}, and it stays.
