@@ -46,5 +46,5 @@ async def test_the_playground_works_with_no_session_on_a_small_screen(sandbox):
         await panel.shows("No session is selected", "Type a task")
         await panel.press("tab", *"fix [/q]")
         await panel.shows("spec: build 0, fix 1 (fix)", "read, edit, glob, grep", "persona")
-        await panel.press(*" create")
+        await panel.press(*" and create")
         await panel.shows("weak: build 1 (create)", "capable assistant")

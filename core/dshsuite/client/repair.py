@@ -5,12 +5,12 @@ import sys
 from dshsuite.client import HomeControl
 from dshsuite.client.install import verify_engine
 from dshsuite.errors import Refusal
-from dshsuite.features.plugins.api import Plan, examine
+from dshsuite.features.plugins.api import RepairPlan, examine
 from dshsuite.home.entry import ENTRY_ID, missing_path, our_entry
 from dshsuite.home.patch import PatchFile
 
 
-def plan_repair(control: HomeControl) -> Plan:
+def plan_repair(control: HomeControl) -> RepairPlan:
     """Plan the repair of DSH's own files, and of our installation if it is missing or out of date."""
     plan, patch = examine(control.home), PatchFile(control.home)
     try:

@@ -14,7 +14,7 @@ from dshsuite.features.plugins.installed import remove_files
 from dshsuite.features.plugins.repair import backups
 from dshsuite.features.plugins.repair.examine import examine
 from dshsuite.features.plugins.repair.layers import Profile
-from dshsuite.features.plugins.repair.plan import Plan
+from dshsuite.features.plugins.repair.plan import RepairPlan
 from dshsuite.features.plugins.scaffold import Form, scaffold_files
 from dshsuite.features.plugins.status import PluginStatus, state_label, statuses
 from dshsuite.features.plugins.store import JOURNAL_KIND, PluginStore, Proposal, pick_name
@@ -23,7 +23,7 @@ from dshsuite.home.paths import typed_path
 from dshsuite.i18n import _
 from dshsuite.store.journal import Entry, Journal
 
-__all__ = ["Form", "Plan", "PluginStatus", "Proposal", "examine", "state_label"]
+__all__ = ["Entry", "Form", "PluginStatus", "Proposal", "RepairPlan", "examine", "state_label"]
 
 
 class PluginOverview(Struct, frozen=True):
@@ -95,7 +95,7 @@ def self_test(control: Control, profile: str | None = None) -> dict[str, list[me
     return {_label(host): ask_host(control, host.id, messages.TestInjector()) for host in hosts}
 
 
-def repair(control: Control, plan: Plan) -> Path:
+def repair(control: Control, plan: RepairPlan) -> Path:
     """Back up the files that the plan changes, carry it out, and return the backup's folder."""
     control.require_writable()
     return backups.carry_out(control.home, plan)
@@ -109,7 +109,7 @@ def undo_repair(control: Control) -> list[str]:
 
 def bundled_rows(control: Control, profile: str) -> list[Any]:
     """Return the patch rows of a profile's bundles. Raises `ValueError` if it has no manifest yet."""
-    layers = Profile(control.home, profile, Plan()).layers()
+    layers = Profile(control.home, profile, RepairPlan()).layers()
     return [row for layer in layers if layer.bundle for row in layer.rows]
 
 

@@ -2,12 +2,14 @@
 
 from typing import TYPE_CHECKING
 
+from dshsuite.config.scope import Scope
 from dshsuite.contracts.control import Control
 from dshsuite.contracts.hosts import ask_session
 from dshsuite.contracts.requests import Send
 from dshsuite.contracts.session import Session
 from dshsuite.features.reasoning.bands import PINS, PRESETS, Band, Pin, Preset, describe_pin, parse_preset
 from dshsuite.features.reasoning.preview import preview
+from dshsuite.features.reasoning.settings import ReasoningSettings
 from dshsuite.features.reasoning.status import ReasoningStatus, status_of
 from dshsuite.features.reasoning.store import BAND_KEY, StyleStore, set_preset
 
@@ -21,6 +23,10 @@ def session_status(control: Control, session: Session) -> ReasoningStatus:
     return status_of(
         control.config, StyleStore(control.db), session.scope, begun=_has_begun(control, session)
     )
+
+
+def configured_preset(control: Control, scope: Scope) -> Preset:
+    return control.config.section(ReasoningSettings, scope).preset
 
 
 def pin_session(control: Control, session: Session, pin: Pin) -> "Change":

@@ -15,6 +15,7 @@ from dshsuite.cli.common import (
     scope_of,
     warn_of_bad_settings,
 )
+from dshsuite.client.playground import model_of_tier
 from dshsuite.errors import UsageError
 from dshsuite.features.reasoning.api import parse_preset, preview
 from dshsuite.i18n import _
@@ -49,7 +50,7 @@ def classify(
         message = sys.stdin.buffer.read().decode("utf-8-sig") if text == "-" else text
     except UnicodeDecodeError:
         raise UsageError(_("The input is not UTF-8 text.")) from None
-    model = model or control.config.settings(scope).tiers.cheap.model
+    model = model or model_of_tier(control, "cheap", scope)
     shown = preview(control, message, scope, model, parse_preset(preset) if preset else None)
     classification = shown.classification
     if json:

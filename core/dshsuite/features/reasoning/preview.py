@@ -4,7 +4,6 @@ from msgspec import Struct
 
 from dshsuite.config.scope import Scope
 from dshsuite.contracts.control import Control
-from dshsuite.contracts.models import FOLLOW_SESSION, STOCK_ROUTE
 from dshsuite.features.reasoning.bands import Family, Preset
 from dshsuite.features.reasoning.classify import Classification, classify
 from dshsuite.features.reasoning.personas import (
@@ -54,8 +53,6 @@ def preview(
 ) -> FirstRequest:
     """Return what `text` would get as a first message. The preset defaults to that of the settings."""
     settings = control.config.section(ReasoningSettings, scope)
-    if model.lower() == FOLLOW_SESSION:
-        model = STOCK_ROUTE.model
     preset = preset or settings.preset
     preset = "standard" if preset == "off" else preset
     classification, family = classify(text, settings.words), family_of(model, settings)

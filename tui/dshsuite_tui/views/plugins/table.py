@@ -5,9 +5,8 @@ from operator import attrgetter
 
 from textual.content import Content
 
-from dshsuite.features.plugins.api import PluginStatus, Proposal, state_label
+from dshsuite.features.plugins.api import Entry, PluginStatus, Proposal, state_label
 from dshsuite.i18n import _
-from dshsuite.store.journal import Entry
 from dshsuite.text import one_line, printable, short_count
 from dshsuite_tui.views.sessions.timeline import entry_line
 from dshsuite_tui.widgets.marks import MUTED, field, moment

@@ -5,7 +5,8 @@ from textual.app import ComposeResult
 from textual.containers import Grid, HorizontalGroup, Vertical, VerticalScroll
 from textual.widgets import Select, TextArea
 
-from dshsuite.features.reasoning.api import PRESETS, parse_preset, preview
+from dshsuite.client.playground import model_of_tier
+from dshsuite.features.reasoning.api import PRESETS, configured_preset, parse_preset, preview
 from dshsuite.i18n import _
 from dshsuite.text import printable
 from dshsuite_tui.base.app import BaseApp
@@ -31,7 +32,7 @@ class Playground(Vertical):
         )
         with HorizontalGroup(id="choices"):
             presets = [(_("preset {name}", name=name), name) for name in PRESETS if name != "off"]
-            in_force = self.app.control.config.settings(self.app.selected_scope).reasoning.preset
+            in_force = configured_preset(self.app.control, self.app.selected_scope)
             chosen = "standard" if in_force == "off" else in_force
             yield Select(presets, value=chosen, allow_blank=False, compact=True, id="preset")
             tiers = [(_("on the cheap tier"), "cheap"), (_("on the strong tier"), "strong")]
@@ -46,22 +47,19 @@ class Playground(Vertical):
     @on(TextArea.Changed)
     @on(Select.Changed)
     def reload(self) -> None:
-        classification, text = self.query_one("#verdict", Text), self.editor.text
+        headline, text = self.query_one("#verdict", Text), self.editor.text
         self.query_one(Grid).display = bool(text.strip())
         if not text.strip():
-            classification.show(
-                _(
-                    "{key} moves here. Type a task to see its band, matched words, tools, persona and guide.",
-                    key=self.app.key_of("pane.next", "Tab"),
-                )
+            hint = _(
+                "{key} moves here. Type a task to see its band, matched words, tools, persona and guide.",
+                key=self.app.key_of("pane.next", "Tab"),
             )
+            headline.show(hint)
             return
-        tiers = self.app.control.config.settings(self.app.selected_scope).tiers
-        model = tiers.of("strong" if self.tier.value == "strong" else "cheap").model
-        shown = preview(
-            self.app.control, text, self.app.selected_scope, model, parse_preset(str(self.preset.value))
-        )
-        classification.show(band_line(shown.classification.band, shown.classification.reason))
+        control, scope = self.app.control, self.app.selected_scope
+        model = model_of_tier(control, "strong" if self.tier.value == "strong" else "cheap", scope)
+        shown = preview(control, text, scope, model, parse_preset(str(self.preset.value)))
+        headline.show(band_line(shown.classification.band, shown.classification.reason))
         parts = (printable(part) for fact in shown.facts for part in fact)
         for cell in self.query("Grid Text").results(Text):
             cell.show(next(parts, ""))

@@ -13,6 +13,7 @@ from dshsuite.features.reasoning.api import (
     PINS,
     PRESETS,
     Pin,
+    configured_preset,
     describe_pin,
     pin_session,
     session_status,
@@ -94,19 +95,22 @@ class ReasoningScreen(SuiteScreen):
 
     @on(RowTable.Selected)
     def pin(self, event: RowTable.Selected) -> None:
-        if session := self.session:
+        session = self.session
+        if session:
             description = _("The band is now {pin}", pin=event.row.pin)
             self.app.save(lambda: pin_session(self.control, session, event.row.pin), description)
 
     def action_next_preset(self) -> None:
-        if session := self.session:
-            now = self.control.config.settings(session.scope).reasoning.preset
+        session = self.session
+        if session:
+            now = configured_preset(self.control, session.scope)
             preset = PRESETS[(PRESETS.index(now) + 1) % len(PRESETS)]
             description = _("The preset is now {preset}", preset=preset)
             self.app.save(lambda: set_session_preset(self.control, session, preset), description)
 
     def action_unlock(self) -> None:
-        if session := self.session:
+        session = self.session
+        if session:
             self.app.perform(lambda: unlock_tools(self.control, session))
 
     def _no_session(self) -> str:

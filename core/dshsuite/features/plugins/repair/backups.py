@@ -8,7 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from dshsuite.errors import Refusal
-from dshsuite.features.plugins.repair.plan import Plan
+from dshsuite.features.plugins.repair.plan import RepairPlan
 from dshsuite.home import Home
 from dshsuite.home.files import read_text, write_atomically
 from dshsuite.home.folders import link_folder, target_of
@@ -32,7 +32,7 @@ class BackupRecord(Struct, frozen=True):
     """Each link's earlier target, or None if the repair created the link."""
 
 
-def carry_out(home: Home, plan: Plan) -> Path:
+def carry_out(home: Home, plan: RepairPlan) -> Path:
     """Back up what the plan changes, make the changes, and return the backup's folder."""
     with editing(home):
         for path in plan.texts:

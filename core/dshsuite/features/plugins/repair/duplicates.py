@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from dshsuite.features.plugins.repair.layers import Layer, Profile
-from dshsuite.features.plugins.repair.plan import Fault, Plan
+from dshsuite.features.plugins.repair.plan import FileFault, RepairPlan
 from dshsuite.home.patch import Entry, inserted, never_empty, with_row, without_entry
 from dshsuite.i18n import _
 
@@ -14,7 +14,9 @@ class Insertion(NamedTuple):
     entry: Entry
 
 
-def mend_duplicates(plan: Plan, read_layers: Callable[[], list[Layer]], profile: Profile | None) -> None:
+def mend_duplicates(
+    plan: RepairPlan, read_layers: Callable[[], list[Layer]], profile: Profile | None
+) -> None:
     given_up: set[str] = set()
     while pair := _first_duplicate(read_layers(), given_up):
         earlier, later = pair
@@ -29,7 +31,7 @@ def mend_duplicates(plan: Plan, read_layers: Callable[[], list[Layer]], profile:
         if not _mend(plan, read_layers(), earlier, later, profile):
             given_up.add(entry_id)
             advice = _("Only the later one runs. Remove one of them, or give it another id.")
-        plan.report(Fault("duplicate", "error", later.layer.path, text, advice))
+        plan.report(FileFault("duplicate", "error", later.layer.path, text, advice))
 
 
 def _first_duplicate(layers: list[Layer], ignored: set[str]) -> tuple[Insertion, Insertion] | None:
@@ -45,7 +47,7 @@ def _first_duplicate(layers: list[Layer], ignored: set[str]) -> tuple[Insertion,
 
 
 def _mend(
-    plan: Plan, layers: list[Layer], earlier: Insertion, later: Insertion, profile: Profile | None
+    plan: RepairPlan, layers: list[Layer], earlier: Insertion, later: Insertion, profile: Profile | None
 ) -> bool:
     """Plan a change that leaves one of the two insertions, and return whether there is a safe one."""
     if earlier.layer.bundle is None or profile is None:
@@ -61,7 +63,7 @@ def _mend(
     return False
 
 
-def _remove(plan: Plan, insertion: Insertion) -> bool:
+def _remove(plan: RepairPlan, insertion: Insertion) -> bool:
     path = insertion.layer.path
     text = plan.read(path)
     shorter = without_entry(text, insertion.entry["id"])
@@ -79,7 +81,7 @@ def _is_plain_repeat(layers: list[Layer], earlier: Insertion, later: Insertion) 
     return earlier.entry.get("name") == later.entry.get("name") and not overridden
 
 
-def _turn_into_override(plan: Plan, earlier: Insertion, later: Insertion) -> bool:
+def _turn_into_override(plan: RepairPlan, earlier: Insertion, later: Insertion) -> bool:
     keys = dict.fromkeys([*later.entry, *earlier.entry])
     changes = {key: later.entry.get(key) for key in keys if later.entry.get(key) != earlier.entry.get(key)}
     if not _remove(plan, later):

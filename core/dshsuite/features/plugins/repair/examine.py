@@ -11,7 +11,7 @@ from dshsuite.features.plugins.repair.duplicates import mend_duplicates
 from dshsuite.features.plugins.repair.layers import Layer, Profile, read_layers
 from dshsuite.features.plugins.repair.links import mend_links
 from dshsuite.features.plugins.repair.manifests import mend_manifest, report_bundles
-from dshsuite.features.plugins.repair.plan import Fault, Plan
+from dshsuite.features.plugins.repair.plan import FileFault, RepairPlan
 from dshsuite.home import Home
 from dshsuite.home.files import read_text
 from dshsuite.home.patch import inserted, parse_rows
@@ -30,8 +30,8 @@ def replaced_plugins() -> dict[str, str]:
     }
 
 
-def examine(home: Home) -> Plan:
-    plan = Plan()
+def examine(home: Home) -> RepairPlan:
+    plan = RepairPlan()
     _mend_syntax(plan, home.patch_file)
     mend_duplicates(plan, lambda: list(read_layers(plan, [home.patch_file])), None)
     _report_rivals(plan, list(read_layers(plan, [home.patch_file])), None)
@@ -48,22 +48,24 @@ def examine(home: Home) -> Plan:
     return plan
 
 
-def _mend_syntax(plan: Plan, path: Path) -> None:
+def _mend_syntax(plan: RepairPlan, path: Path) -> None:
     try:
         text = plan.read(path)
     except OSError as error:
-        plan.report(Fault("patch", "error", path, str(error), _("DSH does not boot until this is mended.")))
+        plan.report(
+            FileFault("patch", "error", path, str(error), _("DSH does not boot until this is mended."))
+        )
         return
     problem = path.exists() and syntax.problem_of(path, text)
     if problem:
         plan.texts[path] = syntax.mended(path, text)
-        plan.report(Fault("patch", "error", path, problem))
+        plan.report(FileFault("patch", "error", path, problem))
     elif "\ufffd" in str(parse_rows(path, text)):  # In a comment it does no harm.
         garbled = _("DSH reads a value in {path} garbled, as it is not UTF-8.", path=path)
-        plan.report(Fault("patch", "warning", path, garbled, _("Save it as UTF-8.")))
+        plan.report(FileFault("patch", "warning", path, garbled, _("Save it as UTF-8.")))
 
 
-def _skip_non_utf8_files(plan: Plan) -> None:
+def _skip_non_utf8_files(plan: RepairPlan) -> None:
     """Leave files that are not UTF-8 to the user, as writing them back would garble their text."""
     for path in list(plan.texts):
         try:
@@ -76,7 +78,7 @@ def _skip_non_utf8_files(plan: Plan) -> None:
             ]
 
 
-def _report_rivals(plan: Plan, layers: list[Layer], profile: Profile | None) -> None:
+def _report_rivals(plan: RepairPlan, layers: list[Layer], profile: Profile | None) -> None:
     rows = (row for layer in layers for row in layer.rows if isinstance(row, dict) and "disabled" in row)
     is_off = {str(row.get("id")): row["disabled"] is True for row in rows}
     read = {layer.bundle for layer in layers}
@@ -89,7 +91,7 @@ def _report_rivals(plan: Plan, layers: list[Layer], profile: Profile | None) -> 
             _report_rival(plan, bundle, Layer(profile.manifest_file, [], bundle), profile)
 
 
-def _report_rival(plan: Plan, source: str, layer: Layer, profile: Profile | None) -> None:
+def _report_rival(plan: RepairPlan, source: str, layer: Layer, profile: Profile | None) -> None:
     for name, clash in replaced_plugins().items():
         if name in re.split(r"[/\\]", source):
             place, advice = layer.path, _("Remove its row from that file.")
@@ -99,4 +101,4 @@ def _report_rival(plan: Plan, source: str, layer: Layer, profile: Profile | None
                     "Run dsh plugin --profile {profile} remove {name}.", profile=profile.name, name=source
                 )
             text = _("{name} in {path} fights with dshsuite: {clash}.", name=name, path=place, clash=clash)
-            plan.report(Fault("rival", "warning", place, text, advice))
+            plan.report(FileFault("rival", "warning", place, text, advice))

@@ -9,7 +9,7 @@ from typing import Any
 
 from dshsuite.errors import Refusal
 from dshsuite.features.plugins.package import DEPENDENCIES, MANIFEST, field_at
-from dshsuite.features.plugins.repair.plan import Plan
+from dshsuite.features.plugins.repair.plan import RepairPlan
 from dshsuite.home import Home
 from dshsuite.home.patch import PatchFile, parse_rows, read_as_dsh
 
@@ -26,7 +26,7 @@ class Layer:
 class Profile:
     home: Home
     name: str
-    plan: Plan
+    plan: RepairPlan
 
     @property
     def patch_file(self) -> Path:
@@ -87,7 +87,7 @@ def patch_files(package: Path, manifest: object) -> list[Path]:
     return [package / file for file in ([patch] if isinstance(patch, str) else _strings(patch))]
 
 
-def read_layers(plan: Plan, paths: list[Path], bundle: str | None = None) -> Iterator[Layer]:
+def read_layers(plan: RepairPlan, paths: list[Path], bundle: str | None = None) -> Iterator[Layer]:
     for path in paths:
         with suppress(Refusal, OSError):
             yield Layer(path, parse_rows(path, plan.read(path)), bundle)

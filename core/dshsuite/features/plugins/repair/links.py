@@ -5,7 +5,7 @@ from pathlib import Path
 
 from dshsuite.features.plugins.package import DEPENDENCIES
 from dshsuite.features.plugins.repair.layers import Profile
-from dshsuite.features.plugins.repair.plan import Fault
+from dshsuite.features.plugins.repair.plan import FileFault
 from dshsuite.home.folders import target_of
 from dshsuite.i18n import _
 
@@ -20,7 +20,9 @@ def mend_links(profile: Profile) -> None:
         if target_of(link) and not link.exists() and not str(declared.get(name)).startswith("link:"):
             advice = _("Run dsh plugin --profile {profile} install.", profile=profile.name)
             text = _("The link {path} points at nothing.", path=link)
-            profile.plan.report(Fault("link", "warning", link, text, advice if name in declared else None))
+            profile.plan.report(
+                FileFault("link", "warning", link, text, advice if name in declared else None)
+            )
             if name not in declared:
                 profile.plan.links[link] = None
 
@@ -35,4 +37,4 @@ def _mend_declared(profile: Profile, link: Path, target: Path) -> None:
         advice = _("Real files are in its place. Move them away, and run dshsuite doctor --fix.")
     else:
         profile.plan.links[link] = target
-    profile.plan.report(Fault("link", "warning" if advice else "error", link, text, advice))
+    profile.plan.report(FileFault("link", "warning" if advice else "error", link, text, advice))

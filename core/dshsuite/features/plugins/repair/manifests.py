@@ -7,7 +7,7 @@ from pathlib import Path
 from dshsuite.features.plugins.package import MANIFEST, field_at
 from dshsuite.features.plugins.repair import syntax
 from dshsuite.features.plugins.repair.layers import Profile, patch_files
-from dshsuite.features.plugins.repair.plan import Fault
+from dshsuite.features.plugins.repair.plan import FileFault
 from dshsuite.home.patch import read_as_dsh
 from dshsuite.i18n import _
 
@@ -24,12 +24,12 @@ def mend_manifest(profile: Profile) -> bool:
         _require_shape(profile.manifest())
     except (OSError, ValueError, RecursionError) as error:
         text = _("{path} cannot be read: {error}", path=path, error=error)
-        plan.report(Fault("profile", "error", path, text, _("DSH does not boot until this is mended.")))
+        plan.report(FileFault("profile", "error", path, text, _("DSH does not boot until this is mended.")))
         return False
     if _starts_with_bom(path):
         plan.texts[path] = plan.read(path)
         text = _("{path} starts with a byte order mark, which DSH cannot read.", path=path)
-        plan.report(Fault("profile", "error", path, text))
+        plan.report(FileFault("profile", "error", path, text))
     _add_own_bundles(profile)
     return True
 
@@ -48,7 +48,7 @@ def report_bundles(profile: Profile) -> None:
             path, names = profile.manifest_file, {"name": name, "profile": profile.name}
             text = _("DSH skips the bundle {name} of {profile}. {problem}", problem=problem, **names)
             advice = _("Install it again with dsh plugin, or drop it from {path}.", path=path)
-            profile.plan.report(Fault("profile", "warning", path, text, advice))
+            profile.plan.report(FileFault("profile", "warning", path, text, advice))
 
 
 def _require_shape(manifest: object) -> None:
@@ -78,7 +78,7 @@ def _add_own_bundles(profile: Profile) -> None:
         profile.set_bundles([*own, *(name for name in listed if name not in own)])
         path = profile.manifest_file
         text = _("{path} does not list DSH's own {names}.", path=path, names=", ".join(missing))
-        profile.plan.report(Fault("profile", "error", path, text))
+        profile.plan.report(FileFault("profile", "error", path, text))
 
 
 def _problem_of(bundle: Path) -> str | None:

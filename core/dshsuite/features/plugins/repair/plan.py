@@ -10,7 +10,7 @@ from dshsuite.i18n import _
 
 
 @dataclass(frozen=True)
-class Fault:
+class FileFault:
     check: Literal["patch", "duplicate", "link", "profile", "rival"]
     level: Literal["warning", "error"]
     path: Path
@@ -20,8 +20,8 @@ class Fault:
 
 
 @dataclass
-class Plan:
-    faults: list[Fault] = field(default_factory=list)
+class RepairPlan:
+    faults: list[FileFault] = field(default_factory=list)
     texts: dict[Path, str] = field(default_factory=dict)
     links: dict[Path, Path | None] = field(default_factory=dict)
     """Each link's new target, or None if it is to be removed."""
@@ -33,7 +33,7 @@ class Plan:
             self.originals[path] = read_as_dsh(path)
         return self.texts.get(path, self.originals[path])
 
-    def report(self, fault: Fault) -> None:
+    def report(self, fault: FileFault) -> None:
         """Add a fault, once: the home's patch file is examined again with each profile."""
         if fault not in self.faults:
             self.faults.append(fault)
