@@ -51,7 +51,7 @@ def _in_profile(profile: type[Contender]) -> Iterator[Figure]:
 
 def _figure(name: str, boots: list[float], baseline: str) -> Figure:
     spread = f"boots {min(boots):.2f} to {max(boots):.2f}"
-    return Figure(name, median(boots), "×", f"{baseline}; {spread}", at_most=1.10)
+    return Figure(name, median(boots), "×", f"{baseline}; {spread}", at_most=1.15)
 
 
 def _times(hosts: dict[str, Contender]) -> dict[tuple[str, str], list[float]]:

@@ -16,7 +16,10 @@ const LATE = `it took over ${HELLO_DEADLINE_MS / 1000} s to start`;
 const CRASH_LOOP = { losses: 5, withinMs: 10_000 };
 const RETRY_MS = { first: 1000, last: 30_000 };
 
-/** The hooks of every tool call. They carry the situation as of the step's request. */
+/**
+ * The hooks of every tool call. They carry the situation as of the step's request, as reading it afresh from
+ * DSH for both would cost up to 1.3 ms, of about 20 ms for a quick step.
+ */
 const WITHIN_STEP = new Set(["ToolCall", "ShapeResult"]);
 
 class NoEngine extends Error {
