@@ -75,13 +75,13 @@ class SuiteScreen(Screen[None]):
             await self.run_action(action)
 
     def on_mount(self) -> None:
-        self.watch(self.app, "snapshot", self._reload_if_visible, init=False)
-        self.watch(self.app, "keymap", self._reload_if_visible, init=False)
+        self.watch(self.app, "snapshot", self.reload_if_visible, init=False)
+        self.watch(self.app, "keymap", self.reload_if_visible, init=False)
 
     def on_screen_resume(self) -> None:
-        self._reload_if_visible()
+        self.reload_if_visible()
 
-    def _reload_if_visible(self) -> None:
+    def reload_if_visible(self) -> None:
         if self.is_current:
             self.query_one(TopBar).show(self.app.snapshot)
             self.query_one(Notice).show_findings(self.app.snapshot.findings, self.app.key_of("install", "I"))

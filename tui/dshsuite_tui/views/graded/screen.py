@@ -211,7 +211,7 @@ class GradedScreen(SuiteScreen):
         if self._audit:
             sessions = self._sessions
             self._shown = sessions[(sessions.index(self._audit.row.session) + step) % len(sessions)]
-            self._reload_if_visible()
+            self.reload_if_visible()
 
     @property
     def _node(self) -> Node | None:

@@ -88,7 +88,7 @@ class SavingsScreen(SuiteScreen):
         yield RowTable(rows.ENTRY_COLUMNS, attrgetter("id"), id="entries", classes="pane")
 
     def on_mount(self) -> None:
-        self.set_interval(REFRESH_SECONDS, self._reload_if_visible)
+        self.set_interval(REFRESH_SECONDS, self.reload_if_visible)
 
     def reload(self) -> None:
         if self._replaying or time.monotonic() - self._loaded_at < REFRESH_SECONDS:
@@ -151,7 +151,7 @@ class SavingsScreen(SuiteScreen):
 
     def _show_ledger(self) -> None:
         self._replaying, self._stamp, self._loaded_at = False, None, 0
-        self._reload_if_visible()
+        self.reload_if_visible()
 
     @work(thread=True, exclusive=True, group="savings")
     def _load_report(self, days: int | None) -> None:

@@ -96,7 +96,7 @@ class TranscriptScreen(SteeringScreen):
         return found
 
     def on_mount(self) -> None:
-        self.set_interval(1, self._reload_if_visible)
+        self.set_interval(1, self.reload_if_visible)
 
     def reload(self) -> None:
         self._session = self.app.snapshot.by_id.get(self._session.id, self._session)
