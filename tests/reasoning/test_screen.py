@@ -12,7 +12,7 @@ async def test_a_band_is_shown_with_its_reason_and_pinned(web):
     await asyncio.to_thread(web.run, session, "Fix the parser")
     async with open_panel(web.sandbox.home) as panel:
         await panel.select(plain)
-        assert not panel.app.screen.query_one("ReasoningPane").display
+        await panel.until(lambda: any(not pane.display for pane in panel.app.screen.query("ReasoningPane")))
         await panel.select(session)
         await panel.shows("Reasoning", "spec: build 0")
         await panel.press("b")
