@@ -79,6 +79,11 @@ def test_a_bundle_that_dsh_skips_is_reported(sandbox, profile, file, text, said)
     assert said in fault.text
 
 
+def test_a_stub_of_one_of_dshs_own_bundles_is_no_fault(sandbox, profile):
+    write(profile().parent / "node_modules" / BASE[0], {"package.json": "{}"})
+    assert examine(sandbox.home).faults == []
+
+
 def test_another_encoding_is_a_fault_only_outside_comments_and_is_never_rewritten(sandbox, profile, cli):
     patch = profile() / "cordis.patch.yml"
     comment = "# 我的设置\n".encode("gbk")

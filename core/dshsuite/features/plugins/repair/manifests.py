@@ -35,15 +35,12 @@ def mend_manifest(profile: Profile) -> bool:
 
 
 def report_bundles(profile: Profile) -> None:
-    """Report the listed bundles that DSH would skip. Its own lie inside its installation."""
+    """Report the listed bundles that DSH would skip. It takes its own from its installation first."""
     for name in profile.bundles():
-        folder = profile.folder_of(name)
-        if folder:
-            problem = _problem_of(folder)
-        elif name.startswith(DSH_SCOPE) and name not in profile.dependencies():
+        if name.startswith(DSH_SCOPE) and name not in profile.dependencies():
             continue
-        else:
-            problem = _("It is not installed.")
+        folder = profile.folder_of(name)
+        problem = _problem_of(folder) if folder else _("It is not installed.")
         if problem:
             path, names = profile.manifest_file, {"name": name, "profile": profile.name}
             text = _("DSH skips the bundle {name} of {profile}. {problem}", problem=problem, **names)
