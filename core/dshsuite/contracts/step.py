@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from dshsuite.contracts.messages import Hook, Record
 
 
-class Incoming(Record, frozen=True):
+class IncomingMessage(Record, frozen=True):
     """A message that enters the conversation with this step."""
 
     id: str
@@ -54,7 +54,7 @@ class Step(Hook[StepPlan], frozen=True):
     """A step is starting, with these new messages."""
 
     cumulative = True
-    messages: tuple[Incoming, ...] = ()
+    messages: tuple[IncomingMessage, ...] = ()
 
     @property
     def user_texts(self) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.calls import Deliver
 from dshsuite.contracts.declarations import command, on
-from dshsuite.contracts.step import Incoming
+from dshsuite.contracts.step import IncomingMessage
 from dshsuite.errors import Refusal
 from dshsuite.features.graded.decisions import decide, node_of_order
 from dshsuite.features.graded.guides import review_key
@@ -33,7 +33,7 @@ class UserOrders(RunHandlers):
             await self.host.call(prompt, agent)
         return answer
 
-    async def handle_message(self, agent: Agent, message: Incoming) -> str | None:
+    async def handle_message(self, agent: Agent, message: IncomingMessage) -> str | None:
         """Carry out the orders in a user's message, and return what the user should be told, if anything."""
         opened = self.runs.get(agent.id)
         if opened and opened.has("heard", message.id):
@@ -49,7 +49,7 @@ class UserOrders(RunHandlers):
             self.runs.log(opened, "heard", message.id)
         return answers[0] if orders and orders[0].verb == "status" else None
 
-    def _orders_in(self, agent: Agent, message: Incoming) -> Iterator[GradedOrder]:
+    def _orders_in(self, agent: Agent, message: IncomingMessage) -> Iterator[GradedOrder]:
         opened = self.runs.get(agent.id)
         too_early = opened is not None and message.id in opened.early_messages
         line = command_in(message.text)
