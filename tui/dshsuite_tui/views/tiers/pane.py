@@ -63,7 +63,8 @@ class RoutePane(SessionPane):
         for tier, chain in groupby(links, lambda link: link.tier):
             for link in chain:
                 yield from _link_lines(link, decision, unusable.get(link.route), now)
-            quote = None if session.parent else quote_mode(control, session, tier)
+            is_in_use = decision and decision.tier == tier
+            quote = None if session.parent or is_in_use else quote_mode(control, session, tier)
             if quote:
                 yield _remark(_("a switch {price}", price=quote.describe(session.currency)), MUTED)
         if decision and not any(link.serves(decision) for link in links):
