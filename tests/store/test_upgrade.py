@@ -15,9 +15,9 @@ from dshsuite.demo.script import call
 from dshsuite.demo.web import WebDsh
 from dshsuite.features.budgets.tables import BudgetAccounts
 from dshsuite.features.graded.api import stored_audit
-from dshsuite.features.graded.copies import RunFiles
+from dshsuite.features.graded.run_files import RunFiles
 from dshsuite.features.plugins.store import PluginStore
-from dshsuite.features.reasoning.runs import StyleStore
+from dshsuite.features.reasoning.store import StyleStore
 from dshsuite.features.routing.health import RouteHealth
 from dshsuite.features.routing.status import RoutingStatus
 from dshsuite.features.savings.carry.states import CarriedStates

@@ -11,6 +11,7 @@ from dshsuite.features.graded.run import FINAL_CRITERIA, Run
 _FOLDER = Path(__file__).with_name("prompts")
 GUIDES = {language: Texts(_FOLDER / f"{language}.yaml") for language in ("en", "zh")}
 reply = Texts(_FOLDER / "replies.yaml").fill
+"""Returns a tool result or a refusal's reason, with its fields filled in."""
 
 
 def quoted(title: str) -> str:

@@ -133,11 +133,11 @@ def _hosts_with_engine(control: Control) -> list[HostNote]:
 def _hosts(control: Control, *profiles: str | None) -> list[HostNote]:
     """Return the hosts that run one of the profiles, or refuse. None stands for any profile."""
     control.require_writable()
-    if hosts := [
-        host for host in _hosts_with_engine(control) if None in profiles or host.profile in profiles
-    ]:
+    hosts = [host for host in _hosts_with_engine(control) if None in profiles or host.profile in profiles]
+    if hosts:
         return hosts
-    if named := ", ".join(sorted(filter(None, profiles))):
+    named = ", ".join(sorted(filter(None, profiles)))
+    if named:
         raise Refusal(_("No DSH runs the profile {profile} with dshsuite. Start one first.", profile=named))
     raise Refusal(_("No DSH is running with dshsuite. Start one first."))
 
