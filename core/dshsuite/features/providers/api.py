@@ -56,21 +56,10 @@ __all__ = [
     "ProviderDraft",
     "ProviderStatus",
     "RouteTest",
-    "check_draft",
     "config_in",
-    "describe_added",
-    "key_label",
-    "known_providers",
-    "list_providers",
-    "offered_providers",
     "parse_draft",
     "parse_price",
-    "price_labels",
     "profile_names",
-    "save_prices",
-    "save_provider",
-    "try_routes",
-    "unusable_routes",
 ]
 
 RoutesFor = Callable[[Route], Iterable[Route]]

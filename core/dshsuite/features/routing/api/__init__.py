@@ -20,20 +20,7 @@ from dshsuite.store.journal import Entry, Journal
 if TYPE_CHECKING:
     from dshsuite.config.layered import Change
 
-__all__ = [
-    "MODES",
-    "Mode",
-    "countdown",
-    "describe_mode",
-    "has_own_mode",
-    "is_pending",
-    "latest_tiers",
-    "list_effects",
-    "list_events",
-    "next_decision",
-    "switch_tier",
-    "tier_name",
-]
+__all__ = ["MODES", "Mode", "countdown", "describe_mode", "tier_name"]
 
 EVENT_KINDS = ("fallback", "escalation", "effort", "configure", "advice", "review")
 EVENTS_LISTED = 50

@@ -20,18 +20,7 @@ from dshsuite.i18n import Phrase
 if TYPE_CHECKING:
     from dshsuite.config.layered import Change
 
-__all__ = [
-    "POLICIES",
-    "Policy",
-    "PreferenceStatus",
-    "RoutedChild",
-    "SubagentSettings",
-    "Task",
-    "list_children",
-    "list_preferences",
-    "set_policy",
-    "set_preference",
-]
+__all__ = ["POLICIES", "Policy", "SubagentSettings", "Task"]
 
 NEWEST_SESSIONS = 50
 
