@@ -90,4 +90,4 @@ def _conversations() -> Iterator[list[str]]:
             if message["source"]["kind"] == "user"
         )
         # Transcripts converted from other harnesses file their own notices as the user's.
-        yield [text for text in texts if not text.startswith(("<", "[ModelRequest interrupted"))]
+        yield [text for text in texts if not text.startswith(("<", "[Request interrupted"))]

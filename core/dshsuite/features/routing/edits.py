@@ -1,4 +1,4 @@
-"""Changes to tiers and subagent settings, checked against DSH's models. TierCommands and panel share them."""
+"""Changes to tiers and subagent settings, checked against DSH's models. Commands and panel share them."""
 
 from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar

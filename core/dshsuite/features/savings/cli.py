@@ -30,7 +30,7 @@ from dshsuite.home.private import open_private
 from dshsuite.i18n import _, ngettext
 from dshsuite.pricing.money import format_money
 
-app = App(name="savings", help=_("SavingsReport what shorter tool results saved, net of overhead."))
+app = App(name="savings", help=_("Report what shorter tool results saved, net of overhead."))
 rules = App(name="rules", help=_("List, try out and import your rules."))
 app.command(rules)
 
