@@ -88,7 +88,7 @@ export function connect(suite) {
     );
     tracked.plan = plan;
     // DSH gathers tools before this hook, so a new one needs a second assembly.
-    const gained = offer(tracked, offered, plan?.tools ?? []) || (wasEarly && plan);
+    const gained = offer(tracked, offered, plan?.tools ?? []) || (wasEarly && engine.wasWelcomed);
     const stock = await (gained ? ctx.systemPrompt.assemble({ ...context, reassembly: true }) : next());
     const assembly = applyPlan(stock, plan ?? {}, offered);
     if (!tracked.hasPicker || tracked.parent || !tracked.origin.rerouted) return assembly;
