@@ -71,6 +71,27 @@ def test_an_unusual_line_of_a_recognised_program_stays(command, usual, unusual):
     assert f"{lines[29]}\n{unusual}\n" in text
 
 
+@pytest.mark.parametrize(
+    ("command", "form", "heading"),
+    [
+        ("pytest -v", "tests/a.py::test_{} PASSED", "===== FAILURES ====="),
+        ("python -m unittest -v", "test_{} (tests.Case) ... ok", "=" * 70),
+        ("cargo test", "test tests::case_{} ... ok", "---- tests::runner stdout ----"),
+    ],
+)
+def test_what_a_failed_test_printed_stays_though_it_looks_like_chatter(command, form, heading):
+    lines = passing(80, form)
+    report = "\n".join([heading, *lines[60:]])
+    text = Agent().runs(command, [*lines[:60], report])
+    assert (lines[10] in text, report in text) == (False, True)
+
+
+def test_a_repeated_path_is_counted_on_a_line_of_its_own():
+    lines = ["src/billing/a.py", "src/billing/b.py", *["src/billing/c.py"] * 40]
+    text = Agent().runs("git log --name-only --format= | sort", lines)
+    assert "\nsrc/billing/c.py\n[the line above, 39 more times]" in text
+
+
 def test_chatter_is_recognised_in_colour_and_with_crlf():
     text = Agent().runs("pytest", [f"\x1b[32m{line}\x1b[0m\r" for line in RUN])
     assert "39 lines of passing tests" in text

@@ -1,15 +1,16 @@
 """Finds the lines of a command's output that can be left out, and those that must always be shown."""
 
 import re
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from dshsuite.features.savings.shaping.draft import Draft, Omission
-from dshsuite.features.savings.shaping.programs import ChatterForm
+from dshsuite.features.savings.shaping.programs import ChatterForm, ChatterKind
 
 MAX_CHATTER_CHARS = 400
 MIN_REPEATS, MIN_REPEATED_CHARS = 4, 120
 REPEATED_FAILURE_LINES = 30
 
+REPEATED = Omission("noise", "gap.repeated")
 _GAPS = {"passed": Omission("noise", "noise.passed"), "progress": Omission("noise", "noise.progress")}
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _FAILURE_WORDS = (
@@ -19,25 +20,27 @@ _FAILURE_WORDS = (
 
 
 def drop_chatter(draft: Draft, forms: list[ChatterForm]) -> None:
-    """Hide the lines that have one of `forms`.
+    """Hide the lines that have one of `forms`, above the report of failures.
 
     The last line of each stretch stays: it names the test or the file that the next line is about,
     or shows how far a run had come.
     """
-    found = [_recognise(line, forms) for line in draft.lines]
-    finished = {names.get("finished") for _gap, names in found} | {None}
-    gaps = [gap if names.get("started") in finished else None for gap, names in found]
+    recognised = (_recognise(line, forms) for line in draft.lines)
+    found = list(takewhile(lambda line: line[0] != "report", recognised))
+    finished = {names.get("finished") for _kind, names in found} | {None}
+    gaps = [_GAPS[kind] if kind and names.get("started") in finished else None for kind, names in found]
+    gaps += [None] * (len(draft.lines) - len(gaps))
     draft.gaps = [gap if following else None for gap, following in zip(gaps, [*gaps[1:], None], strict=True)]
 
 
-def _recognise(line: str, forms: list[ChatterForm]) -> tuple[Omission | None, dict[str, str]]:
-    """Return the gap for a line of chatter, and the names that its pattern captures."""
+def _recognise(line: str, forms: list[ChatterForm]) -> tuple[ChatterKind | None, dict[str, str]]:
+    """Return the kind of a known line, and the names that its pattern captures."""
     plain = (_COLOUR.sub("", line) if "\x1b" in line else line).removesuffix("\r")
     if len(plain) <= MAX_CHATTER_CHARS and "\r" not in plain:
         for kind, pattern in forms:
             match = pattern.fullmatch(plain)
             if match:
-                return _GAPS[kind], match.groupdict()
+                return kind, match.groupdict()
     return None, {}
 
 
@@ -50,7 +53,7 @@ def count_repeats(draft: Draft) -> None:
         end = start + len(list(members))
         is_long = end - start >= MIN_REPEATS and draft.size(start + 1, end) >= MIN_REPEATED_CHARS
         if is_long and not any(draft.gaps[start:end]):
-            draft.hide(start + 1, end, Omission("noise", "gap.repeated"))
+            draft.hide(start + 1, end, REPEATED)
         start = end
 
 

@@ -80,7 +80,9 @@ class OutputStages:
         if self._is_search:
             return paths.relative(paths.group_hits(lines), result.cwd)
         if result.tool == "glob" or programs.is_listing(result.command):
-            return paths.relative(paths.group_listing(lines), result.cwd)
+            # A count of "the line above" would seem to apply to a whole group.
+            grouped = lines if chatter.REPEATED in self.draft.gaps else paths.group_listing(lines)
+            return paths.relative(grouped, result.cwd)
         return lines
 
     def _fold_unchanged(self, view: KnownView, technique: Technique) -> None:

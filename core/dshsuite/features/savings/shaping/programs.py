@@ -10,7 +10,7 @@ import msgspec
 
 MAX_COMMAND_CHARS = 1_000
 
-ChatterKind = Literal["passed", "progress"]
+ChatterKind = Literal["passed", "progress", "report"]
 
 _QUOTED = re.compile(r"""'[^']*'|"(?:\\.|[^"\\])*"|\\[|;&]""")
 _REDIRECTION = re.compile(r" \d?>&\d| [\d&]?>>? ?/dev/null")
@@ -27,11 +27,13 @@ class _Program(msgspec.Struct):
     in_tasks: bool = False
     passed: tuple[str, ...] = ()
     progress: tuple[str, ...] = ()
+    report: tuple[str, ...] = ()
 
     def forms(self) -> list[ChatterForm]:
         return [
             *(ChatterForm("passed", re.compile(form)) for form in self.passed),
             *(ChatterForm("progress", re.compile(form)) for form in self.progress),
+            *(ChatterForm("report", re.compile(form)) for form in self.report),
         ]
 
 
@@ -47,7 +49,7 @@ class _AllowList(msgspec.Struct):
 
 
 def chatter_forms(command: str) -> list[ChatterForm]:
-    """Return the forms of line that may be dropped; none if the command has an unknown program."""
+    """Return the known forms of line of its programs; none if the command has an unknown program."""
     allowed, forms = _allow_list(), []
     for first, *filters in _pipelines(command):
         is_task = _runs(allowed.task, first)
