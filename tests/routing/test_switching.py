@@ -26,7 +26,8 @@ def test_an_empty_search_and_a_denial_change_nothing(rig, text, lines):
     assert not rig.events(session, "advice")
 
 
-def test_a_stuck_model_in_a_long_context_gets_one_advisor_call_on_a_brief(rig):
+@pytest.mark.parametrize("text", ["Port the parser.", LONG], ids=["short", "long"])
+def test_a_stuck_model_gets_one_advisor_call_on_a_brief(rig, text):
     session = rig.dsh.create()
     rig.model.follow([Say("List the folder first.")], lambda request: request.model == PRO)
 
@@ -34,7 +35,7 @@ def test_a_stuck_model_in_a_long_context_gets_one_advisor_call_on_a_brief(rig):
         eventually(lambda: rig.events(session, "advice"))
         return MISSING[3]
 
-    rig.turn(session, *MISSING[:3], once_advised, *MISSING[4:], call("glob", pattern="*"), text=LONG)
+    rig.turn(session, *MISSING[:3], once_advised, *MISSING[4:], call("glob", pattern="*"), text=text)
 
     (brief,) = (request.user_text for request in rig.model.requests if request.model == PRO)
     assert ("Port the parser." in brief, "missing-2" in brief, len(brief) < 16_000) == (True, True, True)

@@ -1,4 +1,4 @@
-"""Helps a stuck model: with a higher effort where that is nearly free, or with advice in a long context."""
+"""Helps a stuck model: with a higher effort where that is nearly free, and with advice otherwise."""
 
 import asyncio
 from collections import defaultdict
@@ -98,13 +98,13 @@ class StuckModelHelp(RoutingPart):
             progress.asking.cancel()
 
     async def _help(self, agent: Agent, progress: TurnProgress, failures: list[str]) -> None:
-        """Raise the effort if that is nearly free. Else, in a long context, ask for advice once a turn."""
+        """Raise the effort if that is nearly free. Else ask for advice, once a turn: it keeps the cache."""
         facts = await self.router.facts(agent)
         raised = _next_effort_route(facts)
         reason = phrase("{count} tool calls failed in a row", count=len(failures))
         if raised and is_nearly_free(facts, raised):
             await self._raise_effort(agent, raised, reason)
-        elif facts.context_tokens >= LONG_CONTEXT and not progress.asking and _may_use_strong(facts):
+        elif not progress.asking and _may_use_strong(facts):
             brief = TEXTS.fill("stuck", task=progress.task, calls="\n\n".join(failures[-CALLS_IN_BRIEF:]))
             progress.asking = asyncio.create_task(self._ask_advice(agent, progress, brief, reason))
 

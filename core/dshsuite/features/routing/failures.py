@@ -52,11 +52,21 @@ _LEADING_STATUS = re.compile(r"[45]\d\d\b")
 _NO_CREDIT = re.compile(r"arrear|\bcredits?\b|\bbalance\b|\bbilling\b|欠费|余额", re.IGNORECASE)
 # DSH has no code for a content filter, so it is known by the providers' own words.
 _CONTENT_FILTER = re.compile(
-    r"""content[ _-]?(filter|policy|management|moderation|exists[ ]risk) | usage[ ]polic
-    | data_?inspection_?failed | (inappropriate|prohibited|unsafe|sensitive)[ _]?(content|words?)
-    | \bflagged\b | safety[ _](system|filter|check|reasons) | considered[ ]high[ ]risk
-    | (reason|stopped[ ]with):?[ ](refusal|sensitive|safety|recitation|blocklist|guardrail)
-    | 敏感(内容|词|信息) | 内容(审核|安全|违规) | refused[ ]to[ ]complete""",
+    r"""content[ _-]?(filter|polic|management|safety|exists[ ]risk) | moderation | guardrail | censorship
+    | (usage|safety)[ ](polic|guideline) | policy[ _]?violation | data_?inspection_?failed | new_sensitive
+    | (inappropriate|prohibited|unsafe|sensitive|harmful)[ _]?(content|words?|information)
+    | \b(content|prompt|input|output|response)\b[^.]{0,60}\bblocked | \bflagged\b
+    | safety[ _](system|filter|check|reasons|settings) | considered[ ]high[ ]risk | refused[ ]to[ ]complete
+    | (reason|stopped[ ]with):?[ ](refusal|sensitive|safety|recitation|blocklist|spii)
+    | (敏感|违规|违禁|不当|不安全)的?(内容|词|信息) | 内容.{0,6}(审核|安全|违规|不合规)""",
+    re.IGNORECASE | re.VERBOSE,
+)
+# With these, the same words tell of a blocked account, a rate limit, a bad request or a broken filter.
+_NOT_ABOUT_CONTENT = re.compile(
+    r"""\b(account|key|organi[sz]ation|ip)\b[^.]{0,30}\b(flagged|suspended|banned|blocked|disabled|deactivated)
+    | rate[ _-]?limit | (unknown|unsupported|unrecognized)[ ](parameter|field)
+    | \b(service|server|endpoint)\b[^.]{0,20}\b(unavailable|down|timed[ ]out|timeout|error)
+    | (账号|账户).{0,20}(封禁|禁用|冻结) | 服务.{0,4}(异常|不可用|超时)""",
     re.IGNORECASE | re.VERBOSE,
 )
 
@@ -106,7 +116,7 @@ def status_of(failure: Failure) -> int | None:
 def cause_of(failure: Failure) -> Cause:
     """Classify a failure by DSH's code, its HTTP status and the provider's wording."""
     status, cause = status_of(failure) or 0, _CAUSES.get(failure.code)
-    if cause is Cause.NOT_THE_ROUTE or (status < 500 and _CONTENT_FILTER.search(failure.message)):
+    if cause is Cause.NOT_THE_ROUTE or _is_content_filter(failure):
         return Cause.NOT_THE_ROUTE
     if status in (402, 403, 404):  # Whatever DSH calls it: a key may be good for some models only.
         return Cause.LASTING
@@ -115,6 +125,13 @@ def cause_of(failure: Failure) -> Cause:
     if _NO_CREDIT.search(failure.message):
         return Cause.LASTING
     return Cause.TEMPORARY if status >= 500 else Cause.REFUSED
+
+
+def _is_content_filter(failure: Failure) -> bool:
+    """Return whether the provider objects to the text. Some gateways report that with status 500."""
+    if status_of(failure) in (401, 402, 429, 502, 503, 504) or _NOT_ABOUT_CONTENT.search(failure.message):
+        return False
+    return bool(_CONTENT_FILTER.search(failure.message))
 
 
 def moves_on(failure: Failure) -> bool:
