@@ -89,6 +89,17 @@ def test_a_pause_keeps_its_prompt_through_a_stop_and_a_resume_grants_the_amount_
     assert "No budget or repeat" in cli("send", session, "/resume").err
 
 
+def test_a_held_prompt_is_sent_once_when_the_pause_ends(web, home):
+    session = web.create()
+    web.command(session, "/budget 1 pause")
+    web.run(session, "First")
+    web.prompt(session, "Second")
+    eventually(lambda: need_of(home, session))
+    configure(home, session, "budgets.session", None)
+    web.wait(session)
+    assert [request.user_text.count("Second") for request in web.sandbox.model.of(session)] == [0, 1]
+
+
 def test_a_paused_subagent_shows_on_its_root_and_resumes_from_there(web, home, cli):
     model, session = web.sandbox.model, web.create()
     configure(home, session, "budgets.repeats", {"limit": 3, "action": "pause"})
@@ -173,7 +184,8 @@ def test_a_daily_pause_counts_another_dsh_without_us_and_outlasts_engines(sandbo
     assert not faults_of(sandbox.home)
 
 
-def test_a_held_prompt_outlasts_a_restart_of_dsh(sandbox, model):
+@pytest.mark.parametrize("is_killed", [False, True], ids=["ended", "killed"])
+def test_a_held_prompt_outlasts_a_restart_of_dsh(sandbox, model, is_killed):
     sandbox.install()
     sandbox.home.prepare()
     sandbox.home.config_file.write_text(BY_THE_TOKEN + "budgets: {session: 1, action: pause}\n")
@@ -182,6 +194,8 @@ def test_a_held_prompt_outlasts_a_restart_of_dsh(sandbox, model):
         dsh.run(session, "First")
         dsh.prompt(session, "Second")
         eventually(lambda: need_of(sandbox.home, session))
+        if is_killed:
+            dsh.process.kill()
     assert len(model.of(session)) == 1
 
     sandbox.home.config_file.unlink()

@@ -25,7 +25,7 @@ from dshsuite.contracts.questions import BudgetGate, NextDecision, WhyCheapOnly
 from dshsuite.contracts.step import Step
 from dshsuite.errors import Refusal
 from dshsuite.features.budgets import rules
-from dshsuite.features.budgets.messages import FlushLog, GateStep, StartKeptTurn, StepAtGate
+from dshsuite.features.budgets.messages import FlushLog, GateStep, QueueHeldPrompt, StartKeptTurn, StepAtGate
 from dshsuite.features.budgets.meter import SpendingMeter
 from dshsuite.features.budgets.reading import MeterReading
 from dshsuite.features.budgets.rules import RepeatCounter, Spent
@@ -84,6 +84,8 @@ class Budgets(Feature):
                     return
                 if breach != shown:
                     shown = breach
+                    with suppress(HostError):  # The pause must hold whatever becomes of this.
+                        await self.host.call(QueueHeldPrompt(), agent)
                     self._show_pause(agent, breach)
                 to_midnight = rules.seconds_to_midnight(self.services.clock())
                 with suppress(TimeoutError):

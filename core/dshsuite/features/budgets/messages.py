@@ -13,6 +13,10 @@ class StepAtGate(Hook[None], frozen=True):
     waits = True
 
 
+class QueueHeldPrompt(HostCall[None], frozen=True):
+    """Keep the held step's prompt in DSH's queue until the step goes on, so that it outlasts a crash."""
+
+
 class FlushLog(HostCall[None], frozen=True):
     """Have DSH write the agent's latest events to its log."""
 
