@@ -2,7 +2,7 @@
 
 import re
 import string
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import accumulate
 from typing import Any
@@ -16,34 +16,65 @@ MASK = "[redacted]"
 
 _NAME = (
     r"(?:pass(?:word|wd|phrase)|pwd|secret|token|(?:api|access|private|secret) ?key|[_-]key|[_-]pass"
-    r"|(?-i:\bKEY|\bPASS)(?==)|(?<=[?&])key|credentials?|密码|密碼|密钥|密鑰|口令|令牌)"
+    r"|(?-i:\bKEY|\bPASS|\bAUTH)(?==)|(?-i:(?<=[a-z])Key|\bpass(?=[:=]))|(?<=[?&])(?:key|sig|signature)"
+    r"|(?:store|key)pass|(?:\b|_)pw\b|[_-]auth\b|credentials?|密码|密碼|[密秘][钥鑰]|口令|令牌)"
 )
-_NOT_A_LITERAL = r"""["']?[$`]|[\w.]+[(\[]|\[redacted\]|[=>]|(?:none|null|true|false|str|string)\b"""
+_NOT_A_LITERAL = r""""?[$`]|[\w.]+[(\[]|\[redacted\]|[=>]|(?:none|null|true|false|str|string)\b"""
 _VALUE = rf"""(?!{_NOT_A_LITERAL})(?:"[^"]*"?|'[^']*'?|\S+)"""
+_QUOTED = r"""(?:"[^"$\s]+"|'[^'\s]+')"""
 _PREFIXES = (
     *("sk-", "sk_", "rk_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "xox", "npm_"),
-    *("hf_", "pypi-", "AKIA", "ASIA", "AIza", "LTAI", "eyJ"),
+    *("hf_", "gsk_", "xai-", "tvly-", "whsec_", "pypi-", "AKIA", "ASIA", "AIza", "LTAI", "eyJ"),
 )
 _LONG_RUN = 24
+_PASSWORD_OPTIONS = {
+    "-p": ("mysql", "mariadb", "mongo", "sshpass", "login", "7z", "rar"),
+    "-P": ("sqlcmd", "zip", "unzip", "mosquitto", "ipmitool"),
+    "-a": ("redis-cli",),
+    "-w": ("ldap",),
+    "-k": ("openssl",),
+}
+"""The programs that take a password after each short option."""
+_PASSWORD_OPTION = "|".join(
+    rf"\b(?:{'|'.join(programs)})\w* [^|;&]{{0,80}}?(?<= ){option} ?(?!-)"
+    for option, programs in _PASSWORD_OPTIONS.items()
+)
 
 _PRIVATE_KEY = r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY.*?(?:-----END [A-Z ]*-----|\Z)"
-# The first group of each is kept. A label that was cut in the middle of a secret ends in `…`.
-_IN_A_LINE = (
-    r"(://)(?:[^\s/]+(?=@)|[^\s/:]+:[^\s/]*…)",
-    r"(?i)(\b(?:bearer|authorization: *basic) +)(?:[\w.~+/=-]{8,}|\S+…)",
-    r"""(?i)(\bcookie: *)[\w.-]+=[^"']+""",
-    rf"""(?i)({_NAME}(?:[_-]\w{{1,20}}|\d*)\\?["']?(?: *+[:=：是为] *+| +is:? +)){_VALUE}""",
-    rf"(?i)(--[\w-]{{0,20}}{_NAME} +(?!-)|{_NAME} +(?=\S{{0,80}}[\d!@#%^&*])(?=\S{{6}})){_VALUE}",
-    rf"((?:\s-u|--user) +(?=\S+:)|\bmysql\w* .{{0,80}}?(?<= )-p|\bsshpass -p *){_VALUE}",
-    rf"(?a)()\b(?:{'|'.join(_PREFIXES)})(?=[\w.-]{{0,80}}[\dA-Z…])(?:[\w.-]{{12,}}|[\w.-]*…)",
-    # Any other long run of letters and digits together.
-    rf"(?a)()(?<![A-Za-z0-9+])(?=[A-Za-z0-9+]{{{_LONG_RUN}}})(?=[A-Za-z+]*+\d)(?=[\d+]*+[A-Za-z])[\w+=-]+",
+_NAME_HINTS = ("pass", "pw", "secret", "token", "key", "sig", "auth", "credential", "密", "秘", "令")
+_BY_HINTS = {
+    ("://", "@tcp", "@unix"): (
+        r"(://)(?:[^\s/]+(?=@)|[^\s/:]+:(?!\d+/)[^\s@]{1,80}(?=@)|[^\s/:]+:[^\s/]*…)",
+        r"(\w:)[^\s:@]{1,80}(?=@(?:tcp|unix)\()",
+        r"(hooks\.slack\.com/|/api/webhooks/|/bot/v2/hook/|api\.telegram\.org/bot)[\w/:-]+",
+    ),
+    ("bearer", "authorization", "cookie", "curl"): (
+        r"(?i)(\bbearer +|\bauthorization: *(?:\w{3,7} +)?+)(?:[\w.~+/=-]{8,}|\S+…)",
+        r"""(?i)((?:\bcookie: *|(?:--cookie|\bcurl .{0,80}?-b) +["']?))[\w.-]+=[^"']+""",
+    ),
+    ("identified by", "securestring"): (rf"(?i)(identified by +|securestring +){_QUOTED}",),
+    _NAME_HINTS: (
+        rf"""(?i)({_NAME}(?:["']\]? *=>?|(?-i:(?<=[A-Z]))["'],| *:=|: *\w+ *=| ) *){_QUOTED}""",
+        rf"(?i)(<\w{{0,20}}{_NAME}>)[^<]+(?=</)",
+        r"(?i)(密码|密碼|key *(?:[是为]|is) *)(?=\S{0,80}\d)[!-~]{6,}",
+        rf"""(?i)({_NAME}(?:[_-]\w{{1,20}}|\d*)\\?["']?(?: *+[:=：是为] *+| +is:? +)){_VALUE}""",
+        rf"(?i)(--[\w-]{{0,20}}{_NAME} +(?!-)|{_NAME} +(?=\S{{0,80}}[\d!@#%^&*])(?=\S{{6}})){_VALUE}",
+    ),
+    ("sudo -s", "-stdin"): (rf"(\becho +){_VALUE}(?= *\|.{{0,80}}?(?:sudo -S|--password-stdin))",),
+    ("-u", *(f" {option.lower()}" for option in _PASSWORD_OPTIONS)): (
+        rf"((?:\s-u *|--user[ =]+)(?=\S+:)|{_PASSWORD_OPTION}){_VALUE}",
+    ),
+    tuple(prefix.lower() for prefix in _PREFIXES): (
+        rf"(?a)()\b(?:{'|'.join(_PREFIXES)})(?=[\w.-]{{0,80}}[\dA-Z…])(?:[\w.-]{{12,}}|[\w.-]*…)",
+    ),
+}
+"""Patterns, under the lower-case hints of which a line must hold one to be searched.
+
+The first group of each pattern is kept. A label that was cut in the middle of a secret ends in `…`.
+"""
+_MIXED_RUN = (
+    rf"(?a)()(?<![A-Za-z0-9+])(?=[A-Za-z0-9+]{{{_LONG_RUN}}})(?=[A-Za-z+]*+\d)(?=[\d+]*+[A-Za-z])[\w+=-]+"
 )
-_HINTS = (
-    *("://", "bearer", "basic", "cookie", "pass", "pwd", "secret", "token", "key", "credential", "密", "令"),
-    *("-u", "mysql", *(prefix.lower() for prefix in _PREFIXES)),
-)
-"""A line that `_IN_A_LINE` matches holds one of these, or a long run of letters and digits."""
 _RUN_CHARACTERS = (string.ascii_lowercase + string.digits + "+").encode()
 _AS_ZEROS = bytes.maketrans(_RUN_CHARACTERS, b"0" * len(_RUN_CHARACTERS))
 
@@ -54,28 +85,26 @@ def redacted(text: str) -> str:
     """Return `text` with whatever looks like a secret replaced by `MASK`."""
     text = _compiled(_PRIVATE_KEY).sub(MASK, text)
     lines = text.split("\n")
-    for number in _suspect_lines(text):
-        lines[number] = _redacted_line(lines[number])
+    for pattern, numbers in _suspect_lines(text):
+        for number in numbers:
+            lines[number] = _compiled(pattern).sub(rf"\g<1>{MASK}", lines[number])
     return "\n".join(lines)
 
 
-def _suspect_lines(text: str) -> set[int]:
-    """Return the numbers of the lines that may hold a secret, many times quicker than a pattern could."""
+def _suspect_lines(text: str) -> Iterator[tuple[str, set[int]]]:
+    """Yield each pattern with the numbers of the lines that it may match, found by a quick search."""
     lowered = text.encode(errors="replace").lower()
-    numbers = set(_lines_holding(lowered.translate(_AS_ZEROS), b"0" * _LONG_RUN))
-    for hint in _HINTS:
-        numbers.update(_lines_holding(lowered, hint.encode()))
-    return numbers
+    for hints, patterns in _BY_HINTS.items():
+        numbers = {number for hint in hints for number in _lines_holding(lowered, hint.encode())}
+        for pattern in patterns:
+            yield pattern, numbers
+    yield _MIXED_RUN, set(_lines_holding(lowered.translate(_AS_ZEROS), b"0" * _LONG_RUN))
 
 
 def _lines_holding(text: bytes, part: bytes) -> Iterable[int]:
+    if part not in text:
+        return ()
     return accumulate(before.count(b"\n") for before in text.split(part)[:-1])
-
-
-def _redacted_line(line: str) -> str:
-    for pattern in _IN_A_LINE:
-        line = _compiled(pattern).sub(rf"\g<1>{MASK}", line)
-    return line
 
 
 def without_secrets(value: Any) -> Any:
