@@ -151,11 +151,29 @@ def test_summaries_are_opt_in_cheap_and_booked(start, web, control):
                 "Finish the work from the last session.",
                 "继续",
                 "let’s resume",
+                "Resume the work",
+                "Let's get back to it",
+                "Finish what we started yesterday",
+                "我们继续吧",
+                "接着上次的做",
+                "昨天的活继续",
             )
         ),
         *(
             (text, False)
-            for text in ("fix the paths", "why does continue skip this loop?", "resume.pdf is broken", COOKIE)
+            for text in (
+                "fix the paths",
+                "why does continue skip this loop?",
+                "resume.pdf is broken",
+                COOKIE,
+                "Resume the download after a network drop",
+                "Go on the website and check the links",
+                "Pick up the port from the environment",
+                "Where was I wrong in this proof?",
+                "Why is the user logged out after the previous session?",
+                "继续按钮点了没反应",
+                "这个功能可以做到哪种程度",
+            )
         ),
     ],
 )

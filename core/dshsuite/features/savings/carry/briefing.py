@@ -16,12 +16,16 @@ MAX_NOTE_CHARS = 50_000
 
 _CONTINUE = re.compile(
     r"^\W*(?:(?:ok(?:ay)?|please|now|let'?s|can you|could you)\W+)*"
-    r"(?:continue|resume|carry on|keep going|go on|pick (?:it |this )?(?:back )?up)"
-    r"(?:\W*$|[,.!]\s|\s+(?:please|with|from|where|on|the|my|our|work\w*|what|yesterday\S*)\b)"
-    r"|\bwhere (?:were we|was i|did (?:we|i|you) (?:stop|leave off)|(?:we|i|you) (?:stopped|left off))\b"
-    r"|\b(?:last|previous) session(?:\s*(?:[,.!?:;](?:\s|$)|$)|\s+(?:we|i|you)\b)"
+    r"(?:(?:continue|carry on|keep going)(?:[,.!]\s|\s+(?:with|from|on|the|my|our)\b)"
+    r"|(?:continue|resume|carry on|keep going|go on|pick (?:it |this )?(?:back )?up|get back to (?:it|work))"
+    r"(?:\W*$|[.!]\s|,?\s+(?:please|with|where|what|yesterday\S*|(?:the |my |our )?(?:work|task)\w*)\b))"
+    r"|\bwhere (?:(?:were we|was i)\s*(?:[,.?!]|$)|(?:did )?(?:we|i|you) (?:stop(?:ped)?|le(?:ave|ft) off)\b)"
+    r"|\b(?:from|in) (?:the|our|my) (?:last|previous) session\s*(?:[,.!?:;](?:\s|$)|$)"
+    r"|\b(?:last|previous) session,?\s+(?:we|i|you)\b|\bfinish what (?:we|i|you) (?:started|began|were)\b"
     r"|^\W*what(?:'s| is) (?:next|left)\W*$"
-    r"|^\W*(?:请|請)?(?:继续|繼續|接着|接著)|上次(?:做到|的进度|的進度)|做到哪",
+    r"|^\W*(?:好的?|请|請|我们|我們|咱们|\W)*(?:继续|繼續|接着|接著)"
+    r"(?:\W|$|吧|[做干幹来來写寫改]吧?(?:\W|$)|完成|工作|任务|任務|.{0,4}(?:上次|昨天|之前|刚才|剛才))"
+    r"|(?:上次|昨天|之前)的.{0,6}(?:继续|繼續)\W*$|上次(?:做到|的进度|的進度)|做到哪(?:了|里|裡|儿|一?步)",
     re.IGNORECASE,
 )
 _STATUS_HEADING = re.compile(r"status|state|progress|to-?do|next|状态|进度|待办|下一步", re.IGNORECASE)
