@@ -1,6 +1,5 @@
 """Themes are YAML files: ours, and the user's own under `suite/themes`."""
 
-from contextlib import suppress
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 from pathlib import Path
@@ -10,7 +9,7 @@ from textual.color import Color, ColorParseError
 from textual.theme import BUILTIN_THEMES, Theme
 
 from dshsuite.home import Home
-from dshsuite.home.files import write_atomically
+from dshsuite.home.files import read_json, write_cache
 from dshsuite.i18n import _
 
 MAX_BYTES = 16_000
@@ -56,8 +55,7 @@ def load_themes(home: Home) -> tuple[list[Theme], list[str]]:
         except (OSError, ValueError, RecursionError, msgspec.DecodeError) as error:
             problems.append(_("Theme {file} was not loaded: {error}", file=file, error=error))
     if parsed != _cached(home):
-        with suppress(OSError):
-            write_atomically(home.cache / CACHE_FILE, msgspec.json.encode(parsed).decode())
+        write_cache(home.cache / CACHE_FILE, parsed)
     return [_theme(*named) for named in parsed.items()], problems
 
 
@@ -67,9 +65,7 @@ def recall_themes(home: Home) -> list[Theme]:
 
 
 def _cached(home: Home) -> dict[str, ThemeFile]:
-    with suppress(OSError, msgspec.DecodeError):
-        return msgspec.json.decode((home.cache / CACHE_FILE).read_bytes(), type=dict[str, ThemeFile])
-    return {}
+    return read_json(home.cache / CACHE_FILE, dict[str, ThemeFile]) or {}
 
 
 def _theme(name: str, file: ThemeFile) -> Theme:

@@ -1,14 +1,12 @@
 """The `ui` settings, from a cache. They are needed before the first frame, and pydantic is slow to load."""
 
-from contextlib import suppress
 from pathlib import Path
 
-import msgspec
 from msgspec import Struct
 
 import dshsuite
 from dshsuite.client import HomeControl
-from dshsuite.home.files import signature, write_atomically
+from dshsuite.home.files import read_json, signature, write_cache
 from dshsuite.i18n import use_language
 
 _DEFINITION = Path(dshsuite.__file__).with_name("config") / "ui.py"
@@ -34,12 +32,8 @@ def adopt_language(control: HomeControl) -> None:
 
 def read_preferences(control: HomeControl) -> Preferences:
     stamp, cache = preferences_stamp(control), control.home.cache / "preferences.json"
-    with suppress(OSError, msgspec.DecodeError):
-        cached = msgspec.json.decode(cache.read_bytes(), type=Preferences)
-        if cached.stamp == stamp:
-            return cached
-    preferences = Preferences(stamp, **control.config.get("ui"))
-    with suppress(OSError):
-        cache.parent.mkdir(mode=0o700, exist_ok=True)
-        write_atomically(cache, msgspec.json.encode(preferences).decode())
+    preferences = read_json(cache, Preferences)
+    if preferences is None or preferences.stamp != stamp:
+        preferences = Preferences(stamp, **control.config.get("ui"))
+        write_cache(cache, preferences)
     return preferences

@@ -3,14 +3,13 @@
 Importing pydantic and the vendors' data would take longer than the rest of a report.
 """
 
-from contextlib import suppress
 from importlib.util import find_spec
 
 import msgspec
 from msgspec import Struct
 
 from dshsuite.client import HomeControl
-from dshsuite.home.files import signature, write_atomically
+from dshsuite.home.files import read_json, signature, write_cache
 from dshsuite.pricing.bills import StrongModel
 from dshsuite.pricing.prices import Overrides, Prices, VendorLists
 
@@ -38,10 +37,9 @@ def price_book(control: HomeControl, known: PriceBook | None = None) -> PriceBoo
     stamp = f"{signature(control.home.config_file)} {_INSTALLATION}"
     if known and known.stamp == stamp:
         return known
-    with suppress(OSError, ValueError, msgspec.DecodeError):
-        cached = msgspec.json.decode((control.home.cache / BOOK_FILE).read_bytes(), type=PriceBook)
-        if cached.stamp == stamp:
-            return cached
+    cached = read_json(control.home.cache / BOOK_FILE, PriceBook)
+    if cached and cached.stamp == stamp:
+        return cached
     if not control.home.config_file.exists():
         return PriceBook(stamp)
     settings = control.config.settings()
@@ -58,9 +56,7 @@ def price_book(control: HomeControl, known: PriceBook | None = None) -> PriceBoo
 
 
 def save_price_book(control: HomeControl, book: PriceBook) -> None:
-    with suppress(OSError):
-        control.home.cache.mkdir(mode=0o700, exist_ok=True)
-        write_atomically(control.home.cache / BOOK_FILE, msgspec.json.encode(book).decode())
+    write_cache(control.home.cache / BOOK_FILE, book)
 
 
 def _installation() -> str:

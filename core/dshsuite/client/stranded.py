@@ -4,13 +4,13 @@ import sqlite3
 from contextlib import suppress
 from urllib.parse import unquote
 
-import msgspec
 from msgspec import Struct
 
 from dshsuite.client import HomeControl
 from dshsuite.client.sessions import list_sessions
 from dshsuite.contracts.session import Session
 from dshsuite.errors import Refusal
+from dshsuite.home.files import read_json
 from dshsuite.logs.follow import logs_by_session
 
 
@@ -45,8 +45,7 @@ def _own_models(control: HomeControl) -> dict[str, str]:
     """Return the own model of each session that the adapter has rerouted and not handed back."""
     models = {}
     for path in control.home.origins.glob("*.json"):
-        with suppress(OSError, msgspec.DecodeError):
-            origin = msgspec.json.decode(path.read_bytes(), type=_Origin)
-            if origin.kind in ("default", "pick") and origin.handed_back_at is None:
-                models[unquote(path.stem)] = origin.route.model
+        origin = read_json(path, _Origin)
+        if origin and origin.kind in ("default", "pick") and origin.handed_back_at is None:
+            models[unquote(path.stem)] = origin.route.model
     return models

@@ -7,10 +7,15 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import TypeVar
+
+import msgspec
 
 from dshsuite.errors import LockHeld, Refusal
 from dshsuite.home.private import FILE_MODE
 from dshsuite.i18n import _
+
+DataT = TypeVar("DataT")
 
 LOCK_TIMEOUT = 5
 ENGINE_LOCK_TIMEOUT = 120
@@ -50,6 +55,21 @@ def read_text(path: Path) -> str:
         return ""
     except UnicodeDecodeError:
         raise Refusal(_("{path} is not UTF-8 text. Save it as UTF-8.", path=path)) from None
+
+
+def read_json(path: Path, kind: type[DataT]) -> DataT | None:
+    """Decode a JSON file that a program wrote; None if it is missing, unreadable or not a `kind`."""
+    try:
+        return msgspec.json.decode(path.read_bytes(), type=kind)
+    except (OSError, ValueError, msgspec.DecodeError):
+        return None
+
+
+def write_cache(path: Path, data: object) -> None:
+    """Store `data` for `read_json`, unless the disk is full or read-only."""
+    with suppress(OSError):
+        path.parent.mkdir(mode=0o700, exist_ok=True)
+        write_atomically(path, msgspec.json.encode(data).decode())
 
 
 def write_atomically(path: Path, text: str) -> None:

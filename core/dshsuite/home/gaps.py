@@ -8,6 +8,7 @@ import msgspec
 from msgspec import Struct
 
 from dshsuite.home import Home
+from dshsuite.home.files import read_json
 
 _WHOLE_HOST = "-"
 
@@ -39,9 +40,6 @@ def gaps_since(home: Home, moment: float) -> list[Gap]:
 
 
 def _read(path: Path) -> list[Gap]:
-    try:
-        gaps = msgspec.json.decode(path.read_bytes(), type=list[Gap])
-    except (OSError, msgspec.DecodeError):
-        return []
+    gaps = read_json(path, list[Gap]) or []
     session = None if path.stem == _WHOLE_HOST else unquote(path.stem)
     return [msgspec.structs.replace(gap, session=session) for gap in gaps]

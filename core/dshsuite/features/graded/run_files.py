@@ -10,7 +10,7 @@ from msgspec import Struct
 from dshsuite.features.graded.run import Run
 from dshsuite.features.graded.store import DamagedRun, Runs
 from dshsuite.home import Home
-from dshsuite.home.files import write_atomically
+from dshsuite.home.files import read_json, write_atomically
 
 
 class RunFile(Struct, frozen=True):
@@ -38,17 +38,10 @@ class RunFiles:
         write_atomically(self._file(saved.session), msgspec.json.encode(saved).decode())
 
     def of(self, session: str) -> RunFile | None:
-        return _read(self._file(session))
+        return read_json(self._file(session), RunFile)
 
     def all(self) -> list[RunFile]:
-        return list(filter(None, map(_read, self._folder.glob("*.json"))))
+        return list(filter(None, (read_json(file, RunFile) for file in self._folder.glob("*.json"))))
 
     def _file(self, session: str) -> Path:
         return self._folder / f"{quote(session, safe='')}.json"
-
-
-def _read(file: Path) -> RunFile | None:
-    try:
-        return msgspec.json.decode(file.read_bytes(), type=RunFile)
-    except (OSError, msgspec.DecodeError):
-        return None

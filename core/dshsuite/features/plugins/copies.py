@@ -2,15 +2,14 @@
 
 import secrets
 from collections.abc import Collection
-from contextlib import suppress
 from pathlib import Path
 
-import msgspec
 from msgspec import Struct
 
 from dshsuite.features.plugins.own_files import restore_own_files, save_own_files
 from dshsuite.features.plugins.package import DEPENDENCIES, Package
 from dshsuite.home import Home
+from dshsuite.home.files import read_json
 from dshsuite.home.folders import delete_folder, link_folder
 
 
@@ -46,9 +45,7 @@ class HostCopies:
         return copy
 
     def crash_note(self) -> CrashNote | None:
-        with suppress(OSError, msgspec.DecodeError):
-            return msgspec.json.decode((self.folder / "suspect.json").read_bytes(), type=CrashNote)
-        return None
+        return read_json(self.folder / "suspect.json", CrashNote)
 
     def keep_only(self, in_use: Collection[str]) -> None:
         self._save_own_files()

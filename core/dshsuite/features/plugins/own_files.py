@@ -11,6 +11,7 @@ import msgspec
 from msgspec import Struct
 
 from dshsuite.features.plugins.package import DEPENDENCIES, Package
+from dshsuite.home.files import read_json
 
 CONTENTS = ".dshsuite-contents.json"
 
@@ -26,9 +27,8 @@ class CopyContents(Struct, frozen=True):
 
 def save_own_files(copy: Path, data_folder: Path) -> None:
     """Bring `data_folder` up to date with the files that the plugin has written or deleted in this copy."""
-    try:
-        contents = msgspec.json.decode((copy / CONTENTS).read_bytes(), type=CopyContents)
-    except (OSError, msgspec.DecodeError):
+    contents = read_json(copy / CONTENTS, CopyContents)
+    if contents is None:
         return  # It is no plugin's copy, or was never completed.
     kept = data_folder / quote(contents.plugin, safe="")
     _copy_newer(copy, kept, skipped={*contents.files, CONTENTS})

@@ -8,10 +8,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-import msgspec
 from msgspec import Struct
 
 from dshsuite.home import Home
+from dshsuite.home.files import read_json
 
 
 class WriteAccess(Struct, frozen=True):
@@ -48,5 +48,6 @@ def forget_write_access(home: Home, before: float) -> None:
 
 def _notes(home: Home) -> Iterator[tuple[Path, WriteAccess]]:
     for file in home.reach.glob("*.json"):
-        with suppress(OSError, msgspec.DecodeError):
-            yield file, msgspec.json.decode(file.read_bytes(), type=WriteAccess)
+        note = read_json(file, WriteAccess)
+        if note:
+            yield file, note
