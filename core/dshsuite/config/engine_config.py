@@ -7,8 +7,8 @@ from contextvars import copy_context
 from functools import partial
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from dshsuite.config.layered import Change, Config
-from dshsuite.config.scope import DEFAULT, Scope
+from dshsuite.config.layered import Config
+from dshsuite.config.scope import DEFAULT, Change, Scope
 from dshsuite.config.section import SectionT
 from dshsuite.home import Home
 from dshsuite.home.files import ENGINE_LOCK_TIMEOUT

@@ -12,7 +12,7 @@ from dshsuite.config.edit import UNSET, value_at, with_value
 from dshsuite.config.file import SettingsFile
 from dshsuite.config.last_good import LastGood
 from dshsuite.config.parse import VERSION, InvalidSettings, load_mapping, unknown_key
-from dshsuite.config.scope import DEFAULT, Scope
+from dshsuite.config.scope import DEFAULT, Change, Scope
 from dshsuite.config.section import Section, SectionT, overlay, sets_value
 from dshsuite.errors import Refusal, UsageError
 from dshsuite.home import Home
@@ -22,16 +22,6 @@ from dshsuite.i18n import _
 
 LayerName = Literal["default", "config", "project", "session"]
 PartT = TypeVar("PartT", bound=Section)
-
-
-@dataclass(frozen=True)
-class Change:
-    """A saved edit. Setting `key` to `before` undoes it."""
-
-    key: str
-    scope: Scope
-    before: Any
-    after: Any
 
 
 @dataclass(frozen=True)

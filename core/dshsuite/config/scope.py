@@ -1,4 +1,6 @@
-"""The project and session whose settings are read or written."""
+"""The project and session whose settings are read or written, and a change to them."""
+
+from typing import Any
 
 from msgspec import Struct
 
@@ -11,3 +13,12 @@ class Scope(Struct, frozen=True, cache_hash=True):
 
 
 DEFAULT = Scope()
+
+
+class Change(Struct, frozen=True):
+    """A saved edit. Setting `key` to `before` undoes it."""
+
+    key: str
+    scope: Scope
+    before: Any
+    after: Any

@@ -3,14 +3,14 @@
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from textual import on, work
 from textual.message import Message
 from textual.reactive import var
 
 from dshsuite.client import HomeControl
-from dshsuite.config.scope import DEFAULT, Scope
+from dshsuite.config.scope import DEFAULT, Change, Scope
 from dshsuite.contracts.session import Session, short_id, title_of
 from dshsuite.errors import Refusal
 from dshsuite.features.steering.api import attending, send
@@ -21,9 +21,6 @@ from dshsuite_tui.appearance import ThemedApp
 from dshsuite_tui.feed import Feed, Snapshot
 from dshsuite_tui.widgets.dialogs import AskText, Confirm
 from dshsuite_tui.widgets.reply import ReplyScreen
-
-if TYPE_CHECKING:
-    from dshsuite.config.layered import Change
 
 LONGEST_TOAST = 160
 
@@ -120,7 +117,7 @@ class BaseApp(ThemedApp):
         except (Refusal, OSError, sqlite3.Error) as error:
             self.warn(str(error))
 
-    def save(self, edit: "Callable[[], Change]", description: str, remark: str = "") -> bool:
+    def save(self, edit: Callable[[], Change], description: str, remark: str = "") -> bool:
         """Edit the settings, say so, and keep the change for undo. Return whether it was made."""
         with self.reporting_refusals():
             self.control.require_writable()

@@ -4,12 +4,13 @@ import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import msgspec
 from msgspec.structs import replace
 from pydantic import SecretStr
 
+from dshsuite.config.scope import Change
 from dshsuite.config.ui import UiSettings
 from dshsuite.contracts.control import Control
 from dshsuite.contracts.hosts import ask_host, running_hosts
@@ -44,9 +45,6 @@ from dshsuite.i18n import _, ngettext
 from dshsuite.pricing.money import format_money
 from dshsuite.pricing.prices import Prices, VendorLists
 from dshsuite.pricing.settings import ModelPriceSettings, PriceSettings
-
-if TYPE_CHECKING:
-    from dshsuite.config.layered import Change
 
 __all__ = [
     "APIS",
@@ -192,7 +190,7 @@ def try_routes(
     return [*tests, *(RouteTest(*route.target, False, 0, reason) for route, reason in unusable.items())]
 
 
-def save_prices(control: Control, prices: Sequence[ModelPriceSettings]) -> "Change":
+def save_prices(control: Control, prices: Sequence[ModelPriceSettings]) -> Change:
     """Put `prices` in force, in place of earlier ones for the same models."""
     control.require_writable()
     saved = control.config.section(PriceSettings).models

@@ -1,8 +1,6 @@
 """What the panel and the CLI may read of a session's reasoning band, and change about it."""
 
-from typing import TYPE_CHECKING
-
-from dshsuite.config.scope import Scope
+from dshsuite.config.scope import Change, Scope
 from dshsuite.contracts.control import Control
 from dshsuite.contracts.hosts import ask_session
 from dshsuite.contracts.requests import Send
@@ -12,9 +10,6 @@ from dshsuite.features.reasoning.preview import preview
 from dshsuite.features.reasoning.settings import ReasoningSettings
 from dshsuite.features.reasoning.status import ReasoningStatus, status_of
 from dshsuite.features.reasoning.store import BAND_KEY, StyleStore, set_preset
-
-if TYPE_CHECKING:
-    from dshsuite.config.layered import Change
 
 __all__ = ["PINS", "PRESETS", "Band", "Pin", "ReasoningStatus", "describe_pin", "parse_preset", "preview"]
 
@@ -29,14 +24,14 @@ def configured_preset(control: Control, scope: Scope) -> Preset:
     return control.config.section(ReasoningSettings, scope).preset
 
 
-def pin_session(control: Control, session: Session, pin: Pin) -> "Change":
+def pin_session(control: Control, session: Session, pin: Pin) -> Change:
     control.require_writable()
     change = control.config.set(BAND_KEY, pin, session.scope)
     StyleStore(control.db).set_requested(session.scope.session or "", None)
     return change
 
 
-def set_session_preset(control: Control, session: Session, preset: Preset) -> "Change":
+def set_session_preset(control: Control, session: Session, preset: Preset) -> Change:
     control.require_writable()
     return set_preset(control.config, session.scope, preset, begun=_has_begun(control, session))
 

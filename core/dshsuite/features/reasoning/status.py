@@ -1,18 +1,16 @@
 """A session's band and the reason for it, as shown to the user."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from msgspec import Struct
 
+from dshsuite.config.layered import Config
 from dshsuite.config.scope import Scope
 from dshsuite.features.reasoning.bands import Band, Pin, Preset
 from dshsuite.features.reasoning.phases import phase_label
 from dshsuite.features.reasoning.settings import ReasoningSettings
 from dshsuite.features.reasoning.store import SessionStyle, StyleStore, choose_band, session_pin
 from dshsuite.i18n import Phrase, _, phrase
-
-if TYPE_CHECKING:
-    from dshsuite.config.layered import Config
 
 
 class ReasoningStatus(Struct, frozen=True):
@@ -43,7 +41,7 @@ class ReasoningStatus(Struct, frozen=True):
         return "\n".join([head, *(f"{name}: {value}" for name, value in self.facts)])
 
 
-def status_of(config: "Config[Any]", store: StyleStore, scope: Scope, *, begun: bool) -> ReasoningStatus:
+def status_of(config: Config[Any], store: StyleStore, scope: Scope, *, begun: bool) -> ReasoningStatus:
     session, pin = scope.session or "", session_pin(config, scope)
     style = store.of(session)
     if style:

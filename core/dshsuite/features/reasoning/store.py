@@ -1,20 +1,18 @@
 """Each session's working style in `state.db`, and the settings that override it."""
 
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
 
-from dshsuite.config.scope import Scope
+from dshsuite.config.layered import Config
+from dshsuite.config.scope import Change, Scope
 from dshsuite.errors import Refusal
 from dshsuite.features.reasoning.bands import MODES, Band, Family, Pin, Preset, ScalePoint
 from dshsuite.features.reasoning.phases import PhaseProgress
 from dshsuite.features.reasoning.settings import ReasoningSettings
 from dshsuite.i18n import Phrase, _, phrase
 from dshsuite.store.database import MAX_SESSIONS, Schema, Tables
-
-if TYPE_CHECKING:
-    from dshsuite.config.layered import Change, Config
 
 BAND_KEY, PRESET_KEY = "reasoning.band", "reasoning.preset"
 
@@ -119,13 +117,13 @@ class StyleStore(Tables):
         self.db.expect(persona, _MINIMAL)
 
 
-def session_pin(config: "Config[Any]", scope: Scope) -> Pin | None:
+def session_pin(config: Config[Any], scope: Scope) -> Pin | None:
     """Return the band that is set for the session itself, ignoring project and default settings."""
     is_own = config.source(BAND_KEY, scope) == "session"
     return config.section(ReasoningSettings, scope).band if is_own else None
 
 
-def set_preset(config: "Config[Any]", scope: Scope, preset: Preset, *, begun: bool) -> "Change":
+def set_preset(config: Config[Any], scope: Scope, preset: Preset, *, begun: bool) -> Change:
     if begun:
         raise Refusal(
             _("A session keeps the preset of its first request. Pin a band, or start a new session.")

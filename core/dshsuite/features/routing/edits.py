@@ -1,9 +1,10 @@
 """Changes to tiers and subagent settings, checked against DSH's models. Commands and panel share them."""
 
 from collections.abc import Collection, Sequence
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
-from dshsuite.config.scope import DEFAULT, Scope
+from dshsuite.config.layered import Config
+from dshsuite.config.scope import DEFAULT, Change, Scope
 from dshsuite.contracts.models import DEEPSEEK_PROVIDERS, FOLLOW_SESSION, ModelInfo, Route, Tier
 from dshsuite.errors import Refusal, UsageError
 from dshsuite.features.routing.settings import (
@@ -13,9 +14,6 @@ from dshsuite.features.routing.settings import (
     TierSettings,
 )
 from dshsuite.i18n import _
-
-if TYPE_CHECKING:
-    from dshsuite.config.layered import Change, Config
 
 ChoiceT = TypeVar("ChoiceT", bound=str)
 
@@ -95,8 +93,8 @@ def check_route(route: Route, catalog: Collection[ModelInfo]) -> None:
 
 
 def save_chain(
-    config: "Config[Any]", scope: Scope, tier: Tier, chain: Sequence[Route], catalog: Collection[ModelInfo]
-) -> "Change":
+    config: Config[Any], scope: Scope, tier: Tier, chain: Sequence[Route], catalog: Collection[ModelInfo]
+) -> Change:
     """Replace a tier's route and fallbacks. Routes that it had before are kept unchecked."""
     before = written_chain(config.section(TierSettings, scope).of(tier))
     for place, route in enumerate(chain):
@@ -115,7 +113,7 @@ def save_chain(
     )
 
 
-def save_policy(config: "Config[Any]", scope: Scope, policy: Policy) -> "Change":
+def save_policy(config: Config[Any], scope: Scope, policy: Policy) -> Change:
     return config.set("subagents.policy", policy, _deciding_layer(config, "subagents.policy", scope))
 
 
@@ -125,6 +123,6 @@ def route_fields(route: Route) -> dict[str, Any]:
     return {name: value for name, value in fields.items() if value}
 
 
-def _deciding_layer(config: "Config[Any]", key: str, scope: Scope) -> Scope:
+def _deciding_layer(config: Config[Any], key: str, scope: Scope) -> Scope:
     """Return where to save `key`: for all sessions, unless a narrower layer would hide the change."""
     return {"session": scope, "project": Scope(scope.project)}.get(config.source(key, scope), DEFAULT)

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal, get_args
 
-from dshsuite.config.scope import Scope
+from dshsuite.config.scope import Change, Scope
 from dshsuite.contracts.models import ModelInfo
 from dshsuite.errors import Refusal
 from dshsuite.i18n import _
 
 if TYPE_CHECKING:
-    from dshsuite.config.layered import Change, Config
+    from dshsuite.config.layered import Config
 
 Mode = Literal["auto", "strong", "cheap", "delegated", "off"]
 MODES: tuple[Mode, ...] = get_args(Mode)
@@ -27,7 +27,7 @@ def describe_mode(mode: Mode) -> str:
     }[mode]
 
 
-def set_mode(config: "Config[Any]", scope: Scope, mode: Mode, catalog: Sequence[ModelInfo]) -> "Change":
+def set_mode(config: "Config[Any]", scope: Scope, mode: Mode, catalog: Sequence[ModelInfo]) -> Change:
     """Save the mode of a session, or the default. An empty `catalog` means that DSH has not been seen yet."""
     provider = config.get(f"tiers.{mode}.provider", scope) if mode in ("strong", "cheap") else None
     if provider and catalog and all(info.provider != provider for info in catalog):

@@ -5,9 +5,8 @@ This module is quick to import. Those beside it load the settings models, and so
 """
 
 from collections.abc import Collection
-from typing import TYPE_CHECKING
 
-from dshsuite.config.scope import Scope
+from dshsuite.config.scope import Change, Scope
 from dshsuite.contracts.catalog import StoredCatalog
 from dshsuite.contracts.control import Control
 from dshsuite.contracts.models import Tier
@@ -17,9 +16,6 @@ from dshsuite.features.routing.modes import MODE_KEY, MODES, Mode, describe_mode
 from dshsuite.features.routing.status import RoutingStatus, countdown, describe_effects, tier_name
 from dshsuite.store.journal import Entry, Journal
 
-if TYPE_CHECKING:
-    from dshsuite.config.layered import Change
-
 __all__ = ["MODES", "Mode", "countdown", "describe_mode", "tier_name"]
 
 EVENT_KINDS = ("fallback", "escalation", "effort", "configure", "advice", "review")
@@ -28,7 +24,7 @@ FEW_SESSIONS = 100
 """Up to this many sessions' tiers are quicker to look up one by one."""
 
 
-def switch_tier(control: Control, scope: Scope, mode: Mode) -> "Change":
+def switch_tier(control: Control, scope: Scope, mode: Mode) -> Change:
     """Save the mode of a session, or the default mode."""
     control.require_writable()
     return set_mode(control.config, scope, mode, StoredCatalog(control.db).models())

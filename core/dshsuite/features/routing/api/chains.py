@@ -2,11 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from dshsuite.config.scope import DEFAULT, Scope
+from dshsuite.config.scope import DEFAULT, Change, Scope
 from dshsuite.contracts.catalog import StoredCatalog
 from dshsuite.contracts.control import Control
 from dshsuite.contracts.hosts import ask_host, live_sessions, running_hosts
@@ -32,9 +31,6 @@ from dshsuite.features.routing.report import setting_warnings
 from dshsuite.features.routing.settings import EFFORTS, TIERS, RouteSettings, SubagentSettings, TierSettings
 from dshsuite.features.routing.status import RoutingStatus
 from dshsuite.i18n import _
-
-if TYPE_CHECKING:
-    from dshsuite.config.layered import Change
 
 __all__ = [
     "EFFORTS",
@@ -116,7 +112,7 @@ def list_warnings(control: Control) -> list[str]:
     return list(setting_warnings(control.config.section(TierSettings), STOCK_ROUTE, list_models(control)))
 
 
-def set_chain(control: Control, tier: Tier, chain: Sequence[Route]) -> "Change":
+def set_chain(control: Control, tier: Tier, chain: Sequence[Route]) -> Change:
     """Replace a tier's route and fallbacks, for all sessions."""
     control.require_writable()
     return save_chain(control.config, DEFAULT, tier, chain, list_models(control))

@@ -1,11 +1,10 @@
 """Subagents: the policy, the task preferences, and the route that each subagent got."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from dshsuite.config.scope import DEFAULT
+from dshsuite.config.scope import DEFAULT, Change
 from dshsuite.contracts.catalog import StoredCatalog
 from dshsuite.contracts.control import Control
 from dshsuite.contracts.models import Route, Tier
@@ -16,9 +15,6 @@ from dshsuite.features.routing.preferences import describe_preference, exact_rou
 from dshsuite.features.routing.settings import POLICIES, TASKS, Policy, SubagentSettings, Task
 from dshsuite.features.routing.status import RoutingStatus
 from dshsuite.i18n import Phrase
-
-if TYPE_CHECKING:
-    from dshsuite.config.layered import Change
 
 __all__ = ["POLICIES", "Policy", "SubagentSettings", "Task"]
 
@@ -41,13 +37,13 @@ class RoutedChild(Struct, frozen=True):
     used: Decision
 
 
-def set_policy(control: Control, policy: Policy) -> "Change":
+def set_policy(control: Control, policy: Policy) -> Change:
     """Save the tier of subagents that are given none, for all sessions."""
     control.require_writable()
     return save_policy(control.config, DEFAULT, policy)
 
 
-def set_preference(control: Control, task: Task, target: Tier | Route | None) -> "Change":
+def set_preference(control: Control, task: Task, target: Tier | Route | None) -> Change:
     """Save the tier or route that is preferred for a task, for all sessions. None removes it."""
     control.require_writable()
     saved = control.config.section(SubagentSettings).routes
