@@ -11,7 +11,6 @@ from msgspec.structs import astuple
 from dshsuite.features.savings import ledger
 from dshsuite.features.savings.account import Account
 from dshsuite.features.savings.api import savings_report
-from dshsuite.features.savings.api.reports import prices_of
 from dshsuite.features.savings.bill import DEFAULT_PROMPT_TOKENS
 from dshsuite.features.savings.ledger import Ledger
 from dshsuite.features.savings.originals import Originals
@@ -21,6 +20,7 @@ from dshsuite.features.savings.settings import SavingsSettings
 from dshsuite.features.savings.shaping.pipeline import Pipeline
 from dshsuite.features.savings.tokens import estimate
 from dshsuite.pricing.bills import Item, Totals
+from dshsuite.pricing.settings import prices_in
 from tests.savings.support import as_read, passing, source
 from tests.support import FLASH, open_panel
 
@@ -84,7 +84,7 @@ def test_money_is_a_miss_once_then_hits_until_compaction_and_net_may_be_negative
     account.flush()
 
     def cost(**tokens):
-        return prices_of(control).cost(*ROUTE, NOW, **tokens)
+        return prices_in(control.config).cost(*ROUTE, NOW, **tokens)
 
     report = savings_report(control, {})
     assert (report.net.tokens, report.dry_run.tokens) == (-1_000, 9_000)
@@ -120,7 +120,7 @@ def test_old_entries_are_merged_and_no_total_changes(control, monkeypatch):
         account.flush()
     before, record = savings_report(control, {}), book.record_of("top")
     for _twice in range(2):
-        book.merge_oldest(prices_of(control).rates)
+        book.merge_oldest(prices_in(control.config).rates)
     after = savings_report(control, {})
     assert len(book.latest(999)) == 10
     assert control.db.value("SELECT COUNT(*) FROM ledger_merged") < 20
@@ -190,7 +190,7 @@ def test_replay_puts_the_share_of_the_bill_first(control, cli):
     write_log(control, ("subagent", {}, report), ("bash", {"command": "./a"}, "ok"), session="dear")
     both = cli("savings", "replay", "--json").json
     assert 0 < both["bill_share"] < alone["bill_share"] < alone["share"]
-    rates = prices_of(control).rates(*ROUTE, NOW)
+    rates = prices_in(control.config).rates(*ROUTE, NOW)
     first, added = DEFAULT_PROMPT_TOKENS, estimate(LOG)
     stock = rates.cost(first + added + 1, 2 * first + added, 0, 0)
     assert alone["bill_share"] == pytest.approx(alone["net"]["money"] / stock, rel=0.01)

@@ -33,7 +33,7 @@ def spent(control):
     meter = SpendingMeter(control.home, control.db, MIDNIGHT)
 
     def read(root, now=MIDNIGHT + 600):
-        found = meter.read(root, Prices(BY_THE_TOKEN), now)
+        found = meter.read(root, Prices(BY_THE_TOKEN.overrides()), now)
         return found.session, found.day
 
     return read
@@ -89,7 +89,7 @@ def test_a_deleted_or_damaged_log_takes_nothing_from_a_budget(control, spent):
 
 
 async def test_a_side_call_counts_once_before_and_after_its_row_is_written(control):
-    meter, prices = SpendingMeter(control.home, control.db, MIDNIGHT), Prices(BY_THE_TOKEN)
+    meter, prices = SpendingMeter(control.home, control.db, MIDNIGHT), Prices(BY_THE_TOKEN.overrides())
     call = SideCall(MIDNIGHT, "root", "advice", DEEPSEEK, FLASH, 5, 0, 0, 0)
 
     meter.count(call)

@@ -20,7 +20,7 @@ from tests.usage.support import DEEPSEEK, MILLION, SUNDAY, utc
 
 
 def prices(currency="USD", **settings):
-    return Prices(PriceSettings.model_validate(settings), currency)
+    return Prices(PriceSettings.model_validate(settings).overrides(), currency)
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,8 @@ from dshsuite.client import HomeControl
 from dshsuite.demo.script import Fail, bash, call
 from dshsuite.demo.web import WebDsh
 from dshsuite.features.savings.api import savings_report
-from dshsuite.features.savings.api.reports import prices_of
 from dshsuite.features.savings.ledger import Ledger
+from dshsuite.pricing.settings import prices_in
 from dshsuite.store.served_calls import ServedCalls
 from tests.steering.support import kill_engine
 from tests.support import FLASH, PRO, eventually, open_panel, write_settings
@@ -38,7 +38,7 @@ def cost(dsh, charge, model=None, cached=None):
     """On `model`, and with `cached` tokens read from the cache, if those are given."""
     cached = charge.cache_read if cached is None else cached
     tokens = {"input": prompt(charge) - cached, "cache_read": cached, "output": charge.output}
-    return prices_of(HomeControl(dsh.sandbox.home)).cost(
+    return prices_in(HomeControl(dsh.sandbox.home).config).cost(
         DEEPSEEK, model or charge.model, time.time(), **tokens
     )
 

@@ -5,7 +5,6 @@ Importing pydantic and the vendors' data would take longer than the rest of a re
 
 from importlib.util import find_spec
 
-import msgspec
 from msgspec import Struct
 
 from dshsuite.client import HomeControl
@@ -47,7 +46,7 @@ def price_book(control: HomeControl, known: PriceBook | None = None) -> PriceBoo
     book = PriceBook(
         stamp,
         settings.ui.currency,
-        msgspec.convert(settings.prices, Overrides, from_attributes=True),
+        settings.prices.overrides(),
         StrongModel(strong.provider, None if strong.follows_session else strong.model),
         control.config.problems(),
     )

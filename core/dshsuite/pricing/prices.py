@@ -3,18 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from datetime import UTC, date, datetime, time
-from typing import TYPE_CHECKING
 
-import msgspec
 from msgspec import Struct
 
 from dshsuite.logs.slices import Slice
 from dshsuite.pricing import deepseek
 from dshsuite.pricing.rates import Rates, Tariff
 from dshsuite.store.served_calls import ServedSum
-
-if TYPE_CHECKING:
-    from dshsuite.pricing.settings import PriceSettings
 
 _DATE_SUFFIX = re.compile(r"(-[0-9]{2,8})+$")
 
@@ -52,13 +47,10 @@ class Overrides(Struct, frozen=True):
 
 class Prices:
     def __init__(
-        self,
-        overrides: "PriceSettings | Overrides",
-        currency: str = "USD",
-        vendors: VendorLists | None = None,
+        self, overrides: Overrides, currency: str = "USD", vendors: VendorLists | None = None
     ) -> None:
         """`vendors` holds other vendors' lists that are known already, and gains those that are looked up."""
-        self.overrides = msgspec.convert(overrides, Overrides, from_attributes=True)
+        self.overrides = overrides
         self.currency = currency
         self.vendors = {} if vendors is None else vendors
         self._own: dict[tuple[str, str], list[list[Tariff]]] = {}

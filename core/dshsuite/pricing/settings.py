@@ -2,13 +2,16 @@
 
 import re
 from datetime import date
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
+import msgspec
 from pydantic import BeforeValidator, NonNegativeFloat, PositiveFloat, model_validator
 
+from dshsuite.config.layered import Config
 from dshsuite.config.section import Section
-from dshsuite.config.ui import Currency
+from dshsuite.config.ui import Currency, UiSettings
 from dshsuite.i18n import _
+from dshsuite.pricing.prices import Overrides, Prices, VendorLists
 
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.年] ?(\d\d?)[-/.月] ?(\d\d?)日?|(\d{4})(\d\d)(\d\d)")
 
@@ -60,3 +63,11 @@ class PriceSettings(Section):
     """Converts prices that are listed only in the other currency. Left out, such calls are unpriced."""
     holidays: tuple[Day, ...] = ()
     """Further Chinese public holidays, on which DeepSeek has no peak hours."""
+
+    def overrides(self) -> Overrides:
+        return msgspec.convert(self, Overrides, from_attributes=True)
+
+
+def prices_in(config: Config[Any], vendors: VendorLists | None = None) -> Prices:
+    """Return the prices of the current settings, in the user's currency."""
+    return Prices(config.section(PriceSettings).overrides(), config.section(UiSettings).currency, vendors)

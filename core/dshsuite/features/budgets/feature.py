@@ -32,8 +32,7 @@ from dshsuite.features.budgets.rules import RepeatCounter, Spent
 from dshsuite.features.budgets.settings import BudgetSettings
 from dshsuite.features.budgets.tables import Breach, BudgetAccount, BudgetAccounts
 from dshsuite.i18n import Phrase, _, phrase
-from dshsuite.pricing.prices import Prices
-from dshsuite.pricing.settings import PriceSettings
+from dshsuite.pricing.settings import PriceSettings, prices_in
 from dshsuite.store.live import LiveSessions
 
 RECHECK_SECONDS = 30
@@ -198,8 +197,7 @@ class Budgets(Feature):
         return self._accounts[agent.root]
 
     async def _measure(self, agent: Agent) -> Spent:
-        prices = Prices(self.settings(PriceSettings, agent), self.settings(UiSettings, agent).currency)
-        now = self.services.clock()
+        prices, now = prices_in(self.services.config), self.services.clock()
         spent = await self._meter.measure(agent.root, prices, now)
         if agent.situation.last:
             stamp = self.services.config.stamp(agent.scope)

@@ -11,7 +11,6 @@ from msgspec.structs import replace
 from pydantic import SecretStr
 
 from dshsuite.config.scope import Change
-from dshsuite.config.ui import UiSettings
 from dshsuite.contracts.control import Control
 from dshsuite.contracts.hosts import ask_host, running_hosts
 from dshsuite.contracts.models import STOCK_ROUTE, Route
@@ -43,8 +42,8 @@ from dshsuite.features.providers.rows import config_in, profile_names
 from dshsuite.features.providers.temporary_dsh import hosts_or_temporary_dsh
 from dshsuite.i18n import _, ngettext
 from dshsuite.pricing.money import format_money
-from dshsuite.pricing.prices import Prices, VendorLists
-from dshsuite.pricing.settings import ModelPriceSettings, PriceSettings
+from dshsuite.pricing.prices import VendorLists
+from dshsuite.pricing.settings import ModelPriceSettings, PriceSettings, prices_in
 
 __all__ = [
     "APIS",
@@ -99,8 +98,7 @@ def unusable_routes(control: Control, routes: Iterable[Route]) -> dict[Route, st
 
 def price_labels(control: Control, routes: Sequence[Route]) -> dict[Route, str]:
     """Return what a million input and output tokens cost on each route now, like `$0.15 / $0.60`."""
-    section, now = control.config.section, time.time()
-    prices = Prices(section(PriceSettings), section(UiSettings).currency, _vendor_lists)
+    prices, now = prices_in(control.config, _vendor_lists), time.time()
     labels = {}
     for route in routes:
         rates = prices.rates(route.provider or DEEPSEEK, route.model, now)

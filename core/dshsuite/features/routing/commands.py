@@ -98,7 +98,7 @@ class TierCommands(RoutingPart):
             meaning=describe_mode(mode),
             decision=summarise(decision),
         )
-        price = self.router.price_of(agent, facts, decision.route)
+        price = self.router.price_of(facts, decision.route)
         return f"{headline}\n{_('The switch {price}.', price=price)}" if price else headline
 
     async def _plan(self, agent: Agent) -> str:

@@ -3,7 +3,6 @@
 import asyncio
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from typing import Any
 
 from msgspec.structs import replace
@@ -28,9 +27,9 @@ from dshsuite.features.routing.state import AgentState
 from dshsuite.features.routing.status import RoutingStatus, summarise
 from dshsuite.features.routing.switching import quote_for
 from dshsuite.i18n import Phrase, phrase
-from dshsuite.pricing.prices import Prices, VendorLists
+from dshsuite.pricing.prices import VendorLists
 from dshsuite.pricing.rates import Rates
-from dshsuite.pricing.settings import PriceSettings
+from dshsuite.pricing.settings import prices_in
 
 
 class Router:
@@ -120,16 +119,16 @@ class Router:
             cooling=self.health.cooling(agent.id, now),
             hops=memory.attempt.hops,
             warm=state.still_warm(now),
-            rates_of=partial(self._rates_of, agent),
+            rates_of=self._rates_of,
         )
         memory.avoid(facts.cooling, now)
         facts.before_expiry = memory.before_expiry(now)
         return facts
 
-    def price_of(self, agent: Agent, facts: Facts, route: Route) -> Phrase | None:
+    def price_of(self, facts: Facts, route: Route) -> Phrase | None:
         """Return in words what a switch to `route` adds to the next request; None if nothing."""
         quote = quote_for(facts, route)
-        return quote.describe(self._currency(agent)) if quote else None
+        return quote.describe(self._services.config.section(UiSettings).currency) if quote else None
 
     async def preview(self, agent: Agent) -> Decision:
         """Decide where the agent's next request would go, and store that for panels."""
@@ -152,7 +151,7 @@ class Router:
             self.save(agent)
             if before and before.fallback_until and before.reason != decision.reason:
                 self.health.release(agent.id)
-        text, price = summarise(decision), self.price_of(agent, facts, decision.route)
+        text, price = summarise(decision), self.price_of(facts, decision.route)
         self._services.journal.tally(
             agent.id,
             "route",
@@ -213,13 +212,9 @@ class Router:
         finally:
             self.memory(root).is_dropping_mode = False
 
-    def _rates_of(self, agent: Agent, route: Route, tokens: int) -> Rates | None:
-        settings = self._services.config.section(PriceSettings, agent.scope)
-        prices = Prices(settings, self._currency(agent), self._vendors)
+    def _rates_of(self, route: Route, tokens: int) -> Rates | None:
+        prices = prices_in(self._services.config, self._vendors)
         return prices.rates(*route.target, self._services.clock(), tokens)
-
-    def _currency(self, agent: Agent) -> str:
-        return self._services.config.section(UiSettings, agent.scope).currency
 
 
 def _is_outdated_by_pick(config: Config[Any], scope: Scope, origin: Origin) -> bool:

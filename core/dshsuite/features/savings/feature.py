@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from dshsuite.config.ui import UiSettings
 from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.declarations import on
 from dshsuite.contracts.feature import Feature, Services
@@ -30,8 +29,7 @@ from dshsuite.features.savings.shaping.pipeline import Pipeline, Reread, ShapeOu
 from dshsuite.features.savings.shaping.reduction import Reduction
 from dshsuite.features.savings.shaping.shown import MAX_LINES
 from dshsuite.i18n import Phrase, phrase
-from dshsuite.pricing.prices import Prices
-from dshsuite.pricing.settings import PriceSettings
+from dshsuite.pricing.settings import prices_in
 from dshsuite.text import one_line
 
 JOURNAL_FROM_TOKENS = 200
@@ -92,8 +90,7 @@ class Savings(Feature):
 
     @on(Tidy)
     async def tidy(self, _hook: Tidy) -> None:
-        config = self.services.config
-        prices = Prices(config.section(PriceSettings), config.section(UiSettings).currency)
+        prices = prices_in(self.services.config)
         self._ledger.db.later(self._ledger.merge_oldest, partial(prices.rates, prompt=1))
         self._ledger.db.later(self._originals.tidy, self.services.clock())
 

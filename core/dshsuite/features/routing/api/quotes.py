@@ -21,8 +21,7 @@ from dshsuite.features.routing.settings import EFFORTS, TierSettings
 from dshsuite.features.routing.status import RoutingStatus
 from dshsuite.features.routing.switching import Quote, quote_for, total_of_quotes
 from dshsuite.i18n import _
-from dshsuite.pricing.prices import Prices
-from dshsuite.pricing.settings import PriceSettings
+from dshsuite.pricing.settings import prices_in
 
 
 def quote_mode(control: Control, session: Session, mode: Mode, *, chosen: bool = True) -> Quote | None:
@@ -37,7 +36,7 @@ def quote_mode(control: Control, session: Session, mode: Mode, *, chosen: bool =
         route.target: ModelInfo(*route.target, EFFORTS)
         for route in (*chain_for(tiers.strong, own), *chain_for(tiers.cheap, own))
     } | {(info.provider, info.model): info for info in StoredCatalog(control.db).models()}
-    prices = Prices(config.section(PriceSettings), config.section(UiSettings).currency)
+    prices = prices_in(config)
     facts = Facts(
         tiers,
         replace(situation, last=own),

@@ -6,7 +6,6 @@ from msgspec import Struct
 
 from dshsuite.config.scope import Scope
 from dshsuite.contracts.control import Control
-from dshsuite.features.savings.api.reports import prices_of
 from dshsuite.features.savings.ledger import Ledger
 from dshsuite.features.savings.originals import folder_of
 from dshsuite.features.savings.replay import Replay, Replayed, read_log
@@ -15,6 +14,7 @@ from dshsuite.features.savings.settings import Level, SavingsSettings
 from dshsuite.home.log_roots import session_folders
 from dshsuite.logs.events import MALFORMED, NEWEST_VERSION
 from dshsuite.logs.follow import newest_generation
+from dshsuite.pricing.settings import prices_in
 from dshsuite.store.database import Database
 
 
@@ -37,7 +37,7 @@ def replay_home(
     """
     logs = list(filter(None, (newest_generation(str(folder)) for folder in session_folders(control.home))))
     ledger, unreadable = Ledger(Database(None)), []
-    prices, bills = prices_of(control), []
+    prices, bills = prices_in(control.config), []
     for done, (version, path) in enumerate(logs):
         progress(done, len(logs))
         try:

@@ -3,7 +3,6 @@
 import time
 from datetime import date, datetime
 
-from dshsuite.config.ui import UiSettings
 from dshsuite.contracts.control import Control
 from dshsuite.features.savings.ledger import Ledger, LedgerEntry
 from dshsuite.features.savings.originals import Originals
@@ -11,21 +10,16 @@ from dshsuite.features.savings.report import SavingsReport, money_saved, report_
 from dshsuite.i18n import _
 from dshsuite.pricing.bills import Bills, cache_lost_cost
 from dshsuite.pricing.money import format_money
-from dshsuite.pricing.prices import Prices
-from dshsuite.pricing.settings import PriceSettings
+from dshsuite.pricing.settings import prices_in
 from dshsuite.store.served_calls import ServedCalls
 from dshsuite.text import short_count
 
 DAY = 86_400
 
 
-def prices_of(control: Control) -> Prices:
-    return Prices(control.config.section(PriceSettings), control.config.section(UiSettings).currency)
-
-
 def savings_report(control: Control, bills: Bills, days: int | None = None) -> SavingsReport:
     """Add up the ledger, for all time or the last `days`, and compare the saving with `bills`."""
-    ledger, prices = Ledger(control.db), prices_of(control)
+    ledger, prices = Ledger(control.db), prices_in(control.config)
     since = time.time() - days * DAY if days else 0
     report = report_of(ledger, prices, since)
     switches = ServedCalls(control.db).with_cache_lost(since)
