@@ -23,4 +23,4 @@ async def test_a_request_that_left_before_a_save_does_not_hide_it(sandbox):
     await asyncio.sleep(0)
     await engine.services.db.commit(lambda: None)
 
-    assert RoutingStatus(engine.services.db).tiers() == {"s": "strong"}
+    assert RoutingStatus(engine.services.db).tiers(["s"]) == {"s": "strong"}

@@ -165,7 +165,7 @@ class _SessionListCache:
             cwd=header.cwd,
             parent=header.parent,
             state=state,
-            model=_model_name(summary.model),
+            model=one_line(summary.model) or None,
             tier=tiers.get(session),
             tokens=summary.meter.tokens,
             context_tokens=summary.context_tokens,
@@ -190,11 +190,6 @@ class _SessionListCache:
 
 
 _cache_of = lru_cache(maxsize=4)(_SessionListCache)
-
-
-@lru_cache(maxsize=256)
-def _model_name(model: str) -> str | None:
-    return one_line(model) or None
 
 
 def _empty_log(live: LiveSession) -> Log:

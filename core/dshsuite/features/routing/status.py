@@ -1,7 +1,8 @@
 """Stores each agent's state and next decision, and puts them into words."""
 
+import json
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import msgspec
 
@@ -36,8 +37,9 @@ class RoutingStatus(Tables):
         stored = self.db.value("SELECT decision FROM routing WHERE session = ?", session)
         return msgspec.json.decode(stored, type=Decision) if stored else None
 
-    def tiers(self) -> dict[str, Tier]:
-        return dict(self.db.execute("SELECT session, tier FROM routing WHERE tier IS NOT NULL"))
+    def tiers(self, sessions: Collection[str]) -> dict[str, Tier]:
+        query = "SELECT session, tier FROM json_each(?) JOIN routing ON session = value WHERE tier NOT NULL"
+        return dict(self.db.execute(query, json.dumps(list(sessions))))
 
     def save_state(self, session: str, state: AgentState) -> None:
         stored = msgspec.json.encode(state)

@@ -20,8 +20,6 @@ __all__ = ["MODES", "Mode", "countdown", "describe_mode", "tier_name"]
 
 EVENT_KINDS = ("fallback", "escalation", "effort", "configure", "advice", "review")
 EVENTS_LISTED = 50
-FEW_SESSIONS = 100
-"""Up to this many sessions' tiers are quicker to look up one by one."""
 
 
 def switch_tier(control: Control, scope: Scope, mode: Mode) -> Change:
@@ -46,12 +44,8 @@ def next_decision(control: Control, session: str) -> Decision | None:
 
 
 def latest_tiers(control: Control, sessions: Collection[str]) -> dict[str, Tier]:
-    """Return the latest tier of each of `sessions` that has one. Other sessions may be included."""
-    status = RoutingStatus(control.db)
-    if len(sessions) > FEW_SESSIONS:
-        return status.tiers()
-    decisions = ((session, status.of(session)) for session in sessions)
-    return {session: decision.tier for session, decision in decisions if decision and decision.tier}
+    """Return the latest tier of each of `sessions` that has one."""
+    return RoutingStatus(control.db).tiers(sessions)
 
 
 def list_effects(control: Control, session: str, now: float) -> list[str]:
