@@ -120,7 +120,8 @@ def test_a_slice_of_another_vendor_costs_what_genai_prices_says(route, counts, a
     theirs = genai_prices.calc_price(
         usage, route[1], provider_id=route[0], genai_request_timestamp=datetime.fromtimestamp(at, UTC)
     )
-    calls = Slice(*slice_key(at, *route, fresh + read + written), 1, *counts)
+    tokens = {"input": fresh, "cache_read": read, "cache_write": written, "output": output}
+    calls = Slice(*slice_key(at, *route, fresh + read + written), calls=1, **tokens)
     assert prices().cost_of(calls) == pytest.approx(float(theirs.total_price))
 
 

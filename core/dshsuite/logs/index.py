@@ -15,7 +15,7 @@ from dshsuite.logs.events import NEWEST_VERSION
 from dshsuite.logs.follow import Log, LogFile, follow
 from dshsuite.store.database import Database
 
-INDEX_FILE = "index-8.db"
+INDEX_FILE = "index-9.db"
 """The number rises with any change to what is read, so that old totals are never trusted."""
 
 PROGRESS_SECONDS = 0.25

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct, field
 
 from dshsuite.logs.replies import LoggedUsage
-from dshsuite.logs.slices import Slice, SliceKey, slice_key
+from dshsuite.logs.slices import CallCounts, Slice, SliceKey, slice_key
 
 RECENT_MINUTES = 8
 
@@ -15,26 +15,24 @@ _decode_slices = msgspec.msgpack.Decoder(list[Slice]).decode
 _NO_SLICES = msgspec.msgpack.encode([])
 
 
-class Call(Struct, frozen=True, array_like=True, gc=False):
+class Call(CallCounts, array_like=True):
     at: float
     provider: str
     model: str
-    input: int
-    cache_read: int
-    cache_write: int
-    output: int
-    reasoning: int
     prompt: int
 
     @classmethod
     def of(cls, at: float, provider: str, model: str, usage: LoggedUsage) -> Self | None:
         """Return the call; None if every count is 0, which some providers report for an unknown usage."""
-        fresh, output = usage.input_tokens or 0, usage.output_tokens or 0
-        read, written = usage.cache_read_tokens or 0, usage.cache_write_tokens or 0
-        prompt = fresh + read + written
-        if prompt or output:
-            return cls(at, provider, model, fresh, read, written, output, usage.reasoning_tokens or 0, prompt)
-        return None
+        fresh, read, written = (
+            usage.input_tokens or 0,
+            usage.cache_read_tokens or 0,
+            usage.cache_write_tokens or 0,
+        )
+        call = cls(at, provider, model, fresh + read + written, calls=1)
+        call.input, call.cache_read, call.cache_write = fresh, read, written
+        call.output, call.reasoning = usage.output_tokens or 0, usage.reasoning_tokens or 0
+        return call if call.tokens else None
 
 
 class Meter(Struct, array_like=True, gc=False):
@@ -51,7 +49,7 @@ class Meter(Struct, array_like=True, gc=False):
 
     @property
     def tokens(self) -> int:
-        return self.settled_tokens + (self.pending.prompt + self.pending.output if self.pending else 0)
+        return self.settled_tokens + (self.pending.tokens if self.pending else 0)
 
     def slices(self) -> list[Slice]:
         """Return the slices, with the pending call counted. The meter must have been packed."""
@@ -85,14 +83,8 @@ class Meter(Struct, array_like=True, gc=False):
             self.pending = self.pending_step = None
 
     def add(self, call: Call) -> None:
-        part = self._slice(slice_key(call.at, call.provider, call.model, call.prompt))
-        part.calls += 1
-        part.input += call.input
-        part.cache_read += call.cache_read
-        part.cache_write += call.cache_write
-        part.output += call.output
-        part.reasoning += call.reasoning
-        self.settled_tokens += call.prompt + call.output
+        self._slice(slice_key(call.at, call.provider, call.model, call.prompt)).count(call)
+        self.settled_tokens += call.tokens
         minute = int(call.at // 60)
         self.recent[minute] = self.recent.get(minute, 0) + 1
 

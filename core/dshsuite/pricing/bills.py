@@ -8,7 +8,7 @@ from sys import intern
 from msgspec import Struct
 
 from dshsuite.logs.follow import Log
-from dshsuite.logs.slices import Slice, slice_key
+from dshsuite.logs.slices import CallCounts, Slice, slice_key
 from dshsuite.pricing import deepseek
 from dshsuite.pricing.bookings import Bookings
 from dshsuite.pricing.prices import Prices
@@ -19,16 +19,7 @@ IN_SAVINGS_LEDGER = ("summary",)
 """The purposes of the side calls that count against the savings, and so not against routing."""
 
 
-class Totals(Struct, gc=False):
-    calls: int = 0
-    input: int = 0
-    cache_read: int = 0
-    cache_write: int = 0
-    output: int = 0
-    reasoning: int = 0
-    """The part of `output` that was reasoning, where the provider says."""
-    unmetered: int = 0
-    """Further calls that logged no usage, and so are in no other figure."""
+class Totals(CallCounts, kw_only=True):
     unpriced: int = 0
     """How many of the calls have no known price."""
     spent: float = 0
@@ -57,22 +48,9 @@ class Totals(Struct, gc=False):
         return None if self.uncompared and not self.saved else self.saved
 
     @property
-    def tokens(self) -> int:
-        return self.input + self.cache_read + self.cache_write + self.output
-
-    @property
     def hit_rate(self) -> float | None:
         prompt = self.input + self.cache_read + self.cache_write
         return self.cache_read / prompt if prompt else None
-
-    def count(self, other: "Totals | Slice") -> None:
-        self.calls += other.calls
-        self.input += other.input
-        self.cache_read += other.cache_read
-        self.cache_write += other.cache_write
-        self.output += other.output
-        self.reasoning += other.reasoning
-        self.unmetered += other.unmetered
 
     def add(self, other: "Totals") -> None:
         self.count(other)
@@ -153,7 +131,14 @@ def _slice_of(call: SideCall) -> Slice:
     key = slice_key(call.at, call.provider, call.model, call.input + call.cache_read + call.cache_write)
     if not call.is_metered:
         return Slice(*key, unmetered=1)
-    return Slice(*key, 1, call.input, call.cache_read, call.cache_write, call.output)
+    return Slice(
+        *key,
+        calls=1,
+        input=call.input,
+        cache_read=call.cache_read,
+        cache_write=call.cache_write,
+        output=call.output,
+    )
 
 
 def _charge(totals: Totals, calls: Slice, prices: Prices) -> float | None:
