@@ -12,11 +12,10 @@ from typing import TYPE_CHECKING
 from dshsuite.client import HomeControl
 from dshsuite.client.billing import biller_of
 from dshsuite.client.sessions import list_sessions
-from dshsuite.contracts.hosts import running_hosts
+from dshsuite.contracts.hosts import hosts_with_engine, running_hosts
 from dshsuite.contracts.session import Session
 from dshsuite.errors import Refusal
 from dshsuite.home.files import signature
-from dshsuite.home.hosts import HostNote
 from dshsuite.i18n import _
 from dshsuite.logs.locks import locked_inodes
 from dshsuite.pricing.bills import Totals
@@ -72,10 +71,6 @@ class _Stopped(Exception):
     """Raised inside a long sweep to end it when the panel closes."""
 
 
-def _count_with_engine(hosts: list[HostNote]) -> int:
-    return sum(host.engine_pid is not None for host in hosts)
-
-
 class Feed:
     def __init__(
         self, control: HomeControl, publish: Callable[[Snapshot], object], locks: set[int] | None = None
@@ -106,7 +101,7 @@ class Feed:
 
     def recall(self) -> Snapshot:
         """Return a snapshot from the cache alone, for the first frame."""
-        self._hosts = _count_with_engine(running_hosts(self._control))
+        self._hosts = len(hosts_with_engine(self._control))
         return self._take_snapshot((0, 0), priced=False)
 
     def run(self) -> None:
@@ -213,7 +208,7 @@ class Feed:
         if inputs == self._health_inputs:
             return False
         self._findings = [finding for finding in quick_checks(control, roots) if finding.level != "ok"]
-        self._hosts = _count_with_engine(hosts)
+        self._hosts = len(hosts_with_engine(control))
         self._health_inputs = inputs
         return True
 

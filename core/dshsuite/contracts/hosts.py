@@ -21,6 +21,10 @@ def running_hosts(control: Control) -> list[HostNote]:
     return [note for note in read_notes(control.home) if note.is_running]
 
 
+def hosts_with_engine(control: Control) -> list[HostNote]:
+    return [note for note in running_hosts(control) if note.engine_pid]
+
+
 def live_sessions(control: Control) -> dict[str, LiveSession]:
     """Return the sessions that are open in a running DSH with an engine, by id."""
     return LiveSessions(control.db).on({host.id for host in running_hosts(control)})
@@ -47,7 +51,7 @@ def ask_host(control: Control, host: int, request: Request[AnswerT], session: st
         if waited > CLAIM_SECONDS:
             if requests.expire(number):
                 raise Refusal(_("The engine did not take the request. See dshsuite doctor."))
-            if not any(note.id == host and note.engine_pid for note in running_hosts(control)):
+            if not any(note.id == host for note in hosts_with_engine(control)):
                 raise Refusal(_("DSH or its engine stopped before it could answer."))
         time.sleep(max(POLL_SECONDS, min(waited / 10, 0.2)))
     if not outcome.done:

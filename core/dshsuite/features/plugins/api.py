@@ -6,7 +6,7 @@ from typing import Any
 from msgspec import Struct
 
 from dshsuite.contracts.control import Control
-from dshsuite.contracts.hosts import ask_host, running_hosts
+from dshsuite.contracts.hosts import ask_host, hosts_with_engine, running_hosts
 from dshsuite.contracts.messages import Request
 from dshsuite.errors import Refusal, UsageError
 from dshsuite.features.plugins import messages
@@ -72,7 +72,7 @@ def remove(control: Control, name: str, profile: str | None = None) -> str:
     """Unload the plugin wherever it runs, and forget it. No DSH has to be running."""
     control.require_writable()
     name, profiles = _find(control, name, profile)
-    hosts = [host for host in _hosts_with_engine(control) if host.profile in profiles]
+    hosts = [host for host in hosts_with_engine(control) if host.profile in profiles]
     reply = _ask_each(control, hosts, messages.RemovePlugin(name))
     store = PluginStore(control.db)
     for plugin in store.plugins():
@@ -126,14 +126,10 @@ def _find(control: Control, wanted: str, profile: str | None) -> tuple[str, set[
     return name, {plugin.profile for plugin in plugins if plugin.name == name}
 
 
-def _hosts_with_engine(control: Control) -> list[HostNote]:
-    return [host for host in running_hosts(control) if host.engine_pid]
-
-
 def _hosts(control: Control, *profiles: str | None) -> list[HostNote]:
     """Return the hosts that run one of the profiles, or refuse. None stands for any profile."""
     control.require_writable()
-    hosts = [host for host in _hosts_with_engine(control) if None in profiles or host.profile in profiles]
+    hosts = [host for host in hosts_with_engine(control) if None in profiles or host.profile in profiles]
     if hosts:
         return hosts
     named = ", ".join(sorted(filter(None, profiles)))

@@ -12,7 +12,7 @@ from pydantic import SecretStr
 
 from dshsuite.config.scope import Change
 from dshsuite.contracts.control import Control
-from dshsuite.contracts.hosts import ask_host, running_hosts
+from dshsuite.contracts.hosts import ask_host, hosts_with_engine
 from dshsuite.contracts.models import STOCK_ROUTE, Route
 from dshsuite.errors import Refusal, UsageError
 from dshsuite.features.providers import rows
@@ -68,7 +68,7 @@ _vendor_lists: VendorLists = {}
 
 def known_providers(control: Control) -> KnownProviders:
     """Return the providers that the running DSH has, or else that the next one will have."""
-    profiles = {host.profile for host in running_hosts(control) if host.engine_pid}
+    profiles = {host.profile for host in hosts_with_engine(control)}
     return read_providers(control.home, control.db, profiles)
 
 

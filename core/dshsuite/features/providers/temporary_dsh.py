@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from dshsuite.contracts.control import Control
-from dshsuite.contracts.hosts import running_hosts
+from dshsuite.contracts.hosts import hosts_with_engine
 from dshsuite.errors import Refusal
 from dshsuite.features.providers.rows import DEEPSEEK_ROW, PROVIDERS_ROW, files_in_force, saved_config
 from dshsuite.home import Home, yamltext
@@ -36,7 +36,7 @@ def hosts_or_temporary_dsh(control: Control) -> Iterator[list[HostNote]]:
     control.home.prepare()
     # Without the lock, a second caller could use our temporary DSH and lose it in mid-call.
     with locked(control.home.suite / "temporary-dsh.lock", LOCK_SECONDS):
-        hosts = _hosts_with_engine(control)
+        hosts = _usable_hosts(control)
         if hosts:
             yield hosts
             return
@@ -49,9 +49,9 @@ def hosts_or_temporary_dsh(control: Control) -> Iterator[list[HostNote]]:
                 _stop(process)
 
 
-def _hosts_with_engine(control: Control) -> list[HostNote]:
+def _usable_hosts(control: Control) -> list[HostNote]:
     """Return the usable hosts. A headless run has no credentials store and may end at any moment."""
-    hosts = (host for host in running_hosts(control) if host.engine_pid and host.profile != "headless")
+    hosts = (host for host in hosts_with_engine(control) if host.profile != "headless")
     return sorted(hosts, key=lambda host: host.profile != "web")
 
 
@@ -86,7 +86,7 @@ def _overlay_rows(home: Home) -> list[dict[str, Any]]:
 def _await_host(control: Control, process: "subprocess.Popen[bytes]", console: Path) -> list[HostNote]:
     """Wait until the new DSH's engine is up, or refuse with what DSH printed."""
     deadline = time.monotonic() + BOOT_SECONDS
-    while not (hosts := _hosts_with_engine(control)):
+    while not (hosts := _usable_hosts(control)):
         if process.poll() is not None or time.monotonic() > deadline:
             output = one_line(console.read_text("utf-8", "replace"), 400)
             raise Refusal(_("DSH did not start: {output}", output=output))

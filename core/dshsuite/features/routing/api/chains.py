@@ -8,7 +8,7 @@ from msgspec import Struct
 from dshsuite.config.scope import DEFAULT, Change, Scope
 from dshsuite.contracts.catalog import StoredCatalog
 from dshsuite.contracts.control import Control
-from dshsuite.contracts.hosts import ask_host, live_sessions, running_hosts
+from dshsuite.contracts.hosts import ask_host, hosts_with_engine, live_sessions
 from dshsuite.contracts.models import DEEPSEEK_PROVIDERS, STOCK_MODELS, STOCK_ROUTE, ModelInfo, Route, Tier
 from dshsuite.contracts.questions import Decision
 from dshsuite.contracts.session import Session
@@ -180,9 +180,8 @@ def retry_routes(control: Control, links: Iterable[Link]) -> str:
     for written in resting:
         for route in _expand(written, _own_routes(control)):
             RouteHealth(control.db).clear(route)
-    for host in running_hosts(control):
-        if host.engine_pid:
-            ask_host(control, host.id, RefreshRoutes())
+    for host in hosts_with_engine(control):
+        ask_host(control, host.id, RefreshRoutes())
     return _("The next request tries {models} again.", models=", ".join(map(model_label, resting)))
 
 
