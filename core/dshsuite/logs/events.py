@@ -87,6 +87,15 @@ def tool_result_of(message: dict[str, Any]) -> dict[str, Any]:
     return blocks[0] if blocks and blocks[0]["type"] == "tool-result" else message
 
 
+def parse_arguments(logged: object) -> dict[str, Any]:
+    """Return a logged tool call's arguments; empty unless the model sent a JSON object."""
+    try:
+        arguments = json.loads(logged) if isinstance(logged, str) else logged
+    except ValueError:
+        return {}
+    return arguments if isinstance(arguments, dict) else {}
+
+
 def _well_formed(line: bytes) -> bytes:
     """Replace half characters, which DSH logs when it cuts text inside an emoji, and msgspec refuses."""
     return json.dumps(json.loads(line), ensure_ascii=False).encode(errors="replace")

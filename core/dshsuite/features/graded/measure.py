@@ -1,6 +1,5 @@
 """Counts the tool calls in a session log. The result holds only numbers and tool names."""
 
-import json
 from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Iterator
@@ -12,7 +11,7 @@ from zstandard import FRAME_HEADER
 
 from dshsuite.features.graded.effort import is_falling
 from dshsuite.features.graded.run import TOOLS
-from dshsuite.logs.events import Event, parse_events
+from dshsuite.logs.events import Event, parse_arguments, parse_events
 from dshsuite.logs.frames import DamagedLog, read_batches
 
 SEGMENTS = ("early", "mid", "late")
@@ -85,7 +84,7 @@ def _batches(log: Path) -> Iterator[bytes]:
 
 def _figures(tally: LogCounts) -> dict[str, Any]:
     marks = [call for call in tally.calls if call.name == "mark_task"]
-    accepted = [_arguments(call) for call in marks if not call.refused]
+    accepted = [parse_arguments(call.arguments) for call in marks if not call.refused]
     levels = [str(arguments.get("level")) for arguments in accepted]
     names = Counter(call.name for call in tally.calls if call.name != "mark_task")
     items = list(_per_item(tally.calls))
@@ -101,7 +100,7 @@ def _figures(tally: LogCounts) -> dict[str, Any]:
         "markL2": levels.count("L2"),
         "markL1": levels.count("L1"),
         "refusedMarks": len(marks) - len(accepted),
-        "badArguments": sum(not _arguments(call) for call in marks),
+        "badArguments": sum(not parse_arguments(call.arguments) for call in marks),
         "readImages": names["read_image"],
         "redteam": names["redteam_verdict"],
         "segments": [
@@ -122,7 +121,7 @@ def _per_item(calls: list[LoggedCall]) -> Iterator[dict[str, int]]:
         elif call.name == "lock_stage":
             work = []
         elif call.name == "mark_task" and not call.refused:
-            arguments = _arguments(call)
+            arguments = parse_arguments(call.arguments)
             if arguments.get("status") == "completed":
                 if arguments.get("level") == "L2":
                     yield _effort(work)
@@ -131,12 +130,3 @@ def _per_item(calls: list[LoggedCall]) -> Iterator[dict[str, int]]:
 
 def _effort(calls: list[LoggedCall]) -> dict[str, Any]:
     return {"tools": len(calls), "readImages": sum(call.name == "read_image" for call in calls)}
-
-
-def _arguments(call: LoggedCall) -> dict[str, Any]:
-    """Return the call's arguments, which are empty if the model did not write a JSON object."""
-    try:
-        arguments = json.loads(call.arguments) if isinstance(call.arguments, str) else call.arguments
-    except ValueError:
-        return {}
-    return arguments if isinstance(arguments, dict) else {}

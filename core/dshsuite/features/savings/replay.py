@@ -1,6 +1,5 @@
 """Sends a past session's results through the pipeline, as the engine would have."""
 
-import json
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import chain
@@ -17,7 +16,7 @@ from dshsuite.features.savings.rules.model import Rule
 from dshsuite.features.savings.settings import SavingsSettings
 from dshsuite.features.savings.shaping.pipeline import Pipeline
 from dshsuite.features.savings.shaping.reduction import Reduction
-from dshsuite.logs.events import Event, Header, parse_events, parse_header, tool_result_of
+from dshsuite.logs.events import Event, Header, parse_arguments, parse_events, parse_header, tool_result_of
 from dshsuite.logs.frames import read_batches
 from dshsuite.pricing.prices import Prices
 
@@ -139,7 +138,7 @@ class Replay:
         result = Result(
             key,
             call.get("name", ""),
-            _arguments(call),
+            parse_arguments(call.get("arguments")),
             "\n".join(texts),
             bool(message.get("isError")),
             self._header.cwd,
@@ -155,12 +154,3 @@ class Replay:
             self._account.book_reduction(result, outcome.change)
             after = outcome.change.text
         return Replayed(self._header.id, call_id, result.tool, result.text, after)
-
-
-def _arguments(call: dict[str, Any]) -> dict[str, Any]:
-    """Return the call's arguments; empty unless the model sent a JSON object."""
-    with suppress(ValueError, TypeError):
-        arguments = json.loads(call.get("arguments", ""))
-        if isinstance(arguments, dict):
-            return arguments
-    return {}
