@@ -19,8 +19,7 @@ from dshsuite.text import printable
 from dshsuite_tui.alerts import Announcer
 from dshsuite_tui.appearance import ThemedApp
 from dshsuite_tui.feed import Feed, Snapshot
-from dshsuite_tui.widgets.dialogs import AskText, Confirm
-from dshsuite_tui.widgets.reply import ReplyScreen
+from dshsuite_tui.widgets.dialogs import AskText, Confirm, ReplyScreen
 
 LONGEST_TOAST = 160
 

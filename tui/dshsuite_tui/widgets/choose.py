@@ -1,9 +1,10 @@
 """The dialog that asks for one of a list."""
 
 from collections.abc import Sequence
-from typing import TypeVar
+from typing import ClassVar, TypeVar
 
 from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
 from textual.containers import VerticalGroup
 from textual.content import Content
 from textual.widgets import OptionList, Static
@@ -12,12 +13,20 @@ from dshsuite.i18n import _
 from dshsuite.text import one_line
 from dshsuite_tui.widgets.dialogs import Dialog
 from dshsuite_tui.widgets.marks import MUTED
-from dshsuite_tui.widgets.menu import Menu
 
 ValueT = TypeVar("ValueT")
 
 Choice = tuple[ValueT, str, str]
 """A value, its name, and a remark."""
+
+
+class Menu(OptionList):
+    """The list of choices in a dialog."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("down,j", "cursor_down", _("next row"), show=False, id="row.next"),
+        Binding("up,k", "cursor_up", _("previous row"), show=False, id="row.previous"),
+    ]
 
 
 class Choose(Dialog[ValueT]):

@@ -1,4 +1,4 @@
-"""Small questions to the user. Esc always means no."""
+"""Small dialogs. Esc always means no."""
 
 from typing import ClassVar, TypeVar
 
@@ -11,6 +11,8 @@ from textual.screen import ModalScreen
 from textual.widgets import Button, Input, Static
 
 from dshsuite.i18n import _
+from dshsuite.text import one_line, printable
+from dshsuite_tui.widgets.text import Scroll, Text, set_title
 
 ResultT = TypeVar("ResultT")
 
@@ -69,3 +71,19 @@ class AskText(Dialog[str]):
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         self.dismiss(event.value)
+
+
+class ReplyScreen(Dialog[None]):
+    """Shows the reply to a slash command, where it is too long for a toast."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter,q", "dismiss", _("close"))]
+
+    def __init__(self, command: str, reply: str) -> None:
+        super().__init__()
+        self._command = command
+        self._reply = reply
+
+    def compose(self) -> ComposeResult:
+        with Scroll(classes="dialog") as dialog:
+            set_title(dialog, one_line(self._command, 60))
+            yield Text(printable(self._reply))

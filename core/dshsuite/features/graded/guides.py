@@ -3,10 +3,9 @@
 import re
 from collections.abc import Callable, Iterator
 
-from dshsuite.features.graded.plan_text import tree
 from dshsuite.features.graded.run import WORKING, Node, PlanGroup, PlanItem, Run
 from dshsuite.features.graded.settings import GradedSettings
-from dshsuite.features.graded.texts import GUIDES, check_in_call, numbered, quoted
+from dshsuite.features.graded.texts import GUIDES, check_in_call, numbered, quoted, tree
 from dshsuite.text import one_line
 
 REMINDER_LENGTH = 46

@@ -17,9 +17,8 @@ from dshsuite.features.graded.arguments import (
 )
 from dshsuite.features.graded.examiner import Examiner
 from dshsuite.features.graded.open_runs import STOPPED, OpenRuns, RunHandlers
-from dshsuite.features.graded.plan_text import star_summary, tree
 from dshsuite.features.graded.run import Run, Verdict
-from dshsuite.features.graded.texts import numbered, quoted, refusal, reply
+from dshsuite.features.graded.texts import numbered, quoted, refusal, reply, star_summary, tree
 from dshsuite.i18n import phrase
 
 

@@ -13,8 +13,8 @@ from dshsuite.client.editing import SettingRow
 from dshsuite.config.parse import format_value, parse_value
 from dshsuite.errors import Refusal
 from dshsuite.i18n import _
+from dshsuite_tui.widgets.choose import Menu
 from dshsuite_tui.widgets.dialogs import Dialog
-from dshsuite_tui.widgets.menu import Menu
 from dshsuite_tui.widgets.text import Text, set_title
 
 

@@ -14,9 +14,9 @@ from dshsuite.features.steering.api import Ask, Choice, Option, Question, open_a
 from dshsuite.i18n import _
 from dshsuite.text import printable
 from dshsuite_tui.base.app import BaseApp
+from dshsuite_tui.widgets.choose import Menu
 from dshsuite_tui.widgets.dialogs import Dialog
 from dshsuite_tui.widgets.marks import MUTED
-from dshsuite_tui.widgets.menu import Menu
 from dshsuite_tui.widgets.text import Text, set_title
 
 

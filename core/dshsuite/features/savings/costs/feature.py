@@ -17,7 +17,7 @@ from dshsuite.contracts.step import Step
 from dshsuite.features.savings.account import Account
 from dshsuite.features.savings.carry.feature import NOTE_LABEL
 from dshsuite.features.savings.costs.cache import PERSONA, SentRequest, cache_loss
-from dshsuite.features.savings.costs.messages import (
+from dshsuite.features.savings.messages import (
     HistoryRewritten,
     LoggedRequest,
     ReadLastRequest,
