@@ -6,11 +6,16 @@ from typing import Annotated
 
 from cyclopts import Parameter
 from rich.cells import set_cell_size
+from rich.console import Console
+from rich.prompt import Confirm
 
 from dshsuite.cli.common import Flag, HomeOption, JsonOption, control_of, print_json, say, warn
 from dshsuite.client import HomeControl, health
 from dshsuite.client import install as installation
+from dshsuite.client.repair import plan_repair
+from dshsuite.client.stranded import stranded_sessions
 from dshsuite.errors import UsageError
+from dshsuite.features.plugins.api import repair, undo_repair
 from dshsuite.features.routing.api import describe_mode
 from dshsuite.features.routing.api.adoption import adopt_settings
 from dshsuite.features.routing.api.chains import TIERS, chain_of, describe_route
@@ -35,8 +40,6 @@ def install(*, home: HomeOption = None) -> None:
 
 
 def uninstall(*, home: HomeOption = None) -> None:
-    from dshsuite.client.stranded import stranded_sessions  # Reads the logs, which is slow to import.
-
     control = control_of(home)
     path, stranded = control.home.patch_file, stranded_sessions(control)
     if not installation.uninstall(control):
@@ -75,8 +78,6 @@ def doctor(
     if undo and (fix or dry_run):
         raise UsageError(_("--undo goes with neither --fix nor --dry-run."))
     if undo:
-        from dshsuite.features.plugins.api import undo_repair
-
         restored = undo_repair(control)
         if json:
             print_json({"restored": restored})
@@ -96,12 +97,6 @@ def doctor(
 
 
 def _fix(control: HomeControl, tell: Callable[[str], None], *, dry_run: bool, asks: bool) -> None:
-    from rich.console import Console
-    from rich.prompt import Confirm
-
-    from dshsuite.client.repair import plan_repair
-    from dshsuite.features.plugins.api import repair
-
     if not dry_run:
         control.require_writable()
     plan = plan_repair(control)

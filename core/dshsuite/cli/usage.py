@@ -3,6 +3,7 @@
 import sys
 import time
 from collections.abc import Iterator
+from csv import writer
 from datetime import date, datetime
 from typing import Annotated, Any
 
@@ -22,6 +23,7 @@ from dshsuite.client.usage import (
     routing_saving,
     usage_report,
 )
+from dshsuite.contracts.session import short_id
 from dshsuite.errors import UsageError
 from dshsuite.i18n import _
 from dshsuite.pricing.bills import Totals
@@ -112,8 +114,6 @@ def _as_json(report: UsageReport, by: Grouping) -> dict[str, Any]:
 
 
 def _print_csv(report: UsageReport, by: Grouping) -> None:
-    from csv import writer
-
     table = writer(sys.stdout, lineterminator="\n")
     table.writerow([*_record(Row("", Totals()), by), "currency"])
     table.writerows([*map(_csv_cell, _record(row, by).values()), report.currency] for row in report.rows)
@@ -127,8 +127,6 @@ def _csv_cell(cell: object) -> object:
 
 
 def _print_table(report: UsageReport, by: Grouping) -> None:
-    from dshsuite.contracts.session import short_id
-
     def cost(totals: Totals) -> str:
         return format_cost(totals.cost, totals.unpriced, report.currency)
 
