@@ -15,7 +15,7 @@ async def type_keys(panel, keys):
     arrived = asyncio.Event()
     panel.app.call_later(arrived.set)
     await arrived.wait()
-    await panel.until(lambda: not panel.app.is_typing)
+    await panel.until(lambda: panel.app._waiting_task is None)
 
 
 def place_of(panel, text):

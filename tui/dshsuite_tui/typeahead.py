@@ -27,11 +27,6 @@ class TypeaheadApp(App[None]):
         self._last_key_at = 0.0
         self._is_dropping = False
 
-    @property
-    def is_typing(self) -> bool:
-        """Whether a key has yet to take effect."""
-        return self._waiting_task is not None
-
     def drop_typeahead(self) -> None:
         """Drop the rest of a burst after a refused key: it was meant for something that did not open."""
         self._held.clear()
