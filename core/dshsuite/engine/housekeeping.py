@@ -1,6 +1,8 @@
 """The engine's own handlers: the list of live sessions, the model catalog, tidying and `Send`."""
 
 import asyncio
+import sqlite3
+from contextlib import suppress
 
 from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.calls import Deliver
@@ -17,16 +19,19 @@ from dshsuite.contracts.hooks import (
 from dshsuite.contracts.messages import Hook
 from dshsuite.contracts.requests import Send
 from dshsuite.engine.bus import FeatureBus
-from dshsuite.errors import UsageError
+from dshsuite.errors import LockHeld, UsageError
 from dshsuite.home.files import read_text, write_atomically
 from dshsuite.home.hosts import forget_ended, read_notes
 from dshsuite.i18n import _, phrase
 from dshsuite.store.live import LiveSession, LiveSessions
+from dshsuite.store.old_secrets import OldSecrets
 from dshsuite.store.side_calls import SideCalls
 from dshsuite.text import one_line
 
 FIRST_TIDY_SECONDS = 20
 TIDY_SECONDS = 600
+MASKING_PAUSE_SECONDS = 0.05
+"""Between batches, so that steps and other processes get their turn."""
 
 
 class Housekeeping(Feature):
@@ -35,6 +40,7 @@ class Housekeeping(Feature):
         self._features = bus
         self._live = LiveSessions(services.db)
         services.db.require(SideCalls.schema)  # Now, so that reports need not write to a disk that is full.
+        self._old_secrets = OldSecrets(services.db)
         self._acknowledged: dict[str, str] = {}
         """By agent, the stamp of the settings that are in force."""
 
@@ -52,6 +58,18 @@ class Housekeeping(Feature):
                 await asyncio.sleep(TIDY_SECONDS)
 
         self.bus.spawn(tidy_regularly())
+
+    @on(EngineStarted)
+    async def mask_old_secrets(self, _hook: EngineStarted) -> None:
+        async def mask_in_batches() -> None:
+            with suppress(LockHeld, sqlite3.OperationalError):  # The next engine goes on from there.
+                for table, column in self._old_secrets.remaining():
+                    has_more = True
+                    while has_more:
+                        has_more = await self.services.db.commit(self._old_secrets.mask_some, table, column)
+                        await asyncio.sleep(MASKING_PAUSE_SECONDS)
+
+        self.bus.spawn(mask_in_batches())
 
     @on(Tidy)
     async def prune_tables(self, _hook: Tidy) -> None:
