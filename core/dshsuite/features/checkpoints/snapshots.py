@@ -1,0 +1,177 @@
+"""Brings a store up to date with its workspace, and says what changed."""
+
+import os
+import stat
+import time
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+from msgspec import Struct
+
+from dshsuite.errors import Refusal
+from dshsuite.features.checkpoints.disk import (
+    Place,
+    identity_of,
+    read_path,
+    read_version,
+    status_at,
+    unsaved_version,
+)
+from dshsuite.features.checkpoints.ignores import is_unseen
+from dshsuite.features.checkpoints.settings import CheckpointLimits
+from dshsuite.features.checkpoints.store import CheckpointStore, encode
+from dshsuite.features.checkpoints.survey import ChangedFolder, Survey, TooManyFiles
+from dshsuite.features.checkpoints.versions import (
+    Edit,
+    Version,
+    ancestors,
+    is_folder,
+    is_walked,
+    is_within,
+    join,
+    why_unsaved,
+)
+from dshsuite.home import Home
+from dshsuite.home.paths import typed_path
+from dshsuite.i18n import Phrase, phrase
+
+
+class WorkspaceFolder(Struct, frozen=True):
+    root: str
+    """Absolute, with links followed."""
+    excluded: tuple[str, ...] = ()
+    """DSH's home, if it lies within. It holds keys, and the store itself."""
+
+    @classmethod
+    def at(cls, folder: str | Path, home: Home) -> "WorkspaceFolder":
+        """Raises `Refusal` for a folder whose files must not be copied."""
+        root, dsh_home = typed_path(folder), typed_path(home.root)
+        if root in (dsh_home, dsh_home / "suite", root.parent) or typed_path("~").is_relative_to(root):
+            raise Refusal(
+                phrase("{folder} is or holds a home folder. Start DSH in a project's folder.", folder=root)
+            )
+        excluded = (dsh_home.relative_to(root).as_posix(),) if dsh_home.is_relative_to(root) else ()
+        return cls(str(root), excluded)
+
+    def relative(self, path: Path) -> str | None:
+        """Return the path within the workspace; None if it lies outside, or is never looked at."""
+        if self.root == str(path) or not path.is_relative_to(self.root):
+            return None
+        inner = path.relative_to(self.root).as_posix()
+        return None if is_unseen(inner) or any(is_within(inner, each) for each in self.excluded) else inner
+
+
+class Snapshot(Struct, frozen=True):
+    edits: list[Edit]
+    """Since the snapshot before. A first one has none."""
+    refusal: Phrase | None = None
+    """Set if the workspace is past a limit, so that the next command's changes cannot be found."""
+    seconds: float = 0
+    """How long the walk took, without the reading of contents."""
+
+
+def take_snapshot(store: CheckpointStore, folder: WorkspaceFolder, limits: CheckpointLimits) -> Snapshot:
+    """Save whatever changed. Call it in a transaction."""
+    listings = dict(store.db.execute("SELECT folder, listing FROM listings"))
+    started = time.monotonic()
+    try:
+        survey = Survey(folder.root, listings, limits.files, folder.excluded)
+    except TooManyFiles as refusal:
+        store.drop_snapshot()
+        return Snapshot([], refusal.args[0])
+    seconds = time.monotonic() - started
+    fits = survey.size <= limits.workspace_bytes
+    edits = _Update(store, folder.root, listings, saves=fits).run(survey.changed) if fits or listings else []
+    if fits:
+        return Snapshot(edits, seconds=seconds)
+    store.drop_snapshot()
+    too_large = phrase(
+        "The folder's files take more than {limit} MB. Add some to .gitignore, or raise {key}.",
+        limit=f"{limits.megabytes / 2:,g}",
+        key="checkpoints.limits.megabytes",
+    )
+    return Snapshot(edits, too_large)
+
+
+def observe(store: CheckpointStore, root: str, paths: Iterable[str]) -> dict[str, Version | None]:
+    """Save these paths alone, and return them with the folders that lead to them. Needs a transaction."""
+    wanted = dict.fromkeys(each for path in paths for each in (*ancestors(path), path))
+    versions = {path: read_path(root, path, store.save) for path in wanted}
+    for path, version in versions.items():
+        known = store.entry(path)
+        if version != known and not (is_folder(version) and is_folder(known)):
+            store.set_entry(path, version)
+            if is_folder(known):
+                store.remove_beneath(path)
+    return versions
+
+
+def is_in_snapshot(store: CheckpointStore, path: str) -> bool:
+    """Whether walks look at this path."""
+    return store.has_snapshot and not any(why_unsaved(store.entry(folder)) for folder in ancestors(path))
+
+
+class _Update:
+    """Reads what a survey found, and writes it to the store."""
+
+    def __init__(self, store: CheckpointStore, root: str, walked: Collection[bytes], *, saves: bool) -> None:
+        self._store, self._root, self._saves = store, root, saves
+        self._edits: list[Edit] = []
+        self._seen_first = set() if walked else {""}
+        """Folders that were there before, unsaved. What they hold is not new."""
+
+    def run(self, folders: list[ChangedFolder]) -> list[Edit]:
+        for folder in folders:
+            self._update(folder)
+        return self._with_moves_marked()
+
+    def _update(self, folder: ChangedFolder) -> None:
+        store, path = self._store, folder.path
+        if path:
+            known = store.entry(path)
+            if is_folder(known) and not is_walked(known):
+                self._seen_first.add(path)
+            self._set(path, known, Version("folder", stat.S_IMODE(folder.status.st_mode)))
+        entries = store.entries_in(path)
+        for name in entries.keys() - folder.names:
+            self._set(join(path, name), entries[name], None)
+        for name, status in folder.touched.items():
+            entry, why = join(path, name), folder.left_out.get(name)
+            known = entries.get(name)
+            version = unsaved_version(status, why) if why else self._read(entry, status, known)
+            self._set(entry, known, version)
+        store.db.execute("REPLACE INTO listings VALUES (?, ?)", os.fsencode(path), encode(folder.listing))
+
+    def _read(self, path: str, status: os.stat_result, known: Version | None) -> Version | None:
+        if self._saves or known:
+            return read_version(Place(f"{self._root}/{path}"), status, self._store.save)
+        return unsaved_version(status, "full")
+
+    def _set(self, path: str, known: Version | None, version: Version | None) -> None:
+        if version == known:
+            return
+        self._store.set_entry(path, version)
+        edits = [Edit(path, known, version)]
+        if is_folder(known) and not is_walked(version):
+            removed = self._store.remove_beneath(path)
+            if is_walked(known) and not is_folder(version):
+                edits += removed
+        if not any(is_within(path, folder) for folder in self._seen_first):
+            self._edits += edits
+
+    def _with_moves_marked(self) -> list[Edit]:
+        """Something unsaved that has only been renamed is no new file, and a restore must not delete it."""
+        lost = {edit.before.identity for edit in self._edits if edit.before and edit.before.unsaved}
+        if not lost:
+            return self._edits
+        moved = [edit.path for edit in self._edits if edit.before is None and self._identity(edit) in lost]
+        origin = Version("special", unsaved="moved")
+        return [
+            Edit(edit.path, origin, edit.after) if edit.path in moved else edit
+            for edit in self._edits
+            if not any(folder in moved for folder in ancestors(edit.path))
+        ]
+
+    def _identity(self, edit: Edit) -> int | None:
+        status = status_at(Place(f"{self._root}/{edit.path}"))
+        return status and identity_of(status)

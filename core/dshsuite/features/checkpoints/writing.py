@@ -1,0 +1,75 @@
+"""Replaces single entries of a workspace, each in one step, without following a link."""
+
+# pathlib has no `dir_fd`.
+# ruff: noqa: PTH
+
+import os
+import stat
+import sys
+from contextlib import suppress
+
+from dshsuite.features.checkpoints.disk import OPEN_FLAGS, Place, kind_of, place_of
+from dshsuite.features.checkpoints.ignores import DRAFT_NAME
+from dshsuite.features.checkpoints.versions import Version, ancestors, join
+from dshsuite.home.private import FILE_MODE
+
+
+def make_folders(root: str, path: str) -> None:
+    """Create the missing folders on the way to a path."""
+    for folder in ancestors(path):
+        with place_of(root, folder) as place, suppress(FileExistsError):
+            os.mkdir(place.name, dir_fd=place.folder)
+
+
+def put(place: Place, version: Version, content: bytes) -> None:
+    """Write a file or a link over whatever file or link is there. A folder starts out private."""
+    if version.kind == "folder":
+        os.mkdir(place.name, stat.S_IRWXU, dir_fd=place.folder)
+        return
+    draft = Place(os.path.join(os.path.dirname(place.name), DRAFT_NAME), place.folder)
+    try:
+        if version.kind == "link":
+            os.symlink(os.fsdecode(content), draft.name, dir_fd=draft.folder)
+        else:
+            _write(draft, content, version.mode)
+        _allow_removal(place)
+        os.replace(draft.name, place.name, src_dir_fd=draft.folder, dst_dir_fd=place.folder)
+    except OSError:
+        with suppress(OSError):
+            remove(draft)
+        raise
+
+
+def remove(place: Place) -> None:
+    """Delete a file, a link or an empty folder."""
+    _allow_removal(place)
+    if kind_of(os.lstat(place.name, dir_fd=place.folder)) == "folder":
+        os.rmdir(place.name, dir_fd=place.folder)
+    else:
+        os.unlink(place.name, dir_fd=place.folder)
+
+
+def remove_draft(root: str, folder: str) -> None:
+    """Delete what a restore that was killed may have left in a folder."""
+    with suppress(OSError), place_of(root, join(folder, DRAFT_NAME)) as place:
+        remove(place)
+
+
+def set_folder_mode(root: str, folder: str, mode: int) -> None:
+    with place_of(root, f"{folder}/.") as inside:
+        os.chmod(inside.name if inside.folder is None else inside.folder, mode)
+
+
+def _write(draft: Place, content: bytes, mode: int) -> None:
+    flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | OPEN_FLAGS
+    with open(os.open(draft.name, flags, FILE_MODE, dir_fd=draft.folder), "wb") as file:
+        file.write(content)
+        file.flush()
+        os.chmod(draft.name if draft.folder is None else file.fileno(), mode)
+
+
+def _allow_removal(place: Place) -> None:
+    """Windows neither deletes nor replaces a read-only file."""
+    if sys.platform == "win32" and not os.path.islink(place.name):
+        with suppress(FileNotFoundError):
+            os.chmod(place.name, stat.S_IWRITE)
