@@ -56,7 +56,7 @@ def perform(root, operation):
 def play(project, turn, operations):
     for operation in operations:
         kind, name, _value = operation
-        is_tool = kind == "tool" and not (project.root / name).is_dir()
+        is_tool = kind == "tool" and name.isprintable() and not (project.root / name).is_dir()
         with project.call(turn, path=name if is_tool else None):
             perform(project.root, operation)
 

@@ -145,4 +145,6 @@ def _quoted(name: str) -> str:
     if name.isprintable() and '"' not in name and "\\" not in name:
         return name
     plain = {*range(0x20, 0x7F)} - {*b'"\\'}
-    return '"{}"'.format("".join(chr(byte) if byte in plain else f"\\{byte:03o}" for byte in os.fsencode(name)))
+    return '"{}"'.format(
+        "".join(chr(byte) if byte in plain else f"\\{byte:03o}" for byte in os.fsencode(name))
+    )

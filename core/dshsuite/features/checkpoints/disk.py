@@ -13,11 +13,7 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from dshsuite.features.checkpoints.versions import MAX_FILE_BYTES, EntryKind, Version, WhyUnsaved, ancestors
-
-if sys.platform == "win32":
-    OPEN_FLAGS = os.O_BINARY
-else:
-    OPEN_FLAGS = os.O_NOFOLLOW | os.O_NONBLOCK
+from dshsuite.home.untrusted import read_start
 
 Keep = Callable[[bytes], bytes]
 """Takes content and returns its digest, perhaps after saving it."""
@@ -67,7 +63,9 @@ def identity_of(status: os.stat_result) -> int:
 
 
 def unsaved_version(status: os.stat_result, why: WhyUnsaved) -> Version:
-    return Version(kind_of(status), stat.S_IMODE(status.st_mode), status.st_size, b"", why, identity_of(status))
+    return Version(
+        kind_of(status), stat.S_IMODE(status.st_mode), status.st_size, b"", why, identity_of(status)
+    )
 
 
 def status_at(place: Place) -> os.stat_result | None:
@@ -88,7 +86,7 @@ def read_version(place: Place, status: os.stat_result, keep: Keep) -> Version | 
         if kind == "link":
             mode, content = 0, os.fsencode(os.readlink(place.name, dir_fd=place.folder))
         else:
-            content = read_start(place, MAX_FILE_BYTES + 1)
+            content = read_start(place.name, MAX_FILE_BYTES + 1, place.folder)
     except FileNotFoundError:
         return None
     except OSError:
@@ -108,18 +106,3 @@ def read_path(root: str, path: str, keep: Keep) -> Version | None:
         return None
     except OSError:
         return Version("special", unsaved="unreadable")
-
-
-def read_start(place: Place, limit: int) -> bytes:
-    """Return at most `limit` bytes of an ordinary file. Raises `OSError` for anything else."""
-    handle = os.open(place.name, os.O_RDONLY | OPEN_FLAGS, dir_fd=place.folder)
-    try:
-        status = os.fstat(handle)
-        if not stat.S_ISREG(status.st_mode):
-            raise OSError(errno.EINVAL, os.strerror(errno.EINVAL), place.name)
-        content = b""
-        while more := os.read(handle, min(limit - len(content), max(status.st_size, 4096))):
-            content += more
-        return content
-    finally:
-        os.close(handle)

@@ -86,7 +86,9 @@ def without_implied_folders(changes: list[FileChange]) -> list[FileChange]:
     return [
         change
         for change in changes
-        if change.path not in implied or change.kind == "modified" or not is_walked(change.before or change.after)
+        if change.path not in implied
+        or change.kind == "modified"
+        or not is_walked(change.before or change.after)
     ]
 
 

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from dshsuite.features.checkpoints.disk import digest_of, read_path
 from dshsuite.features.checkpoints.history import FileChange, edit_of
-from dshsuite.features.checkpoints.ignores import DRAFT_NAME
+from dshsuite.features.checkpoints.names import DRAFT_NAME
 from dshsuite.features.checkpoints.store import CheckpointStore
 from dshsuite.features.checkpoints.versions import (
     WHY_UNSAVED,

@@ -183,7 +183,9 @@ class Recorder:
                 add_edit(self.store, step, edit, is_certain=is_certain)
 
     def _put(self, writer: Writer) -> None:
-        self.store.db.execute("REPLACE INTO writers VALUES (?, ?, ?)", writer.agent, writer.call, encode(writer))
+        self.store.db.execute(
+            "REPLACE INTO writers VALUES (?, ?, ?)", writer.agent, writer.call, encode(writer)
+        )
 
     def _note_overlap(self, writer: Writer, other: Writer) -> None:
         query = "REPLACE INTO remarks VALUES (?, ?, 'overlap', ?)"

@@ -49,7 +49,9 @@ class _RestoreRun:
 
     def save_present(self) -> None:
         self._for_each(list(self._pending.values()), self._save)
-        is_plain_undo = self._plan.undoes and not any(each.has_changed_since for each in self._pending.values())
+        is_plain_undo = self._plan.undoes and not any(
+            each.has_changed_since for each in self._pending.values()
+        )
         if is_plain_undo:  # It replaces nothing that a restore would not bring back.
             return
         query = "SELECT id, is_unfinished FROM steps WHERE session = ? AND turn IS NULL ORDER BY id DESC"

@@ -17,7 +17,7 @@ from dshsuite.features.checkpoints.disk import (
     status_at,
     unsaved_version,
 )
-from dshsuite.features.checkpoints.ignores import is_unseen
+from dshsuite.features.checkpoints.names import is_unseen
 from dshsuite.features.checkpoints.settings import CheckpointLimits
 from dshsuite.features.checkpoints.store import CheckpointStore, encode
 from dshsuite.features.checkpoints.survey import ChangedFolder, Survey, TooManyFiles

@@ -12,8 +12,9 @@ from msgspec import Struct, msgpack
 
 from dshsuite.errors import Refusal
 from dshsuite.features.checkpoints.disk import kind_of
-from dshsuite.features.checkpoints.ignores import UNSEEN_NAMES, IgnoreRules
+from dshsuite.features.checkpoints.names import DEFAULT_RULES, UNSEEN_NAMES
 from dshsuite.features.checkpoints.versions import MAX_FILE_BYTES, MAX_IGNORED_BYTES, WhyUnsaved, join, split
+from dshsuite.home.untrusted import IgnoreRules
 from dshsuite.i18n import phrase
 
 SAME_TICK_NS = 50_000_000
@@ -71,7 +72,7 @@ class Survey:
         """Each comes before the folders in it."""
         self.files = self.size = 0
         self._root, self._listings, self._max_files, self._excluded = root, listings, max_files, excluded
-        self._rules = IgnoreRules(root)
+        self._rules = IgnoreRules(root, DEFAULT_RULES)
         self._started = time.time_ns()
         pending = [""]
         while pending:
@@ -119,7 +120,9 @@ class Survey:
             stamps[name] = self._stamp(status)
             if why or stamps[name] == UNSETTLED or stamps[name] != old_stamps.get(name):
                 touched[name] = status
-        listing = Listing(self._stamp(own), _join_names(stamps), [*stamps.values()], _join_names(folders), size)
+        listing = Listing(
+            self._stamp(own), _join_names(stamps), [*stamps.values()], _join_names(folders), size
+        )
         return ChangedFolder(folder, own, listing, {*stamps, *folders}, touched, left_out)
 
     def _statuses(self, folder: str, prefix: str) -> dict[str, os.stat_result]:

@@ -8,10 +8,11 @@ import stat
 import sys
 from contextlib import suppress
 
-from dshsuite.features.checkpoints.disk import OPEN_FLAGS, Place, kind_of, place_of
-from dshsuite.features.checkpoints.ignores import DRAFT_NAME
+from dshsuite.features.checkpoints.disk import Place, kind_of, place_of
+from dshsuite.features.checkpoints.names import DRAFT_NAME
 from dshsuite.features.checkpoints.versions import Version, ancestors, join
 from dshsuite.home.private import FILE_MODE
+from dshsuite.home.untrusted import OPEN_FLAGS
 
 
 def make_folders(root: str, path: str) -> None:

@@ -1,0 +1,14 @@
+"""Names that checkpoints leave out in every workspace."""
+
+DRAFT_NAME = ".dshsuite-restore.tmp"
+"""A restore writes each file under this name first."""
+UNSEEN_NAMES = frozenset(
+    {".git", ".hg", ".jj", ".svn", "__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache", DRAFT_NAME}
+)
+"""Never read, listed or restored."""
+DEFAULT_RULES = "node_modules/\n.venv/\nvenv/\n.tox/\n"
+"""Ignored even where there is no `.gitignore`."""
+
+
+def is_unseen(path: str) -> bool:
+    return not UNSEEN_NAMES.isdisjoint(path.lower().split("/"))
