@@ -1,0 +1,120 @@
+"""Checkpoints beside a shadow git directory, and what they add to a step of the real DSH."""
+
+import os
+import resource
+import shutil
+import subprocess
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from itertools import count, cycle, islice
+from pathlib import Path
+from statistics import median
+
+from bench._figures import Figure, Unavailable
+from dshsuite.features.checkpoints.recorder import Recorder
+from dshsuite.features.checkpoints.settings import CheckpointLimits
+from dshsuite.features.checkpoints.snapshots import WorkspaceFolder
+from dshsuite.features.checkpoints.store import CheckpointStore, store_file
+from dshsuite.home import Home
+
+REPOSITORY = Path(__file__).parents[1]
+LARGE_TREE = 50_000
+FILES_A_FOLDER = 10
+ROUNDS = 7
+SETTLE_SECONDS = 1.1
+"""Both read a file again if it was changed just before a snapshot, git for up to a second."""
+
+
+def run() -> Iterator[Figure]:
+    if not shutil.which("git"):
+        raise Unavailable("git is not installed")
+    yield from beside_git("this repository", copy_repository, later_at_most=0.5)
+    yield from beside_git(f"{LARGE_TREE:,} files", make_large_tree, later_at_most=1)
+
+
+def tracked_files() -> list[str]:
+    listed = subprocess.run(["git", "ls-files", "-z"], cwd=REPOSITORY, capture_output=True, check=True).stdout
+    return [name for name in os.fsdecode(listed).split("\0") if (REPOSITORY / name).is_file()]
+
+
+def copy_repository(root: Path) -> list[Path]:
+    names = tracked_files()
+    for name in names:
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy(REPOSITORY / name, root / name)
+    return [root / name for name in names if name.endswith(".py")]
+
+
+def make_large_tree(root: Path) -> list[Path]:
+    """This repository's source files over and over, each copy made different by a line."""
+    sources = [(REPOSITORY / name).read_bytes() for name in tracked_files() if name.endswith(".py")]
+    files = []
+    for number, source in enumerate(islice(cycle(sources), LARGE_TREE)):
+        folder = root / f"package{number // 500}" / f"module{number // FILES_A_FOLDER}"
+        folder.mkdir(parents=True, exist_ok=True)
+        files.append(folder / f"file{number}.py")
+        files[-1].write_bytes(b"# %d\n%b" % (number, source))
+    return files
+
+
+def beside_git(label: str, fill: Callable[[Path], list[Path]], later_at_most: float) -> Iterator[Figure]:
+    with tempfile.TemporaryDirectory(prefix="dshsuite-bench-") as scratch:
+        root, home = Path(scratch, "work"), Home(Path(scratch, "dsh"))
+        root.mkdir()
+        home.prepare()
+        files = fill(root)
+        time.sleep(SETTLE_SECONDS)
+        shadow = ShadowGit(Path(scratch, "shadow"), root)
+        folder = WorkspaceFolder.at(root, home)
+        with closing(CheckpointStore(store_file(home, folder.root))) as store:
+            recorder = Recorder(store, folder, CheckpointLimits())
+            own, git = cpu_seconds(recorder.walk), cpu_seconds(shadow.snapshot)
+            yield ratio(f"{label}: first snapshot, CPU", own * 1000, git * 1000, "ms", 0.4)
+            sizes = disk_bytes(store.file.parent) / 1e6, disk_bytes(shadow.folder) / 1e6
+            edits = count()
+            for changed in (0, 1, 100):
+                pairs = []
+                for _round in range(ROUNDS):
+                    for file in files[:: len(files) // 100][:changed]:
+                        file.write_bytes(b"%b# edit %d\n" % (file.read_bytes(), next(edits)))
+                    pairs.append((cpu_seconds(recorder.walk), cpu_seconds(shadow.snapshot)))
+                own, git = (median(times) * 1000 for times in zip(*pairs, strict=True))
+                yield ratio(f"{label}: {changed} changed, CPU", own, git, "ms", later_at_most)
+            yield ratio(f"{label}: disk after the first snapshot", *sizes, "MB", 0.7)
+
+
+class ShadowGit:
+    def __init__(self, folder: Path, root: Path) -> None:
+        self.folder, self._root = folder, root
+        settings = {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
+        self._env = os.environ | settings | {"GIT_DIR": str(folder), "GIT_WORK_TREE": str(root)}
+        self._git("init", "--template=")
+
+    def snapshot(self) -> None:
+        self._git("add", "-A")
+        self._git("write-tree")
+
+    def _git(self, *arguments: str) -> None:
+        subprocess.run(["git", *arguments], cwd=self._root, env=self._env, capture_output=True, check=True)
+
+
+def cpu_seconds(work: Callable[[], object]) -> float:
+    """Return the CPU time of the programs that `work` runs, or if there are none, its own."""
+    own, children = time.process_time(), children_seconds()
+    work()
+    return children_seconds() - children or time.process_time() - own
+
+
+def children_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def disk_bytes(folder: Path) -> int:
+    return sum(path.lstat().st_blocks * 512 for path in folder.rglob("*"))
+
+
+def ratio(name: str, own: float, git: float, unit: str, at_most: float) -> Figure:
+    return Figure(name, own / git, "×", f"{own:.1f} {unit}; git {git:.1f} {unit}", at_most=at_most)
