@@ -72,7 +72,6 @@ def beside_git(label: str, fill: Callable[[Path], list[Path]], later_at_most: fl
             recorder = Recorder(store, folder, CheckpointLimits())
             own, git = cpu_seconds(recorder.walk), cpu_seconds(shadow.snapshot)
             yield ratio(f"{label}: first snapshot, CPU", own * 1000, git * 1000, "ms", 0.4)
-            sizes = disk_bytes(store.file.parent) / 1e6, disk_bytes(shadow.folder) / 1e6
             edits = count()
             for changed in (0, 1, 100):
                 pairs = []
@@ -82,7 +81,8 @@ def beside_git(label: str, fill: Callable[[Path], list[Path]], later_at_most: fl
                     pairs.append((cpu_seconds(recorder.walk), cpu_seconds(shadow.snapshot)))
                 own, git = (median(times) * 1000 for times in zip(*pairs, strict=True))
                 yield ratio(f"{label}: {changed} changed, CPU", own, git, "ms", later_at_most)
-            yield ratio(f"{label}: disk after the first snapshot", *sizes, "MB", 0.7)
+            sizes = disk_bytes(store.file.parent) / 1e6, disk_bytes(shadow.folder) / 1e6
+            yield ratio(f"{label}: disk, after all of these", *sizes, "MB", 0.7)
 
 
 class ShadowGit:

@@ -7,7 +7,8 @@ from itertools import count
 
 from dshsuite.features.checkpoints.history import file_changes, recorded_edits, without_implied_folders
 from dshsuite.features.checkpoints.plans import plan_restore, plan_undo
-from dshsuite.features.checkpoints.recorder import Recorder, Writer
+from dshsuite.features.checkpoints.recorder import Recorder
+from dshsuite.features.checkpoints.writers import WritingCall
 from dshsuite.features.checkpoints.restoring import carry_out
 from dshsuite.features.checkpoints.settings import CheckpointLimits
 from dshsuite.features.checkpoints.snapshots import WorkspaceFolder
@@ -51,10 +52,10 @@ class Project:
     @contextmanager
     def call(self, turn=1, session="s", **details):
         """What happens within is done by a command of the session; with `path`, by a file tool."""
-        writer = Writer(session, str(next(self._calls)), session, turn, **details)
-        self.refusal = self.recorder.begin(writer)
+        writer = WritingCall(session, str(next(self._calls)), session, turn, **details)
+        self.recorder.begin(writer)
         yield
-        self.refusal = self.recorder.end(lambda each: each.call == writer.call)
+        self.recorder.end(lambda each: each.call == writer.call)
 
     def changes(self, turn=None, session="s"):
         return file_changes(recorded_edits(self.store, session), turn)

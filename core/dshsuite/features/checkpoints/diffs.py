@@ -46,10 +46,10 @@ class EditDiff(Struct, frozen=True):
 
     def unified(self) -> bytes:
         edit, name = self.edit, self.edit.path
-        remark = os.fsencode(f"# {_quoted(name)}: {self.note}\n") if self.note else b""
+        remark = os.fsencode(f"# {quoted(name)}: {self.note}\n") if self.note else b""
         if self.form != "text":
             return remark
-        old, new = _quoted(f"a/{name}"), _quoted(f"b/{name}")
+        old, new = quoted(f"a/{name}"), quoted(f"b/{name}")
         lines = [f"diff --git {old} {new}", *_mode_lines(edit)]
         if self.hunks:
             end = "\t" if " " in name else ""
@@ -140,8 +140,8 @@ def _git_mode(version: Version | None) -> str | None:
     return "120000" if version.kind == "link" else "100755" if version.mode & 0o100 else "100644"
 
 
-def _quoted(name: str) -> str:
-    """Git's spelling of a name that would break a line."""
+def quoted(name: str) -> str:
+    """Return the name as git writes it: in quotes and with escapes, if it would break a line."""
     if name.isprintable() and '"' not in name and "\\" not in name:
         return name
     plain = {*range(0x20, 0x7F)} - {*b'"\\'}

@@ -1,7 +1,7 @@
 """Reads entries of a workspace without following a link or blocking on a pipe."""
 
 # pathlib has no `dir_fd`, and costs more than the calls that it wraps.
-# ruff: noqa: PTH
+# ruff: noqa: PTH118
 
 import errno
 import os

@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from dshsuite.features.checkpoints.disk import digest_of, read_path
-from dshsuite.features.checkpoints.history import FileChange, edit_of
+from dshsuite.features.checkpoints.history import FileChange, edit_of, without_implied_folders
 from dshsuite.features.checkpoints.names import DRAFT_NAME
 from dshsuite.features.checkpoints.store import CheckpointStore
 from dshsuite.features.checkpoints.versions import (
@@ -67,6 +67,17 @@ class RestorePlan(Struct, frozen=True):
     def possible(self) -> list[Reversal]:
         return [reversal for reversal in self.reversals if not reversal.obstacle]
 
+    @property
+    def is_needed(self) -> bool:
+        """An undo that finds nothing to change still clears its restore away, so that the one before is next."""
+        return bool(self.possible) or (self.undoes is not None and not self.reversals)
+
+
+def worth_listing(reversals: Collection[Reversal]) -> list[Reversal]:
+    """Leave out each folder that comes or goes with the files in it."""
+    listed = {change.path for change in without_implied_folders([each.change for each in reversals])}
+    return [reversal for reversal in reversals if reversal.path in listed or reversal.obstacle]
+
 
 def plan_restore(
     store: CheckpointStore, root: str, session: str, changes: list[FileChange], paths: Collection[str] = ()
@@ -97,7 +108,7 @@ def plan_restore(
 
 def plan_undo(store: CheckpointStore, root: str, session: str) -> RestorePlan | None:
     """Plan to take back the session's latest restore. None if there is none."""
-    step = store.db.value("SELECT max(id) FROM steps WHERE session = ? AND turn IS NULL", session)
+    step = store.latest_restore(session)
     if step is None:
         return None
     rows = store.db.execute("SELECT path, before, after FROM edits WHERE step = ?", step)

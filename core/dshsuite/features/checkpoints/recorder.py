@@ -1,130 +1,84 @@
-"""Decides whose a change is: each one found belongs to the calls that were running when it happened."""
+"""Records what each call changed. A change belongs to the calls that were running when it happened."""
 
-import os
-import re
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterable
-from functools import cached_property
+from collections.abc import Callable, Collection, Iterable
 
-from msgspec import Struct, msgpack
 from msgspec.structs import replace
 
 from dshsuite.features.checkpoints.settings import CheckpointLimits
 from dshsuite.features.checkpoints.snapshots import WorkspaceFolder, is_in_snapshot, observe, take_snapshot
 from dshsuite.features.checkpoints.store import CheckpointStore, encode
-from dshsuite.features.checkpoints.versions import Edit, Version, ancestors, is_folder, split
+from dshsuite.features.checkpoints.versions import Edit, Version, ancestors, is_folder
+from dshsuite.features.checkpoints.writers import WritingCall, owners_of, writers_of
 from dshsuite.i18n import Phrase
 
-QUICK_WALK_SECONDS = 0.03
-"""A walk that takes less is repeated before every command."""
-REUSE_FACTOR = 20
-"""A slower one serves for this many times as long as it took."""
-
-
-class Writer(Struct, frozen=True, dict=True):
-    """A call that may be changing files."""
-
-    agent: str
-    call: str
-    session: str
-    """The agent's root."""
-    turn: int
-    """The root's turn."""
-    host: int = 0
-    path: str | None = None
-    """Set for a tool that writes this file and nothing else."""
-    command: str = ""
-    is_unattended: bool = False
-    """It goes on between turns, or its end was missed, so the user may have written as well."""
-    before: dict[str, Version | None] = {}
-    """What `path` and its folders held when it began."""
-
-    @cached_property
-    def _words(self) -> frozenset[str]:
-        return frozenset(re.findall(r"[\w.+@-]+", self.command))
-
-    def names(self, path: str) -> bool:
-        return split(path)[1] in self._words
-
-
-_decode_writer = msgpack.Decoder(Writer).decode
-
-
-def writers_of(store: CheckpointStore) -> list[Writer]:
-    return [_decode_writer(writer) for (writer,) in store.db.execute("SELECT writer FROM writers")]
-
-
-def add_step(store: CheckpointStore, session: str, turn: int | None) -> int:
-    """A step with no turn is a restore."""
-    query = "INSERT INTO steps (session, at, turn) VALUES (?, ?, ?) RETURNING id"
-    return int(store.db.value(query, session, time.time(), turn))
-
-
-def add_edit(store: CheckpointStore, step: int, edit: Edit, *, is_certain: bool = True) -> None:
-    """If the step has an edit of the path already, that keeps its `before`."""
-    store.db.execute(
-        "INSERT INTO edits VALUES (?, ?, ?, ?, ?, NULL) ON CONFLICT DO UPDATE SET after = excluded.after",
-        *(step, os.fsencode(edit.path), encode(edit.before), encode(edit.after), is_certain),
-    )
+LARGE_TREE = 5_000
+"""A tree of fewer files is walked before every command. A larger one is walked while the model replies."""
+REUSE_FACTOR = 40
+"""The walk of a large tree serves for this many times as long as it took."""
 
 
 class Recorder:
-    """A method that may walk returns why the workspace was refused, if it was."""
-
     def __init__(
         self,
         store: CheckpointStore,
         folder: WorkspaceFolder,
         limits: CheckpointLimits,
-        is_running: Callable[[int], bool] = lambda _host: True,
+        is_running: Callable[[str], bool] = lambda _host: True,
     ) -> None:
         self.store, self.folder, self.limits = store, folder, limits
-        self.walked_at_ns = 0
+        self.refusal: Phrase | None = None
+        """Set while the workspace is past a limit. It is not walked again until the next turn."""
+        self.files = 0
+        self.walked_ns = 0
         self._is_running = is_running
-        self._fresh_until = 0.0
+        self._walk_ended = self._reuse_seconds = 0.0
 
-    def begin(self, writer: Writer) -> Phrase | None:
+    def begin(self, writer: WritingCall) -> None:
         with self.store.db.transaction():
-            others = [other for other in self._writers() if other.session != writer.session]
-            refusal = None
+            writers = self._writers()
             if writer.path:
                 writer = replace(writer, before=self._observe_before(writer.path))
+            elif self._is_fresh() and not writers:
+                writer = replace(writer, unwatched_ns=(self.walked_ns, time.time_ns()))
             else:
-                refusal = self.walk() if others else self.refresh()
-            self._put(writer)
-            for other in others:
-                self._note_overlap(writer, other)
-                self._note_overlap(other, writer)
-            return refusal
+                self.walk()
+            if writer.path or not self.refusal:
+                self._put(writer)
+            for other in writers:
+                if other.session != writer.session and self._is_running(other.host):
+                    self.store.remark(writer.session, writer.turn, "overlap", other.session)
+                    self.store.remark(other.session, other.turn, "overlap", writer.session)
 
-    def end(self, is_over: Callable[[Writer], bool]) -> Phrase | None:
-        """Record what the writers that `is_over` picks have changed, and close them."""
+    def end(self, is_over: Callable[[WritingCall], bool]) -> None:
+        """Record what the calls that `is_over` picks have changed, and close them."""
         with self.store.db.transaction():
             over = [writer for writer in writers_of(self.store) if is_over(writer)]
-            refusal = self.walk() if any(writer.path is None for writer in over) else None
+            if any(writer.path is None for writer in over):
+                self.walk()
             for writer in over:
                 self._close(writer)
-            return refusal
 
-    def enter_turn(self, session: str, turn: int, *, is_over: bool) -> Phrase | None:
-        """Tell the session's background jobs that one of its turns starts, or is over."""
-        self._fresh_until = 0
-        with self.store.db.transaction():
-            jobs = [writer for writer in writers_of(self.store) if writer.session == session]
-            refusal = self.walk() if any(job.path is None for job in jobs) else None
-            for job in jobs:
-                if self._is_running(job.host):
-                    self._put(replace(job, turn=turn, is_unattended=is_over))
-            return refusal
+    def start_turn(self, session: str, turn: int, running: Collection[str]) -> None:
+        """Give the session's `running` calls to the new turn. Its other ones ended unseen."""
+        self.refusal, self._reuse_seconds = None, 0
+        self._update(session, lambda writer: replace(writer, is_unattended=True), walks=False)
+        self.end(lambda writer: writer.session == session and writer.call not in running)
+        self._update(session, lambda writer: replace(writer, turn=turn, is_unattended=False), walks=True)
 
-    def refresh(self) -> Phrase | None:
-        """Walk, unless the tree is large and was walked a moment ago."""
-        is_fresh = time.monotonic() < self._fresh_until and self.store.has_snapshot
-        return None if is_fresh else self.walk()
+    def end_turn(self, session: str) -> None:
+        self._update(session, lambda writer: replace(writer, is_unattended=True), walks=True)
 
-    def walk(self) -> Phrase | None:
-        started, self.walked_at_ns = time.monotonic(), time.time_ns()
+    def look_ahead(self) -> None:
+        """Walk now, unless the last walk will still serve a command that comes soon."""
+        if not self._is_fresh(share=0.5):
+            self.walk()
+
+    def walk(self) -> None:
+        if self.refusal:
+            return
+        self.walked_ns, self._reuse_seconds = time.time_ns(), 0
         with self.store.db.transaction():
             snapshot = take_snapshot(self.store, self.folder, self.limits)
             writers = self._writers()
@@ -132,45 +86,55 @@ class Recorder:
             for writer in writers:
                 if not self._is_running(writer.host):
                     self._close(writer)
-        is_slow = snapshot.seconds >= QUICK_WALK_SECONDS
-        self._fresh_until = time.monotonic() + snapshot.seconds * REUSE_FACTOR if is_slow else started
-        return snapshot.refusal
+        self.refusal, self.files, self._walk_ended = snapshot.refusal, snapshot.files, time.monotonic()
+        if snapshot.files >= LARGE_TREE:
+            self._reuse_seconds = snapshot.seconds * REUSE_FACTOR
 
-    def _writers(self) -> list[Writer]:
+    def _is_fresh(self, share: float = 1) -> bool:
+        return time.monotonic() - self._walk_ended < self._reuse_seconds * share and self.store.has_snapshot
+
+    def _writers(self) -> list[WritingCall]:
         return [
             writer if self._is_running(writer.host) else replace(writer, is_unattended=True)
             for writer in writers_of(self.store)
         ]
 
+    def _update(self, session: str, change: Callable[[WritingCall], WritingCall], *, walks: bool) -> None:
+        """Change the session's open calls. With `walks`, what they have done so far is recorded first."""
+        if not any(writer.session == session for writer in writers_of(self.store)):
+            return
+        with self.store.db.transaction():
+            if walks:
+                self.walk()
+            for writer in writers_of(self.store):
+                if writer.session == session:
+                    self._put(change(writer))
+
     def _observe_before(self, path: str) -> dict[str, Version | None]:
         """What a running command has done to the path so far is that command's."""
-        known = self.store.entry(path)
-        is_known = is_in_snapshot(self.store, path)
+        known, is_known = self.store.entry(path), is_in_snapshot(self.store, path)
         before = observe(self.store, self.folder.root, [path])
         if is_known and before[path] != known:
             self._attribute([Edit(path, known, before[path])], self._writers())
         return before
 
-    def _close(self, writer: Writer) -> None:
+    def _close(self, writer: WritingCall) -> None:
         self.store.db.execute("DELETE FROM writers WHERE agent = ? AND call = ?", writer.agent, writer.call)
         if writer.path is None:
             return
         after = observe(self.store, self.folder.root, [writer.path])
-        made = [Edit(path, None, after[path]) for path in ancestors(writer.path) if not writer.before[path]]
-        own = Edit(writer.path, writer.before[writer.path], after[writer.path])
-        edits = [edit for edit in (*made, own) if edit.before != edit.after and not is_folder(edit.before)]
-        self._record(writer.session, writer.turn, [(edit, True) for edit in edits])
+        edits = [Edit(path, writer.before[path], after[path]) for path in (*ancestors(writer.path), writer.path)]
+        own = [(edit, True) for edit in edits if edit.before != edit.after and not is_folder(edit.before)]
+        self._record(writer.session, writer.turn, own)
 
-    def _attribute(self, edits: Iterable[Edit], writers: list[Writer]) -> None:
+    def _attribute(self, edits: Iterable[Edit], writers: list[WritingCall]) -> None:
         """A change that no call could have made is the user's, and is recorded for nobody."""
         commands = [writer for writer in writers if writer.path is None]
-        if not commands:
-            return
-        taken = {path for each in writers for path, was in each.before.items() if not is_folder(was)}
+        of_tools = {path for each in writers for path, was in each.before.items() if not is_folder(was)}
         found: dict[tuple[str, int], list[tuple[Edit, bool]]] = defaultdict(list)
         for edit in edits:
-            if edit.path not in taken:
-                owners, is_certain = _owners(edit.path, commands)
+            if commands and edit.path not in of_tools:
+                owners, is_certain = owners_of(self.folder.root, edit, commands)
                 for owner in owners.items():
                     found[owner].append((edit, is_certain))
         for (session, turn), own in found.items():
@@ -178,26 +142,9 @@ class Recorder:
 
     def _record(self, session: str, turn: int, edits: list[tuple[Edit, bool]]) -> None:
         if edits:
-            step = add_step(self.store, session, turn)
+            step = self.store.add_step(session, turn)
             for edit, is_certain in edits:
-                add_edit(self.store, step, edit, is_certain=is_certain)
+                self.store.add_edit(step, edit, is_certain=is_certain)
 
-    def _put(self, writer: Writer) -> None:
-        self.store.db.execute(
-            "REPLACE INTO writers VALUES (?, ?, ?)", writer.agent, writer.call, encode(writer)
-        )
-
-    def _note_overlap(self, writer: Writer, other: Writer) -> None:
-        query = "REPLACE INTO remarks VALUES (?, ?, 'overlap', ?)"
-        self.store.db.execute(query, writer.session, writer.turn, other.session)
-
-
-def _owners(path: str, commands: list[Writer]) -> tuple[dict[str, int], bool]:
-    """Return the turn of each session that may have changed the path, and whether that is certain.
-
-    Where several could have, a command that names the file is taken to be the one.
-    """
-    naming = [command for command in commands if command.names(path)]
-    owners = {command.session: command.turn for command in naming or commands}
-    is_attended = not all(command.is_unattended for command in commands)
-    return owners, len(owners) == 1 and (is_attended or bool(naming))
+    def _put(self, writer: WritingCall) -> None:
+        self.store.db.execute("REPLACE INTO writers VALUES (?, ?, ?)", writer.agent, writer.call, encode(writer))

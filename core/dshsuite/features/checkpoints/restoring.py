@@ -14,7 +14,6 @@ from msgspec.structs import replace
 from dshsuite.features.checkpoints import writing
 from dshsuite.features.checkpoints.disk import digest_of, identity_of, place_of, read_path, status_at
 from dshsuite.features.checkpoints.plans import RestorePlan, Reversal
-from dshsuite.features.checkpoints.recorder import add_edit, add_step
 from dshsuite.features.checkpoints.snapshots import observe
 from dshsuite.features.checkpoints.store import CheckpointStore
 from dshsuite.features.checkpoints.versions import Edit, is_folder, split
@@ -59,11 +58,11 @@ class _RestoreRun:
         if is_unfinished and not self._plan.undoes:
             self._step = latest
         elif self._pending:
-            self._step = add_step(self._store, self._plan.session, None)
+            self._step = self._store.add_step(self._plan.session, None)
         if self._step:
             self._store.db.execute("UPDATE steps SET is_unfinished = 1 WHERE id = ?", self._step)
             for reversal in self._pending.values():
-                add_edit(self._store, self._step, Edit(reversal.path, reversal.present, reversal.target))
+                self._store.add_edit(self._step, Edit(reversal.path, reversal.present, reversal.target))
 
     def change_files(self) -> None:
         for folder in {split(each.path)[0] for each in (*self._plan.reversals, *self._plan.settled)}:

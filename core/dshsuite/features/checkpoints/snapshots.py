@@ -1,10 +1,10 @@
 """Brings a store up to date with its workspace, and says what changed."""
 
 import os
-import stat
 import time
 from collections.abc import Collection, Iterable
 from pathlib import Path
+from stat import S_IMODE
 
 from msgspec import Struct
 
@@ -20,7 +20,7 @@ from dshsuite.features.checkpoints.disk import (
 from dshsuite.features.checkpoints.names import is_unseen
 from dshsuite.features.checkpoints.settings import CheckpointLimits
 from dshsuite.features.checkpoints.store import CheckpointStore, encode
-from dshsuite.features.checkpoints.survey import ChangedFolder, Survey, TooManyFiles
+from dshsuite.features.checkpoints.survey import ChangedFolder, TreeSurvey, TooManyFiles
 from dshsuite.features.checkpoints.versions import (
     Edit,
     Version,
@@ -29,6 +29,7 @@ from dshsuite.features.checkpoints.versions import (
     is_walked,
     is_within,
     join,
+    split,
     why_unsaved,
 )
 from dshsuite.home import Home
@@ -43,8 +44,10 @@ class WorkspaceFolder(Struct, frozen=True):
     """DSH's home, if it lies within. It holds keys, and the store itself."""
 
     @classmethod
-    def at(cls, folder: str | Path, home: Home) -> "WorkspaceFolder":
+    def at(cls, folder: str | Path | None, home: Home) -> "WorkspaceFolder":
         """Raises `Refusal` for a folder whose files must not be copied."""
+        if folder is None:
+            raise Refusal(phrase("The session has no folder."))
         root, dsh_home = typed_path(folder), typed_path(home.root)
         if root in (dsh_home, dsh_home / "suite", root.parent) or typed_path("~").is_relative_to(root):
             raise Refusal(
@@ -66,6 +69,7 @@ class Snapshot(Struct, frozen=True):
     """Since the snapshot before. A first one has none."""
     refusal: Phrase | None = None
     """Set if the workspace is past a limit, so that the next command's changes cannot be found."""
+    files: int = 0
     seconds: float = 0
     """How long the walk took, without the reading of contents."""
 
@@ -75,22 +79,22 @@ def take_snapshot(store: CheckpointStore, folder: WorkspaceFolder, limits: Check
     listings = dict(store.db.execute("SELECT folder, listing FROM listings"))
     started = time.monotonic()
     try:
-        survey = Survey(folder.root, listings, limits.files, folder.excluded)
+        survey = TreeSurvey(folder.root, listings, limits.files, folder.excluded)
     except TooManyFiles as refusal:
         store.drop_snapshot()
-        return Snapshot([], refusal.args[0])
+        return Snapshot([], refusal.args[0], limits.files)
     seconds = time.monotonic() - started
     fits = survey.size <= limits.workspace_bytes
     edits = _Update(store, folder.root, listings, saves=fits).run(survey.changed) if fits or listings else []
     if fits:
-        return Snapshot(edits, seconds=seconds)
+        return Snapshot(edits, None, survey.files, seconds)
     store.drop_snapshot()
     too_large = phrase(
         "The folder's files take more than {limit} MB. Add some to .gitignore, or raise {key}.",
         limit=f"{limits.megabytes / 2:,g}",
         key="checkpoints.limits.megabytes",
     )
-    return Snapshot(edits, too_large)
+    return Snapshot(edits, too_large, survey.files)
 
 
 def observe(store: CheckpointStore, root: str, paths: Iterable[str]) -> dict[str, Version | None]:
@@ -100,7 +104,8 @@ def observe(store: CheckpointStore, root: str, paths: Iterable[str]) -> dict[str
     for path, version in versions.items():
         known = store.entry(path)
         if version != known and not (is_folder(version) and is_folder(known)):
-            store.set_entry(path, version)
+            folder, name = split(path)
+            store.set_entries(folder, {name: version})
             if is_folder(known):
                 store.remove_beneath(path)
     return versions
@@ -128,35 +133,32 @@ class _Update:
     def _update(self, folder: ChangedFolder) -> None:
         store, path = self._store, folder.path
         if path:
-            known = store.entry(path)
+            known, (parent, own_name) = store.entry(path), split(path)
             if is_folder(known) and not is_walked(known):
                 self._seen_first.add(path)
-            self._set(path, known, Version("folder", stat.S_IMODE(folder.status.st_mode)))
+            self._set(parent, {own_name: known}, {own_name: Version("folder", S_IMODE(folder.status.st_mode))})
         entries = store.entries_in(path)
-        for name in entries.keys() - folder.names:
-            self._set(join(path, name), entries[name], None)
+        versions: dict[str, Version | None] = dict.fromkeys(entries.keys() - folder.names)
+        prefix = f"{self._root}/{path}/"
         for name, status in folder.touched.items():
-            entry, why = join(path, name), folder.left_out.get(name)
-            known = entries.get(name)
-            version = unsaved_version(status, why) if why else self._read(entry, status, known)
-            self._set(entry, known, version)
+            why = folder.left_out.get(name) or (None if self._saves or name in entries else "full")
+            versions[name] = (
+                unsaved_version(status, why) if why else read_version(Place(prefix + name), status, store.save)
+            )
+        self._set(path, entries, versions)
         store.db.execute("REPLACE INTO listings VALUES (?, ?)", os.fsencode(path), encode(folder.listing))
 
-    def _read(self, path: str, status: os.stat_result, known: Version | None) -> Version | None:
-        if self._saves or known:
-            return read_version(Place(f"{self._root}/{path}"), status, self._store.save)
-        return unsaved_version(status, "full")
-
-    def _set(self, path: str, known: Version | None, version: Version | None) -> None:
-        if version == known:
-            return
-        self._store.set_entry(path, version)
-        edits = [Edit(path, known, version)]
-        if is_folder(known) and not is_walked(version):
-            removed = self._store.remove_beneath(path)
-            if is_walked(known) and not is_folder(version):
-                edits += removed
-        if not any(is_within(path, folder) for folder in self._seen_first):
+    def _set(self, folder: str, known: dict[str, Version | None], found: dict[str, Version | None]) -> None:
+        changed = {name: version for name, version in found.items() if version != known.get(name)}
+        self._store.set_entries(folder, changed)
+        is_reported = not any(is_within(folder, each) for each in self._seen_first)
+        for name, version in changed.items():
+            before = known.get(name)
+            edits = [Edit(join(folder, name), before, version)] if is_reported else []
+            if before and before.kind == "folder" and not is_walked(version):
+                removed = self._store.remove_beneath(join(folder, name))
+                if is_reported and is_walked(before) and not is_folder(version):
+                    edits += removed
             self._edits += edits
 
     def _with_moves_marked(self) -> list[Edit]:

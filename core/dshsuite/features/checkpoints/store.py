@@ -6,10 +6,12 @@
 """
 
 import os
-from collections.abc import Iterator
+import time
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
+from typing import Literal
 
 import zstandard
 from msgspec import msgpack
@@ -18,6 +20,7 @@ from dshsuite.features.checkpoints.disk import digest_of
 from dshsuite.features.checkpoints.versions import Edit, Version, join, split
 from dshsuite.home import Home
 from dshsuite.store.database import Database, Schema
+from dshsuite.text import printable
 
 PATIENCE = 60
 """Seconds to wait for another process, which may be taking the first snapshot of a large tree."""
@@ -68,7 +71,9 @@ class CheckpointStore:
         self.file = file
         self.db = Database(file, PATIENCE)
         if not self.db.value("PRAGMA page_count"):
+            self.db.execute("PRAGMA page_size = 16384")  # Contents fill large pages better.
             self.db.execute("PRAGMA auto_vacuum = FULL")  # So that the file shrinks when rows go.
+        self.db.execute("PRAGMA cache_size = -4000")  # In KB.
         self.db.require(_SCHEMA)
         self._compressor = zstandard.ZstdCompressor(level=1)
 
@@ -78,12 +83,9 @@ class CheckpointStore:
     def save(self, content: bytes) -> bytes:
         """Store the content, and return its digest."""
         digest = digest_of(content)
-        if not self.has(digest):
-            self.db.execute("INSERT INTO blobs VALUES (?, ?)", digest, self._compressor.compress(content))
+        packed = self._compressor.compress(content)
+        self.db.execute("INSERT OR IGNORE INTO blobs VALUES (?, ?)", digest, packed)
         return digest
-
-    def has(self, digest: bytes) -> bool:
-        return bool(self.db.value("SELECT 1 FROM blobs WHERE digest = ?", digest))
 
     def content(self, version: Version | None) -> bytes | None:
         """Return a file's bytes or a link's target. None if it was never saved, was pruned or is damaged."""
@@ -97,18 +99,20 @@ class CheckpointStore:
         return content if digest_of(content) == version.digest else None
 
     def entry(self, path: str) -> Version | None:
-        stored = self.db.value("SELECT version FROM entries WHERE folder = ? AND name = ?", *_key(path))
+        query = "SELECT version FROM entries WHERE folder = ? AND name = ?"
+        stored = self.db.value(query, *map(os.fsencode, split(path)))
         return decode_version(stored) if stored else None
 
     def entries_in(self, folder: str) -> dict[str, Version | None]:
         rows = self.db.execute("SELECT name, version FROM entries WHERE folder = ?", os.fsencode(folder))
         return {os.fsdecode(name): decode_version(version) for name, version in rows}
 
-    def set_entry(self, path: str, version: Version | None) -> None:
-        if version:
-            self.db.execute("REPLACE INTO entries VALUES (?, ?, ?)", *_key(path), encode(version))
-        else:
-            self.db.execute("DELETE FROM entries WHERE folder = ? AND name = ?", *_key(path))
+    def set_entries(self, folder: str, versions: Mapping[str, Version | None]) -> None:
+        parent, run = os.fsencode(folder), self.db.connection.executemany
+        present = [(parent, os.fsencode(name), encode(version)) for name, version in versions.items() if version]
+        gone = [(parent, os.fsencode(name)) for name, version in versions.items() if not version]
+        run("REPLACE INTO entries VALUES (?, ?, ?)", present)
+        run("DELETE FROM entries WHERE folder = ? AND name = ?", gone)
 
     def remove_beneath(self, folder: str) -> list[Edit]:
         """Forget all that is in a folder, and return it as deletions."""
@@ -121,6 +125,26 @@ class CheckpointStore:
             for parent, name, version in rows
         ]
 
+    def add_step(self, session: str, turn: int | None) -> int:
+        """A step with no turn is a restore."""
+        query = "INSERT INTO steps (session, at, turn) VALUES (?, ?, ?) RETURNING id"
+        return int(self.db.value(query, session, time.time(), turn))
+
+    def add_edit(self, step: int, edit: Edit, *, is_certain: bool = True) -> None:
+        """If the step has an edit of the path already, that keeps its `before`."""
+        self.db.execute(
+            "INSERT INTO edits VALUES (?, ?, ?, ?, ?, NULL) ON CONFLICT DO UPDATE SET after = excluded.after",
+            *(step, os.fsencode(edit.path), encode(edit.before), encode(edit.after), is_certain),
+        )
+
+    def latest_restore(self, session: str) -> int | None:
+        step: int | None = self.db.value("SELECT max(id) FROM steps WHERE session = ? AND turn IS NULL", session)
+        return step
+
+    def remark(self, session: str, turn: int, kind: Literal["overlap", "outside"], subject: str) -> None:
+        """Note another session that wrote at the same time, or a path that is not covered."""
+        self.db.execute("REPLACE INTO remarks VALUES (?, ?, ?, ?)", session, turn, kind, printable(subject))
+
     @property
     def has_snapshot(self) -> bool:
         return bool(self.db.value("SELECT 1 FROM listings WHERE folder = ?", b""))
@@ -129,6 +153,10 @@ class CheckpointStore:
         """The next walk is a first one, which reports no changes."""
         self.db.execute("DELETE FROM listings")
         self.db.execute("DELETE FROM entries")
+
+    def empty_log(self) -> None:
+        """Move the write-ahead log into the file, so that nothing is on disk twice or after its deletion."""
+        self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
 
     @contextmanager
     def durable_transaction(self) -> Iterator[None]:
@@ -139,8 +167,3 @@ class CheckpointStore:
                 yield
         finally:
             self.db.execute("PRAGMA synchronous = NORMAL")
-
-
-def _key(path: str) -> tuple[bytes, bytes]:
-    folder, name = split(path)
-    return os.fsencode(folder), os.fsencode(name)

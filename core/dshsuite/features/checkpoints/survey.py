@@ -62,7 +62,7 @@ class ChangedFolder(Struct, gc=False):
 _decode_listing = msgpack.Decoder(Listing).decode
 
 
-class Survey:
+class TreeSurvey:
     """One walk. It raises `TooManyFiles` as soon as it has counted more than `max_files`."""
 
     def __init__(
@@ -100,7 +100,7 @@ class Survey:
             if not folder:
                 raise
             return Listing(UNSETTLED, b"", [], b"", 0)
-        if changed.listing != old or changed.touched or not changed.listing.stamp:
+        if changed.listing != old or changed.touched or changed.listing.stamp == UNSETTLED:
             self.changed.append(changed)
         return changed.listing
 
@@ -109,16 +109,19 @@ class Survey:
         stamps, folders, size = {}, [], 0
         touched, left_out = {}, dict[str, WhyUnsaved]()
         for name, status in self._statuses(folder, prefix).items():
-            why = self._why_left_out(join(folder, name), status)
+            is_folder = kind_of(status) == "folder"
+            why = None
+            if is_folder or status.st_size > MAX_IGNORED_BYTES:
+                why = self._why_left_out(join(folder, name), status)
             if why:
                 left_out[name] = why
-            elif kind_of(status) == "folder":
+            elif is_folder:
                 folders.append(name)
                 continue
             else:
                 size += status.st_size
-            stamps[name] = self._stamp(status)
-            if why or stamps[name] == UNSETTLED or stamps[name] != old_stamps.get(name):
+            stamp = stamps[name] = self._stamp(status)
+            if why or stamp == UNSETTLED or stamp != old_stamps.get(name):
                 touched[name] = status
         listing = Listing(
             self._stamp(own), _join_names(stamps), [*stamps.values()], _join_names(folders), size
@@ -140,6 +143,7 @@ class Survey:
         return statuses
 
     def _why_left_out(self, path: str, status: os.stat_result) -> WhyUnsaved | None:
+        """For a folder, or a file that is too large to be saved if it is ignored."""
         if kind_of(status) == "folder":
             if not os.access(f"{self._root}/{path}", os.R_OK | os.X_OK):
                 return "unreadable"
@@ -148,9 +152,7 @@ class Survey:
             return "ignored" if is_new and self._rules.ignores(path, is_folder=True) else None
         if status.st_size > MAX_FILE_BYTES:
             return "large"
-        if status.st_size > MAX_IGNORED_BYTES and self._rules.ignores(path, is_folder=False):
-            return "ignored"
-        return None
+        return "ignored" if self._rules.ignores(path, is_folder=False) else None
 
     def _stamp(self, status: os.stat_result) -> int:
         return UNSETTLED if changed_after(status, self._started) else hash(_stamp_fields(status))

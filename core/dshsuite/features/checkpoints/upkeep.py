@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
-from dshsuite.features.checkpoints.recorder import writers_of
+from dshsuite.features.checkpoints.writers import writers_of
 from dshsuite.features.checkpoints.store import CheckpointStore, decode_version
 from dshsuite.store.database import is_damage
 
@@ -66,7 +66,7 @@ def sweep(store: CheckpointStore) -> None:
         for (digest,) in store.db.execute("SELECT digest FROM blobs").fetchall():
             if digest not in used:
                 store.db.execute("DELETE FROM blobs WHERE digest = ?", digest)
-    store.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchall()
+    store.empty_log()
 
 
 def discard(file: Path) -> None:

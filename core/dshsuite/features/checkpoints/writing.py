@@ -1,7 +1,7 @@
 """Replaces single entries of a workspace, each in one step, without following a link."""
 
 # pathlib has no `dir_fd`.
-# ruff: noqa: PTH
+# ruff: noqa: PTH101, PTH114, PTH118, PTH120, PTH123
 
 import os
 import stat

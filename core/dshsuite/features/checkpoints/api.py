@@ -1,0 +1,44 @@
+"""A session's changes and restores, for the panel and the CLI."""
+
+from dshsuite.contracts.control import Control
+from dshsuite.contracts.hosts import ask_session
+from dshsuite.contracts.requests import Send
+from dshsuite.contracts.session import Session
+from dshsuite.features.checkpoints import wording
+from dshsuite.features.checkpoints.caveats import Caveat
+from dshsuite.features.checkpoints.diffs import EditDiff, Hunk
+from dshsuite.features.checkpoints.history import FileChange
+from dshsuite.features.checkpoints.plans import RestorePlan
+from dshsuite.features.checkpoints.record import SessionChanges, SessionRecord
+from dshsuite.features.checkpoints.restoring import RestoreOutcome
+from dshsuite.features.checkpoints.texts import remark_message
+
+__all__ = [
+    "Caveat",
+    "EditDiff",
+    "FileChange",
+    "Hunk",
+    "RestoreOutcome",
+    "RestorePlan",
+    "SessionChanges",
+    "SessionRecord",
+    "record_of",
+    "restore",
+    "send_remark",
+    "wording",
+]
+
+
+def record_of(control: Control, session: Session) -> SessionRecord:
+    """A subagent's changes are recorded for its root."""
+    return SessionRecord(control.home, control.db, session.scope.session or session.id, session.scope.project)
+
+
+def restore(control: Control, record: SessionRecord, plan: RestorePlan) -> RestoreOutcome:
+    control.require_writable()
+    return record.carry_out(plan)
+
+
+def send_remark(control: Control, record: SessionRecord, path: str, hunk: Hunk, text: str) -> str:
+    """Send the agent the hunk, with the user's words about it."""
+    return ask_session(control, record.session, Send(remark_message(path, hunk, text)))

@@ -1,0 +1,118 @@
+"""`changes` and `restore`."""
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from dshsuite.cli.common import (
+    Flag,
+    HomeOption,
+    JsonOption,
+    SessionArgument,
+    control_of,
+    positive,
+    print_json,
+    say,
+    warn,
+)
+from dshsuite.client.sessions import find_session
+from dshsuite.errors import Refusal
+from dshsuite.features.checkpoints import api
+from dshsuite.features.checkpoints.api import wording
+from dshsuite.i18n import _
+from dshsuite.text import printable
+
+TurnOption = Annotated[
+    int | None, Parameter(metavar="N", help=_("Only this turn. Turns count from 1."), validator=positive)
+]
+_COLOURS = {"+": "green", "-": "red", "@": "cyan", "#": "yellow"}
+
+
+def changes(
+    session: SessionArgument, /, *, turn: TurnOption = None, json: JsonOption = False, home: HomeOption = None
+) -> int:
+    control = control_of(home)
+    record = api.record_of(control, find_session(control, session))
+    found = record.changes()
+    files, caveats = found.files(turn), found.caveats_on(turn)
+    if json:
+        print_json([_as_json(*pair) for pair in zip(files, record.diffs(files), strict=True)])
+    else:
+        for change, diffs in zip(files, record.diffs(files), strict=True):
+            marks = [] if change.unsaved else wording.change_marks(change)
+            remark = f"# {wording.path_label(change)}: {', '.join(marks)}\n" if marks else ""
+            _print_diff(remark.encode() + b"".join(diff.unified() for diff in diffs))
+        if not files:
+            warn(_("No changes."))
+    _warn_of(caveats)
+    return int(not files and any(caveat.is_failure for caveat in caveats))
+
+
+def restore(
+    session: SessionArgument,
+    /,
+    *paths: Annotated[str, Parameter(name="PATH", help=_("Only these files or folders."))],
+    turn: TurnOption = None,
+    undo: Annotated[Flag, Parameter(help=_("Undo the session's last restore."))] = False,
+    yes: Annotated[Flag, Parameter(help=_("Do not ask."))] = False,
+    home: HomeOption = None,
+) -> int:
+    control = control_of(home)
+    record = api.record_of(control, find_session(control, session))
+    plan = record.plan_typed(turn, paths, is_undo=undo, typed_in=Path())
+    caveats = record.changes().caveats_on(turn)
+    if plan.reversals:
+        say("\n".join(wording.plan_lines(plan)))
+    _warn_of(caveats)
+    if not plan.is_needed:
+        warn(wording.nothing_to_restore(plan))
+        return int(bool(plan.reversals) or any(caveat.is_failure for caveat in caveats))
+    control.require_writable()
+    if not (yes or _is_confirmed()):
+        raise Refusal(_("Nothing was restored. Confirm it, or add --yes."))
+    outcome = api.restore(control, record, plan)
+    say("\n".join(wording.outcome_lines(outcome)))
+    if outcome.done and not undo:
+        say(_("To undo it: {command}", command=f"dshsuite restore {session} --undo"))
+    return int(bool(outcome.failed))
+
+
+def _is_confirmed() -> bool:
+    sys.stdout.flush()
+    print(_("Go ahead? [y/N] "), end="", file=sys.stderr, flush=True)
+    return sys.stdin.readline().strip().lower() in ("y", "yes")
+
+
+def _warn_of(caveats: Iterable[api.Caveat]) -> None:
+    sys.stdout.flush()
+    for caveat in caveats:
+        warn(str(caveat.text))
+
+
+def _print_diff(diff: bytes) -> None:
+    """A file or a pipe gets the exact bytes. A terminal gets colours, and nothing that it would obey."""
+    if not sys.stdout.isatty():
+        sys.stdout.buffer.write(diff)
+        return
+    from rich.console import Console
+    from rich.text import Text
+
+    lines = printable(diff.decode(errors="replace")).split("\n")[:-1]
+    Console(soft_wrap=True).print(Text("\n").join(Text(line, _COLOURS.get(line[:1], "")) for line in lines))
+
+
+def _as_json(change: api.FileChange, diffs: list[api.EditDiff]) -> dict[str, object]:
+    return {
+        "path": change.path,
+        "change": change.kind,
+        "turns": change.turns,
+        "added": sum(diff.added for diff in diffs),
+        "removed": sum(diff.removed for diff in diffs),
+        "binary": any(diff.form == "binary" for diff in diffs),
+        "saved": all(diff.form != "unsaved" for diff in diffs),
+        "certain": change.is_certain,
+        "taken_back": change.is_taken_back,
+    }

@@ -1,0 +1,202 @@
+"""Has each call that may write recorded, and tells agents what the user has taken back."""
+
+import asyncio
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+
+from dshsuite.contracts.agent import Agent
+from dshsuite.contracts.declarations import on
+from dshsuite.contracts.feature import Feature, Services
+from dshsuite.contracts.files import FileHistories, FileHistory
+from dshsuite.contracts.hooks import AgentStopped, SessionsDeleted, Tidy, TurnEnded, TurnStopping
+from dshsuite.errors import Refusal
+from dshsuite.features.checkpoints.commands import RestoreCommands
+from dshsuite.features.checkpoints.messages import (
+    ListReadingTools,
+    TurnStarted,
+    WriteAnnounced,
+    WriteFinished,
+    WriteStarting,
+)
+from dshsuite.features.checkpoints.provenance import file_histories
+from dshsuite.features.checkpoints.settings import CheckpointSettings
+from dshsuite.features.checkpoints.snapshots import WorkspaceFolder
+from dshsuite.features.checkpoints.store import stores_folder
+from dshsuite.features.checkpoints.tables import CheckpointTables
+from dshsuite.features.checkpoints.tools import FILE_TOOLS, READING_TOOLS, is_reading
+from dshsuite.features.checkpoints.upkeep import forget_sessions
+from dshsuite.features.checkpoints.worker import WorkspaceWorker, running_hosts
+from dshsuite.features.checkpoints.writers import WritingCall
+from dshsuite.home.paths import typed_path
+from dshsuite.i18n import Phrase, phrase
+
+PATIENCE = 30
+"""Seconds that a call waits for its checkpoint before it runs without one."""
+TURNED_OFF = phrase("Checkpoints are turned off ({key}).", key="checkpoints.enabled")
+
+
+class SessionWork:
+    """What an engine holds for a root session."""
+
+    def __init__(self) -> None:
+        self.turn = 1
+        self.worker: WorkspaceWorker | None = None
+        self.jobs: set[asyncio.Future[None]] = set()
+        """Those that record the end of a call, until they are done."""
+        self.failures: list[tuple[int, Phrase]] = []
+
+
+class Checkpoints(Feature):
+    def __init__(self, services: Services) -> None:
+        super().__init__(services)
+        self._tables = CheckpointTables(services.db)
+        self._sessions: dict[str, SessionWork] = {}
+        self._host = running_hosts(services.home).get(self.host.id, "")
+
+    def parts(self) -> list[Feature]:
+        return [RestoreCommands(self.services)]
+
+    @on(ListReadingTools)
+    async def list_reading_tools(self, _hook: ListReadingTools) -> list[str]:
+        return [*READING_TOOLS, *self.bus.tools]  # Ours write only through calls of DSH's tools.
+
+    @on(TurnStarted)
+    async def start_turn(self, agent: Agent, hook: TurnStarted) -> None:
+        self._work_of(agent).turn = hook.turn
+        with suppress(Refusal):  # It is said when a call goes unsaved.
+            worker = self._worker_of(agent)
+            self._queue(agent, worker, worker.start_turn, agent.root, hook.turn, hook.running)
+
+    @on(WriteAnnounced)
+    async def look_ahead(self, agent: Agent, hook: WriteAnnounced) -> None:
+        worker = self._work_of(agent).worker
+        if worker and worker.is_large and hook.tool not in FILE_TOOLS:
+            self._queue(agent, worker, worker.look_ahead)
+
+    @on(WriteStarting)
+    async def save_before(self, agent: Agent, hook: WriteStarting) -> None:
+        self._work_of(agent).turn = hook.turn
+        if is_reading(hook):
+            return
+        try:
+            worker = self._worker_of(agent)
+        except Refusal as refusal:
+            self._report(agent, refusal.args[0])
+            return
+        saving = self._queue(agent, worker, self._begin, worker, agent, hook)
+        await asyncio.wait([saving], timeout=PATIENCE)
+        if not saving.done():
+            self._report(agent, phrase("A call went ahead after waiting {seconds} s.", seconds=PATIENCE))
+
+    @on(WriteFinished)
+    async def save_after(self, agent: Agent, hook: WriteFinished) -> None:
+        self._end(agent, lambda writer: (writer.agent, writer.call) == (agent.id, hook.call))
+
+    @on(TurnStopping)
+    async def finish_saving(self, agent: Agent, _hook: TurnStopping) -> None:
+        """Once a turn has ended, its changes can be shown, and what the user does next is not among them."""
+        jobs = self._work_of(agent).jobs
+        if jobs:
+            await asyncio.wait(jobs, timeout=PATIENCE)
+
+    @on(TurnEnded)
+    async def end_turn(self, agent: Agent, _hook: TurnEnded) -> None:
+        worker = self._work_of(agent).worker
+        if worker and not agent.is_child:
+            self._queue(agent, worker, worker.end_turn, agent.root)
+
+    @on(AgentStopped)
+    async def stop(self, agent: Agent, _hook: AgentStopped) -> None:
+        if agent.root not in self._sessions:
+            return
+        self._end(agent, lambda writer: writer.agent == agent.id)
+        if all(other is agent or other.root != agent.root for other in self.bus.agents.values()):
+            worker = self._sessions.pop(agent.root).worker
+            if worker and worker not in self._workers():
+                worker.stop()
+
+    @on(FileHistories)
+    async def describe_files(self, agent: Agent, hook: FileHistories) -> dict[str, FileHistory] | None:
+        with suppress(Refusal):
+            worker = self._worker_of(agent)
+            return await worker.submit(lambda: file_histories(worker.recorder, agent.root, hook.paths))
+        return None
+
+    @on(Tidy)
+    async def tidy(self, _hook: Tidy) -> None:
+        for worker in self._workers():
+            self.bus.spawn(_sweep(worker))
+
+    @on(SessionsDeleted)
+    async def forget(self, hook: SessionsDeleted) -> None:
+        await asyncio.to_thread(forget_sessions, stores_folder(self.services.home), hook.sessions)
+
+    def _begin(self, worker: WorkspaceWorker, agent: Agent, hook: WriteStarting) -> None:
+        """Runs on the worker's thread."""
+        folder = Path(hook.cwd or agent.cwd or worker.folder.root)
+        is_file_tool = hook.tool in FILE_TOOLS and hook.path is not None
+        place = typed_path(folder / (hook.path or "") if is_file_tool else folder)
+        path = worker.folder.relative(place) if is_file_tool else None
+        if path is None and (is_file_tool or not place.is_relative_to(worker.folder.root)):
+            worker.remark_outside(agent.root, hook.turn, str(place))
+        if path or not is_file_tool:
+            named = path if path and path.isprintable() else None  # Any other is found by a walk.
+            worker.begin(WritingCall(agent.id, hook.call, agent.root, hook.turn, self._host, named, hook.command))
+
+    def _end(self, agent: Agent, is_over: Callable[[WritingCall], bool]) -> None:
+        work = self._work_of(agent)
+        with suppress(Refusal):  # A restarted engine has no worker yet.
+            worker = work.worker or self._worker_of(agent)
+            job = self._queue(agent, worker, worker.end, is_over)
+            work.jobs.add(job)
+            job.add_done_callback(work.jobs.discard)
+
+    def _queue(
+        self, agent: Agent, worker: WorkspaceWorker, job: Callable[..., None], *arguments: object
+    ) -> "asyncio.Future[None]":
+        """Queue a job whose failure is reported even if nobody waits for it."""
+        queued = worker.submit(job, *arguments)
+
+        def report(_done: object) -> None:
+            error = queued.exception()
+            if error:
+                is_expected = isinstance(error, Refusal)
+                self._report(agent, phrase("{error}", error=error if is_expected else repr(error)))
+
+        queued.add_done_callback(report)
+        return queued
+
+    def _report(self, agent: Agent, reason: Phrase) -> None:
+        """Note that the turn's changes may be incomplete. The Timeline gets each reason once."""
+        work = self._sessions.get(agent.root) or SessionWork()
+        if (work.turn, reason) in work.failures:
+            return
+        if reason != TURNED_OFF and all(reason != earlier for _turn, earlier in work.failures):
+            self.journal.record(agent.root, "checkpoint", phrase("no checkpoint: {why}", why=reason), "warning")
+        work.failures.append((work.turn, reason))
+        self._tables.add_failure(agent.root, work.turn, reason)
+
+    def _work_of(self, agent: Agent) -> SessionWork:
+        return self._sessions.setdefault(agent.root, SessionWork())
+
+    def _worker_of(self, agent: Agent) -> WorkspaceWorker:
+        """Raises `Refusal` where there are to be no checkpoints."""
+        settings, work = self.settings(CheckpointSettings, agent), self._work_of(agent)
+        if not settings.enabled:
+            raise Refusal(TURNED_OFF)
+        if work.worker is None:
+            home = self.services.home
+            folder = WorkspaceFolder.at(agent.project, home)
+            shared = (worker for worker in self._workers() if worker.folder == folder)
+            work.worker = next(shared, None) or WorkspaceWorker(home, folder, self._host, settings.limits)
+        work.worker.limits = settings.limits
+        return work.worker
+
+    def _workers(self) -> set[WorkspaceWorker]:
+        return {work.worker for work in self._sessions.values() if work.worker}
+
+
+async def _sweep(worker: WorkspaceWorker) -> None:
+    with suppress(Refusal):  # It is logged, and tried again at the next time.
+        await worker.submit(worker.tidy)

@@ -1,0 +1,38 @@
+"""What checkpoints keep in `state.db`: what could not be saved, and what agents have yet to be told."""
+
+from msgspec.json import decode, encode
+
+from dshsuite.i18n import Phrase
+from dshsuite.store.database import MAX_SESSIONS, Schema, Tables
+
+
+class CheckpointTables(Tables):
+    schema = Schema(
+        "checkpoints",
+        (
+            """
+            CREATE TABLE checkpoint_failures (
+                session TEXT, turn INTEGER, reason BLOB, PRIMARY KEY (session, turn, reason)
+            );
+            CREATE TABLE restore_notices (session TEXT, at INTEGER, text TEXT NOT NULL, PRIMARY KEY (session, at))
+            """,
+        ),
+        {"checkpoint_failures": MAX_SESSIONS, "restore_notices": MAX_SESSIONS},
+    )
+
+    def add_failure(self, session: str, turn: int, reason: Phrase) -> None:
+        self.db.write("REPLACE INTO checkpoint_failures VALUES (?, ?, ?)", session, turn, encode(reason))
+
+    def failures(self, session: str) -> list[tuple[int, Phrase]]:
+        """Return the turns whose changes may be missing, each with the reason."""
+        query = "SELECT turn, reason FROM checkpoint_failures WHERE session = ? ORDER BY turn"
+        return [(turn, decode(reason, type=Phrase)) for turn, reason in self.db.execute(query, session)]
+
+    def set_notice(self, session: str, at: int, text: str | None) -> None:
+        if text:
+            self.db.write("REPLACE INTO restore_notices VALUES (?, ?, ?)", session, at, text)
+        else:
+            self.db.write("DELETE FROM restore_notices WHERE session = ? AND at = ?", session, at)
+
+    def notices(self, session: str) -> dict[int, str]:
+        return dict(self.db.execute("SELECT at, text FROM restore_notices WHERE session = ? ORDER BY at", session))

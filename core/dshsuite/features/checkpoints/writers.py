@@ -1,0 +1,71 @@
+"""The calls that may be changing files now, and which of them made a change."""
+
+import os
+import re
+import sys
+from collections.abc import Collection
+from functools import cached_property
+
+from msgspec import Struct, msgpack
+
+from dshsuite.features.checkpoints.disk import Place, status_at
+from dshsuite.features.checkpoints.store import CheckpointStore
+from dshsuite.features.checkpoints.survey import changed_after
+from dshsuite.features.checkpoints.versions import Edit, Version, ancestors, split
+
+
+class WritingCall(Struct, frozen=True, dict=True):
+    agent: str
+    call: str
+    session: str
+    """The agent's root."""
+    turn: int
+    """The root's turn."""
+    host: str = ""
+    path: str | None = None
+    """Set for a tool that writes this file and nothing else. Any other call counts as a command."""
+    command: str = ""
+    is_unattended: bool = False
+    """It goes on between turns, or its end was missed, so the user may have written as well."""
+    before: dict[str, Version | None] = {}
+    """What `path` and its folders held when it began."""
+    unwatched_ns: tuple[int, int] | None = None
+    """If it began without a walk of its own: the time of the last walk, and of its start."""
+
+    @cached_property
+    def _words(self) -> frozenset[str]:
+        return frozenset(re.findall(r"[\w.+@-]+", self.command))
+
+    def names(self, path: str) -> bool:
+        return split(path)[1] in self._words
+
+
+_decode_call = msgpack.Decoder(WritingCall).decode
+
+
+def writers_of(store: CheckpointStore) -> list[WritingCall]:
+    return [_decode_call(writer) for (writer,) in store.db.execute("SELECT writer FROM writers")]
+
+
+def owners_of(root: str, edit: Edit, commands: Collection[WritingCall]) -> tuple[dict[str, int], bool]:
+    """Return the turn of each session that may have made the edit, and whether that is certain.
+
+    Where several could have, a command that names the file is taken to be the one.
+    """
+    possible = [command for command in commands if not _is_older(root, edit, command)]
+    naming = [command for command in possible if command.names(edit.path)]
+    owners = {command.session: command.turn for command in naming or possible}
+    is_attended = not all(command.is_unattended for command in possible)
+    return owners, len(owners) == 1 and (is_attended or bool(naming))
+
+
+def _is_older(root: str, edit: Edit, command: WritingCall) -> bool:
+    """Whether the system's times prove that the edit came between the last walk and the command's start."""
+    if command.unwatched_ns is None or sys.platform == "win32":  # There a move changes no time.
+        return False
+    walked, began = command.unwatched_ns
+    # A folder's time shows a file that was moved with it, or deleted from it.
+    paths = [*ancestors(edit.path), edit.path] if edit.after else ["", *ancestors(edit.path)]
+    found = filter(None, (status_at(Place(os.path.join(root, path))) for path in paths))  # noqa: PTH118
+    latest = max(found, key=lambda status: status.st_ctime_ns, default=None)
+    return latest is not None and changed_after(latest, walked) and not changed_after(latest, began)
