@@ -82,6 +82,20 @@ FEATURES = (
         has_story=True,
     ),
     FeatureEntry(
+        "checkpoints",
+        engine="Checkpoints",
+        sections=[
+            SectionEntry(
+                "checkpoints", "CheckpointSettings", "Saved files, by which changes can be taken back."
+            )
+        ],
+        verbs=[
+            VerbEntry("changes", "changes", phrase("Show what a session changed in its folder, as a diff.")),
+            VerbEntry("restore", "restore", phrase("Take back a session's changes, after a preview.")),
+        ],
+        has_story=True,
+    ),
+    FeatureEntry(
         "graded",
         engine="Graded",
         sections=[

@@ -8,11 +8,11 @@ from itertools import count
 from dshsuite.features.checkpoints.history import file_changes, recorded_edits, without_implied_folders
 from dshsuite.features.checkpoints.plans import plan_restore, plan_undo
 from dshsuite.features.checkpoints.recorder import Recorder
-from dshsuite.features.checkpoints.writers import WritingCall
 from dshsuite.features.checkpoints.restoring import carry_out
 from dshsuite.features.checkpoints.settings import CheckpointLimits
 from dshsuite.features.checkpoints.snapshots import WorkspaceFolder
 from dshsuite.features.checkpoints.store import CheckpointStore, store_file
+from dshsuite.features.checkpoints.writers import WritingCall
 from dshsuite.home import Home
 
 

@@ -10,7 +10,7 @@ from typing import Any, Generic
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from dshsuite.config.section import Section, SectionT, overlay
+from dshsuite.config.section import Section, SectionT, overlay, shared_sections
 from dshsuite.config.size import exceeded_limit
 from dshsuite.errors import Refusal, UsageError
 from dshsuite.home import yamltext
@@ -49,9 +49,8 @@ def parse(model: type[SectionT], path: Path, text: str, *, of_session: bool = Fa
             unknown = first["type"] == "extra_forbidden"
             reason = unknown_key(model, first["loc"]) if unknown else _reason(first)
             raise invalid([*prefix, *first["loc"]], reason.removeprefix("Value error, ")) from None
-        for name in layer.model_fields_set if prefix or of_session else ():
-            if getattr(layer, name).shared:
-                raise invalid([*prefix, name], _("holds for all sessions; set it at the top of config.yaml"))
+        for keys in shared_sections(layer) if prefix or of_session else ():
+            raise invalid([*prefix, *keys], _("holds for all sessions; set it at the top of config.yaml"))
         return layer
 
     own = dict(document)

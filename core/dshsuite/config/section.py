@@ -1,5 +1,6 @@
 """The base class of every settings model, and the merging of layers."""
 
+from collections.abc import Iterator
 from typing import Annotated, Any, ClassVar, Literal, TypeVar, get_args, get_origin
 
 from pydantic import BaseModel, ConfigDict, model_validator
@@ -72,3 +73,11 @@ def sets_value(layer: Section, path: list[str]) -> bool:
         return False
     value = getattr(layer, name)
     return sets_value(value, rest) if rest and isinstance(value, Section) and not value.whole else True
+
+
+def shared_sections(layer: Section) -> Iterator[list[str]]:
+    """Yield the path of each section that `layer` sets and that holds for all sessions."""
+    for name in layer.model_fields_set:
+        value = getattr(layer, name)
+        if isinstance(value, Section):
+            yield from [[name]] if value.shared else ([name, *rest] for rest in shared_sections(value))

@@ -84,6 +84,14 @@ class Tidy(Hook[None], frozen=True):
     """Sent every few minutes, with no agent. Remove stored data that is past its limit."""
 
 
+class SessionsDeleted(Hook[None], frozen=True):
+    """DSH's logs of these sessions are gone, so remove their files. After a `Refusal` it is asked again."""
+
+    waits = True
+    refusable = True
+    sessions: tuple[str, ...]
+
+
 class WantsOriginals(Hook[bool], frozen=True):
     """Is the agent a reviewer, whose tool results must not be shortened?"""
 

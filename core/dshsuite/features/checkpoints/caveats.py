@@ -21,7 +21,9 @@ class Caveat(Struct, frozen=True):
     """Changes went unrecorded, or their record is gone."""
 
 
-def caveats_of(home: Home, tables: CheckpointTables, store: CheckpointStore | None, session: str) -> list[Caveat]:
+def caveats_of(
+    home: Home, tables: CheckpointTables, store: CheckpointStore | None, session: str
+) -> list[Caveat]:
     caveats = [
         Caveat(turn, phrase("Some changes may not be recorded. {why}", why=reason), True)
         for turn, reason in tables.failures(session)
@@ -33,7 +35,9 @@ def caveats_of(home: Home, tables: CheckpointTables, store: CheckpointStore | No
 
 
 def _from_store(store: CheckpointStore, session: str) -> Iterator[Caveat]:
-    for turn, kind, subject in store.db.execute("SELECT turn, kind, subject FROM remarks WHERE session = ?", session):
+    for turn, kind, subject in store.db.execute(
+        "SELECT turn, kind, subject FROM remarks WHERE session = ?", session
+    ):
         if kind == "overlap":
             other = short_id(subject)
             yield Caveat(turn, phrase("Session {other} wrote in this folder at the same time.", other=other))
@@ -43,6 +47,8 @@ def _from_store(store: CheckpointStore, session: str) -> Iterator[Caveat]:
             yield Caveat(turn, phrase("Older changes were dropped to keep to the size limit."), True)
     for writer in writers_of(store):
         if writer.session == session and writer.path is None:
-            yield Caveat(writer.turn, phrase("A command is still running. Its latest changes are not listed yet."))
+            yield Caveat(
+                writer.turn, phrase("A command is still running. Its latest changes are not listed yet.")
+            )
     if store.db.value("SELECT 1 FROM steps WHERE session = ? AND is_unfinished", session):
         yield Caveat(None, phrase("A restore was cut short. Run it again to complete it, or undo it."))

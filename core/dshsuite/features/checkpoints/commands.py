@@ -69,7 +69,9 @@ class RestoreCommands(Feature):
             raise UsageError(_("Usage: {usage}", usage="/changes [turn N]"))
         changes = await asyncio.to_thread(self._record_of(agent).changes)
         lines = [
-            "  ".join((wording.LETTERS[change.kind], wording.path_label(change), *wording.change_marks(change)))
+            "  ".join(
+                (wording.LETTERS[change.kind], wording.path_label(change), *wording.change_marks(change))
+            )
             for change in changes.files(choice.turn)
         ]
         caveats = [str(caveat.text) for caveat in changes.caveats_on(choice.turn)]
@@ -80,14 +82,18 @@ class RestoreCommands(Feature):
         choice, record = parse_choice(text), self._record_of(agent)
         plan = self._previewed.pop(agent.root, None)
         if plan is None or choice != RestoreChoice(is_confirmed=True):
-            plan = await asyncio.to_thread(record.plan_typed, choice.turn, choice.paths, is_undo=choice.is_undo)
+            plan = await asyncio.to_thread(
+                record.plan_typed, choice.turn, choice.paths, is_undo=choice.is_undo
+            )
             # A bare "yes" with no preview before it must not take back the whole session.
             if not (plan.is_needed and choice.is_confirmed) or choice == RestoreChoice(is_confirmed=True):
                 return await self._preview(record, plan)
         outcome = await asyncio.to_thread(record.carry_out, plan)
         await self.services.db.commit(lambda: None)  # The next step must find the notice.
         lines = wording.shortened(wording.outcome_lines(outcome), SHOWN_LINES)
-        return "\n".join(lines if plan.undoes else (*lines, _("To undo it: {command}", command="/restore undo")))
+        return "\n".join(
+            lines if plan.undoes else (*lines, _("To undo it: {command}", command="/restore undo"))
+        )
 
     @on(Step)
     async def tell_agent(self, agent: Agent, _step: Step) -> StepPlan | None:
@@ -117,7 +123,9 @@ class RestoreCommands(Feature):
         if not plan.is_needed:
             raise Refusal("\n".join((*lines, wording.nothing_to_restore(plan))))
         self._previewed[record.session] = plan
-        return "\n".join((*lines, _("Nothing has changed yet. To go ahead: {command}", command="/restore yes")))
+        return "\n".join(
+            (*lines, _("Nothing has changed yet. To go ahead: {command}", command="/restore yes"))
+        )
 
     def _record_of(self, agent: Agent) -> SessionRecord:
         return SessionRecord(self.services.home, self.services.db, agent.root, agent.project)

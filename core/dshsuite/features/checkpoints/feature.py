@@ -1,6 +1,7 @@
 """Has each call that may write recorded, and tells agents what the user has taken back."""
 
 import asyncio
+import sqlite3
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -130,7 +131,10 @@ class Checkpoints(Feature):
 
     @on(SessionsDeleted)
     async def forget(self, hook: SessionsDeleted) -> None:
-        await asyncio.to_thread(forget_sessions, stores_folder(self.services.home), hook.sessions)
+        try:
+            await asyncio.to_thread(forget_sessions, stores_folder(self.services.home), hook.sessions)
+        except (OSError, sqlite3.Error) as error:
+            raise Refusal(str(error)) from error
 
     def _begin(self, worker: WorkspaceWorker, agent: Agent, hook: WriteStarting) -> None:
         """Runs on the worker's thread."""
@@ -142,7 +146,9 @@ class Checkpoints(Feature):
             worker.remark_outside(agent.root, hook.turn, str(place))
         if path or not is_file_tool:
             named = path if path and path.isprintable() else None  # Any other is found by a walk.
-            worker.begin(WritingCall(agent.id, hook.call, agent.root, hook.turn, self._host, named, hook.command))
+            worker.begin(
+                WritingCall(agent.id, hook.call, agent.root, hook.turn, self._host, named, hook.command)
+            )
 
     def _end(self, agent: Agent, is_over: Callable[[WritingCall], bool]) -> None:
         work = self._work_of(agent)
@@ -173,7 +179,9 @@ class Checkpoints(Feature):
         if (work.turn, reason) in work.failures:
             return
         if reason != TURNED_OFF and all(reason != earlier for _turn, earlier in work.failures):
-            self.journal.record(agent.root, "checkpoint", phrase("no checkpoint: {why}", why=reason), "warning")
+            self.journal.record(
+                agent.root, "checkpoint", phrase("no checkpoint: {why}", why=reason), "warning"
+            )
         work.failures.append((work.turn, reason))
         self._tables.add_failure(agent.root, work.turn, reason)
 

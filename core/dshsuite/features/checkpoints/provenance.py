@@ -21,7 +21,9 @@ def file_histories(recorder: Recorder, session: str, paths: Iterable[str]) -> di
     inside = {path: inner for path in paths if (inner := recorder.folder.relative(Path(path)))}
     if not store.has_snapshot or any(_needs_walk(recorder, *pair) for pair in inside.items()):
         recorder.walk()
-    own = {change.path: change for change in file_changes(recorded_edits(store, session)) if change.is_certain}
+    own = {
+        change.path: change for change in file_changes(recorded_edits(store, session)) if change.is_certain
+    }
     return {path: _history(store, inner, own) for path, inner in inside.items()}
 
 

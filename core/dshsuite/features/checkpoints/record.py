@@ -94,7 +94,9 @@ class SessionRecord:
         if not changes:
             return RestorePlan(self.session, (), turn=turn)
         with self._store() as store:
-            return replace(plan_restore(store, self._existing_root(), self.session, changes, paths), turn=turn)
+            return replace(
+                plan_restore(store, self._existing_root(), self.session, changes, paths), turn=turn
+            )
 
     def plan_typed(
         self, turn: int | None, typed: Collection[str], *, is_undo: bool, typed_in: Path | None = None

@@ -37,17 +37,17 @@ class Recorder:
 
     def begin(self, writer: WritingCall) -> None:
         with self.store.db.transaction():
-            writers = self._writers()
+            others = [each for each in writers_of(self.store) if each.session != writer.session]
             if writer.path:
                 writer = replace(writer, before=self._observe_before(writer.path))
-            elif self._is_fresh() and not writers:
+            elif self._is_fresh() and not others:
                 writer = replace(writer, unwatched_ns=(self.walked_ns, time.time_ns()))
             else:
                 self.walk()
             if writer.path or not self.refusal:
                 self._put(writer)
-            for other in writers:
-                if other.session != writer.session and self._is_running(other.host):
+            for other in others:
+                if self._is_running(other.host):
                     self.store.remark(writer.session, writer.turn, "overlap", other.session)
                     self.store.remark(other.session, other.turn, "overlap", writer.session)
 
@@ -123,7 +123,9 @@ class Recorder:
         if writer.path is None:
             return
         after = observe(self.store, self.folder.root, [writer.path])
-        edits = [Edit(path, writer.before[path], after[path]) for path in (*ancestors(writer.path), writer.path)]
+        edits = [
+            Edit(path, writer.before[path], after[path]) for path in (*ancestors(writer.path), writer.path)
+        ]
         own = [(edit, True) for edit in edits if edit.before != edit.after and not is_folder(edit.before)]
         self._record(writer.session, writer.turn, own)
 
@@ -147,4 +149,6 @@ class Recorder:
                 self.store.add_edit(step, edit, is_certain=is_certain)
 
     def _put(self, writer: WritingCall) -> None:
-        self.store.db.execute("REPLACE INTO writers VALUES (?, ?, ?)", writer.agent, writer.call, encode(writer))
+        self.store.db.execute(
+            "REPLACE INTO writers VALUES (?, ?, ?)", writer.agent, writer.call, encode(writer)
+        )

@@ -20,7 +20,7 @@ from dshsuite.features.checkpoints.disk import (
 from dshsuite.features.checkpoints.names import is_unseen
 from dshsuite.features.checkpoints.settings import CheckpointLimits
 from dshsuite.features.checkpoints.store import CheckpointStore, encode
-from dshsuite.features.checkpoints.survey import ChangedFolder, TreeSurvey, TooManyFiles
+from dshsuite.features.checkpoints.survey import ChangedFolder, TooManyFiles, TreeSurvey
 from dshsuite.features.checkpoints.versions import (
     Edit,
     Version,
@@ -136,14 +136,18 @@ class _Update:
             known, (parent, own_name) = store.entry(path), split(path)
             if is_folder(known) and not is_walked(known):
                 self._seen_first.add(path)
-            self._set(parent, {own_name: known}, {own_name: Version("folder", S_IMODE(folder.status.st_mode))})
+            self._set(
+                parent, {own_name: known}, {own_name: Version("folder", S_IMODE(folder.status.st_mode))}
+            )
         entries = store.entries_in(path)
         versions: dict[str, Version | None] = dict.fromkeys(entries.keys() - folder.names)
         prefix = f"{self._root}/{path}/"
         for name, status in folder.touched.items():
             why = folder.left_out.get(name) or (None if self._saves or name in entries else "full")
             versions[name] = (
-                unsaved_version(status, why) if why else read_version(Place(prefix + name), status, store.save)
+                unsaved_version(status, why)
+                if why
+                else read_version(Place(prefix + name), status, store.save)
             )
         self._set(path, entries, versions)
         store.db.execute("REPLACE INTO listings VALUES (?, ?)", os.fsencode(path), encode(folder.listing))

@@ -109,7 +109,9 @@ class CheckpointStore:
 
     def set_entries(self, folder: str, versions: Mapping[str, Version | None]) -> None:
         parent, run = os.fsencode(folder), self.db.connection.executemany
-        present = [(parent, os.fsencode(name), encode(version)) for name, version in versions.items() if version]
+        present = [
+            (parent, os.fsencode(name), encode(version)) for name, version in versions.items() if version
+        ]
         gone = [(parent, os.fsencode(name)) for name, version in versions.items() if not version]
         run("REPLACE INTO entries VALUES (?, ?, ?)", present)
         run("DELETE FROM entries WHERE folder = ? AND name = ?", gone)
@@ -138,7 +140,9 @@ class CheckpointStore:
         )
 
     def latest_restore(self, session: str) -> int | None:
-        step: int | None = self.db.value("SELECT max(id) FROM steps WHERE session = ? AND turn IS NULL", session)
+        step: int | None = self.db.value(
+            "SELECT max(id) FROM steps WHERE session = ? AND turn IS NULL", session
+        )
         return step
 
     def remark(self, session: str, turn: int, kind: Literal["overlap", "outside"], subject: str) -> None:

@@ -35,4 +35,6 @@ class CheckpointTables(Tables):
             self.db.write("DELETE FROM restore_notices WHERE session = ? AND at = ?", session, at)
 
     def notices(self, session: str) -> dict[int, str]:
-        return dict(self.db.execute("SELECT at, text FROM restore_notices WHERE session = ? ORDER BY at", session))
+        return dict(
+            self.db.execute("SELECT at, text FROM restore_notices WHERE session = ? ORDER BY at", session)
+        )

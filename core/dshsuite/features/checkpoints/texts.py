@@ -27,7 +27,9 @@ def restore_notice(plan: RestorePlan, done: Sequence[Reversal]) -> str | None:
 
 
 def remark_message(path: str, hunk: Hunk, text: str) -> str:
-    lines = [line.decode(errors="replace").rstrip("\r\n")[:REMARK_COLUMNS] for line in hunk.lines[:REMARK_LINES]]
+    lines = [
+        line.decode(errors="replace").rstrip("\r\n")[:REMARK_COLUMNS] for line in hunk.lines[:REMARK_LINES]
+    ]
     if len(hunk.lines) > REMARK_LINES:
         lines.append(TEXTS.fill("cut", count=len(hunk.lines) - REMARK_LINES))
     shown = "\n".join((hunk.header, *lines))

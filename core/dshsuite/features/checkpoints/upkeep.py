@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
-from dshsuite.features.checkpoints.writers import writers_of
 from dshsuite.features.checkpoints.store import CheckpointStore, decode_version
+from dshsuite.features.checkpoints.writers import writers_of
 from dshsuite.store.database import is_damage
 
 PRUNED_TO = 0.8

@@ -35,7 +35,9 @@ def plan_title(plan: RestorePlan) -> str:
 
 def plan_rows(plan: RestorePlan) -> list[tuple[str, Reversal]]:
     """Return a line for each path, with the warnings first."""
-    listed = sorted(worth_listing(plan.reversals), key=lambda each: not (each.obstacle or each.has_changed_since))
+    listed = sorted(
+        worth_listing(plan.reversals), key=lambda each: not (each.obstacle or each.has_changed_since)
+    )
     return [(_describe(reversal), reversal) for reversal in listed]
 
 
@@ -46,12 +48,19 @@ def plan_lines(plan: RestorePlan) -> list[str]:
 def nothing_to_restore(plan: RestorePlan) -> str:
     if plan.reversals:
         return _("None of this can be restored.")
-    return _("These files are already as they were.") if plan.settled else _("There are no changes to take back.")
+    return (
+        _("These files are already as they were.")
+        if plan.settled
+        else _("There are no changes to take back.")
+    )
 
 
 def outcome_lines(outcome: RestoreOutcome) -> list[str]:
     count = len(worth_listing(outcome.done))
-    return [ngettext("Restored {count} file.", "Restored {count} files.", count), *map(_describe, outcome.failed)]
+    return [
+        ngettext("Restored {count} file.", "Restored {count} files.", count),
+        *map(_describe, outcome.failed),
+    ]
 
 
 def shortened(lines: Sequence[str], limit: int) -> list[str]:

@@ -7,7 +7,7 @@ import sqlite3
 from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.declarations import on
 from dshsuite.contracts.feature import Feature, Services
-from dshsuite.contracts.hooks import AgentStopped, EngineStarted, Tidy, UsageReported
+from dshsuite.contracts.hooks import AgentStopped, EngineStarted, SessionsDeleted, Tidy, UsageReported
 from dshsuite.contracts.messages import Hook
 from dshsuite.errors import Refusal
 from dshsuite.features.retention import files
@@ -76,5 +76,6 @@ class Retention(Feature):
             await asyncio.to_thread(files.delete_session_files, home, session)
             await db.commit(delete_session_rows, db, home, session)
         await asyncio.to_thread(files.delete_shared_files, home, sessions)
+        await self.bus.ask(SessionsDeleted(tuple(sessions)))
         if await asyncio.to_thread(erase_deleted_rows, home.state_file, rewrite=True):
             db.later(self._seen.drop, sessions)
