@@ -140,7 +140,9 @@ def test_a_programs_changes_are_recorded(web, folder, listed):
     session = web.create(folder, "ptc")
     code = 'await tools.write({file_path: "by-tool.txt", content: "x"});'
     code += 'await tools.bash({command: "rm a.txt", description: "Remove"});'
-    assert "Error" not in turn(web, session, call("run_code", code=code, description="Change files")).results[0]
+    assert (
+        "Error" not in turn(web, session, call("run_code", code=code, description="Change files")).results[0]
+    )
     assert listed(session) == {"by-tool.txt": "added", "a.txt": "deleted"}
 
 

@@ -18,6 +18,8 @@ class View:
     """The label of its tab, or the description of its `key`."""
     key: str | None = None
     """A key that opens the screen from Sessions. A view with such a key has no tab."""
+    key_label: str | None = None
+    """The key's word in the footer, if it is shown there."""
     pane: str | None = None
     """A `SessionPane` class in the folder's `pane.py`, to show on Sessions."""
 
@@ -35,6 +37,7 @@ class View:
 
 VIEWS = (
     View("sessions", _("Sessions")),
+    View("changes", _("open the session's changes"), key="D", key_label=_("diff"), pane="ChangesPane"),
     View("tiers", _("Tiers"), pane="RoutePane"),
     View("graded", _("Graded"), pane="GradedPane"),
     View("reasoning", _("open the reasoning band and its playground"), key="b", pane="ReasoningPane"),

@@ -8,19 +8,23 @@ from dshsuite.features.checkpoints import wording
 from dshsuite.features.checkpoints.caveats import Caveat
 from dshsuite.features.checkpoints.diffs import EditDiff, Hunk
 from dshsuite.features.checkpoints.history import FileChange
+from dshsuite.features.checkpoints.overview import ChangedFile, ChangeFollower, ChangeOverview, LineCounts
 from dshsuite.features.checkpoints.plans import RestorePlan
-from dshsuite.features.checkpoints.record import SessionChanges, SessionRecord
+from dshsuite.features.checkpoints.record import SessionRecord
 from dshsuite.features.checkpoints.restoring import RestoreOutcome
 from dshsuite.features.checkpoints.texts import remark_message
 
 __all__ = [
     "Caveat",
+    "ChangeFollower",
+    "ChangeOverview",
+    "ChangedFile",
     "EditDiff",
     "FileChange",
     "Hunk",
+    "LineCounts",
     "RestoreOutcome",
     "RestorePlan",
-    "SessionChanges",
     "SessionRecord",
     "record_of",
     "restore",

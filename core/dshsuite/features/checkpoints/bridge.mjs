@@ -36,7 +36,7 @@ export function connect({ ctx, engine, agents, intercept }) {
   }
 
   // This comes after any approval, during which the user may edit files.
-  intercept("tools/execute", async (/** @type {any} */ exec, /** @type {() => any} */ next) => {
+  intercept("tools/execute", async (exec, next) => {
     const tracked = agents.get(exec.agent?.id);
     if (!tracked || reading.has(exec.name)) return next();
     const { file_path, path, command, code } = exec.arguments ?? {};
@@ -69,11 +69,11 @@ export function connect({ ctx, engine, agents, intercept }) {
     }
   });
 
-  ctx.on("agent/disposed", (/** @type {any} */ { agent }) => {
+  ctx.on("agent/disposed", ({ agent }) => {
     for (const write of writes) if (write.tracked.agent === agent) writes.delete(write);
   });
 
-  ctx.on("agent/assistant-stream", (/** @type {any} */ { agent, frame }) => {
+  ctx.on("agent/assistant-stream", ({ agent, frame }) => {
     const tool = frame.chunk?.type === "tool-call-delta" && frame.chunk.name;
     const tracked = tool && !reading.has(tool) && agents.get(agent.id);
     if (tracked) engine.tell("WriteAnnounced", tracked, { tool });

@@ -105,14 +105,15 @@ def _print_diff(diff: bytes) -> None:
 
 
 def _as_json(change: api.FileChange, diffs: list[api.EditDiff]) -> dict[str, object]:
+    counts = api.LineCounts.of(diffs)
     return {
         "path": change.path,
         "change": change.kind,
         "turns": change.turns,
-        "added": sum(diff.added for diff in diffs),
-        "removed": sum(diff.removed for diff in diffs),
-        "binary": any(diff.form == "binary" for diff in diffs),
-        "saved": all(diff.form != "unsaved" for diff in diffs),
+        "added": counts.added,
+        "removed": counts.removed,
+        "binary": counts.form == "binary",
+        "saved": counts.form != "unsaved",
         "certain": change.is_certain,
         "taken_back": change.is_taken_back,
     }

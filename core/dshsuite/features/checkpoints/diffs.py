@@ -18,6 +18,8 @@ SNIFFED_BYTES = 8000
 """As in git, a file is binary if these hold a zero byte."""
 NO_NEWLINE = b"\\ No newline at end of file\n"
 
+DiffForm = Literal["text", "binary", "unsaved", "folder"]
+
 
 class Hunk(Struct, frozen=True):
     old: range
@@ -42,7 +44,7 @@ class EditDiff(Struct, frozen=True):
     removed: int = 0
     note: Phrase | None = None
     """What the lines do not show."""
-    form: Literal["text", "binary", "unsaved", "folder"] = "text"
+    form: DiffForm = "text"
 
     def unified(self) -> bytes:
         edit, name = self.edit, self.edit.path

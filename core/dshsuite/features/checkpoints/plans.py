@@ -69,7 +69,7 @@ class RestorePlan(Struct, frozen=True):
 
     @property
     def is_needed(self) -> bool:
-        """An undo that finds nothing to change still clears its restore away, so that the one before is next."""
+        """An undo with nothing to change still clears its restore away, so that the one before is next."""
         return bool(self.possible) or (self.undoes is not None and not self.reversals)
 
 

@@ -5,7 +5,7 @@ from dshsuite.demo.stage import Stage
 
 UPLOAD = '''"""Sends files to the archive."""
 
-from archive import Unavailable, put
+from archive import Busy, put
 
 
 def upload(path):
@@ -54,7 +54,7 @@ def play(stage: Stage) -> None:
             "edit",
             file_path="upload.py",
             old_string="        return put(path, file.read())",
-            new_string="        content = file.read()\n    return with_retries(lambda: put(path, content), Unavailable)",
+            new_string="        data = file.read()\n    return with_retries(lambda: put(path, data), Busy)",
         ),
         Say("An upload is now tried four times, with a growing pause."),
     ]

@@ -14,7 +14,9 @@ class CheckpointTables(Tables):
             CREATE TABLE checkpoint_failures (
                 session TEXT, turn INTEGER, reason BLOB, PRIMARY KEY (session, turn, reason)
             );
-            CREATE TABLE restore_notices (session TEXT, at INTEGER, text TEXT NOT NULL, PRIMARY KEY (session, at))
+            CREATE TABLE restore_notices (
+                session TEXT, at INTEGER, text TEXT NOT NULL, PRIMARY KEY (session, at)
+            )
             """,
         ),
         {"checkpoint_failures": MAX_SESSIONS, "restore_notices": MAX_SESSIONS},

@@ -64,8 +64,11 @@ def outcome_lines(outcome: RestoreOutcome) -> list[str]:
 
 
 def shortened(lines: Sequence[str], limit: int) -> list[str]:
-    more = [_("… and {count} more", count=len(lines) - limit)] if len(lines) > limit else []
-    return [*lines[:limit], *more]
+    return [*lines[:limit], more(len(lines) - limit)] if len(lines) > limit else list(lines)
+
+
+def more(count: int) -> str:
+    return _("… and {count} more", count=count)
 
 
 def _describe(reversal: Reversal) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from textual import on
 from textual.containers import Container, Horizontal
 
 from dshsuite.contracts.session import Session
@@ -35,6 +36,7 @@ class PaneRow(Horizontal):
         self._first += panes
         self._arrange()
 
+    @on(SessionPane.Toggled)
     def _arrange(self) -> None:
         filled = [pane for pane in self._slots if pane.display]
         room = max(1, self.app.size.width // MIN_PANE_WIDTH)

@@ -37,7 +37,14 @@ class SessionsScreen(SteeringScreen):
         _mode_binding("d", "delegated", _("delegated")),
         _mode_binding("o", "off", _("off")),
         *(
-            Binding(view.key, f"push_view('{view.name}')", view.title, show=False, id=view.name)
+            Binding(
+                view.key,
+                f"push_view('{view.name}')",
+                view.key_label or view.title,
+                show=bool(view.key_label),
+                tooltip=view.title,
+                id=view.name,
+            )
             for view in VIEWS
             if view.key
         ),

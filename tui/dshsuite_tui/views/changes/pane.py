@@ -1,0 +1,67 @@
+"""The files that the selected session has changed, in brief."""
+
+from textual.app import ComposeResult
+from textual.content import Content
+
+from dshsuite.contracts.session import Session
+from dshsuite.features.checkpoints.api import ChangedFile, ChangeOverview, wording
+from dshsuite.i18n import _
+from dshsuite_tui.base.session_pane import SessionPane
+from dshsuite_tui.views.changes import marks
+from dshsuite_tui.views.changes.following import OverviewReader
+from dshsuite_tui.widgets.marks import MUTED
+from dshsuite_tui.widgets.text import Text, set_subtitle, set_title
+
+SHOWN_FILES = 50
+SHOWN_CAVEATS = 2
+
+
+class ChangesPane(SessionPane):
+    HELP = _("The files that the selected session has changed: added, modified or deleted.")
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.display = False
+        self._reader = OverviewReader(self, self._take)
+        self._overview = ChangeOverview()
+
+    def compose(self) -> ComposeResult:
+        yield Text()
+
+    def show(self, session: Session | None) -> None:
+        if session is None:
+            self._reader.forget()
+            self._take(ChangeOverview())
+            return
+        self._reader.follow(self.app.control, session)
+        self._reader.request()
+        set_subtitle(self, _("{key} diff", key=self.app.key_of("changes", "D")))
+
+    def on_resize(self) -> None:
+        self._draw()
+
+    def _take(self, overview: ChangeOverview) -> None:
+        if overview is self._overview:
+            return
+        self._overview = overview
+        has_content = bool(overview.files or overview.caveats or overview.can_undo)
+        if has_content != self.display:
+            self.display = has_content
+            self.post_message(self.Toggled())
+        self._draw()
+
+    def _draw(self) -> None:
+        overview = self._overview
+        set_title(self, f"{_('Changes')} · {marks.summary(overview)}")
+        lines = marks.caveat_lines(overview.caveats)[:SHOWN_CAVEATS]
+        lines += map(self._line, overview.files[:SHOWN_FILES])
+        if len(overview.files) > SHOWN_FILES:
+            lines.append(Content.styled(wording.more(len(overview.files) - SHOWN_FILES), MUTED))
+        self.query_one(Text).show(Content("\n").join(lines or [Content.styled(_("All taken back."), MUTED)]))
+
+    def _line(self, file: ChangedFile) -> Content:
+        extent = marks.extent(file)
+        room = max(4, self.content_size.width - extent.cell_length - 4)
+        return Content(" ").join(
+            (marks.letter(file), marks.name(file, room).truncate(room, pad=True), extent)
+        )
