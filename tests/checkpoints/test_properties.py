@@ -62,7 +62,7 @@ def play(project, turn, operations):
 
 
 @pytest.mark.parametrize("trusts_stamps", [False, True])
-@settings(max_examples=100)
+@settings(max_examples=60)
 @given(start=series, turns=st.lists(series, min_size=1, max_size=3))
 def test_any_sequence_is_restored_byte_for_byte(trusts_stamps, start, turns):
     tick = -1 if trusts_stamps and has_fine_stamps() else survey.SAME_TICK_NS

@@ -32,13 +32,11 @@ async def test_changes_are_shown_remarked_on_restored_and_brought_back(web, fold
     async with open_panel(web.sandbox.home) as panel:
         await panel.select(session)
         await panel.shows("Changes · 4 files +2 −3", "M long.txt", "D [b]old.txt", "binary", "not saved")
-        print(panel.text)
 
         await panel.press("D")
         await panel.shows("all turns · 4 files", "-x")
         await panel.press("[", "[")
         await panel.shows("turn 1 · 1 file +2 −2", "-line 2", "+second", "+[@click=app.quit]\ufffd[2J")
-        print(panel.text)
 
         await panel.press("n", "m", *"Why?", "enter")
         await panel.tells("Sent.")
@@ -52,7 +50,6 @@ async def test_changes_are_shown_remarked_on_restored_and_brought_back(web, fold
         (folder / "long.txt").write_text("mine\n")
         await panel.press("u")
         await panel.shows("Take back turn 1", "revert long.txt: it has changed since")
-        print(panel.text)
         await panel.press("enter")  # Cancel has the focus.
         await panel.until(lambda: "Take back turn 1" not in panel.text)
         assert (folder / "long.txt").read_text() == "mine\n"
@@ -78,13 +75,11 @@ async def test_a_large_diff_fits_a_small_read_only_panel(web, folder):
     async with open_panel(web.sandbox.home, size=(80, 24), readonly=True) as panel:
         await panel.select(session)
         await panel.shows("Changes · 2 files")
-        print(panel.text)
         await panel.press("D")
         await panel.shows("all turns")
         await panel.press("j")
         await panel.shows("-line 1")
         await panel.press("enter", "G")
         await panel.shows("100000  +100000")
-        print(panel.text)
         await panel.press("U")
         await panel.tells("read-only")

@@ -12,6 +12,7 @@ from dshsuite.features.checkpoints.overview import ChangedFile, ChangeFollower, 
 from dshsuite.features.checkpoints.plans import RestorePlan
 from dshsuite.features.checkpoints.record import SessionRecord
 from dshsuite.features.checkpoints.restoring import RestoreOutcome
+from dshsuite.features.checkpoints.settings import CheckpointSettings
 from dshsuite.features.checkpoints.texts import remark_message
 
 __all__ = [
@@ -26,6 +27,7 @@ __all__ = [
     "RestoreOutcome",
     "RestorePlan",
     "SessionRecord",
+    "catch_up",
     "record_of",
     "restore",
     "send_remark",
@@ -36,6 +38,12 @@ __all__ = [
 def record_of(control: Control, session: Session) -> SessionRecord:
     """A subagent's changes are recorded for its root."""
     return SessionRecord(control.home, control.db, session.scope.session or session.id, session.scope.project)
+
+
+def catch_up(control: Control, record: SessionRecord) -> None:
+    """Record the latest changes of commands that have not been seen to end. It may walk the whole folder."""
+    if not control.readonly:
+        record.catch_up(control.config.section(CheckpointSettings).limits)
 
 
 def restore(control: Control, record: SessionRecord, plan: RestorePlan) -> RestoreOutcome:

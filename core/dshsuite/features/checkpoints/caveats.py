@@ -47,8 +47,6 @@ def _from_store(store: CheckpointStore, session: str) -> Iterator[Caveat]:
             yield Caveat(turn, phrase("Older changes were dropped to keep to the size limit."), True)
     for writer in writers_of(store):
         if writer.session == session and writer.path is None:
-            yield Caveat(
-                writer.turn, phrase("A command is still running. Its latest changes are not listed yet.")
-            )
-    if store.db.value("SELECT 1 FROM steps WHERE session = ? AND is_unfinished", session):
+            yield Caveat(writer.turn, phrase("A command is still running. More changes may follow."))
+    if store.unfinished_restore(session):
         yield Caveat(None, phrase("A restore was cut short. Run it again to complete it, or undo it."))

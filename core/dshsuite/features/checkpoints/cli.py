@@ -36,6 +36,7 @@ def changes(
 ) -> int:
     control = control_of(home)
     record = api.record_of(control, find_session(control, session))
+    api.catch_up(control, record)
     found = record.changes()
     files, caveats = found.files(turn), found.caveats_on(turn)
     if json:
@@ -62,6 +63,7 @@ def restore(
 ) -> int:
     control = control_of(home)
     record = api.record_of(control, find_session(control, session))
+    api.catch_up(control, record)
     plan = record.plan_typed(turn, paths, is_undo=undo, typed_in=Path())
     caveats = record.changes().caveats_on(turn)
     if plan.reversals:

@@ -13,6 +13,7 @@ from dshsuite.errors import Refusal, UsageError
 from dshsuite.features.checkpoints import wording
 from dshsuite.features.checkpoints.plans import RestorePlan
 from dshsuite.features.checkpoints.record import SessionRecord
+from dshsuite.features.checkpoints.settings import CheckpointSettings
 from dshsuite.features.checkpoints.tables import CheckpointTables
 from dshsuite.i18n import _
 
@@ -67,7 +68,7 @@ class RestoreCommands(Feature):
         choice = parse_choice(text)
         if choice != RestoreChoice(choice.turn):
             raise UsageError(_("Usage: {usage}", usage="/changes [turn N]"))
-        changes = await asyncio.to_thread(self._record_of(agent).changes)
+        changes = await asyncio.to_thread((await self._record_of(agent)).changes)
         lines = [
             "  ".join(
                 (wording.LETTERS[change.kind], wording.path_label(change), *wording.change_marks(change))
@@ -79,7 +80,7 @@ class RestoreCommands(Feature):
 
     @command("restore", "Take back changes to files, after a preview", "[turn N] [PATH…] | undo | yes")
     async def restore(self, agent: Agent, text: str) -> str:
-        choice, record = parse_choice(text), self._record_of(agent)
+        choice, record = parse_choice(text), await self._record_of(agent)
         plan = self._previewed.pop(agent.root, None)
         if plan is None or choice != RestoreChoice(is_confirmed=True):
             plan = await asyncio.to_thread(
@@ -127,5 +128,7 @@ class RestoreCommands(Feature):
             (*lines, _("Nothing has changed yet. To go ahead: {command}", command="/restore yes"))
         )
 
-    def _record_of(self, agent: Agent) -> SessionRecord:
-        return SessionRecord(self.services.home, self.services.db, agent.root, agent.project)
+    async def _record_of(self, agent: Agent) -> SessionRecord:
+        record = SessionRecord(self.services.home, self.services.db, agent.root, agent.project)
+        await asyncio.to_thread(record.catch_up, self.settings(CheckpointSettings, agent).limits)
+        return record

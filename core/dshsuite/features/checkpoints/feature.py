@@ -27,8 +27,8 @@ from dshsuite.features.checkpoints.store import stores_folder
 from dshsuite.features.checkpoints.tables import CheckpointTables
 from dshsuite.features.checkpoints.tools import FILE_TOOLS, READING_TOOLS, is_reading
 from dshsuite.features.checkpoints.upkeep import forget_sessions
-from dshsuite.features.checkpoints.worker import WorkspaceWorker, running_hosts
-from dshsuite.features.checkpoints.writers import WritingCall
+from dshsuite.features.checkpoints.worker import WorkspaceWorker
+from dshsuite.features.checkpoints.writers import WritingCall, host_names
 from dshsuite.home.paths import typed_path
 from dshsuite.i18n import Phrase, phrase
 
@@ -53,7 +53,7 @@ class Checkpoints(Feature):
         super().__init__(services)
         self._tables = CheckpointTables(services.db)
         self._sessions: dict[str, SessionWork] = {}
-        self._host = running_hosts(services.home).get(self.host.id, "")
+        self._host = host_names(services.home).get(self.host.id, "")
 
     def parts(self) -> list[Feature]:
         return [RestoreCommands(self.services)]

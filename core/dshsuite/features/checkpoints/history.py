@@ -61,12 +61,17 @@ def recorded_edits(store: CheckpointStore, session: str) -> list[RecordedEdit]:
         session,
     )
     return [
-        RecordedEdit(step, turn, edit_of(path, before, after), bool(is_certain), restore is not None)
+        RecordedEdit(step, turn, _edit_of(path, before, after), bool(is_certain), restore is not None)
         for step, turn, path, before, after, is_certain, restore in rows
     ]
 
 
-def edit_of(path: bytes, before: bytes, after: bytes) -> Edit:
+def edits_of_step(store: CheckpointStore, step: int) -> list[Edit]:
+    rows = store.db.execute("SELECT path, before, after FROM edits WHERE step = ?", step)
+    return sorted((_edit_of(*row) for row in rows), key=lambda edit: edit.path)
+
+
+def _edit_of(path: bytes, before: bytes, after: bytes) -> Edit:
     return Edit(os.fsdecode(path), decode_version(before), decode_version(after))
 
 

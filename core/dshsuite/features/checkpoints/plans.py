@@ -10,7 +10,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from dshsuite.features.checkpoints.disk import digest_of, read_path
-from dshsuite.features.checkpoints.history import FileChange, edit_of, without_implied_folders
+from dshsuite.features.checkpoints.history import FileChange, edits_of_step, without_implied_folders
 from dshsuite.features.checkpoints.names import DRAFT_NAME
 from dshsuite.features.checkpoints.store import CheckpointStore
 from dshsuite.features.checkpoints.versions import (
@@ -62,6 +62,8 @@ class RestorePlan(Struct, frozen=True):
     turn: int | None = None
     undoes: int | None = None
     """For an undo: the step of the restore that it takes back."""
+    completes: int | None = None
+    """The step of an earlier restore that was cut short."""
 
     @property
     def possible(self) -> list[Reversal]:
@@ -69,8 +71,8 @@ class RestorePlan(Struct, frozen=True):
 
     @property
     def is_needed(self) -> bool:
-        """An undo with nothing to change still clears its restore away, so that the one before is next."""
-        return bool(self.possible) or (self.undoes is not None and not self.reversals)
+        """Whether there is a file to change, or else an earlier restore to close or to clear away."""
+        return bool(self.possible or self.completes or (self.undoes and not self.reversals))
 
 
 def worth_listing(reversals: Collection[Reversal]) -> list[Reversal]:
@@ -95,15 +97,18 @@ def plan_restore(
             settled.append(change)
         else:
             reversal = Reversal(change, present)
-            obstacle = _obstacle(store, reversal, is_named=change.path in paths)
+            obstacle = _obstacle(store, reversal, is_named=_is_named(change.path, paths))
             reversals[change.path] = replace(reversal, obstacle=obstacle)
     for path in sorted(reversals, reverse=True):  # A folder comes after what is in it.
         obstacle = reversals[path].obstacle or _left_inside(path, reversals, names_in(path))
         reversals[path] = replace(reversals[path], obstacle=obstacle)
     for path, reversal in reversals.items():
         reversals[path] = replace(reversal, obstacle=reversal.obstacle or _in_the_way(root, path, reversals))
-    wanted = (each for each in reversals.values() if not (each.obstacle and _only_leads_to(each.path, paths)))
-    return RestorePlan(session, tuple(wanted), tuple(settled))
+    # A folder that only leads to a named path is worth no mention if it stays.
+    wanted = (
+        each for each in reversals.values() if not (each.obstacle and paths) or _is_named(each.path, paths)
+    )
+    return RestorePlan(session, tuple(wanted), tuple(settled), completes=store.unfinished_restore(session))
 
 
 def plan_undo(store: CheckpointStore, root: str, session: str) -> RestorePlan | None:
@@ -111,21 +116,19 @@ def plan_undo(store: CheckpointStore, root: str, session: str) -> RestorePlan | 
     step = store.latest_restore(session)
     if step is None:
         return None
-    rows = store.db.execute("SELECT path, before, after FROM edits WHERE step = ?", step)
-    edits = sorted((edit_of(*row) for row in rows), key=lambda edit: edit.path)
-    changes = [FileChange(edit.path, (edit,), step) for edit in edits]
-    return replace(plan_restore(store, root, session, changes), undoes=step)
+    changes = [FileChange(edit.path, (edit,), step) for edit in edits_of_step(store, step)]
+    return replace(plan_restore(store, root, session, changes), undoes=step, completes=None)
 
 
 def _is_chosen(change: FileChange, paths: Collection[str]) -> bool:
-    if any(is_within(change.path, path) for path in paths):
+    if _is_named(change.path, paths):
         return True
     came_or_went = change.kind != "modified" and is_folder(change.before or change.after)
     return came_or_went and any(is_within(path, change.path) for path in paths)
 
 
-def _only_leads_to(path: str, paths: Collection[str]) -> bool:
-    return bool(paths) and not any(is_within(path, each) for each in paths)
+def _is_named(path: str, paths: Collection[str]) -> bool:
+    return any(is_within(path, each) for each in paths)
 
 
 def _is_restored(present: Version | None, target: Version | None) -> bool:

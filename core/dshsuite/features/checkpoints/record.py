@@ -21,11 +21,15 @@ from dshsuite.features.checkpoints.history import (
     without_implied_folders,
 )
 from dshsuite.features.checkpoints.plans import RestorePlan, plan_restore, plan_undo, worth_listing
+from dshsuite.features.checkpoints.recorder import Recorder
 from dshsuite.features.checkpoints.restoring import RestoreOutcome, carry_out
+from dshsuite.features.checkpoints.settings import CheckpointLimits
+from dshsuite.features.checkpoints.snapshots import WorkspaceFolder
 from dshsuite.features.checkpoints.store import CheckpointStore, store_file
 from dshsuite.features.checkpoints.tables import CheckpointTables
 from dshsuite.features.checkpoints.texts import restore_notice
 from dshsuite.features.checkpoints.versions import is_within
+from dshsuite.features.checkpoints.writers import host_names, writers_of
 from dshsuite.home import Home
 from dshsuite.home.paths import typed_path
 from dshsuite.i18n import _, phrase
@@ -72,6 +76,15 @@ class SessionRecord:
             caveats = caveats_of(self._home, self._tables, store, self.session)
             can_undo = store.latest_restore(self.session) is not None
             return SessionChanges(recorded_edits(store, self.session), caveats, can_undo)
+
+    def catch_up(self, limits: CheckpointLimits) -> None:
+        """Record what the session's open commands have done: those that still run, and those of a dead DSH."""
+        if not (self._file.exists() and Path(self.root).is_dir()):
+            return
+        with self._store() as store:
+            if any(writer.session == self.session for writer in writers_of(store)):
+                folder, running = WorkspaceFolder.at(self.root, self._home), host_names(self._home).values()
+                Recorder(store, folder, limits, lambda host: host in running).walk()
 
     def revision(self) -> object:
         """Return a value that differs whenever the edits do, and is far quicker to get."""

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 
 from dshsuite.features.checkpoints import writing
 from dshsuite.features.checkpoints.disk import digest_of, identity_of, place_of, read_path, status_at
+from dshsuite.features.checkpoints.history import edits_of_step
 from dshsuite.features.checkpoints.plans import RestorePlan, Reversal
 from dshsuite.features.checkpoints.snapshots import observe
 from dshsuite.features.checkpoints.store import CheckpointStore
@@ -48,21 +49,23 @@ class _RestoreRun:
 
     def save_present(self) -> None:
         self._for_each(list(self._pending.values()), self._save)
-        is_plain_undo = self._plan.undoes and not any(
-            each.has_changed_since for each in self._pending.values()
-        )
-        if is_plain_undo:  # It replaces nothing that a restore would not bring back.
-            return
-        query = "SELECT id, is_unfinished FROM steps WHERE session = ? AND turn IS NULL ORDER BY id DESC"
-        latest, is_unfinished = self._store.db.execute(query, self._plan.session).fetchone() or (None, False)
-        if is_unfinished and not self._plan.undoes:
-            self._step = latest
-        elif self._pending:
-            self._step = self._store.add_step(self._plan.session, None)
+        self._step = self._step_for_undo()
         if self._step:
-            self._store.db.execute("UPDATE steps SET is_unfinished = 1 WHERE id = ?", self._step)
+            query = "UPDATE steps SET is_unfinished = (id = ?) WHERE session = ? AND turn IS NULL"
+            self._store.db.execute(query, self._step, self._plan.session)
             for reversal in self._pending.values():
                 self._store.add_edit(self._step, Edit(reversal.path, reversal.present, reversal.target))
+
+    def _step_for_undo(self) -> int | None:
+        """Return the step that keeps what is about to be replaced, if any needs keeping."""
+        store, plan, pending = self._store, self._plan, self._pending.values()
+        if plan.undoes and not any(each.has_changed_since for each in pending):
+            return None  # Another restore would bring all of it back.
+        if plan.completes:
+            kept = {edit.path: edit.before for edit in edits_of_step(store, plan.completes)}
+            if all(kept.get(each.path, each.present) == each.present for each in pending):
+                return plan.completes
+        return store.add_step(plan.session, None) if pending else None
 
     def change_files(self) -> None:
         for folder in {split(each.path)[0] for each in (*self._plan.reversals, *self._plan.settled)}:

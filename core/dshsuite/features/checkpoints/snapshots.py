@@ -3,8 +3,9 @@
 import os
 import time
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from pathlib import Path
-from stat import S_IMODE
+from stat import S_IMODE, S_ISREG
 
 from msgspec import Struct
 
@@ -14,7 +15,6 @@ from dshsuite.features.checkpoints.disk import (
     identity_of,
     read_path,
     read_version,
-    status_at,
     unsaved_version,
 )
 from dshsuite.features.checkpoints.names import is_unseen
@@ -22,6 +22,7 @@ from dshsuite.features.checkpoints.settings import CheckpointLimits
 from dshsuite.features.checkpoints.store import CheckpointStore, encode
 from dshsuite.features.checkpoints.survey import ChangedFolder, TooManyFiles, TreeSurvey
 from dshsuite.features.checkpoints.versions import (
+    MAX_IGNORED_BYTES,
     Edit,
     Version,
     ancestors,
@@ -85,7 +86,7 @@ def take_snapshot(store: CheckpointStore, folder: WorkspaceFolder, limits: Check
         return Snapshot([], refusal.args[0], limits.files)
     seconds = time.monotonic() - started
     fits = survey.size <= limits.workspace_bytes
-    edits = _Update(store, folder.root, listings, saves=fits).run(survey.changed) if fits or listings else []
+    edits = _StoreUpdate(store, folder.root, listings, saves=fits).run(survey) if fits or listings else []
     if fits:
         return Snapshot(edits, None, survey.files, seconds)
     store.drop_snapshot()
@@ -116,7 +117,7 @@ def is_in_snapshot(store: CheckpointStore, path: str) -> bool:
     return store.has_snapshot and not any(why_unsaved(store.entry(folder)) for folder in ancestors(path))
 
 
-class _Update:
+class _StoreUpdate:
     """Reads what a survey found, and writes it to the store."""
 
     def __init__(self, store: CheckpointStore, root: str, walked: Collection[bytes], *, saves: bool) -> None:
@@ -125,32 +126,35 @@ class _Update:
         self._seen_first = set() if walked else {""}
         """Folders that were there before, unsaved. What they hold is not new."""
 
-    def run(self, folders: list[ChangedFolder]) -> list[Edit]:
-        for folder in folders:
+    def run(self, survey: TreeSurvey) -> list[Edit]:
+        for folder in survey.changed:
             self._update(folder)
+        for path in survey.unreadable:
+            with suppress(OSError):
+                self._set_folder(path, unsaved_version(os.lstat(f"{self._root}/{path}"), "unreadable"))
         return self._with_moves_marked()
 
     def _update(self, folder: ChangedFolder) -> None:
         store, path = self._store, folder.path
         if path:
-            known, (parent, own_name) = store.entry(path), split(path)
-            if is_folder(known) and not is_walked(known):
-                self._seen_first.add(path)
-            self._set(
-                parent, {own_name: known}, {own_name: Version("folder", S_IMODE(folder.status.st_mode))}
-            )
-        entries = store.entries_in(path)
-        versions: dict[str, Version | None] = dict.fromkeys(entries.keys() - folder.names)
+            self._set_folder(path, Version("folder", S_IMODE(folder.status.st_mode)))
+        known = store.entries_in(path)
+        found: dict[str, Version | None] = dict.fromkeys(known.keys() - folder.names)
         prefix = f"{self._root}/{path}/"
         for name, status in folder.touched.items():
-            why = folder.left_out.get(name) or (None if self._saves or name in entries else "full")
-            versions[name] = (
-                unsaved_version(status, why)
-                if why
-                else read_version(Place(prefix + name), status, store.save)
-            )
-        self._set(path, entries, versions)
+            why = folder.left_out.get(name) or (None if self._saves or name in known else "full")
+            if why is None or (why == "ignored" and _was_saved_large(known.get(name), status)):
+                found[name] = read_version(Place(prefix + name), status, store.save)
+            else:
+                found[name] = unsaved_version(status, why)
+        self._set(path, known, found)
         store.db.execute("REPLACE INTO listings VALUES (?, ?)", os.fsencode(path), encode(folder.listing))
+
+    def _set_folder(self, path: str, version: Version) -> None:
+        known, (parent, name) = self._store.entry(path), split(path)
+        if is_folder(known) and not is_walked(known):
+            self._seen_first.add(path)
+        self._set(parent, {name: known}, {name: version})
 
     def _set(self, folder: str, known: dict[str, Version | None], found: dict[str, Version | None]) -> None:
         changed = {name: version for name, version in found.items() if version != known.get(name)}
@@ -170,7 +174,7 @@ class _Update:
         lost = {edit.before.identity for edit in self._edits if edit.before and edit.before.unsaved}
         if not lost:
             return self._edits
-        moved = [edit.path for edit in self._edits if edit.before is None and self._identity(edit) in lost]
+        moved = {edit.path for edit in self._edits if edit.before is None and self._identity(edit) in lost}
         origin = Version("special", unsaved="moved")
         return [
             Edit(edit.path, origin, edit.after) if edit.path in moved else edit
@@ -179,5 +183,11 @@ class _Update:
         ]
 
     def _identity(self, edit: Edit) -> int | None:
-        status = status_at(Place(f"{self._root}/{edit.path}"))
-        return status and identity_of(status)
+        with suppress(OSError):
+            return identity_of(os.lstat(f"{self._root}/{edit.path}"))
+        return None
+
+
+def _was_saved_large(known: Version | None, status: os.stat_result) -> bool:
+    """Whether it is a file that a new ignore rule would otherwise take out of the checkpoints."""
+    return bool(known and known.digest and known.size > MAX_IGNORED_BYTES) and S_ISREG(status.st_mode)

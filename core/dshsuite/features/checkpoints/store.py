@@ -145,6 +145,10 @@ class CheckpointStore:
         )
         return step
 
+    def unfinished_restore(self, session: str) -> int | None:
+        step: int | None = self.db.value("SELECT id FROM steps WHERE session = ? AND is_unfinished", session)
+        return step
+
     def remark(self, session: str, turn: int, kind: Literal["overlap", "outside"], subject: str) -> None:
         """Note another session that wrote at the same time, or a path that is not covered."""
         self.db.execute("REPLACE INTO remarks VALUES (?, ?, ?, ?)", session, turn, kind, printable(subject))

@@ -70,6 +70,8 @@ class TreeSurvey:
     ) -> None:
         self.changed: list[ChangedFolder] = []
         """Each comes before the folders in it."""
+        self.unreadable: list[str] = []
+        """Folders that could not be listed, or went during the walk."""
         self.files = self.size = 0
         self._root, self._listings, self._max_files, self._excluded = root, listings, max_files, excluded
         self._rules = IgnoreRules(root, DEFAULT_RULES)
@@ -96,9 +98,10 @@ class TreeSurvey:
                     if old.stamps == list(map(hash, map(_stamp_fields, map(os.lstat, paths)))):
                         return old
             changed = self._list(folder, prefix, status, old)
-        except OSError:  # It went, or was closed to us, since its parent was listed. The next walk sees that.
+        except OSError:
             if not folder:
                 raise
+            self.unreadable.append(folder)
             return Listing(UNSETTLED, b"", [], b"", 0)
         if changed.listing != old or changed.touched or changed.listing.stamp == UNSETTLED:
             self.changed.append(changed)
@@ -121,7 +124,7 @@ class TreeSurvey:
             else:
                 size += status.st_size
             stamp = stamps[name] = self._stamp(status)
-            if why or stamp == UNSETTLED or stamp != old_stamps.get(name):
+            if (why and is_folder) or stamp == UNSETTLED or stamp != old_stamps.get(name):
                 touched[name] = status
         listing = Listing(
             self._stamp(own), _join_names(stamps), [*stamps.values()], _join_names(folders), size
@@ -145,8 +148,6 @@ class TreeSurvey:
     def _why_left_out(self, path: str, status: os.stat_result) -> WhyUnsaved | None:
         """For a folder, or a file that is too large to be saved if it is ignored."""
         if kind_of(status) == "folder":
-            if not os.access(f"{self._root}/{path}", os.R_OK | os.X_OK):
-                return "unreadable"
             # A folder that was once saved stays so, or a new rule could hide what happens to it.
             is_new = os.fsencode(path) not in self._listings
             return "ignored" if is_new and self._rules.ignores(path, is_folder=True) else None

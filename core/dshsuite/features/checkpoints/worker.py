@@ -16,20 +16,14 @@ from dshsuite.features.checkpoints.settings import CheckpointLimits
 from dshsuite.features.checkpoints.snapshots import WorkspaceFolder
 from dshsuite.features.checkpoints.store import CheckpointStore, store_file, stores_folder
 from dshsuite.features.checkpoints.survey import TooManyFiles, TreeSurvey
-from dshsuite.features.checkpoints.writers import WritingCall
+from dshsuite.features.checkpoints.writers import WritingCall, host_names
 from dshsuite.home import Home
-from dshsuite.home.hosts import read_notes
 from dshsuite.i18n import phrase
 from dshsuite.store.database import is_damage
 
 log = logging.getLogger(__name__)
 
 ResultT = TypeVar("ResultT")
-
-
-def running_hosts(home: Home) -> dict[int, str]:
-    """Return a name for each DSH process by its id. Unlike the id, it is never used again."""
-    return {note.id: f"{note.id}:{note.started_at}" for note in read_notes(home) if note.is_running}
 
 
 class WorkspaceWorker:
@@ -107,7 +101,7 @@ class WorkspaceWorker:
         upkeep.keep_within(stores_folder(self._home), self.limits.store_bytes, self._file)
 
     def _is_running(self, host: str) -> bool:
-        return host == self._host or host in running_hosts(self._home).values()
+        return host == self._host or host in host_names(self._home).values()
 
     def _run(self, job: Callable[..., ResultT], *arguments: object) -> ResultT:
         try:

@@ -11,7 +11,9 @@ from msgspec import Struct, msgpack
 from dshsuite.features.checkpoints.disk import Place, status_at
 from dshsuite.features.checkpoints.store import CheckpointStore
 from dshsuite.features.checkpoints.survey import changed_after
-from dshsuite.features.checkpoints.versions import Edit, Version, ancestors, split
+from dshsuite.features.checkpoints.versions import Edit, Version, ancestors
+from dshsuite.home import Home
+from dshsuite.home.hosts import read_notes
 
 
 class WritingCall(Struct, frozen=True, dict=True):
@@ -36,8 +38,15 @@ class WritingCall(Struct, frozen=True, dict=True):
     def _words(self) -> frozenset[str]:
         return frozenset(re.findall(r"[\w.+@-]+", self.command))
 
-    def names(self, path: str) -> bool:
-        return split(path)[1] in self._words
+    def names(self, edit: Edit) -> bool:
+        """Whether the command has the file's name in it; for a deletion, that of one of its folders will do."""
+        parts = edit.path.split("/")
+        return not self._words.isdisjoint(parts[-1:] if edit.after else parts)
+
+
+def host_names(home: Home) -> dict[int, str]:
+    """Return a name for each DSH process by its id. Unlike the id, it is never used again."""
+    return {note.id: f"{note.id}:{note.started_at}" for note in read_notes(home) if note.is_running}
 
 
 _decode_call = msgpack.Decoder(WritingCall).decode
@@ -53,7 +62,7 @@ def owners_of(root: str, edit: Edit, commands: Collection[WritingCall]) -> tuple
     Where several could have, a command that names the file is taken to be the one.
     """
     possible = [command for command in commands if not _is_older(root, edit, command)]
-    naming = [command for command in possible if command.names(edit.path)]
+    naming = [command for command in possible if command.names(edit)]
     owners = {command.session: command.turn for command in naming or possible}
     is_attended = not all(command.is_unattended for command in possible)
     return owners, len(owners) == 1 and (is_attended or bool(naming))

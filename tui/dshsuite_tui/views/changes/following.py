@@ -23,12 +23,12 @@ class OverviewReader:
         self._wanted: Wanted | None = None
         self._is_reading = self._is_due = False
 
-    def follow(self, control: Control, session: Session) -> bool:
-        """Turn to a session. Returns whether it is another one than before."""
+    def follow(self, control: Control, session: Session) -> ChangeFollower | None:
+        """Turn to a session. Returns its new follower, or None if it was followed already."""
         if self.follower and self.follower.record.session == (session.scope.session or session.id):
-            return False
+            return None
         self.follower = ChangeFollower(record_of(control, session))
-        return True
+        return self.follower
 
     def forget(self) -> None:
         self.follower = self._wanted = None

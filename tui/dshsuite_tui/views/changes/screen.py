@@ -1,4 +1,4 @@
-"""The selected session's changes, by turn or as a whole, with their diffs and the keys that take them back."""
+"""The selected session's changes, with their diffs and the keys that take them back."""
 
 from collections.abc import Callable
 from typing import ClassVar
@@ -17,6 +17,7 @@ from dshsuite.features.checkpoints.api import (
     FileChange,
     RestorePlan,
     SessionRecord,
+    catch_up,
     restore,
     send_remark,
     wording,
@@ -115,8 +116,10 @@ class ChangesScreen(SuiteScreen):
             set_title(self.files, _("Changes"))
             self.files.show([], _("No session is selected."))
             return
-        if self._reader.follow(self.control, session):
+        follower = self._reader.follow(self.control, session)
+        if follower:
             self._turn = None
+            self.app.perform(lambda: catch_up(self.control, follower.record))
         set_title(self.files, f"{_('Changes')} · {title_of(session)}")
         self._reader.request(self._turn)
 
