@@ -3,8 +3,10 @@
 import shutil
 import threading
 from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Mapping
 from contextlib import ExitStack
-from itertools import pairwise
+from itertools import pairwise, product
 from statistics import median
 
 import psutil
@@ -19,6 +21,7 @@ from dshsuite.demo.web import TURN_SECONDS, WebDsh
 TASK = "Fix the files."
 STEPS = 25
 """In a turn. The workspace has a file `f<number>.py` of 30 lines for each, and `big<number>.py` of 600."""
+WARM_UP, ROUNDS = 1, 3
 
 EVERYTHING_ON = """\
 budgets: {session: 1000, day: 1000, action: pause}
@@ -85,3 +88,16 @@ class Sdk(Contender):
     def _play(self, lines: list[Say], session: str | None) -> None:
         self.sandbox.model.script(*lines)
         self.dsh.run(TASK, session_id=session)
+
+
+def interleaved_step_times(
+    hosts: Mapping[str, Contender], workloads: Mapping[str, list[Say]]
+) -> dict[tuple[str, str], list[float]]:
+    """Return the step times by workload and host. The hosts take turns, each in each place."""
+    times, names = defaultdict(list), list(hosts)
+    for turn, (work, lines) in product(range(-WARM_UP, ROUNDS), workloads.items()):
+        for name in names[turn:] + names[:turn]:
+            seconds = hosts[name].step_seconds(lines)
+            if turn >= 0:
+                times[work, name].append(seconds)
+    return times

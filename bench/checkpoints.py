@@ -6,13 +6,16 @@ import shutil
 import subprocess
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
-from contextlib import closing
-from itertools import count, cycle, islice
+from contextlib import ExitStack, closing
+from itertools import count, cycle, islice, pairwise, product
 from pathlib import Path
 from statistics import median
 
 from bench._figures import Figure, Unavailable
+from bench._hosts import STEPS, TASK, Web, interleaved_step_times
+from dshsuite.demo.script import Request, Say, bash, call
 from dshsuite.features.checkpoints.recorder import Recorder
 from dshsuite.features.checkpoints.settings import CheckpointLimits
 from dshsuite.features.checkpoints.snapshots import WorkspaceFolder
@@ -26,12 +29,24 @@ ROUNDS = 7
 SETTLE_SECONDS = 1.1
 """Both read a file again if it was changed just before a snapshot, git for up to a second."""
 
+PROJECT_FILES = 500
+BOOTS = 5
+REPLY_SECONDS = 1
+SETTINGS = {"bare": None, "off": "checkpoints: {enabled: false}", "on": ""}
+WORKLOADS = {
+    "read": [call("read", file_path=f"f{number}.py") for number in range(STEPS)],
+    "write": [call("write", file_path=f"new/{n}.md", content=f"Note {n}.\n" * 40) for n in range(STEPS)],
+    "bash": [bash(f"echo $RANDOM >> f{number}.py") for number in range(STEPS)],
+}
+
 
 def run() -> Iterator[Figure]:
     if not shutil.which("git"):
         raise Unavailable("git is not installed")
     yield from beside_git("this repository", copy_repository, later_at_most=0.5)
-    yield from beside_git(f"{LARGE_TREE:,} files", make_large_tree, later_at_most=1)
+    yield from beside_git(f"{LARGE_TREE:,} files", lambda root: make_tree(root, LARGE_TREE), later_at_most=1)
+    yield from steps_in_dsh()
+    yield from large_tree_in_dsh()
 
 
 def tracked_files() -> list[str]:
@@ -47,11 +62,11 @@ def copy_repository(root: Path) -> list[Path]:
     return [root / name for name in names if name.endswith(".py")]
 
 
-def make_large_tree(root: Path) -> list[Path]:
+def make_tree(root: Path, size: int) -> list[Path]:
     """This repository's source files over and over, each copy made different by a line."""
     sources = [(REPOSITORY / name).read_bytes() for name in tracked_files() if name.endswith(".py")]
     files = []
-    for number, source in enumerate(islice(cycle(sources), LARGE_TREE)):
+    for number, source in enumerate(islice(cycle(sources), size)):
         folder = root / f"package{number // 500}" / f"module{number // FILES_A_FOLDER}"
         folder.mkdir(parents=True, exist_ok=True)
         files.append(folder / f"file{number}.py")
@@ -118,3 +133,56 @@ def disk_bytes(folder: Path) -> int:
 
 def ratio(name: str, own: float, git: float, unit: str, at_most: float) -> Figure:
     return Figure(name, own / git, "×", f"{own:.1f} {unit}; git {git:.1f} {unit}", at_most=at_most)
+
+
+def steps_in_dsh() -> Iterator[Figure]:
+    ratios: dict[tuple[str, str], list[float]] = defaultdict(list)
+    for _boot in range(BOOTS):
+        with ExitStack() as cleanup:
+            hosts = {name: Web(cleanup, text) for name, text in SETTINGS.items()}
+            for host in hosts.values():
+                make_tree(host.workspace, PROJECT_FILES - 2 * STEPS)
+            times = interleaved_step_times(hosts, WORKLOADS)
+        for work, baseline in product(WORKLOADS, ("bare", "off")):
+            pairs = zip(times[work, "on"], times[work, baseline], strict=True)
+            ratios[work, baseline].append(median(own / other for own, other in pairs))
+    for work in WORKLOADS:
+        off = f"{median(ratios[work, 'off']):.2f}× dshsuite with checkpoints off"
+        name = f"{PROJECT_FILES} files: a {work} step, against bare DSH"
+        yield Figure(name, median(ratios[work, "bare"]), "×", off, at_most=None if work == "read" else 1.25)
+
+
+def large_tree_in_dsh() -> Iterator[Figure]:
+    with ExitStack() as cleanup:
+        host = Web(cleanup, "")
+        large = host.sandbox.workspace("large")
+        make_tree(large, LARGE_TREE)
+        host.step_seconds(WORKLOADS["read"])
+        alone = host.step_seconds(WORKLOADS["read"])
+
+        session, model = host.dsh.create(large), host.sandbox.model
+        model.reset()
+        model.follow([bash("touch first")], lambda request: request.session == session)
+        model.follow(WORKLOADS["read"], lambda request: request.session != session)
+        host.dsh.prompt(session, TASK)
+        host.dsh.run(host.dsh.create(), TASK)
+        beside = gaps([request for request in model.requests if request.session != session])
+        if not host.dsh.is_running(session):
+            raise RuntimeError("The first snapshot ended before the other session did.")
+        host.dsh.wait(session)
+        baseline = f"alone {alone * 1000:.1f} ms; the longest {max(beside) * 1000:.0f} ms"
+        yield Figure("another session's step, during a first snapshot", median(beside) / alone, "×", baseline)
+
+        def after_a_reply(_request: Request) -> Say:
+            time.sleep(REPLY_SECONDS)
+            return bash("echo more >> first")
+
+        waits = []
+        for chosen in (session, host.dsh.create()):
+            waits.append(host.step_seconds([after_a_reply] * ROUNDS, chosen) - REPLY_SECONDS)
+        name = f"{LARGE_TREE:,} files: a command after a reply of {REPLY_SECONDS} s"
+        yield Figure(name, waits[0] * 1000, "ms", f"in {2 * STEPS} files {waits[1] * 1000:.0f} ms")
+
+
+def gaps(requests: list[Request]) -> list[float]:
+    return [later.at - earlier.at for earlier, later in pairwise(requests)]

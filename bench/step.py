@@ -3,16 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import ExitStack
-from itertools import product
 from statistics import geometric_mean, median
 
 from bench._figures import Figure
-from bench._hosts import EVERYTHING_ON, STEPS, Contender, Sdk, Web
+from bench._hosts import EVERYTHING_ON, STEPS, Contender, Sdk, Web, interleaved_step_times
 from dshsuite.demo.script import bash, call
 
 BOOTS = 11
 """Two DSH processes that are alike differ by a few percent for as long as they run."""
-WARM_UP, ROUNDS = 1, 3
 
 SETTINGS = {"bare": None, "defaults": "", "all features on": EVERYTHING_ON}
 WORKLOADS = {
@@ -35,7 +33,7 @@ def _in_profile(profile: type[Contender]) -> Iterator[Figure]:
     for _boot in range(BOOTS):
         with ExitStack() as cleanup:
             hosts = {name: profile(cleanup, text) for name, text in SETTINGS.items()}
-            times = _times(hosts)
+            times = interleaved_step_times(hosts, WORKLOADS)
             memory = hosts["all features on"].engine().memory_info().rss / 1e6
         for (work, name), own in times.items():
             ratios[work, name].append(median(a / b for a, b in zip(own, times[work, "bare"], strict=True)))
@@ -52,14 +50,3 @@ def _in_profile(profile: type[Contender]) -> Iterator[Figure]:
 def _figure(name: str, boots: list[float], baseline: str) -> Figure:
     spread = f"boots {min(boots):.2f} to {max(boots):.2f}"
     return Figure(name, median(boots), "×", f"{baseline}; {spread}", at_most=1.15)
-
-
-def _times(hosts: dict[str, Contender]) -> dict[tuple[str, str], list[float]]:
-    """The hosts take turns, each in each place."""
-    times, names = defaultdict(list), list(hosts)
-    for turn, (work, lines) in product(range(-WARM_UP, ROUNDS), WORKLOADS.items()):
-        for name in names[turn:] + names[:turn]:
-            seconds = hosts[name].step_seconds(lines)
-            if turn >= 0:
-                times[work, name].append(seconds)
-    return times

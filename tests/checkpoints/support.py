@@ -55,7 +55,7 @@ class Project:
         writer = WritingCall(session, str(next(self._calls)), session, turn, **details)
         self.recorder.begin(writer)
         yield
-        self.recorder.end(lambda each: each.call == writer.call)
+        self.recorder.end(lambda each: (each.agent, each.call) == (session, writer.call))
 
     def changes(self, turn=None, session="s"):
         return file_changes(recorded_edits(self.store, session), turn)

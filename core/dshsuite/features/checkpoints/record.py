@@ -78,7 +78,7 @@ class SessionRecord:
             return SessionChanges(recorded_edits(store, self.session), caveats, can_undo)
 
     def catch_up(self, limits: CheckpointLimits) -> None:
-        """Record what the session's open commands have done: those that still run, and those of a dead DSH."""
+        """Record what the session's open commands have done, whether they still run or their DSH died."""
         if not (self._file.exists() and Path(self.root).is_dir()):
             return
         with self._store() as store:

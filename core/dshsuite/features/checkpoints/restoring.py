@@ -12,7 +12,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from dshsuite.features.checkpoints import writing
-from dshsuite.features.checkpoints.disk import digest_of, identity_of, place_of, read_path, status_at
+from dshsuite.features.checkpoints.disk import identity_of, place_of, read_path, status_at
 from dshsuite.features.checkpoints.history import edits_of_step
 from dshsuite.features.checkpoints.plans import RestorePlan, Reversal
 from dshsuite.features.checkpoints.snapshots import observe
@@ -45,6 +45,7 @@ class _RestoreRun:
         self._failed: list[Reversal] = []
         self._identities: dict[str, int | None] = {}
         """Of each path when it was saved, or None for one that is absent."""
+        self._removed: set[str] = set()
         self._step: int | None = None
 
     def save_present(self) -> None:
@@ -63,7 +64,8 @@ class _RestoreRun:
             return None  # Another restore would bring all of it back.
         if plan.completes:
             kept = {edit.path: edit.before for edit in edits_of_step(store, plan.completes)}
-            if all(kept.get(each.path, each.present) == each.present for each in pending):
+            contents = (each for each in pending if each.present and each.present.digest)
+            if all(kept.get(each.path, each.present) == each.present for each in contents):
                 return plan.completes
         return store.add_step(plan.session, None) if pending else None
 
@@ -82,7 +84,7 @@ class _RestoreRun:
         if self._step:
             store.db.execute("UPDATE steps SET is_unfinished = 0 WHERE id = ?", self._step)
             for reversal in self._failed:
-                if read_path(self._root, reversal.path, digest_of) == reversal.present:
+                if reversal.path not in self._removed and self._step != plan.completes:
                     query = "DELETE FROM edits WHERE step = ? AND path = ?"
                     store.db.execute(query, self._step, os.fsencode(reversal.path))
         for change in (*plan.settled, *(reversal.change for reversal in self._pending.values())):
@@ -131,6 +133,7 @@ class _RestoreRun:
         with place_of(self._root, reversal.path) as place:
             writing.remove(place)
         self._identities[reversal.path] = None
+        self._removed.add(reversal.path)
         return None
 
     def _put(self, reversal: Reversal) -> Phrase | None:

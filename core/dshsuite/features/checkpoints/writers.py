@@ -39,7 +39,7 @@ class WritingCall(Struct, frozen=True, dict=True):
         return frozenset(re.findall(r"[\w.+@-]+", self.command))
 
     def names(self, edit: Edit) -> bool:
-        """Whether the command has the file's name in it; for a deletion, that of one of its folders will do."""
+        """Whether the command holds the file's name or, for a deletion, that of one of its folders."""
         parts = edit.path.split("/")
         return not self._words.isdisjoint(parts[-1:] if edit.after else parts)
 
@@ -74,7 +74,7 @@ def _is_older(root: str, edit: Edit, command: WritingCall) -> bool:
         return False
     walked, began = command.unwatched_ns
     # A folder's time shows a file that was moved with it, or deleted from it.
-    paths = [*ancestors(edit.path), edit.path] if edit.after else ["", *ancestors(edit.path)]
-    found = filter(None, (status_at(Place(os.path.join(root, path))) for path in paths))  # noqa: PTH118
-    latest = max(found, key=lambda status: status.st_ctime_ns, default=None)
-    return latest is not None and changed_after(latest, walked) and not changed_after(latest, began)
+    found = [status_at(Place(f"{root}/{path}")) for path in (*ancestors(edit.path), edit.path)]
+    statuses = [status for status in found if status] or [os.lstat(root)]
+    latest = max(statuses, key=lambda status: status.st_ctime_ns)
+    return changed_after(latest, walked) and not changed_after(latest, began)
