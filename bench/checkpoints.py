@@ -15,7 +15,7 @@ from statistics import median
 
 from bench._figures import Figure, Unavailable
 from bench._hosts import STEPS, TASK, Web, interleaved_step_times
-from dshsuite.demo.script import Request, Say, bash, call
+from dshsuite.demo.script import ModelRequest, Say, bash, call
 from dshsuite.features.checkpoints.recorder import Recorder
 from dshsuite.features.checkpoints.settings import CheckpointLimits
 from dshsuite.features.checkpoints.snapshots import WorkspaceFolder
@@ -173,7 +173,7 @@ def large_tree_in_dsh() -> Iterator[Figure]:
         baseline = f"alone {alone * 1000:.1f} ms; the longest {max(beside) * 1000:.0f} ms"
         yield Figure("another session's step, during a first snapshot", median(beside) / alone, "×", baseline)
 
-        def after_a_reply(_request: Request) -> Say:
+        def after_a_reply(_request: ModelRequest) -> Say:
             time.sleep(REPLY_SECONDS)
             return bash("echo more >> first")
 
@@ -184,5 +184,5 @@ def large_tree_in_dsh() -> Iterator[Figure]:
         yield Figure(name, waits[0] * 1000, "ms", f"in {2 * STEPS} files {waits[1] * 1000:.0f} ms")
 
 
-def gaps(requests: list[Request]) -> list[float]:
+def gaps(requests: list[ModelRequest]) -> list[float]:
     return [later.at - earlier.at for earlier, later in pairwise(requests)]

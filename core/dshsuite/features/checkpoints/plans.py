@@ -169,7 +169,7 @@ def _left_inside(path: str, reversals: dict[str, Reversal], names: set[str] | No
 
 
 def _in_the_way(root: str, path: str, reversals: dict[str, Reversal]) -> Phrase | None:
-    if reversals[path].target is None:
+    if reversals[path].target is None or reversals[path].present:
         return None
     for folder in ancestors(path):
         planned = reversals.get(folder)
@@ -177,6 +177,7 @@ def _in_the_way(root: str, path: str, reversals: dict[str, Reversal]) -> Phrase 
             if is_folder(planned.present):
                 continue
             return None
-        if reversals[path].present is None and not is_folder(found := read_path(root, folder, digest_of)):
-            return found and phrase("{folder} is now a link or a file", folder=folder)
+        found = read_path(root, folder, digest_of)
+        if not is_folder(found):
+            return phrase("{folder} is now a link or a file", folder=folder) if found else None
     return None

@@ -70,7 +70,8 @@ class _RestoreRun:
         return store.add_step(plan.session, None) if pending else None
 
     def change_files(self) -> None:
-        for folder in {split(each.path)[0] for each in (*self._plan.reversals, *self._plan.settled)}:
+        changes = (*self._plan.settled, *(reversal.change for reversal in self._plan.reversals))
+        for folder in {split(change.path)[0] for change in changes}:
             writing.remove_draft(self._root, folder)
         outermost_first = list(self._pending.values())
         self._for_each(outermost_first, self._open_folder)

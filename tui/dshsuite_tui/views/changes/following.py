@@ -34,8 +34,9 @@ class OverviewReader:
         self.follower = self._wanted = None
 
     def request(self, turn: int | None = None) -> None:
-        self._wanted, self._is_due = self.follower and (self.follower, turn), True
-        self._start()
+        if self.follower:
+            self._wanted, self._is_due = (self.follower, turn), True
+            self._start()
 
     def _start(self) -> None:
         wanted = self._wanted

@@ -94,7 +94,7 @@ class ChangesScreen(SuiteScreen):
             yield DiffTable()
 
     def on_mount(self) -> None:
-        self.set_interval(1, self._reload_if_visible)  # A change to the store wakes no feed.
+        self.set_interval(1, self.reload_if_visible)  # A change to the store wakes no feed.
 
     def obstacles(self) -> dict[str, str]:
         found = {}
@@ -223,7 +223,7 @@ class ChangesScreen(SuiteScreen):
         def carry_out() -> str | None:
             outcome = restore(self.control, record, plan)
             said = "\n".join(wording.shortened(wording.outcome_lines(outcome), 6))
-            self.call_later(self._reload_if_visible)
+            self.call_later(self.reload_if_visible)
             if outcome.failed:
                 self.app.warn(said)
                 return None
