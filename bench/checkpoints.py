@@ -30,7 +30,7 @@ SETTLE_SECONDS = 1.1
 """Both read a file again if it was changed just before a snapshot, git for up to a second."""
 
 PROJECT_FILES = 500
-BOOTS = 5
+BOOTS = 3
 REPLY_SECONDS = 1
 SETTINGS = {"bare": None, "off": "checkpoints: {enabled: false}", "on": ""}
 WORKLOADS = {

@@ -60,10 +60,14 @@ export function connect({ ctx, engine, agents, intercept }) {
 
   agents.onEvent((tracked, { type, data }) => {
     if (type === "turn/start" && !tracked.parentId) {
-      const running = [...writes].filter((write) => write.tracked.root === tracked.id).map(({ call }) => call);
+      const running = [...writes]
+        .filter((write) => write.tracked.root === tracked.id)
+        .map(({ call }) => call);
       engine.tell("TurnStarted", tracked, { turn: data.turn, running });
     } else if (type === "job/registered" || type === "job/settled") {
-      const write = [...writes].find((each) => each.tracked === tracked && each.call === data.toolCall?.callId);
+      const write = [...writes].find(
+        (each) => each.tracked === tracked && each.call === data.toolCall?.callId,
+      );
       if (type === "job/registered") write?.holds.add(data.jobId);
       else if (write) release(write, data.jobId);
     }

@@ -75,7 +75,7 @@ class CheckpointStore:
             self.db.execute("PRAGMA auto_vacuum = FULL")  # So that the file shrinks when rows go.
         self.db.execute("PRAGMA cache_size = -4000")  # In KB.
         self.db.require(_SCHEMA)
-        self._compressor = zstandard.ZstdCompressor(level=1)
+        self._compressor = zstandard.ZstdCompressor(level=-1)  # Compression is most of a first snapshot.
 
     def close(self) -> None:
         self.db.connection.close()
@@ -84,7 +84,7 @@ class CheckpointStore:
         """Store the content, and return its digest."""
         digest = digest_of(content)
         packed = self._compressor.compress(content)
-        self.db.execute("INSERT OR IGNORE INTO blobs VALUES (?, ?)", digest, packed)
+        self.db.connection.execute("INSERT OR IGNORE INTO blobs VALUES (?, ?)", (digest, packed))
         return digest
 
     def content(self, version: Version | None) -> bytes | None:

@@ -94,7 +94,8 @@ class TreeSurvey:
             status = os.lstat(prefix[:-1])
             if old and FOLDER_TIMES_HOLD and old.stamp == hash(_stamp_fields(status)):
                 with suppress(OSError):
-                    paths = [prefix + name for name in _split_names(old.names)]
+                    start = os.fsencode(prefix)  # With bytes, `lstat` need not encode each path.
+                    paths = [start + name for name in old.names.split(b"/") if name]
                     if old.stamps == list(map(hash, map(_stamp_fields, map(os.lstat, paths)))):
                         return old
             changed = self._list(folder, prefix, status, old)
