@@ -28,7 +28,7 @@ from dshsuite.features.checkpoints.tables import CheckpointTables
 from dshsuite.features.checkpoints.tools import FILE_TOOLS, READING_TOOLS, is_reading
 from dshsuite.features.checkpoints.upkeep import forget_sessions
 from dshsuite.features.checkpoints.worker import WorkspaceWorker
-from dshsuite.features.checkpoints.writers import WritingCall, host_names
+from dshsuite.features.checkpoints.writers import WritingCall
 from dshsuite.home.paths import typed_path
 from dshsuite.i18n import Phrase, phrase
 
@@ -53,7 +53,6 @@ class Checkpoints(Feature):
         super().__init__(services)
         self._tables = CheckpointTables(services.db)
         self._sessions: dict[str, SessionWork] = {}
-        self._host = host_names(services.home).get(self.host.id, "")
 
     def parts(self) -> list[Feature]:
         return [RestoreCommands(self.services)]
@@ -147,7 +146,7 @@ class Checkpoints(Feature):
         if path or not is_file_tool:
             named = path if path and path.isprintable() else None  # Any other is found by a walk.
             worker.begin(
-                WritingCall(agent.id, hook.call, agent.root, hook.turn, self._host, named, hook.command)
+                WritingCall(agent.id, hook.call, agent.root, hook.turn, worker.host, named, hook.command)
             )
 
     def _end(self, agent: Agent, is_over: Callable[[WritingCall], bool]) -> None:
@@ -197,7 +196,7 @@ class Checkpoints(Feature):
             home = self.services.home
             folder = WorkspaceFolder.at(agent.project, home)
             shared = (worker for worker in self._workers() if worker.folder == folder)
-            work.worker = next(shared, None) or WorkspaceWorker(home, folder, self._host, settings.limits)
+            work.worker = next(shared, None) or WorkspaceWorker(home, folder, self.host.id, settings.limits)
         work.worker.limits = settings.limits
         return work.worker
 

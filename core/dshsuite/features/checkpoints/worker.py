@@ -29,10 +29,11 @@ ResultT = TypeVar("ResultT")
 class WorkspaceWorker:
     """Its `submit` is for the engine's loop. The other methods are jobs for it."""
 
-    def __init__(self, home: Home, folder: WorkspaceFolder, host: str, limits: CheckpointLimits) -> None:
+    def __init__(self, home: Home, folder: WorkspaceFolder, host: int, limits: CheckpointLimits) -> None:
         self.folder, self.limits = folder, limits
         self.is_large: bool | None = None
-        self._home, self._host = home, host
+        self.host = host_names(home).get(host, "")
+        self._home = home
         self._file = store_file(home, folder.root)
         self._recorder: Recorder | None = None
         self._thread = ThreadPoolExecutor(1, "checkpoints")
@@ -101,7 +102,7 @@ class WorkspaceWorker:
         upkeep.keep_within(stores_folder(self._home), self.limits.store_bytes, self._file)
 
     def _is_running(self, host: str) -> bool:
-        return host == self._host or host in host_names(self._home).values()
+        return host == self.host or host in host_names(self._home).values()
 
     def _run(self, job: Callable[..., ResultT], *arguments: object) -> ResultT:
         try:
