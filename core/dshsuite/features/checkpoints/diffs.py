@@ -10,7 +10,7 @@ from msgspec import Struct
 from dshsuite.features.checkpoints.history import FileChange
 from dshsuite.features.checkpoints.matching import Replacement, replacements
 from dshsuite.features.checkpoints.store import CheckpointStore
-from dshsuite.features.checkpoints.versions import WHY_UNSAVED, Edit, Version, is_folder, why_unsaved
+from dshsuite.features.checkpoints.versions import WHY_UNSAVED, PathEdit, Version, is_folder, why_unsaved
 from dshsuite.i18n import Phrase, phrase
 
 CONTEXT_LINES = 3
@@ -38,7 +38,7 @@ class Hunk(Struct, frozen=True):
 
 
 class EditDiff(Struct, frozen=True):
-    edit: Edit
+    edit: PathEdit
     hunks: tuple[Hunk, ...] = ()
     added: int = 0
     removed: int = 0
@@ -66,14 +66,14 @@ def diffs_of(store: CheckpointStore, change: FileChange) -> list[EditDiff]:
     return [_diff(store, part) for edit in change.edits for part in _of_one_kind(edit)]
 
 
-def _of_one_kind(edit: Edit) -> list[Edit]:
+def _of_one_kind(edit: PathEdit) -> list[PathEdit]:
     """A file that became a link or a folder is shown as a deletion and an addition."""
     if edit.before and edit.after and edit.before.kind != edit.after.kind and not edit.before.unsaved:
-        return [Edit(edit.path, edit.before, None), Edit(edit.path, None, edit.after)]
+        return [PathEdit(edit.path, edit.before, None), PathEdit(edit.path, None, edit.after)]
     return [edit]
 
 
-def _diff(store: CheckpointStore, edit: Edit) -> EditDiff:
+def _diff(store: CheckpointStore, edit: PathEdit) -> EditDiff:
     why = why_unsaved(edit.before) or why_unsaved(edit.after)
     if why:
         return EditDiff(edit, note=phrase("not saved: {why}", why=WHY_UNSAVED[why]), form="unsaved")
@@ -93,7 +93,7 @@ def _diff(store: CheckpointStore, edit: Edit) -> EditDiff:
     return EditDiff(edit, hunks, added, removed, phrase("a link") if is_link else _note_on_mode(edit))
 
 
-def _note_on_mode(edit: Edit) -> Phrase | None:
+def _note_on_mode(edit: PathEdit) -> Phrase | None:
     if edit.before and edit.after and edit.before.mode != edit.after.mode:
         return phrase("mode {old} → {new}", old=f"{edit.before.mode:o}", new=f"{edit.after.mode:o}")
     return None
@@ -129,7 +129,7 @@ def _span(lines: range) -> str:
     return str(lines.start + 1) if len(lines) == 1 else f"{lines.start + bool(lines)},{len(lines)}"
 
 
-def _mode_lines(edit: Edit) -> list[str]:
+def _mode_lines(edit: PathEdit) -> list[str]:
     old, new = _git_mode(edit.before), _git_mode(edit.after)
     if not (old and new):
         return [f"new file mode {new}" if new else f"deleted file mode {old}"]

@@ -19,7 +19,7 @@ Keep = Callable[[bytes], bytes]
 """Takes content and returns its digest, perhaps after saving it."""
 
 
-class Place(NamedTuple):
+class EntryPlace(NamedTuple):
     """How to name an entry to the system: by its name in an open folder, or by its full path."""
 
     name: str
@@ -31,13 +31,13 @@ def digest_of(content: bytes) -> bytes:
 
 
 @contextmanager
-def place_of(root: str, path: str) -> Iterator[Place]:
+def place_of(root: str, path: str) -> Iterator[EntryPlace]:
     """Raises `NotADirectoryError` where a folder on the way is a link or a file."""
     if sys.platform == "win32":  # It has no `dir_fd`, so each folder is checked instead of held open.
         for folder in ancestors(path):
             if kind_of(os.lstat(os.path.join(root, folder))) != "folder":
                 raise NotADirectoryError(errno.ENOTDIR, os.strerror(errno.ENOTDIR), folder)
-        yield Place(os.path.join(root, path))
+        yield EntryPlace(os.path.join(root, path))
         return
     *folders, name = path.split("/")
     with ExitStack() as opened:
@@ -45,7 +45,7 @@ def place_of(root: str, path: str) -> Iterator[Place]:
         for folder in (root, *folders):
             handle = os.open(folder, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW, dir_fd=handle)
             opened.callback(os.close, handle)
-        yield Place(name, handle)
+        yield EntryPlace(name, handle)
 
 
 def kind_of(status: os.stat_result) -> EntryKind:
@@ -68,14 +68,14 @@ def unsaved_version(status: os.stat_result, why: WhyUnsaved) -> Version:
     )
 
 
-def status_at(place: Place) -> os.stat_result | None:
+def status_at(place: EntryPlace) -> os.stat_result | None:
     try:
         return os.lstat(place.name, dir_fd=place.folder)
     except (FileNotFoundError, NotADirectoryError):
         return None
 
 
-def read_version(place: Place, status: os.stat_result, keep: Keep) -> Version | None:
+def read_version(place: EntryPlace, status: os.stat_result, keep: Keep) -> Version | None:
     """Return what is at the place, of which `status` was just taken. None if it has gone since."""
     kind, mode = kind_of(status), stat.S_IMODE(status.st_mode)
     if kind == "folder":

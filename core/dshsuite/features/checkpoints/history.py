@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from dshsuite.features.checkpoints.store import CheckpointStore, decode_version
 from dshsuite.features.checkpoints.versions import (
-    Edit,
+    PathEdit,
     Version,
     WhyUnsaved,
     ancestors,
@@ -21,14 +21,14 @@ from dshsuite.features.checkpoints.versions import (
 class RecordedEdit(Struct, frozen=True, gc=False):
     step: int
     turn: int
-    edit: Edit
+    edit: PathEdit
     is_certain: bool
     is_taken_back: bool
 
 
 class FileChange(Struct, frozen=True):
     path: str
-    edits: tuple[Edit, ...]
+    edits: tuple[PathEdit, ...]
     """One for each run of changes. There are several if somebody else changed the file between them."""
     first_step: int
     turns: tuple[int, ...] = ()
@@ -66,13 +66,13 @@ def recorded_edits(store: CheckpointStore, session: str) -> list[RecordedEdit]:
     ]
 
 
-def edits_of_step(store: CheckpointStore, step: int) -> list[Edit]:
+def edits_of_step(store: CheckpointStore, step: int) -> list[PathEdit]:
     rows = store.db.execute("SELECT path, before, after FROM edits WHERE step = ?", step)
     return sorted((_edit_of(*row) for row in rows), key=lambda edit: edit.path)
 
 
-def _edit_of(path: bytes, before: bytes, after: bytes) -> Edit:
-    return Edit(os.fsdecode(path), decode_version(before), decode_version(after))
+def _edit_of(path: bytes, before: bytes, after: bytes) -> PathEdit:
+    return PathEdit(os.fsdecode(path), decode_version(before), decode_version(after))
 
 
 def file_changes(recorded: Iterable[RecordedEdit], turn: int | None = None) -> list[FileChange]:
@@ -100,11 +100,11 @@ def without_implied_folders(changes: list[FileChange]) -> list[FileChange]:
 def _merged(path: str, recorded: list[RecordedEdit]) -> FileChange:
     chosen = [each for each in recorded if each.is_certain] or recorded
     chosen = [each for each in chosen if not each.is_taken_back] or chosen
-    runs: list[Edit] = []
+    runs: list[PathEdit] = []
     for each in chosen:
         edit = each.edit
         if runs and runs[-1].after == edit.before:
-            edit = Edit(path, runs.pop().before, edit.after)
+            edit = PathEdit(path, runs.pop().before, edit.after)
         if edit.before != edit.after:
             runs.append(edit)
     if runs and runs[0].before is None and runs[-1].after is None:

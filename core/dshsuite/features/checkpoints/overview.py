@@ -6,7 +6,7 @@ from dshsuite.features.checkpoints.caveats import Caveat
 from dshsuite.features.checkpoints.diffs import DiffForm, EditDiff
 from dshsuite.features.checkpoints.history import FileChange
 from dshsuite.features.checkpoints.record import SessionChanges, SessionRecord
-from dshsuite.features.checkpoints.versions import Edit
+from dshsuite.features.checkpoints.versions import PathEdit
 
 COUNTED_FILES = 500
 """Lines are counted in no more files than this, as each needs a diff."""
@@ -52,7 +52,7 @@ class ChangeFollower:
         self._revision: object = None
         self._changes = SessionChanges()
         self._overview: ChangeOverview | None = None
-        self._counts: dict[tuple[Edit, ...], LineCounts] = {}
+        self._counts: dict[tuple[PathEdit, ...], LineCounts] = {}
 
     def overview(self, turn: int | None = None) -> ChangeOverview:
         """Returns the same object until something has changed."""

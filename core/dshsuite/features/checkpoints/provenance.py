@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from dshsuite.contracts.files import FileHistory
-from dshsuite.features.checkpoints.disk import Place, status_at
+from dshsuite.features.checkpoints.disk import EntryPlace, status_at
 from dshsuite.features.checkpoints.history import FileChange, file_changes, recorded_edits
 from dshsuite.features.checkpoints.recorder import Recorder
 from dshsuite.features.checkpoints.snapshots import is_in_snapshot
@@ -28,7 +28,7 @@ def file_histories(recorder: Recorder, session: str, paths: Iterable[str]) -> di
 
 
 def _needs_walk(recorder: Recorder, path: str, inner: str) -> bool:
-    status = status_at(Place(path))
+    status = status_at(EntryPlace(path))
     if status is None or not is_in_snapshot(recorder.store, inner):
         return False
     return changed_after(status, recorder.walked_ns) or recorder.store.entry(inner) is None

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from dshsuite.features.checkpoints.settings import CheckpointLimits
 from dshsuite.features.checkpoints.snapshots import WorkspaceFolder, is_in_snapshot, observe, take_snapshot
 from dshsuite.features.checkpoints.store import CheckpointStore, encode
-from dshsuite.features.checkpoints.versions import Edit, Version, ancestors, is_folder
+from dshsuite.features.checkpoints.versions import PathEdit, Version, ancestors, is_folder
 from dshsuite.features.checkpoints.writers import WritingCall, owners_of, writers_of
 from dshsuite.i18n import Phrase
 
@@ -115,7 +115,7 @@ class Recorder:
         known, is_known = self.store.entry(path), is_in_snapshot(self.store, path)
         before = observe(self.store, self.folder.root, [path])
         if is_known and before[path] != known:
-            self._attribute([Edit(path, known, before[path])], self._writers())
+            self._attribute([PathEdit(path, known, before[path])], self._writers())
         return before
 
     def _close(self, writer: WritingCall) -> None:
@@ -124,16 +124,17 @@ class Recorder:
             return
         after = observe(self.store, self.folder.root, [writer.path])
         edits = [
-            Edit(path, writer.before[path], after[path]) for path in (*ancestors(writer.path), writer.path)
+            PathEdit(path, writer.before[path], after[path])
+            for path in (*ancestors(writer.path), writer.path)
         ]
         own = [(edit, True) for edit in edits if edit.before != edit.after and not is_folder(edit.before)]
         self._record(writer.session, writer.turn, own)
 
-    def _attribute(self, edits: Iterable[Edit], writers: list[WritingCall]) -> None:
+    def _attribute(self, edits: Iterable[PathEdit], writers: list[WritingCall]) -> None:
         """A change that no call could have made is the user's, and is recorded for nobody."""
         commands = [writer for writer in writers if writer.path is None]
         of_tools = {path for each in writers for path, was in each.before.items() if not is_folder(was)}
-        found: dict[tuple[str, int], list[tuple[Edit, bool]]] = defaultdict(list)
+        found: dict[tuple[str, int], list[tuple[PathEdit, bool]]] = defaultdict(list)
         for edit in edits:
             if commands and edit.path not in of_tools:
                 owners, is_certain = owners_of(self.folder.root, edit, commands)
@@ -142,7 +143,7 @@ class Recorder:
         for (session, turn), own in found.items():
             self._record(session, turn, own)
 
-    def _record(self, session: str, turn: int, edits: list[tuple[Edit, bool]]) -> None:
+    def _record(self, session: str, turn: int, edits: list[tuple[PathEdit, bool]]) -> None:
         if edits:
             step = self.store.add_step(session, turn)
             for edit, is_certain in edits:

@@ -17,7 +17,7 @@ from dshsuite.features.checkpoints.history import edits_of_step
 from dshsuite.features.checkpoints.plans import RestorePlan, Reversal
 from dshsuite.features.checkpoints.snapshots import observe
 from dshsuite.features.checkpoints.store import CheckpointStore
-from dshsuite.features.checkpoints.versions import Edit, is_folder, split
+from dshsuite.features.checkpoints.versions import PathEdit, is_folder, split
 from dshsuite.i18n import Phrase, phrase
 
 _CHANGED_MEANWHILE = phrase("it changed after the preview")
@@ -55,7 +55,7 @@ class _RestoreRun:
             query = "UPDATE steps SET is_unfinished = (id = ?) WHERE session = ? AND turn IS NULL"
             self._store.db.execute(query, self._step, self._plan.session)
             for reversal in self._pending.values():
-                self._store.add_edit(self._step, Edit(reversal.path, reversal.present, reversal.target))
+                self._store.add_edit(self._step, PathEdit(reversal.path, reversal.present, reversal.target))
 
     def _step_for_undo(self) -> int | None:
         """Return the step that keeps what is about to be replaced, if any needs keeping."""

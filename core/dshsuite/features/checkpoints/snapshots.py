@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from dshsuite.errors import Refusal
 from dshsuite.features.checkpoints.disk import (
-    Place,
+    EntryPlace,
     identity_of,
     read_path,
     read_version,
@@ -23,7 +23,7 @@ from dshsuite.features.checkpoints.store import CheckpointStore, encode
 from dshsuite.features.checkpoints.survey import ChangedFolder, TooManyFiles, TreeSurvey
 from dshsuite.features.checkpoints.versions import (
     MAX_IGNORED_BYTES,
-    Edit,
+    PathEdit,
     Version,
     ancestors,
     is_folder,
@@ -65,8 +65,8 @@ class WorkspaceFolder(Struct, frozen=True):
         return None if is_unseen(inner) or any(is_within(inner, each) for each in self.excluded) else inner
 
 
-class Snapshot(Struct, frozen=True):
-    edits: list[Edit]
+class SnapshotResult(Struct, frozen=True):
+    edits: list[PathEdit]
     """Since the snapshot before. A first one has none."""
     refusal: Phrase | None = None
     """Set if the workspace is past a limit, so that the next command's changes cannot be found."""
@@ -75,7 +75,9 @@ class Snapshot(Struct, frozen=True):
     """How long the walk took, without the reading of contents."""
 
 
-def take_snapshot(store: CheckpointStore, folder: WorkspaceFolder, limits: CheckpointLimits) -> Snapshot:
+def take_snapshot(
+    store: CheckpointStore, folder: WorkspaceFolder, limits: CheckpointLimits
+) -> SnapshotResult:
     """Save whatever changed. Call it in a transaction."""
     listings = dict(store.db.execute("SELECT folder, listing FROM listings"))
     started = time.monotonic()
@@ -83,19 +85,19 @@ def take_snapshot(store: CheckpointStore, folder: WorkspaceFolder, limits: Check
         survey = TreeSurvey(folder.root, listings, limits.files, folder.excluded)
     except TooManyFiles as refusal:
         store.drop_snapshot()
-        return Snapshot([], refusal.args[0], limits.files)
+        return SnapshotResult([], refusal.args[0], limits.files)
     seconds = time.monotonic() - started
     fits = survey.size <= limits.workspace_bytes
     edits = _StoreUpdate(store, folder.root, listings, saves=fits).run(survey) if fits or listings else []
     if fits:
-        return Snapshot(edits, None, survey.files, seconds)
+        return SnapshotResult(edits, None, survey.files, seconds)
     store.drop_snapshot()
     too_large = phrase(
         "The folder's files take more than {limit} MB. Add some to .gitignore, or raise {key}.",
         limit=f"{limits.megabytes / 2:,g}",
         key="checkpoints.limits.megabytes",
     )
-    return Snapshot(edits, too_large, survey.files)
+    return SnapshotResult(edits, too_large, survey.files)
 
 
 def observe(store: CheckpointStore, root: str, paths: Iterable[str]) -> dict[str, Version | None]:
@@ -122,11 +124,11 @@ class _StoreUpdate:
 
     def __init__(self, store: CheckpointStore, root: str, walked: Collection[bytes], *, saves: bool) -> None:
         self._store, self._root, self._saves = store, root, saves
-        self._edits: list[Edit] = []
+        self._edits: list[PathEdit] = []
         self._seen_first = set() if walked else {""}
         """Folders that were there before, unsaved. What they hold is not new."""
 
-    def run(self, survey: TreeSurvey) -> list[Edit]:
+    def run(self, survey: TreeSurvey) -> list[PathEdit]:
         for folder in survey.changed:
             self._update(folder)
         for path in survey.unreadable:
@@ -144,7 +146,7 @@ class _StoreUpdate:
         for name, status in folder.touched.items():
             why = folder.left_out.get(name) or (None if self._saves or name in known else "full")
             if why is None or (why == "ignored" and _was_saved_large(known.get(name), status)):
-                found[name] = read_version(Place(prefix + name), status, store.save)
+                found[name] = read_version(EntryPlace(prefix + name), status, store.save)
             else:
                 found[name] = unsaved_version(status, why)
         self._set(path, known, found)
@@ -162,14 +164,14 @@ class _StoreUpdate:
         is_reported = not any(is_within(folder, each) for each in self._seen_first)
         for name, version in changed.items():
             before = known.get(name)
-            edits = [Edit(join(folder, name), before, version)] if is_reported else []
+            edits = [PathEdit(join(folder, name), before, version)] if is_reported else []
             if before and before.kind == "folder" and not is_walked(version):
                 removed = self._store.remove_beneath(join(folder, name))
                 if is_reported and is_walked(before) and not is_folder(version):
                     edits += removed
             self._edits += edits
 
-    def _with_moves_marked(self) -> list[Edit]:
+    def _with_moves_marked(self) -> list[PathEdit]:
         """Something unsaved that has only been renamed is no new file, and a restore must not delete it."""
         lost = {edit.before.identity for edit in self._edits if edit.before and edit.before.unsaved}
         if not lost:
@@ -177,12 +179,12 @@ class _StoreUpdate:
         moved = {edit.path for edit in self._edits if edit.before is None and self._identity(edit) in lost}
         origin = Version("special", unsaved="moved")
         return [
-            Edit(edit.path, origin, edit.after) if edit.path in moved else edit
+            PathEdit(edit.path, origin, edit.after) if edit.path in moved else edit
             for edit in self._edits
             if not any(folder in moved for folder in ancestors(edit.path))
         ]
 
-    def _identity(self, edit: Edit) -> int | None:
+    def _identity(self, edit: PathEdit) -> int | None:
         with suppress(OSError):
             return identity_of(os.lstat(f"{self._root}/{edit.path}"))
         return None

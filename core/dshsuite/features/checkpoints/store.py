@@ -17,7 +17,7 @@ import zstandard
 from msgspec import msgpack
 
 from dshsuite.features.checkpoints.disk import digest_of
-from dshsuite.features.checkpoints.versions import Edit, Version, join, split
+from dshsuite.features.checkpoints.versions import PathEdit, Version, join, split
 from dshsuite.home import Home
 from dshsuite.store.database import Database, Schema
 from dshsuite.text import printable
@@ -116,14 +116,14 @@ class CheckpointStore:
         run("REPLACE INTO entries VALUES (?, ?, ?)", present)
         run("DELETE FROM entries WHERE folder = ? AND name = ?", gone)
 
-    def remove_beneath(self, folder: str) -> list[Edit]:
+    def remove_beneath(self, folder: str) -> list[PathEdit]:
         """Forget all that is in a folder, and return it as deletions."""
         prefix = os.fsencode(folder)
         beneath, bounds = "folder = ? OR folder >= ? AND folder < ?", (prefix, prefix + b"/", prefix + b"0")
         self.db.execute(f"DELETE FROM listings WHERE {beneath}", *bounds)
         rows = self.db.execute(f"DELETE FROM entries WHERE {beneath} RETURNING *", *bounds)
         return [
-            Edit(join(os.fsdecode(parent), os.fsdecode(name)), decode_version(version), None)
+            PathEdit(join(os.fsdecode(parent), os.fsdecode(name)), decode_version(version), None)
             for parent, name, version in rows
         ]
 
@@ -132,7 +132,7 @@ class CheckpointStore:
         query = "INSERT INTO steps (session, at, turn) VALUES (?, ?, ?) RETURNING id"
         return int(self.db.value(query, session, time.time(), turn))
 
-    def add_edit(self, step: int, edit: Edit, *, is_certain: bool = True) -> None:
+    def add_edit(self, step: int, edit: PathEdit, *, is_certain: bool = True) -> None:
         """If the step has an edit of the path already, that keeps its `before`."""
         self.db.execute(
             "INSERT INTO edits VALUES (?, ?, ?, ?, ?, NULL) ON CONFLICT DO UPDATE SET after = excluded.after",

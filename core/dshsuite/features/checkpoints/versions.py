@@ -37,7 +37,7 @@ class Version(Struct, frozen=True, array_like=True, gc=False):
     """For what is not saved: a number that survives a rename, and changes with the content."""
 
 
-class Edit(Struct, frozen=True, gc=False):
+class PathEdit(Struct, frozen=True, gc=False):
     path: str
     before: Version | None
     after: Version | None

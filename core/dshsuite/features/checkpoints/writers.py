@@ -8,10 +8,10 @@ from functools import cached_property
 
 from msgspec import Struct, msgpack
 
-from dshsuite.features.checkpoints.disk import Place, status_at
+from dshsuite.features.checkpoints.disk import EntryPlace, status_at
 from dshsuite.features.checkpoints.store import CheckpointStore
 from dshsuite.features.checkpoints.survey import changed_after
-from dshsuite.features.checkpoints.versions import Edit, Version, ancestors
+from dshsuite.features.checkpoints.versions import PathEdit, Version, ancestors
 from dshsuite.home import Home
 from dshsuite.home.hosts import read_notes
 
@@ -38,7 +38,7 @@ class WritingCall(Struct, frozen=True, dict=True):
     def _words(self) -> frozenset[str]:
         return frozenset(re.findall(r"[\w.+@-]+", self.command))
 
-    def names(self, edit: Edit) -> bool:
+    def names(self, edit: PathEdit) -> bool:
         """Whether the command holds the file's name or, for a deletion, that of one of its folders."""
         parts = edit.path.split("/")
         return not self._words.isdisjoint(parts[-1:] if edit.after else parts)
@@ -56,7 +56,7 @@ def writers_of(store: CheckpointStore) -> list[WritingCall]:
     return [_decode_call(writer) for (writer,) in store.db.execute("SELECT writer FROM writers")]
 
 
-def owners_of(root: str, edit: Edit, commands: Collection[WritingCall]) -> tuple[dict[str, int], bool]:
+def owners_of(root: str, edit: PathEdit, commands: Collection[WritingCall]) -> tuple[dict[str, int], bool]:
     """Return the turn of each session that may have made the edit, and whether that is certain.
 
     Where several could have, a command that names the file is taken to be the one.
@@ -68,13 +68,13 @@ def owners_of(root: str, edit: Edit, commands: Collection[WritingCall]) -> tuple
     return owners, len(owners) == 1 and (is_attended or bool(naming))
 
 
-def _is_older(root: str, edit: Edit, command: WritingCall) -> bool:
+def _is_older(root: str, edit: PathEdit, command: WritingCall) -> bool:
     """Whether the system's times prove that the edit came between the last walk and the command's start."""
     if command.unwatched_ns is None or sys.platform == "win32":  # There a move changes no time.
         return False
     walked, began = command.unwatched_ns
     # A folder's time shows a file that was moved with it, or deleted from it.
-    found = [status_at(Place(f"{root}/{path}")) for path in (*ancestors(edit.path), edit.path)]
+    found = [status_at(EntryPlace(f"{root}/{path}")) for path in (*ancestors(edit.path), edit.path)]
     statuses = [status for status in found if status] or [os.lstat(root)]
     latest = max(statuses, key=lambda status: status.st_ctime_ns)
     return changed_after(latest, walked) and not changed_after(latest, began)

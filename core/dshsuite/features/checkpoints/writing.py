@@ -8,7 +8,7 @@ import stat
 import sys
 from contextlib import suppress
 
-from dshsuite.features.checkpoints.disk import Place, kind_of, place_of
+from dshsuite.features.checkpoints.disk import EntryPlace, kind_of, place_of
 from dshsuite.features.checkpoints.names import DRAFT_NAME
 from dshsuite.features.checkpoints.versions import Version, ancestors, join
 from dshsuite.home.private import FILE_MODE
@@ -22,12 +22,12 @@ def make_folders(root: str, path: str) -> None:
             os.mkdir(place.name, dir_fd=place.folder)
 
 
-def put(place: Place, version: Version, content: bytes) -> None:
+def put(place: EntryPlace, version: Version, content: bytes) -> None:
     """Write a file or a link over whatever file or link is there. A folder starts out private."""
     if version.kind == "folder":
         os.mkdir(place.name, stat.S_IRWXU, dir_fd=place.folder)
         return
-    draft = Place(os.path.join(os.path.dirname(place.name), DRAFT_NAME), place.folder)
+    draft = EntryPlace(os.path.join(os.path.dirname(place.name), DRAFT_NAME), place.folder)
     try:
         if version.kind == "link":
             os.symlink(os.fsdecode(content), draft.name, dir_fd=draft.folder)
@@ -41,7 +41,7 @@ def put(place: Place, version: Version, content: bytes) -> None:
         raise
 
 
-def remove(place: Place) -> None:
+def remove(place: EntryPlace) -> None:
     """Delete a file, a link or an empty folder."""
     _allow_removal(place)
     if kind_of(os.lstat(place.name, dir_fd=place.folder)) == "folder":
@@ -61,7 +61,7 @@ def set_folder_mode(root: str, folder: str, mode: int) -> None:
         os.chmod(inside.name if inside.folder is None else inside.folder, mode)
 
 
-def _write(draft: Place, content: bytes, mode: int) -> None:
+def _write(draft: EntryPlace, content: bytes, mode: int) -> None:
     flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | OPEN_FLAGS
     with open(os.open(draft.name, flags, FILE_MODE, dir_fd=draft.folder), "wb") as file:
         file.write(content)
@@ -69,7 +69,7 @@ def _write(draft: Place, content: bytes, mode: int) -> None:
         os.chmod(draft.name if draft.folder is None else file.fileno(), mode)
 
 
-def _allow_removal(place: Place) -> None:
+def _allow_removal(place: EntryPlace) -> None:
     """Windows neither deletes nor replaces a read-only file."""
     if sys.platform == "win32" and not os.path.islink(place.name):
         with suppress(FileNotFoundError):
