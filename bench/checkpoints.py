@@ -166,11 +166,10 @@ def large_tree_in_dsh() -> Iterator[Figure]:
         model.follow(WORKLOADS["read"], lambda request: request.session != session)
         host.dsh.prompt(session, TASK)
         host.dsh.run(host.dsh.create(), TASK)
-        beside = gaps([request for request in model.requests if request.session != session])
-        if not host.dsh.is_running(session):
-            raise RuntimeError("The first snapshot ended before the other session did.")
         host.dsh.wait(session)
-        baseline = f"alone {alone * 1000:.1f} ms; the longest {max(beside) * 1000:.0f} ms"
+        saved_at = model.of(session)[-1].at
+        beside = gaps([each for each in model.requests if each.session != session and each.at < saved_at])
+        baseline = f"alone {alone * 1000:.1f} ms; the longest of {len(beside)}: {max(beside) * 1000:.0f} ms"
         yield Figure("another session's step, during a first snapshot", median(beside) / alone, "×", baseline)
 
         def after_a_reply(_request: ModelRequest) -> Say:
