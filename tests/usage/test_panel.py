@@ -192,7 +192,7 @@ async def test_a_row_shows_what_was_saved_and_the_latest_calls(home, control):
     saving = {"technique": next(iter(KIND_OF)), "before": 220_020, "after": 20}
     ledger.book(LedgerEntry(at=time.time(), session="thrifty", provider="lab", model="qwen", **saving))
     async with open_panel(home) as panel:
-        await panel.shows("vs stock", "$1.00", "-18%", "▁▁▁▁▁▂")
+        await panel.shows("trimming", "$1.00", "-18%", "▁▁▁▁▁▂")
 
 
 async def test_the_cursor_starts_on_the_first_row_however_old_the_cache(home, control):

@@ -53,8 +53,8 @@ def _cost(session: Session) -> str:
     return "" if is_pending else format_cost(session.cost, session.unpriced, session.currency)
 
 
-def _against_stock(session: Session) -> str:
-    """Return how the cost compares with stock DSH's: a saving of a fifth is `-20%`."""
+def _trimming(session: Session) -> str:
+    """Return how shorter tool results changed the cost: a saving of a fifth is `-20%`."""
     return "" if session.saved is None else f"{-round(100 * session.saved):+}%"
 
 
@@ -70,7 +70,7 @@ class SessionTable(RowTable[Session]):
     HELP = _(
         "Every session, with those that need you first. The tier is that of the next request, and the model "
         "that of the last. ↓ marks a fallback, and + a cost with unpriced calls. "
-        '"vs stock" compares the cost with what it would have been without shorter tool results. '
+        "Trimming is how shorter tool results changed the cost. "
         "Activity is the model calls in each of the last minutes."
     )
 
@@ -83,7 +83,7 @@ class SessionTable(RowTable[Session]):
             Column(_("model"), _model, 15, order=AS_SHOWN),
             Column(_("context"), _context, 9, right=True, minor=2, order=attrgetter("context_tokens")),
             Column(_("cost"), _cost, 8, right=True, order=lambda session: session.cost or 0),
-            Column(_("vs stock"), _against_stock, 8, right=True, minor=4, order=lambda row: row.saved or 0),
+            Column(_("trimming"), _trimming, 8, right=True, minor=4, order=lambda row: row.saved or 0),
             Column(_("activity"), _activity, 8, right=True, minor=1, order=attrgetter("updated_at")),
         ]
         super().__init__(columns, attrgetter("id"), classes="pane")
