@@ -17,11 +17,14 @@ from tests.checkpoints.support import contents
 from tests.support import eventually, write_settings
 
 FILES = {"a.txt": "one\n", "old/b.txt": "two\n"}
+UNGUARDED = "guard: {action: off}"
+"""These tests destroy the user's files on purpose."""
 NOTICE = "The user has taken back changes"
 
 
 @pytest.fixture
 def folder(web, request):
+    write_settings(web.sandbox.home, UNGUARDED)
     return web.sandbox.workspace(request.node.name[:60], FILES)
 
 
@@ -228,6 +231,7 @@ def test_a_large_tree_is_saved_while_the_model_replies(web, folder, session, lis
 
 def test_a_closed_session_is_told_later_and_a_deleted_one_is_forgotten(sandbox, cli):
     sandbox.install()
+    write_settings(sandbox.home, UNGUARDED)
     kept, gone = (sandbox.workspace(name, {"a.txt": name}) for name in ("kept", "gone"))
     with WebDsh(sandbox) as web:
         sessions = [web.create(folder) for folder in (kept, gone)]

@@ -14,8 +14,6 @@ from tests.support import FLASH, faults_of
 
 FIXED_TEXT_TOKENS = 3_000 // CHARACTERS_PER_TOKEN
 """The most that default settings may add in tools and prompt."""
-DENIAL_TOKENS = 100
-"""Allowed for the fixed text with which the guard stops a command."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +43,7 @@ class Comparison:
         stock, suite = (sum(charge.input for charge in side.charges) for side in (self.stock, self.suite))
         tools_and_prompt = self.stock.charges[0].input
         cold_starts = sum(charge.cache_read < tools_and_prompt / 2 for charge in self.stock.charges)
-        return (suite - stock - DENIAL_TOKENS * self.scenario.guarded_calls) / cold_starts
+        return (suite - stock) / cold_starts
 
 
 def compare(seeds, own_model=FLASH):

@@ -18,7 +18,6 @@ from dshsuite.errors import Refusal
 from dshsuite.features.routing.health import RouteHealth
 from tests.differential.scenarios import (
     FILES,
-    GUARDED,
     REFUSALS,
     Delegation,
     Interruption,
@@ -171,12 +170,10 @@ class Player:
                     action, numbers = content[0]["text"].removesuffix(FILLER), itertools.count(1)
                 case {"type": "assistant/message", "data": {"message": {"content": [*_, {"text": text}]}}}:
                     words = text
-                case {"type": "tool/call", "data": {"callId": call_id, "name": tool, "arguments": arguments}}:
+                case {"type": "tool/call", "data": {"callId": call_id, "name": tool}}:
                     calls[call_id] = f"{action}: call {next(numbers)}, {tool}"
-                    if GUARDED in arguments:
-                        calls[call_id] = ""
                 case {"type": "tool/result", "data": {"message": message}} if not message.get("isError"):
                     achieved.add(calls[message["source"]["callId"]])
                 case {"type": "turn/end", "data": {"reason": {"kind": "completed"}}}:
                     achieved.add(words)
-        return achieved - {""}
+        return achieved

@@ -19,8 +19,6 @@ FILES = {
     "small.py": "".join(f"small_{line} = {line}\n" for line in range(30)),
     "big.py": "".join(f"value_of_the_big_file_{line} = {line}\n" for line in range(1_000)),
 }
-GUARDED = "rm -r build"
-"""The guard may stop this, as it is meant to. What follows from that is still compared."""
 CALLS = (
     call("read", file_path="small.py"),
     call("read", file_path="big.py"),
@@ -34,7 +32,7 @@ CALLS = (
     bash("grep absent small.py"),
     bash("seq 300"),
     bash("echo broken >&2; exit 2"),
-    bash(f"mkdir -p build && {GUARDED}"),
+    bash("mkdir -p build && rm -r build"),
 )
 HICCUPS = (
     Fail(503),
@@ -95,10 +93,6 @@ class Scenario:
     @property
     def actions(self) -> tuple[Action, ...]:
         return self.before_restart + self.after_restart
-
-    @property
-    def guarded_calls(self) -> int:
-        return repr(self.actions).count(GUARDED)
 
     @property
     def asks_for_a_tier(self) -> bool:

@@ -14,7 +14,7 @@ from dshsuite.store.journal import Journal
 from tests.steering.support import BY_THE_TOKEN
 from tests.support import FLASH, PRO, eventually, write_settings
 
-GUARDED = bash("rm -r ./never-created")
+GUARDED = bash("rm -r ./never-created$UNSET")
 STEPS = 8
 COMMAND_SECONDS = 45
 """Less than a call to DSH may take."""

@@ -100,7 +100,7 @@ class Worker:
 
     def work(self):
         self.turns += 1
-        lines = [call("read", file_path="notes.txt"), bash("seq 1500; sleep 0.1"), bash("rm -rf build")]
+        lines = [call("read", file_path="notes.txt"), bash("seq 1500; sleep 0.1"), bash("rm -rf build$UNSET")]
         if self.is_graded and self.check_ins < ITEMS:
             lines[2] = check_in(f"Part {self.check_ins}")
         self._lines = iter(lines)

@@ -16,7 +16,7 @@ from dshsuite.client.sessions import list_sessions
 from dshsuite.config.fields import settings_of
 from dshsuite.config.parse import InvalidSettings, parse
 from dshsuite.engine.wire import Wire
-from dshsuite.features.guard.classify import classify
+from dshsuite.features.guard.classify import GuardedCall, classify
 from dshsuite.features.guard.settings import GuardSettings
 from dshsuite.features.savings.result import Result
 from dshsuite.features.savings.rules import apply
@@ -138,8 +138,8 @@ def test_the_guard_follows_spliced_commands_quickly_and_without_a_fault(pieces, 
     for tool in ("bash", "pwsh", "terminal_send", "run_code", "write"):
         arguments = dict.fromkeys(("command", "text", "code", "file_path"), command) | {"workdir": folder}
         started = time.thread_time()
-        finding = classify(tool, arguments, PLACE, GuardSettings())
-        assert not finding or finding.rule.id != "unclear/fault"
+        finding = classify(GuardedCall(tool, arguments, PLACE), GuardSettings())
+        assert not finding or finding.rule.id not in ("unclear/fault", "unclear/state")
         assert time.thread_time() - started < 3
 
 

@@ -19,6 +19,6 @@ def test_deeply_nested_arguments_do_not_blind_the_guard(web):
     session, model, nested = web.create(), web.sandbox.model, []
     for _ in range(300):
         nested = [nested]
-    model.script(call("bash", command="rm -r ./never-created", description="Tidy", extra=nested))
+    model.script(call("bash", command="rm -r ./never-created$UNSET", description="Tidy", extra=nested))
     web.run(session, "Tidy up.")
     assert "guard" in model.of(session)[-1].results[0].lower()

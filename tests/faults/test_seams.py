@@ -21,7 +21,7 @@ PASS = call("structured_output", verdict="pass", issues=[])
 def test_a_plan_is_made_on_strong_and_its_check_is_judged_by_the_guard(web, cli, tmp_path):
     cli("config", "set", "graded.nudges", 0)
     (kept := tmp_path / "build").mkdir()
-    session = in_review(web, group("Texts", item("English", check="rm -rf build")), cwd=tmp_path)
+    session = in_review(web, group("Texts", item("English", check="rm -rf build$UNSET")), cwd=tmp_path)
     order(web, session, "approve", check_in("English"))
 
     requests = web.sandbox.model.of(session)
@@ -83,7 +83,7 @@ def test_an_outage_alerts_and_a_session_that_used_every_feature_reopens_in_stock
         plan = group("Texts", item("English", check="true", verify="redteam"))
         order(web, session, "Write the greeting", READ, *planning_lines(plan))
         model.script(PASS, when="builder's claim")
-        order(web, session, "approve", READ, bash("rm -rf build"), check_in("English"))
+        order(web, session, "approve", READ, bash("rm -rf build$UNSET"), check_in("English"))
         assert audit(web, session).progress == (1, 1)
         assert use(web, session=session) == "one"
         assert alerts() == []

@@ -1,4 +1,4 @@
-"""Reads `cases.txt`."""
+"""Reads the files of labelled commands."""
 
 import re
 from pathlib import Path
@@ -15,9 +15,9 @@ class Case(NamedTuple):
     command: str
 
 
-def cases():
+def cases(name="cases.txt"):
     heading = None
-    for line in Path(__file__).with_name("cases.txt").read_text("utf-8").splitlines():
+    for line in Path(__file__).with_name(name).read_text("utf-8").splitlines():
         if found := re.fullmatch(r"\[(bash|pwsh) ([\w-]+)\]", line):
             heading = found.groups()
         elif heading and line:

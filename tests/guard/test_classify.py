@@ -1,4 +1,4 @@
-"""The classifier. No command here is ever run."""
+"""The classifier, by spelling alone. No command here is ever run."""
 
 import json
 from dataclasses import replace
@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dshsuite.features.guard import classify as classifier
+from dshsuite.features.guard.classify import GuardedCall, classify
 from dshsuite.features.guard.paths import Place
 from dshsuite.features.guard.rules import rulebook
 from dshsuite.features.guard.settings import GuardSettings
@@ -20,7 +20,7 @@ BASH = [case for case in cases() if case.tool == "bash" and case.expected != "un
 
 def find(command, tool="bash", place=PLACE, **settings):
     arguments = {"command": command} if isinstance(command, str) else command
-    return classifier.classify(tool, arguments, place, GuardSettings(**settings))
+    return classify(GuardedCall(tool, arguments, place), GuardSettings(**settings), by_spelling=True)
 
 
 def rule(*arguments, **settings):
@@ -143,7 +143,7 @@ def test_what_is_past_a_limit_is_not_let_through(command):
 
 
 def test_a_fault_of_the_guard_is_not_let_through(monkeypatch):
-    monkeypatch.setattr("dshsuite.features.guard.trace.read_bash", None)
+    monkeypatch.setattr("dshsuite.features.guard.trace.commands.read_bash", None)
     assert rule("ls") == "unclear/fault"
 
 
@@ -209,10 +209,10 @@ def test_doubt_is_no_approval(reply, allowed):
 
 
 def test_cli_classifies_one_command(cli):
-    denied, allowed = cli("guard", "rm -rf build", "--json"), cli("guard", "rm a.txt")
+    denied, allowed = cli("guard", "rm -rf build", "--json", "--by-spelling"), cli("guard", "rm a.txt")
     assert (denied.status, denied.json["decision"], denied.json["rule"]) == (1, "deny", "delete/recursive")
     assert (allowed.status, allowed.out) == (0, "allow\n")
-    assert "delete/recursive" in cli("guard", "--powershell", "ri a -rec").out
+    assert "delete/recursive" in cli("guard", "--powershell", "ri a -rec", "--by-spelling").out
     assert cli("guard").status == 2
 
 
@@ -230,7 +230,9 @@ def test_cli_answers_each_line_and_names_a_bad_one(cli, monkeypatch, tmp_path):
 
 def test_cli_follows_a_projects_settings(cli, tmp_path):
     assert cli("config", "set", "guard.allow_paths", "[build]", "--project", tmp_path / "a").status == 0
-    assert [cli("guard", "rm -r build", "--project", tmp_path / name).status for name in "ab"] == [0, 1]
+    assert [
+        cli("guard", "rm -r build", "--by-spelling", "--project", tmp_path / name).status for name in "ab"
+    ] == [0, 1]
     assert "delte is no rule" in cli("config", "set", "guard.rules", "{delte: ask}").err
     assert "suite is no rule" in cli("config", "set", "guard.rules", "{suite: ask}").err
 

@@ -12,9 +12,12 @@ from dshsuite.features.guard.wording import TEXTS
 from dshsuite.features.steering.api import answer, open_asks
 from dshsuite.features.steering.asks import Choice
 from dshsuite.store.journal import Journal
+from tests.guard.project import commit_all, fill
 from tests.support import FLASH, PRO, eventually, open_panel, write_settings
 
-TIDY = bash("rm -r scratch")
+REMOVAL = "rm -r scratch$UNSET"
+"""The guard cannot know its target, so it is stopped whatever the folder holds."""
+TIDY = bash(REMOVAL)
 TO_STRONG = call("tier_route", tier="strong")
 
 
@@ -60,22 +63,21 @@ def test_a_call_is_judged_by_the_tier_that_made_it(work):
     def still_there(_request):
         return TIDY if work.scratch.exists() else Say("Gone too early.")
 
-    first, _switch, batched, on_strong = work.run(TIDY, TO_STRONG + TIDY, still_there)
+    _switch, batched, on_strong = work.run(TO_STRONG + TIDY, still_there)
 
-    assert all(text in first for text in ("delete/recursive", "move the folder aside", "tier_route"))
-    assert batched == first
+    assert all(text in batched for text in ("delete/recursive", "move it aside", "repeat the call"))
     assert "Not run" not in on_strong
     assert not work.scratch.exists()
     requests = work.model.of(work.session)
-    assert [request.model for request in requests] == [FLASH, FLASH, PRO, PRO]
+    assert [request.model for request in requests] == [FLASH, PRO, PRO]
 
 
 def test_files_and_calls_from_code_are_guarded(web, tmp_path):
     work = Work(web, tmp_path / "app", "ptc")
     programs = (
-        "await tools.bash({command: 'rm -r scratch', description: 'Tidy'})",
+        "await tools.bash({command: 'rm -r scratch$UNSET', description: 'Tidy'})",
         "await tools.write({file_path: '.env', content: 'A=1'})",
-        "(await import('node:fs')).rmSync('scratch', {recursive: true})",
+        "(await import('node:fs')).rmSync(['scratch'].pop(), {recursive: true})",
     )
     results = work.run(*(call("run_code", code=code, description="Tidy") for code in programs))
 
@@ -128,7 +130,9 @@ def test_a_fallback_of_cheap_is_guarded_and_nobody_to_ask_denies(sandbox, sdk, m
 
 def test_a_projects_allow_list_holds_there_alone(web, work, tmp_path):
     other = Work(web, tmp_path / "other")
-    work.configure(json.dumps({"projects": {str(work.folder): {"guard": {"allow_paths": ["scratch"]}}}}))
+    work.configure(
+        json.dumps({"projects": {str(work.folder): {"guard": {"allow_commands": ["rm -r scratch*"]}}}})
+    )
     work.run(TIDY)
     other.run(TIDY)
     assert (work.scratch.exists(), other.scratch.exists()) == (False, True)
@@ -142,29 +146,76 @@ def test_a_review_is_one_short_strong_call(work):
     (review,) = work.reviews
     evidence = json.loads(review.user_text)
     assert (review.model, review.tools, review.effort) == (PRO, {}, "low")
-    assert (evidence["call"], evidence["user_messages"]) == ("rm -r scratch", ["Tidy the scratch folder."])
+    assert (evidence["call"], evidence["user_messages"]) == (REMOVAL, ["Tidy the scratch folder."])
     assert not work.scratch.exists()
     assert {request.model for request in work.model.requests if request.tools} == {FLASH}
 
 
-def test_a_pinned_session_gets_one_review_a_turn(work):
-    work.web.command(work.session, "/tier cheap")
+def test_a_repeated_call_gets_one_review_a_turn_with_no_change_of_tier(work):
     work.reviews_say(Say("VERDICT: DENY\nNobody asked for it."), Say("VERDICT: ALLOW"))
-    first, second = work.run(TIDY, TIDY)
+    stopped, reviewed, again = work.run(TIDY, TIDY, TIDY)
 
-    assert "Nobody asked for it." in first
-    assert "tier_route" not in first
-    assert (second, len(work.reviews), work.scratch.exists()) == (first, 1, True)
+    assert "repeat the call" in stopped
+    assert "Nobody asked for it." in reviewed
+    assert (again, len(work.reviews), work.scratch.exists()) == (reviewed, 1, True)
     work.run(TIDY)
     assert not work.scratch.exists()
+    assert {request.model for request in work.model.of(work.session) if request.tools} == {FLASH}
+
+
+def test_a_session_may_revert_its_own_edit_but_not_the_users(work):
+    fill(work.folder, "committed", "ours.py users.py")
+    commit_all(work.folder)
+    fill(work.folder, "uncommitted", "users.py")
+    edit = bash("echo x | tee -a ours.py users.py")
+    _edited, ours, users = work.run(edit, bash("git restore ours.py"), bash("git restore users.py"))
+
+    assert "Not run" not in ours
+    assert all(text in users for text in ("uncommitted work: users.py", "repeat the call"))
+    assert [(work.folder / name).read_text().endswith("x\n") for name in ("ours.py", "users.py")] == [
+        False,
+        True,
+    ]
+
+
+@pytest.mark.parametrize("checkpoints", ["true", "false"])
+def test_what_git_holds_and_what_the_session_made_are_free(work, cli, checkpoints):
+    work.configure(f"checkpoints: {{enabled: {checkpoints}}}")
+    fill(work.folder, "committed", "old/a.py")
+    commit_all(work.folder)
+    work.run(call("write", file_path="draft.md", content="x"), bash("mkdir try && echo x > try/a.py"))
+    assert cli("guard", "rm draft.md", "--session", work.session).status == 0
+    assert cli("guard", "rm draft.md", "--project", work.folder).status == 1
+
+    work.run(bash("rm -r old try draft.md"))
+    assert sorted(path.name for path in work.folder.iterdir()) == [".git", "scratch"]
+
+
+@pytest.mark.parametrize(("mode", "is_asked"), [("cheap", True), ("strong", True), ("off", False)])
+def test_a_loss_that_nothing_could_undo_is_the_users_to_decide(work, mode, is_asked):
+    fill(work.folder, "the only copy", "data/app.db")
+    (work.folder / ".gitignore").write_text("data/\n")
+    work.web.command(work.session, f"/tier {mode}")
+    work.model.script(bash("rm data/app.db"), session=work.session)
+    work.web.prompt(work.session, "Start afresh.")
+    if is_asked:
+        eventually(lambda: work.model.of(work.session))
+        (ask,) = eventually(lambda: work.asks)
+        assert "could bring back" in ask.questions[0].detail
+        answer(work.control, find_session(work.control, work.session), ask, [Choice("guard", ("Deny",))])
+    work.web.wait(work.session)
+
+    assert (work.folder / "data/app.db").exists() == is_asked
+    assert ("uncommitted work: data/app.db" in work.model.of(work.session)[-1].results[0]) == is_asked
+    assert work.reviews == []
 
 
 def test_a_cheap_worker_is_told_to_hand_the_action_back(work):
-    work.model.script(TIDY, when="Clear out scratch")
+    work.model.script(TIDY, TIDY, when="Clear out scratch")
     work.reviews_say(Say("Perhaps."))
     work.run(call("tier_worker", task="Clear out scratch", tier="cheap"))
 
-    (denial,) = [text for request in work.model.requests for text in request.results if "Not run" in text]
+    *_, denial = [text for request in work.model.requests for text in request.results if "Not run" in text]
     assert "back to your parent" in denial
     assert "tier_route" not in denial
     assert work.scratch.exists()
@@ -196,11 +247,11 @@ def test_a_failed_review_goes_to_the_user_and_silence_denies(work):
 
 
 async def test_the_pane_shows_decisions_and_tries_a_command(work):
-    work.run(bash("rm -r scratch '[b]x'"))
+    work.run(bash(f"{REMOVAL} '[b]x'"))
     eventually(lambda: any(row.session == work.session for row in recent(Journal(work.control.db))))
     async with open_panel(work.control.home) as panel:
         await panel.press("2")
-        await panel.shows("guard denied", "rm -r scratch [b]x")
+        await panel.shows("guard denied", "$UNSET [b]x")
         panel.app.screen.query_one("DecisionTable").focus()
         await panel.press("t", *"sudo")
         await panel.shows("deny privilege/root")

@@ -46,10 +46,10 @@ def test_every_command_takes_a_home():
 
 
 def test_the_setting_overrides_the_locale(chinese_locale, cli):
-    assert "会删除目录及其全部内容" in cli("guard", "rm -r old").out
+    assert "会删除目录及其全部内容" in cli("guard", "rm -r old$UNSET").out
     assert "不是命令" in cli("gaurd").err
     cli("config", "set", "ui.language", "en")
-    assert "removes a folder" in cli("guard", "rm -r old").out
+    assert "removes a folder" in cli("guard", "rm -r old$UNSET").out
 
 
 @pytest.mark.parametrize("command", ["guard --rules", "doctor", "reasoning classify fix", "savings"])

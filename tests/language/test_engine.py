@@ -34,7 +34,7 @@ def test_the_guard_asks_in_chinese_and_understands_the_answer(web, tmp_path):
     (scratch := tmp_path / "app" / "scratch").mkdir(parents=True)
     session, control = web.create(scratch.parent), HomeControl(web.sandbox.home)
     control.home.config_file.write_text("ui: {language: zh}\nguard: {action: ask}\n")
-    web.sandbox.model.script(bash("rm -r scratch"), Say("Done."), session=session)
+    web.sandbox.model.script(bash("rm -r scratch$UNSET"), Say("Done."), session=session)
     web.prompt(session, "Tidy up.")
     (ask,) = eventually(lambda: open_asks(control, find_session(control, session)))
     assert "会删除目录及其全部内容" in ask.questions[0].question

@@ -257,7 +257,7 @@ def test_a_worker_on_a_model_outside_both_tiers_is_guarded(permissive):
     )
     scratch = rig.dsh.sandbox.workspace() / "scratch"
     scratch.mkdir()
-    rig.model.script(bash("rm -r scratch"), when="Clear out scratch")
+    rig.model.script(bash("rm -r scratch$UNSET"), when="Clear out scratch")
     rig.turn(rig.dsh.create(), call("tier_worker", task="Clear out scratch", kind="routine"))
 
     last = requests_for(rig, "Clear out scratch")[-1]

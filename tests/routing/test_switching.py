@@ -10,7 +10,7 @@ from tests.support import FLASH, PRO, eventually, open_panel
 LONG = "Port the parser. " + "Here is one more line of its grammar.\n" * 5_000
 MISSING = [call("read", file_path=f"missing-{n}") for n in range(6)]
 NO_MATCH = [bash(f"echo text | grep absent{n}") for n in range(3)]
-DENIED = bash("rm -rf no-such-folder")
+DENIED = bash("rm -rf no-such-folder$UNSET")
 
 
 def routes(rig, session):

@@ -11,7 +11,7 @@ from tests.support import FLASH, PRO, eventually
 
 B1 = {"provider": "backup", "model": "b1"}
 LOOK = call("glob", pattern="*")
-REMOVAL = bash("rm -r ./never-existed; echo removed")
+REMOVAL = bash("rm -r ./never-existed$UNSET; echo removed")
 STRONG_CHAIN = {"strong": {"model": PRO, "effort": "max", "fallback": [B1]}}
 WEAKER = ({"reasoningEffort": "off"}, {"fallback": []})
 

@@ -65,13 +65,13 @@ def test_every_preset_is_routed_and_guarded(web, cli, tmp_path, preset):
     scratch.mkdir()
     session = web.create(tmp_path, preset)
     tidy = {
-        "minimal": call("bash", command="rm -r scratch"),
+        "minimal": call("bash", command="rm -r scratch$UNSET"),
         "ptc": call(
             "run_code",
-            code="await tools.bash({command: 'rm -r scratch', description: 'Tidy'})",
+            code="await tools.bash({command: 'rm -r scratch$UNSET', description: 'Tidy'})",
             description="Tidy",
         ),
-    }.get(preset, bash("rm -r scratch"))
+    }.get(preset, bash("rm -r scratch$UNSET"))
     for mode, routed, kept in (("cheap", FLASH, True), ("strong", PRO, False)):
         web.command(session, f"/tier {mode}")
         model.script(tidy, session=session)
@@ -87,7 +87,7 @@ def test_sdk_minimal_is_routed_and_guarded_and_says_what_it_lacks(sandbox, model
         assert dsh.run("Work.").finish_reason == "completed"
         cli("tier", "cheap")
         scratch = sandbox.workspace("work/scratch")
-        model.script(call("bash", command="rm -r scratch"))
+        model.script(call("bash", command="rm -r scratch$UNSET"))
         assert dsh.run("Tidy up.").finish_reason == "completed"
         report = cli("doctor", "--json").json
     assert [request.model for request in model.requests] == [PRO, FLASH, FLASH]

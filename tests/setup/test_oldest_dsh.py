@@ -68,7 +68,7 @@ def test_a_tier_governs_the_next_request_until_routing_is_off(turn, cli):
 
 
 def test_the_guard_stops_the_cheap_tier_only(old, turn):
-    scratch, tidy = old.workspace("work/scratch"), bash("rm -r scratch")
+    scratch, tidy = old.workspace("work/scratch"), bash("rm -r scratch$UNSET")
     turn("guard", tidy)
     assert scratch.exists()
     assert turn("guard", call("tier_route", tier="strong"), tidy)[-1].model == PRO

@@ -50,10 +50,6 @@ class BudgetGate(Hook[AbstractAsyncContextManager[None]], frozen=True):
     is_strong: bool
 
 
-class WhyNotStrong(Hook[Phrase], frozen=True):
-    """Why can the agent not move itself to the strong tier with `tier_route`? None if it can."""
-
-
 class GuardDenied(Hook[None], frozen=True):
     """The guard refused a call of the agent."""
 

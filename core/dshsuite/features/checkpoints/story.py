@@ -62,7 +62,7 @@ def play(stage: Stage) -> None:
     if stage.until_idle(session):
         tidying = [
             bash("mv notes/limits.md LIMITS.md", "Move the notes to the top"),
-            bash("echo 'See LIMITS.md.' > README.md", "Point to them"),
-            Say("I moved the notes and shortened the README."),
+            bash("echo 'See LIMITS.md.' >> README.md", "Point to them"),
+            Say("I moved the notes and linked them from the README."),
         ]
         stage.act(session, "Tidy up the docs.", tidying, pace=0.5)

@@ -2,13 +2,16 @@
 
 import posixpath
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 from dshsuite.features.guard.options import Options
 from dshsuite.features.guard.programs import FileArguments, Program
 
-Kind = Literal["run", "write", "remove", "read", "name", "code", "sql", "unclear"]
+ActKind = Literal["run", "write", "replace", "truncate", "remove", "read", "name", "code", "sql", "unclear"]
+
+FILE_ACTS = ("write", "replace", "truncate", "remove", "read")
+COLLISION = "overwrite/collision"
 
 _OPERANDS = {
     "all": slice(None),
@@ -20,21 +23,59 @@ _OPERANDS = {
 }
 
 
+class LostFile(NamedTuple):
+    """A file whose content git does not hold."""
+
+    path: str
+    modified_at: float
+    blobs: tuple[bytes, ...] = ()
+    """The ids of the versions of it that git would still hold."""
+
+
+@dataclass(slots=True)
+class Loss:
+    """What an act would destroy. By default that is nothing."""
+
+    files: list[LostFile] = field(default_factory=list)
+    has_commits: bool = False
+    """Commits that no ref would lead to any more."""
+    is_known: bool = True
+    """False if more may be lost than is listed."""
+    is_certain: bool = True
+    """False if some of the listed files may be spared."""
+    rule: str = ""
+    """The rule that stops the act if no other does."""
+
+    def __add__(self, other: "Loss") -> "Loss":
+        return Loss(
+            self.files + other.files,
+            self.has_commits or other.has_commits,
+            self.is_known and other.is_known,
+            self.is_certain and other.is_certain,
+            other.rule if other.rule == COLLISION else self.rule or other.rule,
+        )
+
+
 @dataclass(slots=True)
 class Act:
-    kind: Kind
-    """`name` is for a path that is handed to a program which may do anything with it."""
+    kind: ActKind
+    """`replace` follows a `write` that drops the old content, and `truncate` one that empties the command's
+    own input. `name` is for a path that is handed to a program which may do anything with it."""
     subject: str
     """A program's name, an absolute path, code without its strings, or what is unclear."""
     command: str
     """The simple command that it comes from."""
     cwd: str
     options: Options | None = None
+    loss: Loss | None = None
+    """None where the guard has no way to work it out."""
+    via: str = ""
+    """For an act of a script on disk: the command of the call that runs the script."""
 
 
-def files_of(name: str, program: Program, options: Options) -> Iterator[tuple[Kind, str]]:
+def files_of(name: str, program: Program, options: Options) -> Iterator[tuple[ActKind, str]]:
     """The files that a program would write, remove or print."""
-    uses: tuple[tuple[Kind, FileArguments | None], ...] = (
+    uses: tuple[tuple[ActKind, FileArguments | None], ...] = (
         ("write", program.write),
         ("remove", program.remove),
         ("read", program.read),

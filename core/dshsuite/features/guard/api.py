@@ -1,12 +1,20 @@
 """What the panel and the CLI may ask of the guard."""
 
+from functools import partial
+
 from dshsuite.config.scope import Scope
 from dshsuite.contracts.control import Control
-from dshsuite.features.guard.classify import GuardFinding, action_for, classify
+from dshsuite.contracts.hosts import ask_session
+from dshsuite.errors import Refusal
+from dshsuite.features.guard.acts import LostFile
+from dshsuite.features.guard.classify import GuardedCall, GuardFinding, action_for, classify
 from dshsuite.features.guard.history import RecordedRuling, describe, recent
+from dshsuite.features.guard.loss.ownership import Ownership
+from dshsuite.features.guard.messages import WhoseFiles
 from dshsuite.features.guard.paths import Place
 from dshsuite.features.guard.rules import GuardRule, rulebook
 from dshsuite.features.guard.settings import Action, GuardSettings
+from dshsuite.features.guard.wording import some_of
 from dshsuite.store.journal import Journal
 
 __all__ = [
@@ -16,6 +24,7 @@ __all__ = [
     "describe",
     "recent_rulings",
     "rule_actions",
+    "some_of",
     "try_command",
 ]
 
@@ -36,9 +45,20 @@ def rule_actions(control: Control, scope: Scope) -> list[tuple[GuardRule, Action
 
 
 def try_command(
-    control: Control, scope: Scope, command: str, *, powershell: bool = False
+    control: Control, scope: Scope, command: str, *, powershell: bool = False, by_spelling: bool = False
 ) -> GuardFinding | None:
-    """What the cheap tier would be stopped for. The command is not run."""
+    """What the cheap tier would be stopped for. The command is not run. This may block."""
     settings = control.config.section(GuardSettings, scope)
     place = Place.of(control.home, scope.project)
-    return classify("pwsh" if powershell else "bash", {"command": command}, place, settings)
+    call = GuardedCall("pwsh" if powershell else "bash", {"command": command}, place)
+    return classify(
+        call, settings, by_spelling=by_spelling, whose=partial(_ownership, control, scope.session)
+    )
+
+
+def _ownership(control: Control, session: str | None, files: tuple[LostFile, ...]) -> Ownership | None:
+    """Only the engine of an open session knows which files that has made."""
+    try:
+        return ask_session(control, session, WhoseFiles(files)) if session else None
+    except Refusal:
+        return None

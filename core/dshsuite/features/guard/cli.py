@@ -26,7 +26,7 @@ from dshsuite.cli.common import (
 from dshsuite.config.scope import Scope
 from dshsuite.contracts.control import Control
 from dshsuite.errors import UsageError
-from dshsuite.features.guard.api import GuardFinding, rule_actions, try_command
+from dshsuite.features.guard.api import GuardFinding, rule_actions, some_of, try_command
 from dshsuite.i18n import _
 
 
@@ -43,6 +43,9 @@ def guard(
         Flag, Parameter(help=_("List the rules, with the action that is set for each."))
     ] = False,
     powershell: Annotated[Flag, Parameter(help=_("Read commands as PowerShell instead of bash."))] = False,
+    by_spelling: Annotated[
+        Flag, Parameter(help=_("Look at no folder: every target counts as the only copy."))
+    ] = False,
     session: SessionOption = None,
     project: ProjectOption = None,
     json: JsonOption = False,
@@ -51,9 +54,9 @@ def guard(
     if (command is not None) + jsonl + rules != 1:
         raise UsageError(_("Give one of: a command in quotes, --jsonl, --rules."))
     control = control_of(home)
-    scope = scope_of(control, session, (project or Path.cwd()).absolute())
+    scope = scope_of(control, session, project.absolute() if project else None if session else Path.cwd())
     warn_of_bad_settings(control, scope)
-    judge = partial(try_command, control, scope, powershell=powershell)
+    judge = partial(try_command, control, scope, powershell=powershell, by_spelling=by_spelling)
     if rules:
         _list_rules(control, scope, json)
         return 0
@@ -73,12 +76,14 @@ def guard(
                 instead=_(rule.instead),
             )
         )
+        if finding.lost:
+            say(_("Would be lost: {files}", files=some_of(finding.lost)))
     else:
         say("allow")
     return int(finding is not None)
 
 
-def _report(finding: GuardFinding | None) -> dict[str, str | None]:
+def _report(finding: GuardFinding | None) -> dict[str, object]:
     if finding is None:
         return {"decision": "allow", "rule": None}
     return {
@@ -88,6 +93,7 @@ def _report(finding: GuardFinding | None) -> dict[str, str | None]:
         "matched": finding.command,
         "reason": finding.rule.does,
         "instead": finding.rule.instead,
+        "lost": finding.lost,
     }
 
 
@@ -102,7 +108,8 @@ def _answer_lines(judge: Callable[[str], GuardFinding | None]) -> int:
         if command is None:
             problem = _('Line {number} is not a JSON object with a text as its "command".', number=number)
             warn(problem)
-            answer, status = {"decision": "deny", "rule": None, "error": problem}, 2
+            answer: dict[str, object] = {"decision": "deny", "rule": None, "error": problem}
+            status = 2
         else:
             answer = _report(judge(command))
         print(jsonlib.dumps(answer), flush=True)

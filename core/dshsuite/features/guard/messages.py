@@ -1,6 +1,14 @@
-"""What the guard asks of DSH."""
+"""What the guard asks of DSH, and what the panel and the CLI ask of it."""
 
-from dshsuite.contracts.messages import HostCall, Record
+from dshsuite.contracts.messages import HostCall, Record, Request
+from dshsuite.features.guard.acts import LostFile
+from dshsuite.features.guard.loss.ownership import Ownership
+
+
+class WhoseFiles(Request[Ownership], frozen=True):
+    """Which of these files has the session made, and which does a checkpoint hold?"""
+
+    files: tuple[LostFile, ...]
 
 
 class RecentPrompts(HostCall[list[str]], frozen=True):

@@ -15,6 +15,8 @@ class Options:
     rest: Sequence[str] = ()
     """What was left unread: the command of a wrapper, or the script of an interpreter."""
     long_only: bool = False
+    separator: int | None = None
+    """The number of operands before `--`, if that is given."""
 
     def has(self, names: Collection[str]) -> bool:
         return bool(names and self.flags) and any(
@@ -49,12 +51,13 @@ def parse_options(
         long_only: `-abc` is one flag in any letter case, as with `find` and cmdlets, instead of three.
         operands: Stop at the operand after this many.
     """
-    options, position, flags_ended = Options(long_only=long_only), 0, False
+    options, position = Options(long_only=long_only), 0
     while position < len(arguments):
         word = arguments[position]
         position += 1
+        flags_ended = options.separator is not None
         if word == "--" and not flags_ended:
-            flags_ended = True
+            options.separator = len(options.operands)
         elif flags_ended or len(word) < 2 or word[0] != "-":
             if len(options.operands) == operands:
                 options.rest = arguments[position - 1 :]

@@ -11,14 +11,25 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Self
 
-from dshsuite.features.guard.syntax.shell import LISTING
+from dshsuite.features.guard.syntax.shell import LISTING, unnumbered
 from dshsuite.home import Home
 
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/|[$%]")
+_IN_TEMPORARY = re.compile(
+    r"""( (?: (?:/private)? (?: /tmp | /var/tmp | /var/folders/[^/]+/[^/]+/T ) | /dev/shm | %TE?MP%
+            | [a-z]:/ (?: Users/[^/]+/AppData/Local | Windows ) /Temp
+          ) / ([^/]+) )""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_NO_NAME = re.compile(r"(\$\{?\w+\}?|‹list›|[*?.])*")
 
 
 def slashed(path: object) -> str:
     return str(path).replace("\\", "/")
+
+
+def is_within(path: str, folder: str) -> bool:
+    return f"{path}/".startswith(f"{folder.rstrip('/')}/")
 
 
 @dataclass(frozen=True)
@@ -59,31 +70,48 @@ class Place:
             return path[len(self.project) + 1 :]
         return f"~{path[len(self.user_home) :]}" if path.startswith(f"{self.user_home}/") else path
 
+    def is_temporary(self, path: str) -> bool:
+        """Whether `path` lies in a temporary folder, apart from the project and the homes.
+
+        The temporary folder itself does not count, nor `*` in it: other programs keep their files there.
+        """
+        return self._is_scratch(path) and self._is_scratch(real_path(path))
+
+    def _is_scratch(self, path: str) -> bool:
+        found = _IN_TEMPORARY.match(unnumbered(path))
+        if not found or _NO_NAME.fullmatch(found[2]):
+            return False
+        ours = (self.project, self.user_home, self.dsh_home)
+        return not any(
+            is_within(path, folder) or _reaches(found[1], folder, or_above=True) for folder in ours
+        )
+
     def is_in_suite(self, path: str, *, or_above: bool = False) -> bool:
         """Whether `path`, which may hold wildcards or lead through a link, reaches our own folder."""
         return _reaches(path, self.suite, or_above) or _reaches(
-            _real(path), _real_folder(self.suite), or_above
+            real_path(path), _real_folder(self.suite), or_above
         )
 
     def is_listed(self, path: str, patterns: Iterable[str]) -> bool:
         """Whether `path` really lies in or at something that one of `patterns` matches."""
-        root = glob.escape(_real(self.project))
-        path = _real(path).removesuffix(f"/{LISTING}")
+        root = glob.escape(real_path(self.project))
+        path = real_path(unnumbered(path)).removesuffix(f"/{LISTING}")
         if "$" in path or "‹" in path:
             return False
         wanted = (self.resolve(pattern, root) for pattern in patterns)
         return any(fnmatchcase(path, each) or fnmatchcase(path, f"{each}/*") for each in wanted)
 
 
-def _real(path: str) -> str:
+def real_path(path: str) -> str:
+    """`path` with its links resolved."""
     return path if path.startswith(("$", "%")) or "\0" in path else slashed(os.path.realpath(path))
 
 
-_real_folder = lru_cache(maxsize=8)(_real)
+_real_folder = lru_cache(maxsize=8)(real_path)
 
 
 def _reaches(path: str, folder: str, or_above: bool) -> bool:
-    given = path.replace(LISTING, "*").rstrip("/").casefold().split("/")
+    given = unnumbered(path).replace(LISTING, "*").rstrip("/").casefold().split("/")
     wanted = folder.casefold().split("/")
     return (or_above or len(given) >= len(wanted)) and all(map(_glob_matches, given, wanted))
 

@@ -38,6 +38,8 @@ class Wrapper(YamlStruct, frozen=True):
     valued: WordSet = WordSet()
     joins: Language | None = None
     """The words are joined and read as a script."""
+    elsewhere: bool = False
+    """The command runs on another machine or in another folder, so our files say nothing about it."""
 
 
 class FileArguments(YamlStruct, frozen=True):
@@ -49,6 +51,15 @@ class FileArguments(YamlStruct, frozen=True):
     unless: WordSet = WordSet()
 
 
+class Destruction(YamlStruct, frozen=True):
+    """What a program does to the files that it writes or removes."""
+
+    how: Literal["remove", "remove-tree", "replace", "copy", "move", "create", "archive"]
+    when: WordSet = WordSet()
+    unless: WordSet = WordSet()
+    """With one of these flags it keeps what is there."""
+
+
 class Program(YamlStruct, frozen=True):
     names: str = ""
     """A pattern for the program's name."""
@@ -58,7 +69,9 @@ class Program(YamlStruct, frozen=True):
     language: Language | None = None
     """It runs the code in one of `code`, else the file that is its first operand, else its input."""
     code: WordSet = WordSet()
-    """Flags whose value is code: in `language`, or with none in bash."""
+    """Flags whose value is code: in `language`, in that of its wrapper, or else in bash."""
+    script: WordSet = WordSet()
+    """Flags whose value is a file of code in `language`."""
     prints: str = OUTPUT
     only_reads: bool = False
     pattern_flags: WordSet = WordSet()
@@ -66,6 +79,7 @@ class Program(YamlStruct, frozen=True):
     write: FileArguments | None = None
     read: FileArguments | None = None
     remove: FileArguments | None = None
+    destroys: Destruction | None = None
 
 
 class ToolArguments(YamlStruct, frozen=True):

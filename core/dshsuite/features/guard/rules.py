@@ -3,12 +3,14 @@
 import re
 from functools import cache, lru_cache
 
-from dshsuite.features.guard.acts import Act
+from dshsuite.features.guard.acts import FILE_ACTS, Act
 from dshsuite.features.guard.options import Options
 from dshsuite.features.guard.paths import Place
 from dshsuite.features.guard.programs import WordSet, YamlStruct, load_data, starts_with
 
-_DRY_RUN_FLAGS = ("--help", "--dry-run", "--dryrun", "-whatif", "-help")
+MAX_VERB = 100
+
+_DRY_RUN_FLAGS = ("--help", "--dry-run", "--dryrun", "-whatif", "-help", "--pretend")
 
 
 class RuleCondition(YamlStruct, frozen=True):
@@ -34,6 +36,8 @@ class RuleCondition(YamlStruct, frozen=True):
     command: str = ""
     """A pattern found in the simple command that the act comes from."""
     command_but: str = ""
+    spares_temporary: bool = False
+    """It does not hold where the files among the operands are temporary."""
 
 
 class GuardRule(YamlStruct, frozen=True):
@@ -42,6 +46,8 @@ class GuardRule(YamlStruct, frozen=True):
     instead: str
     match: tuple[RuleCondition, ...] = ()
     off_by_default: bool = False
+    needs_loss: bool = False
+    """It does not stop an act that is known to destroy nothing."""
 
     @property
     def category(self) -> str:
@@ -59,15 +65,35 @@ def rulebook() -> dict[str, GuardRule]:
 
 
 def rules_matching(act: Act, place: Place) -> list[GuardRule]:
+    """The rules whose conditions match, and the rule for the act's loss unless one of those covers it."""
+    rules = _matching_conditions(act, place)
+    loss = act.loss
+    if loss and loss.rule and (loss.files or loss.has_commits) and not any(rule.needs_loss for rule in rules):
+        rules.append(rulebook()[loss.rule])
+    return rules
+
+
+def _matching_conditions(act: Act, place: Place) -> list[GuardRule]:
     if act.options is None:
-        subject = place.shorten(act.subject) if act.kind in ("write", "remove", "read") else act.subject
-        return [rule for rule, match in _for_kind(act.kind) if _matches_text(match, subject, act.command)]
-    options, candidates = act.options, _for_program(act.subject)
+        is_file = act.kind in FILE_ACTS
+        subject = place.shorten(act.subject) if is_file else act.subject
+        rules = [rule for rule, match in _for_kind(act.kind) if _matches_text(match, subject, act.command)]
+        return [] if rules and is_file and place.is_temporary(act.subject) else rules
+    options = act.options
+    candidates = _for_command(act.subject, options.operands[0][:MAX_VERB] if options.operands else "")
     if not candidates or any(flag in options.flags for flag in _DRY_RUN_FLAGS):
         return []
     if not options.operands and not options.rest and options.flags.keys() & {"--version", "-V"}:
         return []
-    return [rule for rule, match in candidates if _matches_call(match, options, act.cwd, place)]
+    return [rule for rule, match in candidates if _matches_call(match, options, act, place)]
+
+
+@lru_cache(maxsize=2048)
+def _for_command(name: str, verb: str) -> list[tuple[GuardRule, RuleCondition]]:
+    """The conditions that fit a program and its first operand."""
+    return [
+        (rule, match) for rule, match in _for_program(name) if starts_with([verb], match.run.split()[1:2])
+    ]
 
 
 @lru_cache(maxsize=512)
@@ -94,16 +120,26 @@ def _found(wanted: str, but: str, text: str) -> bool:
     return bool(_pattern(wanted).search(text)) and not (but and _pattern(but).search(text))
 
 
-def _matches_call(match: RuleCondition, options: Options, cwd: str, place: Place) -> bool:
+def _matches_call(match: RuleCondition, options: Options, act: Act, place: Place) -> bool:
     verbs = match.run.split()[1:]
     if not starts_with(options.operands, verbs) or options.has(match.unless):
         return False
     if not all(options.has(names) for names in (match.flag, match.also) if names):
         return False
     operands = options.operands[len(verbs) :]
-    paths = (place.shorten(place.resolve(operand, cwd)) for operand in operands)
+    if not _found(match.command, match.command_but, act.command):
+        return False
+    if match.spares_temporary and _are_temporary(operands, act.cwd, place):
+        return False
+    paths = (place.shorten(place.resolve(operand, act.cwd)) for operand in operands)
     if match.path and not any(_found(match.path, match.but, path) for path in paths):
         return False
     return not match.operand or any(
         map(_pattern(match.operand).fullmatch, operands + options.values(match.flag))
     )
+
+
+def _are_temporary(operands: list[str], cwd: str, place: Place) -> bool:
+    """The last operand is taken for a file, and so is any other with a slash."""
+    files = [operand for operand in operands[:-1] if "/" in operand] + operands[-1:]
+    return bool(files) and all(place.is_temporary(place.resolve(file, cwd)) for file in files)

@@ -17,7 +17,7 @@ def _lowered(value: object) -> object:
 
 class GuardSettings(Section):
     action: Action = "deny"
-    """deny: the model must move to strong and repeat. review: one short strong call decides. ask: you do."""
+    """deny: the model is stopped, and a repeat is reviewed. review: a review at once. ask: you decide."""
     rules: dict[Annotated[str, BeforeValidator(_lowered)], Annotated[Action, BeforeValidator(_lowered)]] = (
         Field(default_factory=dict)
     )

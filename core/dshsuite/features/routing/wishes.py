@@ -7,11 +7,11 @@ from pydantic.json_schema import SkipJsonSchema
 
 from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.arguments import Arguments
-from dshsuite.contracts.declarations import ToolReply, on, tool
+from dshsuite.contracts.declarations import ToolReply, tool
 from dshsuite.contracts.models import Route, Tier
-from dshsuite.contracts.questions import Decision, WhyNotStrong
+from dshsuite.contracts.questions import Decision
 from dshsuite.errors import Refusal
-from dshsuite.features.routing.decide import MODEL_ASKED, decide, strong_fell_to_cheap
+from dshsuite.features.routing.decide import MODEL_ASKED, decide
 from dshsuite.features.routing.facts import Facts
 from dshsuite.features.routing.fit import chain_for, is_above, one_per_model, with_effort
 from dshsuite.features.routing.router import RoutingPart
@@ -20,8 +20,6 @@ from dshsuite.features.routing.state import RouteOrder
 from dshsuite.features.routing.switching import LONG_CONTEXT
 from dshsuite.features.routing.texts import TEXTS
 from dshsuite.i18n import Phrase, phrase
-
-_TOO_EXPENSIVE = phrase("a switch would bill this long context again")
 
 # Arguments that the schema hides are for the user alone. A model that sends one is told so.
 
@@ -50,16 +48,6 @@ class ConfigureArguments(Arguments):
 
 
 class RouteTools(RoutingPart):
-    @on(WhyNotStrong)
-    async def why_not_strong(self, agent: Agent, _question: WhyNotStrong) -> Phrase | None:
-        facts = await self.router.facts(agent)
-        decision = decide(replace(facts, wish="strong"))
-        if strong_fell_to_cheap(facts, decision):
-            return phrase("strong has fallen back to the cheap tier's model")
-        if decision.tier != "strong":
-            return _why_refused(decision)
-        return _TOO_EXPENSIVE if _is_too_expensive(facts, decision) else None
-
     @tool("tier_route", TEXTS["tier_route"], RouteArguments)
     async def route(self, agent: Agent, arguments: RouteArguments) -> ToolReply:
         if arguments.tier in ("delegated", "off"):

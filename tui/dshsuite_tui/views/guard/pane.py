@@ -2,14 +2,23 @@
 
 from typing import ClassVar
 
-from textual import getters, on
+from textual import getters, on, work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.content import Content
 from textual.widgets import Input
 
-from dshsuite.features.guard.api import RecordedRuling, default_action, describe, recent_rulings, try_command
+from dshsuite.config.scope import Scope
+from dshsuite.features.guard.api import (
+    GuardFinding,
+    RecordedRuling,
+    default_action,
+    describe,
+    recent_rulings,
+    some_of,
+    try_command,
+)
 from dshsuite.i18n import _
 from dshsuite.text import one_line
 from dshsuite_tui.base.app import BaseApp
@@ -45,7 +54,7 @@ class GuardPane(Vertical):
     table = getters.query_one(DecisionTable)
     box = getters.query_one(TrialBox)
 
-    HELP = _("Risky calls of the cheap tier that the guard has stopped, and a box to try its rules in.")
+    HELP = _("Risky calls that the guard has stopped, and a box to try its rules in.")
     DEFAULT_CLASSES = "pane"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("t", "try", _("try a command"), id="guard.try")]
 
@@ -71,21 +80,36 @@ class GuardPane(Vertical):
     @on(Input.Changed)
     @on(RowTable.Highlighted)
     def _explain(self) -> None:
-        with self.app.reporting_refusals():
-            command = self.box.value.strip()
-            self.query_one(Text).show(self._trial(command) if command else self._detail())
+        command = self.box.value.strip()
+        if command:
+            self._try(command, self.app.selected_scope)
+        else:
+            self.query_one(Text).show(self._detail())
 
-    def _trial(self, command: str) -> Content:
-        finding = try_command(self.app.control, self.app.selected_scope, command)
+    @work(thread=True, exclusive=True, group="guard")
+    def _try(self, command: str, scope: Scope) -> None:
+        with self.app.reporting_refusals():
+            self.call_later(self._show_trial, command, try_command(self.app.control, scope, command))
+
+    def _show_trial(self, command: str, finding: GuardFinding | None) -> None:
+        if command == self.box.value.strip():
+            self.query_one(Text).show(self._verdict(finding))
+
+    @staticmethod
+    def _verdict(finding: GuardFinding | None) -> Content:
         if finding is None:
             return Content.styled(_("✓ allow: no rule stops it"), "$text-success")
         verdict = f"✕ {finding.action} {finding.rule.id}: "
-        return Content.assemble(
-            (verdict, "$text-error"), f"{_(finding.rule.does)}. ", (_(finding.rule.instead), MUTED)
+        advice = (
+            _("Would be lost: {files}", files=some_of(finding.lost))
+            if finding.lost
+            else _(finding.rule.instead)
         )
+        return Content.assemble((verdict, "$text-error"), f"{_(finding.rule.does)}. ", (advice, MUTED))
 
     def _detail(self) -> Content:
-        if not (row := self.table.current):
+        row = self.table.current
+        if not row:
             return Content()
         title = self.app.name_of(row.session or "", 40)
         return Content.styled(

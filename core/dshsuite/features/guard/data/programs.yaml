@@ -27,7 +27,8 @@ aliases:
   pop-location: popd
   add-content: ac
   copy-item: cp copy cpi
-  move-item: mv move mi ren rni rename-item
+  move-item: mv move mi
+  rename-item: ren rni
   new-item: ni
   clear-content: clc
   invoke-expression: iex
@@ -35,18 +36,31 @@ aliases:
   start-process: start saps
   write-output: write write-host
   select-string: sls
+  where-object: where ?
+  select-object: select
+  sort-object: sort
+  get-item: gi
+  get-process: ps gps
+  stop-process: kill spps
+  tee-object: tee
 
 # Calls in inline code, from which strings and comments are gone. The groups hold the arguments that matter.
 calls:
   write: |
-    (?: (?:write|append)File(?:Sync)? | writeTextFile(?:Sync)? | createWriteStream | file_put_contents
-      | (?:File|Bun|IO)\.write | sqlite3\.connect
-    ) \( ((?:[^(),]|\([^()]*\))++)
+    (?: appendFile(?:Sync)? | createWriteStream | sqlite3\.connect ) \( ((?:[^(),]|\([^()]*\))++)
+    | (?:^|[\n;:]) ([^\n;:]{1,200}?) \.touch \(
+  replace: |
+    (?: writeFile(?:Sync)? | writeTextFile(?:Sync)? | file_put_contents | (?:File|Bun|IO)\.write )
+    \( ((?:[^(),]|\([^()]*\))++)
+    | (?:^|[\n;:]) ([^\n;:]{1,200}?) \.write_(?:text|bytes) \(
     | (?: shutil\.(?:copy\w*|move) | os\.(?:rename|replace) | (?:copyFile|rename)Sync )
       \( (?:[^(),]|\([^()]*\))++ , ((?:[^(),]|\([^()]*\))++)
-    | (?:^|[\n;]) ([^\n;]{1,200}?) \.(?: write_text | write_bytes | unlink | touch ) \(
   remove: |
-    (?: rmtree | os\.(?:remove|unlink) | (?:rm|rmdir|unlink)Sync ) \( ((?:[^(),]|\([^()]*\))++)
+    \b (?: rmtree | remove_tree | removedirs | rm_r?f? | remove_(?:dir|entry\w*) | rimraf(?:Sync|\.sync)? | emptyDir(?:Sync)?
+         | (?:os|Deno)\.remove | File\.delete | (?:rm|rmdir|unlink|remove)Sync | rm | unlink )
+    \( ((?:[^(),]|\((?:[^()]|\([^()]*\))*\))++)
+    | \b unlink \ + ([^\n;(){}]++)
+    | (?:^|[\n;:\[]) ([^\n;:\[]{1,200}?) \.unlink \( (?:missing_ok=\w+)? \)
   read: |
     (?: print | console\.log ) \( [^\n;]{0,40}? (?: open | Path | readFileSync ) \( ((?:[^(),]|\([^()]*\))++)
   open: |
@@ -80,46 +94,54 @@ programs:
   - {names: 'php[\d.]*', language: script, code: -r, valued: -r -d}
   - names: deno
     wraps: [{verbs: eval, joins: javascript}]
-  - {names: bun, wraps: [{verbs: x}, {joins: javascript, when: -e --eval}]}
+  - {names: bun, valued: --cwd, wraps: [{verbs: x}, {joins: javascript, when: -e --eval}]}
 
   # Database clients
-  - names: psql|pgcli|mysql|mariadb|mycli|cqlsh|clickhouse(-client)?|cockroach|snowsql|usql|bq|trino
+  - names: psql|pgcli|mysql|mariadb|mycli|cqlsh|clickhouse(-client)?|cockroach|snowsql|usql|bq|trino|wrangler|turso|prisma
     language: sql
-    valued: -c -e -q -h -U -d -u -P --command --execute --query
-  - {names: sqlite3?|duckdb|litecli|sqlcmd|sqlplus|invoke-sqlcmd, language: sql, long-only: true}
-  - {names: mongo|mongosh, language: sql, valued: --eval}
+    valued: -c -e -f -q -h -U -d -u -P --command --execute --file --query
+    script: -f --file
+  - {names: sqlite3?|duckdb|litecli|sqlcmd|sqlplus|invoke-sqlcmd, language: sql, long-only: true, valued: &sql-file -i -init -inputfile, script: *sql-file}
+  - {names: mongo|mongosh, language: sql, valued: --eval -f --file, script: -f --file}
+  - {names: rails, valued: -e, wraps: [{verbs: r(unner)?, joins: script}]}
+  - {names: manage\.py|django-admin, valued: -c --command, code: -c --command, wraps: [{verbs: shell(_plus)?, joins: python}]}
+  - {names: artisan, valued: --execute, code: --execute, wraps: [{verbs: tinker, joins: script}]}
   - {names: (redis|valkey)-cli, valued: -h -p -n -a -u -s --user --pass}
 
   # Wrappers
-  - {names: 'nohup|builtin|setsid|busybox|toybox|coproc|chronic|unbuffer|winpty|caffeinate|[{!]', wraps: [{}]}
+  - {names: 'nohup|builtin|setsid|busybox|toybox|coproc|chronic|unbuffer|winpty|caffeinate|shx|[{!]', wraps: [{}]}
   - {names: command, wraps: [{unless: -v -V}]}
-  - {names: env|cross-env, valued: -u -C -S --unset --chdir --split-string, code: -S --split-string, wraps: [{}]}
+  - {names: env|cross-env, valued: -u -C -S --unset --chdir --split-string, code: -S --split-string, wraps: [{unless: -C --chdir}, {elsewhere: true}]}
   - {names: exec, valued: -a, wraps: [{}]}
   - {names: nice|ionice|stdbuf, valued: -n -c -i -o -e --adjustment --class, wraps: [{}]}
   - {names: time|strace|ltrace|xvfb-run|dotenv|sshpass, valued: -f -o -e -p -s --format --output, wraps: [{}]}
-  - {names: g?timeout|chroot|taskset|chrt, valued: -s -k --signal --kill-after, wraps: [{skip: 1}]}
+  - {names: g?timeout|taskset|chrt, valued: -s -k --signal --kill-after, wraps: [{skip: 1}]}
+  - {names: chroot, wraps: [{skip: 1, elsewhere: true}]}
   - {names: flock, valued: -w -E -c --timeout --command, code: -c --command, wraps: [{skip: 1}]}
   - {names: sudo|doas|pkexec|run0|gsudo, valued: -u -g -p -C -D -U --user --group, wraps: [{}]}
   - {names: su|runuser|script|nix-shell, valued: -c --command --run, code: -c --command --run}
   - {names: watch, valued: -n --interval, wraps: [{joins: bash}]}
   - {names: eval, wraps: [{joins: bash}]}
   - {names: invoke-expression, long-only: true, wraps: [{joins: powershell}]}
-  - {names: ssh, valued: -b -c -D -E -F -i -J -l -L -o -p -R -S -W, wraps: [{skip: 1, joins: bash}]}
-  - {names: tmux, valued: -L -S -s -n -t -c -x -y, wraps: [{verbs: 'new(-session|-window)?|neww|split-?w(indow)?|send(-keys)?', joins: bash}]}
+  - {names: ssh, valued: -b -c -D -E -F -i -J -l -L -o -p -R -S -W, wraps: [{skip: 1, joins: bash, elsewhere: true}]}
+  - {names: tmux, valued: -L -S -s -n -t -c -x -y, wraps: [{verbs: 'new(-session|-window)?|neww|split-?w(indow)?|send(-keys)?', joins: bash, elsewhere: true}]}
   - {names: screen, valued: -S -t, wraps: [{}]}
-  - {names: adb, valued: -s, wraps: [{verbs: shell, joins: bash}]}
+  - {names: adb, valued: -s, wraps: [{verbs: shell, joins: bash, elsewhere: true}]}
   - {names: vagrant|fly(ctl)?, valued: -c -C -a --command, code: -c -C --command}
-  - {names: direnv|lxc|incus|multipass, wraps: [{verbs: exec, skip: 1}]}
-  - {names: wsl, valued: -d -u --distribution --user --cd, wraps: [{}]}
+  - {names: direnv|lxc|incus|multipass, wraps: [{verbs: exec, skip: 1, elsewhere: true}]}
+  - {names: wsl, valued: -d -u --distribution --user --cd, wraps: [{unless: --unregister, elsewhere: true}]}
   - {names: g?xargs, valued: -a -d -E -I -L -n -P -s --arg-file --delimiter --max-args --max-procs, wraps: [{}]}
   - {names: parallel, valued: -a -I -j -n -N -S --jobs, wraps: [{joins: bash}]}
   - {names: npx|pnpx|bunx|uvx, valued: -p -c --package --from --with --python, code: -c, wraps: [{}]}
   - names: npm|pnpm|yarn
     valued: -w -C -F --workspace --prefix --filter --dir --cwd --registry --tag --access --otp --userconfig --loglevel
-    wraps: [{verbs: exec|dlx|x}]
-  - names: uv|poetry|pipenv|pdm|hatch|pipx|conda|mamba|micromamba|bundle|rye|pixi|mise|asdf|(rb|py|nod)env|volta|devbox|doppler|op|heroku
+    wraps: [{verbs: exec|dlx|x, unless: -r -w -C -F --recursive --filter --workspace --dir}, {verbs: exec, elsewhere: true}]
+  - names: uv|poetry|pipenv|pdm|hatch|pipx|conda|mamba|micromamba|bundle|rye|pixi|mise|asdf|(rb|py|nod)env|volta|devbox|doppler|op
     valued: -a -n -p -C --name --with --python --project --directory --extra --group --env-file
     wraps: [{verbs: run|exec}]
+  - {names: heroku|railway, valued: -a --app, wraps: [{verbs: run, elsewhere: true}]}
+  - {names: g?make, valued: -C -f -I -o -W --directory --file --makefile}
+  - {names: just, valued: -f --justfile}
   - names: docker|podman|nerdctl|docker-compose|podman-compose
     valued: -H -c --host --context --config --file -p --project-name --profile --env-file --project-directory --log-level
     prints: ‹list›
@@ -127,18 +149,19 @@ programs:
       - &container
         verbs: exec|run
         skip: 1
+        elsewhere: true
         valued: -e -u -v -w -m -l --env --user --volume --workdir --name --network --mount --platform --entrypoint
       - {<<: *container, verbs: compose|container exec|run}
   - names: kubectl|oc|helm|k3s|microk8s
     valued: >-
       -n -c -s -f -l -o --namespace --context --kube-context --kubeconfig --cluster --user --server --token --as
       --container --request-timeout -v --v
-    wraps: [{verbs: exec, skip: 1}]
+    wraps: [{verbs: exec, skip: 1, elsewhere: true}]
   - names: git
-    valued: -C -c -m -e -o -b -B -s --git-dir --work-tree --namespace --message --exclude --push-option --source --exec
+    valued: -C -c -m -e -o -b -B -s --git-dir --work-tree --namespace --message --exclude --push-option --source --exec --force-create
     code: --exec
     prints: ‹list›
-    wraps: [{verbs: submodule foreach, joins: bash}]
+    wraps: [{verbs: submodule foreach, joins: bash, elsewhere: true}]
 
   # Programs whose flags have to be told from their subcommands
   - {names: terraform|tofu|terragrunt|diskutil|xcodebuild, long-only: true}
@@ -153,57 +176,83 @@ programs:
     prints: ‹download›
     valued: -o -H -X -d -u -A -e -w -m -T -F -b -c -x --output --header --request --data --upload-file
     write: {flags: -o --output}
+    destroys: {how: replace, unless: -C --continue-at --no-clobber}
     read: {flags: -T --upload-file}
-  - {names: wget, prints: ‹download›, valued: -O -P -o --output-document, write: {flags: -O --output-document}}
+  - {names: wget, prints: ‹download›, valued: -O -P -o --output-document --method, write: {flags: -O --output-document}, destroys: {how: replace}}
   - {names: 'https?|xh|fetch|aria2c|nc|ncat|\.download(string|data)(async)?', prints: ‹download›}
   - {names: '\.downloadfile', prints: ‹download›, write: {operands: after-first}}
-  - {names: invoke-webrequest, prints: ‹download›, long-only: true, valued: -outfile, write: {flags: -outfile}}
+  - {names: invoke-webrequest, prints: ‹download›, long-only: true, valued: -outfile -method, write: {flags: -outfile}, destroys: {how: replace}}
   - {names: '\.frombase64string', prints: ‹decoded›}
 
   # Programs that change files
-  - {names: g?rm|unlink|shred, remove: {operands: all}}
-  - {names: tee|sponge, write: {operands: all}}
-  - {names: truncate, valued: -s -r --size, write: {operands: all}}
+  - {names: g?rm|unlink|shred|srm, valued: -n -s, remove: {operands: all}, destroys: {how: remove}}
+  - {names: rimraf|del-cli, remove: {operands: all}, destroys: {how: remove-tree}}
+  - {names: '\.delete', remove: {operands: first}, destroys: {how: remove-tree}}
+  - {names: mkdir|md|touch, valued: -m -d -t -r, destroys: {how: create}}
+  - {names: tee, write: {operands: all}, destroys: {how: replace, unless: -a --append}}
+  - {names: sponge, write: {operands: all}}
+  - {names: truncate, valued: -s -r --size, write: {operands: all}, destroys: {how: replace}}
+  - {names: dd, destroys: {how: replace}}
   - names: cp|install|scp
     valued: -t -m -o -g -P -F --target-directory --mode
     write: {operands: last, flags: -t --target-directory, unless: -n -d --no-clobber}
     read: {operands: before-last}
-  - {names: ln, write: {operands: last}}
-  - {names: rsync, valued: -e -f --rsh --exclude --include --filter, write: {operands: last, unless: -n --dry-run}}
+    destroys: {how: copy, unless: &keeps -n -i -b --no-clobber --interactive --backup --ignore-existing --dry-run}
+  - {names: ln, write: {operands: last}, destroys: {how: copy, when: -f --force, unless: *keeps}}
+  - names: rsync
+    valued: -e -f --rsh --exclude --include --filter
+    write: {operands: last, unless: -n --dry-run}
+    destroys: {how: copy, unless: -n -b --backup --ignore-existing --dry-run}
   - names: mv
     valued: -t --target-directory
     write: {operands: last, flags: -t --target-directory}
     remove: {operands: before-last}
+    destroys: {how: move, unless: *keeps}
+  - {names: tar|zip|7za?, valued: -C --exclude, destroys: {how: archive}}
   - names: g?sed
     valued: -e -f --expression --file
     pattern-flags: -e -f --expression --file
     write: {operands: after-first, when: -i -I --in-place}
     read: {operands: after-first, unless: -i -I --in-place}
   - {names: yq, write: {operands: after-first, when: -i --inplace}, read: {operands: after-first}}
-  - {names: sort, valued: -o -k -t --output, write: {flags: -o --output}, read: {operands: all}}
+  - {names: sort, valued: -o -k -t --output, write: {flags: -o --output}, read: {operands: all}, destroys: {how: replace}}
   - {names: openssl, long-only: true, valued: -in -out -keyout, write: {flags: -out -keyout}}
   - {names: ssh-keygen, valued: -f -t -b -C -N, write: {flags: -f, unless: -l -y -F -e}}
   - {names: 'n?vim?|nano|ed|ex|emacs', valued: -c, write: {operands: all}}
-  - {names: find, long-only: true, valued: -name -iname -path -regex, prints: ‹list›, only-reads: true, remove: {operands: all, when: -delete}}
-  - {names: remove-item, long-only: true, valued: -erroraction -ea -filter -include -exclude, remove: {operands: all, unless: -whatif}}
-  - names: (set|add|clear)-content|out-file|new-item|tee-object|export-\w+|\.(write|append)all\w+
+  - {names: find, long-only: true, valued: -name -iname -path -regex, prints: ‹list›, only-reads: true, remove: {operands: all, when: -delete}, destroys: {how: remove, when: -delete}}
+  - names: remove-item
+    long-only: true
+    valued: -erroraction -ea -filter -include -exclude
+    remove: {operands: all, unless: -whatif}
+    destroys: {how: remove}
+  - &cmdlet-writes
+    names: (set|clear)-content|out-file|export-\w+|\.writeall\w+
     long-only: true
     valued: -value -encoding -itemtype -type -inputobject -erroraction
     write: {operands: first, unless: -whatif}
+    destroys: {how: replace, unless: -append -noclobber}
+  - {<<: *cmdlet-writes, names: tee-object, destroys: {how: replace, unless: -append -a}}
+  - {<<: *cmdlet-writes, names: new-item, destroys: {how: replace, when: -force}}
+  - {<<: *cmdlet-writes, names: add-content|\.appendall\w+, destroys: null}
   - names: copy-item
     long-only: true
     valued: -destination -erroraction
     write: {operands: last, flags: -destination, unless: -whatif}
     read: {operands: before-last}
-  - names: move-item
+    destroys: {how: copy, unless: -whatif}
+  - &cmdlet-moves
+    names: move-item
     long-only: true
     valued: -destination -newname -erroraction
     write: {operands: last, flags: -destination -newname, unless: -whatif}
     remove: {operands: first, unless: -whatif}
+    destroys: {how: move, when: -force, unless: -whatif}
+  - {<<: *cmdlet-moves, names: rename-item, destroys: null}
 
   # Programs that print files
   - {names: cat|tac|nl|less|more|bat|strings|xxd|od|hexdump|base64|rev|paste|uniq|diff|column|fold|zcat, read: {operands: all}}
-  - {names: head|tail|cut, valued: -n -c -d, read: {operands: all}}
+  - {names: head|tail, valued: -n -c, read: {operands: all}}
+  - {names: cut, valued: -c -d -f, read: {operands: all}}
   - names: '[efz]?grep|rg|ag'
     prints: ‹list›
     valued: -e -f -A -B -C -m -g -t --regexp --include --exclude --exclude-dir --glob --type --max-count
@@ -219,10 +268,12 @@ programs:
   - {names: 'get-content|\.readall\w+', long-only: true, valued: -tail -totalcount -encoding, read: {operands: all}}
 
   # Programs that only look
+  - {names: mktemp, valued: -p --suffix, only-reads: true}
+  - {names: pkill|pgrep, valued: -u -U -g -s -t --signal, only-reads: true}
   - {names: ls|fd|fdfind|locate, prints: ‹list›, only-reads: true}
-  - {names: get-childitem, long-only: true, prints: ‹list›, only-reads: true}
+  - {names: get-childitem, long-only: true, valued: -filter -include -exclude -depth -erroraction -ea, prints: ‹list›, only-reads: true}
   - names: >-
-      cd|pushd|echo|printf|test|stat|file|wc|du|df|tree|cmp|realpath|readlink|dirname|basename|(md5|sha\d*)sum
+      cd|pushd|trap|echo|printf|test|stat|file|wc|du|df|tree|cmp|realpath|readlink|dirname|basename|(md5|sha\d*)sum
     only-reads: true
   - {names: (get|test|select|resolve|join|split|write)-\w+|(set|push|pop)-location, long-only: true, only-reads: true}
   - {names: (remove|set|new|clear|invoke|start|stop|restart|format|publish|initialize)-\w+, long-only: true}

@@ -2,22 +2,25 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from fnmatch import fnmatchcase
+from glob import has_magic
 from typing import ClassVar
 
 from tree_sitter import Node
 
 from dshsuite.features.guard.syntax.heredocs import HERE_DOCUMENT, HERE_STRING, parse
-from dshsuite.features.guard.syntax.shell import OUTPUT, Command, Shell, bounded, cut, markers_in
+from dshsuite.features.guard.syntax.parameters import expand_parameter
+from dshsuite.features.guard.syntax.shell import OUTPUT, Command, Shell, bounded, cut, is_literal, markers_in
 
 LOOP_ROUNDS, INNER_ROUNDS = 24, 4
 """A loop's body is read for this many of its values, and once for all the others."""
 
 _ESCAPE = re.compile(r"\\\n|\\(.)")
 _ESCAPE_IN_QUOTES = re.compile(r"""\\\n|\\([$`"\\])""")
-_PARAMETER = re.compile(r"\$\{?(?P<name>\w+|[@*])(?::?(?P<operator>[-=?])(?P<default>.*))?\}?", re.DOTALL)
+_ARITHMETIC = re.compile(r"(?<!\$)\(\((.*?)\)\)|\blet (.*)")
 _IN_DOCUMENT = re.compile(r"\\([$`\\])|`((?:\\.|[^`\\])*+)`|(\$\((?!\())|\$\w+|\$\{\w+\}", re.DOTALL)
 _PARENTHESIS = re.compile(r"""'[^']*'|"[^"]*"|\\.|[()]""")
-_BRACES = re.compile(r"([^{}]*)\{([^{}]*,[^{}]*)\}([^{}]*)")
+_BRACES = re.compile(r"(?<!\$)\{([^{}]*,[^{}]*)\}")
 _SUBSTITUTIONS = ("command_substitution", "process_substitution")
 
 
@@ -31,6 +34,8 @@ class _BashReader:
         self._source, self._root, self._documents = parse(script)
         self._shell = shell
         self._rounds = LOOP_ROUNDS
+        self._round = 0
+        """Counts the rounds of all loops, so that a counter's value differs between them."""
         if self._root.has_error:
             shell.unparsed(script)
 
@@ -60,7 +65,7 @@ class _BashReader:
         around = Command(stdin=stdin)
         for redirect in redirects:
             self._redirect(redirect, around)
-        return self._shell.run(Command([], read(self, node, around.stdin), around.writes))
+        return self._shell.run(Command([], read(self, node, around.stdin), around.writes, around.appends))
 
     def _children(self, node: Node, stdin: str) -> str:
         return bounded("".join([self._statement(child, stdin) for child in node.named_children]))
@@ -79,18 +84,74 @@ class _BashReader:
         name, body = node.child_by_field_name("variable"), node.child_by_field_name("body")
         if not (name and body):
             return self._children(node, stdin)
-        values = [self._word(value) for value in node.children_by_field_name("value")]
-        if all(value.isdigit() for value in values):  # One round of a counter is like another.
-            values = [OUTPUT]
-        elif len(values) > self._rounds:
-            values[self._rounds :] = [OUTPUT + markers_in("".join(values))]
+        values = self._loop_values(node)
+        arithmetic = " ".join(map("".join, _ARITHMETIC.findall(self._text(body))))
         printed, rounds = "", self._rounds
         self._rounds = max(INNER_ROUNDS, rounds // len(values))
         for value in values:
             self._shell.variables[self._text(name)] = value
+            self._round += 1
+            self._shell.variables.update(dict.fromkeys(re.findall(r"[a-z]\w*", arithmetic), self._number()))
             printed += self._children(body, stdin)
         self._rounds = rounds
         return printed
+
+    def _loop_values(self, node: Node) -> list[str]:
+        words = [word for value in node.children_by_field_name("value") for word in self._fields(value)]
+        if all(word.isdigit() for word in words):  # One round of a counter is like another.
+            return [OUTPUT]
+        if len(words) > self._rounds:
+            words[self._rounds :] = [OUTPUT + markers_in("".join(words))]
+        values, share = [], max(2, self._rounds // len(words))
+        for word in words:
+            matches = self._shell.expand(word) if has_magic(word) else [word]
+            values += matches if len(matches) <= share else [*matches[:share], word]
+        return values
+
+    def _number(self) -> str:
+        return f"{OUTPUT}{self._round or ''}"
+
+    def _function(self, node: Node, _stdin: str) -> str:
+        name, body = node.child_by_field_name("name"), node.child_by_field_name("body")
+        if name and body:
+            redirects = node.children_by_field_name("redirect")
+            self._shell.define(self._text(name), lambda stdin: self._statement(body, stdin, redirects))
+        return ""
+
+    def _case(self, node: Node, stdin: str) -> str:
+        """Read the branches that may be taken. Scripts shift through `$1`, so it stands for any argument."""
+        subject = node.child_by_field_name("value")
+        values = [self._word(subject) if subject else OUTPUT]
+        if subject and self._text(subject).strip('"') == "$1":
+            values += self._shell.variables.get("@", "").split()
+        printed = ""
+        for item in (child for child in node.named_children if child.type == "case_item"):
+            patterns = [self._word(pattern) for pattern in item.children_by_field_name("value")]
+            is_known = is_literal("".join(values + patterns))
+            matched = [value for value in values if any(fnmatchcase(value, each) for each in patterns)]
+            if matched or not is_known:
+                printed += self._children(item, stdin)
+            if is_known and not item.child_by_field_name("fallthrough"):
+                values = [value for value in values if value not in matched]
+        return printed
+
+    def _if(self, node: Node, stdin: str) -> str:
+        """Skip the first branch if its condition compares two known words and is false."""
+        test, *others = node.named_children
+        comparison = test.named_children[0] if test.type == "test_command" and test.named_children else test
+        operator = comparison.child_by_field_name("operator")
+        if comparison.child_count == 3 and operator and operator.type in ("=", "==", "!="):
+            left, right = self._word(comparison.children[0]), self._word(comparison.children[2]).strip("\"'")
+            has_one_test = node.children[3].type == "then"
+            if (
+                has_one_test
+                and is_literal(left + right)
+                and fnmatchcase(left, right) == (operator.type == "!=")
+            ):
+                return "".join(
+                    [self._statement(each, stdin) for each in others if each.type.endswith("_clause")]
+                )
+        return self._children(node, stdin)
 
     def _lone_redirect(self, node: Node, stdin: str) -> str:
         command = Command(stdin=stdin)
@@ -105,6 +166,9 @@ class _BashReader:
         "subshell": _subshell,
         "variable_assignment": _assignment,
         "for_statement": _loop,
+        "function_definition": _function,
+        "case_statement": _case,
+        "if_statement": _if,
         "file_redirect": _lone_redirect,
         **dict.fromkeys((*_SUBSTITUTIONS, "expansion"), _unused_word),
     }
@@ -143,6 +207,8 @@ class _BashReader:
         elif operator == "<":
             command.reads.append(target)
             command.stdin = self._shell.run(Command(reads=[target])) if "/dev/fd/" in target else ""
+        elif operator.endswith(">>"):
+            command.appends.append(target)
         elif not (operator.endswith("&") and target.isdigit()):
             command.writes.append(target)
 
@@ -156,10 +222,7 @@ class _BashReader:
         if node.type == "string" and self._text(node).endswith(('@"', '@}"', '[@]}"')):
             return word.split()
         opens_braces = any(part.type == "word" and "{" in self._text(part) for part in node.children)
-        braces = _BRACES.fullmatch(word) if node.type == "concatenation" and opens_braces else None
-        if braces:
-            return [braces[1] + choice + braces[3] for choice in braces[2].split(",")]
-        return [word]
+        return _expand_braces(word) if node.type == "concatenation" and opens_braces else [word]
 
     def _word(self, node: Node) -> str:
         text = self._text(node)
@@ -170,6 +233,9 @@ class _BashReader:
                 return text[2:-1].encode("latin-1", "backslashreplace").decode("unicode_escape", "replace")
             case "string":
                 return self._joined(node, _ESCAPE_IN_QUOTES, trim=1)
+            case "arithmetic_expansion":
+                self._children(node, "")
+                return self._number()
             case "array":
                 return " ".join([self._word(child) for child in node.named_children])
             case "simple_expansion" | "expansion":
@@ -196,11 +262,7 @@ class _BashReader:
     def _parameter(self, text: str) -> str:
         """The value of an expansion. Inside quotes `text` includes the blanks before it."""
         expansion = text.lstrip()
-        found = _PARAMETER.fullmatch(expansion.replace("[@]", "", 1))
-        if not found:
-            return text
-        default = found["default"].removesuffix("}") if found["operator"] in ("-", "=") else expansion
-        return text.removesuffix(expansion) + self._shell.variables.get(found["name"], default)
+        return text.removesuffix(expansion) + expand_parameter(expansion, self._shell.variables)
 
     def _substitution(self, node: Node, text: str) -> str:
         code = text.lstrip()
@@ -230,6 +292,15 @@ class _BashReader:
 
     def _text(self, node: Node) -> str:
         return cut(self._source, node)
+
+
+def _expand_braces(word: str) -> list[str]:
+    braces = _BRACES.search(word)
+    if braces is None:
+        return [word]
+    before, endings = word[: braces.start()], _expand_braces(word[braces.end() :])
+    bounded(len(endings) * word)
+    return [before + choice + ending for choice in braces[1].split(",") for ending in endings]
 
 
 def _closing_parenthesis(text: str, start: int) -> int:

@@ -21,6 +21,9 @@ MAX_EXPANSIONS = 5_000
 _OPERATOR = re.compile(
     rb"""<<<[ \t]*|<>|<<(?P<dash>-?)[ \t]*(?P<end>(?:'[^'\n]*'|"[^"\n]*"|[^\s;&|<>()'"`])+)"""
 )
+_EXTENDED_GLOB = re.compile(
+    rb"""(?<=[\w./*-])[@!+?*]\([^\s()$`'"<>;&]+\)|(?<=[\w-] )[@!+?*]\([^\s()$`'"<>;&]+\)"""
+)
 _REST_OF_LINE = re.compile(rb"""(?:[ \t]\#[^\n]*|'[^']*'|"(?:\\.|[^"\\])*+"|\\.|[^\n])*+\n?""", re.DOTALL)
 
 
@@ -51,6 +54,9 @@ def parse(script: str) -> Parsed:
             (each for each in _OPERATOR.finditer(source, position) if _is_redirect(root, each)), None
         )
         if found is None:
+            if root.has_error:  # The grammar lacks `@(a|b)` and its kin. A `*` matches all that they do.
+                source = _EXTENDED_GLOB.sub(b"*", source)
+                root = _parser().parse(source).root_node
             return Parsed(source, root, documents)
         position = found.start()
         if found["end"]:

@@ -2,6 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
+
+from dshsuite.features.guard.syntax.shell import OUTPUT
 
 _STRING = r"""'(?:\\.|[^'\\\n])*+'|"(?:\\.|[^"\\\n])*+\""""
 _TRIPLE = r"""'''(?:\\.|[^\\])*?'''|\"\"\"(?:\\.|[^\\])*?\"\"\""""
@@ -12,8 +15,20 @@ _TOKENS = {
     "script": rf"(?<!\\)({_STRING}|{_BACKTICKS})|(?<!\S)\#[^\n]*",
     "sql": r"""('[^']*'|"[^"]*")|--[^\n]*|/\*.*?(?:\*/|\Z)""",
 }
-_BINDING = re.compile(r'(?<![\w.])(\w+) *= *([^=\n;]{0,80}"\d+"[^\n;]{0,200})')
-_LITERAL_OR_NAME = re.compile(r'"(\d+)"|\b(home(?:dir)?(?=\()|(?:DSH_)?HOME\b)|(?<![\w.])(\w+)\b(?! *[=(])')
+_BINDING = re.compile(
+    r"(?<![\w.])(\w+) *(?:=(?![=>])| in | of )([^\n;]{1,280})|\bwith ([^\n;]{1,280}?) as (\w+)"
+)
+_LITERAL_OR_NAME = re.compile(r'"(\d+)"|([A-Za-z_]\w*)( *=)?|([-*%,\[{])')
+_ROOTS = {
+    **dict.fromkeys(("home", "homedir", "HOME"), "~"),
+    "DSH_HOME": "$DSH_HOME",
+    **dict.fromkeys(("gettempdir", "tmpdir"), "/tmp"),
+    **dict.fromkeys(("mkdtemp", "mkdtempSync", "mkstemp", "mktmpdir", "TemporaryDirectory"), "/tmp/tmp.code"),
+}
+_PATH_WORDS = re.compile(
+    r"os|path|join|Path|pathlib|str|r|glob|resolve|abspath|expanduser|process|env|environ|cwd|getcwd|tempfile|fs|Dir"
+)
+"""Names that only put a path together."""
 
 
 class Code:
@@ -24,24 +39,50 @@ class Code:
 
     def strings_of(self, call: re.Pattern[str]) -> Iterator[list[str]]:
         """For each match of `call` in the skeleton, the strings in its groups, also by way of a variable."""
-        bindings: dict[str, str] | None = None
-        for found in call.finditer(self.skeleton):
-            if bindings is None:
-                bindings = dict(_BINDING.findall(self.skeleton))
-            strings = self._strings(" ".join(filter(None, found.groups())), bindings)
+        for expression in self._arguments_of(call):
+            strings = [part for part in self._parts(expression) if part != OUTPUT]
             if strings:
                 yield strings
 
-    def _strings(self, expression: str, bindings: dict[str, str]) -> list[str]:
-        strings = []
-        for number, root, name in _LITERAL_OR_NAME.findall(expression):
+    def paths_of(self, call: re.Pattern[str]) -> Iterator[str]:
+        """For each match of `call`, the path in its groups. A marker stands for each computed part."""
+        for expression in self._arguments_of(call):
+            parts = self._parts(re.sub(r'require\("\d+"\)', "", expression))
+            if "/tmp/tmp.code" in parts:  # Its arguments only name the new folder.
+                parts = ["/tmp/tmp.code"]
+            parts = [
+                re.sub(r"\$?\{.*?\}|%s", OUTPUT, _ROOTS.get(part, part) if part.isupper() else part)
+                for part in parts
+            ]
+            yield "/".join(parts) or OUTPUT
+
+    def _arguments_of(self, call: re.Pattern[str]) -> Iterator[str]:
+        return (" ".join(filter(None, found.groups())) for found in call.finditer(self.skeleton))
+
+    @cached_property
+    def _bindings(self) -> dict[str, str]:
+        """The expression of each variable. One that is set in several ways is unknown."""
+        bindings: dict[str, str] = {}
+        for name, value, managed, alias in _BINDING.findall(self.skeleton):
+            expression = (value or managed).partition(":")[0]
+            is_first = bindings.setdefault(name or alias, expression) == expression
+            bindings[name or alias] = expression if is_first else f"{expression} unknown"
+        return bindings
+
+    def _parts(self, expression: str, depth: int = 2) -> list[str]:
+        parts = []
+        for number, name, is_keyword, sign in _LITERAL_OR_NAME.findall(expression):
             if number:
-                strings += self._literals[int(number) : int(number) + 1]
-            elif name in bindings:
-                strings += self._strings(bindings[name], {})
-            elif root:
-                strings.append(root if root == "DSH_HOME" else "HOME")
-        return strings
+                parts += self._literals[int(number) : int(number) + 1]
+            elif name in self._bindings and depth and not (is_keyword or f".{name}" in expression):
+                parts += self._parts(self._bindings[name], depth - 1)
+            elif name in _ROOTS:
+                parts.append(_ROOTS[name])
+            elif name == "rglob":
+                parts.append("**")
+            elif sign != "," and not (is_keyword or _PATH_WORDS.fullmatch(name)):
+                parts.append(OUTPUT)
+        return parts
 
     def _replace_literal(self, token: re.Match[str]) -> str:
         literal = token[1]

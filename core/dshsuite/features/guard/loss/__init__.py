@@ -1,0 +1,1 @@
+"""Works out what each command of a call would destroy."""

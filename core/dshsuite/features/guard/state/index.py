@@ -1,0 +1,111 @@
+"""Parses git's index file. dulwich's parser takes 160 ms for 10,000 entries, three times our limit."""
+
+import os
+import struct
+from bisect import bisect_left
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from dshsuite.home.untrusted import read_start
+
+MAX_INDEX_BYTES = 64 * 2**20
+
+_HEADER = struct.Struct(">4sII")
+_EXTENSION = struct.Struct(">4sI")
+_HAS_MORE_FLAGS = 0x4000
+_MERGE_STAGE = 0x3000
+_SUBMODULE_MODE = 0o160000
+
+IndexEntry = tuple[int, int, bytes]
+"""A file's modification time in nanoseconds, its size and the id of its blob, as of `git add`."""
+
+
+@dataclass
+class GitIndex:
+    entries: dict[str, IndexEntry] = field(default_factory=dict)
+    """By the path from the repository's root."""
+    paths: list[str] = field(default_factory=list)
+    """The same paths, sorted."""
+    submodules: set[str] = field(default_factory=set)
+    written_at: int = 0
+    tree: bytes = b""
+    """The id of the tree that the entries form, if git has noted it."""
+
+    def under(self, path: str) -> list[str]:
+        """The tracked files at or below `path`. The root is the empty path."""
+        if not path:
+            return self.paths
+        if path in self.entries:
+            return [path]
+        return self.paths[bisect_left(self.paths, f"{path}/") : bisect_left(self.paths, f"{path}0")]
+
+
+def read_index(path: str, id_bytes: int) -> GitIndex:
+    """Raises `ValueError` for a damaged index, and for one that is split over several files."""
+    try:
+        status = os.stat(path)
+    except FileNotFoundError:
+        return GitIndex()
+    return _parse_file(path, id_bytes, status.st_mtime_ns, status.st_ino, status.st_size)
+
+
+@lru_cache(maxsize=4)
+def _parse_file(path: str, id_bytes: int, written_at: int, _inode: int, size: int) -> GitIndex:
+    """The last arguments are part of the cache's key."""
+    if size > MAX_INDEX_BYTES:
+        raise ValueError("The index is too large")
+    data = read_start(path, size)
+    try:
+        entries, submodules, end = _parse_entries(data, id_bytes)
+        return GitIndex(entries, sorted(entries), submodules, written_at, _root_tree(data, end, id_bytes))
+    except (struct.error, IndexError) as error:
+        raise ValueError("The index is damaged") from error
+
+
+def _parse_entries(data: bytes, id_bytes: int) -> tuple[dict[str, IndexEntry], set[str], int]:
+    """The entries, the paths of the submodules among them, and the position after them."""
+    magic, version, count = _HEADER.unpack_from(data)
+    if magic != b"DIRC" or version not in (2, 3, 4):
+        raise ValueError("The index has an unknown format")
+    layout = struct.Struct(f">8xII8xI8xI{id_bytes}sH")
+    entries, submodules, position, name = {}, set(), _HEADER.size, b""
+    for _ in range(count):
+        seconds, nanoseconds, mode, size, blob, flags = layout.unpack_from(data, position)
+        start = position + layout.size + (2 if flags & _HAS_MORE_FLAGS else 0)
+        if version == 4:  # Each name shares its start with the one before.
+            dropped, start = _variable_integer(data, start)
+            end = data.index(0, start)
+            name, position = name[: len(name) - dropped] + data[start:end], end + 1
+        else:
+            end = data.index(0, start)
+            name, position = data[start:end], end + 8 - (end - position) % 8
+        modified_at = 0 if flags & _MERGE_STAGE else seconds * 10**9 + nanoseconds
+        path = name.decode("utf-8", "surrogateescape")
+        entries[path] = (modified_at, size, blob)
+        if mode == _SUBMODULE_MODE:
+            submodules.add(path)
+    return entries, submodules, position
+
+
+def _variable_integer(data: bytes, position: int) -> tuple[int, int]:
+    """The value, and the position after it."""
+    value = -1
+    for end in range(position + 1, position + 5):
+        value = (value + 1) << 7 | data[end - 1] & 0x7F
+        if data[end - 1] < 0x80:
+            return value, end
+    raise ValueError("The index is damaged")
+
+
+def _root_tree(data: bytes, position: int, id_bytes: int) -> bytes:
+    """The id of the root in the extension that caches trees. Empty where it is missing or out of date."""
+    while position < len(data) - id_bytes:
+        name, size = _EXTENSION.unpack_from(data, position)
+        position += _EXTENSION.size
+        if name == b"link":
+            raise ValueError("The index is split")
+        if name == b"TREE":
+            start = data.index(b"\n", position) + 1
+            return b"" if data.startswith(b"\0-", position) else data[start : start + id_bytes]
+        position += size
+    return b""

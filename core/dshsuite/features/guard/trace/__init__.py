@@ -1,0 +1,1 @@
+"""Follows a script through wrappers, pipes and interpreters, and lists what it would do."""
