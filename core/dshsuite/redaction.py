@@ -3,7 +3,7 @@
 import re
 import string
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from itertools import accumulate
 from typing import Any
 
@@ -107,11 +107,15 @@ def _lines_holding(text: bytes, part: bytes) -> Iterable[int]:
     return accumulate(before.count(b"\n") for before in text.split(part)[:-1])
 
 
+_redacted_field = lru_cache(maxsize=256)(redacted)
+"""Each step journals the same few names, and redacting them anew took a fifth of the engine's time."""
+
+
 def without_secrets(value: Any) -> Any:
     """Return a copy of a phrase, struct or JSON value in which every text is redacted."""
     match value:
         case str():
-            return redacted(value)
+            return _redacted_field(value)
         case Phrase():
             return Phrase(value.template, without_secrets(value.values))
         case Struct():

@@ -61,7 +61,8 @@ def test_a_model_cannot_beat_a_pin_or_turn_routing_off(rig):
 
 
 def test_a_model_configures_only_its_own_session_among_the_tiers_own_routes(rig):
-    rig.configure(tiers={"cheap": {"model": FLASH, "fallback": [B1]}})
+    # Five refusals in a row would otherwise draw an advisor's call.
+    rig.configure(tiers={"cheap": {"model": FLASH, "fallback": [B1]}, "effort_failures": 0})
     saved = rig.control.home.config_file.read_text()
     session, other = rig.dsh.create(), rig.dsh.create()
     refused = [
