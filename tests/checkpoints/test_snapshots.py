@@ -131,6 +131,52 @@ def test_in_a_large_tree_an_edit_after_the_last_walk_is_still_the_users(project)
     assert project.listed() == {"old/b": "deleted", "new/b": "added"}
 
 
+@pytest.fixture
+def large(project):
+    """A project whose last walk serves every command, and which the user has edited since."""
+    project.write({"src/a b.py": "old", "src/a.py": "old"})
+    with patch.object(recorder, "LARGE_TREE", 1), patch.object(recorder, "REUSE_FACTOR", 10**9):
+        project.recorder.look_ahead()
+        time.sleep(survey.SAME_TICK_NS / 1e9)
+        project.write({"src/a b.py": "user", "src/a.py": "user", "src/new.py": "user"})
+        time.sleep(2 * survey.SAME_TICK_NS / 1e9)
+        yield project
+
+
+@pytest.mark.parametrize(
+    ("command", "cwd", "path"),
+    [
+        ("sed -i s/a/b/ src/a.py", "", "src/a.py"),
+        ("echo >>{root}/src/new.py", "", "src/new.py"),
+        ("black 'a b.py'", "src", "src/a b.py"),
+        ("cd src && black a.py", "", "src/a.py"),
+        ("ruff format .", "", "src/a.py"),
+        ("black s*/*.py", "", "src/a.py"),
+    ],
+)
+def test_in_a_large_tree_the_users_edit_is_saved_before_a_command_that_names_it(large, command, cwd, path):
+    with large.call(command=command.format(root=large.root.as_posix()), cwd=str(large.root / cwd)):
+        large.write({path: "command"})
+    large.restore()
+    assert large.read(path) == "user"
+
+
+@posix
+def test_in_a_large_tree_a_command_does_not_own_the_users_edits_beside_its_file(large):
+    walked = large.recorder.walked_ns
+    with large.call(command=f"cd {large.root} && make"):
+        assert large.recorder.walked_ns == walked
+        large.write({"src/made": ""})
+    assert large.listed() == {"src/made": "added"}
+
+
+@posix
+def test_in_a_large_tree_a_fresh_edit_moves_with_its_folder(large):
+    with large.call():
+        (large.root / "src").rename(large.root / "lib")
+    assert large.listed()["lib/a.py"] == "added"
+
+
 def test_sessions_that_write_at_once_do_not_undo_each_other(project, tmp_path):
     second = Project(tmp_path)
     with closing(second.store), project.call(command="make named.txt"):

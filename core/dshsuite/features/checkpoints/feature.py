@@ -145,8 +145,11 @@ class Checkpoints(Feature):
             worker.remark_outside(agent.root, hook.turn, str(place))
         if path or not is_file_tool:
             named = path if path and path.isprintable() else None  # Any other is found by a walk.
+            cwd = "" if is_file_tool else str(place)
             worker.begin(
-                WritingCall(agent.id, hook.call, agent.root, hook.turn, worker.host, named, hook.command)
+                WritingCall(
+                    agent.id, hook.call, agent.root, hook.turn, worker.host, named, hook.command, cwd=cwd
+                )
             )
 
     def _end(self, agent: Agent, is_over: Callable[[WritingCall], bool]) -> None:

@@ -40,7 +40,9 @@ class Recorder:
             others = [each for each in writers_of(self.store) if each.session != writer.session]
             if writer.path:
                 writer = replace(writer, before=self._observe_before(writer.path))
-            elif self._is_fresh() and not others:
+            elif self._is_fresh() and not (
+                others or writer.may_name_change(self.folder.root, self.walked_ns)
+            ):
                 writer = replace(writer, unwatched_ns=(self.walked_ns, time.time_ns()))
             else:
                 self.walk()

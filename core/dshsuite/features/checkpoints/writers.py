@@ -4,7 +4,10 @@ import os
 import re
 import sys
 from collections.abc import Collection
+from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
+from stat import S_ISDIR
 
 from msgspec import Struct, msgpack
 
@@ -33,6 +36,8 @@ class WritingCall(Struct, frozen=True, dict=True):
     """What `path` and its folders held when it began."""
     unwatched_ns: tuple[int, int] | None = None
     """If it began without a walk of its own: the time of the last walk, and of its start."""
+    cwd: str = ""
+    """Where the command runs, if not in the workspace's root."""
 
     @cached_property
     def _words(self) -> frozenset[str]:
@@ -42,6 +47,21 @@ class WritingCall(Struct, frozen=True, dict=True):
         """Whether the command holds the file's name or, for a deletion, that of one of its folders."""
         parts = edit.path.split("/")
         return not self._words.isdisjoint(parts[-1:] if edit.after else parts)
+
+    def may_name_change(self, root: str, since_ns: int) -> bool:
+        """Whether the command holds a wildcard, a folder of the workspace, or a file changed since then."""
+        if "*" in self.command:
+            return True
+        command = self.command.replace(f"cd {root} &&", "")
+        quoted = re.findall(r"""(?<=["'])[^"'\n]+(?=["'])""", command)
+        for word in {*quoted, *re.findall(r"[\w./+@-]+", command)}:
+            path = Path(self.cwd or root, word)
+            if path.is_relative_to(root):
+                with suppress(OSError, ValueError):
+                    status = path.stat()
+                    if S_ISDIR(status.st_mode) or max(status.st_mtime_ns, status.st_ctime_ns) > since_ns:
+                        return True
+        return False
 
 
 def host_names(home: Home) -> dict[int, str]:
@@ -76,5 +96,9 @@ def _is_older(root: str, edit: PathEdit, command: WritingCall) -> bool:
     # A folder's time shows a file that was moved with it, or deleted from it.
     found = [status_at(EntryPlace(f"{root}/{path}")) for path in (*ancestors(edit.path), edit.path)]
     statuses = [status for status in found if status] or [os.lstat(root)]
+    own = found[-1]
+    if own and changed_after(own, walked):
+        # A folder that has only gained or lost another entry says nothing. A move sets its ctime alone.
+        statuses = [own, *(status for status in statuses if status.st_ctime_ns != status.st_mtime_ns)]
     latest = max(statuses, key=lambda status: status.st_ctime_ns)
     return changed_after(latest, walked) and not changed_after(latest, began)
