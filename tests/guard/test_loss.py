@@ -2,6 +2,7 @@
 
 import os
 import re
+import subprocess
 import time
 
 import pytest
@@ -142,6 +143,19 @@ def test_a_reset_may_not_orphan_commits(root):
     assert rule(root, "git reset --hard HEAD~1") is None
 
 
+def test_taking_a_side_spares_only_the_files_with_a_conflict(root):
+    for branch in ("one", "other"):
+        git(root, "switch", "-c", branch, "main")
+        fill(root, branch, "a.py")
+        git(root, "commit", "-am", branch)
+    with pytest.raises(subprocess.CalledProcessError):
+        git(root, "merge", "one")
+    fill(root, "changed", "b.py")
+    assert lost(root, "git checkout --theirs a.py") is None
+    assert lost(root, "git checkout --ours $(git diff --name-only --diff-filter=U)") is None
+    assert lost(root, "git checkout --theirs .") == ["b.py"]
+
+
 def test_without_a_repository_all_but_generated_output_counts(tmp_path):
     fill(tmp_path, "only", "src/a.py dist/a.js node_modules/a/b.js lib/b.py")
     assert lost(tmp_path, "rm -rf ./*") == ["lib/b.py", "src/a.py"]
@@ -169,11 +183,14 @@ def test_a_pipe_in_the_repository_stops_the_call(root, name):
 
 
 @needs_pipes
-def test_a_look_that_hangs_is_given_up(root, monkeypatch):
+def test_a_look_that_hangs_is_given_up_and_holds_up_no_other(root, project, monkeypatch):
     monkeypatch.setattr("dshsuite.features.guard.classify.LOOK_SECONDS", 0.2)
     os.mkfifo(root / ".git/refs/heads/pipe")
     assert find(place_of(root), "git branch -D pipe main")
+    monkeypatch.undo()
+    assert find(project, "git branch -D already-merged") is None
     os.close(os.open(root / ".git/refs/heads/pipe", os.O_RDWR))
+    (root / ".git/refs/heads/pipe").unlink()
 
 
 @pytest.mark.parametrize("keep", [0, 11, 70])

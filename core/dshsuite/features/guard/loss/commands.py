@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 
 from dshsuite.features.guard.acts import ActKind, Loss
-from dshsuite.features.guard.loss.files import FileLosses
+from dshsuite.features.guard.loss.files import Arrival, FileLosses
 from dshsuite.features.guard.options import Options
 from dshsuite.features.guard.paths import slashed
 from dshsuite.features.guard.programs import Program
@@ -13,6 +13,8 @@ from dshsuite.features.guard.programs import Program
 _RECURSIVE = ("-r", "-R", "--recursive", "-recurse", "-rf", "-fr")
 _MERGING = (*_RECURSIVE, "-a", "--archive")
 _DELETING = ("--delete", "--delete-before", "--delete-during", "--delete-delay", "--delete-after")
+_SKIPPING = ("-n", "-i", "-u", "--no-clobber", "--interactive", "--update", "--ignore-existing")
+_RSYNC_FILTERS = ("-n", "-f", "--exclude", "--exclude-from", "--filter", "--files-from", "--existing")
 _TARGET = ("-t", "--target-directory", "-destination", "-newname")
 _CMD_SWITCH = re.compile(r"(/-?[a-z])+", re.IGNORECASE)
 _OTHER_MACHINE = re.compile(r"[^/\\]{2,}:")
@@ -101,7 +103,14 @@ class CommandLosses:
                     exact.replace("/*", f"/{posixpath.basename(origin)}"), recursive=True
                 )
             overwrites = replaces and not self._is_edit(origin, destination)
-            loss += self._files.transfer(origin, exact, moves=moves, replaces=overwrites, merges=merges)
+            loss += self._files.transfer(
+                origin,
+                exact,
+                moves=moves,
+                replaces=overwrites,
+                merges=merges,
+                arrival=_arrival(name, options),
+            )
         return loss + Loss(rule="overwrite/only-copy")
 
     def _archive(self, name: str, options: Options) -> Loss | None:
@@ -133,6 +142,14 @@ class CommandLosses:
 
     def _path(self, word: str) -> str:
         return self._files.place.resolve(word, self._cwd)
+
+
+def _arrival(name: str, options: Options) -> Arrival:
+    only_links = name == "ln" or (name == "cp" and options.has(("-s", "--symbolic-link")))
+    is_filtered = options.has(_RSYNC_FILTERS if name == "rsync" else ("-exclude", "-include", "-filter"))
+    if only_links or is_filtered or options.has(("--dry-run", "-whatif")):
+        return "unsure"
+    return "if-absent" if options.has(_SKIPPING) else "sure"
 
 
 def find_expression(options: Options) -> list[str]:

@@ -7,6 +7,7 @@ import posixpath
 import re
 from collections.abc import Iterable, Sequence
 from itertools import islice
+from typing import Literal
 
 from dshsuite.features.guard.acts import COLLISION, Loss, LostFile
 from dshsuite.features.guard.paths import Place, is_within, real_path
@@ -17,6 +18,9 @@ from dshsuite.features.guard.syntax.shell import LISTED, listing_marker, listing
 MAX_FILES = 2_000
 
 _COMPUTED = re.compile(r"[$‹]|%\w+%|\{.*(,|\.\.).*\}|(^|/)~\w")
+
+Arrival = Literal["sure", "if-absent", "unsure"]
+"""Whether a copy or a move puts all of the source's content at the target."""
 
 
 class FileLosses:
@@ -116,7 +120,9 @@ class FileLosses:
             return False
         return os.path.isdir(path) or workspace.locate(path) in self.created
 
-    def transfer(self, source: str, target: str, *, moves: bool, replaces: bool, merges: bool) -> Loss:
+    def transfer(
+        self, source: str, target: str, *, moves: bool, replaces: bool, merges: bool, arrival: Arrival
+    ) -> Loss:
         """The loss from copying or moving `source` to exactly `target`. With `merges`, folders are merged.
 
         A `*` as the last part of `target` stands for the name of each file that `source` matches.
@@ -133,6 +139,10 @@ class FileLosses:
                 loss += self._overwrite(origin, destination, workspace, merges=merges)
             if not (self.is_computed(destination) or os.path.lexists(destination) or moves):
                 self.created.add(destination)
+            is_taken = destination in self._copies or os.path.lexists(destination)
+            is_left_out = os.path.isdir(origin) and not (moves or merges)
+            if arrival == "unsure" or (arrival == "if-absent" and is_taken) or is_left_out:
+                continue
             self._copies.setdefault(destination, set()).update({origin}, self._copies.get(origin, ()))
             if moves:
                 self._copies.pop(origin, None)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import partial
 from glob import has_magic
+from itertools import chain
 from typing import NamedTuple
 
 from dshsuite.features.guard.acts import Loss, LostFile
@@ -16,6 +17,8 @@ from dshsuite.features.guard.state.repository import Repository
 from dshsuite.features.guard.state.workspace import Workspace
 
 _FORCE = ("-f", "--force", "--discard-changes")
+_RESOLVING = ("--ours", "--theirs", "-m", "--merge")
+_SAVING_LESS = ("-n", "--dry-run", "-p", "--patch", "-i", "--interactive", "-S", "--staged")
 _EXCLUDED = re.compile(r":(?:[!^]|\(exclude\))(.*)")
 _FROM_ROOT = re.compile(r":(?:/|\(top\))(.*)")
 
@@ -114,7 +117,7 @@ class GitLosses:
             loss += self._orphaned(call, [name], operands[:1] or ["HEAD"])
         names_commit = bool(operands) and options.separator != 1 and self._is_commit(call, operands[0])
         paths = [] if options.operands[0] == "switch" else operands[names_commit:]
-        if paths and not options.has(("--ours", "--theirs", "-m", "--merge")):
+        if paths:
             loss += self._changes(call, paths, since_commit=names_commit)
         elif options.has(_FORCE):
             loss += self._changes(call, [":/"], since_commit=True)
@@ -127,8 +130,6 @@ class GitLosses:
         return "‹" not in word and not any(self._selected(call, [word], call.repository.index.paths))
 
     def _restore(self, call: _GitCall) -> Loss:
-        if call.options.has(("--ours", "--theirs", "-m", "--merge")):
-            return Loss()
         since_commit = call.options.has(("-S", "--staged"))
         loss = self._changes(call, call.operands or [":/"], since_commit=since_commit)
         return loss + Loss(rule="git-discard/path")
@@ -201,13 +202,28 @@ class GitLosses:
         return Loss(has_commits=has_commits, rule="git-discard/branch" if has_commits else "")
 
     def _changes(self, call: _GitCall, pathspecs: list[str], *, since_commit: bool) -> Loss:
-        paths = self._selected(call, pathspecs, call.repository.index.paths)
-        files = call.repository.changed_files(paths, since_commit=since_commit)
+        repository, index = call.repository, call.repository.index
+        paths = self._selected(call, pathspecs, index.paths)
+        if call.options.has(_RESOLVING):  # A file without a conflict is reverted all the same.
+            paths = (path for path in paths if not index.has_conflict(path))
+        files = repository.changed_files(paths, since_commit=since_commit)
         if not since_commit:
-            files = (file for file in files if not any(is_added(file.path) for is_added in self._added))
+            files = (file for file in files if not self._is_added(file))
+        elif self._added:  # An untracked file that the call has staged goes too.
+            is_selected = self._selector(call, pathspecs)
+            new = call.workspace.untracked(
+                repository.root, repository, is_folder=True, enters_repositories=False
+            )
+            files = chain(files, (file for file in new if is_selected(file.path) and self._is_added(file)))
         loss = self._unless_saved(files)
-        loss.is_certain = not any(map(self._files.is_computed, pathspecs))
+        is_computed = any(map(self._files.is_computed, pathspecs))
+        if is_computed and call.options.has(_RESOLVING):  # Such a list is one of the conflicts.
+            return Loss()
+        loss.is_certain = not is_computed
         return loss
+
+    def _is_added(self, file: LostFile) -> bool:
+        return any(is_added(file.path) for is_added in self._added)
 
     def _unless_saved(self, files: Iterable[LostFile]) -> Loss:
         return self._files.unless_copied(
@@ -242,16 +258,19 @@ class GitLosses:
         options, operands = call.options, call.operands
         saving = partial(self._saving, call)
         match verb, operands:
+            case "stash" | "add", _ if options.has(_SAVING_LESS):
+                pass
             case "stash", ["pop" | "apply", *_]:
                 self._saved.clear()
             case "stash", [] | ["push" | "save", *_]:
                 untracked = options.has(("-u", "--include-untracked", "-a", "--all"))
-                self._saved.append(saving(operands[1:] if "push" in operands else [], untracked=untracked))
+                pathspecs = operands[1:] if "push" in operands else []
+                self._saved += [saving(pathspecs, untracked=untracked), *([] if pathspecs else self._added)]
             case "diff", _ if options.flags.keys() <= {"--binary", "--no-color", "-p", "-u"}:
                 self._saved.append(saving(self._diffed or [], untracked=False))
             case "add", _:
                 self._added.append(saving(operands, untracked=not options.has(("-u", "--update"))))
-            case "commit", _:
+            case "commit", _ if not options.has(("--dry-run", "-p", "--patch", "--interactive")):
                 is_all = options.has(("-a", "--all"))
                 self._saved += [*self._added, *([saving([], untracked=False)] if is_all else [])]
             case "merge", _ if not options.has(("--squash", "--abort")):

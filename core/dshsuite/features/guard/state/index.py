@@ -15,6 +15,8 @@ _EXTENSION = struct.Struct(">4sI")
 _HAS_MORE_FLAGS = 0x4000
 _MERGE_STAGE = 0x3000
 _SUBMODULE_MODE = 0o160000
+_CONFLICTED = -1
+"""Stands for the time of a file with a merge conflict, so that it never counts as unchanged."""
 
 IndexEntry = tuple[int, int, bytes]
 """A file's modification time in nanoseconds, its size and the id of its blob, as of `git add`."""
@@ -30,6 +32,9 @@ class GitIndex:
     written_at: int = 0
     tree: bytes = b""
     """The id of the tree that the entries form, if git has noted it."""
+
+    def has_conflict(self, path: str) -> bool:
+        return self.entries[path][0] == _CONFLICTED
 
     def under(self, path: str) -> list[str]:
         """The tracked files at or below `path`. The root is the empty path."""
@@ -79,7 +84,7 @@ def _parse_entries(data: bytes, id_bytes: int) -> tuple[dict[str, IndexEntry], s
         else:
             end = data.index(0, start)
             name, position = data[start:end], end + 8 - (end - position) % 8
-        modified_at = 0 if flags & _MERGE_STAGE else seconds * 10**9 + nanoseconds
+        modified_at = _CONFLICTED if flags & _MERGE_STAGE else seconds * 10**9 + nanoseconds
         path = name.decode("utf-8", "surrogateescape")
         entries[path] = (modified_at, size, blob)
         if mode == _SUBMODULE_MODE:

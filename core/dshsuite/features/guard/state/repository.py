@@ -82,7 +82,7 @@ class Repository:
             if content is None or not matches_blob(content, file.blobs):
                 yield file
 
-    @cached_property
+    @property
     def _staged(self) -> dict[str, tuple[bytes, ...]]:
         """The files whose staged content differs from HEAD's, each with its blob in HEAD if it has one."""
         from dulwich.object_store import iter_tree_contents
@@ -104,7 +104,8 @@ class Repository:
             if committed.get(path) != blob
         }
 
-    @cached_property
+    # Before Python 3.12 a cached property has one lock for all instances, which a hung read would keep.
+    @property
     def refs(self) -> dict[str, bytes]:
         """The commit or tag of each ref, by its full name."""
         refs = self._repo.refs.as_dict()
