@@ -4,7 +4,7 @@ import pytest
 
 from dshsuite.demo.script import bash
 from tests.checkpoints.support import contents
-from tests.support import eventually, open_panel
+from tests.support import eventually, open_panel, write_settings
 
 LINES = "".join(f"line {number}\n" for number in range(1, 41))
 
@@ -17,6 +17,7 @@ def folder(web, request):
 
 
 def play(web, folder, *commands):
+    write_settings(web.sandbox.home, "guard: {action: off}")  # The commands remove the only copy of a file.
     session = web.create(folder)
     for command in commands:
         web.sandbox.model.script(bash(command))

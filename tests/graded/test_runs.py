@@ -220,6 +220,7 @@ def test_a_check_that_fails_in_the_final_check_reopens_its_item(web, tmp_path):
 
 def test_a_reviewer_without_a_verdict_passes_nothing_and_repeated_rejects_go_to_the_user(web, cli):
     cli("config", "set", "graded.review_rounds", 1)
+    cli("config", "set", "tiers.effort_failures", 0)  # Refusals in a row would draw an advisor's call.
     session = in_review(web, group("Texts", item("English", verify="redteam")), preset="minimal")
     web.sandbox.model.script(Say("Looks fine to me."), verdict("reject", "wrong"), when=REVIEW)
 

@@ -62,6 +62,7 @@ def test_a_save_reloads_while_models_only_read_there_or_work_elsewhere(dsh, home
 
 
 def test_a_reload_accepts_no_later_save_by_a_command_that_outlives_its_turn(dsh, home, cli, folder):
+    cli("config", "set", "guard.action", "off")  # The command overwrites the only copy of a file.
     wait = "for _ in $(seq 600); do [ -e .go ] && break; sleep 0.05; done"
     act(
         dsh,

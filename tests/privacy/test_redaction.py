@@ -105,5 +105,5 @@ def test_no_table_holds_a_key_from_a_command_a_file_or_a_message(web, cli):
         "API_KEY=[redacted]" in entry.subject for entry in Ledger(control.db).latest(50, session=session)
     )
     assert key in web.sandbox.model.of(session)[-1].user_text
-    # An original that a result names must be exact, as the model may read it.
-    assert {file.parent.name for file in files_holding(control.home.suite, key)} <= {"outputs"}
+    # An original must be exact, as the model may read it; so must the checkpoint of the project's own file.
+    assert {file.parent.name for file in files_holding(control.home.suite, key)} <= {"outputs", "checkpoints"}

@@ -122,6 +122,7 @@ def test_a_worker_with_bad_arguments_never_starts(rig):
         "depth": {"maxDepth": 0},
         "spawn": {"provider": "deepseek-official"},
     }
+    rig.configure(tiers={"effort_failures": 0})  # Refusals in a row would draw an advisor's call.
     session = rig.dsh.create()
     rig.turn(session, *(call("tier_worker", task="Never", **bad) for bad in complaints.values()))
 

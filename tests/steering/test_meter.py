@@ -3,7 +3,7 @@
 import asyncio
 import os
 from datetime import date, datetime, time
-from unittest.mock import Mock
+from unittest.mock import AsyncMock, Mock
 
 import pytest
 
@@ -104,7 +104,7 @@ async def test_a_daily_pause_ends_at_midnight_and_no_sooner(control):
     now, journal = MIDNIGHT - 0.05, Mock()
     config = EngineConfig(Settings, control.home)
     budgets = Budgets(
-        Services(control.home, control.db, config, journal, Mock(), Mock(), Mock(), lambda: now)
+        Services(control.home, control.db, config, journal, Mock(), AsyncMock(), Mock(), lambda: now)
     )
     agent = Agent("held", "held", Situation(Origin(Route(DEEPSEEK, FLASH), "default")))
 

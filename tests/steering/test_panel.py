@@ -89,7 +89,7 @@ async def test_the_palette_runs_a_slash_command_in_the_selected_session(web):
     async with open_panel(web.sandbox.home) as panel:
         await panel.select(session)
         await panel.press("colon")
-        await panel.shows("/approve")
+        await panel.shows("/budget")
         panel.app.screen.query_one("Input").value = "/tier strong"
         await panel.shows("run in")
         await panel.press("enter")
