@@ -9,6 +9,9 @@ from dshsuite.features.steering.api import open_asks
 from dshsuite.i18n import speaking
 from tests.support import eventually
 
+NO_ADVICE = "tiers: {effort_failures: 0}"
+"""Failed calls in a row would draw an advisor's call, which arrives when it will."""
+
 
 def open_session(web, folder=None):
     session = web.create(folder)
@@ -48,7 +51,9 @@ def test_a_model_is_sent_the_same_in_either_language(web, tmp_path):
     control, model = HomeControl(web.sandbox.home), web.sandbox.model
 
     def sent_under(language):
-        control.home.config_file.write_text(f"ui: {{language: {language}}}\nsavings: {{carry_over: off}}\n")
+        control.home.config_file.write_text(
+            f"ui: {{language: {language}}}\nsavings: {{carry_over: off}}\n{NO_ADVICE}"
+        )
         session = open_session(web, folder.parent)
         model.script(
             bash("dshsuite tier strong"),

@@ -56,7 +56,7 @@ def test_chinese_typed_into_the_filter_and_a_message_reaches_dsh(web):
     for session in (wanted, other):
         web.run(session, "Hello")
     with chinese_panel(web.sandbox.home) as terminal:
-        terminal.shows("筛选")
+        terminal.shows("会话")
         terminal.type("/")
         terminal.shows("保留筛选")
         terminal.type("迁移")

@@ -37,7 +37,7 @@ STOPS = {
         ("transcript", "escape 1 enter"),
         ("answer", "escape A"),
         ("message", "escape m"),
-        ("guard", "escape 2 t r m space - r f space ~"),
+        ("guard", "escape 2 t g i t space p u s h space - f"),
         ("savings entries", "escape 4 enter"),
         ("before and after", "enter"),
         ("code review", "escape 6 A"),
