@@ -34,8 +34,9 @@ class Comparison:
 
     @property
     def has_comparable_cost(self):
-        """A turn that only we complete costs more, and so may a tier that was asked for."""
-        return self.stock.achieved == self.suite.achieved and not self.scenario.asks_for_a_tier
+        """A turn that only we complete costs more, and so may a tier. Some scripts are never billed."""
+        ended_alike = self.stock.achieved == self.suite.achieved
+        return ended_alike and bool(self.stock.charges) and not self.scenario.asks_for_a_tier
 
     @property
     def extra_input(self):
@@ -43,7 +44,7 @@ class Comparison:
         stock, suite = (sum(charge.input for charge in side.charges) for side in (self.stock, self.suite))
         tools_and_prompt = self.stock.charges[0].input
         cold_starts = sum(charge.cache_read < tools_and_prompt / 2 for charge in self.stock.charges)
-        return (suite - stock) / cold_starts
+        return (suite - stock) / max(cold_starts, 1)
 
 
 def compare(seeds, own_model=FLASH):
