@@ -8,14 +8,14 @@ import sys
 
 import pytest
 
-from dshsuite.features.checkpoints.diffs import diffs_of
-from dshsuite.features.checkpoints.matching import replacements
 from dshsuite.features.checkpoints.texts import remark_message
+from dshsuite.trees.diffs import diffs_of
+from dshsuite.trees.matching import replacements
 from tests.checkpoints.support import contents
 
 
 def diffs(project):
-    return [diff for change in project.changes() for diff in diffs_of(project.store, change)]
+    return [diff for change in project.changes() for diff in diffs_of(project.store, change.edits)]
 
 
 @pytest.mark.skipif(not shutil.which("git") or sys.platform == "win32", reason="It needs git and links.")

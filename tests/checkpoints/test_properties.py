@@ -12,7 +12,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dshsuite.features.checkpoints import matching, survey
+from dshsuite.features.checkpoints import survey
+from dshsuite.trees import matching
 from tests.checkpoints.support import Project, contents
 
 NAMES = ["a", "b", "a.txt", "名 字"] + ([os.fsdecode(b"\xff\n")] if sys.platform == "linux" else [])

@@ -8,9 +8,9 @@ from itertools import count
 
 import pytest
 
-from dshsuite.features.checkpoints import writing
 from dshsuite.features.checkpoints.commands import RestoreChoice, parse_choice
-from dshsuite.features.checkpoints.versions import MAX_FILE_BYTES, MEBIBYTE
+from dshsuite.trees import writing
+from dshsuite.trees.versions import MAX_FILE_BYTES, MEBIBYTE
 from tests.checkpoints.support import Project, contents
 
 with_links = pytest.mark.skipif(sys.platform == "win32", reason="A link needs a privilege on Windows.")

@@ -14,9 +14,9 @@ from dshsuite.features.checkpoints import recorder, survey, upkeep
 from dshsuite.features.checkpoints.provenance import file_histories
 from dshsuite.features.checkpoints.snapshots import WorkspaceFolder
 from dshsuite.features.checkpoints.store import stores_folder
-from dshsuite.features.checkpoints.versions import MAX_FILE_BYTES, MEBIBYTE
 from dshsuite.features.checkpoints.writers import WritingCall
 from dshsuite.home import Home
+from dshsuite.trees.versions import MAX_FILE_BYTES, MEBIBYTE
 from tests.checkpoints.support import Project
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such files or times.")

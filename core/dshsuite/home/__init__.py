@@ -83,6 +83,15 @@ class Home(Struct, frozen=True):
         return self.suite / "cache"
 
     @property
+    def copies(self) -> Path:
+        """Isolated copies of projects. They lie outside `suite`, as models write there."""
+        return self.root / "suite-copies"
+
+    @property
+    def copy_records(self) -> Path:
+        return self.suite / "copies"
+
+    @property
     def themes(self) -> Path:
         return self.suite / "themes"
 

@@ -6,14 +6,14 @@ from dshsuite.contracts.requests import Send
 from dshsuite.contracts.session import Session
 from dshsuite.features.checkpoints import wording
 from dshsuite.features.checkpoints.caveats import Caveat
-from dshsuite.features.checkpoints.diffs import EditDiff, Hunk
 from dshsuite.features.checkpoints.history import FileChange
-from dshsuite.features.checkpoints.overview import ChangedFile, ChangeFollower, ChangeOverview, LineCounts
+from dshsuite.features.checkpoints.overview import ChangedFile, ChangeFollower, ChangeOverview
 from dshsuite.features.checkpoints.plans import RestorePlan
 from dshsuite.features.checkpoints.record import SessionRecord
 from dshsuite.features.checkpoints.restoring import RestoreOutcome
 from dshsuite.features.checkpoints.settings import CheckpointSettings
 from dshsuite.features.checkpoints.texts import remark_message
+from dshsuite.trees.diffs import EditDiff, Hunk, LineCounts
 
 __all__ = [
     "Caveat",

@@ -18,17 +18,16 @@ from dshsuite.cli.common import (
     say,
     warn,
 )
+from dshsuite.cli.review import YesOption, is_confirmed, print_diff
 from dshsuite.client.sessions import find_session
 from dshsuite.errors import Refusal
 from dshsuite.features.checkpoints import api
 from dshsuite.features.checkpoints.api import wording
 from dshsuite.i18n import _
-from dshsuite.text import printable
 
 TurnOption = Annotated[
     int | None, Parameter(metavar="N", help=_("Only this turn. Turns count from 1."), validator=positive)
 ]
-_COLOURS = {"+": "green", "-": "red", "@": "cyan", "#": "yellow"}
 
 
 def changes(
@@ -45,7 +44,7 @@ def changes(
         for change, diffs in zip(files, record.diffs(files), strict=True):
             marks = [] if change.unsaved else wording.change_marks(change)
             remark = f"# {wording.path_label(change)}: {', '.join(marks)}\n" if marks else ""
-            _print_diff(remark.encode() + b"".join(diff.unified() for diff in diffs))
+            print_diff(remark.encode() + b"".join(diff.unified() for diff in diffs))
         if not files:
             warn(_("No changes."))
     _warn_of(caveats)
@@ -58,7 +57,7 @@ def restore(
     *paths: Annotated[str, Parameter(name="PATH", help=_("Only these files or folders."))],
     turn: TurnOption = None,
     undo: Annotated[Flag, Parameter(help=_("Undo the session's last restore."))] = False,
-    yes: Annotated[Flag, Parameter(help=_("Do not ask."))] = False,
+    yes: YesOption = False,
     home: HomeOption = None,
 ) -> int:
     control = control_of(home)
@@ -73,7 +72,7 @@ def restore(
         warn(wording.nothing_to_restore(plan))
         return int(bool(plan.reversals) or any(caveat.is_failure for caveat in caveats))
     control.require_writable()
-    if not (yes or _is_confirmed()):
+    if not (yes or is_confirmed()):
         raise Refusal(_("Nothing was restored. Confirm it, or add --yes."))
     outcome = api.restore(control, record, plan)
     say("\n".join(wording.outcome_lines(outcome)))
@@ -82,28 +81,10 @@ def restore(
     return int(bool(outcome.failed))
 
 
-def _is_confirmed() -> bool:
-    sys.stdout.flush()
-    print(_("Go ahead? [y/N] "), end="", file=sys.stderr, flush=True)
-    return sys.stdin.readline().strip().lower() in ("y", "yes")
-
-
 def _warn_of(caveats: Iterable[api.Caveat]) -> None:
     sys.stdout.flush()
     for caveat in caveats:
         warn(str(caveat.text))
-
-
-def _print_diff(diff: bytes) -> None:
-    """A file or a pipe gets the exact bytes. A terminal gets colours, and nothing that it would obey."""
-    if not sys.stdout.isatty():
-        sys.stdout.buffer.write(diff)
-        return
-    from rich.console import Console
-    from rich.text import Text
-
-    lines = printable(diff.decode(errors="replace")).split("\n")[:-1]
-    Console(soft_wrap=True).print(Text("\n").join(Text(line, _COLOURS.get(line[:1], "")) for line in lines))
 
 
 def _as_json(change: api.FileChange, diffs: list[api.EditDiff]) -> dict[str, object]:

@@ -8,7 +8,7 @@ from typing import Literal
 from msgspec import Struct
 
 from dshsuite.features.checkpoints.store import CheckpointStore, decode_version
-from dshsuite.features.checkpoints.versions import (
+from dshsuite.trees.versions import (
     PathEdit,
     Version,
     WhyUnsaved,

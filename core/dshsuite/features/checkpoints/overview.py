@@ -3,24 +3,13 @@
 from msgspec import Struct
 
 from dshsuite.features.checkpoints.caveats import Caveat
-from dshsuite.features.checkpoints.diffs import DiffForm, EditDiff
 from dshsuite.features.checkpoints.history import FileChange
 from dshsuite.features.checkpoints.record import SessionChanges, SessionRecord
-from dshsuite.features.checkpoints.versions import PathEdit
+from dshsuite.trees.diffs import LineCounts
+from dshsuite.trees.versions import PathEdit
 
 COUNTED_FILES = 500
 """Lines are counted in no more files than this, as each needs a diff."""
-
-
-class LineCounts(Struct, frozen=True):
-    added: int
-    removed: int
-    form: DiffForm
-
-    @classmethod
-    def of(cls, diffs: list[EditDiff]) -> "LineCounts":
-        form: DiffForm = next((diff.form for diff in diffs if diff.form != "text"), "text")
-        return cls(sum(diff.added for diff in diffs), sum(diff.removed for diff in diffs), form)
 
 
 class ChangedFile(Struct, frozen=True):

@@ -9,11 +9,12 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
-from dshsuite.features.checkpoints.disk import digest_of, read_path
 from dshsuite.features.checkpoints.history import FileChange, edits_of_step, without_implied_folders
-from dshsuite.features.checkpoints.names import DRAFT_NAME
 from dshsuite.features.checkpoints.store import CheckpointStore
-from dshsuite.features.checkpoints.versions import (
+from dshsuite.i18n import Phrase, phrase
+from dshsuite.trees.disk import digest_of, read_path
+from dshsuite.trees.names import DRAFT_NAME
+from dshsuite.trees.versions import (
     WHY_UNSAVED,
     Version,
     ancestors,
@@ -23,7 +24,6 @@ from dshsuite.features.checkpoints.versions import (
     split,
     why_unsaved,
 )
-from dshsuite.i18n import Phrase, phrase
 
 
 class Reversal(Struct, frozen=True):

@@ -4,13 +4,13 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from dshsuite.contracts.files import FileHistory
-from dshsuite.features.checkpoints.disk import EntryPlace, status_at
 from dshsuite.features.checkpoints.history import FileChange, file_changes, recorded_edits
 from dshsuite.features.checkpoints.recorder import Recorder
 from dshsuite.features.checkpoints.snapshots import is_in_snapshot
 from dshsuite.features.checkpoints.store import CheckpointStore
 from dshsuite.features.checkpoints.survey import changed_after
-from dshsuite.features.checkpoints.versions import MEBIBYTE, ancestors, why_unsaved
+from dshsuite.trees.disk import EntryPlace, status_at
+from dshsuite.trees.versions import MEBIBYTE, ancestors, why_unsaved
 
 MAX_ORIGINAL_BYTES = MEBIBYTE
 

@@ -12,7 +12,6 @@ from msgspec.structs import replace
 
 from dshsuite.errors import Refusal, UsageError
 from dshsuite.features.checkpoints.caveats import Caveat, caveats_of
-from dshsuite.features.checkpoints.diffs import EditDiff, diffs_of
 from dshsuite.features.checkpoints.history import (
     FileChange,
     RecordedEdit,
@@ -28,13 +27,14 @@ from dshsuite.features.checkpoints.snapshots import WorkspaceFolder
 from dshsuite.features.checkpoints.store import CheckpointStore, store_file
 from dshsuite.features.checkpoints.tables import CheckpointTables
 from dshsuite.features.checkpoints.texts import restore_notice
-from dshsuite.features.checkpoints.versions import is_within
 from dshsuite.features.checkpoints.writers import host_names, writers_of
 from dshsuite.home import Home
 from dshsuite.home.paths import typed_path
 from dshsuite.i18n import _, phrase
 from dshsuite.store.database import Database, is_damage
 from dshsuite.store.journal import Journal
+from dshsuite.trees.diffs import EditDiff, diffs_of
+from dshsuite.trees.versions import is_within
 
 
 class SessionChanges(Struct, frozen=True):
@@ -99,7 +99,7 @@ class SessionRecord:
         """Yield the diffs of each change in turn."""
         if changes:
             with self._store() as store:
-                yield from (diffs_of(store, change) for change in changes)
+                yield from (diffs_of(store, change.edits) for change in changes)
 
     def plan(self, turn: int | None = None, paths: Collection[str] = ()) -> RestorePlan:
         """Plan to take back a turn or the whole session; with `paths` of the workspace, only those."""

@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from dshsuite.features.checkpoints.settings import CheckpointLimits
 from dshsuite.features.checkpoints.snapshots import WorkspaceFolder, is_in_snapshot, observe, take_snapshot
 from dshsuite.features.checkpoints.store import CheckpointStore, encode
-from dshsuite.features.checkpoints.versions import PathEdit, Version, ancestors, is_folder
 from dshsuite.features.checkpoints.writers import WritingCall, owners_of, writers_of
 from dshsuite.i18n import Phrase
+from dshsuite.trees.versions import PathEdit, Version, ancestors, is_folder
 
 LARGE_TREE = 5_000
 """A tree of fewer files is walked before every command. A larger one is walked while the model replies."""

@@ -11,14 +11,14 @@ from contextlib import suppress
 from msgspec import Struct
 from msgspec.structs import replace
 
-from dshsuite.features.checkpoints import writing
-from dshsuite.features.checkpoints.disk import identity_of, place_of, read_path, status_at
 from dshsuite.features.checkpoints.history import edits_of_step
 from dshsuite.features.checkpoints.plans import RestorePlan, Reversal
 from dshsuite.features.checkpoints.snapshots import observe
 from dshsuite.features.checkpoints.store import CheckpointStore
-from dshsuite.features.checkpoints.versions import PathEdit, is_folder, split
 from dshsuite.i18n import Phrase, phrase
+from dshsuite.trees import writing
+from dshsuite.trees.disk import identity_of, place_of, read_path, status_at
+from dshsuite.trees.versions import PathEdit, is_folder, split
 
 _CHANGED_MEANWHILE = phrase("it changed after the preview")
 

@@ -10,18 +10,21 @@ from stat import S_IMODE, S_ISREG
 from msgspec import Struct
 
 from dshsuite.errors import Refusal
-from dshsuite.features.checkpoints.disk import (
+from dshsuite.features.checkpoints.settings import CheckpointLimits
+from dshsuite.features.checkpoints.store import CheckpointStore, encode
+from dshsuite.features.checkpoints.survey import ChangedFolder, TooManyFiles, TreeSurvey
+from dshsuite.home import Home
+from dshsuite.home.paths import typed_path
+from dshsuite.i18n import Phrase, phrase
+from dshsuite.trees.disk import (
     EntryPlace,
     identity_of,
     read_path,
     read_version,
     unsaved_version,
 )
-from dshsuite.features.checkpoints.names import is_unseen
-from dshsuite.features.checkpoints.settings import CheckpointLimits
-from dshsuite.features.checkpoints.store import CheckpointStore, encode
-from dshsuite.features.checkpoints.survey import ChangedFolder, TooManyFiles, TreeSurvey
-from dshsuite.features.checkpoints.versions import (
+from dshsuite.trees.names import is_unseen
+from dshsuite.trees.versions import (
     MAX_IGNORED_BYTES,
     PathEdit,
     Version,
@@ -33,9 +36,6 @@ from dshsuite.features.checkpoints.versions import (
     split,
     why_unsaved,
 )
-from dshsuite.home import Home
-from dshsuite.home.paths import typed_path
-from dshsuite.i18n import Phrase, phrase
 
 
 class WorkspaceFolder(Struct, frozen=True):

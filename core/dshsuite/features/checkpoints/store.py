@@ -13,17 +13,13 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Literal
 
-import zstandard
 from msgspec import msgpack
 
-from dshsuite.features.checkpoints.disk import digest_of
-from dshsuite.features.checkpoints.versions import PathEdit, Version, join, split
 from dshsuite.home import Home
-from dshsuite.store.database import Database, Schema
+from dshsuite.store.database import Schema
 from dshsuite.text import printable
-
-PATIENCE = 60
-"""Seconds to wait for another process, which may be taking the first snapshot of a large tree."""
+from dshsuite.trees.blobs import BlobStore
+from dshsuite.trees.versions import PathEdit, Version, join, split
 
 _SCHEMA = Schema(
     "checkpoints",
@@ -63,40 +59,8 @@ def store_file(home: Home, root: str) -> Path:
     return stores_folder(home) / f"{sha256(os.fsencode(os.path.normcase(root))).hexdigest()[:32]}.db"
 
 
-class CheckpointStore:
-    """For one thread at a time. Any number of them may share a file."""
-
-    def __init__(self, file: Path) -> None:
-        file.parent.mkdir(mode=0o700, exist_ok=True)
-        self.file = file
-        self.db = Database(file, PATIENCE)
-        if not self.db.value("PRAGMA page_count"):
-            self.db.execute("PRAGMA page_size = 16384")  # Contents fill large pages better.
-            self.db.execute("PRAGMA auto_vacuum = FULL")  # So that the file shrinks when rows go.
-        self.db.execute("PRAGMA cache_size = -4000")  # In KB.
-        self.db.require(_SCHEMA)
-        self._compressor = zstandard.ZstdCompressor(level=-1)  # Compression is most of a first snapshot.
-
-    def close(self) -> None:
-        self.db.connection.close()
-
-    def save(self, content: bytes) -> bytes:
-        """Store the content, and return its digest."""
-        digest = digest_of(content)
-        packed = self._compressor.compress(content)
-        self.db.connection.execute("INSERT OR IGNORE INTO blobs VALUES (?, ?)", (digest, packed))
-        return digest
-
-    def content(self, version: Version | None) -> bytes | None:
-        """Return a file's bytes or a link's target. None if it was never saved, was pruned or is damaged."""
-        stored = version and self.db.value("SELECT content FROM blobs WHERE digest = ?", version.digest)
-        if not (version and stored):
-            return None
-        try:
-            content = zstandard.decompress(stored)
-        except zstandard.ZstdError:
-            return None
-        return content if digest_of(content) == version.digest else None
+class CheckpointStore(BlobStore):
+    schema = _SCHEMA
 
     def entry(self, path: str) -> Version | None:
         query = "SELECT version FROM entries WHERE folder = ? AND name = ?"

@@ -11,11 +11,11 @@ from operator import attrgetter
 from msgspec import Struct, msgpack
 
 from dshsuite.errors import Refusal
-from dshsuite.features.checkpoints.disk import kind_of
-from dshsuite.features.checkpoints.names import DEFAULT_RULES, UNSEEN_NAMES
-from dshsuite.features.checkpoints.versions import MAX_FILE_BYTES, MAX_IGNORED_BYTES, WhyUnsaved, join, split
 from dshsuite.home.untrusted import IgnoreRules
 from dshsuite.i18n import phrase
+from dshsuite.trees.disk import kind_of
+from dshsuite.trees.names import DEFAULT_RULES, UNSEEN_NAMES
+from dshsuite.trees.versions import MAX_FILE_BYTES, MAX_IGNORED_BYTES, WhyUnsaved, join, split
 
 SAME_TICK_NS = 50_000_000
 COARSE_TICK_NS = 2_000_000_000

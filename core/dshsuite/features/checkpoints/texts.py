@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from dshsuite.datafiles import Texts
-from dshsuite.features.checkpoints.diffs import Hunk, quoted
 from dshsuite.features.checkpoints.plans import RestorePlan, Reversal, worth_listing
+from dshsuite.trees.diffs import Hunk, quoted
 
 TEXTS = Texts(Path(__file__).with_name("texts.yaml"))
 

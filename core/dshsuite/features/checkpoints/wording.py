@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from dshsuite.features.checkpoints.diffs import quoted
 from dshsuite.features.checkpoints.history import FileChange
 from dshsuite.features.checkpoints.plans import RestorePlan, Reversal, worth_listing
 from dshsuite.features.checkpoints.restoring import RestoreOutcome
-from dshsuite.features.checkpoints.versions import is_folder
 from dshsuite.i18n import _, ngettext
+from dshsuite.trees.diffs import quoted
+from dshsuite.trees.versions import is_folder
 
 LETTERS = {"added": "A", "modified": "M", "deleted": "D"}
 

@@ -11,12 +11,12 @@ from stat import S_ISDIR
 
 from msgspec import Struct, msgpack
 
-from dshsuite.features.checkpoints.disk import EntryPlace, status_at
 from dshsuite.features.checkpoints.store import CheckpointStore
 from dshsuite.features.checkpoints.survey import changed_after
-from dshsuite.features.checkpoints.versions import PathEdit, Version, ancestors
 from dshsuite.home import Home
 from dshsuite.home.hosts import read_notes
+from dshsuite.trees.disk import EntryPlace, status_at
+from dshsuite.trees.versions import PathEdit, Version, ancestors
 
 
 class WritingCall(Struct, frozen=True, dict=True):

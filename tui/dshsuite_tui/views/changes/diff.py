@@ -7,9 +7,9 @@ from typing import ClassVar, NamedTuple
 from textual.binding import Binding, BindingType
 from textual.content import Content
 
-from dshsuite.features.checkpoints.api import EditDiff, FileChange, Hunk, wording
 from dshsuite.i18n import _
 from dshsuite.text import printable
+from dshsuite.trees.diffs import EditDiff, Hunk
 from dshsuite_tui.views.changes.marks import ADDED, REMOVED, WARNING
 from dshsuite_tui.widgets.marks import MUTED
 from dshsuite_tui.widgets.table import Column, RowTable
@@ -35,17 +35,17 @@ class DiffRow(NamedTuple):
         )
 
 
-def diff_rows(change: FileChange, diffs: list[EditDiff]) -> list[DiffRow]:
-    rows = [DiffRow(place, *parts) for place, parts in enumerate(islice(_parts(change, diffs), MAX_ROWS))]
+def diff_rows(marks: list[str], diffs: list[EditDiff]) -> list[DiffRow]:
+    """Return the rows of one file. `marks` are warnings, which come first."""
+    rows = [DiffRow(place, *parts) for place, parts in enumerate(islice(_parts(marks, diffs), MAX_ROWS))]
     if len(rows) == MAX_ROWS:
         rows.append(DiffRow(MAX_ROWS, Content.styled(_("dshsuite changes prints the rest."), WARNING)))
     return rows
 
 
 def _parts(
-    change: FileChange, diffs: list[EditDiff]
+    marks: list[str], diffs: list[EditDiff]
 ) -> Iterator[tuple[bytes | Content, Hunk | None, int | None]]:
-    marks = wording.change_marks(change)
     if marks:
         yield Content.styled(", ".join(marks), WARNING), None, None
     for diff in diffs:

@@ -204,7 +204,7 @@ class ChangesScreen(SuiteScreen):
         with self.app.reporting_refusals():
             if not get_current_worker().is_cancelled:
                 (diffs,) = record.diffs([change])
-                self.call_later(self._show_diff, change, diff_rows(change, diffs))
+                self.call_later(self._show_diff, change, diff_rows(wording.change_marks(change), diffs))
 
     def _show_diff(self, change: FileChange | None, rows: list[DiffRow]) -> None:
         if change == self._diff_of:

@@ -10,8 +10,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 from dshsuite.features.guard.acts import LostFile
-from dshsuite.features.guard.state.index import GitIndex, read_index
 from dshsuite.home.untrusted import IgnoreRules, read_start
+from dshsuite.trees.git_index import GitIndex, read_index
 
 if TYPE_CHECKING:
     from dulwich.objects import Commit

@@ -1,4 +1,4 @@
-"""Names that checkpoints leave out in every workspace."""
+"""Names that checkpoints and isolated copies leave out in every project."""
 
 DRAFT_NAME = ".dshsuite-restore.tmp"
 """A restore writes each file under this name first."""

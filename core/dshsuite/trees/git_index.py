@@ -48,7 +48,7 @@ class GitIndex:
 def read_index(path: str, id_bytes: int) -> GitIndex:
     """Raises `ValueError` for a damaged index, and for one that is split over several files."""
     try:
-        status = os.stat(path)
+        status = os.stat(path)  # noqa: PTH116
     except FileNotFoundError:
         return GitIndex()
     return _parse_file(path, id_bytes, status.st_mtime_ns, status.st_ino, status.st_size)

@@ -1,17 +1,16 @@
 """A change as hunks of lines, and as a unified diff that `git apply` reads."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from io import BytesIO
 from typing import Literal
 
 from msgspec import Struct
 
-from dshsuite.features.checkpoints.history import FileChange
-from dshsuite.features.checkpoints.matching import Replacement, replacements
-from dshsuite.features.checkpoints.store import CheckpointStore
-from dshsuite.features.checkpoints.versions import WHY_UNSAVED, PathEdit, Version, is_folder, why_unsaved
 from dshsuite.i18n import Phrase, phrase
+from dshsuite.trees.blobs import BlobStore
+from dshsuite.trees.matching import Replacement, replacements
+from dshsuite.trees.versions import WHY_UNSAVED, PathEdit, Version, is_folder, why_unsaved
 
 CONTEXT_LINES = 3
 SNIFFED_BYTES = 8000
@@ -62,8 +61,19 @@ class EditDiff(Struct, frozen=True):
         return remark + os.fsencode("\n".join(lines) + "\n") + b"".join(hunk.unified() for hunk in self.hunks)
 
 
-def diffs_of(store: CheckpointStore, change: FileChange) -> list[EditDiff]:
-    return [_diff(store, part) for edit in change.edits for part in _of_one_kind(edit)]
+class LineCounts(Struct, frozen=True):
+    added: int
+    removed: int
+    form: DiffForm
+
+    @classmethod
+    def of(cls, diffs: list[EditDiff]) -> "LineCounts":
+        form: DiffForm = next((diff.form for diff in diffs if diff.form != "text"), "text")
+        return cls(sum(diff.added for diff in diffs), sum(diff.removed for diff in diffs), form)
+
+
+def diffs_of(store: BlobStore, edits: Iterable[PathEdit]) -> list[EditDiff]:
+    return [_diff(store, part) for edit in edits for part in _of_one_kind(edit)]
 
 
 def _of_one_kind(edit: PathEdit) -> list[PathEdit]:
@@ -73,7 +83,7 @@ def _of_one_kind(edit: PathEdit) -> list[PathEdit]:
     return [edit]
 
 
-def _diff(store: CheckpointStore, edit: PathEdit) -> EditDiff:
+def _diff(store: BlobStore, edit: PathEdit) -> EditDiff:
     why = why_unsaved(edit.before) or why_unsaved(edit.after)
     if why:
         return EditDiff(edit, note=phrase("not saved: {why}", why=WHY_UNSAVED[why]), form="unsaved")

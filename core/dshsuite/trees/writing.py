@@ -8,11 +8,11 @@ import stat
 import sys
 from contextlib import suppress
 
-from dshsuite.features.checkpoints.disk import EntryPlace, kind_of, place_of
-from dshsuite.features.checkpoints.names import DRAFT_NAME
-from dshsuite.features.checkpoints.versions import Version, ancestors, join
 from dshsuite.home.private import FILE_MODE
 from dshsuite.home.untrusted import OPEN_FLAGS
+from dshsuite.trees.disk import EntryPlace, kind_of, place_of
+from dshsuite.trees.names import DRAFT_NAME
+from dshsuite.trees.versions import Version, ancestors, join
 
 
 def make_folders(root: str, path: str) -> None:

@@ -12,8 +12,8 @@ from contextlib import ExitStack, contextmanager
 from hashlib import sha256
 from typing import NamedTuple
 
-from dshsuite.features.checkpoints.versions import MAX_FILE_BYTES, EntryKind, Version, WhyUnsaved, ancestors
 from dshsuite.home.untrusted import read_start
+from dshsuite.trees.versions import MAX_FILE_BYTES, EntryKind, Version, WhyUnsaved, ancestors
 
 Keep = Callable[[bytes], bytes]
 """Takes content and returns its digest, perhaps after saving it."""

@@ -1,0 +1,1 @@
+"""The files of a project: reading, storing, comparing and replacing them without running a program."""
