@@ -12,9 +12,10 @@ from textual.events import Key
 
 from bench._figures import AuditFigure, percentile, scratch_sandbox
 from dshsuite.client import HomeControl
+from dshsuite.contracts.checks import CheckResult
 from dshsuite.demo.script import call
 from dshsuite.demo.web import WebDsh
-from dshsuite.features.graded.run import TOOLS, CheckResult, PlanGroup, PlanItem, Run, Star
+from dshsuite.features.graded.run import TOOLS, PlanGroup, PlanItem, Run, Star
 from dshsuite.features.graded.store import CheckRun, Runs
 from dshsuite.features.graded.story import done, node, planning
 from dshsuite_tui.app import SuiteApp

@@ -110,6 +110,11 @@ FEATURES = (
         has_story=True,
     ),
     FeatureEntry(
+        "checks",
+        engine="Checks",
+        sections=[SectionEntry("checks", "CheckSettings", "The command that decides whether work is done.")],
+    ),
+    FeatureEntry(
         "reasoning",
         engine="Reasoning",
         sections=[

@@ -1,13 +1,14 @@
 """Plans, and the calls that make them, for scripted models and for the rules alike."""
 
 from dshsuite.client import HomeControl
+from dshsuite.contracts.checks import CheckResult
 from dshsuite.demo.script import Say, call
 from dshsuite.features.graded import planning, progress
 from dshsuite.features.graded.api import stored_audit
 from dshsuite.features.graded.arguments import CommitStar, EditPlan, MarkTask
 from dshsuite.features.graded.decisions import decide
 from dshsuite.features.graded.orders import GradedOrder
-from dshsuite.features.graded.run import CheckResult, Run
+from dshsuite.features.graded.run import Run
 from dshsuite.features.graded.settings import GradedSettings
 
 TASK = "Write the greeting files"

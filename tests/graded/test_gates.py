@@ -4,10 +4,11 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
+from dshsuite.contracts.checks import CheckResult
 from dshsuite.errors import Refusal
 from dshsuite.features.graded import planning, progress
 from dshsuite.features.graded.arguments import CommitStar, EditPlan, RedteamVerdict, ReviseDo
-from dshsuite.features.graded.run import WORKING, CheckResult, Run, Verdict
+from dshsuite.features.graded.run import WORKING, Run, Verdict
 from dshsuite.features.graded.settings import GradedSettings
 from tests.graded.plans import PURPOSE, SIX, TASK, edits, group, item, mark, told
 

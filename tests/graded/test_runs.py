@@ -68,7 +68,7 @@ def test_a_whole_run_reaches_finished_through_every_gate(web, cli, tmp_path):
     reviews = [request for request in model.requests if REVIEW in request.user_text]
     assert [request.model for request in reviews] == [PRO] * 3
     assert set(reviews[0].tools) <= {"read", "read_image", "grep", "glob", "structured_output"}
-    assert TASK not in reviews[0].user_text
+    assert TASK in reviews[0].user_text
     assert reviews[0].session != reviews[2].session
     assert "no accents" in reviews[2].user_text
     assert not (tmp_path / "x").exists()

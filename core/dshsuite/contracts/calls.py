@@ -29,6 +29,12 @@ class Deliver(HostCall[None], frozen=True):
     from_user: bool = False
 
 
+class RecentPrompts(HostCall[list[str]], frozen=True):
+    """Return the user's latest messages in the agent's root session, oldest first, compacted or not."""
+
+    count: int
+
+
 class Reply(Record, frozen=True):
     """The answer to a `CallModel`."""
 

@@ -1,6 +1,10 @@
-"""What the guard asks about files that a call would destroy."""
+"""What other features ask the checkpoints about files."""
+
+import math
+from collections.abc import Callable, Mapping
 
 from dshsuite.contracts.messages import Hook, Record
+from dshsuite.i18n import Phrase
 
 
 class FileHistory(Record, frozen=True):
@@ -19,3 +23,55 @@ class FileHistories(Hook[dict[str, FileHistory]], frozen=True):
 
     paths: tuple[str, ...]
     """Absolute, with forward slashes, and with no link among their folders."""
+
+
+class MarkFiles(Hook[float], frozen=True):
+    """Return the present moment, once all changes so far are recorded. The mark 0 is the session's start."""
+
+    waits = True
+
+
+class ChangedText(Record, frozen=True):
+    """A changed file. A text is None where there was no file, and empty for a binary or unsaved one."""
+
+    path: str
+    """Relative to the workspace, with forward slashes."""
+    before: str | None
+    after: str | None
+    diff: str
+
+
+class WorkChanges(Record, frozen=True):
+    files: tuple[ChangedText, ...] = ()
+    gap: Phrase | None = None
+    """Set if a call that may write ran without a checkpoint, so that changes may be missing."""
+
+    @property
+    def diff(self) -> str:
+        return "".join(file.diff for file in self.files)
+
+    def texts_over(self, others: Mapping[str, str]) -> tuple[dict[str, str], dict[str, str]]:
+        """Return the texts by path, before and after. Those of `others` that did not change are in both."""
+        before = {**others, **{file.path: file.before for file in self.files}}
+        after = {**others, **{file.path: file.after for file in self.files}}
+        return _existing(before), _existing(after)
+
+
+def _existing(texts: Mapping[str, str | None]) -> dict[str, str]:
+    return {path: text for path, text in texts.items() if text is not None}
+
+
+class ChangesSince(Hook[WorkChanges], frozen=True):
+    """What did the session and its subagents change between two marks, in the paths that `includes` picks?"""
+
+    waits = True
+    since: float
+    includes: Callable[[str], bool]
+    until: float = math.inf
+
+
+class PresentTexts(Hook[dict[str, str]], frozen=True):
+    """What do the text files that `includes` picks hold, by their paths in the workspace?"""
+
+    waits = True
+    includes: Callable[[str], bool]

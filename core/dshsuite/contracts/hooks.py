@@ -1,11 +1,15 @@
 """The hooks about a host and its agents that any feature may handle."""
 
+import re
 from typing import Any, Literal
 
 from dshsuite.contracts.agent import Origin
 from dshsuite.contracts.messages import Hook, Record
 from dshsuite.contracts.models import Route, Usage
 from dshsuite.store.side_calls import SideCall
+
+_GIVING_UP = re.compile(r"^[*_# ]*BLOCKED[*_]*[:：][*_\s]*(\S.*)", re.MULTILINE)
+_CODE_BLOCK = re.compile(r"```.*?```", re.DOTALL)
 
 
 class EngineStarted(Hook[None], frozen=True):
@@ -71,6 +75,14 @@ class TurnStopping(Hook[str], frozen=True):
     """The model has finished. A handler's answer is sent to it and continues the turn, with no limit."""
 
     waits = True
+    reply: str = ""
+    """The text of its last message."""
+
+    @property
+    def blocked(self) -> str | None:
+        """The reason, if the model gave up with a line that starts `BLOCKED:`, outside any code block."""
+        found = _GIVING_UP.search(_CODE_BLOCK.sub("", self.reply))
+        return found[1].strip("*_ \r") if found else None
 
 
 class TurnEnded(Hook[None], frozen=True):

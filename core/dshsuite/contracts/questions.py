@@ -44,6 +44,12 @@ class WhyCheapOnly(Hook[Phrase], frozen=True):
     """Why must the agent stay on the cheap tier, whatever else holds? None if it need not."""
 
 
+class WhyNotStrong(Hook[Phrase], frozen=True):
+    """Why may the strong tier not be called in unasked? A budget, a pin or no routing. None if it may."""
+
+    waits = True
+
+
 class BudgetGate(Hook[AbstractAsyncContextManager[None]], frozen=True):
     """Return a context for a side call, which refuses if a budget forbids it. None if no budget could."""
 

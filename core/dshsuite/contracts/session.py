@@ -6,6 +6,7 @@ from typing import Literal
 from msgspec import Struct
 
 from dshsuite.config.scope import Scope
+from dshsuite.contracts.check_status import CheckStatus
 from dshsuite.contracts.models import Tier
 from dshsuite.i18n import Phrase, _
 from dshsuite.store.live import LiveSession
@@ -51,6 +52,8 @@ class Session(Struct, frozen=True, gc=False):
     turn_ended_at: float = 0
     turn_ending: str | None = None
     """Why its latest turn ended, in DSH's words."""
+    check: CheckStatus | None = None
+    """Set for a root session whose own check has been due."""
 
 
 def short_id(session: str) -> str:

@@ -1,6 +1,6 @@
 /** Tells the engine when agents open and close, and lets it continue a turn or start one. */
 
-import { userMessage } from "../shapes.mjs";
+import { textOf, userMessage } from "../shapes.mjs";
 
 /**
  * Whether an agent has had a turn. For a DSH that does not say whether it was resumed.
@@ -8,6 +8,14 @@ import { userMessage } from "../shapes.mjs";
  */
 const hasRun = (agent) =>
   agent.session.ownEvents().some((/** @type {any} */ { type }) => type === "turn/start");
+
+/** @param {any} session */
+function lastReplyOf(session) {
+  for (let seq = session.seq - 1; seq >= 0; seq--) {
+    const { type, data } = session.eventAt(seq) ?? {};
+    if (type === "assistant/message") return textOf(data.message.content);
+  }
+}
 
 /** @param {import("../index.mjs").Suite} suite */
 export function connect({ ctx, engine, agents, note, gaps }) {
@@ -42,9 +50,18 @@ export function connect({ ctx, engine, agents, note, gaps }) {
 
   ctx.on("agent/turn-stopping", async ({ agent, signal }) => {
     const tracked = agents.get(agent.id);
-    const text = tracked && (await engine.ask("TurnStopping", tracked, {}, signal));
+    const stop = { reply: lastReplyOf(agent.session) };
+    const text = tracked && (await engine.ask("TurnStopping", tracked, stop, signal));
     if (text) agent.steer(userMessage(text));
   });
+
+  engine.serve("RecentPrompts", ({ count }, tracked) =>
+    (agents.get(tracked.root) ?? tracked).agent.session
+      .snapshotEvents()
+      .filter((/** @type {any} */ { type, data }) => type === "user/message" && data.source?.kind === "user")
+      .slice(-count)
+      .map((/** @type {any} */ { data }) => textOf(data.content)),
+  );
 
   engine.serve("Deliver", ({ text, fromUser }, { agent }) => {
     agent.steer(userMessage(text, fromUser ? { kind: "user" } : undefined));

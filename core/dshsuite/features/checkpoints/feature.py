@@ -2,6 +2,7 @@
 
 import asyncio
 import sqlite3
+import time
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -9,7 +10,14 @@ from pathlib import Path
 from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.declarations import on
 from dshsuite.contracts.feature import Feature, Services
-from dshsuite.contracts.files import FileHistories, FileHistory
+from dshsuite.contracts.files import (
+    ChangesSince,
+    FileHistories,
+    FileHistory,
+    MarkFiles,
+    PresentTexts,
+    WorkChanges,
+)
 from dshsuite.contracts.hooks import AgentStopped, SessionsDeleted, Tidy, TurnEnded, TurnStopping
 from dshsuite.errors import Refusal
 from dshsuite.features.checkpoints.commands import RestoreCommands
@@ -22,6 +30,7 @@ from dshsuite.features.checkpoints.messages import (
 )
 from dshsuite.features.checkpoints.provenance import file_histories
 from dshsuite.features.checkpoints.settings import CheckpointSettings
+from dshsuite.features.checkpoints.since import changed_texts, present_texts
 from dshsuite.features.checkpoints.snapshots import WorkspaceFolder
 from dshsuite.features.checkpoints.store import stores_folder
 from dshsuite.features.checkpoints.tables import CheckpointTables
@@ -46,6 +55,8 @@ class SessionWork:
         self.jobs: set[asyncio.Future[None]] = set()
         """Those that record the end of a call, until they are done."""
         self.failures: list[tuple[int, Phrase]] = []
+        self.failed_at = 0.0
+        """When a call last went without a checkpoint."""
 
 
 class Checkpoints(Feature):
@@ -123,6 +134,26 @@ class Checkpoints(Feature):
             return await worker.submit(lambda: file_histories(worker.recorder, agent.root, hook.paths))
         return None
 
+    @on(MarkFiles)
+    async def mark_files(self, agent: Agent, _hook: MarkFiles) -> float:
+        worker = self._work_of(agent).worker
+        return await worker.submit(time.time) if worker else time.time()
+
+    @on(ChangesSince)
+    async def list_changes(self, agent: Agent, asked: ChangesSince) -> WorkChanges:
+        work, files = self._work_of(agent), WorkChanges().files
+        with suppress(Refusal):
+            worker = self._worker_of(agent)
+            files = await worker.submit(lambda: changed_texts(worker.recorder.store, agent.root, asked))
+        return WorkChanges(files, work.failures[-1][1] if work.failed_at > asked.since else None)
+
+    @on(PresentTexts)
+    async def read_texts(self, agent: Agent, asked: PresentTexts) -> dict[str, str] | None:
+        with suppress(Refusal):
+            worker = self._worker_of(agent)
+            return await worker.submit(lambda: present_texts(worker.recorder.store, asked.includes))
+        return None
+
     @on(Tidy)
     async def tidy(self, _hook: Tidy) -> None:
         for worker in self._workers():
@@ -178,6 +209,7 @@ class Checkpoints(Feature):
     def _report(self, agent: Agent, reason: Phrase) -> None:
         """Note that the turn's changes may be incomplete. The Timeline gets each reason once."""
         work = self._sessions.get(agent.root) or SessionWork()
+        work.failed_at = time.time()
         if (work.turn, reason) in work.failures:
             return
         if reason != TURNED_OFF and all(reason != earlier for _turn, earlier in work.failures):

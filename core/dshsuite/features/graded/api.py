@@ -8,7 +8,7 @@ from dshsuite.contracts.hosts import ask_session
 from dshsuite.errors import Refusal
 from dshsuite.features.graded.audit import Audit
 from dshsuite.features.graded.decisions import decide
-from dshsuite.features.graded.labels import audit_figures, outcome_label, stage_label, verdict_label
+from dshsuite.features.graded.labels import audit_figures, stage_label, verdict_label
 from dshsuite.features.graded.measure import measure_log
 from dshsuite.features.graded.orders import GradedOrder, Verb
 from dshsuite.features.graded.report import markdown
@@ -32,7 +32,6 @@ __all__ = [
     "audit_figures",
     "markdown",
     "measure_log",
-    "outcome_label",
     "stage_label",
     "verdict_label",
 ]

@@ -2,7 +2,6 @@
 
 import { noteMessage } from "../../adapter/shapes.mjs";
 import { serveAudit } from "./bridge/audit.mjs";
-import { serveChecks } from "./bridge/checks.mjs";
 
 /** @param {import("../../adapter/index.mjs").Suite} suite */
 function trackConversation({ ctx, engine, agents, intercept }) {
@@ -36,5 +35,4 @@ function trackConversation({ ctx, engine, agents, intercept }) {
 export function connect(suite) {
   trackConversation(suite);
   serveAudit(suite);
-  serveChecks(suite);
 }

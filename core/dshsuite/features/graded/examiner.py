@@ -4,41 +4,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from dshsuite.contracts.agent import Agent
-from dshsuite.contracts.arguments import Arguments
-from dshsuite.contracts.calls import ChildTask
-from dshsuite.contracts.declarations import on
-from dshsuite.contracts.hooks import AgentStarted, WantsOriginals
-from dshsuite.contracts.questions import Delegate
+from dshsuite.contracts.checks import CheckResult, ReviewWork, RunInShell, WorkEvidence
 from dshsuite.errors import Refusal
-from dshsuite.features.graded.checks import judge_check
-from dshsuite.features.graded.labels import outcome_label, verdict_label
-from dshsuite.features.graded.messages import RunCheck
+from dshsuite.features.graded.labels import verdict_label
 from dshsuite.features.graded.open_runs import OpenRun, RunHandlers
-from dshsuite.features.graded.run import CheckResult, Node, PassOrReject, PlanGroup, PlanItem, Verdict
+from dshsuite.features.graded.run import Node, PlanGroup, PlanItem, Verdict
 from dshsuite.features.graded.store import CheckRun, Runs
 from dshsuite.features.graded.texts import numbered, quoted, refusal, reply
 from dshsuite.i18n import phrase
 from dshsuite.text import one_line
 
-READING_TOOLS = ("read", "read_image", "grep", "glob")
-
-
-class ReviewerVerdict(Arguments):
-    verdict: PassOrReject
-    issues: tuple[str, ...]
-
 
 class Examiner(RunHandlers):
-    @on(AgentStarted)
-    async def recognise_reviewer(self, agent: Agent, _hook: AgentStarted) -> None:
-        if agent.parent in self.runs.reviewing:
-            self.runs.reviewing.discard(agent.parent)
-            self.runs.reviewers.add(agent.id)
-
-    @on(WantsOriginals)
-    async def wants_originals(self, agent: Agent, _question: WantsOriginals) -> bool | None:
-        return agent.id in self.runs.reviewers or None
-
     async def run_checks(
         self, agent: Agent, commands: Iterable[str], node: Node | None
     ) -> dict[str, CheckResult]:
@@ -46,13 +23,15 @@ class Examiner(RunHandlers):
         results = {}
         for command in commands:
             with self._refusing_if_changed(agent) as opened:
-                call = RunCheck(command, self.runs.settings(agent).check_timeout)
-                result = results[command] = judge_check(command, await self.host.call(call, agent))
+                ask = RunInShell(command, self.runs.settings(agent).check_timeout, "Run the plan's check")
+                result = await self.bus.ask(ask, agent) or CheckResult(command=command, outcome="blocked")
+                results[command] = result
                 check = CheckRun(self.services.clock(), node.key if node else None, result)
                 opened.rows.change(Runs.add_check, check)
             if result.outcome != "passed":
-                outcome = outcome_label(result)
-                text = phrase("check {command}: {outcome}", command=one_line(command, 60), outcome=outcome)
+                text = phrase(
+                    "check {command}: {outcome}", command=one_line(command, 60), outcome=result.label
+                )
                 self.runs.record(agent, text, "warning")
         return results
 
@@ -60,31 +39,21 @@ class Examiner(RunHandlers):
         self, agent: Agent, node: PlanGroup | PlanItem, evidence: Sequence[str], check: CheckResult | None
     ) -> Verdict:
         """Return the verdict of a new strong-tier subagent, which has seen nothing of the session."""
-        task = ChildTask(
+        ask = ReviewWork(
+            reply("reviewer-label", title=node.title),
+            WorkEvidence(),
             self._brief(agent, node, evidence, check),
-            label=reply("reviewer-label", title=node.title),
-            persona=self.guides(agent).say("reviewer"),
-            allow_tools=READING_TOOLS,
-            preset="standard",  # Under `minimal` it would have nothing to read with.
-            output_schema=ReviewerVerdict.parameters(),
+            self.guides(agent).say("reviewer"),
         )
         with self._refusing_if_changed(agent):
-            self.runs.reviewing.add(agent.id)
             try:
-                child = await self.bus.ask(Delegate("strong", task), agent)
-                if child is None or child.structured is None:
-                    raise Refusal(child.stop_reason if child else "error")
-                review = ReviewerVerdict.parse(child.structured)
+                review = await self.bus.ask(ask, agent)
+                if review is None:
+                    raise Refusal("error")
             except Refusal as reason:
                 raise refusal(self.runs.run_of(agent), "no-review", reason=reason) from None
-            finally:
-                self.runs.reviewing.discard(agent.id)
         verdict = Verdict(
-            verdict=review.verdict,
-            by="reviewer",
-            at=self.now(),
-            issues=tuple(filter(None, map(str.strip, review.issues))),
-            model=child.route.model if child.route else None,
+            verdict=review.verdict, by="reviewer", at=self.now(), issues=review.issues, model=review.model
         )
         label = verdict_label(len(node.verdicts) + 1, verdict)
         text = phrase("red team on {title}, {verdict}", title=node.title, verdict=label)

@@ -14,6 +14,7 @@ from dshsuite.contracts.hooks import (
     SettingsChanged,
     ToolFinished,
     TurnStopping,
+    WantsOriginals,
 )
 from dshsuite.contracts.questions import WhyPlanning
 from dshsuite.contracts.step import Note, Step, StepPlan
@@ -125,7 +126,7 @@ class Graded(RunHandlers):
     async def count_call(self, agent: Agent, hook: ToolFinished) -> None:
         """Count a tool call towards the current item. Subagents' calls count too, except a reviewer's."""
         opened = self.runs.get(agent.root)
-        if opened is None or hook.name in TOOLS or agent.id in self.runs.reviewers:
+        if opened is None or hook.name in TOOLS or await self.bus.ask(WantsOriginals(), agent):
             return
         item = opened.run.current if opened.run.stage == "develop" else None
         if isinstance(item, PlanItem):

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from dshsuite.features.graded.audit import Audit
 from dshsuite.features.graded.effort import chart, is_falling
-from dshsuite.features.graded.run import CheckResult, Stage, Verdict
+from dshsuite.features.graded.run import Stage, Verdict
 from dshsuite.i18n import Phrase, _, phrase
 
 
@@ -26,14 +26,6 @@ def stage_label(stage: Stage) -> Phrase:
         "final": phrase("final"),
         "finished": phrase("finished"),
     }[stage]
-
-
-def outcome_label(result: CheckResult) -> Phrase:
-    if result.outcome == "timeout":
-        return phrase("timed out")
-    if result.outcome == "blocked":
-        return phrase("could not run")
-    return phrase("exit {code}", code=result.exit_code)
 
 
 def verdict_label(number: int, verdict: Verdict) -> Phrase:

@@ -2,28 +2,8 @@
 
 from typing import Any, Literal
 
-from dshsuite.contracts.messages import Hook, HostCall, Record
+from dshsuite.contracts.messages import Hook
 from dshsuite.contracts.step import Note
-
-
-class ShellReport(Record, frozen=True):
-    """What DSH's shell tool reported about a command."""
-
-    shell: Literal["bash", "pwsh"]
-    is_persistent: bool
-    output: str
-    exit_code: int | None = None
-    """Never set by a persistent shell, which puts it into the output."""
-    timed_out: bool = False
-    was_refused: bool = False
-    """The call ended in an error, as after a denial."""
-
-
-class RunCheck(HostCall[ShellReport], frozen=True):
-    """Run a command from within the agent's current tool call, under its sandbox and approvals."""
-
-    command: str
-    timeout: float
 
 
 class MessageQueued(Hook[None], frozen=True):

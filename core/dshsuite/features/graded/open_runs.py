@@ -44,9 +44,6 @@ class OpenRun:
 class OpenRuns:
     def __init__(self, services: Services) -> None:
         self.store = Runs(services.db)
-        self.reviewing: set[str] = set()
-        """Sessions for which a reviewer is being started."""
-        self.reviewers: set[str] = set()
         self._services = services
         self._files = RunFiles(services.home)
         self._saving = asyncio.Lock()
@@ -111,7 +108,6 @@ class OpenRuns:
     def close(self, agent: Agent) -> None:
         self._open.pop(agent.id, None)
         self._damage.pop(agent.id, None)
-        self.reviewers.discard(agent.id)
 
     async def begin(self, agent: Agent, run: Run) -> OpenRun:
         """Give the session a new run, which archives the one before."""

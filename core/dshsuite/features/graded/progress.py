@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from dshsuite.contracts.checks import CheckResult
 from dshsuite.errors import Refusal
 from dshsuite.features.graded.run import (
     FINAL_CRITERIA,
     WORKING,
-    CheckResult,
     DoChange,
     Node,
     PlanGroup,

@@ -6,7 +6,7 @@ from datetime import datetime
 from itertools import zip_longest
 
 from dshsuite.features.graded.audit import Audit
-from dshsuite.features.graded.labels import audit_figures, outcome_label, stage_label, verdict_label
+from dshsuite.features.graded.labels import audit_figures, stage_label, verdict_label
 from dshsuite.features.graded.run import PlanGroup, PlanItem
 from dshsuite.i18n import _
 from dshsuite.text import printable
@@ -46,7 +46,7 @@ def _node(audit: Audit, node: PlanGroup | PlanItem, heading: str) -> Iterator[st
     yield _evidence(node.accept, node.evidence)
     checks = audit.checks_of(node)
     if node.check:
-        outcomes = (f"{outcome_label(check.result)} ({_time(check.at)})" for check in checks)
+        outcomes = (f"{check.result.label} ({_time(check.at)})" for check in checks)
         yield _("Check: {outcomes}", outcomes=", ".join(outcomes) or _("not run yet"))
         yield _code(f"$ {node.check}\n{checks[-1].result.output if checks else ''}")
     yield "\n".join(

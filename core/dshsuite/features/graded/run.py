@@ -52,14 +52,6 @@ class DoChange(CamelStruct, frozen=True, kw_only=True):
     to: DoMethod
 
 
-class CheckResult(CamelStruct, frozen=True, kw_only=True):
-    command: str
-    outcome: Literal["passed", "failed", "timeout", "blocked"]
-    """`blocked`: DSH did not run it, as after a denial."""
-    exit_code: int | None = None
-    output: str = ""
-
-
 class Node(CamelStruct, frozen=True, kw_only=True):
     """Base class of groups and items: the terms that the user approves, and the progress made."""
 

@@ -5,8 +5,9 @@ from typing import ClassVar, Literal
 import msgspec
 from msgspec import Struct
 
+from dshsuite.contracts.checks import CheckResult
 from dshsuite.errors import Refusal
-from dshsuite.features.graded.run import CheckResult, Run
+from dshsuite.features.graded.run import Run
 from dshsuite.i18n import _
 from dshsuite.redaction import without_secrets
 from dshsuite.store.database import Schema, Tables

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache, partial
 
 from dshsuite.contracts.agent import Agent
+from dshsuite.contracts.calls import RecentPrompts
 from dshsuite.contracts.declarations import on
 from dshsuite.contracts.feature import Feature, Services
 from dshsuite.contracts.files import FileHistories
@@ -18,7 +19,7 @@ from dshsuite.features.guard import history, wording
 from dshsuite.features.guard.classify import LOOK_SECONDS, CallReading, GuardedCall, GuardFinding, strictest
 from dshsuite.features.guard.history import Ruling
 from dshsuite.features.guard.loss.ownership import Ownership, SessionFiles, ownership_of
-from dshsuite.features.guard.messages import AskConsent, RecentPrompts, WhoseFiles
+from dshsuite.features.guard.messages import AskConsent, WhoseFiles
 from dshsuite.features.guard.paths import Place
 from dshsuite.features.guard.settings import GuardSettings
 from dshsuite.i18n import _

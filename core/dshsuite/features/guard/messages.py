@@ -11,12 +11,6 @@ class WhoseFiles(Request[Ownership], frozen=True):
     files: tuple[LostFile, ...]
 
 
-class RecentPrompts(HostCall[list[str]], frozen=True):
-    """The user's latest messages in the agent's root session, oldest first."""
-
-    count: int
-
-
 class Consent(Record, frozen=True):
     given: bool
     comment: str = ""

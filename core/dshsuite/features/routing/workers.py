@@ -3,6 +3,7 @@
 import asyncio
 import json
 import uuid
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
@@ -14,7 +15,7 @@ from dshsuite.contracts.calls import ChildResult, ChildTask, HostError, RunChild
 from dshsuite.contracts.declarations import ToolReply, on, tool
 from dshsuite.contracts.hooks import ContextCompacted, EngineStarted, TurnEnded
 from dshsuite.contracts.models import ModelInfo, Route, Tier
-from dshsuite.contracts.questions import Decision, Delegate
+from dshsuite.contracts.questions import BudgetGate, Decision, Delegate, WhyNotStrong
 from dshsuite.contracts.step import Note, Step, StepPlan
 from dshsuite.errors import Refusal
 from dshsuite.features.routing.decide import decide, why_tiers_disabled
@@ -77,6 +78,17 @@ class Workers(RoutingPart):
     @on(Delegate)
     async def delegate(self, agent: Agent, ask: Delegate) -> ChildResult:
         return await self._run(agent, ask.task, AgentState(assigned=ask.tier))
+
+    @on(WhyNotStrong)
+    async def why_not_strong(self, agent: Agent, _question: WhyNotStrong) -> Phrase | None:
+        try:
+            async with await self.bus.ask(BudgetGate(is_strong=True), agent) or nullcontext():
+                facts = await self.router.facts(agent)
+        except Refusal as over_budget:
+            return phrase("{text}", text=over_budget)
+        if facts.chosen and facts.tiers.mode == "cheap":
+            return phrase("the session is pinned on cheap")
+        return facts.cheap_only or why_tiers_disabled(facts)
 
     @tool("tier_worker", TEXTS["tier_worker"], WorkerArguments, concurrent=True)
     async def worker(self, agent: Agent, arguments: WorkerArguments) -> ToolReply:

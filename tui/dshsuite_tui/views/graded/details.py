@@ -13,7 +13,6 @@ from dshsuite.features.graded.api import (
     Node,
     PlanItem,
     audit_figures,
-    outcome_label,
     stage_label,
     verdict_label,
 )
@@ -100,7 +99,7 @@ def final_text(audit: Audit) -> Content:
         Content.assemble(
             mark("done" if result.outcome == "passed" else "failing"),
             one_line(f"$ {result.command}"),
-            (f"  {outcome_label(result)}", MUTED),
+            (f"  {result.label}", MUTED),
         )
         for result in failures_first[:MAX_CHECKS]
     )
@@ -151,7 +150,7 @@ def _check(audit: Audit, node: Node) -> Iterator[Content]:
         yield mark("open") + command
         return
     result, passed = checks[-1].result, checks[-1].result.outcome == "passed"
-    outcome = (f"  {outcome_label(result)}", "$text-success" if passed else "$text-error")
+    outcome = (f"  {result.label}", "$text-success" if passed else "$text-error")
     history = _(" · run {count}, {time}", count=len(checks), time=moment(checks[-1].at))
     yield mark("done" if passed else "failing") + command
     yield Content.assemble(outcome, (history, MUTED))

@@ -1,9 +1,9 @@
-"""Decides whether a check passed, from what DSH's shell reported."""
+"""Reads how a command ended, from what DSH's shell reported."""
 
 import re
 
-from dshsuite.features.graded.messages import ShellReport
-from dshsuite.features.graded.run import CheckResult
+from dshsuite.contracts.checks import CheckResult
+from dshsuite.features.checks.messages import ShellReport
 
 OUTPUT_KEPT = 4_000
 
@@ -16,7 +16,7 @@ _TIMED_OUT = "Your command timed out after "
 _SHELL_ENDED = re.compile(r"The persistent \w+ shell was reset;[^\n]*\Z")
 
 
-def judge_check(command: str, report: ShellReport) -> CheckResult:
+def result_of(command: str, report: ShellReport) -> CheckResult:
     output, exit_code, timed_out = report.output.rstrip(), report.exit_code, report.timed_out
     if report.is_persistent and not (report.was_refused or timed_out):
         exit_line = _EXIT_LINES[report.shell].search(output)

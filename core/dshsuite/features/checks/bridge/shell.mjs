@@ -1,5 +1,6 @@
-/** Runs a plan's check through DSH's own tool pipeline, so that its sandbox and approvals apply. */
+/** Runs a command through DSH's own tool pipeline, so that its sandbox and approvals apply. */
 
+import { randomUUID } from "node:crypto";
 import { executeWithin } from "../../../adapter/define.mjs";
 import { textOf } from "../../../adapter/shapes.mjs";
 
@@ -34,9 +35,16 @@ function reportOf({ isError, value, content }) {
 }
 
 /** @param {import("../../../adapter/index.mjs").Suite} suite */
-export function serveChecks({ ctx, engine }) {
-  engine.serve("RunCheck", async ({ command, timeout }, { agent, execution }, cancelled) => {
-    if (!execution) throw new Error("A check runs only inside a call of mark_task.");
+export function serveShell({ ctx, engine }) {
+  engine.serve("CallShell", async ({ command, timeout, description }, tracked, cancelled) => {
+    const { agent } = tracked;
+    // Outside our tools the call is still marked as nested, as the `ptc` preset allows no other.
+    const execution = tracked.execution ?? {
+      agent,
+      callId: randomUUID(),
+      token: Symbol(),
+      signal: cancelled,
+    };
     const timeoutMs = Math.ceil(timeout * 1000);
     const overdue = AbortSignal.timeout(timeoutMs + GRACE_MS);
     /** @type {(name: string, input: object, ...signals: AbortSignal[]) => Promise<any>} */
@@ -48,7 +56,7 @@ export function serveChecks({ ctx, engine }) {
     const persistent = !ctx.tools.get(shell, agent)?.parameters.properties?.timeoutMs;
     const result = persistent
       ? await nested(shell, { command: workdir ? isolated[shell](command, workdir) : command }, overdue)
-      : await nested(shell, { command, description: "Run the plan's check", timeoutMs, workdir });
+      : await nested(shell, { command, description, timeoutMs, workdir });
     // Left alone, it would run on as a job and wake the model when it ends.
     if (result.value?.kind === "promoted") await nested("job_kill", { job_id: result.value.jobId });
     const report = persistent && overdue.aborted ? { timedOut: true, output: "" } : reportOf(result);

@@ -6,8 +6,8 @@ import pytest
 
 from dshsuite.demo.script import call
 from dshsuite.demo.web import WebDsh
-from dshsuite.features.graded.checks import judge_check
-from dshsuite.features.graded.messages import ShellReport
+from dshsuite.features.checks.messages import ShellReport
+from dshsuite.features.checks.shell import result_of
 from tests.graded.plans import audit, check_in, group, in_review, item, order
 
 RESET = "The persistent {} shell was reset; the next call starts from the workspace."
@@ -30,14 +30,14 @@ OVERDUE = "Your command timed out after 300 seconds or experienced an OOM error.
     ],
 )
 def test_a_persistent_shell_is_taken_at_its_word(shell, said, outcome, exit_code):
-    result = judge_check("check", ShellReport(shell, is_persistent=True, output=said))
+    result = result_of("check", ShellReport(shell, is_persistent=True, output=said))
     assert (result.outcome, result.exit_code) == (outcome, exit_code)
 
 
 @pytest.mark.parametrize("is_persistent", [True, False])
 def test_a_refusal_is_no_pass(is_persistent):
     report = ShellReport("pwsh", is_persistent, "Error: denied", was_refused=True)
-    assert judge_check("check", report).outcome == "blocked"
+    assert result_of("check", report).outcome == "blocked"
 
 
 @pytest.mark.skipif(not shutil.which("pwsh"), reason="needs PowerShell")

@@ -1,0 +1,42 @@
+"""What a session changed between two moments, as text for other features."""
+
+import os
+from collections.abc import Callable
+
+from dshsuite.contracts.files import ChangedText, ChangesSince
+from dshsuite.features.checkpoints.history import file_changes, recorded_edits
+from dshsuite.features.checkpoints.store import CheckpointStore, decode_version
+from dshsuite.trees.diffs import SNIFFED_BYTES, diffs_of
+from dshsuite.trees.versions import Version, is_folder, join
+
+
+def changed_texts(store: CheckpointStore, session: str, asked: ChangesSince) -> tuple[ChangedText, ...]:
+    """Return the files that the session changed in the period, less what was taken back."""
+    query = "SELECT id FROM steps WHERE session = ? AND at > ? AND at <= ?"
+    steps = {step for (step,) in store.db.execute(query, session, asked.since, asked.until)}
+    changes = file_changes(each for each in recorded_edits(store, session) if each.step in steps)
+    return tuple(
+        ChangedText(
+            change.path,
+            _text_of(store, change.before),
+            _text_of(store, change.after),
+            b"".join(diff.unified() for diff in diffs_of(store, change.edits)).decode(errors="replace"),
+        )
+        for change in changes
+        if asked.includes(change.path) and not is_folder(change.after or change.before)
+    )
+
+
+def present_texts(store: CheckpointStore, includes: Callable[[str], bool]) -> dict[str, str]:
+    """Return the text of each file that `includes` picks, as it was last seen."""
+    rows = store.db.execute("SELECT folder, name, version FROM entries").fetchall()
+    stored = {join(os.fsdecode(folder), os.fsdecode(name)): version for folder, name, version in rows}
+    texts = {path: _text_of(store, decode_version(stored[path])) for path in filter(includes, stored)}
+    return {path: text for path, text in texts.items() if text}
+
+
+def _text_of(store: CheckpointStore, version: Version | None) -> str | None:
+    if version is None:
+        return None
+    content = store.content(version) or b""
+    return "" if b"\0" in content[:SNIFFED_BYTES] else content.decode("utf-8-sig", errors="replace")

@@ -1,0 +1,104 @@
+"""Answers the hooks of `contracts.checks`, for a session's own check and for other features."""
+
+from typing import Literal
+
+from dshsuite.contracts.agent import Agent
+from dshsuite.contracts.arguments import Arguments
+from dshsuite.contracts.calls import ChildResult, ChildTask, RecentPrompts
+from dshsuite.contracts.checks import (
+    AttemptAfresh,
+    CheckResult,
+    GatherEvidence,
+    ReviewWork,
+    RunInShell,
+    WorkEvidence,
+    WorkReview,
+)
+from dshsuite.contracts.declarations import on
+from dshsuite.contracts.feature import Feature, Services
+from dshsuite.contracts.files import ChangesSince, WorkChanges
+from dshsuite.contracts.hooks import AgentStarted, AgentStopped, WantsOriginals
+from dshsuite.contracts.questions import Delegate, WhyNotStrong
+from dshsuite.errors import Refusal
+from dshsuite.features.checks.messages import CallShell
+from dshsuite.features.checks.paths import is_work
+from dshsuite.features.checks.shell import result_of
+from dshsuite.features.checks.texts import TEXTS, briefing
+from dshsuite.i18n import phrase
+
+READING_TOOLS = ("read", "read_image", "grep", "glob")
+QUOTED_PROMPTS = 20
+
+
+class ReviewerVerdict(Arguments):
+    verdict: Literal["pass", "reject"]
+    issues: tuple[str, ...]
+
+
+class CheckOffers(Feature):
+    def __init__(self, services: Services) -> None:
+        super().__init__(services)
+        self._reviewing: set[str] = set()
+        """Sessions for which a reviewer is being started."""
+        self._reviewers: set[str] = set()
+
+    @on(RunInShell)
+    async def run_in_shell(self, agent: Agent, ask: RunInShell) -> CheckResult:
+        report = await self.host.call(CallShell(ask.command, ask.timeout, ask.description), agent)
+        return result_of(ask.command, report)
+
+    @on(GatherEvidence)
+    async def gather_evidence(self, agent: Agent, ask: GatherEvidence) -> WorkEvidence:
+        changes = await self.bus.ask(ChangesSince(ask.since, includes=is_work), agent) or WorkChanges()
+        return WorkEvidence(changes.diff, ask.result, ask.output_before, changes.gap)
+
+    @on(ReviewWork)
+    async def review_work(self, agent: Agent, ask: ReviewWork) -> WorkReview:
+        task = ChildTask(
+            await self._briefing(agent, ask),
+            ask.label,
+            persona=ask.persona or TEXTS["reviewer"],
+            allow_tools=READING_TOOLS,
+            preset="standard",  # Under `minimal` it would have nothing to read with.
+            output_schema=ReviewerVerdict.parameters(),
+        )
+        self._reviewing.add(agent.id)
+        try:
+            child = await self._run_on_strong(agent, task)
+        finally:
+            self._reviewing.discard(agent.id)
+        review = ReviewerVerdict.parse(child.structured)
+        issues = tuple(filter(None, map(str.strip, review.issues)))
+        return WorkReview(review.verdict, issues, child.route.model if child.route else None)
+
+    @on(AttemptAfresh)
+    async def attempt_afresh(self, agent: Agent, ask: AttemptAfresh) -> str:
+        reason = await self.bus.ask(WhyNotStrong(), agent)
+        if reason:
+            raise Refusal(reason)
+        self.journal.record(agent.id, "check", phrase("the strong tier makes one fresh attempt"))
+        prompt = f"{TEXTS['attempt']}\n\n{await self._briefing(agent, ask)}"
+        return (await self._run_on_strong(agent, ChildTask(prompt, ask.label))).output
+
+    @on(AgentStarted)
+    async def recognise_reviewer(self, agent: Agent, _hook: AgentStarted) -> None:
+        if agent.parent in self._reviewing:
+            self._reviewing.discard(agent.parent)
+            self._reviewers.add(agent.id)
+
+    @on(AgentStopped)
+    async def forget_reviewer(self, agent: Agent, _hook: AgentStopped) -> None:
+        self._reviewers.discard(agent.id)
+
+    @on(WantsOriginals)
+    async def wants_originals(self, agent: Agent, _question: WantsOriginals) -> bool | None:
+        return agent.id in self._reviewers or None
+
+    async def _briefing(self, agent: Agent, ask: ReviewWork | AttemptAfresh) -> str:
+        return briefing(await self.host.call(RecentPrompts(QUOTED_PROMPTS), agent), ask.brief, ask.evidence)
+
+    async def _run_on_strong(self, agent: Agent, task: ChildTask) -> ChildResult:
+        child = await self.bus.ask(Delegate("strong", task), agent)
+        if child is None or child.stop_reason != "completed":
+            raise Refusal(child.stop_reason if child else "error")
+        return child
