@@ -25,8 +25,8 @@ class VerbEntry(NamedTuple):
 
 class FeatureEntry(NamedTuple):
     folder: str
-    engine: str
-    """The name of its `Feature` class in `feature.py`."""
+    engine: str | None = None
+    """The name of its `Feature` class in `feature.py`. A feature that only reads logs has none."""
     sections: Sequence[SectionEntry] = ()
     verbs: Sequence[VerbEntry] = ()
     has_story: bool = False
@@ -165,4 +165,4 @@ FEATURES = (
 def features() -> list[type[Any]]:
     """Import each feature's engine class, and return them in the order in which hooks reach them."""
     in_order = sorted(FEATURES, key=lambda entry: not entry.early)
-    return [entry.load("feature", entry.engine) for entry in in_order]
+    return [entry.load("feature", entry.engine) for entry in in_order if entry.engine]

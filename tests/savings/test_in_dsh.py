@@ -16,7 +16,7 @@ from dshsuite.demo.web import WebDsh
 from dshsuite.features.savings.api import rule_statuses, savings_report
 from dshsuite.features.savings.ledger import Ledger
 from dshsuite.features.savings.originals import Originals
-from dshsuite.features.savings.tokens import estimate
+from dshsuite.pricing.tokens import estimate
 from tests.graded.plans import check_in, group, in_review, item, order
 from tests.modes.test_web import png
 from tests.savings.programs.record import CASES, recorded

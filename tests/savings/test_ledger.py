@@ -18,9 +18,9 @@ from dshsuite.features.savings.recorder import ReductionRecorder
 from dshsuite.features.savings.result import Result
 from dshsuite.features.savings.settings import SavingsSettings
 from dshsuite.features.savings.shaping.pipeline import Pipeline
-from dshsuite.features.savings.tokens import estimate
 from dshsuite.pricing.bills import Item, Totals
 from dshsuite.pricing.settings import prices_in
+from dshsuite.pricing.tokens import estimate
 from tests.savings.support import as_read, passing, source
 from tests.support import FLASH, open_panel
 

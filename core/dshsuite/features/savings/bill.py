@@ -3,8 +3,8 @@
 import json
 from typing import Any
 
-from dshsuite.features.savings.tokens import estimate
 from dshsuite.pricing.rates import Rates
+from dshsuite.pricing.tokens import estimate
 
 DEFAULT_PROMPT_TOKENS = 5_325
 """DSH's own prompt and tools, for a log that holds neither."""

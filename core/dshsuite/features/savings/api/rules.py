@@ -18,9 +18,9 @@ from dshsuite.features.savings.rules.model import Rule
 from dshsuite.features.savings.rules.patterns import TooSlow
 from dshsuite.features.savings.settings import SavingsSettings
 from dshsuite.features.savings.shaping.reduction import MAX_CHARS, Reducer
-from dshsuite.features.savings.tokens import estimate
 from dshsuite.home.files import read_text
 from dshsuite.i18n import _
+from dshsuite.pricing.tokens import estimate
 
 
 class RuleStatus(Struct, frozen=True):

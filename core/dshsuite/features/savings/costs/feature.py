@@ -26,8 +26,8 @@ from dshsuite.features.savings.messages import (
 )
 from dshsuite.features.savings.settings import SavingsSettings
 from dshsuite.features.savings.techniques import Technique
-from dshsuite.features.savings.tokens import estimate
 from dshsuite.logs.slices import slice_key
+from dshsuite.pricing.tokens import estimate
 from dshsuite.store.served_calls import ServedCalls, ServedSum
 from dshsuite.text import one_line
 

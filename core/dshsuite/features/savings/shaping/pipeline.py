@@ -18,7 +18,7 @@ from dshsuite.features.savings.shaping.outputs import OutputStages
 from dshsuite.features.savings.shaping.reads import ReadStages, remember_written
 from dshsuite.features.savings.shaping.reduction import MAX_CHARS, MIN_CHARS, Reducer, Reduction
 from dshsuite.features.savings.shaping.shown import Shown
-from dshsuite.features.savings.tokens import estimate
+from dshsuite.pricing.tokens import estimate
 
 log = logging.getLogger(__name__)
 

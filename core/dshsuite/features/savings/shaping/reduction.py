@@ -14,8 +14,8 @@ from dshsuite.features.savings.shaping import entities
 from dshsuite.features.savings.shaping.draft import Rendering
 from dshsuite.features.savings.techniques import KIND_OF, Technique
 from dshsuite.features.savings.texts import TEXTS
-from dshsuite.features.savings.tokens import estimate
 from dshsuite.i18n import _
+from dshsuite.pricing.tokens import estimate
 
 MIN_CHARS, MAX_CHARS = 120, 2_000_000
 """Shorter and longer results pass as they are."""
