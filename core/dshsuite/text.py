@@ -27,6 +27,12 @@ def short_count(count: float) -> str:
     return f"{count:.{1 if abs(count) < 9.95 else 0}f}{suffix}"
 
 
+def clock_duration(seconds: float) -> str:
+    """A duration in whole seconds, as a stopwatch shows it: 0:07, 4:12, or from 100 minutes on, 3h."""
+    minutes, rest = divmod(max(0, int(seconds)), 60)
+    return f"{minutes}:{rest:02}" if minutes < 100 else short_duration(seconds)
+
+
 def short_duration(seconds: float) -> str:
     """A duration in its largest whole unit: 40s, 5m, 3h, 12d."""
     for suffix, unit in (("d", 86_400), ("h", 3_600), ("m", 60)):

@@ -15,6 +15,7 @@ from dshsuite.client.sessions import list_sessions
 from dshsuite.contracts.hosts import hosts_with_engine, running_hosts
 from dshsuite.contracts.session import Session
 from dshsuite.errors import Refusal
+from dshsuite.features.inbox.api import needing_user
 from dshsuite.home.files import signature
 from dshsuite.i18n import _
 from dshsuite.logs.locks import locked_inodes
@@ -60,6 +61,8 @@ class Snapshot:
     today: Totals | None = None
     currency: str = "USD"
     by_id: dict[str, Session] = field(default_factory=dict)
+    inbox: list[Session] = field(default_factory=list)
+    """The sessions that wait or are unread, the most pressing first."""
 
     @property
     def priced(self) -> bool:
@@ -222,13 +225,16 @@ class Feed:
 
     def _take_snapshot(self, indexing: tuple[int, int] | None, *, priced: bool = True) -> Snapshot:
         sessions = list_sessions(self._control, priced=priced, locks=self._locks)
-        by_id = self._snapshot.by_id
+        by_id, inbox = self._snapshot.by_id, self._snapshot.inbox
         if sessions is not self._snapshot.sessions:
             by_id = {session.id: session for session in sessions}
+            inbox = needing_user(sessions)
             self._open = [session for session in sessions if session.is_open]
         today, currency = None, self._snapshot.currency
         if priced:
             biller = biller_of(self._control)
             today, currency = biller.of_day(date.today()), biller.prices.currency
-        self._snapshot = Snapshot(sessions, self._findings, self._hosts, indexing, today, currency, by_id)
+        self._snapshot = Snapshot(
+            sessions, self._findings, self._hosts, indexing, today, currency, by_id, inbox
+        )
         return self._snapshot

@@ -14,6 +14,7 @@ from dshsuite.config.scope import Scope
 from dshsuite.contracts.models import Tier
 from dshsuite.contracts.session import Session
 from dshsuite.errors import Refusal, UsageError
+from dshsuite.features.inbox.api import Mark, unread_marks, unread_of
 from dshsuite.features.routing.api import latest_tiers, next_decision
 from dshsuite.features.savings.ledger import Ledger
 from dshsuite.features.savings.report import money_saved, share_of_bill
@@ -76,6 +77,7 @@ class _SessionListCache:
         self._bills: Bills = {}
         self._currency = "USD"
         self._saved: dict[str, float] = {}
+        self._marks: dict[str, Mark] = {}
         self._families: dict[str, Family] = {}
         self._roots: dict[str, str] = {}
         self._rows: dict[str, tuple[Rank, list[Session]]] = {}
@@ -88,6 +90,7 @@ class _SessionListCache:
             presence = Presence.of(self._control, locks)
             self._stale |= self._follow_logs(presence.live) | presence.live.keys()
             self._stale |= {self._by_lock[inode] for inode in presence.locks or () if inode in self._by_lock}
+            self._stale |= self._follow_inbox()
             if priced:
                 self._stale |= self._follow_bills()
             roots = {self._roots[session] for session in self._stale if session in self._roots}
@@ -128,6 +131,10 @@ class _SessionListCache:
         for root in before.keys() - self._families.keys():
             self._rows.pop(root, None)
         return {root for root, family in self._families.items() if family != before.get(root)}
+
+    def _follow_inbox(self) -> set[str]:
+        before, self._marks = self._marks, unread_marks(self._control)
+        return {session for session, _mark in before.items() ^ self._marks.items()}
 
     def _follow_bills(self) -> set[str]:
         biller, bills, currency = biller_of(self._control), self._bills, self._currency
@@ -186,6 +193,7 @@ class _SessionListCache:
             on_fallback=bool(decision and decision.fallback_until and decision.route.model == summary.model),
             turn_ended_at=summary.turn_ended_at,
             turn_ending=summary.turn_ending,
+            unread=unread_of(self._marks.get(session), state),
         )
 
 

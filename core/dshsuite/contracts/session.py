@@ -13,6 +13,7 @@ from dshsuite.store.live import LiveSession
 from dshsuite.text import one_line
 
 State = Literal["waiting", "failed", "working", "idle", "crashed", "ended", "unreadable"]
+Unread = Literal["news", "question"]
 
 
 class Session(Struct, frozen=True, gc=False):
@@ -52,6 +53,8 @@ class Session(Struct, frozen=True, gc=False):
     turn_ended_at: float = 0
     turn_ending: str | None = None
     """Why its latest turn ended, in DSH's words."""
+    unread: Unread | None = None
+    """Set from the end of a root's turn, or its crash, until the user opens it or sends it on."""
     check: CheckStatus | None = None
     """Set for a root session whose own check has been due."""
 

@@ -13,6 +13,7 @@ from dshsuite.client import HomeControl
 from dshsuite.config.scope import DEFAULT, Change, Scope
 from dshsuite.contracts.session import Session, short_id, title_of
 from dshsuite.errors import Refusal
+from dshsuite.features.inbox.api import mark_read
 from dshsuite.features.steering.api import attending, send
 from dshsuite.i18n import _
 from dshsuite.text import printable
@@ -149,6 +150,11 @@ class BaseApp(ThemedApp):
             return None
 
         self.perform(deliver)
+
+    def mark_read(self, *sessions: Session) -> None:
+        """Take sessions out of the inbox. A view that shows a conversation calls this on every change."""
+        if any(session.unread for session in sessions) and not self.control.readonly:
+            self.perform(lambda: mark_read(self.control, sessions))
 
     def confirm(self, question: str, verb: str, action: Callable[[], object]) -> None:
         """Call `action` if the user agrees."""

@@ -25,6 +25,8 @@ class SuiteScreen(Screen[None]):
 
     WRITING_ACTIONS: ClassVar[frozenset[str]] = frozenset()
     """Actions that a read-only panel refuses."""
+    LEADING_KEYS: ClassVar[tuple[str, ...]] = ()
+    """The ids of the bindings that the footer shows first. Where it is too narrow, others give way."""
     PANES_WITH_KEYS: ClassVar[tuple[type[Widget], ...]] = ()
     """Panes with bindings of their own, which the palette lists even before the view has been opened."""
 
@@ -36,7 +38,7 @@ class SuiteScreen(Screen[None]):
         yield TopBar()
         yield Notice()
         yield from self.compose_body()
-        yield KeyBar()
+        yield KeyBar(self.LEADING_KEYS)
 
     def compose_body(self) -> ComposeResult:
         raise NotImplementedError
@@ -83,8 +85,8 @@ class SuiteScreen(Screen[None]):
 
     def reload_if_visible(self) -> None:
         if self.is_current:
-            self.query_one(TopBar).show(self.app.snapshot)
             self.query_one(Notice).show_findings(self.app.snapshot.findings, self.app.key_of("install", "I"))
             with self.app.reporting_refusals():
+                self.query_one(TopBar).show(self.app.snapshot)
                 self.reload()
                 self.show_keys()

@@ -1,6 +1,6 @@
 """The line of keys at the bottom of every view."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from textual.binding import ActiveBinding
 from textual.content import Content
@@ -22,8 +22,10 @@ class KeyBar(Widget):
 
     ALLOW_SELECT = False
 
-    def __init__(self) -> None:
+    def __init__(self, leading: Sequence[str] = ()) -> None:
+        """`leading` are the ids of the bindings to put first, and so to drop last."""
         super().__init__()
+        self._places = {id: place for place, id in enumerate(leading)}
         self._hidden_actions: Collection[str] = set()
 
     def on_mount(self) -> None:
@@ -36,7 +38,7 @@ class KeyBar(Widget):
 
     def render(self) -> Content:
         shown: dict[str, ActiveBinding] = {}
-        for active in self.screen.active_bindings.values():
+        for active in sorted(self.screen.active_bindings.values(), key=self._place):
             if active.binding.show and action_name(active.binding.action) not in self._hidden_actions:
                 shown.setdefault(active.binding.action, active)
         labels = {action: self._label(active) for action, active in shown.items()}
@@ -44,6 +46,9 @@ class KeyBar(Widget):
         while optional and GAP.join(labels.values()).cell_length > self.size.width:
             del labels[optional.pop()]
         return GAP.join(labels.values())
+
+    def _place(self, active: ActiveBinding) -> int:
+        return self._places.get(active.binding.id or "", len(self._places))
 
     def _label(self, active: ActiveBinding) -> Content:
         binding = active.binding

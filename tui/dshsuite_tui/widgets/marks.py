@@ -8,6 +8,7 @@ from dshsuite.contracts.models import Tier
 from dshsuite.i18n import _
 
 MUTED = "$foreground-muted"
+UNREAD = "◆"
 TIER_STYLES = {"strong": "$text-accent", "cheap": "$text-secondary"}
 
 

@@ -11,7 +11,7 @@ from dshsuite.contracts.questions import Decision
 from dshsuite.features.routing.state import AgentState
 from dshsuite.i18n import Phrase, _, phrase
 from dshsuite.store.database import MAX_SESSIONS, Schema, Tables
-from dshsuite.text import short_duration
+from dshsuite.text import clock_duration
 
 _STATE_OF = "SELECT state FROM routing_state WHERE session = ?"
 
@@ -88,5 +88,4 @@ def describe_effects(state: AgentState, now: float) -> Iterator[str]:
 
 def countdown(seconds: float) -> str:
     """Format a time that is left, like 0:07, 4:12 or 3h."""
-    minutes, rest = divmod(max(0, math.ceil(seconds)), 60)
-    return f"{minutes}:{rest:02}" if minutes < 100 else short_duration(seconds)
+    return clock_duration(math.ceil(seconds))

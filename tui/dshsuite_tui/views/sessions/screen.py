@@ -8,8 +8,10 @@ from textual.binding import Binding, BindingType
 from textual.events import Resize
 
 from dshsuite.contracts.session import Session, project_of, state_label, title_of
+from dshsuite.features.inbox.api import mark_unread
 from dshsuite.features.routing.api import Mode, describe_mode, switch_tier
 from dshsuite.i18n import _
+from dshsuite_tui.base.top_bar import TopBar
 from dshsuite_tui.views import VIEWS
 from dshsuite_tui.views.sessions.details import PaneRow
 from dshsuite_tui.views.sessions.table import SessionTable
@@ -29,6 +31,15 @@ class SessionsScreen(SteeringScreen):
     HELP = _("A mode key switches the selected session at once, and {undo} takes it back.")
     AUTO_FOCUS = "SessionTable"
     BINDINGS: ClassVar[list[BindingType]] = [
+        Binding(
+            "full_stop",
+            "next",
+            _("next"),
+            tooltip=_("go to the next session that needs you"),
+            id="inbox.next",
+        ),
+        Binding("u", "toggle_unread", _("mark as read or unread"), show=False, id="inbox.toggle"),
+        Binding("U", "read_all", _("mark all as read"), show=False, id="inbox.clear"),
         Binding("right_square_bracket", "turn(1)", _("more"), tooltip=_("next pane"), id="tab.next"),
         Binding("left_square_bracket", "turn(-1)", _("previous pane"), show=False, id="tab.previous"),
         _mode_binding("s", "strong", _("strong")),
@@ -50,7 +61,8 @@ class SessionsScreen(SteeringScreen):
         ),
         *FILTER_BINDINGS,
     ]
-    WRITING_ACTIONS = SteeringScreen.WRITING_ACTIONS | {"switch"}
+    WRITING_ACTIONS = SteeringScreen.WRITING_ACTIONS | {"switch", "toggle_unread", "read_all"}
+    LEADING_KEYS = ("answer", "resume", "inbox.next", "new", "message", "row.open", "stop", "tab.next")
 
     table = getters.query_one(SessionTable)
     filter_bar = getters.query_one(FilterBar)
@@ -70,9 +82,22 @@ class SessionsScreen(SteeringScreen):
             found["turn"] = _("Every pane is in view.")
         if self.table.current is None:
             found["switch"] = _("There is no session to switch.")
+        session, inbox = self.table.current, self.app.snapshot.inbox
+        if not inbox or inbox == [session]:
+            found["next"] = _("No other session needs you.")
+        if not any(each.unread for each in inbox):
+            found["read_all"] = _("Nothing is unread.")
+        if session is None or session.state in ("working", "waiting") or session.parent:
+            found["toggle_unread"] = _("Select a session whose turn has ended.")
         return found
 
     @on(FilterBar.Changed)
+    def narrow(self) -> None:
+        """Apply the filter. While it is being typed, the cursor is on the first match."""
+        self.reload()
+        if self.filter_bar.value.strip():
+            self.table.action_jump(0)
+
     def reload(self) -> None:
         everything = shown = self.app.snapshot.sessions
         total = len(everything)
@@ -95,8 +120,10 @@ class SessionsScreen(SteeringScreen):
 
     async def _add_panes(self) -> None:
         """Add the panes below the table. They are slow to import, so the first rows come before them."""
+        from dshsuite_tui.views.now.pane import NowPane
+
         panes = [view.create_pane() for view in VIEWS if view.pane]
-        await self.details.add_panes([*panes, Timeline()])
+        await self.details.add_panes([NowPane(), *panes, Timeline()])
         self.follow_selection()
 
     @on(Resize)
@@ -109,7 +136,30 @@ class SessionsScreen(SteeringScreen):
         session = self.table.current
         self.app.selected = session.id if session else None
         with self.app.reporting_refusals():
+            self.query_one(TopBar).show(self.app.snapshot)  # Its gauge follows the selection.
             self.details.show(session)
+
+    def action_next(self) -> None:
+        inbox = [session.id for session in self.app.snapshot.inbox]
+        place = inbox.index(self.app.selected) + 1 if self.app.selected in inbox else 0
+        self.point_at(inbox[place % len(inbox)])
+
+    def point_at(self, session: str) -> None:
+        """Move the cursor to a session, and clear a filter that hides it."""
+        if all(row.id != session for row in self.table.rows):
+            self.filter_bar.clear()
+            self.reload()
+        self.table.point_at(session)
+
+    def action_toggle_unread(self) -> None:
+        session = self.table.current
+        if session and session.unread:
+            self.app.mark_read(session)
+        elif session:
+            self.app.perform(lambda: mark_unread(self.control, session))
+
+    def action_read_all(self) -> None:
+        self.app.mark_read(*self.app.snapshot.inbox)
 
     def action_turn(self, panes: int) -> None:
         self.details.turn(panes)
@@ -132,6 +182,7 @@ class SessionsScreen(SteeringScreen):
     def open_transcript(self, event: SessionTable.Selected) -> None:
         from dshsuite_tui.views.sessions.transcript import TranscriptScreen
 
+        self.app.mark_read(event.row)
         self.app.push_screen(TranscriptScreen(event.row))
 
     def action_push_view(self, name: str) -> None:

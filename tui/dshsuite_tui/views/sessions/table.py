@@ -1,18 +1,21 @@
 """The table of sessions."""
 
 from operator import attrgetter
+from typing import ClassVar
 
+from textual.binding import Binding, BindingType
 from textual.content import Content
 
 from dshsuite.contracts.session import Session, project_of, state_label, title_of
 from dshsuite.i18n import _
-from dshsuite.pricing.money import format_cost
+from dshsuite.pricing.money import format_cost, format_money
 from dshsuite.text import short_count
 from dshsuite_tui.widgets.charts import sparkline
-from dshsuite_tui.widgets.marks import MUTED, moment, tier_label
+from dshsuite_tui.widgets.marks import MUTED, UNREAD, moment, tier_label
 from dshsuite_tui.widgets.table import AS_SHOWN, Column, RowTable
 
 GAUGE_CELLS = 4
+SMALLEST_LOSS = 0.0005
 BUSY_CALLS = 10
 """The calls in a minute that the activity chart draws at full height, unless a minute has more."""
 
@@ -27,12 +30,33 @@ _STATE_STYLES = {
 
 
 def _state(session: Session) -> Content:
+    if session.unread == "question":
+        return Content.styled(_("asks"), _STATE_STYLES["waiting"])
+    if session.unread and session.state in ("idle", "ended"):
+        return Content.styled(_("finished"), "$text-primary")
     return Content.styled(state_label(session.state), _STATE_STYLES.get(session.state, ""))
 
 
 def _title(session: Session) -> Content:
     branch = f"{'  ' * (session.depth - 1)} └ " if session.depth else ""
+    if session.unread:
+        return Content.assemble((f"{UNREAD} ", "$text-primary"), (title_of(session), "b"))
     return Content.assemble((branch, MUTED), title_of(session))
+
+
+def _check(session: Session) -> Content:
+    if session.check is None:
+        return Content()
+    if session.check.is_success:
+        return Content.styled("✓", "$text-success")
+    if session.check.outcome == "flagged":
+        return Content.styled("!", "b $text-warning")
+    has_failed = session.check.outcome == "failed" or session.check.needs_user
+    return Content.styled("✕", "$text-error") if has_failed else Content.styled("○", MUTED)
+
+
+def _state_and_check(session: Session) -> Content:
+    return _state(session).truncate(8, ellipsis=True, pad=True) + " " + _check(session)
 
 
 def _context(session: Session) -> Content:
@@ -54,8 +78,16 @@ def _cost(session: Session) -> str:
 
 
 def _trimming(session: Session) -> str:
-    """Return how shorter tool results changed the cost: a saving of a fifth is `-20%`."""
-    return "" if session.saved is None else f"{-round(100 * session.saved):+}%"
+    """Return how shorter tool results changed the cost: a saving of a fifth is `-20%`.
+
+    A loss is shown in money. As a share of a session that has only begun, a few tokens would be `+100%`.
+    """
+    if session.saved is None or session.cost is None:
+        return ""
+    if session.saved >= 0:
+        return f"{-round(100 * session.saved)}%"
+    added = session.cost * -session.saved / (1 - session.saved)
+    return f"+{format_money(added, session.currency)}" if added >= SMALLEST_LOSS else "0%"
 
 
 def _activity(session: Session) -> Content:
@@ -71,12 +103,16 @@ class SessionTable(RowTable[Session]):
         "Every session, with those that need you first. The tier is that of the next request, and the model "
         "that of the last. ↓ marks a fallback, and + a cost with unpriced calls. "
         "Trimming is how shorter tool results changed the cost. "
-        "Activity is the model calls in each of the last minutes."
+        "Activity is the model calls in each of the last minutes. ◆ marks what you have not read. "
+        "Beside the state is the session's check: ✓ passed, ✕ failed, ! flagged, ○ still to run."
     )
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "select", _("open"), tooltip=_("open the conversation"), id="row.open")
+    ]
 
     def __init__(self) -> None:
         columns: list[Column[Session]] = [
-            Column(_("state"), _state, 8, order=AS_SHOWN),
+            Column(_("state"), _state_and_check, 10, order=AS_SHOWN),
             Column(_("title"), _title, 22, grow=5, order=lambda session: session.title.casefold()),
             Column(_("project"), project_of, 9, grow=1, minor=3, order=lambda session: session.cwd or ""),
             Column(_("tier"), lambda session: tier_label(session.tier), 6, order=AS_SHOWN),

@@ -1,0 +1,1 @@
+"""Remembers which sessions have news that the user has not read."""

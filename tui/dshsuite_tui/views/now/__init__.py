@@ -1,0 +1,1 @@
+"""What the selected session is doing at this moment."""

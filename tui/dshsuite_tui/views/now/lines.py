@@ -1,0 +1,135 @@
+"""The lines of the Now pane. Each function fills a given room, and shows the most telling part."""
+
+import re
+from collections.abc import Sequence
+
+from textual.content import Content
+
+from dshsuite.client.progress import Progress
+from dshsuite.contracts.session import Session
+from dshsuite.i18n import _
+from dshsuite.logs.latest import LatestTurn, RunningCall, Todo
+from dshsuite.text import clock_duration, one_line, printable
+from dshsuite_tui.widgets.markdown import markdown_lines, wrapped
+from dshsuite_tui.widgets.marks import MUTED, moment
+
+SILENCE_SECONDS = 10
+"""A provider that has sent nothing for this long is called silent."""
+LONGEST_REPLY = 6_000
+MAX_CALLS = 3
+WARNING = "$text-warning"
+
+_TERMINAL_STYLES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
+_TODO_MARKS = {"completed": ("✓ ", "$text-success"), "in_progress": ("● ", "$text-primary")}
+
+
+def working_lines(progress: Progress, now: float, width: int, height: int) -> list[Content]:
+    """Return what runs or streams, with its time, above the end of its text."""
+    if progress.calls:
+        heads = [_call_line(call, now, width) for call in progress.calls[-MAX_CALLS:]]
+        text = next((call.output for call in reversed(progress.calls) if call.output), "")
+        return heads + _last_lines(_as_a_terminal_shows(text), MUTED, width, height - len(heads))
+    silence = now - progress.heard_at
+    if silence >= SILENCE_SECONDS and progress.phase in ("asking", "thinking", "writing", "calling"):
+        head = _timed(Content.styled(_("the provider is silent"), f"b {WARNING}"), silence, width)
+    else:
+        style = f"b {WARNING}" if progress.phase == "retrying" else "b"
+        head = _timed(Content.styled(_phase_label(progress), style), now - progress.since, width)
+    text = "" if progress.phase == "calling" else progress.text
+    return [head, *_last_lines(text, "" if progress.phase == "writing" else MUTED, width, height - 1)]
+
+
+def logged_progress(session: Session, turn: LatestTurn) -> Progress:
+    """Return what the log alone tells of a working session."""
+    return Progress("preparing", session.updated_at, session.updated_at, turn.reply, (*turn.calls.values(),))
+
+
+def resting_lines(session: Session, turn: LatestTurn, width: int, height: int) -> list[Content]:
+    """Return why the session does not work, above the end of its last reply or else its prompt."""
+    head = list(wrapped(_standing(session), width))[: max(1, height - 1)]
+    room = height - len(head)
+    if not turn.reply:
+        prompt = Content.assemble((_("you: "), MUTED), one_line(turn.prompt, width * height))
+        return head + (list(wrapped(prompt, width))[:room] if turn.prompt else [])
+    # The whole text is laid out where it can be, as its end alone may start inside a code block.
+    is_short = len(turn.reply) <= LONGEST_REPLY
+    lines = markdown_lines(turn.reply, width) if is_short else _last_lines(turn.reply, "", width, room + 1)
+    if len(lines) > room:
+        lines = [line for line in lines if line.plain.strip()]
+    return head + lines[max(0, len(lines) - room) :]
+
+
+def todo_lines(todos: Sequence[Todo], height: int) -> list[Content]:
+    """Return the list from the current item on, or in a single line only that item."""
+    open_items = [at for at, todo in enumerate(todos) if todo.status != "completed"]
+    if not open_items or height < 1:
+        return []
+    current = next((at for at in open_items if todos[at].status == "in_progress"), open_items[0])
+    count = _("to do {done}/{total}", done=len(todos) - len(open_items), total=len(todos))
+    if height < 3:
+        return [Content.assemble((f"{count} ", MUTED), one_line(todos[current].content))]
+    first = max(0, min(current, len(todos) - height + 1))
+    return [
+        Content.styled(count, MUTED),
+        *(
+            Content.assemble(_TODO_MARKS.get(todo.status, ("○ ", MUTED)), one_line(todo.content))
+            for todo in todos[first : first + height - 1]
+        ),
+    ]
+
+
+def _standing(session: Session) -> Content:
+    remark = one_line(str(session.remark or ""), 400)
+    match session.state:
+        case "waiting":
+            return Content.styled(remark, f"b {WARNING}")
+        case "failed":
+            return Content.styled(_("failed: {error}", error=remark), "$text-error")
+        case "crashed":
+            return Content.styled(_("DSH stopped in the middle of a turn"), "$text-error")
+        case "unreadable":
+            return Content.styled(remark, "$text-error")
+    if not session.turn_ended_at:
+        return Content.styled(_("No turn yet."), MUTED)
+    when = moment(session.turn_ended_at)
+    if session.turn_ending == "completed":
+        return Content.styled(_("finished {time}", time=when), MUTED)
+    if session.turn_ending == "max-tokens":
+        return Content.styled(_("cut off at the output limit {time}", time=when), WARNING)
+    return Content.styled(_("stopped {time}", time=when), WARNING)
+
+
+def _phase_label(progress: Progress) -> str:
+    return {
+        "preparing": _("working"),
+        "asking": _("waiting for the model"),
+        "thinking": _("thinking"),
+        "writing": _("writing"),
+        "calling": _("writing a call of {tool}", tool=one_line(progress.text, 40)),
+        "retrying": _("the request failed; trying again"),
+        "compacting": _("compacting the context"),
+    }[progress.phase]
+
+
+def _call_line(call: RunningCall, now: float, width: int) -> Content:
+    label = Content.assemble((one_line(call.name, 40), "b $text-success"), " ", call.subject)
+    return _timed(label, now - call.since, width)
+
+
+def _timed(label: Content, seconds: float, width: int) -> Content:
+    time = f" {clock_duration(seconds)}"
+    return label.truncate(max(1, width - len(time)), ellipsis=True, pad=True) + Content.styled(time, MUTED)
+
+
+def _as_a_terminal_shows(output: str) -> str:
+    """Drop colours, and whatever a carriage return has overwritten."""
+    lines = _TERMINAL_STYLES.sub("", output).split("\n")
+    return "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in lines)
+
+
+def _last_lines(text: str, style: str, width: int, height: int) -> list[Content]:
+    if height < 1:
+        return []
+    paragraphs = [line for line in printable(text[-LONGEST_REPLY:]).split("\n") if line.strip()][-height:]
+    lines = [line for paragraph in paragraphs for line in wrapped(Content(paragraph), width)]
+    return [line.stylize(style) if style else line for line in lines[-height:]]
