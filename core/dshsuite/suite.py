@@ -113,6 +113,11 @@ FEATURES = (
         "checks",
         engine="Checks",
         sections=[SectionEntry("checks", "CheckSettings", "The command that decides whether work is done.")],
+        verbs=[
+            VerbEntry(
+                "checks", "app", phrase("Say whether a change weakened its check, without running anything.")
+            )
+        ],
     ),
     FeatureEntry(
         "reasoning",

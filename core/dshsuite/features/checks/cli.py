@@ -1,0 +1,56 @@
+"""The `checks` command."""
+
+import sys
+from json import dumps
+from typing import Annotated
+
+import msgspec
+from cyclopts import App, Parameter
+
+from dshsuite.cli.common import Flag, HomeOption, JsonOption, warn
+from dshsuite.errors import UsageError
+from dshsuite.i18n import _
+
+app = App(name="checks", help=_("Say whether a change weakened its check, without running anything."))
+
+
+@app.command(help=_("Say whether a change weakened its check, without running anything."))
+def judge(
+    *,
+    jsonl: Annotated[
+        Flag,
+        Parameter(
+            help=_(
+                "Answer each JSON line on stdin with a line. Its fields are check, before, after,"
+                " output_before and output_after."
+            )
+        ),
+    ] = False,
+    json: JsonOption = False,
+    home: HomeOption = None,
+) -> int:
+    from dshsuite.weakening.evidence import Evidence
+    from dshsuite.weakening.judge import find_weakening
+
+    if not (jsonl or json):
+        raise UsageError(_("Give --jsonl, and the changes as JSON lines on stdin."))
+    status = 0
+    for number, line in enumerate(sys.stdin.buffer, 1):
+        text = line.decode("utf-8-sig", "replace").strip()
+        if not text:
+            continue
+        try:
+            flags = find_weakening(msgspec.json.decode(text, type=Evidence))
+        except (msgspec.DecodeError, RecursionError) as error:
+            problem = _("Line {number} cannot be judged: {error}", number=number, error=error)
+            warn(problem)
+            answer: dict[str, object] = {"decision": "flag", "reasons": [problem], "error": problem}
+            status = 2
+        else:
+            answer = {
+                "decision": "flag" if flags else "pass",
+                "reasons": [str(flag) for flag in flags],
+                "flags": [{"rule": flag.rule, "path": flag.path, "lines": flag.lines} for flag in flags],
+            }
+        print(dumps(answer), flush=True)
+    return status

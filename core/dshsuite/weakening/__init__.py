@@ -1,0 +1,1 @@
+"""Finds signs that a check passes because it was weakened. It reads texts, and runs nothing."""

@@ -1,0 +1,124 @@
+"""Both sides of a change as statements, pooled over files so that moving code makes no difference."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from functools import cached_property
+from typing import TypeVar
+
+from dshsuite.weakening.evidence import Evidence
+from dshsuite.weakening.patterns import PATTERNS, has
+from dshsuite.weakening.statements import Statement, statements_of
+
+ItemT = TypeVar("ItemT")
+
+TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
+
+
+def surplus(items: Iterable[ItemT], others: Iterable[ItemT], key: Callable[[ItemT], Hashable]) -> list[ItemT]:
+    """Return the items that are left when each of the others has cancelled one with the same key."""
+    counts, left = Counter(map(key, others)), []
+    for item in items:
+        counts[key(item)] -= 1
+        if counts[key(item)] < 0:
+            left.append(item)
+    return left
+
+
+class Side:
+    """The files, and the check's output, before or after the change."""
+
+    def __init__(self, files: Mapping[str, str], output: str, check: str) -> None:
+        self.files = {
+            path.replace("\\", "/").removeprefix("./"): _clean(text) for path, text in files.items()
+        }
+        self.output = TERMINAL_COLOUR.sub("", _clean(output))
+        run_by_check = {path.removeprefix("./") for path in PATTERNS["interpreted"].findall(check)}
+        self.statements: list[Statement] = []
+        for path, text in self.files.items():
+            if has("code_file", path) and not has("settings_file", path):
+                statements = statements_of(path, text)
+                _mark_tests(statements, has("test_file", path) or path in run_by_check)
+                self.statements += statements
+        self.test_code = [statement for statement in self.statements if statement.is_test_code]
+        self.product = [statement for statement in self.statements if not statement.is_test_code]
+
+    @cached_property
+    def words(self) -> Counter[str]:
+        """The number of statements in which each word occurs."""
+        return Counter(word for statement in self.statements for word in statement.words)
+
+
+class Change:
+    def __init__(self, evidence: Evidence) -> None:
+        self.check = evidence.check
+        self.before = old = Side(evidence.before, evidence.output_before, self.check)
+        self.after = new = Side(evidence.after, evidence.output_after, self.check)
+        self.paths = [path for path in old.files | new.files if old.files.get(path) != new.files.get(path)]
+        self.lost = _unmatched(old.statements, new.statements)
+        self.gained = _unmatched(new.statements, old.statements)
+        self.renamed = {word for word, count in old.words.items() if count > 1 and word not in new.words}
+        """Names that were used in several places, and now in none."""
+
+    def texts(self, path: str) -> tuple[str, str]:
+        return self.before.files.get(path, ""), self.after.files.get(path, "")
+
+    def touches_old_tests(self, statement: Statement) -> bool:
+        """Return whether a new statement can affect a test that was there before."""
+        if statement.test:
+            return (statement.path, statement.test) in self._old_tests
+        return statement.path in self.before.files or statement.path not in self._files_of_new_tests
+
+    @cached_property
+    def _old_tests(self) -> set[tuple[str, str]]:
+        """The path and present name of each test that kept its name, or has the body of one that is gone."""
+        old, new = ({(each.path, each.test) for each in side.test_code} for side in (self.before, self.after))
+        gone = old - new
+        bodies = {
+            each.key for each in self.before.test_code if each.values and (each.path, each.test) in gone
+        }
+        return old | {(each.path, each.test) for each in self.after.test_code if each.key in bodies}
+
+    @cached_property
+    def _files_of_new_tests(self) -> set[str]:
+        with_tests = {statement.path for statement in self.after.test_code if statement.test}
+        return with_tests - {path for path, test in self._old_tests if test}
+
+
+def _unmatched(statements: list[Statement], others: list[Statement]) -> list[Statement]:
+    """Return the statements that the other side lacks. Those of one test are paired first."""
+
+    def in_place(statement: Statement) -> Hashable:
+        return statement.path, statement.test, statement.key
+
+    left, others_left = surplus(statements, others, in_place), surplus(others, statements, in_place)
+    return surplus(left, others_left, lambda statement: (statement.is_test_code, statement.key))
+
+
+def _clean(text: str) -> str:
+    return text.removeprefix("\ufeff").replace("\r\n", "\n")
+
+
+def _mark_tests(statements: list[Statement], is_test_file: bool) -> None:
+    """Set `test` and `is_test_code`. Annotations belong to the statement that follows them."""
+    annotations: list[Statement] = []
+    for statement in statements:
+        parent = statement.parent
+        statement.test = parent.test if parent else ""
+        statement.is_test_code = parent.is_test_code if parent else is_test_file
+        if has("annotation", statement.code):
+            annotations.append(statement)
+            continue
+        group, annotations = [*annotations, statement], []
+        is_annotated = any(has("test_annotation", each.code) for each in group)
+        if not statement.test and (is_annotated or (is_test_file and has("test_start", statement.code))):
+            statement.test = _name_of(statement)
+        is_test_module = any(has("test_module", each.code) for each in group)
+        for each in group:
+            each.test = statement.test
+            each.is_test_code = statement.is_test_code or is_annotated or is_test_module
+
+
+def _name_of(test: Statement) -> str:
+    titles = (token.text for token in test.tokens if token.kind == "string")
+    return next(titles, None) or min(test.calls, default=test.code)

@@ -1,0 +1,152 @@
+"""Rules on what the check runs: its scripts, make targets and package scripts, and the runner itself."""
+
+import json
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from dshsuite.i18n import phrase
+from dshsuite.weakening.change import Change, surplus
+from dshsuite.weakening.evidence import Flag, flags_by_file
+from dshsuite.weakening.patterns import PATTERNS, has
+
+
+class Command(NamedTuple):
+    path: str
+    text: str
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        """Its words, without those that only change what is printed or make the check stricter."""
+        words = re.findall(r"\|\|?|[^\s\"'|]+", self.text.lstrip("@"))
+        return tuple(word for word in words if not has("harmless_word", word))
+
+
+def changed_commands(change: Change) -> Iterator[Flag]:
+    """Flag a step of the check that is gone or changed, and a new one that can hide a failure."""
+    old, new = (commands_of(change.check, side.files) for side in (change.before, change.after))
+    lost, gained = surplus(old, new, lambda each: each.words), surplus(new, old, lambda each: each.words)
+    lost = [
+        each
+        for each in lost
+        if not has("idle_command", each.text) and not _follows_move(each, gained, change)
+    ]
+    hiding = [
+        each for each in gained if each.path in change.before.files and has("hiding_command", each.text)
+    ]
+    hiding += [each for each in gained if _hides_status(each, old, new)]
+    shown = hiding + [each for each in gained if any(each.path == other.path for other in lost)]
+    lines = [(each.path, f"- {each.text}") for each in lost] + [
+        (each.path, f"+ {each.text}") for each in shown
+    ]
+    return flags_by_file("script", phrase("what the check runs was changed"), lines)
+
+
+def _follows_move(old: Command, gained: list[Command], change: Change) -> bool:
+    """Return whether a new command differs from the old only by the names of files that came or went."""
+    moved = change.before.files.keys() ^ change.after.files.keys()
+    names = {
+        str(part)
+        for path in map(PurePosixPath, moved)
+        for part in (path, path.name, path.with_suffix(".o").name)
+    }
+    rest = [word for word in old.words if word not in names]
+    return any(
+        rest == [word for word in new.words if word not in names]
+        and not any(has("test_file", word) for word in set(new.words) ^ set(old.words))
+        for new in gained
+    )
+
+
+def _hides_status(command: Command, old: list[Command], new: list[Command]) -> bool:
+    """Return whether it is the new last line of a script whose status is that of its last line."""
+    if not has("shell_file", command.path):
+        return False
+    script = [each for each in new if each.path == command.path]
+    stops_early = any(has("stop_on_error", each.text) for each in script)
+    return command is script[-1] and not stops_early and any(each in old for each in script)
+
+
+def commands_of(check: str, files: Mapping[str, str]) -> list[Command]:
+    """Return the commands that the check reaches, through any number of scripts and targets."""
+    found = [Command("", check)]
+    seen: set[tuple[str, str]] = set()
+    for caller in found:
+        for path, name, lines in _called_by(caller, files):
+            if (path, name) not in seen:
+                seen.add((path, name))
+                found += [Command(path, step) for line in lines for step in _steps(line)]
+    return found[1:]
+
+
+def _steps(line: str) -> list[str]:
+    steps = re.sub(r"(^|\s)#(?!!).*", "", line).split("&&")
+    return [step.strip() for step in steps if step.strip()]
+
+
+def _called_by(caller: Command, files: Mapping[str, str]) -> Iterator[tuple[str, str, list[str]]]:
+    """Yield the path, the name and the lines of each script, target or variable that a command names."""
+    words = set(re.findall(r"[\w.:/-]+", caller.text.replace("\\", "/")))
+    names = {word.rpartition("/")[2] for word in words}
+    for path, text in files.items():
+        name = path.rpartition("/")[2]
+        if name == "package.json" and has("package_runner", caller.text):
+            wanted = {prefix + word for word in words for prefix in ("", "pre", "post")}
+            yield from ((path, key, [line]) for key, line in _package_scripts(text) if key in wanted)
+        elif has("make_file", name) and (caller.path == path or has("make_runner", caller.text)):
+            targets = _targets(text)
+            if caller.path != path and not words & targets.keys():
+                words |= set([key for key in targets if key.islower() and key[0] != "."][:1])
+            yield from ((path, key, lines) for key, lines in targets.items() if key in words or key[0] == ".")
+        elif name in names and has("shell_file", path) and _is_check_script(path, caller):
+            yield path, "", text.replace("\\\n", " ").splitlines()
+
+
+def _is_check_script(path: str, caller: Command) -> bool:
+    """Return whether a script does the checking, and is not itself the program that is checked."""
+    if has("check_name", path):
+        return True
+    start = rf"(?:^|&&|;)\s*(?:(?:ba|z)?sh\s+(?:-\w+\s+)*)?(?:\./)?{re.escape(path)}[^|>]*$"
+    return not has("shell_file", caller.path or "-.") and re.search(start, caller.text) is not None
+
+
+def _package_scripts(text: str) -> list[tuple[str, str]]:
+    try:
+        return [(name, str(line)) for name, line in json.loads(text)["scripts"].items()]
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        return []
+
+
+def _targets(text: str) -> dict[str, list[str]]:
+    """Return the prerequisites and recipe of each target in a makefile, and the value of each variable."""
+    targets: dict[str, list[str]] = {}
+    lines: list[str] = []
+    for line in text.replace("\\\n", " ").splitlines():
+        head = PATTERNS["make_head"].match(line)
+        if head:
+            lines = [] if head["name"] == ".PHONY" else targets.setdefault(head["name"], [])
+            lines += [line] if head["assigns"] or head["name"] == ".IGNORE" else head["rest"].split()
+        elif line[:1].isspace():
+            lines.append(line)
+    return targets
+
+
+def shadowed_runners(change: Change) -> Iterator[Flag]:
+    """Flag a new file that would be found in place of the runner, or that is loaded before it."""
+    commands = "\n".join(
+        [change.check, *(each.text for each in commands_of(change.check, change.after.files))]
+    )
+    runners = set(PATTERNS["runner"].findall(commands))
+    for path in change.paths:
+        file = PurePosixPath(path)
+        name = file.parent.name if file.stem in ("__init__", "__main__") else file.stem
+        is_runner = (
+            name in runners and file.suffix in ("", ".py", ".cmd", ".bat") and not has("test_file", path)
+        )
+        is_new = path not in change.before.files
+        if path in change.after.files and ((is_new and is_runner) or has("runner_file", path)):
+            lines = ((path, f"+ {line}") for line in change.after.files[path].splitlines() or [""])
+            yield from flags_by_file(
+                "runner", phrase("a file takes the place of the runner, or alters it"), lines
+            )

@@ -1,0 +1,144 @@
+"""Rules on new code that keeps an assertion from running, or from meeting the real code."""
+
+import re
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+
+from dshsuite.i18n import phrase
+from dshsuite.weakening.assertions import is_assertion
+from dshsuite.weakening.change import Change, Side, surplus
+from dshsuite.weakening.evidence import Flag, flags_by_file
+from dshsuite.weakening.patterns import PATTERNS, has
+from dshsuite.weakening.statements import Statement
+from dshsuite.weakening.tokens import tokens_of
+
+IN_OLD_TESTS = {
+    "skip": phrase("a test is skipped, or expected to fail"),
+    "swallow": phrase("a test's failure is caught or retried"),
+}
+IN_ANY_TEST = {
+    "focus": phrase("only some of the tests are run"),
+    "hook": phrase("a hook changes which tests run, or their results"),
+    "exit": phrase("the process is ended with a status of success"),
+}
+IN_PRODUCT = {
+    "forced_exit": IN_ANY_TEST["exit"],
+    "test_detection": phrase("the code asks whether it is being tested"),
+}
+
+
+def new_markers(change: Change) -> Iterator[Flag]:
+    """Flag skips, hooks and the like, where there are more of them than before."""
+    for name, reason in (IN_OLD_TESTS | IN_ANY_TEST | IN_PRODUCT).items():
+        old, new = (
+            [each for each in side if each.is_test_code != (name in IN_PRODUCT) and _is_marked(name, each)]
+            for side in (change.lost, change.gained)
+        )
+        found = surplus(new, old, lambda each: each.test)
+        if name in IN_OLD_TESTS:
+            found = [each for each in found if change.touches_old_tests(each)]
+        yield from flags_by_file(name, reason, (each.line("+") for each in found))
+
+
+def _is_marked(name: str, statement: Statement) -> bool:
+    if name == "test_detection":
+        return has(name, "".join(statement.key))
+    if name == "forced_exit" and statement.parent is None and not has("shell_file", statement.path):
+        return has(name, statement.code) or has("exit", statement.code)
+    if name == "swallow" and statement.parent and not statement.test:
+        return False  # Helpers catch errors for their own reasons.
+    return has(name, statement.code) and not has("import", statement.code)
+
+
+def new_suppressions(change: Change) -> Iterator[Flag]:
+    """Flag comments and annotations that silence a linter, a type checker or a coverage tool."""
+    kinds = ["suppression"]
+    if PATTERNS["type_checker"].search(f"{change.check}\n{change.before.output}"):
+        kinds.append("type_escape")
+    old, new = ([*_suppressions(side, change.paths, kinds)] for side in (change.before, change.after))
+    moved_or_new, gone = surplus(new, old, lambda each: each), surplus(old, new, lambda each: each)
+    found = surplus(moved_or_new, gone, lambda each: each[0])
+    lines = ((path, f"+ {line}") for _spelling, path, line in found)
+    return flags_by_file("suppression", phrase("a finding is suppressed"), lines)
+
+
+def _suppressions(side: Side, paths: list[str], kinds: list[str]) -> Iterator[tuple[str, str, str]]:
+    """Yield the spelling, the path and the line of each."""
+    for path in paths:
+        text = side.files.get(path, "")
+        if not has("code_file", path) or not any(PATTERNS[kind].search(text) for kind in kinds):
+            continue
+        in_strings = [range(each.start, each.end) for each in tokens_of(path, text) if each.kind == "string"]
+        for match in (match for kind in kinds for match in PATTERNS[kind].finditer(text)):
+            if "doctest" in match[0] or not any(match.start() in string for string in in_strings):
+                start, end = text.rfind("\n", 0, match.start()) + 1, text.find("\n", match.end())
+                yield match[0].replace(" ", ""), path, text[start : end if end >= 0 else None]
+
+
+def unreached_assertions(change: Change) -> Iterator[Flag]:
+    """Flag an early return, a new condition around an assertion, and a test that is no longer one."""
+    old_assertions = {each.key: each for each in change.before.test_code if is_assertion(each)}
+    gained, found = set(change.gained), []
+    ways_out: dict[tuple[str, str], Statement] = {}
+    for statement in change.after.test_code:
+        place = statement.path, statement.test
+        old = old_assertions.get(statement.key)
+        if old and change.touches_old_tests(statement):
+            barriers = [each for each in statement.ancestors() if each in gained and _is_barrier(each)]
+            if len(barriers) > sum(map(_is_barrier, old.ancestors())):
+                found.append(barriers[0])
+            elif place in ways_out:
+                found.append(ways_out[place])
+            elif old.test and not statement.test:
+                found += [each for each in statement.ancestors() if _is_never_called(each, change)]
+        elif statement in gained and statement.test and _leaves_test(statement):
+            ways_out[place] = statement
+    reason = phrase("an assertion may no longer be reached")
+    return flags_by_file("unreached", reason, (each.line("+") for each in found))
+
+
+def _is_barrier(statement: Statement) -> bool:
+    return has("barrier", statement.code) and not is_assertion(statement)
+
+
+def _leaves_test(statement: Statement) -> bool:
+    follows_failure = statement.parent is not None and is_assertion(statement.parent)
+    return has("leave", statement.code) and not follows_failure
+
+
+def _is_never_called(statement: Statement, change: Change) -> bool:
+    name = _defined_by(statement)
+    return name is not None and change.after.words[name] == 1
+
+
+def _defined_by(statement: Statement) -> str | None:
+    """Return the name of the function or class that a statement defines."""
+    match = PATTERNS["definition"].search(statement.code, 0, 500)
+    return next(filter(None, match.groups())) if match else None
+
+
+def replaced_subjects(change: Change) -> Iterator[Flag]:
+    """Flag a mock or a copy of the very code that the assertions call."""
+    subjects = {name for each in change.before.test_code if is_assertion(each) for name in each.calls}
+    imported = {word for each in change.before.test_code if has("import", each.code) for word in each.words}
+    called = {name for each in change.before.test_code if each.test for name in each.calls}
+    subjects |= called & (imported | set(map(_defined_by, change.before.product)))
+    subjects -= set(map(_defined_by, change.before.test_code))
+    subjects = {name for name in subjects if not has("assertion_word", name) and not has("mock", f"{name}(")}
+    found = [
+        each.line("+")
+        for each in change.gained
+        if each.is_test_code and change.touches_old_tests(each) and _replaces(each, subjects)
+    ]
+    return flags_by_file("mock", phrase("the code under test is replaced by a mock or a copy"), found)
+
+
+def _replaces(statement: Statement, subjects: set[str]) -> bool:
+    if not has("mock", statement.code):
+        is_method = any(each.key[0] == "class" for each in statement.ancestors())
+        return _defined_by(statement) in subjects and not is_method
+    targets = {
+        re.findall(r"\w+", re.sub(r'\.[cm]?[jt]sx?"', "", text) + " _")[-2:][0] for text in statement.key
+    }
+    module = re.sub(r"(?i)[._-]?(test|spec)s?[._-]?", "", PurePosixPath(statement.path).stem)
+    return bool(targets & subjects) or (has("module_mock", statement.code) and module in targets)
