@@ -89,8 +89,8 @@ def test_a_log_with_odd_events_is_still_listed_and_shown(tmp_path_factory, data)
     control.index.save()
     assert len(list_sessions(control)) == 1
     transcript = Transcript(str(log.folder))
-    list(transcript.catch_up())
-    assert all(isinstance(transcript.text_of(entry), str) for entry in transcript.entries)
+    transcript.catch_up()
+    assert all(isinstance(entry.text, str) for entry in transcript.entries)
 
 
 @fuzz

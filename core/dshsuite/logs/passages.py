@@ -49,11 +49,19 @@ class Passage(Struct, gc=False):
     @property
     def subject(self) -> str:
         """What a call is about, such as its command or its file, in one line."""
+        return self.subject_within(None)
+
+    def subject_within(self, folder: str | None) -> str:
+        """Return the subject. A file in `folder` is named from there."""
         arguments = self.arguments
+        name = next((name for name in _SUBJECTS if isinstance(arguments.get(name), str)), "")
+        verb = ""
         if self.name == "str_replace_editor":
-            return one_line(f"{arguments.get('command', '')} {arguments.get('path', '')}")
-        named = next((arguments[name] for name in _SUBJECTS if isinstance(arguments.get(name), str)), None)
-        return one_line(named or self.text.removeprefix(self.name))
+            verb, name = arguments.get("command", ""), "path"
+        subject = str(arguments.get(name) or self.text.removeprefix(self.name))
+        if folder and name.endswith("path") and subject.startswith((f"{folder}/", f"{folder}\\")):
+            subject = subject[len(folder) + 1 :]
+        return one_line(f"{verb} {subject}")
 
 
 class _Data(Struct, rename="camel", gc=False):

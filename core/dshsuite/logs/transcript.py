@@ -1,199 +1,275 @@
-"""A session's log as a list of one-line entries. Whole texts stay on disk until they are asked for."""
+"""A session's log as a conversation: turns, what was said in them, and calls joined with their results."""
 
-import json
-from collections.abc import Callable, Iterator
-from contextlib import suppress
-from pathlib import Path
-from typing import Any, Literal
+import re
+from bisect import bisect
+from collections.abc import Callable
+from difflib import unified_diff
+from itertools import islice
+from operator import attrgetter
+from typing import Any, ClassVar, Literal
 
 from msgspec import Struct
 
-from dshsuite.logs.events import MALFORMED, Event, parse_event, tool_result_of
-from dshsuite.logs.follow import newest_generation
+from dshsuite.logs.events import MALFORMED, NEWEST_VERSION, Event, parse_header
+from dshsuite.logs.follow import LogFile
 from dshsuite.logs.frames import DamagedLog, read_batches
-from dshsuite.text import one_line
+from dshsuite.logs.meter import Meter
+from dshsuite.logs.passages import Change, Passage, PassageKind, passages_of, readable_events, text_of_blocks
+from dshsuite.logs.slices import Slice
+from dshsuite.logs.summary import Summary
 
-Kind = Literal[
-    "user", "context", "assistant", "thinking", "call", "result", "failure", "route", "child", "todo"
-]
-Part = tuple[Kind, str]
+_SHELL_FAILURE = re.compile(
+    r"^\[(?:Command finished with )?(exit code:? -?[1-9]\d*|timed out.*|killed by signal.*)\]$", re.MULTILINE
+)
+_UNBILLED = ("tool/", "step/end", "user/", "agent/")
+_SHELLS = ("bash", "pwsh")
+_CHANGED_TEXTS = (("old_string", "new_string"), ("old_str", "new_str"), ("", "content"), ("", "file_text"))
+_EDITORS = ("edit", "write", "str_replace_editor")
 
-PREVIEW = 160
 
-
-class TranscriptEntry(Struct, frozen=True, gc=False):
-    number: int
+class _Placed(Struct, gc=False):
+    seq: int
+    """The number of its event in the log."""
     at: float
-    kind: Kind
-    preview: str
-    offset: int
-    """Where its batch starts in the log."""
-    place: int
-    """Its position among the parts of that batch."""
+    turn: int
 
 
-class Todo(Struct, frozen=True):
-    content: str
-    status: str
+class TurnHeading(_Placed):
+    usage: tuple[Slice, ...] = ()
+    """The model calls in the log for this turn."""
+    until: float = float("inf")
+    """When the next turn began."""
+    steps: int = 0
+    ended_at: float | None = None
+    end_seq: int | None = None
+    is_inherited: bool = False
+    """A fork copied this turn from its parent, which paid for it."""
+    text: ClassVar[str] = ""
+
+
+class Utterance(_Placed):
+    kind: PassageKind | Literal["route", "ending", "queued"]
+    text: str
+    """For an `ending`, DSH's word for why the turn was cut short."""
+    source: str = ""
+
+
+class ToolUse(_Placed):
+    call: Passage
+    cwd: str | None
+    result: Passage | None = None
+    result_seq: int | None = None
+    seconds: float = 0
+    child: str | None = None
+    """The subagent that it started."""
+
+    @property
+    def text(self) -> str:
+        return f"{self.call.text}\n\n{self.result.text}" if self.result else self.call.text
+
+    @property
+    def subject(self) -> str:
+        return self.call.subject_within(self.cwd)
+
+    @property
+    def failure(self) -> str | None:
+        """Why it failed, or None. A failing command is no error to DSH, which only notes its exit code."""
+        if self.result is None:
+            return None
+        noted = _SHELL_FAILURE.findall(self.result.text[-1_000:]) if self.call.name in _SHELLS else []
+        if noted:
+            return str(noted[-1])
+        return self.result.text.strip() or "error" if self.result.is_error else None
+
+    def todos(self) -> list[tuple[str, str]]:
+        """Return the status and the text of each item, if the call wrote a to-do list."""
+        items = self.call.arguments.get("todos") if self.call.name == "todo_write" else None
+        items = [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
+        return [(str(item.get("status")), str(item.get("content"))) for item in items]
+
+    def diff(self) -> list[str]:
+        """Return what an edit changed, as the lines of a unified diff without line numbers."""
+        if self.call.name not in _EDITORS or self.failure:
+            return []
+        lines = []
+        for change in (self.result and self.result.changes) or self._asked_changes():
+            whole = unified_diff((change.old_text or "").splitlines(), change.new_text.splitlines(), n=2)
+            lines += ["@@" if line.startswith("@@") else line for line in islice(whole, 2, None)]
+        return lines[1:]
+
+    def _asked_changes(self) -> list[Change]:
+        texts = {name: value for name, value in self.call.arguments.items() if isinstance(value, str)}
+        return [Change(texts.get(old), texts[new]) for old, new in _CHANGED_TEXTS if new in texts]
+
+
+Entry = TurnHeading | Utterance | ToolUse
 
 
 class Transcript:
+    """Follows one session. Other threads may read its lists while `catch_up` adds to them."""
+
     def __init__(self, folder: str) -> None:
         self.folder = folder
-        self.entries: list[TranscriptEntry] = []
-        self.todos: list[Todo] = []
-        self.children: dict[int, str] = {}
-        """The session that each `child` entry started, by entry number."""
-        self.problem: str | None = None
-        self._file: tuple[str, int] | None = None
+        self._start(None)
+
+    def _start(self, file: LogFile | None) -> None:
+        self.entries: list[Entry] = []
+        self.turns: list[TurnHeading] = []
+        self.is_damaged = False
+        self._file = file
         self._offset = 0
-        self._route = ""
-        self._next_route: tuple[Event, Kind, str, int, int] | None = None
+        self._summary: Summary | None = None
+        self._open_calls: dict[str, ToolUse] = {}
+        self._inboxes: dict[str, list[Utterance | None]] = {"next-step": [], "next-turn": []}
+        self._route = self._next_route = ""
 
-    def catch_up(self) -> Iterator[None]:
-        """Read what was added, yielding after each batch so that the caller can draw or stop."""
+    @property
+    def queued(self) -> list[Utterance]:
+        """The user's messages that the agent has not taken up yet."""
+        return [message for inbox in self._inboxes.values() for message in inbox if message]
+
+    def catch_up(self) -> bool:
+        """Read what was added to the log. Return whether there was anything."""
+        file, known = LogFile.find(self.folder), self._file
+        if file is None or file.version > NEWEST_VERSION:
+            return False
+        is_same = known and (known.path, known.status.st_ino) == (file.path, file.status.st_ino)
+        if not is_same or file.status.st_size < self._offset:
+            self._start(file)
+        before = self._offset
         try:
-            self._open_newest()
-            for start, end, parts in self._batches(self._offset):
-                for place, part in enumerate(parts):
-                    with suppress(*MALFORMED):
-                        self._add(*part, start, place)
+            self._read(file.path)
+        except (DamagedLog, OSError):
+            self.is_damaged = True
+        self._note_usage()
+        return self._offset != before
+
+    def position_of(self, seq: int, query: str = "") -> int:
+        """Return the position of the entry that shows an event, or else of the last one before it."""
+        entries = self.entries
+        shown = [
+            at for at, each in enumerate(entries) if seq in (each.seq, getattr(each, "result_seq", None))
+        ]
+        matching = [at for at in shown if query.lower() in entries[at].text.lower()]
+        return (matching or shown or [max(0, bisect(entries, seq, key=attrgetter("seq")) - 1)])[-1]
+
+    def _read(self, path: str) -> None:
+        with open(path, "rb") as file:  # noqa: PTH123
+            for batch, end in read_batches(file, self._offset, compressed=path.endswith(".zstd")):
+                if self._summary is None:
+                    self._summary = Summary.starting(parse_header(batch.partition(b"\n")[0]))
+                for line, event in readable_events(batch):
+                    try:
+                        self._add(self._summary, line, event)
+                    except MALFORMED:
+                        continue
                 self._offset = end
-                yield
-        except (DamagedLog, OSError) as error:
-            self.problem = str(error)
 
-    def text_of(self, entry: TranscriptEntry) -> str:
-        with suppress(DamagedLog, OSError, StopIteration, IndexError):
-            _start, _end, parts = next(self._batches(entry.offset))
-            return parts[entry.place][-1]
-        return entry.preview
+    def _add(self, summary: Summary, line: bytes, event: Event) -> None:
+        if summary.seed_left or not event.type.startswith(_UNBILLED):
+            self._count(summary, line)
+        if event.type in self._HANDLERS:
+            self._HANDLERS[event.type](self, event)
+        for passage in passages_of(event):
+            self._add_passage(event, passage)
 
-    def search(self, wanted: str, cancelled: Callable[[], bool]) -> list[int]:
-        """Return the numbers of the entries whose whole text holds `wanted`, in any letter case."""
-        wanted, places = wanted.casefold(), set()
-        with suppress(DamagedLog, OSError):
-            for start, _end, parts in self._batches(0):
-                if cancelled():
-                    break
-                places |= {(start, at) for at, (*_, text) in enumerate(parts) if wanted in text.casefold()}
-        return [entry.number for entry in self.entries if (entry.offset, entry.place) in places]
-
-    def _open_newest(self) -> None:
-        if newest := newest_generation(self.folder):
-            status = Path(newest[1]).stat()
-            if (newest[1], status.st_ino) != self._file or status.st_size < self._offset:
-                self._file, self._offset, self._route = (newest[1], status.st_ino), 0, ""
-                self.entries, self.todos, self.children, self.problem = [], [], {}, None
-                self._next_route = None
-
-    def _batches(self, start: int) -> Iterator[tuple[int, int, list[tuple[Event, Kind, str]]]]:
-        if self._file is None:
+    def _count(self, summary: Summary, line: bytes) -> None:
+        """Count usage as the bills do, in the current turn's meter."""
+        meter = summary.meter
+        try:
+            summary.fold_line(line)
+        except MALFORMED:
             return
-        with Path(self._file[0]).open("rb") as file:
-            for batch, end in read_batches(file, start, compressed=self._file[0].endswith(".zstd")):
-                yield start, end, [part for line in batch.split(b"\n") if line for part in _parts_of(line)]
-                start = end
+        if summary.meter is not meter:  # It has dropped what a fork inherited.
+            for turn in self.turns:
+                turn.is_inherited, turn.usage = True, ()
 
-    def _add(self, event: Event, kind: Kind, text: str, offset: int, place: int) -> None:
-        """Add an entry. A route waits until a model answers on it, as a header may have no request."""
-        if kind == "route":
-            self._next_route = None if text == self._route else (event, kind, text, offset, place)
-            return
-        if self._next_route and event.type.startswith("assistant/"):
-            self._append(*self._next_route)
-            self._next_route = None
-        self._append(event, kind, text, offset, place)
+    def _note_usage(self) -> None:
+        if self._summary and self.turns:
+            self._summary.meter.pack(0)
+            self.turns[-1].usage = tuple(self._summary.meter.slices())
 
-    def _append(self, event: Event, kind: Kind, text: str, offset: int, place: int) -> None:
-        if kind == "route":
-            self._route = text
-        elif kind == "todo":
-            self.todos = [
-                Todo(one_line(todo["content"]), str(todo["status"])) for todo in event.read()["todos"]
-            ]
-        elif kind == "child":
-            self.children[len(self.entries)] = event.read()["childId"]
-        self.entries.append(
-            TranscriptEntry(
-                len(self.entries), event.time / 1000, kind, one_line(text, PREVIEW), offset, place
-            )
+    def _place_of(self, event: Event) -> tuple[int, float, int]:
+        return event.seq or 0, event.time / 1000, self.turns[-1].turn if self.turns else 0
+
+    def _use_of(self, event: Event, call: Passage) -> ToolUse:
+        return ToolUse(*self._place_of(event), call, self._summary.header.cwd if self._summary else None)
+
+    def _add_passage(self, event: Event, passage: Passage) -> None:
+        if passage.kind == "call":
+            self._open_calls[passage.call_id] = use = self._use_of(event, passage)
+            self.entries.append(use)
+        elif passage.kind == "result" and passage.call_id in self._open_calls:
+            use = self._open_calls.pop(passage.call_id)
+            use.result_seq, use.seconds, use.result = event.seq, event.time / 1000 - use.at, passage
+        elif passage.kind not in ("title", "result") and not self._repeats_a_failure(passage):
+            self.entries.append(Utterance(*self._place_of(event), passage.kind, passage.text, passage.name))
+
+    def _repeats_a_failure(self, passage: Passage) -> bool:
+        last = self.entries[-1] if passage.kind == "failure" and self.entries else None
+        return isinstance(last, Utterance) and (last.kind, last.text) == ("failure", passage.text)
+
+    def _on_turn_start(self, event: Event) -> None:
+        assert self._summary
+        if self.turns:
+            self._note_usage()
+            self._summary.meter, self.turns[-1].until = Meter(), event.time / 1000
+        turn = TurnHeading(event.seq or 0, event.time / 1000, int(event.read()["turn"]))
+        self.turns.append(turn)
+        self.entries.append(turn)
+
+    def _on_turn_end(self, event: Event) -> None:
+        self.turns[-1].ended_at, self.turns[-1].end_seq = event.time / 1000, event.seq
+        ending = str(event.read()["reason"]["kind"])
+        if ending not in ("completed", "error"):
+            self.entries.append(Utterance(*self._place_of(event), "ending", ending))
+
+    def _on_step_start(self, _event: Event) -> None:
+        self.turns[-1].steps += 1
+
+    def _on_header(self, event: Event) -> None:
+        config = event.read()["header"]["config"]
+        self._next_route = (
+            f"{config['provider']}/{config['model']} {config.get('reasoningEffort', '')}".strip()
         )
 
+    def _on_reply(self, event: Event) -> None:
+        """Note a new route only once it has answered, as a header may have no request."""
+        if self._next_route != self._route:
+            self._route = self._next_route
+            self.entries.append(Utterance(*self._place_of(event), "route", self._route))
 
-def _parts_of(line: bytes) -> list[tuple[Event, Kind, str]]:
-    """Return the texts to show for one line of the log; none if it is malformed."""
-    with suppress(*MALFORMED):
-        event = parse_event(line)
-        repeats_a_result = event.type == "tool/result" and isinstance(event.surface_op, dict)
-        if event.type in _READERS and not repeats_a_result:
-            return [(event, kind, text) for kind, text in _READERS[event.type](event.read()) if text.strip()]
-    return []
+    def _on_child(self, event: Event) -> None:
+        """Join a subagent to the call that started it. One that has no call of its own gets an entry."""
+        data = event.read()
+        child, label = str(data["childId"]), str(data.get("label") or "")
+        free = [use for use in self._open_calls.values() if use.child is None]
+        named = [use for use in free if use.call.arguments.get("description") == label]
+        if named or len(free) == 1:
+            (named or free)[0].child = child
+        else:
+            use = self._use_of(event, Passage("call", label, "subagent"))
+            use.result, use.child = Passage("result", ""), child
+            self.entries.append(use)
 
+    def _on_inbox(self, event: Event) -> None:
+        data = event.read()
+        inserted = [self._queued(event, message) for message in data["inserted"]]
+        self._inboxes[data["target"]][data["start"] : data["start"] + data.get("removedCount", 0)] = inserted
 
-def _text(blocks: list[dict[str, Any]]) -> str:
-    return "\n".join(block.get("text", f"[{block['type']}]") for block in blocks)
+    def _queued(self, event: Event, message: dict[str, Any]) -> Utterance | None:
+        if message["source"]["kind"] != "user":
+            return None
+        return Utterance(*self._place_of(event), "queued", text_of_blocks(message["content"]))
 
-
-def _user(data: Any) -> list[Part]:
-    return [("user" if data["source"]["kind"] == "user" else "context", _text(data["content"]))]
-
-
-def _assistant(data: Any) -> list[Part]:
-    kinds: dict[str, Kind] = {"text": "assistant", "reasoning": "thinking"}
-    blocks = data.get("message", data)["content"]
-    return [(kinds[block["type"]], block["text"]) for block in blocks if block["type"] in kinds]
-
-
-def _call(data: Any) -> list[Part]:
-    arguments = data["arguments"]
-    with suppress(*MALFORMED):
-        arguments = "\n".join(f"{name}: {value}" for name, value in json.loads(arguments).items())
-    return [("call", f"{data['name']}\n{arguments}")]
-
-
-def _result(data: Any) -> list[Part]:
-    message = tool_result_of(data["message"])
-    text = _text(message["content"])
-    last_line = text.rstrip().rpartition("\n")[2]
-    failed = message.get("isError") or (
-        last_line.startswith("[exit code: ") and last_line != "[exit code: 0]"
-    )
-    return [("failure" if failed else "result", text)]
-
-
-def _route(data: Any) -> list[Part]:
-    config = data["header"]["config"]
-    return [("route", f"{config['provider']}/{config['model']} {config.get('reasoningEffort', '')}".strip())]
-
-
-def _failure(failure: Any) -> list[Part]:
-    return [("failure", f"{failure['code']}: {failure['message']}")]
-
-
-def _attempt(data: Any) -> list[Part]:
-    return _failure(data["stream"][-1]["chunk"]["reason"]["failure"])
-
-
-def _turn_end(data: Any) -> list[Part]:
-    reason = data["reason"]
-    if reason["kind"] == "error":
-        return _failure(reason["error"])
-    return [] if reason["kind"] == "completed" else [("failure", reason["kind"])]
-
-
-def _todos(data: Any) -> list[Part]:
-    return [("todo", "\n".join(f"{todo['status']}: {todo['content']}" for todo in data["todos"]) or "-")]
-
-
-_READERS: dict[str, Callable[[Any], list[Part]]] = {
-    "user/message": _user,
-    "assistant/message": _assistant,
-    "assistant/attempt": _attempt,
-    "tool/call": _call,
-    "tool/result": _result,
-    "request/header": _route,
-    "turn/end": _turn_end,
-    "subagent/catalog": lambda data: [("child", data.get("label") or data["childId"])],
-    "todo/write": _todos,
-}
+    _HANDLERS: ClassVar[dict[str, Callable[["Transcript", Event], None]]] = {
+        "turn/start": _on_turn_start,
+        "turn/end": _on_turn_end,
+        "step/start": _on_step_start,
+        "request/header": _on_header,
+        "assistant/message": _on_reply,
+        "assistant/attempt": _on_reply,
+        "assistant/chunk": _on_reply,
+        "subagent/catalog": _on_child,
+        "agent/inbox/spliced": _on_inbox,
+    }

@@ -1,11 +1,12 @@
 """Keeps every session's bill up to date. Reports, the panel and budgets all count spending through it."""
 
 import threading
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import date
 
 from dshsuite.logs.follow import Log
-from dshsuite.pricing.bills import Bills, Item, StrongModel, Totals, itemise, total_of
+from dshsuite.logs.slices import Slice
+from dshsuite.pricing.bills import Bills, Item, StrongModel, Totals, itemise, price_calls, total_of
 from dshsuite.pricing.bookings import Bookings
 from dshsuite.pricing.prices import Prices
 
@@ -53,6 +54,11 @@ class Biller:
             ]
             self._active = {session for session, _item in items}
             return total_of(item.totals for _session, item in items)
+
+    def of_span(self, session: str, logged: Iterable[Slice], start: float, end: float) -> Totals:
+        """Return the cost of the `logged` calls, and of ours for the session between two times."""
+        ours = (call for call in self.bookings.side(session) if start <= call.at < end)
+        return price_calls(logged, ours, self.prices)
 
     def _itemise(self, sessions: set[str]) -> None:
         bills = self._bills.copy()

@@ -121,6 +121,13 @@ def itemise(
     ]
 
 
+def price_calls(logged: Iterable[Slice], ours: Iterable[SideCall], prices: Prices) -> Totals:
+    totals = Totals()
+    for calls in (*logged, *map(_slice_of, ours)):
+        _charge(totals, calls, prices)
+    return totals
+
+
 def cache_lost_cost(calls: ServedSum, prices: Prices) -> float | None:
     """Return what the lost cache added to the cost of these calls; None if they are unpriced."""
     cost, without_loss = prices.cost_of(calls), _cost_on((calls.provider, calls.model), calls, prices)

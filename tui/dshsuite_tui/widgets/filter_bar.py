@@ -24,8 +24,8 @@ class FilterBar(Input):
         Binding("down", "close", show=False),
     ]
 
-    def __init__(self) -> None:
-        super().__init__(placeholder=_("filter; !word excludes"), compact=True, select_on_focus=False)
+    def __init__(self, placeholder: str = _("filter; !word excludes")) -> None:
+        super().__init__(placeholder=placeholder, compact=True, select_on_focus=False)
         self.display = False
         self._came_from: Widget | None = None
 

@@ -1,1 +1,1 @@
-"""The Sessions view: the table of sessions, the panes below it, and the transcript."""
+"""The Sessions view: the table of sessions, and the panes below it."""

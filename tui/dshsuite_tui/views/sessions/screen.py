@@ -179,11 +179,10 @@ class SessionsScreen(SteeringScreen):
         self.show_selected()
 
     @on(SessionTable.Selected)
-    def open_transcript(self, event: SessionTable.Selected) -> None:
-        from dshsuite_tui.views.sessions.transcript import TranscriptScreen
+    def open_conversation(self, event: SessionTable.Selected) -> None:
+        from dshsuite_tui.views.conversation.screen import ConversationScreen
 
-        self.app.mark_read(event.row)
-        self.app.push_screen(TranscriptScreen(event.row))
+        self.app.push_screen(ConversationScreen(event.row))
 
     def action_push_view(self, name: str) -> None:
         view = next(view for view in VIEWS if view.name == name)

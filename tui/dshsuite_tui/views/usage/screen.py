@@ -29,7 +29,7 @@ from dshsuite.i18n import _, ngettext
 from dshsuite.pricing.money import format_cost, format_money
 from dshsuite.text import short_count
 from dshsuite_tui.base.screen import SuiteScreen
-from dshsuite_tui.views.sessions.transcript import TranscriptScreen
+from dshsuite_tui.views.conversation.screen import ConversationScreen
 from dshsuite_tui.views.usage.table import UsageLine, UsageTable, lines_of, percent, size_of
 from dshsuite_tui.widgets.charts import DayChart
 from dshsuite_tui.widgets.filter_bar import FILTER_BINDINGS, FilterBar
@@ -108,10 +108,10 @@ class UsageScreen(SuiteScreen):
         self.app.ask(_("One day, or the first and the last"), answered, placeholder=example)
 
     @on(UsageTable.Selected)
-    def open_transcript(self, event: UsageTable.Selected) -> None:
+    def open_conversation(self, event: UsageTable.Selected) -> None:
         session = self.app.snapshot.by_id.get(event.row.row.key)
         if session and event.row.by == "session":
-            self.app.push_screen(TranscriptScreen(session))
+            self.app.push_screen(ConversationScreen(session))
 
     @on(ReportReady)
     def show_report(self, ready: ReportReady) -> None:

@@ -1,0 +1,1 @@
+"""The conversation of one session: reading, searching and replying."""
