@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import time
 
@@ -12,6 +13,7 @@ from dshsuite.features.guard.classify import GuardedCall, classify
 from dshsuite.features.guard.loss.ownership import SessionFiles, ownership_of
 from dshsuite.features.guard.rules import rulebook
 from dshsuite.features.guard.settings import GuardSettings
+from dshsuite.trees.git_index import read_index
 from tests.guard.labelled import cases
 from tests.guard.project import commit_all, fill, git, make_project, place_of, put
 
@@ -20,7 +22,7 @@ needs_pipes = pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="no named pip
 
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
-    return make_project(tmp_path_factory.mktemp("app"))
+    return make_project(tmp_path_factory.mktemp("project") / "app")
 
 
 @pytest.fixture
@@ -48,7 +50,10 @@ def rule(root, command):
 
 
 @pytest.mark.parametrize("expected", ["stop", "allow"])
-def test_labelled_cases(project, expected):
+def test_labelled_cases(project, expected, monkeypatch):
+    walked, scandir = [], os.scandir
+    monkeypatch.setattr(os, "scandir", lambda path: walked.append(os.fsdecode(path)) or scandir(path))
+
     def verdict(case):
         finding = find(project, case.command, case.tool)
         return "allow" if not finding else "unclear" if finding.rule.category == "unclear" else "stop"
@@ -56,6 +61,7 @@ def test_labelled_cases(project, expected):
     labelled = [case for case in cases("loss_cases.txt") if case.expected == expected]
     assert len(labelled) > 100
     assert [case.command for case in labelled if verdict(case) != expected] == []
+    assert [path for path in walked if not path.startswith(project.project)] == []
 
 
 def test_no_advice_names_a_command_that_loses_work(project):
@@ -75,6 +81,7 @@ def test_no_advice_names_a_command_that_loses_work(project):
         ["update-index", "--index-version", "4"],
         ["update-index", "--untracked-cache"],
         ["update-index", "--skip-worktree", "lib/c.py"],
+        ["update-index", "--split-index"],
         ["gc", "--prune=now"],
     ],
     ids=" ".join,
@@ -89,6 +96,41 @@ def test_what_is_lost_is_what_git_reports(root, setup):
     assert lost(root, "git checkout -- .") == ["lib/名字.py"]
     assert lost(root, "git clean -fd") == ["lib/new.py"]
     assert lost(root, "rm -r lib *.py") == ["lib/new.py", "lib/名字.py"]
+
+
+@pytest.mark.parametrize("version", [2, 4])
+def test_a_split_index_reads_as_git_lists_it(root, version):
+    fill(root, "committed", " ".join(f"{folder}/{number}" for folder in "xyz" for number in range(150)))
+    git(root, "config", "splitIndex.maxPercentChange", "100")
+    git(root, "add", "-A")
+    git(root, "update-index", "--split-index", "--index-version", version)
+    fill(root, "changed", " ".join(["a.py", "new.py", *(f"z/{number}" for number in range(150))]))
+    git(root, "rm", "-rf", "x", "y/7")
+    git(root, "add", "-A")
+    listed = [line.split() for line in git(root, "ls-files", "-sz").split("\0")[:-1]]
+    entries = read_index(f"{root}/.git/index", 20).entries
+    assert {path: entry[2].hex() for path, entry in entries.items()} == {row[3]: row[1] for row in listed}
+
+
+@pytest.mark.parametrize(
+    ("command", "expected"),
+    [
+        ("tar xzf ../new.tar.gz", ["a.py", "lib/new.py"]),
+        ("tar -x --file=../new.tar.gz --exclude ./a.py", ["lib/new.py"]),
+        ("tar -C lib --strip-components 2 -xf ../new.tar.gz", ["lib/new.py"]),
+        ("unzip -oq ../new.zip 'lib/*'", ["lib/new.py"]),
+        ("7z x -y ../new.zip", ["a.py", "lib/new.py"]),
+        ("tar xkf ../new.tar.gz; tar tf ../new.tar.gz; unzip ../new.zip; unzip -o ../new.zip -d lib", None),
+        ("git stash -u && tar xf ../new.tar.gz", None),
+    ],
+)
+def test_an_archive_loses_the_work_that_it_replaces(root, tmp_path, command, expected):
+    fill(tmp_path / "new", "packed", "a.py b.py lib/new.py lib/same.py")
+    for kind in ("gztar", "zip"):
+        shutil.make_archive(tmp_path / "new", kind, tmp_path / "new")
+    fill(root, "edited", "a.py lib/new.py other.py")
+    fill(root, "packed", "lib/same.py")
+    assert lost(root, command) == expected
 
 
 def test_a_repository_with_long_ids(tmp_path):

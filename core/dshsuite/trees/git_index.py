@@ -5,6 +5,7 @@ import struct
 from bisect import bisect_left
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import islice
 
 from dshsuite.home.untrusted import read_start
 
@@ -20,6 +21,8 @@ _CONFLICTED = -1
 
 IndexEntry = tuple[int, int, bytes]
 """A file's modification time in nanoseconds, its size and the id of its blob, as of `git add`."""
+_Row = tuple[str, IndexEntry, int]
+"""A path, its entry and its mode."""
 
 
 @dataclass
@@ -46,7 +49,7 @@ class GitIndex:
 
 
 def read_index(path: str, id_bytes: int) -> GitIndex:
-    """Raises `ValueError` for a damaged index, and for one that is split over several files."""
+    """Raises `ValueError` for a damaged index."""
     try:
         status = os.stat(path)  # noqa: PTH116
     except FileNotFoundError:
@@ -59,21 +62,25 @@ def _parse_file(path: str, id_bytes: int, written_at: int, _inode: int, size: in
     """The last arguments are part of the cache's key."""
     if size > MAX_INDEX_BYTES:
         raise ValueError("The index is too large")
-    data = read_start(path, size)
     try:
-        entries, submodules, end = _parse_entries(data, id_bytes)
-        return GitIndex(entries, sorted(entries), submodules, written_at, _root_tree(data, end, id_bytes))
-    except (struct.error, IndexError) as error:
+        rows, extensions = _parse(read_start(path, size), id_bytes)
+        if b"link" in extensions:
+            rows = _with_shared_rows(rows, extensions[b"link"], os.path.dirname(path), id_bytes)  # noqa: PTH120
+    except (struct.error, IndexError, OSError) as error:
         raise ValueError("The index is damaged") from error
+    entries = {name: entry for name, entry, _mode in rows}
+    submodules = {name for name, _entry, mode in rows if mode == _SUBMODULE_MODE}
+    tree = _root_tree(extensions.get(b"TREE", b""), id_bytes)
+    return GitIndex(entries, sorted(entries), submodules, written_at, tree)
 
 
-def _parse_entries(data: bytes, id_bytes: int) -> tuple[dict[str, IndexEntry], set[str], int]:
-    """The entries, the paths of the submodules among them, and the position after them."""
+def _parse(data: bytes, id_bytes: int) -> tuple[list[_Row], dict[bytes, bytes]]:
+    """Return the entries in their order, and the extensions by name."""
     magic, version, count = _HEADER.unpack_from(data)
     if magic != b"DIRC" or version not in (2, 3, 4):
         raise ValueError("The index has an unknown format")
     layout = struct.Struct(f">8xII8xI8xI{id_bytes}sH")
-    entries, submodules, position, name = {}, set(), _HEADER.size, b""
+    rows, extensions, position, name = [], {}, _HEADER.size, b""
     for _ in range(count):
         seconds, nanoseconds, mode, size, blob, flags = layout.unpack_from(data, position)
         start = position + layout.size + (2 if flags & _HAS_MORE_FLAGS else 0)
@@ -85,11 +92,41 @@ def _parse_entries(data: bytes, id_bytes: int) -> tuple[dict[str, IndexEntry], s
             end = data.index(0, start)
             name, position = data[start:end], end + 8 - (end - position) % 8
         modified_at = _CONFLICTED if flags & _MERGE_STAGE else seconds * 10**9 + nanoseconds
-        path = name.decode("utf-8", "surrogateescape")
-        entries[path] = (modified_at, size, blob)
-        if mode == _SUBMODULE_MODE:
-            submodules.add(path)
-    return entries, submodules, position
+        rows.append((name.decode("utf-8", "surrogateescape"), (modified_at, size, blob), mode))
+    while position < len(data) - id_bytes:
+        name, size = _EXTENSION.unpack_from(data, position)
+        position += _EXTENSION.size + size
+        extensions[name] = data[position - size : position]
+    return rows, extensions
+
+
+def _with_shared_rows(own: list[_Row], link: bytes, folder: str, id_bytes: int) -> list[_Row]:
+    """Complete a split index. Its first entries replace those of the shared file, and have no names."""
+    if not any(link[:id_bytes]):
+        return own
+    shared = read_start(f"{folder}/sharedindex.{link[:id_bytes].hex()}", MAX_INDEX_BYTES)
+    rows, _extensions = _parse(shared, id_bytes)
+    deleted, position = _bitmap(link, id_bytes, len(rows))
+    replaced, _end = _bitmap(link, position, len(rows))
+    for number, (_name, entry, mode) in zip(sorted(replaced), own, strict=False):
+        rows[number] = (rows[number][0], entry, mode)
+    return [row for number, row in enumerate(rows) if number not in deleted] + own[len(replaced) :]
+
+
+def _bitmap(data: bytes, position: int, limit: int) -> tuple[set[int], int]:
+    """Return the bits below `limit` that are set in an EWAH bitmap, and the position after it."""
+    (count,) = struct.unpack_from(">4xI", data, position)
+    words = iter(struct.unpack_from(f">{count}Q", data, position + 8))
+    bits, start = set[int](), 0
+    for marker in words:  # Each tells of a run of equal bits, and of how many plain words follow.
+        end = start + 64 * (marker >> 1 & 0xFFFF_FFFF)
+        if marker & 1:
+            bits.update(range(start, min(end, limit)))
+        start = end
+        for word in islice(words, marker >> 33):
+            bits.update(start + bit for bit in range(64) if word >> bit & 1)
+            start += 64
+    return bits, position + 12 + 8 * count
 
 
 def _variable_integer(data: bytes, position: int) -> tuple[int, int]:
@@ -102,15 +139,6 @@ def _variable_integer(data: bytes, position: int) -> tuple[int, int]:
     raise ValueError("The index is damaged")
 
 
-def _root_tree(data: bytes, position: int, id_bytes: int) -> bytes:
+def _root_tree(trees: bytes, id_bytes: int) -> bytes:
     """The id of the root in the extension that caches trees. Empty where it is missing or out of date."""
-    while position < len(data) - id_bytes:
-        name, size = _EXTENSION.unpack_from(data, position)
-        position += _EXTENSION.size
-        if name == b"link":
-            raise ValueError("The index is split")
-        if name == b"TREE":
-            start = data.index(b"\n", position) + 1
-            return b"" if data.startswith(b"\0-", position) else data[start : start + id_bytes]
-        position += size
-    return b""
+    return b"" if trees.startswith(b"\0-") else trees.partition(b"\n")[2][:id_bytes]

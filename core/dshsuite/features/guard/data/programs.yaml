@@ -208,7 +208,10 @@ programs:
     write: {operands: last, flags: -t --target-directory}
     remove: {operands: before-last}
     destroys: {how: move, unless: *keeps}
-  - {names: tar|zip|7za?, valued: -C --exclude, destroys: {how: archive}}
+  - {names: (bsd|g)?tar|zip, valued: -C --directory --exclude --strip-components, destroys: {how: archive}}
+  - {names: '7za?', valued: -o, destroys: {how: archive}}
+  - {names: unzip, valued: -d -x -P}
+  - {names: expand-archive, long-only: true, valued: -destinationpath -erroraction}
   - names: g?sed
     valued: -e -f --expression --file
     pattern-flags: -e -f --expression --file

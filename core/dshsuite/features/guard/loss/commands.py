@@ -115,12 +115,12 @@ class CommandLosses:
 
     def _archive(self, name: str, options: Options) -> Loss | None:
         """Note what a new archive holds, as the call may go on to remove that. `tar` replaces an old one."""
-        words = options.operands
-        if name == "tar" and not options.has(("-c", "--create")):
-            words = words[1:] if words and "c" in words[0] and not options.has(["-f"]) else []
+        words, is_tar = options.operands, name.endswith("tar")
+        if is_tar and not options.has(("-c", "--create")):
+            words = words[1:] if words and "c" in words[0] and not options.has(("-f", "--file", "-x")) else []
         elif name.startswith("7z"):
             words = words[1:] if words[:1] == ["a"] else []
-        loss = self._files.replace(self._path(words[0])) if name == "tar" and words else Loss()
+        loss = self._files.replace(self._path(words[0])) if is_tar and words else Loss()
         for source in words[1:] if not options.has(("-C", "--exclude", "-x")) else ():
             self._files.keep(self._path(source), self._path(words[0]))
         return loss + Loss(rule="overwrite/only-copy")

@@ -5,12 +5,13 @@ import glob
 import os
 import posixpath
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from typing import Literal
 
 from dshsuite.features.guard.acts import COLLISION, Loss, LostFile
 from dshsuite.features.guard.paths import Place, is_within, real_path
+from dshsuite.features.guard.state.generated import is_generated_by_name
 from dshsuite.features.guard.state.search import FileSearch
 from dshsuite.features.guard.state.workspace import Workspace
 from dshsuite.features.guard.syntax.shell import LISTED, listing_marker, listing_number
@@ -39,6 +40,10 @@ class FileLosses:
         self.created: set[str] = set()
         self.doubtful_folders: set[str] = set()
         """Folders that the call changes to though they are missing, so that it may stay where it was."""
+        self.saved: list[Callable[[str], bool]] = []
+        """Each tells whether an earlier stash, commit or patch file has saved a file."""
+        self.staged: list[Callable[[str], bool]] = []
+        """Each tells whether an earlier `git add` has staged a file."""
         self._searches: list[tuple[FileSearch, str]] = []
         self._copies: dict[str, set[str]] = {}
         """For each path that the call has copied or moved something to, where that came from."""
@@ -81,7 +86,9 @@ class FileLosses:
             return Loss()
         workspace = self.look()
         if workspace is None or self.is_computed(pattern):
-            return Loss(is_known=self.is_in_script or self.place.is_temporary(pattern))
+            is_named = not (recursive or "‹" in pattern)
+            is_output = is_named and is_generated_by_name(self.place.shorten(pattern))
+            return Loss(is_known=is_output or self.is_in_script or self.place.is_temporary(pattern))
         paths, is_exact = self._expand(pattern, workspace)
         loss = self._destroy(paths or [pattern], workspace, recursive=recursive)
         # Outside the project, DSH's sandbox or a container may show the command other files than we see.
@@ -102,6 +109,16 @@ class FileLosses:
         self.create(path)
         paths, _is_exact = self._expand(path, workspace)
         return self._destroy(map(real_path, paths or [path]), workspace, recursive=False)
+
+    def at_risk_in(self, patterns: Iterable[str]) -> Loss:
+        """The loss from writing files of unknown names at or below these paths."""
+        workspace = self.look()
+        if workspace is None:
+            return Loss()
+        paths = {workspace.locate(path) for pattern in patterns for path in workspace.matches(pattern)}
+        files = workspace.only_copies(paths - self._vacated, recursive=True)
+        loss = self._unless_held(file for file in files if not file.path.endswith("/.git"))
+        return loss + Loss(is_certain=False)
 
     def is_missing(self, path: str) -> bool:
         return self.peek() is not None and not self.is_computed(path) and not os.path.lexists(path)
@@ -156,11 +173,16 @@ class FileLosses:
             paths, _is_exact = self._expand(source, workspace)
             self._copies.setdefault(archive, set()).update(map(workspace.locate, paths))
 
-    def unless_copied(self, files: Iterable[LostFile]) -> Loss:
-        """The loss of those files that the call has not copied to somewhere else."""
+    def unless_saved(self, files: Iterable[LostFile]) -> Loss:
+        """The loss of those files that the call has not copied to somewhere else, or saved with git."""
         copied = set().union(*self._copies.values())
+        files = (file for file in files if not any(is_saved(file.path) for is_saved in self.saved))
         lost = list(islice((file for file in files if not _is_under_any(file.path, copied)), MAX_FILES + 1))
         return Loss(lost[:MAX_FILES], is_known=len(lost) <= MAX_FILES)
+
+    def _unless_held(self, files: Iterable[LostFile]) -> Loss:
+        """Like `unless_saved`, for a command that leaves git's index as it is."""
+        return self.unless_saved(file for file in files if not any(test(file.path) for test in self.staged))
 
     def _pairs(self, source: str, target: str, workspace: Workspace) -> list[tuple[str, str]]:
         """Each file or folder that `source` stands for, with the path that it would get."""
@@ -185,8 +207,8 @@ class FileLosses:
         if os.path.isdir(destination) and merges:
             files = workspace.only_copies([destination], recursive=True)
             if not os.path.isdir(origin):  # It is yet to be made, so it may hold any of them.
-                return self.unless_copied(files) + Loss(is_certain=False)
-            return self.unless_copied(
+                return self._unless_held(files) + Loss(is_certain=False)
+            return self._unless_held(
                 file for file in files if _differs(origin + file.path[len(destination) :], file.path)
             )
         if os.path.isfile(origin) and os.path.isfile(destination) and not _differs(origin, destination):
@@ -217,7 +239,7 @@ class FileLosses:
         lasting = (
             path for path in sorted(paths) if path.startswith(inside) or not self.place.is_temporary(path)
         )
-        return self.unless_copied(workspace.only_copies(lasting, recursive=recursive))
+        return self._unless_held(workspace.only_copies(lasting, recursive=recursive))
 
     def _expand(self, pattern: str, workspace: Workspace) -> tuple[list[str], bool]:
         """The paths that `pattern` stands for, and whether the command would get all of them."""

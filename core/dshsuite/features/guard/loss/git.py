@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from fnmatch import fnmatchcase
 from functools import partial
 from glob import has_magic
@@ -19,6 +19,7 @@ from dshsuite.features.guard.state.workspace import Workspace
 _FORCE = ("-f", "--force", "--discard-changes")
 _RESOLVING = ("--ours", "--theirs", "-m", "--merge")
 _SAVING_LESS = ("-n", "--dry-run", "-p", "--patch", "-i", "--interactive", "-S", "--staged")
+_UNSTAGING = ("-S", "--staged", "--cached")
 _EXCLUDED = re.compile(r":(?:[!^]|\(exclude\))(.*)")
 _FROM_ROOT = re.compile(r":(?:/|\(top\))(.*)")
 
@@ -40,9 +41,7 @@ class GitLosses:
 
     def __init__(self, files: FileLosses) -> None:
         self._files = files
-        self._saved: list[Callable[[str], bool]] = []
-        """Each tells whether an earlier stash, commit or patch file has saved a file."""
-        self._added: list[Callable[[str], bool]] = []
+        self._saved, self._added = files.saved, files.staged
         self._kept: list[str] = []
         """Revisions that an earlier command has merged, pushed or given a new name."""
         self._diffed: list[str] | None = None
@@ -79,6 +78,8 @@ class GitLosses:
         loss = judge(call) if judge else None
         if verb != "diff" or writes_file:
             self._remember(verb, call)
+        if verb == "reset" or (verb in ("restore", "rm") and options.has(_UNSTAGING)):
+            self._added.clear()
         return loss
 
     def _judge_of(self, verb: str, options: Options, operands: list[str]) -> _Judge | None:
@@ -179,7 +180,7 @@ class GitLosses:
         files = call.workspace.untracked(
             repository.root, repository, is_folder=True, enters_repositories=False
         )
-        return self._unless_saved(file for file in files if is_selected(file.path) and is_removed(file))
+        return self._files.unless_saved(file for file in files if is_selected(file.path) and is_removed(file))
 
     def _branch(self, call: _GitCall) -> Loss:
         options, operands = call.options, call.operands
@@ -215,7 +216,7 @@ class GitLosses:
                 repository.root, repository, is_folder=True, enters_repositories=False
             )
             files = chain(files, (file for file in new if is_selected(file.path) and self._is_added(file)))
-        loss = self._unless_saved(files)
+        loss = self._files.unless_saved(files)
         is_computed = any(map(self._files.is_computed, pathspecs))
         if is_computed and call.options.has(_RESOLVING):  # Such a list is one of the conflicts.
             return Loss()
@@ -224,11 +225,6 @@ class GitLosses:
 
     def _is_added(self, file: LostFile) -> bool:
         return any(is_added(file.path) for is_added in self._added)
-
-    def _unless_saved(self, files: Iterable[LostFile]) -> Loss:
-        return self._files.unless_copied(
-            file for file in files if not any(is_saved(file.path) for is_saved in self._saved)
-        )
 
     def _selected(self, call: _GitCall, pathspecs: list[str], paths: list[str]) -> Iterator[str]:
         if pathspecs == [":/"] or (pathspecs == ["."] and call.folder == call.repository.root):
@@ -266,6 +262,7 @@ class GitLosses:
                 untracked = options.has(("-u", "--include-untracked", "-a", "--all"))
                 pathspecs = operands[1:] if "push" in operands else []
                 self._saved += [saving(pathspecs, untracked=untracked), *([] if pathspecs else self._added)]
+                self._added.clear()
             case "diff", _ if options.flags.keys() <= {"--binary", "--no-color", "-p", "-u"}:
                 self._saved.append(saving(self._diffed or [], untracked=False))
             case "add", _:
@@ -285,6 +282,9 @@ class GitLosses:
         is_selected, repository = self._selector(call, pathspecs or [":/"]), call.repository
 
         def is_saved(path: str) -> bool:
+            folder, _, name = path.rpartition("/")
+            if name == ".git" or call.workspace.repository_of(folder) is not repository:
+                return False
             inner = repository.relative(path)
             is_new = untracked and not repository.ignore_rules.ignores(inner, is_folder=False)
             return is_selected(path) and (inner in repository.index.entries or is_new)

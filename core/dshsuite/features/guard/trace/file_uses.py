@@ -4,6 +4,7 @@ from functools import partial
 
 from dshsuite.features.guard.acts import Act, Loss, files_of
 from dshsuite.features.guard.loss.commands import CommandLosses
+from dshsuite.features.guard.loss.unpacking import loss_from, unpacking_by
 from dshsuite.features.guard.programs import Program
 from dshsuite.features.guard.syntax.shell import DOWNLOAD, LISTING, Command, bounded
 from dshsuite.features.guard.trace.printing import listed_by, printed_by
@@ -20,6 +21,9 @@ def follow_arguments(state: ShellState, act: Act, program: Program, command: Com
     files = list(files_of(name, program, options))
     is_edit = partial(_is_edit, state, command)
     act.loss = CommandLosses(state.losses, state.cwd, is_edit).of(name, program, options, files)
+    unpacking = unpacking_by(name, options)
+    if unpacking:
+        act.loss = loss_from(unpacking, state.losses, state.path, is_from_git=_has_archived_commit(state))
     if program.read and not options.has(program.read.unless):
         files += [("read", path) for path in command.reads]
     given = stdin + "".join([state.content(path) for kind, path in files if kind == "read"])
@@ -74,6 +78,13 @@ def _write(state: ShellState, path: str, content: str, loss: Loss | None = None)
         state.note("write", path, loss=loss and Loss(loss.files, is_known=loss.is_known))
         target = state.path(path)
         state.files[target] = bounded(state.files.get(target, "") + content)
+
+
+def _has_archived_commit(state: ShellState) -> bool:
+    return any(
+        act.subject == "git" and act.options and act.options.operands[:1] == ["archive"]
+        for act in state.acts[-RECENT:]
+    )
 
 
 def _is_input(state: ShellState, path: str, pipeline: list[Command]) -> bool:
