@@ -18,9 +18,9 @@ from bench._hosts import STEPS, TASK, Web, interleaved_step_times
 from dshsuite.demo.script import ModelRequest, Say, bash, call
 from dshsuite.features.checkpoints.recorder import Recorder
 from dshsuite.features.checkpoints.settings import CheckpointLimits
-from dshsuite.features.checkpoints.snapshots import WorkspaceFolder
 from dshsuite.features.checkpoints.store import CheckpointStore, store_file
 from dshsuite.home import Home
+from dshsuite.trees.workspace import WorkspaceFolder
 
 REPOSITORY = Path(__file__).parents[1]
 LARGE_TREE = 50_000
@@ -36,7 +36,8 @@ SETTINGS = {"bare": None, "off": "checkpoints: {enabled: false}", "on": ""}
 WORKLOADS = {
     "read": [call("read", file_path=f"f{number}.py") for number in range(STEPS)],
     "write": [call("write", file_path=f"new/{n}.md", content=f"Note {n}.\n" * 40) for n in range(STEPS)],
-    "bash": [bash(f"echo $RANDOM >> f{number}.py") for number in range(STEPS)],
+    "bash echo": [bash(f"echo $RANDOM >> f{number}.py") for number in range(STEPS)],
+    "bash sed": [bash(f"sed -i '1i # edited' f{number}.py") for number in range(STEPS)],
 }
 
 
@@ -174,7 +175,7 @@ def large_tree_in_dsh() -> Iterator[Figure]:
 
         def after_a_reply(_request: ModelRequest) -> Say:
             time.sleep(REPLY_SECONDS)
-            return bash("echo more >> first")
+            return bash("touch first")
 
         waits = []
         for chosen in (session, host.dsh.create()):

@@ -10,10 +10,10 @@ from dshsuite.features.checkpoints.plans import plan_restore, plan_undo
 from dshsuite.features.checkpoints.recorder import Recorder
 from dshsuite.features.checkpoints.restoring import carry_out
 from dshsuite.features.checkpoints.settings import CheckpointLimits
-from dshsuite.features.checkpoints.snapshots import WorkspaceFolder
 from dshsuite.features.checkpoints.store import CheckpointStore, store_file
 from dshsuite.features.checkpoints.writers import WritingCall
 from dshsuite.home import Home
+from dshsuite.trees.workspace import WorkspaceFolder
 
 
 def contents(folder):

@@ -5,13 +5,15 @@ import shutil
 import stat
 import sys
 import threading
+from contextlib import closing
 
 import pytest
 
 from dshsuite.client import HomeControl
 from dshsuite.demo.script import Say, bash, call
 from dshsuite.demo.web import WebDsh
-from dshsuite.features.checkpoints.store import store_file, stores_folder
+from dshsuite.features.checkpoints.store import CheckpointStore, store_file, stores_folder
+from dshsuite.features.checkpoints.writers import writers_of
 from dshsuite.store.journal import Journal
 from tests.checkpoints.support import contents
 from tests.support import eventually, write_settings
@@ -45,6 +47,11 @@ def turn(web, session, *lines):
     web.sandbox.model.script(*lines)
     web.run(session, "Work.")
     return web.sandbox.model.requests[-1]
+
+
+def running_calls(web, folder):
+    with closing(CheckpointStore(store_file(web.sandbox.home, str(folder)))) as store:
+        return writers_of(store)
 
 
 def test_turns_are_recorded_restored_and_the_agent_is_told_once(web, cli, folder, session, listed):
@@ -151,9 +158,14 @@ def test_a_programs_changes_are_recorded(web, folder, listed):
 
 def test_a_background_job_is_followed_past_its_turn(web, cli, folder, session, listed):
     job = "until [ -e ../go ]; do sleep 0.05; done; echo late > late.txt"
-    turn(web, session, call("bash", command=job, description="Wait", run_in_background=True))
+
+    def after_an_edit(_request):
+        eventually(lambda: all(writer.is_unattended for writer in running_calls(web, folder)))
+        (folder / "a.txt").write_text("the user's")
+        return Say("It runs.")
+
+    turn(web, session, call("bash", command=job, description="Wait", run_in_background=True), after_an_edit)
     assert "still running" in cli("changes", session).err
-    (folder / "a.txt").write_text("the user's")
     (folder.parent / "go").touch()
     eventually(lambda: "late.txt" in listed(session))
     certain = {row["path"]: row["certain"] for row in cli("changes", session, "--json").json}
@@ -190,7 +202,7 @@ def test_refusals_and_failures_are_said(web, cli, folder, session, listed):
         return [str(entry.text) for entry in entries if entry.kind == "checkpoint"]
 
     at_home = web.create(web.sandbox.folder)
-    assert turn(web, at_home, bash("echo 1"), bash("echo 2")).results == ["1\n", "2\n"]
+    assert turn(web, at_home, bash("expr 1"), bash("expr 2")).results == ["1\n", "2\n"]
     assert len(eventually(lambda: warnings(at_home))) == 1
     refused = cli("changes", at_home)
     assert refused.status == 1
@@ -222,6 +234,7 @@ def test_a_large_tree_is_saved_while_the_model_replies(web, folder, session, lis
     def reply(_request):
         eventually(file.exists)
         saved.set()
+        (folder / "f1").write_text("the user's")
         return bash("rm a.txt")
 
     turn(web, session, reply)

@@ -12,8 +12,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from dshsuite.features.checkpoints import survey
-from dshsuite.trees import matching
+from dshsuite.trees import matching, survey
 from tests.checkpoints.support import Project, contents
 
 NAMES = ["a", "b", "a.txt", "名 字"] + ([os.fsdecode(b"\xff\n")] if sys.platform == "linux" else [])
@@ -66,8 +65,8 @@ def play(project, turn, operations):
 @settings(max_examples=60)
 @given(start=series, turns=st.lists(series, min_size=1, max_size=3))
 def test_any_sequence_is_restored_byte_for_byte(trusts_stamps, start, turns):
-    tick = -1 if trusts_stamps and has_fine_stamps() else survey.SAME_TICK_NS
-    with tempfile.TemporaryDirectory() as folder, patch.object(survey, "SAME_TICK_NS", tick):
+    is_recent = (lambda *_: False) if trusts_stamps and has_fine_stamps() else survey.changed_after
+    with tempfile.TemporaryDirectory() as folder, patch.object(survey, "changed_after", is_recent):
         project, outside = Project(Path(folder)), Path(folder, "outside")
         outside.mkdir()
         (outside / "kept").write_text("kept")

@@ -3,20 +3,21 @@
 import os
 import sqlite3
 import sys
-import time
 from contextlib import closing
 from unittest.mock import patch
 
 import pytest
 
 from dshsuite.errors import Refusal
-from dshsuite.features.checkpoints import recorder, survey, upkeep
+from dshsuite.features.checkpoints import upkeep
 from dshsuite.features.checkpoints.provenance import file_histories
-from dshsuite.features.checkpoints.snapshots import WorkspaceFolder
 from dshsuite.features.checkpoints.store import stores_folder
+from dshsuite.features.checkpoints.tools import redirect_targets
 from dshsuite.features.checkpoints.writers import WritingCall
 from dshsuite.home import Home
+from dshsuite.trees import survey
 from dshsuite.trees.versions import MAX_FILE_BYTES, MEBIBYTE
+from dshsuite.trees.workspace import WorkspaceFolder
 from tests.checkpoints.support import Project
 
 posix = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such files or times.")
@@ -80,7 +81,7 @@ def test_a_write_within_the_same_clock_tick_is_seen(project):
 
 def test_an_unchanged_file_is_not_read_again(project):
     project.write({"a": "1", "sub/b": "2"})
-    with patch.object(survey, "SAME_TICK_NS", -(10**9)):
+    with patch.object(survey, "changed_after", return_value=False):
         project.recorder.walk()
         with patch.object(project.store, "save", wraps=project.store.save) as save, project.call():
             project.write({"sub/b": "22"})
@@ -116,65 +117,65 @@ def test_the_users_changes_are_left_out_even_within_a_file(project):
     assert project.plan().reversals[0].has_changed_since
 
 
-@posix
-def test_in_a_large_tree_an_edit_after_the_last_walk_is_still_the_users(project):
-    project.write({"mine/a": "1", "mine/gone": "1", "old/b": "2"})
-    with patch.object(recorder, "LARGE_TREE", 1), patch.object(recorder, "REUSE_FACTOR", 10**9):
-        project.recorder.look_ahead()
-        walked = project.recorder.walked_ns
-        project.write({"mine/a": "user"})
-        (project.root / "mine/gone").unlink()
-        time.sleep(2 * survey.SAME_TICK_NS / 1e9)
+def test_an_edit_just_before_a_command_is_the_users(project):
+    project.write({"a": "old", "b": "old"})
+    project.recorder.walk()
+    project.write({"a": "user", "b": "user"})
+    with project.call(command="npm run format"):
+        project.write({"a": "formatted"})
+    assert project.listed() == {"a": "modified"}
+    project.restore()
+    assert project.read("a") == "user"
+
+
+def test_a_background_job_owns_only_what_it_surely_made(project):
+    project.write({"app.js": "old", "log": ""})
+    with project.call(command="node app.js > log"):
+        project.write({"early": ""})
+        project.recorder.leave_unattended(lambda _writer: True)
+        project.write({"app.js": "user", "mine": "", "log": "started"})
         with project.call():
-            assert project.recorder.walked_ns == walked
-            (project.root / "old").rename(project.root / "new")
-    assert project.listed() == {"old/b": "deleted", "new/b": "added"}
-
-
-@pytest.fixture
-def large(project):
-    """A project whose last walk serves every command, and which the user has edited since."""
-    project.write({"src/a b.py": "old", "src/a.py": "old"})
-    with patch.object(recorder, "LARGE_TREE", 1), patch.object(recorder, "REUSE_FACTOR", 10**9):
-        project.recorder.look_ahead()
-        time.sleep(survey.SAME_TICK_NS / 1e9)
-        project.write({"src/a b.py": "user", "src/a.py": "user", "src/new.py": "user"})
-        time.sleep(2 * survey.SAME_TICK_NS / 1e9)
-        yield project
+            project.write({"later": ""})
+    assert [each.path for each in project.restore().done] == ["early", "later", "log"]
+    assert project.read("app.js") == "user"
 
 
 @pytest.mark.parametrize(
-    ("command", "cwd", "path"),
+    ("command", "is_edited", "is_kept"),
     [
-        ("sed -i s/a/b/ src/a.py", "", "src/a.py"),
-        ("echo >>{root}/src/new.py", "", "src/new.py"),
-        ("black 'a b.py'", "src", "src/a b.py"),
-        ("cd src && black a.py", "", "src/a.py"),
-        ("ruff format .", "", "src/a.py"),
-        ("black s*/*.py", "", "src/a.py"),
+        ("python tidy.py", False, True),
+        ("mv -v ./data/deep/only . && echo >> only", True, True),
+        ("tar xf release.tgz", False, False),
     ],
 )
-def test_in_a_large_tree_the_users_edit_is_saved_before_a_command_that_names_it(large, command, cwd, path):
-    with large.call(command=command.format(root=large.root.as_posix()), cwd=str(large.root / cwd)):
-        large.write({path: "command"})
-    large.restore()
-    assert large.read(path) == "user"
+def test_what_was_moved_in_from_an_ignored_folder_is_not_deleted(project, command, is_edited, is_kept):
+    project.write({".gitignore": "data/", "data/deep/only": "precious", "a": "a"})
+    for name in ("data/deep/only", "a"):
+        os.utime(project.root / name, (1, 1))
+    with project.call(command=command):
+        (project.root / "data/deep/only").rename(project.root / "only")
+        (project.root / "a").rename(project.root / "b")
+        if is_edited:
+            os.utime(project.root / "only")
+    project.restore()
+    assert [(project.root / name).exists() for name in ("only", "a", "b")] == [is_kept, True, False]
 
 
-@posix
-def test_in_a_large_tree_a_command_does_not_own_the_users_edits_beside_its_file(large):
-    walked = large.recorder.walked_ns
-    with large.call(command=f"cd {large.root} && make"):
-        assert large.recorder.walked_ns == walked
-        large.write({"src/made": ""})
-    assert large.listed() == {"src/made": "added"}
-
-
-@posix
-def test_in_a_large_tree_a_fresh_edit_moves_with_its_folder(large):
-    with large.call():
-        (large.root / "src").rename(large.root / "lib")
-    assert large.listed()["lib/a.py"] == "added"
+@pytest.mark.parametrize(
+    ("command", "targets"),
+    [
+        ("cd src && grep -n 'a > b; rm c' *.py 2>&1 | head", []),
+        ("git diff 2>/dev/null >> out/a.patch", ["out/a.patch"]),
+        *((command, None) for command in ("cd src; echo > a", "echo > a > b", 'echo > "a b"', "echo > $f")),
+        *((command, None) for command in ('echo "$(rm a)"', "ls & rm a", "ls\nrm a", "git diff --output=a")),
+        *(
+            (command, None)
+            for command in ('echo \\"; rm a; echo \\"', "cat <(rm a)", "catalog", "ls | tee a")
+        ),
+    ],
+)
+def test_only_a_command_that_plainly_prints_goes_without_a_walk(command, targets):
+    assert redirect_targets(command) == targets
 
 
 def test_sessions_that_write_at_once_do_not_undo_each_other(project, tmp_path):

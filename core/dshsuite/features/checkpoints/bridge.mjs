@@ -27,12 +27,14 @@ export function connect({ ctx, engine, agents, intercept }) {
 
   /**
    * @param {Write} write
-   * @param {unknown} hold
+   * @param {unknown} hold The call, or the id of a job.
    */
   function release(write, hold) {
-    if (!write.holds.delete(hold) || write.holds.size) return;
-    writes.delete(write);
-    if (agents.get(write.tracked.id)) engine.tell("WriteFinished", write.tracked, { call: write.call });
+    if (!write.holds.delete(hold)) return;
+    if (!write.holds.size) writes.delete(write);
+    if (!agents.get(write.tracked.id)) return;
+    if (!write.holds.size) engine.tell("WriteFinished", write.tracked, { call: write.call });
+    else if (typeof hold !== "string") engine.tell("WriteDetached", write.tracked, { call: write.call });
   }
 
   // This comes after any approval, during which the user may edit files.
@@ -47,6 +49,7 @@ export function connect({ ctx, engine, agents, intercept }) {
       path: textOrNothing(file_path ?? path),
       command: textOrNothing(command ?? code),
       cwd: tracked.cwd,
+      arguments: Object.keys(exec.arguments ?? {}),
     };
     const write = { call: exec.callId, tracked, holds: new Set([exec]) };
     writes.add(write);
@@ -75,11 +78,5 @@ export function connect({ ctx, engine, agents, intercept }) {
 
   ctx.on("agent/disposed", ({ agent }) => {
     for (const write of writes) if (write.tracked.agent === agent) writes.delete(write);
-  });
-
-  ctx.on("agent/assistant-stream", ({ agent, frame }) => {
-    const tool = frame.chunk?.type === "tool-call-delta" && frame.chunk.name;
-    const tracked = tool && !reading.has(tool) && agents.get(agent.id);
-    if (tracked) engine.tell("WriteAnnounced", tracked, { tool });
   });
 }

@@ -24,22 +24,22 @@ from dshsuite.features.checkpoints.commands import RestoreCommands
 from dshsuite.features.checkpoints.messages import (
     ListReadingTools,
     TurnStarted,
-    WriteAnnounced,
+    WriteDetached,
     WriteFinished,
     WriteStarting,
 )
 from dshsuite.features.checkpoints.provenance import file_histories
 from dshsuite.features.checkpoints.settings import CheckpointSettings
 from dshsuite.features.checkpoints.since import changed_texts, present_texts
-from dshsuite.features.checkpoints.snapshots import WorkspaceFolder
 from dshsuite.features.checkpoints.store import stores_folder
 from dshsuite.features.checkpoints.tables import CheckpointTables
-from dshsuite.features.checkpoints.tools import FILE_TOOLS, READING_TOOLS, is_reading
+from dshsuite.features.checkpoints.tools import READING_TOOLS, files_written
 from dshsuite.features.checkpoints.upkeep import forget_sessions
 from dshsuite.features.checkpoints.worker import WorkspaceWorker
 from dshsuite.features.checkpoints.writers import WritingCall
 from dshsuite.home.paths import typed_path
 from dshsuite.i18n import Phrase, phrase
+from dshsuite.trees.workspace import WorkspaceFolder
 
 PATIENCE = 30
 """Seconds that a call waits for its checkpoint before it runs without one."""
@@ -79,26 +79,25 @@ class Checkpoints(Feature):
             worker = self._worker_of(agent)
             self._queue(agent, worker, worker.start_turn, agent.root, hook.turn, hook.running)
 
-    @on(WriteAnnounced)
-    async def look_ahead(self, agent: Agent, hook: WriteAnnounced) -> None:
-        worker = self._work_of(agent).worker
-        if worker and worker.is_large and hook.tool not in FILE_TOOLS:
-            self._queue(agent, worker, worker.look_ahead)
-
     @on(WriteStarting)
     async def save_before(self, agent: Agent, hook: WriteStarting) -> None:
         self._work_of(agent).turn = hook.turn
-        if is_reading(hook):
+        files = files_written(hook)
+        if files == []:
             return
         try:
             worker = self._worker_of(agent)
         except Refusal as refusal:
             self._report(agent, refusal.args[0])
             return
-        saving = self._queue(agent, worker, self._begin, worker, agent, hook)
+        saving = self._queue(agent, worker, self._begin, worker, agent, hook, files)
         await asyncio.wait([saving], timeout=PATIENCE)
         if not saving.done():
             self._report(agent, phrase("A call went ahead after waiting {seconds} s.", seconds=PATIENCE))
+
+    @on(WriteDetached)
+    async def leave_running(self, agent: Agent, hook: WriteDetached) -> None:
+        self._leave_unattended(agent, lambda writer: (writer.agent, writer.call) == (agent.id, hook.call))
 
     @on(WriteFinished)
     async def save_after(self, agent: Agent, hook: WriteFinished) -> None:
@@ -113,9 +112,8 @@ class Checkpoints(Feature):
 
     @on(TurnEnded)
     async def end_turn(self, agent: Agent, _hook: TurnEnded) -> None:
-        worker = self._work_of(agent).worker
-        if worker and not agent.is_child:
-            self._queue(agent, worker, worker.end_turn, agent.root)
+        if not agent.is_child:
+            self._leave_unattended(agent, lambda writer: writer.session == agent.root)
 
     @on(AgentStopped)
     async def stop(self, agent: Agent, _hook: AgentStopped) -> None:
@@ -166,22 +164,26 @@ class Checkpoints(Feature):
         except (OSError, sqlite3.Error) as error:
             raise Refusal(str(error)) from error
 
-    def _begin(self, worker: WorkspaceWorker, agent: Agent, hook: WriteStarting) -> None:
+    def _begin(
+        self, worker: WorkspaceWorker, agent: Agent, hook: WriteStarting, files: list[str] | None
+    ) -> None:
         """Runs on the worker's thread."""
-        folder = Path(hook.cwd or agent.cwd or worker.folder.root)
-        is_file_tool = hook.tool in FILE_TOOLS and hook.path is not None
-        place = typed_path(folder / (hook.path or "") if is_file_tool else folder)
-        path = worker.folder.relative(place) if is_file_tool else None
-        if path is None and (is_file_tool or not place.is_relative_to(worker.folder.root)):
+        if hook.tool == "bash" and not worker.recorder.store.has_snapshot:
+            files = None  # Only a walk finds out that the folder is past a limit.
+        place = typed_path(Path(hook.cwd or agent.cwd or worker.folder.root, *files or ()))
+        path = worker.folder.relative(place) if files else None
+        if path is None and (files or not place.is_relative_to(worker.folder.root)):
             worker.remark_outside(agent.root, hook.turn, str(place))
-        if path or not is_file_tool:
+        if path or not files:
             named = path if path and path.isprintable() else None  # Any other is found by a walk.
-            cwd = "" if is_file_tool else str(place)
             worker.begin(
-                WritingCall(
-                    agent.id, hook.call, agent.root, hook.turn, worker.host, named, hook.command, cwd=cwd
-                )
+                WritingCall(agent.id, hook.call, agent.root, hook.turn, worker.host, named, hook.command)
             )
+
+    def _leave_unattended(self, agent: Agent, is_chosen: Callable[[WritingCall], bool]) -> None:
+        worker = self._work_of(agent).worker
+        if worker:
+            self._queue(agent, worker, worker.leave_unattended, is_chosen)
 
     def _end(self, agent: Agent, is_over: Callable[[WritingCall], bool]) -> None:
         work = self._work_of(agent)

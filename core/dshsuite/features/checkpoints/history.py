@@ -33,7 +33,7 @@ class FileChange(Struct, frozen=True):
     first_step: int
     turns: tuple[int, ...] = ()
     is_certain: bool = True
-    """False if another session, or the user, could equally have made it."""
+    """False if another session, or the user, could equally have made it, or it may have been moved in."""
     is_taken_back: bool = False
 
     @property

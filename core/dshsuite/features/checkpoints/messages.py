@@ -15,12 +15,6 @@ class TurnStarted(Hook[None], frozen=True):
     """The calls of the session and its subagents that may still be writing."""
 
 
-class WriteAnnounced(Hook[None], frozen=True):
-    """The model has begun to spell out a call that may write."""
-
-    tool: str
-
-
 class WriteStarting(Hook[None], frozen=True):
     """A call that may write has been allowed, and runs when this is answered."""
 
@@ -32,6 +26,14 @@ class WriteStarting(Hook[None], frozen=True):
     path: str | None = None
     command: str = ""
     cwd: str | None = None
+    arguments: frozenset[str] = frozenset()
+    """The names of all its arguments."""
+
+
+class WriteDetached(Hook[None], frozen=True):
+    """The call has its result, but a job that it started goes on in the background."""
+
+    call: str
 
 
 class WriteFinished(Hook[None], frozen=True):

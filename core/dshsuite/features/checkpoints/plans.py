@@ -155,7 +155,7 @@ def _obstacle(store: CheckpointStore, reversal: Reversal, *, is_named: bool) -> 
     if why and not (is_folder(present) and is_folder(target)):
         return phrase("what it holds now is not saved: {why}", why=WHY_UNSAVED[why])
     if not (change.is_certain or is_named):
-        return phrase("another session or you may have made this change; name the path to restore it")
+        return phrase("it may be another's work, or moved here; name the path to restore it")
     return None
 
 

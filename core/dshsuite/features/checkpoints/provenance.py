@@ -8,8 +8,8 @@ from dshsuite.features.checkpoints.history import FileChange, file_changes, reco
 from dshsuite.features.checkpoints.recorder import Recorder
 from dshsuite.features.checkpoints.snapshots import is_in_snapshot
 from dshsuite.features.checkpoints.store import CheckpointStore
-from dshsuite.features.checkpoints.survey import changed_after
 from dshsuite.trees.disk import EntryPlace, status_at
+from dshsuite.trees.survey import changed_after
 from dshsuite.trees.versions import MEBIBYTE, ancestors, why_unsaved
 
 MAX_ORIGINAL_BYTES = MEBIBYTE

@@ -23,7 +23,6 @@ from dshsuite.features.checkpoints.plans import RestorePlan, plan_restore, plan_
 from dshsuite.features.checkpoints.recorder import Recorder
 from dshsuite.features.checkpoints.restoring import RestoreOutcome, carry_out
 from dshsuite.features.checkpoints.settings import CheckpointLimits
-from dshsuite.features.checkpoints.snapshots import WorkspaceFolder
 from dshsuite.features.checkpoints.store import CheckpointStore, store_file
 from dshsuite.features.checkpoints.tables import CheckpointTables
 from dshsuite.features.checkpoints.texts import restore_notice
@@ -35,6 +34,7 @@ from dshsuite.store.database import Database, is_damage
 from dshsuite.store.journal import Journal
 from dshsuite.trees.diffs import EditDiff, diffs_of
 from dshsuite.trees.versions import is_within
+from dshsuite.trees.workspace import WorkspaceFolder
 
 
 class SessionChanges(Struct, frozen=True):

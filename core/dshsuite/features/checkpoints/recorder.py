@@ -2,21 +2,17 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
 
 from msgspec.structs import replace
 
 from dshsuite.features.checkpoints.settings import CheckpointLimits
-from dshsuite.features.checkpoints.snapshots import WorkspaceFolder, is_in_snapshot, observe, take_snapshot
+from dshsuite.features.checkpoints.snapshots import is_in_snapshot, observe, take_snapshot
 from dshsuite.features.checkpoints.store import CheckpointStore, encode
-from dshsuite.features.checkpoints.writers import WritingCall, owners_of, writers_of
+from dshsuite.features.checkpoints.writers import WritingCall, may_be_moved_in, owners_of, writers_of
 from dshsuite.i18n import Phrase
 from dshsuite.trees.versions import PathEdit, Version, ancestors, is_folder
-
-LARGE_TREE = 5_000
-"""A tree of fewer files is walked before every command. A larger one is walked while the model replies."""
-REUSE_FACTOR = 40
-"""The walk of a large tree serves for this many times as long as it took."""
+from dshsuite.trees.workspace import WorkspaceFolder
 
 
 class Recorder:
@@ -30,24 +26,18 @@ class Recorder:
         self.store, self.folder, self.limits = store, folder, limits
         self.refusal: Phrase | None = None
         """Set while the workspace is past a limit. It is not walked again until the next turn."""
-        self.files = 0
         self.walked_ns = 0
         self._is_running = is_running
-        self._walk_ended = self._reuse_seconds = 0.0
 
     def begin(self, writer: WritingCall) -> None:
         with self.store.db.transaction():
             others = [each for each in writers_of(self.store) if each.session != writer.session]
             if writer.path:
                 writer = replace(writer, before=self._observe_before(writer.path))
-            elif self._is_fresh() and not (
-                others or writer.may_name_change(self.folder.root, self.walked_ns)
-            ):
-                writer = replace(writer, unwatched_ns=(self.walked_ns, time.time_ns()))
             else:
                 self.walk()
             if writer.path or not self.refusal:
-                self._put(writer)
+                self._put(replace(writer, began_ns=time.time_ns()))
             for other in others:
                 if self._is_running(other.host):
                     self.store.remark(writer.session, writer.turn, "overlap", other.session)
@@ -64,23 +54,33 @@ class Recorder:
 
     def start_turn(self, session: str, turn: int, running: Collection[str]) -> None:
         """Give the session's `running` calls to the new turn. Its other ones ended unseen."""
-        self.refusal, self._reuse_seconds = None, 0
-        self._update(session, lambda writer: replace(writer, is_unattended=True), walks=False)
-        self.end(lambda writer: writer.session == session and writer.call not in running)
-        self._update(session, lambda writer: replace(writer, turn=turn, is_unattended=False), walks=True)
-
-    def end_turn(self, session: str) -> None:
-        self._update(session, lambda writer: replace(writer, is_unattended=True), walks=True)
-
-    def look_ahead(self) -> None:
-        """Walk now, unless the last walk will still serve a command that comes soon."""
-        if not self._is_fresh(share=0.5):
+        self.refusal = None
+        own = [writer for writer in writers_of(self.store) if writer.session == session]
+        if not own:
+            return
+        with self.store.db.transaction():
+            for writer in own:
+                self._put(replace(writer, is_unattended=True))
             self.walk()
+            for writer in writers_of(self.store):
+                if writer.session == session and writer.call in running:
+                    self._put(replace(writer, turn=turn))
+                elif writer.session == session:
+                    self._close(writer)
+
+    def leave_unattended(self, is_chosen: Callable[[WritingCall], bool]) -> None:
+        """Record what the chosen calls have done so far. From now on the user may be writing beside them."""
+        chosen = [each for each in writers_of(self.store) if is_chosen(each) and not each.is_unattended]
+        if chosen:
+            with self.store.db.transaction():
+                self.walk()
+                for writer in chosen:
+                    self._put(replace(writer, is_unattended=True))
 
     def walk(self) -> None:
         if self.refusal:
             return
-        self.walked_ns, self._reuse_seconds = time.time_ns(), 0
+        self.walked_ns = time.time_ns()
         with self.store.db.transaction():
             snapshot = take_snapshot(self.store, self.folder, self.limits)
             writers = self._writers()
@@ -88,29 +88,13 @@ class Recorder:
             for writer in writers:
                 if not self._is_running(writer.host):
                     self._close(writer)
-        self.refusal, self.files, self._walk_ended = snapshot.refusal, snapshot.files, time.monotonic()
-        if snapshot.files >= LARGE_TREE:
-            self._reuse_seconds = snapshot.seconds * REUSE_FACTOR
-
-    def _is_fresh(self, share: float = 1) -> bool:
-        return time.monotonic() - self._walk_ended < self._reuse_seconds * share and self.store.has_snapshot
+        self.refusal = snapshot.refusal
 
     def _writers(self) -> list[WritingCall]:
         return [
             writer if self._is_running(writer.host) else replace(writer, is_unattended=True)
             for writer in writers_of(self.store)
         ]
-
-    def _update(self, session: str, change: Callable[[WritingCall], WritingCall], *, walks: bool) -> None:
-        """Change the session's open calls. With `walks`, what they have done so far is recorded first."""
-        if not any(writer.session == session for writer in writers_of(self.store)):
-            return
-        with self.store.db.transaction():
-            if walks:
-                self.walk()
-            for writer in writers_of(self.store):
-                if writer.session == session:
-                    self._put(change(writer))
 
     def _observe_before(self, path: str) -> dict[str, Version | None]:
         """What a running command has done to the path so far is that command's."""
@@ -132,14 +116,17 @@ class Recorder:
         own = [(edit, True) for edit in edits if edit.before != edit.after and not is_folder(edit.before)]
         self._record(writer.session, writer.turn, own)
 
-    def _attribute(self, edits: Iterable[PathEdit], writers: list[WritingCall]) -> None:
+    def _attribute(self, edits: list[PathEdit], writers: list[WritingCall]) -> None:
         """A change that no call could have made is the user's, and is recorded for nobody."""
         commands = [writer for writer in writers if writer.path is None]
         of_tools = {path for each in writers for path, was in each.before.items() if not is_folder(was)}
         found: dict[tuple[str, int], list[tuple[PathEdit, bool]]] = defaultdict(list)
+        replaced = {edit.before.digest for edit in edits if edit.before}
         for edit in edits:
             if commands and edit.path not in of_tools:
-                owners, is_certain = owners_of(self.folder.root, edit, commands)
+                owners, is_certain = owners_of(edit, commands)
+                if edit.after and edit.after.digest and edit.after.digest not in replaced:
+                    is_certain &= not may_be_moved_in(self.store, self.folder.root, edit.path, commands)
                 for owner in owners.items():
                     found[owner].append((edit, is_certain))
         for (session, turn), own in found.items():

@@ -1,20 +1,14 @@
 """Brings a store up to date with its workspace, and says what changed."""
 
 import os
-import time
 from collections.abc import Collection, Iterable
 from contextlib import suppress
-from pathlib import Path
 from stat import S_IMODE, S_ISREG
 
 from msgspec import Struct
 
-from dshsuite.errors import Refusal
 from dshsuite.features.checkpoints.settings import CheckpointLimits
 from dshsuite.features.checkpoints.store import CheckpointStore, encode
-from dshsuite.features.checkpoints.survey import ChangedFolder, TooManyFiles, TreeSurvey
-from dshsuite.home import Home
-from dshsuite.home.paths import typed_path
 from dshsuite.i18n import Phrase, phrase
 from dshsuite.trees.disk import (
     EntryPlace,
@@ -23,7 +17,7 @@ from dshsuite.trees.disk import (
     read_version,
     unsaved_version,
 )
-from dshsuite.trees.names import is_unseen
+from dshsuite.trees.survey import ChangedFolder, TooManyFiles, TreeSurvey
 from dshsuite.trees.versions import (
     MAX_IGNORED_BYTES,
     PathEdit,
@@ -36,33 +30,7 @@ from dshsuite.trees.versions import (
     split,
     why_unsaved,
 )
-
-
-class WorkspaceFolder(Struct, frozen=True):
-    root: str
-    """Absolute, with links followed."""
-    excluded: tuple[str, ...] = ()
-    """DSH's home, if it lies within. It holds keys, and the store itself."""
-
-    @classmethod
-    def at(cls, folder: str | Path | None, home: Home) -> "WorkspaceFolder":
-        """Raises `Refusal` for a folder whose files must not be copied."""
-        if folder is None:
-            raise Refusal(phrase("The session has no folder."))
-        root, dsh_home = typed_path(folder), typed_path(home.root)
-        if root in (dsh_home, dsh_home / "suite", root.parent) or typed_path("~").is_relative_to(root):
-            raise Refusal(
-                phrase("{folder} is or holds a home folder. Start DSH in a project's folder.", folder=root)
-            )
-        excluded = (dsh_home.relative_to(root).as_posix(),) if dsh_home.is_relative_to(root) else ()
-        return cls(str(root), excluded)
-
-    def relative(self, path: Path) -> str | None:
-        """Return the path within the workspace; None if it lies outside, or is never looked at."""
-        if self.root == str(path) or not path.is_relative_to(self.root):
-            return None
-        inner = path.relative_to(self.root).as_posix()
-        return None if is_unseen(inner) or any(is_within(inner, each) for each in self.excluded) else inner
+from dshsuite.trees.workspace import WorkspaceFolder
 
 
 class SnapshotResult(Struct, frozen=True):
@@ -70,9 +38,6 @@ class SnapshotResult(Struct, frozen=True):
     """Since the snapshot before. A first one has none."""
     refusal: Phrase | None = None
     """Set if the workspace is past a limit, so that the next command's changes cannot be found."""
-    files: int = 0
-    seconds: float = 0
-    """How long the walk took, without the reading of contents."""
 
 
 def take_snapshot(
@@ -80,24 +45,22 @@ def take_snapshot(
 ) -> SnapshotResult:
     """Save whatever changed. Call it in a transaction."""
     listings = dict(store.db.execute("SELECT folder, listing FROM listings"))
-    started = time.monotonic()
     try:
         survey = TreeSurvey(folder.root, listings, limits.files, folder.excluded)
     except TooManyFiles as refusal:
         store.drop_snapshot()
-        return SnapshotResult([], refusal.args[0], limits.files)
-    seconds = time.monotonic() - started
+        return SnapshotResult([], refusal.args[0])
     fits = survey.size <= limits.workspace_bytes
     edits = _StoreUpdate(store, folder.root, listings, saves=fits).run(survey) if fits or listings else []
     if fits:
-        return SnapshotResult(edits, None, survey.files, seconds)
+        return SnapshotResult(edits)
     store.drop_snapshot()
     too_large = phrase(
         "The folder's files take more than {limit} MB. Add some to .gitignore, or raise {key}.",
         limit=f"{limits.megabytes / 2:,g}",
         key="checkpoints.limits.megabytes",
     )
-    return SnapshotResult(edits, too_large, survey.files)
+    return SnapshotResult(edits, too_large)
 
 
 def observe(store: CheckpointStore, root: str, paths: Iterable[str]) -> dict[str, Version | None]:

@@ -11,19 +11,22 @@ import msgspec
 
 from dshsuite.errors import Refusal
 from dshsuite.features.checkpoints import upkeep
-from dshsuite.features.checkpoints.recorder import LARGE_TREE, Recorder
+from dshsuite.features.checkpoints.recorder import Recorder
 from dshsuite.features.checkpoints.settings import CheckpointLimits
-from dshsuite.features.checkpoints.snapshots import WorkspaceFolder
 from dshsuite.features.checkpoints.store import CheckpointStore, store_file, stores_folder
-from dshsuite.features.checkpoints.survey import TooManyFiles, TreeSurvey
 from dshsuite.features.checkpoints.writers import WritingCall, host_names
 from dshsuite.home import Home
 from dshsuite.i18n import phrase
 from dshsuite.store.database import is_damage
+from dshsuite.trees.survey import TooManyFiles, TreeSurvey
+from dshsuite.trees.workspace import WorkspaceFolder
 
 log = logging.getLogger(__name__)
 
 ResultT = TypeVar("ResultT")
+
+LARGE_TREE = 5_000
+"""A tree of this many files is walked when a turn starts, so that a command finds little left to save."""
 
 
 class WorkspaceWorker:
@@ -31,7 +34,7 @@ class WorkspaceWorker:
 
     def __init__(self, home: Home, folder: WorkspaceFolder, host: int, limits: CheckpointLimits) -> None:
         self.folder, self.limits = folder, limits
-        self.is_large: bool | None = None
+        self._is_large: bool | None = None
         self.host = host_names(home).get(host, "")
         self._home = home
         self._file = store_file(home, folder.root)
@@ -60,18 +63,15 @@ class WorkspaceWorker:
     def start_turn(self, session: str, turn: int, running: tuple[str, ...]) -> None:
         if self._file.exists():
             self.recorder.start_turn(session, turn, running)
-        self.look_ahead()
-
-    def end_turn(self, session: str) -> None:
-        if self._recorder:
-            self.recorder.end_turn(session)
-
-    def look_ahead(self) -> None:
-        if self.is_large is None:
-            self.is_large = _is_large(self.folder)
-        if self.is_large:
-            self.recorder.look_ahead()
+        if self._is_large is None:
+            self._is_large = _is_large(self.folder)
+        if self._is_large:
+            self.recorder.walk()
             self._keep_within_limit()
+
+    def leave_unattended(self, is_chosen: Callable[[WritingCall], bool]) -> None:
+        if self._recorder:
+            self.recorder.leave_unattended(is_chosen)
 
     def begin(self, writer: WritingCall) -> None:
         self.recorder.begin(writer)
@@ -83,7 +83,6 @@ class WorkspaceWorker:
         recorder = self.recorder
         was_refused = recorder.refusal is not None
         recorder.end(is_over)
-        self.is_large = self.is_large or recorder.files >= LARGE_TREE
         self._keep_within_limit()
         self._raise_refusal(not was_refused)
 

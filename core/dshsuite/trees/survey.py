@@ -172,8 +172,11 @@ class TreeSurvey:
 
 def changed_after(status: os.stat_result, moment_ns: int) -> bool:
     """Whether the entry's times are later than the moment, or too close to it to tell."""
-    changed = max(status.st_mtime_ns, status.st_ctime_ns)
-    return changed > moment_ns - (SAME_TICK_NS if changed % 1_000_000_000 else COARSE_TICK_NS)
+    return is_after(max(status.st_mtime_ns, status.st_ctime_ns), moment_ns)
+
+
+def is_after(file_time_ns: int, moment_ns: int) -> bool:
+    return file_time_ns > moment_ns - (SAME_TICK_NS if file_time_ns % 1_000_000_000 else COARSE_TICK_NS)
 
 
 def _join_names(names: Collection[str]) -> bytes:
