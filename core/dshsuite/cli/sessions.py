@@ -61,7 +61,8 @@ def send(
 
 def _as_json(session: Session) -> dict[str, object]:
     remark = str(session.remark) if session.remark else None
-    return {name: getattr(session, name) for name in _PUBLIC_FIELDS} | {"remark": remark}
+    folders = {"cwd": session.copy_of or session.cwd, "copy": session.cwd if session.copy_of else None}
+    return {name: getattr(session, name) for name in _PUBLIC_FIELDS} | {"remark": remark} | folders
 
 
 def _as_row(session: Session) -> tuple[str, ...]:

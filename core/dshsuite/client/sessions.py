@@ -18,6 +18,7 @@ from dshsuite.features.inbox.api import Mark, unread_marks, unread_of
 from dshsuite.features.routing.api import latest_tiers, next_decision
 from dshsuite.features.savings.ledger import Ledger
 from dshsuite.features.savings.report import money_saved, share_of_bill
+from dshsuite.home.copies import real_project
 from dshsuite.i18n import _
 from dshsuite.logs.events import Header
 from dshsuite.logs.follow import Log, logs_by_session
@@ -166,6 +167,7 @@ class _SessionListCache:
             self._stale.add(session)
         decision = next_decision(self._control, session) if session in presence.live else None
         bill = total_of(item.totals for item in self._bills[session]) if session in self._bills else None
+        project = header.cwd and real_project(self._control.home, header.cwd)
         return Session(
             id=session,
             title=summary.title,
@@ -181,6 +183,7 @@ class _SessionListCache:
             updated_at=summary.updated_at,
             is_open=is_open,
             scope=scope,
+            copy_of=None if project == header.cwd else project,
             depth=depth,
             live=presence.live.get(session),
             remark=remark,

@@ -12,6 +12,8 @@ from dshsuite.client.billing import biller_of
 from dshsuite.client.families import Family, families_of
 from dshsuite.client.presence import Presence
 from dshsuite.errors import UsageError
+from dshsuite.home import Home
+from dshsuite.home.copies import real_project
 from dshsuite.i18n import Phrase, _, ngettext
 from dshsuite.logs.follow import Log, logs_by_session
 from dshsuite.pricing.bills import Bills, Item, Totals, total_of
@@ -57,7 +59,7 @@ def usage_report(
     unpriced = set()
     for session, item in _items(control, biller.bills(logs), logs):
         if first <= item.day <= last:
-            sums[_key(by, session, item, logs)].add(item.totals)
+            sums[_key(by, session, item, logs, control.home)].add(item.totals)
             if item.totals.unpriced:
                 unpriced.add(f"{item.provider}/{item.model}")
     rows = _session_rows(sums, logs) if by == "session" else [Row(*pair) for pair in sums.items()]
@@ -147,13 +149,13 @@ def _items(control: HomeControl, bills: Bills, logs: Mapping[str, Log]) -> Itera
             yield summary.header.id, Item(day, summary.provider, summary.model, Totals(unmetered=1))
 
 
-def _key(by: Grouping, session: str, item: Item, logs: Mapping[str, Log]) -> str:
+def _key(by: Grouping, session: str, item: Item, logs: Mapping[str, Log], home: Home) -> str:
     if by == "day":
         return item.day.isoformat()
     if by == "model":
         return f"{item.provider}/{item.model}"
     if by == "project":
-        return (logs[session].summary.header.cwd if session in logs else None) or ""
+        return real_project(home, (logs[session].summary.header.cwd if session in logs else None) or "")
     return session
 
 

@@ -16,6 +16,7 @@ from dshsuite.config.scope import DEFAULT, Change, Scope
 from dshsuite.config.section import Section, SectionT, overlay, sets_value
 from dshsuite.errors import Refusal, UsageError
 from dshsuite.home import Home
+from dshsuite.home.copies import real_project
 from dshsuite.home.files import LOCK_TIMEOUT, locked, signature, write_atomically
 from dshsuite.home.paths import typed_path
 from dshsuite.i18n import _
@@ -111,7 +112,7 @@ class Config(Generic[SectionT]):
         self.get(key, scope)  # Refuses an unknown key.
         file, edited = self.file(scope.session), text
         document = load_mapping(file.path, text)
-        prefix, path = _prefix(document, scope), key.lower().split(".")
+        prefix, path = _prefix(document, scope, self.home), key.lower().split(".")
         unit = self._replaced_path(path)
         before = value_at(document, prefix + unit)
         if unit != path and before in (UNSET, None) and value is not UNSET:
@@ -171,7 +172,7 @@ class Config(Generic[SectionT]):
         shared = self.file(None).layers
         layers: list[tuple[LayerName, SectionT]] = [("config", shared.own)]
         if scope.project and shared.projects:
-            folder = typed_path(scope.project)
+            folder = typed_path(real_project(self.home, scope.project))
             enclosing = (*reversed(folder.parents), folder)
             layers += [("project", shared.projects[each]) for each in enclosing if each in shared.projects]
         if scope.session:
@@ -188,10 +189,10 @@ class Config(Generic[SectionT]):
         return path
 
 
-def _prefix(document: Any, scope: Scope) -> list[str]:
+def _prefix(document: Any, scope: Scope, home: Home) -> list[str]:
     """Return the keys under which the narrowest layer of `scope` lies in its file."""
     if scope.session or not scope.project:
         return []
-    folder, listed = typed_path(scope.project), value_at(document, ["projects"])
+    folder, listed = typed_path(real_project(home, scope.project)), value_at(document, ["projects"])
     names = reversed(list(listed)) if isinstance(listed, dict) else ()
     return ["projects", next((name for name in names if typed_path(name) == folder), str(folder))]

@@ -34,6 +34,8 @@ class Session(Struct, frozen=True, gc=False):
     """Some DSH holds it open."""
     scope: Scope
     """Whose settings apply to it: those of its root."""
+    copy_of: str | None = None
+    """The real project, if `cwd` is an isolated copy of it."""
     depth: int = 0
     live: LiveSession | None = None
     """Set while an engine serves it."""
@@ -70,8 +72,8 @@ def title_of(session: Session, limit: int = 200) -> str:
 
 
 def project_of(session: Session) -> str:
-    """Return the name of the session's folder. A Windows path takes the separators of every system."""
-    return one_line(PureWindowsPath(session.cwd or "").name)
+    """Return the name of the session's project. A Windows path takes the separators of every system."""
+    return one_line(PureWindowsPath(session.copy_of or session.cwd or "").name)
 
 
 def state_label(state: State) -> str:

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import stat
 import sys
 from collections.abc import Iterable
 from contextlib import suppress
@@ -28,6 +29,20 @@ def target_of(link: Path | str) -> str | None:
 def delete_folder(folder: Path) -> None:
     """Delete a folder as far as possible. Links in it are removed, not followed."""
     shutil.rmtree(folder, ignore_errors=True)
+    if folder.is_dir() and target_of(folder) is None:
+        _make_writable(folder)
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def _make_writable(folder: Path) -> None:
+    """Nothing can be deleted from a read-only folder, and on Windows no read-only file."""
+    with suppress(OSError):
+        folder.chmod(stat.S_IRWXU)
+        for entry in folder.iterdir():
+            if target_of(entry) is None and entry.is_dir():
+                _make_writable(entry)
+            elif target_of(entry) is None and sys.platform == "win32":
+                entry.chmod(stat.S_IWRITE)
 
 
 def outermost(paths: Iterable[str]) -> tuple[str, ...]:

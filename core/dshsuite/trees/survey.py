@@ -92,7 +92,7 @@ class TreeSurvey:
         old = _decode_listing(stored) if stored else None
         try:
             status = os.lstat(prefix[:-1])
-            if old and FOLDER_TIMES_HOLD and old.stamp == hash(_stamp_fields(status)):
+            if old and FOLDER_TIMES_HOLD and old.stamp == stamp_of(status):
                 with suppress(OSError):
                     start = os.fsencode(prefix)  # With bytes, `lstat` need not encode each path.
                     paths = [start + name for name in old.names.split(b"/") if name]
@@ -157,7 +157,7 @@ class TreeSurvey:
         return "ignored" if self._rules.ignores(path, is_folder=False) else None
 
     def _stamp(self, status: os.stat_result) -> int:
-        return UNSETTLED if changed_after(status, self._started) else hash(_stamp_fields(status))
+        return UNSETTLED if changed_after(status, self._started) else stamp_of(status)
 
     def _check_count(self, more: int) -> None:
         if self.files + more > self._max_files:
@@ -168,6 +168,11 @@ class TreeSurvey:
                     key="checkpoints.limits.files",
                 )
             )
+
+
+def stamp_of(status: os.stat_result) -> int:
+    """Return a number that changes with the entry."""
+    return hash(_stamp_fields(status))
 
 
 def changed_after(status: os.stat_result, moment_ns: int) -> bool:

@@ -32,7 +32,7 @@ def put(place: EntryPlace, version: Version, content: bytes) -> None:
         if version.kind == "link":
             os.symlink(os.fsdecode(content), draft.name, dir_fd=draft.folder)
         else:
-            _write(draft, content, version.mode)
+            write_new(draft, content, version.mode)
         _allow_removal(place)
         os.replace(draft.name, place.name, src_dir_fd=draft.folder, dst_dir_fd=place.folder)
     except OSError:
@@ -61,7 +61,8 @@ def set_folder_mode(root: str, folder: str, mode: int) -> None:
         os.chmod(inside.name if inside.folder is None else inside.folder, mode)
 
 
-def _write(draft: EntryPlace, content: bytes, mode: int) -> None:
+def write_new(draft: EntryPlace, content: bytes, mode: int) -> None:
+    """Create a file where there is none. Others may see it half written."""
     flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | OPEN_FLAGS
     with open(os.open(draft.name, flags, FILE_MODE, dir_fd=draft.folder), "wb") as file:
         file.write(content)
