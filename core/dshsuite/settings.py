@@ -4,6 +4,7 @@ from typing import Any
 
 from pydantic import Field, create_model
 
+from dshsuite.config.background import BackgroundSettings
 from dshsuite.config.section import Section
 from dshsuite.config.ui import UiSettings
 from dshsuite.pricing.settings import PriceSettings
@@ -22,6 +23,7 @@ Settings = create_model(
         for entry in FEATURES
         for section in entry.sections
     },
+    background=_field(BackgroundSettings, "The DSH that is started for your tasks when none is running."),
     prices=_field(PriceSettings, "Your own prices, where ours are missing or differ."),
     ui=_field(UiSettings, "How the panel looks."),
 )

@@ -193,7 +193,8 @@ export class Engine {
         (loss) => this.#ready && this.#ready === link && this.#recover(loss),
       );
       this.#process = link;
-      const host = { protocol: PROTOCOL, host: note.id, profile: note.profile, fault: note.engine.fault };
+      const { id, profile, isBackground } = note;
+      const host = { protocol: PROTOCOL, host: id, profile, isBackground, fault: note.engine.fault };
       const welcome = await link.request({ topic: "Hello", data: { ...host, agents: agents.describe() } });
       if (this.#stopped) return;
       this.#ready = link;

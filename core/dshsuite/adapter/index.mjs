@@ -54,13 +54,13 @@ function profileOf(ctx) {
 
 /**
  * @param {Context} ctx
- * @param {{python: string, home: string}} config
+ * @param {{python: string, home: string, isBackground?: boolean}} config
  */
-export async function apply(ctx, { python, home: installedIn }) {
+export async function apply(ctx, { python, home: installedIn, isBackground = false }) {
   // A home that was moved or copied still has the old path in its row.
   const home = ctx.get("dshHomePath")?.() ?? installedIn;
   const tooOld = await findTooOld(ctx);
-  const note = new HostNote(home, profileOf(ctx), tooOld);
+  const note = new HostNote(home, profileOf(ctx), tooOld, isBackground);
   const gaps = new Gaps(home, note.profile);
   ctx.effect(() => () => {
     gaps.endAll();

@@ -22,8 +22,10 @@ export class HostNote {
    * @param {string} home
    * @param {string} profile
    * @param {{version: string, oldest: string} | undefined} tooOld
+   * @param {boolean} isBackground Whether dshsuite started this DSH.
    */
-  constructor(home, profile, tooOld) {
+  constructor(home, profile, tooOld, isBackground) {
+    this.isBackground = isBackground;
     this.#tooOld = tooOld;
     this.#lock = new HostLock(home);
     this.id = this.#lock.id;
@@ -95,6 +97,7 @@ export class HostNote {
     const host = {
       pid: process.pid,
       profile: this.profile,
+      isBackground: this.isBackground,
       startedAt: STARTED_AT,
       hasLock: this.#lock.isHeld,
       tooOld: this.#tooOld,

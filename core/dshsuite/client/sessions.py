@@ -11,6 +11,7 @@ from dshsuite.client.billing import biller_of
 from dshsuite.client.families import Family, families_of
 from dshsuite.client.presence import Presence
 from dshsuite.config.scope import Scope
+from dshsuite.contracts.hosts import catch_up
 from dshsuite.contracts.models import Tier
 from dshsuite.contracts.session import Session
 from dshsuite.errors import Refusal, UsageError
@@ -48,13 +49,10 @@ def list_sessions(
 
 def find_session(control: HomeControl, prefix: str) -> Session:
     """The session with this id, or the only one whose id starts so, with or without `session-`."""
-    control.index.sweep()
-    sessions, wanted = list_sessions(control, priced=False), prefix.strip().lower()
-    found = [session for session in sessions if session.id == prefix] or [
-        session
-        for session in sessions
-        if wanted and session.id.lower().startswith((wanted, f"session-{wanted}"))
-    ]
+    found = _starting_with(control, prefix)
+    if not found:
+        catch_up(control)  # DSH may have created it just now.
+        found = _starting_with(control, prefix)
     if not found:
         raise Refusal(_("No session starts with {prefix}. See dshsuite sessions.", prefix=prefix))
     if len(found) > 1:
@@ -63,6 +61,16 @@ def find_session(control: HomeControl, prefix: str) -> Session:
             _("{count} sessions start with {prefix}: {some}", count=len(found), prefix=prefix, some=some)
         )
     return found[0]
+
+
+def _starting_with(control: HomeControl, prefix: str) -> list[Session]:
+    control.index.sweep()
+    sessions, wanted = list_sessions(control, priced=False), prefix.strip().lower()
+    return [session for session in sessions if session.id == prefix] or [
+        session
+        for session in sessions
+        if wanted and session.id.lower().startswith((wanted, f"session-{wanted}"))
+    ]
 
 
 class _SessionListCache:

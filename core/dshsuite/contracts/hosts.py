@@ -1,11 +1,13 @@
 """The running DSH processes, and requests to their engines."""
 
 import time
+from contextlib import suppress
 
 import msgspec
 
 from dshsuite.contracts.control import Control
 from dshsuite.contracts.messages import AnswerT, Request, answer_type
+from dshsuite.contracts.requests import CatchUp, EndBackground
 from dshsuite.errors import Refusal
 from dshsuite.home.hosts import HostNote, read_notes
 from dshsuite.i18n import _
@@ -15,6 +17,12 @@ from dshsuite.store.requests import Requests
 CLAIM_SECONDS = 8
 """How long a request waits for an engine to take it: long enough for a hung engine to be replaced."""
 POLL_SECONDS = 0.005
+PROMPT_SECONDS = 0.1
+"""After this long, a waiting request checks that its DSH still runs."""
+
+
+class HostEnded(Refusal):
+    """DSH ended before its engine took the request, which may so be made again."""
 
 
 def running_hosts(control: Control) -> list[HostNote]:
@@ -30,13 +38,44 @@ def live_sessions(control: Control) -> dict[str, LiveSession]:
     return LiveSessions(control.db).on({host.id for host in running_hosts(control)})
 
 
+def catch_up(control: Control) -> None:
+    """Wait until the engines have recorded the sessions that they hold. They write after they act."""
+    for host in hosts_with_engine(control):
+        with suppress(Refusal):
+            ask_host(control, host.id, CatchUp())
+
+
 def ask_session(control: Control, session: str, request: Request[AnswerT]) -> AnswerT:
     """Have the engine that serves a session perform `request`. Blocks until it has answered."""
     control.require_writable()
+    if session not in live_sessions(control):
+        catch_up(control)
     live = live_sessions(control).get(session)
-    if live is None:
+    if live:
+        with suppress(HostEnded):
+            return ask_host(control, live.host, request, session)
+    if not request.resumes:
         raise Refusal(_("That session is not open in a DSH that runs dshsuite."))
-    return ask_host(control, live.host, request, session)
+    return ask_web_host(control, request, session)
+
+
+def ask_web_host(control: Control, request: Request[AnswerT], session: str | None = None) -> AnswerT:
+    """Ask a DSH that can open sessions: the user's web DSH, or else the background one."""
+    from dshsuite.contracts.background import host_for_sessions  # Slow to import, and readers never need it.
+
+    def attempt() -> AnswerT:
+        host = host_for_sessions(control)
+        try:
+            return ask_host(control, host.id, request, session)
+        except Refusal:
+            if host.is_background:  # It may lack a key that the user's next attempt has in its environment.
+                with suppress(Refusal):
+                    ask_host(control, host.id, EndBackground(if_unused=True))
+            raise
+
+    with suppress(HostEnded):  # A background DSH may have been ending.
+        return attempt()
+    return attempt()
 
 
 def ask_host(control: Control, host: int, request: Request[AnswerT], session: str | None = None) -> AnswerT:
@@ -48,7 +87,12 @@ def ask_host(control: Control, host: int, request: Request[AnswerT], session: st
     control.home.bell.write_text(str(number))
     while (outcome := requests.outcome(number)) is None:
         waited = time.monotonic() - started
-        if waited > CLAIM_SECONDS:
+        has_ended = waited > PROMPT_SECONDS and all(note.id != host for note in running_hosts(control))
+        if has_ended and requests.expire(number):
+            raise HostEnded(_("DSH stopped before it could take the request."))
+        if (has_ended or waited > CLAIM_SECONDS) and (outcome := requests.outcome(number)):
+            break
+        if has_ended or waited > CLAIM_SECONDS:
             if requests.expire(number):
                 raise Refusal(_("The engine did not take the request. See dshsuite doctor."))
             if not any(note.id == host for note in hosts_with_engine(control)):

@@ -33,6 +33,8 @@ class Request(Hook[AnswerT], frozen=True):
     """A one-off action that a panel or the CLI posts for an engine. A `Refusal` goes back to them."""
 
     refusable = True
+    resumes: ClassVar[bool] = False
+    """A closed session is opened for it, if need be in a background DSH."""
 
 
 class HostCall(Record, Generic[AnswerT], frozen=True):

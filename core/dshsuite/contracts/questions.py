@@ -28,6 +28,12 @@ class NextDecision(Hook[Decision], frozen=True):
     """Where would the agent's next request go?"""
 
 
+class LacksKeys(Hook[bool], frozen=True):
+    """Is every provider without its key? It concerns no agent."""
+
+    waits = True
+
+
 class ReachableProviders(Hook[frozenset[str]], frozen=True):
     """Which providers could get the agent's context, by a tier, a fallback or its own route?"""
 

@@ -16,9 +16,11 @@ from dshsuite.contracts.declarations import CommandSpec, ToolSpec
 from dshsuite.contracts.feature import Services
 from dshsuite.contracts.hooks import AgentStarted, AgentStopped, EngineStarted
 from dshsuite.contracts.messages import PROTOCOL, Record
+from dshsuite.engine.background import Background
 from dshsuite.engine.bus import FeatureBus
 from dshsuite.engine.housekeeping import Housekeeping
 from dshsuite.engine.inbox import Inbox
+from dshsuite.engine.sessions import Sessions
 from dshsuite.engine.watcher import watch_files
 from dshsuite.engine.wire import Envelope, Wire
 from dshsuite.errors import Refusal
@@ -44,6 +46,7 @@ class Hello(Record, frozen=True):
     agents: list[Agent]
     host: int = 0
     """The id of its note in `suite/hosts`."""
+    is_background: bool = False
     fault: str | None = None
     """Why the previous engine ended, if there was one."""
 
@@ -77,7 +80,8 @@ class Engine:
         catalog = Catalog(self.wire, StoredCatalog(db))
         self.services = Services(home, db, config, journal, catalog, self.wire, self.bus)
         self._housekeeping = Housekeeping(self.services, self.bus)
-        for feature in (self._housekeeping, *(kind(self.services) for kind in features())):
+        self._sessions = Sessions(self.services)
+        for feature in (self._housekeeping, *(kind(self.services) for kind in features()), self._sessions):
             self.bus.add(feature)
         self._opening: dict[str, asyncio.Lock] = {}
         """By agent, held while features learn of it. Its other messages queue here."""
@@ -150,7 +154,12 @@ class Engine:
         self.wire.id, self.wire.profile = hello.host, hello.profile
         await self.bus.ask(EngineStarted())
         await self._open(hello.agents)
-        self._watch()
+        inbox = Inbox(self.services.db, self.bus, self._sessions, hello.host)
+        if hello.is_background:
+            background = Background(self.services, inbox, self._sessions)
+            self.bus.add(background)
+            self.bus.spawn(background.run())
+        self._watch(inbox)
         if hello.fault:
             self._journal_restart(hello.fault)
         self._has_greeted = True
@@ -179,10 +188,9 @@ class Engine:
         for session in tuple(self.bus.agents) or (None,):
             self.services.journal.record(session, "restart", text, "warning")
 
-    def _watch(self) -> None:
+    def _watch(self, inbox: Inbox) -> None:
         """React to saved settings and posted requests. Decisions do not wait for this."""
         home = self.services.home
-        inbox = Inbox(self.services.db, self.bus, self.wire.id)
 
         async def catch_up() -> None:
             if self.services.db.was_replaced():

@@ -55,6 +55,11 @@ class Home(Struct, frozen=True):
         return self.suite / "hosts"
 
     @property
+    def background(self) -> Path:
+        """The lock, patch file and output of the background DSH."""
+        return self.suite / "background"
+
+    @property
     def panels(self) -> Path:
         """A lock for each open panel."""
         return self.suite / "panels"

@@ -26,6 +26,8 @@ class HostNote(Struct, frozen=True, rename="camel"):
     started_at: float
     id: int = 0
     """Unique among the running hosts of a home, and the name of the note's file."""
+    is_background: bool = False
+    """Whether dshsuite started it."""
     has_lock: bool = False
     """False where DSH or the file system offers no locks."""
     is_running: bool = False

@@ -64,6 +64,10 @@ class LiveSessions(Tables):
             stored = msgspec.json.encode(without_secrets(text))
             self.db.write("REPLACE INTO needs VALUES (?, ?, ?)", session, key, stored)
 
+    def awaits_user(self, session: str) -> bool:
+        """Whether a session has a need that closing it would hide. A check's outcome is stored apart."""
+        return bool(self.db.value("SELECT 1 FROM needs WHERE session = ? AND key != 'check'", session))
+
     def needs(self) -> dict[str, Phrase]:
         """Return what each waiting session last asked of the user."""
         rows = self.db.execute("SELECT session, text FROM needs ORDER BY rowid")

@@ -12,6 +12,7 @@ Verb = Literal["start", "replace", "status", "off", "approve", "reject", "reopen
 
 
 class GradedOrder(Request[str], frozen=True):
+    resumes = True
     verb: Verb
     text: str = ""
     """The task, the reason or the mode."""

@@ -9,6 +9,7 @@ from dshsuite.contracts.feature import Feature, Services
 from dshsuite.contracts.hooks import CatalogChanged, EngineStarted
 from dshsuite.contracts.messages import Hook
 from dshsuite.contracts.models import Route
+from dshsuite.contracts.questions import LacksKeys
 from dshsuite.errors import Refusal
 from dshsuite.features.providers.messages import (
     DiscoverModels,
@@ -46,6 +47,11 @@ class Providers(Feature):
         survey = await self._survey()
         await self.services.catalog.refresh()
         return survey
+
+    @on(LacksKeys)
+    async def lacks_keys(self, _question: LacksKeys) -> bool:
+        survey = await self.host.call(SurveyProviders())
+        return all(provider.key == "missing" for provider in survey.providers)
 
     @on(PrepareProvider)
     async def prepare(self, request: PrepareProvider) -> list[ListedModel]:

@@ -1,9 +1,7 @@
 """A short-lived DSH, for what only DSH can do while none is running."""
 
 import os
-import shutil
 import subprocess
-import sysconfig
 import tempfile
 import time
 from collections.abc import Iterator
@@ -13,16 +11,13 @@ from typing import Any
 
 from dshsuite.contracts.control import Control
 from dshsuite.contracts.hosts import hosts_with_engine
-from dshsuite.errors import Refusal
 from dshsuite.features.providers.rows import DEEPSEEK_ROW, PROVIDERS_ROW, files_in_force, saved_config
 from dshsuite.home import Home, yamltext
 from dshsuite.home.entry import installed_entry, our_entry
 from dshsuite.home.files import locked
 from dshsuite.home.hosts import HostNote
-from dshsuite.i18n import _
-from dshsuite.text import one_line
+from dshsuite.home.launcher import BOOT_SECONDS, failed_start, find_dsh
 
-BOOT_SECONDS = 60
 EXIT_SECONDS = 10
 LOCK_SECONDS = 120
 """How long a caller waits for the one before it."""
@@ -57,14 +52,12 @@ def _usable_hosts(control: Control) -> list[HostNote]:
 
 def _start(home: Home, console: Path) -> "subprocess.Popen[bytes]":
     """Start DSH in the sdk profile, which opens no port and runs no scheduled task."""
-    dsh = shutil.which("dsh") or shutil.which("dsh", path=sysconfig.get_path("scripts"))
-    if dsh is None:
-        raise Refusal(_("No DSH is running with dshsuite, and dsh is not on the PATH. Start DSH first."))
+    dsh = find_dsh(home)
     overlay = console.with_name("overlay.yml")
     overlay.write_text(yamltext.dump(_overlay_rows(home), indent_lists=False), encoding="utf-8")
     with console.open("wb") as output:
         return subprocess.Popen(
-            [dsh, "--profile", "sdk", "--patch", str(overlay)],
+            [*dsh, "--profile", "sdk", "--patch", str(overlay)],
             env=os.environ | {"DSH_HOME": str(home.root)},
             cwd=console.parent,  # DSH reads the `.env` of the folder that it starts in.
             stdin=subprocess.PIPE,
@@ -88,8 +81,7 @@ def _await_host(control: Control, process: "subprocess.Popen[bytes]", console: P
     deadline = time.monotonic() + BOOT_SECONDS
     while not (hosts := _usable_hosts(control)):
         if process.poll() is not None or time.monotonic() > deadline:
-            output = one_line(console.read_text("utf-8", "replace"), 400)
-            raise Refusal(_("DSH did not start: {output}", output=output))
+            raise failed_start(console)
         time.sleep(POLL_SECONDS)
     return hosts
 

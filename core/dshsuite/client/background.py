@@ -1,0 +1,60 @@
+"""Reports on the background DSH, and stops it."""
+
+import time
+from contextlib import suppress
+
+import psutil
+from msgspec import Struct
+
+from dshsuite.contracts.background import background_host
+from dshsuite.contracts.control import Control
+from dshsuite.contracts.hosts import ask_host, live_sessions
+from dshsuite.contracts.requests import EndBackground
+from dshsuite.errors import Refusal
+from dshsuite.home.locks import is_held
+from dshsuite.i18n import _
+
+STOP_SECONDS = 30
+POLL_SECONDS = 0.05
+
+
+class BackgroundStatus(Struct, frozen=True):
+    running: bool
+    pid: int | None = None
+    started_at: float | None = None
+    sessions: tuple[str, ...] = ()
+    """The ids of the sessions that it holds, without their subagents."""
+
+
+def background_status(control: Control) -> BackgroundStatus:
+    host = background_host(control.home)
+    if host is None:
+        return BackgroundStatus(running=False)
+    roots = {live.root for live in live_sessions(control).values() if live.host == host.id}
+    return BackgroundStatus(True, host.pid, host.started_at, tuple(sorted(roots)))
+
+
+def stop_background(control: Control) -> bool:
+    """End the background DSH with its turns, and wait until it has gone. Returns whether one was running."""
+    control.require_writable()
+    deadline, was_running, asked = time.monotonic() + STOP_SECONDS, False, None
+    while (host := background_host(control.home)) or is_held(control.home.background / "keeper.lock"):
+        was_running = True
+        if time.monotonic() > deadline:
+            raise Refusal(_("The background DSH has not ended after {seconds} s.", seconds=STOP_SECONDS))
+        if host and host.id != asked and (host.engine_pid or host.fault or host.too_old):
+            asked = host.id
+            try:
+                ask_host(control, host.id, EndBackground())
+            except Refusal:
+                _terminate(host.pid, host.started_at)
+        time.sleep(POLL_SECONDS)
+    return was_running
+
+
+def _terminate(pid: int, started_at: float) -> None:
+    """End a DSH whose engine does not answer. In another container, its pid may be that of a stranger."""
+    with suppress(psutil.Error):
+        process = psutil.Process(pid)
+        if abs(process.create_time() - started_at) < STOP_SECONDS and "--patch" in process.cmdline():
+            process.terminate()

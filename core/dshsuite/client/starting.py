@@ -1,0 +1,87 @@
+"""Starts, forks and renames sessions. Each call blocks until DSH has answered."""
+
+import uuid
+from collections.abc import Mapping
+from typing import Any
+
+from msgspec import Struct, field
+
+from dshsuite.config.scope import Scope
+from dshsuite.contracts.control import Control
+from dshsuite.contracts.hosts import ask_session, ask_web_host
+from dshsuite.contracts.requests import ForkSession, Rename, StartSession
+from dshsuite.contracts.session import Session, title_of
+from dshsuite.errors import Refusal, UsageError
+from dshsuite.home.paths import typed_path
+from dshsuite.i18n import _
+
+LONGEST_TASK = 1_000_000
+
+
+class NewTask(Struct, frozen=True, omit_defaults=True):
+    """What a new session is to do, and how."""
+
+    text: str
+    cwd: str
+    tier: str | None = None
+    graded: bool = False
+    budget: float | None = None
+    check: str | None = None
+    isolate: bool = False
+    title: str | None = None
+    settings: Mapping[str, Any] = field(default_factory=dict)
+    """Further overrides for the session, by dotted key."""
+
+
+def new_session_id() -> str:
+    return f"session-{uuid.uuid4()}"
+
+
+def settings_of(task: NewTask) -> dict[str, Any]:
+    """Return the session's overrides, by dotted key."""
+    chosen = {"tiers.mode": task.tier, "budgets.session": task.budget, "checks.command": task.check}
+    return {key: value for key, value in chosen.items() if value is not None} | dict(task.settings)
+
+
+def check_task(control: Control, task: NewTask) -> None:
+    """Refuse a task that could not start. Nothing is saved."""
+    control.require_writable()
+    if not _clean(task.text):
+        raise UsageError(_("The task is empty."))
+    if len(task.text) > LONGEST_TASK:
+        raise UsageError(_("A task has at most {count:,} characters.", count=LONGEST_TASK))
+    if not typed_path(task.cwd).is_dir():
+        raise UsageError(_("{path} is not a folder.", path=task.cwd))
+    for key, value in settings_of(task).items():
+        control.config.check(key, value, Scope(session="new"))
+
+
+def start_session(control: Control, task: NewTask, session: str | None = None) -> str:
+    """Start a session on the task, and return its id. Called again with that id, it starts nothing twice."""
+    check_task(control, task)
+    session, folder, text = session or new_session_id(), str(typed_path(task.cwd)), _clean(task.text)
+    for key, value in settings_of(task).items():
+        control.config.set(key, value, Scope(folder, session))
+    prompt = f"/graded {text}" if task.graded else text
+    return ask_web_host(control, StartSession(session, folder, prompt, task.isolate, task.title))
+
+
+def fork_session(control: Control, source: Session, turn: int | None = None) -> str:
+    """Copy a session to the end of a turn, by default its last finished one. Returns the new id."""
+    if source.parent:
+        raise Refusal(_("A subagent cannot be forked. Fork the session that started it."))
+    session, title = new_session_id(), _("{title} (fork)", title=title_of(source, 60))
+    ask_web_host(control, ForkSession(source.id, session, turn, title))
+    return session
+
+
+def rename_session(control: Control, session: Session, title: str) -> str:
+    """Set a session's title in DSH's log, and return it as stored."""
+    if not title.strip():
+        raise UsageError(_("The title is empty."))
+    return ask_session(control, session.id, Rename(title))
+
+
+def _clean(text: str) -> str:
+    """Return text without a byte order mark, CRLF, surrounding blanks, or bytes that were not UTF-8."""
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").strip().encode(errors="replace").decode()

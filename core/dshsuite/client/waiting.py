@@ -1,0 +1,66 @@
+"""Waits for a session to finish, and judges how it did."""
+
+import math
+import time
+from contextlib import suppress
+
+from dshsuite.client import HomeControl
+from dshsuite.client.sessions import list_sessions
+from dshsuite.contracts.hosts import ask_host
+from dshsuite.contracts.requests import IsWorking
+from dshsuite.contracts.session import Session, state_label
+from dshsuite.errors import Refusal
+from dshsuite.i18n import _
+
+POLL_SECONDS = 0.2
+
+
+def wait_for(control: HomeControl, session: str, timeout: float | None = None) -> Session:
+    """Block until a session has finished or needs the user, and return it. Refuses after `timeout`."""
+    deadline = time.monotonic() + (math.inf if timeout is None else timeout)
+    while (found := settled(control, session)) is None:
+        if time.monotonic() >= deadline:
+            raise Refusal(_("The session is still working after {seconds:g} s.", seconds=timeout))
+        time.sleep(POLL_SECONDS)
+    return found
+
+
+def settled(control: HomeControl, session: str) -> Session | None:
+    """Return the session, or a subagent of it, if it needs the user or has finished. None while it works."""
+    before = _read(control, session)
+    if before.state == "waiting":
+        return before
+    # The log lags behind DSH, so the engine has the last word.
+    if before.state == "working" or _is_working(control, before):
+        return None
+    after = _read(control, session)
+    return after if (after.state, after.turn_ended_at) == (before.state, before.turn_ended_at) else None
+
+
+def trouble_of(session: Session) -> str | None:
+    """Return why a settled session has not finished well, or None if it has."""
+    if session.state not in ("idle", "ended"):
+        return ": ".join(str(part) for part in (state_label(session.state), session.remark) if part)
+    if session.check and not session.check.is_success:
+        return str(session.check.text)
+    if session.turn_ending not in (None, "completed"):
+        return _("its turn did not finish: {reason}", reason=session.turn_ending)
+    return None
+
+
+def _read(control: HomeControl, session: str) -> Session:
+    index = control.index
+    index.glance(index.folders_named([session]))
+    family = [
+        each for each in list_sessions(control, priced=False) if session in (each.id, each.scope.session)
+    ]
+    if not family:
+        raise Refusal(_("DSH has no log of that session."))
+    return next((each for each in family if each.state == "waiting"), family[0])
+
+
+def _is_working(control: HomeControl, session: Session) -> bool:
+    with suppress(Refusal):  # It has closed meanwhile, or this process may only read.
+        if session.live:
+            return ask_host(control, session.live.host, IsWorking(), session.id)
+    return False

@@ -1,0 +1,52 @@
+"""Work that starts with no DSH running."""
+
+import psutil
+
+from dshsuite.demo.script import Hang, Say, bash
+from dshsuite.demo.web import WebDsh
+from tests.support import PRO, eventually
+
+
+def states(cli):
+    return {row["id"]: row["state"] for row in cli("sessions", "--json").json}
+
+
+def test_a_task_survives_a_kill_and_moves_on_to_the_web_profile(no_dsh, cli):
+    model, work = no_dsh.model, no_dsh.workspace()
+    model.script(bash("echo made > made.txt"), Say("I made it."), Hang())
+    session = cli("new", "Make a file.", "--cwd", work, "--tier", "strong", "--json").json["id"]
+    assert cli("wait", session) == (0, "finished\n", "")
+    assert (work / "made.txt").read_text() == "made\n"
+    assert {request.model for request in model.of(session)} == {PRO}
+
+    cli("send", session, "Now think.")
+    eventually(lambda: len(model.of(session)) == 3)
+    assert cli("wait", session, "--timeout", 0).status == 1
+    psutil.Process(cli("host", "--json").json["pid"]).kill()
+    eventually(lambda: not cli("host", "--json").json["running"])
+    assert cli("send", session, "Go on.") == (0, "Sent.\n", "")
+    assert cli("wait", session).status == 0
+    assert all(text in model.of(session)[-1].user_text for text in ("Make a file.", "Now think.", "Go on."))
+
+    cli("config", "set", "background", "{release_after: 0, end_after: 0}")
+    eventually(lambda: not cli("host", "--json").json["running"])
+    assert states(cli) == {session: "ended"}
+    assert not (no_dsh.home.root / "storages").exists()
+    with WebDsh(no_dsh) as web:
+        web.run(session, "And here?")
+    assert "Go on." in model.of(session)[-1].user_text
+
+
+def test_a_missing_key_or_dsh_is_named(no_dsh, cli, monkeypatch, tmp_path):
+    monkeypatch.delenv("DEEPSEEK_API_KEY")
+    no_dsh.home.patch_file.unlink()
+    run = cli("new", "Work.", "--cwd", tmp_path)
+    assert run.status == 1
+    assert "DEEPSEEK_API_KEY" in run.err
+    eventually(lambda: not cli("host", "--json").json["running"], 10)
+    assert states(cli) == {}
+
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr("sysconfig.get_path", lambda _name: str(tmp_path))
+    cli("host", "stop")
+    assert "dsh is not on the PATH" in cli("new", "Work.", "--cwd", tmp_path).err

@@ -1,0 +1,56 @@
+"""Sessions that we start, fork and rename in the user's own web DSH."""
+
+import pytest
+
+from dshsuite.client import HomeControl
+from dshsuite.client.sessions import find_session
+from dshsuite.client.starting import NewTask, fork_session, rename_session, start_session
+from dshsuite.demo.script import Fail, Say, call
+from dshsuite.errors import Refusal
+from tests.support import eventually
+
+
+def test_a_task_starts_once_with_its_options(web, cli):
+    control, model = HomeControl(web.sandbox.home), web.sandbox.model
+    task = NewTask("\ufeffMove the\r\ninvoices.\n", str(web.sandbox.workspace()), graded=True, budget=2)
+    model.script(call("ask_user_question", questions=[{"id": "db", "question": "Which database?"}]))
+    session = start_session(control, task)
+    waited = cli("wait", session)
+    assert (waited.status, "Which database?" in waited.out) == (1, True)
+    assert start_session(control, task, session) == session
+    (request,) = model.of(session)
+    assert "Move the\ninvoices." in request.user_text
+    assert cli("graded", "audit", session, "--json").json["stage"] == "brainstorm"
+    assert float(cli("config", "get", "budgets.session", "--session", session).out) == 2
+    assert not cli("host", "--json").json["running"]
+    eventually(lambda: session in (web.sandbox.home.root / "storages" / "workspace.json").read_text())
+
+
+def test_a_fork_has_the_history_up_to_its_turn(web, cli):
+    control, model = HomeControl(web.sandbox.home), web.sandbox.model
+    model.script(Say("One."), Fail(400), Say("Three."))
+    session = web.create(preset="minimal")
+    assert cli("send", session, "First.").status == 0  # At once, before the engine has recorded it.
+    assert cli("wait", session).status == 0
+    cli("send", session, "Second.")
+    assert cli("wait", session).out.startswith("failed")
+    assert rename_session(control, find_session(control, session), "Counting") == "Counting"
+
+    with pytest.raises(Refusal, match="has ended"):
+        fork_session(control, find_session(control, session), 3)
+    fork = fork_session(control, find_session(control, session), 1)
+    assert find_session(control, fork).title == "Counting (fork)"
+    web.run(fork, "Instead.")
+    request = model.of(fork)[-1]
+    assert ("First." in request.user_text, "Second." in request.user_text) == (True, False)
+    assert request.tools.keys() == model.of(session)[0].tools.keys()
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [[" \n"], ["Work.", "--cwd", "nowhere"], ["Work.", "--tier", "best"], ["Work.", "--budget=0"]],
+)
+def test_a_bad_task_starts_nothing(no_dsh, cli, arguments):
+    assert cli("new", *arguments).status == 2
+    assert not no_dsh.home.background.exists()
+    assert not list(no_dsh.home.session_configs.iterdir())
