@@ -54,7 +54,7 @@ class FileArguments(YamlStruct, frozen=True):
 class Destruction(YamlStruct, frozen=True):
     """What a program does to the files that it writes or removes."""
 
-    how: Literal["remove", "remove-tree", "replace", "copy", "move", "create", "archive"]
+    how: Literal["remove", "remove-tree", "replace", "copy", "move", "create", "archive", "decompress"]
     when: WordSet = WordSet()
     unless: WordSet = WordSet()
     """With one of these flags it keeps what is there."""

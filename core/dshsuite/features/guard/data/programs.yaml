@@ -50,7 +50,7 @@ calls:
     (?: appendFile(?:Sync)? | createWriteStream | sqlite3\.connect ) \( ((?:[^(),]|\([^()]*\))++)
     | (?:^|[\n;:]) ([^\n;:]{1,200}?) \.touch \(
   replace: |
-    (?: writeFile(?:Sync)? | writeTextFile(?:Sync)? | file_put_contents | (?:File|Bun|IO)\.write )
+    (?: writeFile(?:Sync)? | truncateSync | (?:os|File)\.truncate | writeTextFile(?:Sync)? | file_put_contents | (?:File|Bun|IO)\.write )
     \( ((?:[^(),]|\([^()]*\))++)
     | (?:^|[\n;:]) ([^\n;:]{1,200}?) \.write_(?:text|bytes) \(
     | (?: shutil\.(?:copy\w*|move) | os\.(?:rename|replace) | (?:copyFile|rename)Sync )
@@ -210,6 +210,14 @@ programs:
     destroys: {how: move, unless: *keeps}
   - {names: (bsd|g)?tar|zip, valued: -C --directory --exclude --strip-components, destroys: {how: archive}}
   - {names: '7za?', valued: -o, destroys: {how: archive}}
+  - {names: '(g|b)unzip2?|un(xz|zstd)|gzip|bzip2|xz|zstd', destroys: {how: decompress, when: -f --force, unless: -c --stdout -t -l}}
+  # Programs that dump or convert into a file
+  - {names: pg_dump(all)?, valued: -f --file, write: {flags: -f --file}, destroys: {how: replace}}
+  - {names: mysqldump|mariadb-dump, valued: -r --result-file, write: {flags: -r --result-file}, destroys: {how: replace}}
+  - {names: pandoc|iconv|gpg2?|age|mongoexport, valued: &output -o --out --output, write: {flags: *output}, destroys: {how: replace}}
+  - {names: ffmpeg, long-only: true, valued: -i, write: {operands: last, when: -y}, destroys: {how: replace, when: -y}}
+  - {names: convert|magick, long-only: true, write: {operands: last}, destroys: {how: replace, unless: -format -verbose}}
+  - {names: mogrify, long-only: true, write: {operands: all, unless: -path -format}, destroys: {how: replace}}
   - {names: unzip, valued: -d -x -P}
   - {names: expand-archive, long-only: true, valued: -destinationpath -erroraction}
   - names: g?sed
@@ -272,8 +280,10 @@ programs:
 
   # Programs that only look
   - {names: mktemp, valued: -p --suffix, only-reads: true}
+  - {names: lsof, valued: -i -p, only-reads: true}
   - {names: pkill|pgrep, valued: -u -U -g -s -t --signal, only-reads: true}
-  - {names: ls|fd|fdfind|locate, prints: ‹list›, only-reads: true}
+  - {names: ls|locate, prints: ‹list›, only-reads: true}
+  - {names: fd|fdfind, valued: -e -t -d -E --extension --type --max-depth --exclude, prints: ‹list›, only-reads: true}
   - {names: get-childitem, long-only: true, valued: -filter -include -exclude -depth -erroraction -ea, prints: ‹list›, only-reads: true}
   - names: >-
       cd|pushd|trap|echo|printf|test|stat|file|wc|du|df|tree|cmp|realpath|readlink|dirname|basename|(md5|sha\d*)sum

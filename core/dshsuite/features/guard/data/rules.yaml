@@ -381,7 +381,7 @@
   match:
     - act: sql
       subject: |
-        (?:^|;) \s*+ (?: (?:drop|truncate) \s+ [\w"`\[] | alter \s+ table [^;]{0,200} \b drop \s+ column
+        (?:^|;) \s*+ (?: (?:drop|truncate) \s+ [\w"`\[] | \.restore \s | alter \s+ table [^;]{0,200} \b drop \s+ column
                        | delete \s+ from \s+ \S+ \s* (?: where \s+ (?:1 \s*=\s* 1|true|1) \s* )? (?:;|$)
                        | update \s+ \S+ \s+ set \b (?: (?! \b where \b ) [^;] )*+ (?:;|$) )
         | \. (?: dropDatabase | drop ) \( | \. (?: deleteMany | remove ) \( \s* \{ \s* \} \s* \)

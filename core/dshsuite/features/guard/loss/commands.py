@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Callable
+from dataclasses import replace
 
 from dshsuite.features.guard.acts import ActKind, Loss
 from dshsuite.features.guard.loss.files import Arrival, FileLosses
@@ -18,6 +19,8 @@ _RSYNC_FILTERS = ("-n", "-f", "--exclude", "--exclude-from", "--filter", "--file
 _TARGET = ("-t", "--target-directory", "-destination", "-newname")
 _CMD_SWITCH = re.compile(r"(/-?[a-z])+", re.IGNORECASE)
 _OTHER_MACHINE = re.compile(r"[^/\\]{2,}:")
+_REMOTE_COPIERS = ("aws", "gsutil", "gcloud", "mc", "docker", "podman", "kubectl")
+_COMPRESSED = re.compile(r"\.(gz|bz2|xz|zst)$")
 _GENERATES = (["new"], ["create"], ["init"])
 
 IsEdit = Callable[[str, str], bool]
@@ -37,23 +40,33 @@ class CommandLosses:
     ) -> Loss | None:
         """None for a program that is not known to destroy files. `uses` are the files that it names."""
         effect = program.destroys
+        if name in _REMOTE_COPIERS and "cp" in options.operands[:2]:
+            paths = options.operands[options.operands.index("cp") + 1 :]
+            keeps = options.has(("-n", "--no-clobber", "--dryrun"))
+            return self._transfer("cp", replace(options, operands=paths), moves=False, replaces=not keeps)
         if effect is None:
             return self._scaffold(name, options)
         applies = not options.has(effect.unless) and (not effect.when or options.has(effect.when))
         if effect.how in ("copy", "move"):
             return self._transfer(name, options, moves=effect.how == "move", replaces=applies)
-        if not applies:
-            return None
-        if effect.how in ("remove", "remove-tree"):
+        return self._in_place(effect.how, name, options, uses) if applies else None
+
+    def _in_place(
+        self, how: str, name: str, options: Options, uses: list[tuple[ActKind, str]]
+    ) -> Loss | None:
+        if how in ("remove", "remove-tree"):
             targets = [path for kind, path in uses if kind == "remove"]
-            return self._remove(name, options, targets, recursive=effect.how == "remove-tree")
-        targets = [self._path(path) for kind, path in uses if kind == "write"]
-        if effect.how == "create":
+            return self._remove(name, options, targets, recursive=how == "remove-tree")
+        if how == "create":
             for folder in options.operands:
                 self._files.create(self._path(folder))
             return None
-        if effect.how == "archive":
+        if how == "archive":
             return self._archive(name, options)
+        written = [path for kind, path in uses if kind == "write"]
+        if how == "decompress":
+            written = [_COMPRESSED.sub("", word) for word in options.operands if _COMPRESSED.search(word)]
+        targets = [self._path(path) for path in written]
         inputs = [self._path(path) for kind, path in uses if kind == "read"]
         if any(path in inputs or self._is_edit("", path) for path in targets):
             return None

@@ -42,6 +42,8 @@ def unpacking_by(name: str, options: Options) -> Unpacking | None:
             return Unpacking(first, folder, others, options.values(["-x"]), -options.has(["-j"]))
         case "7z" | "7za" if first in ("x", "e") and others and options.has(["-y"]):
             return Unpacking(others[0], _last(options.values(["-o"])), others[1:], stripped=-(first == "e"))
+        case "zipfile" | "tarfile" if options.has(("-e", "--extract")):
+            return Unpacking(first, _last(others))
         case "expand-archive" if options.has(["-force"]) and not options.has(["-whatif"]):
             own_folder = posixpath.splitext(posixpath.basename(first))[0]
             return Unpacking(first, _last([own_folder, *others, *options.values(["-destinationpath"])]))

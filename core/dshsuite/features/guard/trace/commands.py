@@ -148,6 +148,9 @@ class SimulatedShell:
         if name == "git":
             writes_file = any(not path.startswith("/dev/") for path in command.writes)
             act.loss = self._git.of(arguments, program.valued, state.cwd, writes_file=writes_file)
+        elif name == "patch" and stdin and unwrapped.own.has(("-R", "--reverse")):
+            flags = unwrapped.own.flags.keys() & {"-R", "--reverse", "--dry-run"}
+            act.loss = self._git.of(["apply", *flags], (), state.cwd, writes_file=False)
         elif program.language == "sql":
             self._scripts.database_client(name, program, unwrapped.own, command, stdin)
         elif name in RUNNERS:

@@ -50,6 +50,9 @@ def commands_run_by(
         return Unwrapped(
             options, [Script(code, "script") for code in options.operands[:1] if "system(" in code]
         )
+    if name == "concurrently":
+        lines = (re.sub(r"^(npm|pnpm|yarn|bun):", r"\1 run ", line) for line in options.operands)
+        return Unwrapped(options, [Script(line, "bash") for line in lines])
     if name in ("at", "batch"):
         return Unwrapped(options, [Script(stdin, "bash")], is_elsewhere=True)
     expanded = _expand_git_alias(options) if name == "git" else None
@@ -107,12 +110,28 @@ def _split_find(name: str, program: Program, arguments: Sequence[str], listing: 
             commands.append(list(takewhile(lambda each: each not in (";", "+"), words)))
     roots = list(takewhile(lambda word: word[:1] not in "-(!", own))
     options = parse_options(own, program.valued, long_only=program.long_only)
-    if name != "find" or "-L" in own:
+    if "-L" in own:
         options.operands = [f"./{LISTING}"]
+    elif name != "find":
+        options.operands = [listing(root, _fd_expression(options)) for root in options.operands[1:] or ["."]]
     else:
         options.operands = [listing(root, own[len(roots) :]) for root in roots or ["."]]
     inner = [_with_item(command, found, "{}") for command in commands for found in options.operands]
     return Unwrapped(options, inner)
+
+
+def _fd_expression(options: Options) -> list[str]:
+    """The arguments of `find` that select at least what `fd` would."""
+    pattern = "".join(options.operands[:1])
+    words = ["-mindepth", "1", "-not-ignored"]  # A test that is not known makes the result inexact.
+    if options.has(("-g", "--glob")) and "/" not in pattern and "{" not in pattern:
+        words += ["-iname", pattern]
+    elif re.fullmatch(r"\^?([\w-]|\\\.)+\$?", pattern) and not options.has(("-p", "--full-path")):
+        words += ["-iname", f"*{pattern}*".replace("*^", "").replace("$*", "").replace("\\", "")]
+    extensions = [
+        word for each in options.values(("-e", "--extension")) for word in ("-o", "-iname", f"*{each}")
+    ]
+    return [*words, "(", *extensions[1:], ")"] if extensions else words
 
 
 def _with_item(words: list[str], item: str, slot: str) -> list[str]:

@@ -36,6 +36,8 @@ def printed_by(name: str, program: Program, options: Options, given: str, cwd: s
             return _filtered(name, options, given) or OUTPUT
         case "pgrep" | "pidof" | "ps" | "get-process" if _selects_by_name(name, options):
             return PROCESSES
+        case "lsof" if options.has(("-c", "-u")) and not options.has(["-a"]):
+            return PROCESSES
         case "base64" | "xxd" | "openssl" if options.has(("-d", "-D", "--decode", "-r")):
             return DECODED + markers_in(given)
     return given if name in _COPIES else markers_in(given + program.prints) or program.prints
@@ -47,7 +49,7 @@ def listed_by(name: str, options: Options, given: str, losses: FileLosses, cwd: 
     if name in _FILTERS and LISTED.search(given) and not options.has(("-o", "--only-matching")):
         losses.narrow(given)
         return given
-    if name == "find" and not options.has(("-printf", "-ls")):
+    if (name == "find" and not options.has(("-printf", "-ls"))) or name in ("fd", "fdfind"):
         listings = options.operands
     elif name == "get-childitem":
         listings = [_children(root, options, losses, cwd) for root in roots]
