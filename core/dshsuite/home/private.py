@@ -13,7 +13,7 @@ _OTHERS = stat.S_IRWXG | stat.S_IRWXO
 def open_private(path: Path, mode: Literal["wb", "xb"]) -> BinaryIO:
     """Open a new or existing file for writing, and make it private."""
     file = open(path, mode, opener=lambda name, flags: os.open(name, flags, FILE_MODE))  # noqa: SIM115
-    _restrict(path.resolve())
+    make_private(path.resolve())
     return file
 
 
@@ -27,14 +27,14 @@ def create_private(path: Path) -> None:
 def keep_private(folder: Path) -> None:
     """If others may use the folder or anything directly in it, make its whole tree private."""
     folder = folder.resolve()
-    restricted = [path for path in (folder, *folder.iterdir()) if _restrict(path)]
+    restricted = [path for path in (folder, *folder.iterdir()) if make_private(path)]
     if restricted:
         for parent, folders, files in os.walk(folder):
             for name in (*folders, *files):
-                _restrict(Path(parent, name))
+                make_private(Path(parent, name))
 
 
-def _restrict(path: Path) -> bool:
+def make_private(path: Path) -> bool:
     """Take away the rights of others to a file or folder. Returns whether its mode changed."""
     with suppress(OSError):
         mode = path.lstat().st_mode

@@ -16,6 +16,7 @@ from dshsuite.errors import Refusal
 from dshsuite.features.plugins.package import DEPENDENCIES, MANIFEST, NAME, SCRIPTS, Package, field_at
 from dshsuite.home import Home
 from dshsuite.home.folders import delete_folder, outermost, target_of
+from dshsuite.home.private import make_private
 from dshsuite.i18n import phrase
 
 MAX_FILES = 50_000
@@ -128,6 +129,7 @@ def _ensure_copy(copy: Path, sources: dict[Path, str]) -> None:
                 (draft / folder).mkdir(parents=True, exist_ok=True)
             for place, file in sources.items():
                 shutil.copy(file, draft / place)
+                make_private(draft / place)
             with suppress(OSError):  # Another engine was quicker.
                 Path(draft).rename(copy)
     os.utime(copy)

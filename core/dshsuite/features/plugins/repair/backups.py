@@ -42,7 +42,9 @@ def carry_out(home: Home, plan: RepairPlan) -> Path:
         backup.mkdir(parents=True)
         files = []
         for number, (path, text) in enumerate(plan.texts.items()):
-            copy = Path(shutil.copy2(path, backup / f"{number}-{path.name}")).name if path.exists() else None
+            copy = f"{number}-{path.name}" if path.exists() else None
+            if copy:
+                shutil.copyfile(path, backup / copy)
             files.append(SavedFile(str(path), copy, plan.originals[path], text))
         record = BackupRecord(files, {str(link): target_of(link) for link in plan.links})
         (backup / RECORD_FILE).write_bytes(msgspec.json.encode(record))
