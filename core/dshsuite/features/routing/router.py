@@ -18,7 +18,7 @@ from dshsuite.contracts.models import Route
 from dshsuite.contracts.questions import Decision, WhyCheapOnly, WhyPlanning
 from dshsuite.features.routing.decide import decide, is_pick
 from dshsuite.features.routing.facts import Facts
-from dshsuite.features.routing.fit import chain_for, route_for
+from dshsuite.features.routing.fit import chain_for
 from dshsuite.features.routing.health import RouteHealth
 from dshsuite.features.routing.memory import AgentMemory
 from dshsuite.features.routing.modes import MODE_KEY
@@ -157,9 +157,6 @@ class Router:
             "route",
             phrase("{text}; {note}", text=text, note=price) if price else text,
             tier=decision.tier,
-            route=decision.route,
-            own=facts.own,
-            strong=route_for(facts.tiers.strong, facts.own),
         )
         # Decide again, as a setting may have been saved since the request left.
         if decision != self.memory(agent).shown:
