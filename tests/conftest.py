@@ -7,9 +7,8 @@ from dshsuite.cli import main
 from dshsuite.client import HomeControl
 from dshsuite.demo.model import ScriptedModel
 from dshsuite.demo.sandbox import Sandbox
-from dshsuite.demo.web import WebDsh
 from dshsuite.features.savings.carry.states import CarriedStates
-from tests.support import Run, faults_of, sdk_host, write_settings
+from tests.support import Run, SettledWeb, faults_of, sdk_host, write_settings
 
 settings.register_profile(
     "seeded",
@@ -62,7 +61,7 @@ def _shared_web(tmp_path_factory):
         sandbox = Sandbox(tmp_path_factory.mktemp("shared"), model)
         sandbox.install()
         sandbox.add_backup_provider()
-        with WebDsh(sandbox) as dsh:
+        with SettledWeb(sandbox) as dsh:
             yield dsh
 
 

@@ -13,7 +13,10 @@ from textual.notifications import Notify
 
 from dshsuite.client import HomeControl
 from dshsuite.config.parse import load_mapping
+from dshsuite.contracts.hosts import ask_session, live_sessions
 from dshsuite.demo.sandbox import dsh_command
+from dshsuite.demo.web import WebDsh
+from dshsuite.features.steering.messages import ListCommands
 from dshsuite.home.files import write_atomically
 from dshsuite.store.journal import Journal
 from dshsuite_tui.app import SuiteApp
@@ -64,6 +67,24 @@ def eventually(condition, patience=PATIENCE):
         assert time.monotonic() < deadline, "the condition never held"
         time.sleep(0.02)
     return value
+
+
+class SettledWeb(WebDsh):
+    """A web profile whose calls return only once the engine has stored what they caused."""
+
+    def __init__(self, sandbox):
+        super().__init__(sandbox)
+        self.control = HomeControl(sandbox.home)
+
+    def create(self, *arguments, **options):
+        session = super().create(*arguments, **options)
+        eventually(lambda: session in live_sessions(self.control))
+        return session
+
+    def wait(self, session):
+        super().wait(session)
+        if session in live_sessions(self.control):
+            ask_session(self.control, session, ListCommands())  # Its answer is written after earlier records.
 
 
 class Panel:
