@@ -3,6 +3,7 @@
 import { defineTool } from "../define.mjs";
 import { messageOf } from "../shapes.mjs";
 
+export const SECTION_PREFIX = "dshsuite:";
 const SECTION_ORDER = 120;
 
 /** @param {import("../index.mjs").Suite} suite */
@@ -43,7 +44,12 @@ export function connect(suite) {
 
   engine.onWelcome(function prompts(welcome) {
     for (const [name, text] of Object.entries(welcome.prompts)) {
-      ctx.systemPrompt.section({ name: `dshsuite:${name}`, order: SECTION_ORDER, text, interpolate: false });
+      ctx.systemPrompt.section({
+        name: SECTION_PREFIX + name,
+        order: SECTION_ORDER,
+        text,
+        interpolate: false,
+      });
     }
   });
 }
