@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, settings
 from dshsuite.cli import main
 from dshsuite.client import HomeControl
 from dshsuite.demo.model import ScriptedModel
-from dshsuite.demo.sandbox import Sandbox
+from dshsuite.demo.sandbox import OFFLINE, Sandbox
 from dshsuite.features.savings.carry.states import CarriedStates
 from tests.support import Run, SettledWeb, faults_of, sdk_host, write_settings
 
@@ -25,6 +25,9 @@ settings.load_profile("seeded")
 def _own_environment(monkeypatch, tmp_path):
     monkeypatch.setenv("DSH_HOME", str(tmp_path / "dsh"))
     monkeypatch.setenv("LANGUAGE", "en")
+    for name, value in OFFLINE.items():  # For any DSH that the code under test starts by itself.
+        monkeypatch.setenv(name, value)
+    monkeypatch.delenv("DEEPSEEK_API_KEY", raising=False)
     monkeypatch.delenv("DSH_SHELL", raising=False)
     monkeypatch.delenv("NO_COLOR", raising=False)
 

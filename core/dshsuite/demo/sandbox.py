@@ -11,6 +11,13 @@ from dshsuite.home.entry import our_entry
 from dshsuite.home.patch import PatchFile
 from dshsuite.i18n import _
 
+OFFLINE = {
+    "DSH_TELEMETRY_DISABLED": "1",
+    "DSH_TELEMETRY_MODE": "DISABLED",
+    "DSH_TELEMETRY_OTLP_URL": "http://127.0.0.1:9/",
+    "DEEPSEEK_BASE_URL": "http://127.0.0.1:9",
+}
+"""Variables under which DSH reaches nothing."""
 _INHERITED = ("PATH", "LANG", "TZ", "SYSTEMROOT", "COMSPEC", "PATHEXT", "TEMP", "TMP", "TMPDIR")
 
 
@@ -34,9 +41,7 @@ class Sandbox:
             "HOME": str(folder),
             "USERPROFILE": str(folder),
             "DSH_HOME": str(self.home.root),
-            "DSH_TELEMETRY_DISABLED": "1",
-            "DSH_TELEMETRY_MODE": "DISABLED",
-            "DSH_TELEMETRY_OTLP_URL": "http://127.0.0.1:9/",
+            **OFFLINE,
             "DEEPSEEK_BASE_URL": model.url,
             "DEEPSEEK_API_KEY": "scripted",
             "BACKUP_KEY": "scripted",
