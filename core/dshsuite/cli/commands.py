@@ -15,6 +15,7 @@ def commands() -> dict[str, tuple[str, str]]:
     """Each command's import path and summary, by name. Only the command that runs is imported."""
     own = {
         "install": ("setup:install", _("Add dshsuite to DSH, for every profile.")),
+        "bundle": ("setup:bundle", _("Write the tarball for dsh plugin add.")),
         "uninstall": ("setup:uninstall", _("Take dshsuite out of DSH. Settings and history stay.")),
         "doctor": ("setup:doctor", _("Check the installation, the engines and the settings.")),
         "sessions": ("sessions:sessions", _("List live and past sessions, with those that need you first.")),

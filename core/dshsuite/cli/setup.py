@@ -1,7 +1,8 @@
-"""The `install`, `uninstall` and `doctor` commands."""
+"""The `install`, `bundle`, `uninstall` and `doctor` commands."""
 
 import sys
 from collections.abc import Callable
+from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
@@ -19,6 +20,7 @@ from dshsuite.features.plugins.api import repair, undo_repair
 from dshsuite.features.routing.api import describe_mode
 from dshsuite.features.routing.api.adoption import adopt_settings
 from dshsuite.features.routing.api.chains import TIERS, chain_of, describe_route
+from dshsuite.home.bundled import BUNDLE, bundled_profiles
 from dshsuite.i18n import _, ngettext
 
 SESSIONS_SHOWN = 10
@@ -39,13 +41,37 @@ def install(*, home: HomeOption = None) -> None:
     say(_("A running web profile loads it by itself; restart any other DSH. Then open dshsuite-tui."))
 
 
+def bundle(
+    folder: Annotated[Path, Parameter(name="DIR", help=_("Where to write the tarball."))],
+    /,
+    *,
+    json: JsonOption = False,
+    home: HomeOption = None,
+) -> None:
+    from dshsuite.client.bundle import write_bundle
+
+    control_of(home).require_writable()
+    path = write_bundle(folder.expanduser().absolute())
+    if json:
+        print_json({"path": str(path)})
+    else:
+        say(str(path))
+        warn(_("Install it with: dsh plugin --profile web add {path}", path=path))
+
+
 def uninstall(*, home: HomeOption = None) -> None:
     control = control_of(home)
     path, stranded = control.home.patch_file, stranded_sessions(control)
-    if not installation.uninstall(control):
+    was_installed, bundled = installation.uninstall(control), bundled_profiles(control.home)
+    if was_installed:
+        say(_("Removed from {path}.", path=path))
+    else:
         say(_("dshsuite was not installed in {path}.", path=path))
+    for profile in bundled:
+        command = f"dsh plugin --profile {profile} remove {BUNDLE}"
+        say(_("It still runs as a bundle. To remove that too: {command}", command=command))
+    if bundled or not was_installed:
         return
-    say(_("Removed from {path}.", path=path))
     say(_("A running web profile drops it by itself; restart any other DSH."))
     say(_("Open web sessions go back to their own model. Settings stay in {path}.", path=control.home.suite))
     if stranded:

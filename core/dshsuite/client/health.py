@@ -17,6 +17,7 @@ from dshsuite.config.scope import Scope
 from dshsuite.contracts.hosts import running_hosts
 from dshsuite.contracts.session import short_id
 from dshsuite.errors import Refusal
+from dshsuite.home.bundled import bundle_fault, bundled_profiles
 from dshsuite.home.entry import installed_entry, missing_path
 from dshsuite.home.gaps import Gap, gaps_since
 from dshsuite.home.hosts import HostNote
@@ -60,7 +61,7 @@ def all_checks(control: HomeControl) -> list[Finding]:
     sessions = (unquote(path.stem) for path in control.home.session_configs.glob("*.yaml"))
     findings = quick_checks(control, sessions, GAP_SECONDS)
     if any(finding.check == "adapter" and finding.level == "ok" for finding in findings):
-        findings.append(_check_engine(control))
+        findings += _check_engine(control)
     findings += _check_routes(control)
     findings += _check_faults(control)
     reported = {finding.text for finding in findings}
@@ -116,18 +117,41 @@ def _check_adapter(control: HomeControl) -> Iterator[Finding]:
         yield Finding("patch", "error", str(error), _("DSH does not boot until this is mended."))
         return
     remedy = _("Run dshsuite install.")
-    if entry is None:
+    gone = entry and missing_path(entry)
+    bundled = bundled_profiles(control.home)
+    if bundled and (entry is None or gone):
+        yield from _check_bundle(control, bundled)
+    elif entry is None:
         yield Finding(
             "adapter", "error", _("dshsuite is not installed in DSH, so nothing is routed."), remedy
         )
-        return
-    gone = missing_path(entry)
-    if gone:
+    elif gone:
         yield Finding(
             "adapter", "error", _("Routing and guard are off: {path} is missing.", path=gone), remedy
         )
     else:
         yield Finding("adapter", "ok", _("Installed in {path}", path=control.home.patch_file))
+
+
+def _check_bundle(control: HomeControl, versions: dict[str, str]) -> Iterator[Finding]:
+    from importlib.metadata import version  # Slow to import.
+
+    profiles = ", ".join(versions)
+    yield Finding("adapter", "ok", _("Installed as a DSH bundle in: {profiles}", profiles=profiles))
+    fault = bundle_fault(control.home)
+    if fault:
+        text = _("The bundle could not prepare its engine: {fault}.", fault=one_line(fault))
+        yield Finding("bundle", "error", text, _("Mend that and restart DSH, or run dshsuite install."))
+    ours = version("dshsuite")
+    for profile, theirs in versions.items():
+        if theirs != ours:
+            text = _(
+                "The bundle in {profile} is version {theirs}, and this command is {ours}.",
+                profile=profile,
+                theirs=theirs,
+                ours=ours,
+            )
+            yield Finding("bundle", "warning", text, _("Upgrade the older one."))
 
 
 def _check_hosts(control: HomeControl) -> Iterator[Finding]:
@@ -240,10 +264,13 @@ def _check_faults(control: HomeControl) -> Iterator[Finding]:
         )
 
 
-def _check_engine(control: HomeControl) -> Finding:
-    entry = installed_entry(control.home) or {}
+def _check_engine(control: HomeControl) -> Iterator[Finding]:
+    entry = installed_entry(control.home)
+    if entry is None or missing_path(entry):
+        return  # A bundle tries its engine as it prepares it.
     try:
         verify_engine(str(entry["config"]["python"]))
     except Refusal as error:
-        return Finding("engine", "error", str(error))
-    return Finding("engine", "ok", _("The engine starts"))
+        yield Finding("engine", "error", str(error))
+    else:
+        yield Finding("engine", "ok", _("The engine starts"))
