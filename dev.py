@@ -1,4 +1,7 @@
-"""Set up `.venv` if need be, then open the demo or run the tests: `python dev.py demo|test|lint|bench`."""
+"""Set up `.venv` if need be, then open the demo or run the tests: `python dev.py TASK`.
+
+The tasks are demo, test, lint, bench and browser.
+"""
 
 import hashlib
 import os
@@ -16,6 +19,7 @@ TASKS = {
     "demo": [["dshsuite-tui", "--demo"]],
     "test": [["pytest", "-q", "-n", "auto", "--dist", "loadfile"]],
     "lint": [["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"], ["lint-imports"]],
+    "browser": [["pytest", "-q", "tests/browser"]],
     "bench": [["python", "-m", "bench"]],
 }
 
@@ -55,7 +59,7 @@ def main() -> int:
     if task not in TASKS:
         print(__doc__, file=sys.stderr)
         return 2
-    prepare(task if task in ("demo", "bench") else "dev")
+    prepare(task if task in ("demo", "bench", "browser") else "dev")
     if task == "test":
         prepare_oldest_dsh()
     for program, *arguments in TASKS[task]:

@@ -163,6 +163,7 @@ FEATURES = (
         verbs=[VerbEntry("providers", "app", phrase("List, add and test DSH's model providers."))],
     ),
     FeatureEntry("inbox", engine="Inbox"),
+    FeatureEntry("browser", engine="Browser"),
     FeatureEntry("retention", engine="Retention"),
 )
 """Settings are shown in this order. Hooks reach the features in it too, the `early` ones first."""

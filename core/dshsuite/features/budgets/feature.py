@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from dshsuite.config.ui import UiSettings
 from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.calls import HostError
+from dshsuite.contracts.chip import ChipLine, ChipPart, ChipParts
 from dshsuite.contracts.declarations import command, on
 from dshsuite.contracts.feature import Feature, Services
 from dshsuite.contracts.hooks import (
@@ -32,6 +33,7 @@ from dshsuite.features.budgets.rules import RepeatCounter, Spent
 from dshsuite.features.budgets.settings import BudgetSettings
 from dshsuite.features.budgets.tables import Breach, BudgetAccount, BudgetAccounts
 from dshsuite.i18n import Phrase, _, phrase
+from dshsuite.pricing.money import format_cost
 from dshsuite.pricing.settings import PriceSettings, prices_in
 from dshsuite.store.live import LiveSessions
 
@@ -179,6 +181,19 @@ class Budgets(Feature):
             await self.services.config.save(f"budgets.{key}", value, agent.scope)
         spent = await self._measure(agent)
         return rules.report(self.settings(BudgetSettings, agent), spent, self._account(agent).resumed)
+
+    @on(ChipParts)
+    async def describe_cost(self, agent: Agent, _question: ChipParts) -> tuple[ChipPart, ...]:
+        spent, account = await self._measure(agent), self._account(agent)
+        report = rules.report(self.settings(BudgetSettings, agent), spent, account.resumed)
+        is_unknown = spent.gaps and not spent.session
+        part = ChipPart(
+            name="cost",
+            label=format_cost(None if is_unknown else spent.session, len(spent.gaps), spent.currency),
+            tone="warning" if account.breaches else None,
+            lines=tuple(map(ChipLine, report.splitlines())),
+        )
+        return (part,)
 
     def _has_budget(self, agent: Agent) -> bool:
         settings = self.settings(BudgetSettings, agent)

@@ -18,6 +18,7 @@ from dshsuite.contracts.hooks import (
 )
 from dshsuite.contracts.questions import WhyPlanning
 from dshsuite.contracts.step import Note, Step, StepPlan
+from dshsuite.features.graded.chip import PlanChip
 from dshsuite.features.graded.commands import UserOrders
 from dshsuite.features.graded.endpoint import AuditEndpoint
 from dshsuite.features.graded.guides import Guides, guide_key
@@ -41,7 +42,7 @@ class Graded(RunHandlers):
 
     def parts(self) -> list[Feature]:
         shared = self.services, self.runs
-        return [self._commands, GradedTools(*shared), AuditEndpoint(*shared)]
+        return [self._commands, GradedTools(*shared), AuditEndpoint(*shared), PlanChip(*shared)]
 
     @on(EngineStarted)
     async def restore_runs(self, _hook: EngineStarted) -> None:

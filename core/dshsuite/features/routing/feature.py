@@ -18,6 +18,7 @@ from dshsuite.contracts.models import Route
 from dshsuite.contracts.questions import Decision, LastReplyWasCheap, NextDecision, ReachableProviders
 from dshsuite.contracts.step import Step
 from dshsuite.features.routing.advice import AdviceCalls
+from dshsuite.features.routing.chip import RouteChip
 from dshsuite.features.routing.commands import TierCommands
 from dshsuite.features.routing.decide import decide, is_routed, strong_fell_to_cheap, why_tiers_disabled
 from dshsuite.features.routing.effort import StuckModelHelp
@@ -48,6 +49,7 @@ class Routing(Feature):
             AdviceCalls,
             Workers,
             TierCommands,
+            RouteChip,
         )
         return [kind(self.services, self._router) for kind in kinds]
 

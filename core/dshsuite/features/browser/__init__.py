@@ -1,0 +1,1 @@
+"""The chip in DSH's web UI: a session's model, tier, cost, check and graded plan."""
