@@ -27,19 +27,25 @@ async def test_keys_send_answer_resume_and_stop_on_a_small_screen(web):
         "multi_select": True,
         "options": [{"label": "[b]"}],
     }
-    model.script(call("ask_user_question", questions=[DATABASE, odd]), Hang(), session=session)
+    model.script(
+        Say("I **need** a store.") + call("ask_user_question", questions=[DATABASE, odd]),
+        Hang(),
+        session=session,
+    )
     async with open_panel(web.sandbox.home, SMALL) as panel:
         await panel.select(session)
         await panel.press("m", "h", "i", "enter")
         await panel.until(lambda: "A answer" in footer(panel))
         assert "? help  q quit" in footer(panel)
         await panel.press("A")
-        await panel.shows("Which database?", "One file")
+        await panel.shows("│  I need a store.", "Which database?", "One file")
         await panel.press("j", "enter")
         await panel.shows("Keep [/b] list[int]?")
         await panel.press("space", "enter")
         await panel.until(lambda: "r resume" in footer(panel))
         await panel.press("r")
+        await panel.shows("spend its budget once more", "session budget: $")
+        await panel.press("tab", "enter")
         await panel.until(lambda: len(model.of(session)) == 2)
         await panel.press("x", "tab", "enter")
         await asyncio.to_thread(web.wait, session)
@@ -58,7 +64,7 @@ async def test_a_dialog_closes_when_its_plan_is_answered_elsewhere(web):
         await panel.select(session)
         await panel.until(lambda: "A answer" in footer(panel))
         await panel.press("A")
-        await panel.shows("# Move the index", "Keep planning", "esc for later")
+        await panel.shows("│  Move the index", "Keep planning", "esc for later")
         await asyncio.to_thread(web.command, session, "/reject")
         await panel.until(lambda: not panel.app.screen.is_modal)
 
@@ -78,9 +84,9 @@ async def test_panes_that_do_not_fit_are_one_key_away(web):
     await asyncio.to_thread(web.command, session, "/graded Build a page")
     async with open_panel(web.sandbox.home, SMALL) as panel:
         await panel.select(session)
-        await panel.shows("╭─ Route", "╭─ Graded", "] more")
+        await panel.shows("╭─ Now", "╭─ Route", "] more")
         assert "Timeline" not in panel.text
-        await panel.press("]")
+        await panel.press("]", "]")
         await panel.shows("╭─ Graded", "╭─ Timeline")
 
 
@@ -88,7 +94,7 @@ async def test_the_palette_runs_a_slash_command_in_the_selected_session(web):
     session = web.create()
     async with open_panel(web.sandbox.home) as panel:
         await panel.select(session)
-        await panel.press("colon")
+        await panel.press("colon", *"/bud")
         await panel.shows("/budget")
         panel.app.screen.query_one("Input").value = "/tier strong"
         await panel.shows("run in")

@@ -4,7 +4,7 @@ import sys
 import time
 from collections.abc import Iterator
 from csv import writer
-from datetime import date, datetime
+from datetime import datetime
 from typing import Annotated, Any
 
 from cyclopts import Parameter
@@ -12,6 +12,7 @@ from cyclopts import Parameter
 from dshsuite.cli.common import Flag, HomeOption, JsonOption, control_of, print_json, print_table, say, warn
 from dshsuite.client import HomeControl
 from dshsuite.client.billing import biller_of, current_bills
+from dshsuite.client.periods import parse_day
 from dshsuite.client.usage import (
     Grouping,
     Row,
@@ -37,17 +38,20 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 def usage(
     *,
     by: Annotated[Grouping, Parameter(help=_("What each row is."))] = "day",
-    since: Annotated[date | None, Parameter(help=_("The first local day, as 2026-12-01."))] = None,
-    until: Annotated[date | None, Parameter(help=_("The last local day."))] = None,
+    since: Annotated[
+        str | None, Parameter(help=_("The first local day: 2026-12-01, yesterday or 7d."))
+    ] = None,
+    until: Annotated[str | None, Parameter(help=_("The last local day."))] = None,
     json: JsonOption = False,
     csv: Annotated[Flag, Parameter(help=_("Print CSV."))] = False,
     home: HomeOption = None,
 ) -> None:
     if json and csv:
         raise UsageError(_("Choose --json or --csv."))
+    first, last = (None if day is None else parse_day(day) for day in (since, until))
     control = control_of(home)
     read_logs(control)
-    report = usage_report(control, by, since, until)
+    report = usage_report(control, by, first, last)
     if json:
         print_json(_as_json(report, by))
     elif csv:

@@ -1,6 +1,7 @@
 """A scripted reply as server-sent events, in each of the two APIs that DSH speaks."""
 
 import json
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -45,7 +46,9 @@ def _messages(reply: Say, charge: Charge, number: int) -> list[str]:
         signature = {"type": "signature_delta", "signature": f"signed-by-{charge.model}"}
         blocks.append([{"type": "thinking", "thinking": ""}, thought, signature])
     if reply.text:
-        blocks.append([{"type": "text", "text": ""}, {"type": "text_delta", "text": reply.text}])
+        pieces = re.split(r"(?<=\s)(?=\S)", reply.text) if reply.by_word else [reply.text]
+        deltas = [{"type": "text_delta", "text": piece} for piece in pieces]
+        blocks.append([{"type": "text", "text": ""}, *deltas])
     for index, (name, arguments) in enumerate(reply.calls):
         start = {"type": "tool_use", "id": f"call_{number}_{index}", "name": name, "input": {}}
         blocks.append([start, {"type": "input_json_delta", "partial_json": json.dumps(arguments)}])

@@ -9,14 +9,19 @@ from dshsuite.contracts.models import PRO_MODEL
 from dshsuite.demo.model import ScriptedModel
 from dshsuite.demo.sandbox import Sandbox
 from dshsuite.demo.stage import Stage
-from dshsuite.demo.stories import everyday, usage
+from dshsuite.demo.stories import everyday, usage, visitor
 from dshsuite.demo.web import WebDsh
 from dshsuite.home import Home
 from dshsuite.suite import FEATURES
 
 REMEMBERED_REQUESTS = 50
+OPENING = ("checkpoints", "graded", "steering")
+"""The stories that the demo opens with. The others join one by one."""
+OPENING_SECONDS = 30
+JOINING_SECONDS = 12
+DAILY_BUDGET = 1
 ALERTS = {"finished": False, "bell": False, "desktop": "off"}
-"""Most alerts are off, as many sessions start at once."""
+"""Most alerts are off, as scripted sessions should ring no bell."""
 PRICES = [
     {"provider": "backup", "input": 0.1, "cache_read": 0.01, "output": 0.4},
     {"model": "deepseek-flash-preview", "input": 0.15, "cache_read": 0.003, "output": 0.6},
@@ -26,7 +31,7 @@ PRICES = [
 
 @contextmanager
 def running_demo() -> Iterator[Home]:
-    """Start DSH and every story, and yield the temporary home."""
+    """Start DSH and the stories, and yield the temporary home."""
     with ExitStack() as cleanup:
         folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="dshsuite-demo-"))
         model = cleanup.enter_context(ScriptedModel(keep=REMEMBERED_REQUESTS))
@@ -38,10 +43,13 @@ def running_demo() -> Iterator[Home]:
         stage.control.config.set("prices.models", PRICES)
         stage.control.config.set("tiers.strong.model", PRO_MODEL)  # So that a switch changes the model.
         stage.control.config.set("alerts", ALERTS)
-        for entry in FEATURES:
-            if entry.has_story:
-                stage.start(entry.load("story", "play"))
-        stage.start(usage.play)
+        stage.control.config.set("budgets.day", DAILY_BUDGET)
+        visitor.play(stage)  # First, as a later script wins.
+        stories = {entry.folder: entry.load("story", "play") for entry in FEATURES if entry.has_story}
+        for name in OPENING:
+            stage.start(stories.pop(name))
+        for place, story in enumerate([*stories.values(), usage.play, everyday.play_later]):
+            stage.start(story, OPENING_SECONDS + place * JOINING_SECONDS)
         everyday.play(stage)  # Last, so that the panel's cursor starts on a session that keeps working.
         stage.pause(0.5)  # Until DSH has written its logs.
         yield sandbox.home

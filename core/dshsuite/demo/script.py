@@ -77,6 +77,8 @@ class Say:
     thinking: str = ""
     pause: float = 0
     """Seconds before each event of the stream."""
+    by_word: bool = False
+    """Each word of the text is an event of its own."""
 
     def __add__(self, other: "Say") -> "Say":
         return Say(self.text + other.text, self.calls + other.calls, thinking=self.thinking + other.thinking)

@@ -2,14 +2,16 @@
 
 import threading
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 
 from dshsuite.client import HomeControl
 from dshsuite.config.scope import Scope
 from dshsuite.demo.sandbox import Sandbox
-from dshsuite.demo.script import Line, ModelRequest, Reply
+from dshsuite.demo.script import Line, ModelRequest, Reply, Say
 from dshsuite.demo.web import WebDsh
 
 THINKING_SECONDS = 2.5
+WORD_SECONDS = 0.07
 
 
 class Stage:
@@ -44,7 +46,10 @@ class Stage:
 
             def think(request: ModelRequest, line: Line = line) -> Reply | None:
                 self.pause(pace)
-                return line(request) if callable(line) else line
+                reply = line(request) if callable(line) else line
+                if isinstance(reply, Say) and reply.text:
+                    return replace(reply, by_word=True, pause=WORD_SECONDS)
+                return reply
 
             yield think
 
@@ -59,12 +64,13 @@ class Stage:
                 return True
         return False
 
-    def start(self, play: "Callable[[Stage], None]") -> None:
-        """Run a story in a thread of its own."""
+    def start(self, play: "Callable[[Stage], None]", delay: float = 0) -> None:
+        """Run a story in a thread of its own, after `delay` seconds."""
 
         def perform() -> None:
             try:
-                play(self)
+                if self.pause(delay):
+                    play(self)
             except Exception:
                 if self.pause(1):  # A story that is cut off by the demo's end has not failed.
                     raise

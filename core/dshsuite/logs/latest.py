@@ -11,6 +11,7 @@ from dshsuite.logs.follow import Log
 from dshsuite.logs.frames import read_lines
 from dshsuite.logs.passages import Passage, passages_of, text_of_blocks
 
+MAX_DONE = 12
 _TURN_START = b'"turn/start"'
 _TYPE_BYTES = 32
 """An event's type is within this many bytes of the start of its line."""
@@ -40,6 +41,8 @@ class LatestTurn(Struct, frozen=True):
     """What the model last said in this turn."""
     todos: tuple[Todo, ...] = ()
     calls: dict[str, RunningCall] = {}
+    done: tuple[tuple[RunningCall, bool], ...] = ()
+    """The last calls that have ended, and whether each went well."""
     file: tuple[str, int] | None = None
     offset: int = 0
 
@@ -80,7 +83,8 @@ def _after(turn: LatestTurn, event: Event) -> LatestTurn:
             case "call":
                 call = RunningCall(passage.name, passage.body, event.time / 1000)
                 turn = replace(turn, calls=turn.calls | {passage.call_id: call})
-            case "result":
-                running = {id: call for id, call in turn.calls.items() if id != passage.call_id}
-                turn = replace(turn, calls=running)
+            case "result" if passage.call_id in turn.calls:
+                running = dict(turn.calls)
+                ended = running.pop(passage.call_id), not passage.is_error
+                turn = replace(turn, calls=running, done=(*turn.done, ended)[-MAX_DONE:])
     return turn

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from copy import copy
-from typing import Self
+from typing import Any, Self
 
 from msgspec import DecodeError, Struct, convert, field
 
@@ -145,11 +145,18 @@ class Summary(Struct, array_like=True, gc=False):
             self.provider, self.model, self.logs_contexts = str(data["provider"]), str(data["model"]), True
 
     def _on_user_message(self, event: Event) -> None:
-        if self.title:
-            return
-        data = event.read()
-        if data.get("source", {}).get("kind") == "user":
-            self.title = redacted(one_line(" ".join(block.get("text", "") for block in data["content"])))
+        if not self.title:
+            self._take_title(event.read())
+
+    def _take_title(self, message: dict[str, Any]) -> None:
+        if not self.title and message.get("source", {}).get("kind") == "user":
+            self.title = redacted(one_line(" ".join(block.get("text", "") for block in message["content"])))
+
+    def _on_queued(self, event: Event) -> None:
+        """Name a session whose first message is held back, as by a budget."""
+        if not self.title and not self.header.parent:
+            for message in event.read()["inserted"]:
+                self._take_title(message)
 
     def _on_title(self, event: Event) -> None:
         data = event.read()
@@ -206,6 +213,7 @@ _HANDLERS: dict[str, Callable[[Summary, Event], None]] = {
     "request/header": Summary._on_request,
     "request/context": Summary._on_context,
     "user/message": Summary._on_user_message,
+    "agent/inbox/spliced": Summary._on_queued,
     "session/title": Summary._on_title,
     "subagent/descriptor": Summary._on_title,
     "turn/start": Summary._on_turn_start,

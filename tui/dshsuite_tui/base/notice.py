@@ -1,4 +1,4 @@
-"""The lines under the top bar that say what is wrong and what to do. Hidden while all is well."""
+"""The lines under the top bar that say what is wrong and what to do. In the demo, what to try."""
 
 from typing import TYPE_CHECKING
 
@@ -16,8 +16,13 @@ MAX_FINDINGS = 2
 
 
 class Notice(Text):
-    def show_findings(self, findings: "list[Finding]", install_key: str) -> None:
-        self.display = bool(findings)
+    def show_findings(self, findings: "list[Finding]", install_key: str, hint: str = "") -> None:
+        """Show the worst findings, or else the hint."""
+        self.display = bool(findings or hint)
+        self.set_class(not findings, "-hint")
+        if not findings:
+            self.show(hint)
+            return
         worst_first = sorted(findings, key=lambda finding: finding.level != "error")
         self.show(Content("\n").join(_line(each, install_key) for each in worst_first[:MAX_FINDINGS]))
 

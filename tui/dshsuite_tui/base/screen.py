@@ -25,6 +25,7 @@ class SuiteScreen(Screen[None]):
 
     WRITING_ACTIONS: ClassVar[frozenset[str]] = frozenset()
     """Actions that a read-only panel refuses."""
+    DEMO_HINT: ClassVar[str] = _("Demo: the real DSH with a scripted model. ? explains this view.")
     LEADING_KEYS: ClassVar[tuple[str, ...]] = ()
     """The ids of the bindings that the footer shows first. Where it is too narrow, others give way."""
     PANES_WITH_KEYS: ClassVar[tuple[type[Widget], ...]] = ()
@@ -85,7 +86,9 @@ class SuiteScreen(Screen[None]):
 
     def reload_if_visible(self) -> None:
         if self.is_current:
-            self.query_one(Notice).show_findings(self.app.snapshot.findings, self.app.key_of("install", "I"))
+            hint = self.DEMO_HINT if self.app.demo else ""
+            install_key = self.app.key_of("install", "I")
+            self.query_one(Notice).show_findings(self.app.snapshot.findings, install_key, hint)
             with self.app.reporting_refusals():
                 self.query_one(TopBar).show(self.app.snapshot)
                 self.reload()

@@ -33,6 +33,7 @@ for size in 0 1 512 4096 65536 1048576; do
   for store in memory disk s3 gcs azure sftp; do
     for case in upload retry resume; do echo "tests/test_upload.py::test_$case[$store-$size] PASSED"; done
   done
+  sleep 0.7
 done
 echo "===== 108 passed, seed $1 ====="
 """
@@ -45,6 +46,16 @@ API = {
     "README.md": "# api\n\nUploads are retried three times.\n",
 }
 
+TODOS = [
+    {"content": "Read the test", "status": "completed"},
+    {"content": "Make it fail on purpose", "status": "in_progress"},
+    {"content": "Wait for the store, not the clock", "status": "pending"},
+]
+FINDING = (
+    "That order passed too. `upload` sleeps a tenth of a second and then reads the file back, so a slow "
+    "store would fail it. I will try the tests in another order."
+)
+
 
 def _searching(*words: str) -> Iterator[Say]:
     while True:
@@ -53,11 +64,11 @@ def _searching(*words: str) -> Iterator[Say]:
 
 def _testing_and_searching() -> Iterator[Say]:
     for seed, look in zip(count(1), _searching("sleep", "attempts", "store.get", "TimeoutError")):
-        yield bash(f"sh test.sh {seed}", "Run the tests in another order")
+        yield Say(FINDING) + bash(f"sh test.sh {seed}", "Run the tests in another order")
         yield look
 
 
-def play(stage: Stage) -> None:
+def play_later(stage: Stage) -> None:
     notes = stage.open("Explain the retry policy", "api", API)
     answer = Say("An upload is tried three times, a tenth of a second apart.")
     stage.act(notes, "How are uploads retried?", [call("read", file_path="upload.py"), answer], pace=0.3)
@@ -70,6 +81,8 @@ def play(stage: Stage) -> None:
     task = "Plan a move to an index that is built ahead of time."
     stage.act(planning, task, chain(survey, _searching("search", "index", "export", "fetch")), pace=6)
 
+
+def play(stage: Stage) -> None:
     flaky = stage.open_endless("Fix flaky upload test", "api", API)
     errand = "List every caller of upload()."
     search = islice(_searching(r"upload\(", "import upload", "upload as"), 24)
@@ -77,7 +90,7 @@ def play(stage: Stage) -> None:
         stage.paced([*search, Say("One caller, in the tests.")]), lambda asked: errand in asked.user_text
     )
     opening = [
-        bash("sh test.sh 0", "Run the tests"),
+        call("todo_write", todos=TODOS) + bash("sh test.sh 0", "Run the tests"),
         call("subagent", description="search call sites", prompt=errand),
         call("read", file_path="upload.py"),
     ]
@@ -85,4 +98,5 @@ def play(stage: Stage) -> None:
         flaky,
         "test_upload fails about once in ten runs. Find out why.",
         chain(opening, _testing_and_searching()),
+        pace=1,
     )

@@ -2,8 +2,15 @@
 
 from dshsuite.contracts.control import Control
 from dshsuite.features.budgets.tables import BudgetAccounts
+from dshsuite.i18n import Phrase
 
 
 def is_held_back(control: Control, root: str) -> bool:
     """Return whether a budget or a repeat has paused this root session or keeps it on the cheap tier."""
     return BudgetAccounts(control.db).of(root).is_restrained
+
+
+def spent_budgets(control: Control, root: str) -> list[Phrase]:
+    """Describe the budgets that hold this root session back. A resume grants each of them once more."""
+    breaches = BudgetAccounts(control.db).of(root).breaches.values()
+    return [breach.text for breach in breaches if breach.action != "alert" and not breach.agent]

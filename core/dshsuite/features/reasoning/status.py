@@ -32,7 +32,7 @@ class ReasoningStatus(Struct, frozen=True):
         if style.preset == "phased":
             return [*facts, (_("phase"), str(phase_label(style.progress.phase)))]
         facts.append((_("tools"), _("all") if style.has_called else _("a few, until the first call")))
-        return [*facts, (_("guides sent"), str(style.guides))] if style.guides else facts
+        return [*facts, (_("style reminders"), str(style.guides))] if style.guides else facts
 
     def __str__(self) -> str:
         head = _("Band {band}: {reason}", band=self.band, reason=self.reason)

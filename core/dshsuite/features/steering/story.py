@@ -5,6 +5,7 @@ from dshsuite.demo.script import Say, bash, call
 from dshsuite.demo.stage import Stage
 
 ROUNDS = 40
+LOOP_AFTER_SECONDS = 90
 
 MAILER = {"queue.py": "PENDING = []  # Lost at every restart.\n", "deploy.status": "pending\n"}
 
@@ -26,11 +27,14 @@ def play(stage: Stage) -> None:
         [
             call("read", file_path="queue.py"),
             call("grep", pattern="PENDING"),
-            call("ask_user_question", questions=[STORE]),
+            Say("`PENDING` is a list in memory, so a restart empties it. It needs a **durable** store.")
+            + call("ask_user_question", questions=[STORE]),
             Say("I will keep the queue there, and send what is left at start."),
         ],
     )
 
+    if not stage.pause(LOOP_AFTER_SECONDS):
+        return
     looping = stage.open("Wait for the staging deploy", "mailer", MAILER)
     stage.control.config.set("budgets.repeats.action", "pause", Scope(session=looping))
     polling = [bash("cat deploy.status", "Check the deploy")] * ROUNDS

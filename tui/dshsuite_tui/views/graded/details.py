@@ -44,7 +44,8 @@ VERIFIED_BY = {
 }
 
 
-def headline(audit: Audit, name: str, position: str) -> Content:
+def headline(audit: Audit, name: str, position: str, halt: str) -> Content:
+    """`halt` says why the session does not go on, if it does not."""
     run, (done, total) = audit.run, audit.progress
     stages = Content.styled(" ─ ", MUTED).join(
         Content.styled(f"●{stage_label(stage)}", "b $text-primary")
@@ -55,8 +56,8 @@ def headline(audit: Audit, name: str, position: str) -> Content:
     summary = f"  {done}/{total} · {_('mode')} {run.mode}{position}"
     lines = [Content.assemble((one_line(name, 40), "b"), (summary, MUTED)), stages]
     lines.append(Content.assemble(("★ ", "$text-accent"), one_line(run.star.purpose or run.task or "")))
-    if audit.need:
-        lines.append(Content.styled(f"! {audit.need}", "b $text-warning"))
+    if audit.need or halt:
+        lines.append(Content.styled(f"! {audit.need or one_line(halt)}", "b $text-warning"))
     return _joined(lines)
 
 

@@ -1,5 +1,6 @@
 """One session's graded run, live, and the decisions that are the user's to make."""
 
+from functools import partial
 from pathlib import Path
 from typing import ClassVar, get_args
 
@@ -8,9 +9,10 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 
-from dshsuite.contracts.session import short_id
+from dshsuite.contracts.session import Session, short_id
 from dshsuite.features.graded.api import (
     DECISIONS,
+    PLANNING,
     Audit,
     GradedOrder,
     Mode,
@@ -22,15 +24,19 @@ from dshsuite.features.graded.api import (
     graded_sessions,
     refused_orders,
 )
+from dshsuite.features.steering.api import open_asks
 from dshsuite.i18n import _, ngettext
-from dshsuite.text import one_line
+from dshsuite.logs.latest import read_latest_turn
+from dshsuite.text import one_line, printable
 from dshsuite_tui.base.screen import SuiteScreen
 from dshsuite_tui.views.graded import details
 from dshsuite_tui.views.graded.plan import FINAL, STAR, PlanTree
+from dshsuite_tui.views.steering.answer import offer_answer
 from dshsuite_tui.widgets.filter_bar import FILTER_BINDINGS, FilterBar
 from dshsuite_tui.widgets.text import Scroll, Text, set_title
 
 CHECKS_LISTED = 6
+SAID_CHARACTERS = 500
 _RUN_ACTIONS = (*DECISIONS, "next_mode", "stop")
 
 
@@ -38,7 +44,13 @@ class GradedScreen(SuiteScreen):
     HELP = _("A long task whose every item is checked. {open} folds a group; ● marks the current item.")
     AUTO_FOCUS = "PlanTree"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("A", "approve", _("approve"), tooltip=_("approve the plan"), id="graded.approve"),
+        Binding(
+            "A",
+            "approve",
+            _("approve"),
+            tooltip=_("approve the plan, or answer a question"),
+            id="graded.approve",
+        ),
         Binding("R", "reject", _("reject"), tooltip=_("send the plan back"), id="graded.reject"),
         Binding("v", "pass", _("pass"), tooltip=_("give the verdict pass"), id="graded.pass"),
         Binding("V", "fail", _("fail"), tooltip=_("give the verdict reject"), id="graded.fail"),
@@ -88,7 +100,9 @@ class GradedScreen(SuiteScreen):
             return
         session, count = audit.row.session, len(self._sessions)
         position = _(" · run {at} of {count}", at=self._sessions.index(session) + 1, count=count)
-        headline = details.headline(audit, self._name_of(session), position if count > 1 else "")
+        headline = details.headline(
+            audit, self._name_of(session), position if count > 1 else "", self._halt()
+        )
         self.query_one("#headline", Text).show(headline)
         if audit is before:
             return
@@ -135,6 +149,8 @@ class GradedScreen(SuiteScreen):
             if not self._is_open(self._audit.row.session):
                 closed = _("That session is not open in a DSH that runs dshsuite.")
                 found |= dict.fromkeys(_RUN_ACTIONS, closed)
+            if self._session and (open_asks(self.control, self._session) or self._awaits_reply):
+                found.pop("approve", None)
             if len(self._sessions) == 1:
                 found["turn"] = _("There is no other run.")
         else:
@@ -144,7 +160,14 @@ class GradedScreen(SuiteScreen):
         return found
 
     def action_approve(self) -> None:
-        if self._audit:
+        session = self._session
+        if session and offer_answer(self.app, session):
+            return
+        if session and self._awaits_reply:
+            log = self.control.index.logs.get(session.folder or "")
+            said = printable(read_latest_turn(log).reply)[-SAID_CHARACTERS:] if log else ""
+            self.app.ask(said or self._name_of(session.id), partial(self.app.send, session))
+        elif self._audit:
             question = _approval_question(self._audit, self._name_of(self._audit.row.session))
             self._confirm(question, _("Approve"), GradedOrder("approve", seen=self._audit.run.plan_digest))
 
@@ -219,8 +242,36 @@ class GradedScreen(SuiteScreen):
         return self._audit.run.find(*row.key) if self._audit and row else None
 
     @property
+    def _session(self) -> Session | None:
+        return self.app.snapshot.by_id.get(self._shown or "")
+
+    @property
+    def _awaits_reply(self) -> bool:
+        """Whether the model has ended its turn before the plan was ready, as it does to ask in prose."""
+        is_planning = self._audit and self._audit.run.stage in PLANNING and not self._audit.need
+        return bool(is_planning and self._session and self._session.state in ("idle", "ended"))
+
+    @property
     def _selected_root(self) -> str | None:
         return self.app.selected_scope.session
+
+    def _halt(self) -> str:
+        """Say why the run's session does not go on by itself, if that is so."""
+        session = self._session
+        if session is None or not (self._audit and self._audit.run.is_live):
+            return ""
+        if open_asks(self.control, session) or self._awaits_reply:
+            need = session.remark or _("waits for your answer")
+            return _("press {key}: {need}", key=self.app.key_of("graded.approve", "A"), need=need)
+        if session.state == "waiting":
+            return str(session.remark)
+        reason = {
+            "crashed": _("DSH stopped in the middle of a turn"),
+            "failed": _("failed: {error}", error=session.remark),
+            "ended": _("its session is closed"),
+        }.get(session.state)
+        key = self.app.key_of("message", "m")
+        return _("{reason}. On Sessions, {key} continues it.", reason=reason, key=key) if reason else ""
 
     def _choose_session(self) -> None:
         """Show the run of a newly selected session, or else the one shown so far, or else the latest."""

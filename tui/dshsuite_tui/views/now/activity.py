@@ -65,7 +65,7 @@ class Activity(Widget):
         todos = todo_lines(self._turn.todos, min(height // 2 if height > 6 else 1, height - 2))
         room = height - len(todos)
         if progress and session.state != "waiting":
-            lines = working_lines(progress, time.time(), width, room)
+            lines = working_lines(progress, self._turn, time.time(), width, room)
         else:
             lines = resting_lines(session, self._turn, width, room)
         return Content("\n").join([*lines, *[Content()] * (room - len(lines)), *todos])

@@ -23,12 +23,15 @@ _TERMINAL_STYLES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _TODO_MARKS = {"completed": ("✓ ", "$text-success"), "in_progress": ("● ", "$text-primary")}
 
 
-def working_lines(progress: Progress, now: float, width: int, height: int) -> list[Content]:
-    """Return what runs or streams, with its time, above the end of its text."""
+def working_lines(progress: Progress, turn: LatestTurn, now: float, width: int, height: int) -> list[Content]:
+    """Return what runs or streams, with its time, above the end of its text or else the latest calls."""
     if progress.calls:
         heads = [_call_line(call, now, width) for call in progress.calls[-MAX_CALLS:]]
         text = next((call.output for call in reversed(progress.calls) if call.output), "")
-        return heads + _last_lines(_as_a_terminal_shows(text), MUTED, width, height - len(heads))
+        room = height - len(heads)
+        return heads + (
+            _last_lines(_as_a_terminal_shows(text), MUTED, width, room) or _done_lines(turn, room)
+        )
     silence = now - progress.heard_at
     if silence >= SILENCE_SECONDS and progress.phase in ("asking", "thinking", "writing", "calling"):
         head = _timed(Content.styled(_("the provider is silent"), f"b {WARNING}"), silence, width)
@@ -36,12 +39,13 @@ def working_lines(progress: Progress, now: float, width: int, height: int) -> li
         style = f"b {WARNING}" if progress.phase == "retrying" else "b"
         head = _timed(Content.styled(_phase_label(progress), style), now - progress.since, width)
     text = "" if progress.phase == "calling" else progress.text
-    return [head, *_last_lines(text, "" if progress.phase == "writing" else MUTED, width, height - 1)]
+    lines = _last_lines(text, "" if progress.phase == "writing" else MUTED, width, height - 1)
+    return [head, *(lines or _done_lines(turn, height - 1))]
 
 
 def logged_progress(session: Session, turn: LatestTurn) -> Progress:
     """Return what the log alone tells of a working session."""
-    return Progress("preparing", session.updated_at, session.updated_at, turn.reply, (*turn.calls.values(),))
+    return Progress("preparing", session.updated_at, session.updated_at, "", (*turn.calls.values(),))
 
 
 def resting_lines(session: Session, turn: LatestTurn, width: int, height: int) -> list[Content]:
@@ -49,8 +53,7 @@ def resting_lines(session: Session, turn: LatestTurn, width: int, height: int) -
     head = list(wrapped(_standing(session), width))[: max(1, height - 1)]
     room = height - len(head)
     if not turn.reply:
-        prompt = Content.assemble((_("you: "), MUTED), one_line(turn.prompt, width * height))
-        return head + (list(wrapped(prompt, width))[:room] if turn.prompt else [])
+        return head + list(wrapped(_prompt(turn, width * height), width))[:room]
     # The whole text is laid out where it can be, as its end alone may start inside a code block.
     is_short = len(turn.reply) <= LONGEST_REPLY
     lines = markdown_lines(turn.reply, width) if is_short else _last_lines(turn.reply, "", width, room + 1)
@@ -114,6 +117,22 @@ def _phase_label(progress: Progress) -> str:
 def _call_line(call: RunningCall, now: float, width: int) -> Content:
     label = Content.assemble((one_line(call.name, 40), "b $text-success"), " ", call.subject)
     return _timed(label, now - call.since, width)
+
+
+def _done_lines(turn: LatestTurn, height: int) -> list[Content]:
+    """Return the calls that have ended, the latest first, or else the prompt."""
+    lines = [
+        Content.assemble(
+            ("✓ ", MUTED) if went_well else ("✕ ", "$text-error"),
+            (f"{one_line(call.name, 40)} {call.subject}", MUTED),
+        )
+        for call, went_well in reversed(turn.done)
+    ]
+    return (lines or [_prompt(turn, 200)])[: max(0, height)]
+
+
+def _prompt(turn: LatestTurn, limit: int) -> Content:
+    return Content.assemble((_("you: "), MUTED), one_line(turn.prompt, limit)) if turn.prompt else Content()
 
 
 def _timed(label: Content, seconds: float, width: int) -> Content:

@@ -87,7 +87,7 @@ def _trimming(session: Session) -> str:
     if session.saved >= 0:
         return f"{-round(100 * session.saved)}%"
     added = session.cost * -session.saved / (1 - session.saved)
-    return f"+{format_money(added, session.currency)}" if added >= SMALLEST_LOSS else "0%"
+    return f"+{format_money(added, session.currency)}" if added >= SMALLEST_LOSS else "≈0"
 
 
 def _activity(session: Session) -> Content:

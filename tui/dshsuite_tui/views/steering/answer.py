@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from textual import getters, on
+from textual import getters, on, work
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical, VerticalScroll
@@ -10,14 +10,34 @@ from textual.content import Content
 from textual.widgets import Input, OptionList, SelectionList
 
 from dshsuite.contracts.session import Session, title_of
-from dshsuite.features.steering.api import Ask, Choice, Option, Question, open_asks
+from dshsuite.features.steering.api import Ask, Choice, Option, Question, answer, open_asks
 from dshsuite.i18n import _
+from dshsuite.logs.latest import read_latest_turn
 from dshsuite.text import printable
 from dshsuite_tui.base.app import BaseApp
 from dshsuite_tui.widgets.choose import Menu
 from dshsuite_tui.widgets.dialogs import Dialog
+from dshsuite_tui.widgets.markdown import markdown_lines
 from dshsuite_tui.widgets.marks import MUTED
 from dshsuite_tui.widgets.text import Text, set_title
+
+WIDTH = 100
+FRAME_CELLS = 7
+"""The border, the padding and a scroll bar."""
+SAID_LINES = 4
+
+
+def offer_answer(app: BaseApp, session: Session) -> bool:
+    """Open the dialog for the session's oldest ask. Return False if it asks nothing."""
+    asks = open_asks(app.control, session)
+
+    def chosen(choices: list[Choice] | None) -> None:
+        if choices:
+            app.perform(lambda: answer(app.control, session, asks[0], choices))
+
+    if asks:
+        app.push_screen(AnswerScreen(session, asks[0]), chosen)
+    return bool(asks)
 
 
 class Checklist(SelectionList[str]):
@@ -51,9 +71,12 @@ class AnswerScreen(Dialog[list[Choice]]):
             set_title(dialog, title_of(self._session, 60))
             dialog.border_subtitle = f"{len(self._choices) + 1}/{count}" if count > 1 else ""
             with VerticalScroll(id="reading", can_focus=False):
-                yield Text(printable(question.question), id="question")
+                yield Text(id="said")
+                # An approval shows a call's arguments, in which every character counts.
+                lay_out = printable if self._ask.kind == "approval" else self._markdown
+                yield Text(lay_out(question.question), id="question")
                 if question.detail:
-                    yield Text(printable(question.detail), id="detail")
+                    yield Text(lay_out(question.detail), id="detail")
             if question.multi_select and question.options:
                 yield Checklist(*((_prompt(each), each.label) for each in question.options), compact=True)
             elif question.options:
@@ -67,6 +90,31 @@ class AnswerScreen(Dialog[list[Choice]]):
 
     def on_mount(self) -> None:
         self.watch(self.app, "snapshot", self._close_if_answered, init=False)
+        self._read_reply()
+
+    @work(thread=True, group="said")
+    def _read_reply(self) -> None:
+        """Fetch what the agent said before it asked."""
+        index, folder = self.app.control.index, self._session.folder
+        if folder:
+            index.include([folder])
+            if folder in index.logs:
+                self.call_later(self._show_reply, read_latest_turn(index.logs[folder]).reply)
+
+    def _show_reply(self, reply: str) -> None:
+        if reply and not self._choices:
+            said = self.query_one("#said", Text)
+            said.show(self._markdown(reply).stylize_before(MUTED))
+            said.display = True
+            self.call_after_refresh(self._reveal_question, said)
+
+    def _reveal_question(self, said: Text) -> None:
+        """Scroll past a long reply, but keep its end in view."""
+        self.query_one("#reading").scroll_to(y=said.outer_size.height - SAID_LINES, animate=False)
+
+    def _markdown(self, text: str) -> Content:
+        width = min(WIDTH, self.app.size.width * 95 // 100) - FRAME_CELLS
+        return Content("\n").join(markdown_lines(text, width))
 
     @on(OptionList.OptionSelected)
     async def choose(self, event: OptionList.OptionSelected) -> None:

@@ -1,12 +1,13 @@
 """The keys that steer the selected session, for any view that has one."""
 
+from functools import partial
 from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 
 from dshsuite.contracts.session import Session, title_of
-from dshsuite.features.budgets.api import is_held_back
-from dshsuite.features.steering.api import Choice, answer, open_asks, send
+from dshsuite.features.budgets.api import is_held_back, spent_budgets
+from dshsuite.features.steering.api import open_asks, send
 from dshsuite.i18n import _
 from dshsuite_tui.base.screen import SuiteScreen
 
@@ -39,26 +40,23 @@ class SteeringScreen(SuiteScreen):
         return found
 
     def action_answer(self) -> None:
-        from dshsuite_tui.views.steering.answer import AnswerScreen
+        from dshsuite_tui.views.steering.answer import offer_answer
 
         session = self.app.selected_session
-        if session is None:
-            return
-        asks = open_asks(self.control, session)
-        if not asks:
+        if session and not offer_answer(self.app, session):
             self.app.switch_mode(self._view_that_awaits(session) or self.app.current_mode)
-            return
-
-        def chosen(choices: list[Choice] | None) -> None:
-            if choices:
-                self.app.perform(lambda: answer(self.control, session, asks[0], choices))
-
-        self.app.push_screen(AnswerScreen(session, asks[0]), chosen)
 
     def action_resume(self) -> None:
         session = self.app.selected_session
-        if session:
-            self._send_command(session, "/resume")
+        if session is None:
+            return
+        resume = partial(self._send_command, session, "/resume")
+        budgets = spent_budgets(self.control, self.app.root_of(session).id)
+        if not budgets:
+            resume()
+            return
+        question = _("Let {title} spend its budget once more?", title=title_of(session, 50))
+        self.app.confirm("\n".join([question, *map(str, budgets)]), _("Resume"), resume)
 
     def action_message(self) -> None:
         session = self.app.selected_session
