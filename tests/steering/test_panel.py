@@ -84,10 +84,10 @@ async def test_panes_that_do_not_fit_are_one_key_away(web):
     await asyncio.to_thread(web.command, session, "/graded Build a page")
     async with open_panel(web.sandbox.home, SMALL) as panel:
         await panel.select(session)
-        await panel.shows("╭─ Now", "╭─ Route", "] more")
+        await panel.shows("╭─ Now", "╭─ Graded", "] more")
         assert "Timeline" not in panel.text
         await panel.press("]", "]")
-        await panel.shows("╭─ Graded", "╭─ Timeline")
+        await panel.shows("╭─ Route", "╭─ Timeline")
 
 
 async def test_the_palette_runs_a_slash_command_in_the_selected_session(web):

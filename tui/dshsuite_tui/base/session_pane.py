@@ -12,6 +12,9 @@ class SessionPane(Scroll):
     app = getters.app(BaseApp)
     DEFAULT_CLASSES = "pane"
 
+    is_urgent = False
+    """Where not all panes fit, the urgent ones are shown first."""
+
     class Toggled(Message):
         """The pane has shown or hidden itself some time after `show` returned."""
 

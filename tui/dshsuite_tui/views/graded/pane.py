@@ -30,6 +30,7 @@ class GradedPane(SessionPane):
         audit = audit_of(self.app.control, root, self._audit) if root else None
         view_key = self.app.key_of("view.graded", "3")
         self.display = audit is not None
+        self.is_urgent = bool(audit and audit.run.is_live)
         if audit and (audit is not self._audit or view_key != self._view_key):
             (done, total), stage = audit.progress, stage_label(audit.run.stage)
             set_title(self, _("Graded · {stage} · {done}/{total}", stage=stage, done=done, total=total))

@@ -92,6 +92,8 @@ def _standing(session: Session) -> Content:
             return Content.styled(_("DSH stopped in the middle of a turn"), "$text-error")
         case "unreadable":
             return Content.styled(remark, "$text-error")
+    if remark:  # A problem with its log.
+        return Content.styled(remark, WARNING)
     if not session.turn_ended_at:
         return Content.styled(_("No turn yet."), MUTED)
     when = moment(session.turn_ended_at)

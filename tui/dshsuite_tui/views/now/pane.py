@@ -9,6 +9,7 @@ from dshsuite_tui.views.now.activity import Activity
 
 
 class NowPane(SessionPane):
+    is_urgent = True
     BORDER_TITLE = _("Now")
     HELP = _(
         "What the selected session is doing: its running tool or its reply as it arrives, and its to-do "

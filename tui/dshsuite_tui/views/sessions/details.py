@@ -38,7 +38,7 @@ class PaneRow(Horizontal):
 
     @on(SessionPane.Toggled)
     def _arrange(self) -> None:
-        filled = [pane for pane in self._slots if pane.display]
+        filled = sorted((pane for pane in self._slots if pane.display), key=lambda pane: not pane.is_urgent)
         room = max(1, self.app.size.width // MIN_PANE_WIDTH)
         self.overflows = len(filled) > room
         self._first %= max(1, len(filled) - room + 1)

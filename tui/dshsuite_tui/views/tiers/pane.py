@@ -25,7 +25,7 @@ from dshsuite.text import one_line
 from dshsuite_tui.base.session_pane import SessionPane
 from dshsuite_tui.base.ticker import Ticker
 from dshsuite_tui.widgets.marks import MUTED, field, tier_label
-from dshsuite_tui.widgets.text import Text
+from dshsuite_tui.widgets.text import Text, set_title
 
 ERROR = "$text-error"
 IN_USE = ("● ", "$text-success")
@@ -54,13 +54,15 @@ class RoutePane(SessionPane):
         links = list_links(control, tiers, now, session.id)
         unusable = unusable_routes(control, (link.route for link in links))
         effects = list_effects(control, session.id, now)
+        self.is_urgent = any(link.cooldown for link in links) and session.is_open
         self._ticker.tick_if(bool(effects) or any(link.cooldown for link in links))
+        default = "" if has_own_mode(control, session) else _(" (default)")
+        set_title(self, f"{_('Route')} · {_(tiers.mode)}{default}")
 
         yield from self._summary(session, decision)
         yield from (Content.styled(effect, "$text-warning") for effect in effects)
-        default = "" if has_own_mode(control, session) else _(" (default)")
-        yield field(_("mode"), Content.assemble(_(tiers.mode), (default, MUTED)))
-        for tier, chain in groupby(links, lambda link: link.tier):
+        in_use_first = sorted(links, key=lambda link: not (decision and link.tier == decision.tier))
+        for tier, chain in groupby(in_use_first, lambda link: link.tier):
             for link in chain:
                 yield from _link_lines(link, decision, unusable.get(link.route), now)
             is_in_use = decision and decision.tier == tier
@@ -72,8 +74,6 @@ class RoutePane(SessionPane):
 
     def _summary(self, session: Session, decision: Decision | None) -> Iterator[Content]:
         """Yield the tier and its reason, or why the session has none."""
-        if session.remark:
-            yield Content.styled(str(session.remark), "$text-warning")
         if is_pending(self.app.control, session):
             yield Content.styled(_("saved; waiting for the engine"), "$text-warning")
         elif decision:
