@@ -29,6 +29,7 @@ LOOKS = (
     "git reset --hard",
     "git clean -fdx",
     "rm -rf src",
+    "rm src/*/*.py",
     "find . -name '*.pyc' -delete",
 )
 

@@ -117,7 +117,7 @@ def _matches_text(match: RuleCondition, subject: str, command: str) -> bool:
 
 
 def _found(wanted: str, but: str, text: str) -> bool:
-    return bool(_pattern(wanted).search(text)) and not (but and _pattern(but).search(text))
+    return (not wanted or bool(_pattern(wanted).search(text))) and not (but and _pattern(but).search(text))
 
 
 def _matches_call(match: RuleCondition, options: Options, act: Act, place: Place) -> bool:

@@ -5,7 +5,7 @@ import glob
 import os
 import posixpath
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from itertools import islice
 from typing import Literal
 
@@ -223,22 +223,20 @@ class FileLosses:
 
     def _destroy(self, paths: Iterable[str], workspace: Workspace, *, recursive: bool) -> Loss:
         """The loss of what is at `paths` by now, which includes what the call has moved there."""
-        doomed = {workspace.locate(path) for path in paths}
+        doomed = dict.fromkeys(map(workspace.locate, paths))  # It keeps the order, which saves sorting.
         moved_in: set[str] = set()
         for destination in list(self._copies):
             if destination in doomed or (recursive and _is_under_any(destination, doomed)):
                 moved_in |= self._copies.pop(destination) & self._vacated
-        present = doomed - self._vacated
-        self._vacated |= present & set().union(*self._copies.values())
-        return self._only_copies(moved_in, workspace, recursive=True) + self._only_copies(
+        present = [path for path in doomed if path not in self._vacated]
+        self._vacated |= set().union(*self._copies.values()).intersection(present)
+        return self._only_copies(sorted(moved_in), workspace, recursive=True) + self._only_copies(
             present, workspace, recursive=recursive
         )
 
-    def _only_copies(self, paths: set[str], workspace: Workspace, *, recursive: bool) -> Loss:
+    def _only_copies(self, paths: list[str], workspace: Workspace, *, recursive: bool) -> Loss:
         inside = f"{workspace.project}/"
-        lasting = (
-            path for path in sorted(paths) if path.startswith(inside) or not self.place.is_temporary(path)
-        )
+        lasting = (path for path in paths if path.startswith(inside) or not self.place.is_temporary(path))
         return self._unless_held(workspace.only_copies(lasting, recursive=recursive))
 
     def _expand(self, pattern: str, workspace: Workspace) -> tuple[list[str], bool]:
@@ -246,12 +244,10 @@ class FileLosses:
         marker = LISTED.search(pattern)
         if marker is None:
             return workspace.matches(pattern), True
-        paths = [
-            posixpath.normpath(pattern.replace(marker[0], each))
-            for each in self._listed(marker[0], workspace)
-        ]
+        found = self._listed(marker[0], workspace)
+        paths = sorted(posixpath.normpath(pattern.replace(marker[0], each)) for each in found)
         if glob.has_magic(pattern.removeprefix(self.place.project)):
-            paths = [match for path in set(paths) for match in workspace.matches(path)]
+            paths = [match for path in dict.fromkeys(paths) for match in workspace.matches(path)]
         return paths, self._searches[listing_number(marker[0])][0].is_exact
 
     def _listed(self, marker: str, workspace: Workspace) -> list[str]:
@@ -259,7 +255,7 @@ class FileLosses:
         return [inner for folder in workspace.matches(root) for inner in search.paths(folder)]
 
 
-def _is_under_any(path: str, folders: set[str]) -> bool:
+def _is_under_any(path: str, folders: Collection[str]) -> bool:
     while folders and path and path not in folders:
         path = path.rpartition("/")[0]
     return path in folders

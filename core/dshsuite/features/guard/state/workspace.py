@@ -1,11 +1,13 @@
 """The files on disk, as they are before a call runs."""
 
+import fnmatch
 import glob
 import os
 import posixpath
 import stat
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from itertools import islice
 
@@ -31,7 +33,7 @@ class Workspace:
         self._place = place
         self.project = real_path(place.project)
         self._opened: list[Repository] = []
-        self._real_folder = cache(real_path)
+        self._real_prefix = cache(lambda folder: real_path(folder or "/").rstrip("/") + "/")
         self.repository_of = cache(self._find_repository)
         self._is_in_generated = cache(self._find_generated)
 
@@ -42,15 +44,14 @@ class Workspace:
     def locate(self, path: str) -> str:
         """`path` with the links among its folders resolved."""
         folder, _, name = path.rpartition("/")
-        return f"{self._real_folder(folder or '/').rstrip('/')}/{name}"
+        return self._real_prefix(folder) + name
 
     def matches(self, pattern: str) -> list[str]:
         """The existing paths that a shell would make of an absolute `pattern`."""
         if os.path.lexists(pattern):
             return [pattern]
         root = self._place.project if is_within(pattern, self._place.project) else ""
-        found = glob.iglob(glob.escape(root) + pattern[len(root) :], recursive=True)
-        paths = sorted(map(slashed, islice(found, MAX_MATCHES + 1)))
+        paths = sorted(islice(_glob(glob.escape(root) + pattern[len(root) :]), MAX_MATCHES + 1))
         if len(paths) > MAX_MATCHES:
             raise TooLarge
         return paths
@@ -105,20 +106,20 @@ class Workspace:
         folders = [path]
         while folders:
             folder = folders.pop()
-            with os.scandir(folder) as scan:
-                entries = {entry.name: entry.is_dir(follow_symlinks=False) for entry in scan}
+            prefix = f"{folder.rstrip('/')}/"
+            entries = _untracked_entries(prefix, prefix[start:], tracked)
             if ".git" in entries and not (repository and folder == repository.root):
                 yield from self._only_copies_in(folder) if enters_repositories else ()
                 continue
             if has_marker(list(entries)) and folder != self.project:
                 continue
             for name, is_subfolder in entries.items():
-                child = f"{folder.rstrip('/')}/{name}"
+                child = prefix + name
                 if name == ".git":
                     yield from self._history_in(folder) if enters_repositories else ()
                 elif is_subfolder and not is_generated_folder(child, repository):
                     folders.append(child)
-                elif not is_subfolder and child[start:] not in tracked:
+                elif not is_subfolder:
                     yield from self._unless_generated(child, repository)
 
     def _unless_generated(self, path: str, repository: Repository | None) -> Iterator[LostFile]:
@@ -151,3 +152,25 @@ class Workspace:
         if parent == folder or is_within(self.project, folder):
             return False
         return self._is_in_generated(parent) or is_generated_folder(folder, self.repository_of(parent))
+
+
+def _untracked_entries(folder: str, inner: str, tracked: Container[str]) -> dict[str, bool]:
+    """Whether each entry is a folder, by name. Tracked files are left out."""
+    with os.scandir(folder) as scan:
+        return {
+            entry.name: entry.is_dir(follow_symlinks=False)
+            for entry in scan
+            if inner + entry.name not in tracked or entry.is_dir(follow_symlinks=False)
+        }
+
+
+def _glob(pattern: str) -> Iterator[str]:
+    """Like `glob.iglob`, which takes three times as long for the last part of a pattern."""
+    parent, _, last = pattern.rpartition("/")
+    if last == "**" or not glob.has_magic(last):
+        yield from map(slashed, glob.iglob(pattern, recursive=True))
+        return
+    for folder in map(slashed, glob.iglob(f"{parent}/", recursive=True)):
+        with suppress(OSError):
+            names = fnmatch.filter(os.listdir(folder), last)
+            yield from [folder + name for name in names if name[0] != "." or last[0] == "."]
