@@ -17,6 +17,8 @@ from dshsuite.home import Home
 
 STEPS = 5_000
 LAST_WORDS = "lastwords"
+ALL_READ = " turn "
+"""The line below the conversation counts the turns once all are known."""
 PAGE_UP = "\x1b[5~"
 
 
@@ -27,15 +29,17 @@ def run() -> Iterator[Figure]:
         batches = list(_batches())
         originals()[0].write(home.root, batches)
         size = f"{sum(map(len, batches)) / 1e6:.0f} MB of events"
-        firsts = []
+        firsts, wholes = [], []
         for _round in range(3):
             with closing(Terminal([*PANEL, str(home.root)])) as terminal:
                 terminal.until("today")
                 firsts.append(_seconds(terminal, "\r", LAST_WORDS, pause=2))
+                wholes.append(firsts[-1] + _seconds(terminal, "", ALL_READ, pause=0))
         yield Figure(f"open {STEPS:,} steps, first time in a panel", median(firsts), "s", size, at_most=0.5)
+        yield Figure("until its first turn can be reached", median(wholes), "s")
         with closing(Terminal([*PANEL, str(home.root)])) as terminal:
             terminal.until("today")
-            _seconds(terminal, "\r", LAST_WORDS, pause=1)
+            _seconds(terminal, "\r", ALL_READ, pause=1)
             for name, key, presses in (("a line", "k", 200), ("a page", PAGE_UP, 100), ("a turn", "[", 50)):
                 delays = [1000 * _seconds(terminal, key, "▶") for _press in range(presses)]
                 yield Figure(f"scroll by {name}, p95", percentile(delays, 0.95), "ms", at_most=33)

@@ -9,7 +9,7 @@ from dshsuite.demo.script import Say, bash, call
 from dshsuite.logs.transcript import Transcript
 from dshsuite_tui.widgets.markdown import markdown_lines
 from tests.panel.support import type_keys
-from tests.support import open_panel, write_settings
+from tests.support import eventually, open_panel, write_settings
 from tests.usage.support import MILLION, LogWriter, used
 
 
@@ -48,11 +48,28 @@ async def test_a_session_is_read_searched_and_answered(web, cli):
         await panel.press("enter")
         await panel.shows("› small errand", "Count the tiles.")
 
+    shown = cli("show", session, "--turn", 1).out
+    assert "### You\n\nBegin." in shown
+    assert "```diff\n slate\n-tin\n+copper\n```" in shown
+    assert "needle-42" not in shown
+    assert "needle-42" in cli("show", session, "--full").out
+    assert cli("show", session, "--turn", 9).status == 1
 
-async def test_moving_through_a_long_conversation_keeps_a_draft(sandbox):
+    def turns_add_up():
+        turns = [entry for entry in cli("show", session, "--json").json if entry["kind"] == "turn"]
+        (row,) = (row for row in cli("sessions", "--json").json if row["id"] == session)
+        return 0 < row["cost"] == pytest.approx(sum(turn["cost"] for turn in turns))
+
+    eventually(turns_add_up)
+
+
+async def test_moving_through_a_long_conversation_keeps_a_draft(sandbox, monkeypatch):
+    monkeypatch.setattr("dshsuite.logs.transcript.LONG_LOG_BYTES", 5_000)
+    monkeypatch.setattr("dshsuite.logs.transcript.ENDING_BYTES", 4_000)
     log = LogWriter(sandbox.home)
     for number in range(1, 60):
         log.run(used(MILLION), text=f"Question {number}")
+    assert Transcript(str(log.folder)).ending()[-2].text == "Question 59"
     async with open_panel(sandbox.home, (80, 24), readonly=True) as panel:
         await panel.press("enter")
         await panel.shows("Question 59", "turn 59 of 59")

@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, BinaryIO
 
-from zstandard import ZstdCompressor, ZstdDecompressor, ZstdError
+from zstandard import FRAME_HEADER, ZstdCompressor, ZstdDecompressor, ZstdError
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
@@ -35,6 +35,13 @@ def read_batches(file: BinaryIO, offset: int, *, compressed: bool) -> Iterator[t
         if end:
             yield b"".join(parts), end
             parts, size = [], 0
+
+
+def likely_batch_start(file: BinaryIO, offset: int, *, compressed: bool) -> int | None:
+    """Return where a batch seems to start, soon after `offset`. Reading from a wrong guess finds damage."""
+    file.seek(offset)
+    found = file.read(BLOCK).find(FRAME_HEADER if compressed else b"\n")
+    return None if found < 0 else offset + found + (not compressed)
 
 
 def intact_end(file: BinaryIO, offset: int, *, compressed: bool) -> tuple[int, DamagedLog | None]:

@@ -3,6 +3,7 @@
 import re
 from bisect import bisect
 from collections.abc import Callable
+from contextlib import suppress
 from difflib import unified_diff
 from itertools import islice
 from operator import attrgetter
@@ -12,11 +13,14 @@ from msgspec import Struct
 
 from dshsuite.logs.events import MALFORMED, NEWEST_VERSION, Event, parse_header
 from dshsuite.logs.follow import LogFile
-from dshsuite.logs.frames import DamagedLog, read_batches
+from dshsuite.logs.frames import DamagedLog, likely_batch_start, read_batches
 from dshsuite.logs.meter import Meter
 from dshsuite.logs.passages import Change, Passage, PassageKind, passages_of, readable_events, text_of_blocks
 from dshsuite.logs.slices import Slice
 from dshsuite.logs.summary import Summary
+
+LONG_LOG_BYTES = 1_000_000
+ENDING_BYTES = 100_000
 
 _SHELL_FAILURE = re.compile(
     r"^\[(?:Command finished with )?(exit code:? -?[1-9]\d*|timed out.*|killed by signal.*)\]$", re.MULTILINE
@@ -143,6 +147,19 @@ class Transcript:
             self.is_damaged = True
         self._note_usage()
         return self._offset != before
+
+    def ending(self) -> list[Entry]:
+        """Return the last entries of a long log, to show while it is read. Of a short one, return none."""
+        file, part = LogFile.find(self.folder), Transcript(self.folder)
+        header = file.header() if file and file.status.st_size > LONG_LOG_BYTES else None
+        if file and header and header.version <= NEWEST_VERSION:
+            with suppress(DamagedLog, OSError), open(file.path, "rb") as source:  # noqa: PTH123
+                near = file.status.st_size - ENDING_BYTES
+                start = likely_batch_start(source, near, compressed=file.path.endswith(".zstd"))
+                if start:
+                    part._file, part._offset, part._summary = file, start, Summary(header)
+                    part.catch_up()
+        return part.entries
 
     def position_of(self, seq: int, query: str = "") -> int:
         """Return the position of the entry that shows an event, or else of the last one before it."""

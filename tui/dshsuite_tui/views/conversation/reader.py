@@ -48,6 +48,7 @@ class Reader(Widget, can_focus=True):
     def __init__(self, lay_out: Callable[[int, int], list[Content]]) -> None:
         """`lay_out` takes the position of an entry and a width, and returns at least one line."""
         super().__init__(classes="pane")
+        self.auto_links = False
         self.entries: Sequence[Entry] = ()
         self.is_following = True
         self._lay_out = lay_out
@@ -71,7 +72,11 @@ class Reader(Widget, can_focus=True):
         last = max(0, len(self.entries) - 1)
         return Place(last, len(self._lines_of(last)) - 1)
 
-    def show(self, entries: Sequence[Entry], empty: str) -> None:
+    def show(self, entries: Sequence[Entry], empty: str, added_above: int = 0) -> None:
+        """Replace the entries. The cursor stays on its own, unless it is at the very start."""
+        if self._cursor != Place(0):
+            self._cursor = Place(self._cursor.entry + added_above, self._cursor.line)
+            self._top = Place(self._top.entry + added_above, self._top.line)
         self.entries, self._empty_text = entries, empty
         self.lay_out_again()
 

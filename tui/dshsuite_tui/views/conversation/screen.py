@@ -56,7 +56,7 @@ class ConversationScreen(SteeringScreen):
         self._query = query
         self._transcript = Transcript(session.folder or "")
         self._bills = TurnBills(self.control, session.id)
-        self._is_reading = False
+        self._is_reading = True
         self._shown_sessions: object = None
         self._entries_seen = 0
         self._opened: set[int] = set()
@@ -82,7 +82,9 @@ class ConversationScreen(SteeringScreen):
         return found
 
     def on_mount(self) -> None:
-        self.reader.show([], _("Reading DSH's logs…"))
+        ending = self._transcript.ending() if self._wanted_seq is None else []
+        self.reader.show(ending, _("Reading DSH's logs…"))
+        self.call_after_refresh(self._read)  # Reading the rest would hold up the first picture.
         self.set_interval(FOLLOW_SECONDS, self._follow)
 
     def reload(self) -> None:
@@ -115,9 +117,17 @@ class ConversationScreen(SteeringScreen):
         self._is_reading = False
         if not has_grown and self._shown_sessions is self.app.snapshot.sessions:
             return
+        added_above = 0
+        if self._shown_sessions is None and self.reader.entries:  # So far only the ending was shown.
+            added_above = (
+                self._transcript.position_of(self.reader.entries[-1].seq) + 1 - len(self.reader.entries)
+            )
+            self._opened = {position + added_above for position in self._opened}
+            self._entries_seen += added_above
         self._shown_sessions = self.app.snapshot.sessions
         entries = [*self._transcript.entries, *self._transcript.queued]
-        self.reader.show(entries, str(self._session.remark or _("Nothing has been said yet.")))
+        empty = str(self._session.remark or _("Nothing has been said yet."))
+        self.reader.show(entries, empty, added_above)
         if self._wanted_seq is not None and entries:
             self.reader.mark(self._query)
             self._reveal(self._transcript.position_of(self._wanted_seq, self._query))
@@ -156,7 +166,7 @@ class ConversationScreen(SteeringScreen):
         unseen = len(reader.entries) - self._entries_seen
         if unseen > 0:
             notes.append(_("{count} new; {key} follows", key=self.app.key_of("row.last", "G"), count=unseen))
-        if reader.current and turns:
+        if reader.current and turns and self._shown_sessions is not None:
             notes.append(_("turn {number} of {count}", number=reader.current.turn or 1, count=turns[-1].turn))
         set_subtitle(reader, " · ".join(notes))
 
