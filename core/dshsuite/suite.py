@@ -120,6 +120,20 @@ FEATURES = (
         ],
     ),
     FeatureEntry(
+        "isolation",
+        engine="Isolation",
+        sections=[
+            SectionEntry(
+                "isolation", "IsolationSettings", "Sessions that work in their own copy of a project."
+            )
+        ],
+        verbs=[
+            VerbEntry("merge", "merge", phrase("Bring an isolated session's changes into its project.")),
+            VerbEntry("discard", "discard", phrase("Delete an isolated session's copy.")),
+            VerbEntry("copies", "copies", phrase("List the isolated copies, with their unmerged work.")),
+        ],
+    ),
+    FeatureEntry(
         "reasoning",
         engine="Reasoning",
         sections=[

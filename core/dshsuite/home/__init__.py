@@ -90,7 +90,7 @@ class Home(Struct, frozen=True):
     @property
     def copies(self) -> Path:
         """Isolated copies of projects. They lie outside `suite`, as models write there."""
-        return self.root / "suite-copies"
+        return self.root / "isolated"
 
     @property
     def copy_records(self) -> Path:

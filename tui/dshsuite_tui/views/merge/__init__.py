@@ -1,0 +1,1 @@
+"""An isolated session's unmerged work."""
