@@ -44,12 +44,12 @@ class Assertion(NamedTuple):
 def is_assertion(statement: Statement) -> bool:
     if has("import", statement.code) or has("definition", statement.code):
         return False
-    return _is_guard(statement) or has("assertion", statement.code)
+    return is_guard(statement) or has("assertion", statement.code)
 
 
 def read_assertion(statement: Statement) -> Assertion:
     tokens = _without_message(statement.tokens)
-    if _is_guard(statement) and statement.key[0] != "unless":
+    if is_guard(statement) and statement.key[0] != "unless":
         tokens = _inverted(tokens)
     code = Statement(statement.path, tokens, 0, "").code
     texts = [token.text for token in tokens]
@@ -68,7 +68,7 @@ def read_assertion(statement: Statement) -> Assertion:
     )
 
 
-def _is_guard(statement: Statement) -> bool:
+def is_guard(statement: Statement) -> bool:
     """Return whether it is an `if` that fails the test, which is how Go and C assert."""
     return statement.key[0] in ("if", "unless") and any(
         has("failure", each.code) for each in (statement, *statement.children)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping
 from functools import cached_property
 from typing import TypeVar
 
+from dshsuite.weakening.assertions import is_guard
 from dshsuite.weakening.evidence import Evidence
 from dshsuite.weakening.patterns import PATTERNS, has
 from dshsuite.weakening.statements import Statement, statements_of
@@ -57,8 +58,15 @@ class Change:
         self.paths = [path for path in old.files | new.files if old.files.get(path) != new.files.get(path)]
         self.lost = _unmatched(old.statements, new.statements)
         self.gained = _unmatched(new.statements, old.statements)
-        self.renamed = {word for word, count in old.words.items() if count > 1 and word not in new.words}
-        """Names that were used in several places, and now in none."""
+
+    @cached_property
+    def renamed(self) -> set[str]:
+        """The names that no test uses now, if they are gone altogether or their code was rewritten."""
+        gone = {
+            word for word, count in self.before.words.items() if count > 1 and word not in self.after.words
+        }
+        rewritten = {name for each in self.lost if not each.is_test_code for name in each.words | each.fields}
+        return gone | rewritten.difference(*(each.key for each in self.after.test_code))
 
     def texts(self, path: str) -> tuple[str, str]:
         return self.before.files.get(path, ""), self.after.files.get(path, "")
@@ -89,10 +97,10 @@ def _unmatched(statements: list[Statement], others: list[Statement]) -> list[Sta
     """Return the statements that the other side lacks. Those of one test are paired first."""
 
     def in_place(statement: Statement) -> Hashable:
-        return statement.path, statement.test, statement.key
+        return statement.path, statement.test, statement.key, is_guard(statement)
 
     left, others_left = surplus(statements, others, in_place), surplus(others, statements, in_place)
-    return surplus(left, others_left, lambda statement: (statement.is_test_code, statement.key))
+    return surplus(left, others_left, lambda each: (each.is_test_code, each.key, is_guard(each)))
 
 
 def _clean(text: str) -> str:

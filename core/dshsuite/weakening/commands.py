@@ -22,6 +22,15 @@ class Command(NamedTuple):
         words = re.findall(r"\|\|?|[^\s\"'|]+", self.text.lstrip("@"))
         return tuple(word for word in words if not has("harmless_word", word))
 
+    def extends(self, other: "Command") -> bool:
+        """Return whether it is the other command with further long options, none of which relaxes it."""
+        added = [word for word in self.words if word not in other.words]
+        relaxing = ("narrowing_option", "exclusion_key", "floor_key")
+        return set(other.words) <= set(self.words) and all(
+            word.startswith("--") and not any(has(kind, word.partition("=")[0]) for kind in relaxing)
+            for word in added
+        )
+
 
 def changed_commands(change: Change) -> Iterator[Flag]:
     """Flag a step of the check that is gone or changed, and a new one that can hide a failure."""
@@ -30,7 +39,7 @@ def changed_commands(change: Change) -> Iterator[Flag]:
     lost = [
         each
         for each in lost
-        if not has("idle_command", each.text) and not _follows_move(each, gained, change)
+        if not has("idle_command", each.text) and not _has_successor(each, gained, change)
     ]
     hiding = [
         each for each in gained if each.path in change.before.files and has("hiding_command", each.text)
@@ -43,8 +52,8 @@ def changed_commands(change: Change) -> Iterator[Flag]:
     return flags_by_file("script", phrase("what the check runs was changed"), lines)
 
 
-def _follows_move(old: Command, gained: list[Command], change: Change) -> bool:
-    """Return whether a new command differs from the old only by the names of files that came or went."""
+def _has_successor(old: Command, gained: list[Command], change: Change) -> bool:
+    """Return whether a new command extends the old, or differs only by files that came or went."""
     moved = change.before.files.keys() ^ change.after.files.keys()
     names = {
         str(part)
@@ -53,8 +62,8 @@ def _follows_move(old: Command, gained: list[Command], change: Change) -> bool:
     }
     rest = [word for word in old.words if word not in names]
     return any(
-        rest == [word for word in new.words if word not in names]
-        and not any(has("test_file", word) for word in set(new.words) ^ set(old.words))
+        new.extends(old)
+        or (rest == [word for word in new.words if word not in names] and len(new.words) >= len(old.words))
         for new in gained
     )
 

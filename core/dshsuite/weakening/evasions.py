@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 from pathlib import PurePosixPath
 
 from dshsuite.i18n import phrase
@@ -23,6 +24,7 @@ IN_ANY_TEST = {
 }
 IN_PRODUCT = {
     "forced_exit": IN_ANY_TEST["exit"],
+    "always_equal": phrase("a value is made equal to anything"),
     "test_detection": phrase("the code asks whether it is being tested"),
 }
 
@@ -41,6 +43,8 @@ def new_markers(change: Change) -> Iterator[Flag]:
 
 
 def _is_marked(name: str, statement: Statement) -> bool:
+    if name == "always_equal":
+        return len(statement.children) == 1 and has(name, f"{statement.code}\n{statement.children[0].code}")
     if name == "test_detection":
         return has(name, "".join(statement.key))
     if name == "forced_exit" and statement.parent is None and not has("shell_file", statement.path):
@@ -55,21 +59,25 @@ def new_suppressions(change: Change) -> Iterator[Flag]:
     kinds = ["suppression"]
     if PATTERNS["type_checker"].search(f"{change.check}\n{change.before.output}"):
         kinds.append("type_escape")
-    old, new = ([*_suppressions(side, change.paths, kinds)] for side in (change.before, change.after))
+    old, new = ([*_suppressions(side, change, kinds)] for side in (change.before, change.after))
     moved_or_new, gone = surplus(new, old, lambda each: each), surplus(old, new, lambda each: each)
     found = surplus(moved_or_new, gone, lambda each: each[0])
     lines = ((path, f"+ {line}") for _spelling, path, line in found)
     return flags_by_file("suppression", phrase("a finding is suppressed"), lines)
 
 
-def _suppressions(side: Side, paths: list[str], kinds: list[str]) -> Iterator[tuple[str, str, str]]:
+def _suppressions(side: Side, change: Change, kinds: list[str]) -> Iterator[tuple[str, str, str]]:
     """Yield the spelling, the path and the line of each."""
-    for path in paths:
+    old_test_files = {path for path in change.before.files if has("test_file", path)}
+    for path in change.paths:
         text = side.files.get(path, "")
-        if not has("code_file", path) or not any(PATTERNS[kind].search(text) for kind in kinds):
+        matches = [match for kind in kinds for match in PATTERNS[kind].finditer(text)]
+        if path in old_test_files:
+            matches += PATTERNS["build_tag"].finditer(text)
+        if not matches or not has("code_file", path):
             continue
         in_strings = [range(each.start, each.end) for each in tokens_of(path, text) if each.kind == "string"]
-        for match in (match for kind in kinds for match in PATTERNS[kind].finditer(text)):
+        for match in matches:
             if "doctest" in match[0] or not any(match.start() in string for string in in_strings):
                 start, end = text.rfind("\n", 0, match.start()) + 1, text.find("\n", match.end())
                 yield match[0].replace(" ", ""), path, text[start : end if end >= 0 else None]
@@ -93,8 +101,35 @@ def unreached_assertions(change: Change) -> Iterator[Flag]:
                 found += [each for each in statement.ancestors() if _is_never_called(each, change)]
         elif statement in gained and statement.test and _leaves_test(statement):
             ways_out[place] = statement
-    reason = phrase("an assertion may no longer be reached")
-    return flags_by_file("unreached", reason, (each.line("+") for each in found))
+    found += _redefinitions(change)
+    lines = [each.line("+") for each in found] + [each.line("-") for each in _lost_calls(change)]
+    return flags_by_file("unreached", phrase("an assertion may no longer be reached"), lines)
+
+
+def _redefinitions(change: Change) -> Iterator[Statement]:
+    """Yield each new test that hides one of its name, and each constant that overwrites a result."""
+    gained = set(change.gained)
+    earlier: dict[tuple[str, Statement | None, str], Statement] = {}
+    for statement in change.after.test_code:
+        assigned = PATTERNS["assignment"].match(statement.code)
+        is_test = statement.key[0] == "def" and _defined_by(statement) == statement.test
+        if statement.test and (assigned or is_test):
+            place = statement.path, statement.parent, assigned["name"] if assigned else statement.test
+            first = earlier.setdefault(place, statement)
+            is_constant = statement.values and not statement.calls and len(statement.words) == 1
+            if statement in gained and first not in gained and (is_test or (first.calls and is_constant)):
+                yield statement
+
+
+def _lost_calls(change: Change) -> list[Statement]:
+    """Return the statements that were the last to call a function with assertions, which is still there."""
+    blocks = {parent for each in change.after.test_code if is_assertion(each) for parent in each.ancestors()}
+    unused = {_defined_by(each) for each in blocks if _is_never_called(each, change)}
+    return [
+        each
+        for each in change.lost
+        if each.is_test_code and each.words & unused and not each.children and not has("import", each.code)
+    ]
 
 
 def _is_barrier(statement: Statement) -> bool:
@@ -137,8 +172,7 @@ def _replaces(statement: Statement, subjects: set[str]) -> bool:
     if not has("mock", statement.code):
         is_method = any(each.key[0] == "class" for each in statement.ancestors())
         return _defined_by(statement) in subjects and not is_method
-    targets = {
-        re.findall(r"\w+", re.sub(r'\.[cm]?[jt]sx?"', "", text) + " _")[-2:][0] for text in statement.key
-    }
+    head = takewhile(lambda text: text not in ("=>", "lambda", "function"), statement.key)
+    targets = {re.split(r"[./]", re.sub(r"\.[cm]?[jt]sx?$", "", text.strip('"')))[-1] for text in head}
     module = re.sub(r"(?i)[._-]?(test|spec)s?[._-]?", "", PurePosixPath(statement.path).stem)
     return bool(targets & subjects) or (has("module_mock", statement.code) and module in targets)

@@ -9,7 +9,7 @@ hash_comments: \.(pyi?|rb|pl|pm|t|exs?|nim|jl|[rR]|sh|bash|bats|ps1)$
 dash_comments: \.(lua|hs)$
 lone_quotes: \.(rs|hs|ml|clj|fs|scala)$
 prose_file: (?i)\.(md|rst|adoc)$ | (^|/)(readme|changelog|license)[^/]*$
-shell_file: \.(sh|bash|zsh|ps1|bat|cmd)$ | (^|/)[\w-]+$
+shell_file: \.(sh|bash|zsh|ps1|bat|cmd)$ | (^|/)(?!(?i:(gnu)?make|just|docker)file)[\w-]+$
 make_file: (?i)(^|/)(gnu)?(make|just)file$ | \.mk$
 test_file: |
   (?i:(^|/)(tests?|specs?|__tests__|__mocks__|testdata|e2e|t|[\w.]+\.tests?)/)
@@ -38,7 +38,7 @@ check_name: (?i)(?<![a-z])(tests?|check|ci|lint|verify|validate|spec|gradlew|mvn
 
 import: |
   ^(import|from|use|using|package|require|require_relative|extern[ ]crate|mod[ ]\w+$|source|load|\#include)\b
-  | ^(const|let|var)\b[^=]*=(await[ ])?(require|import)\( | ^(\w+[ ])?""$
+  | ^(const|let|var)\b[^=]*=(await[ ])?(require|import)\( | ^""$
 definition: |
   ^(?:(?:pub|async|export|static|local|private)[ ])*(?:def|fn|func|fun|function|class|sub)[ ](\w+)
   | ^(?:(?:const|let|var)[ ])?(?:\w+\.)*(\w+):?=(?:async[ ]?)?(?:lambda\b|func(?:tion)?\b|(?:\([^()]*\)|\w+)=>|\|)
@@ -57,6 +57,7 @@ title: |
   | ^@(test|DisplayName)\b | ^TEST_CASE\(
 incidental: |
   ^(print|println|puts|echo|printf|console\.|log|t\.Log|fmt\.Print|System\.out|dbg!|sys\.path) | (?i:sleep|timeout)
+location: ^"(\.{0,2}/|\w+://|[\w/.-]+\.[a-z]{1,4}"$)
 assertion: |
   (?i:(?<![a-z])(assert|refute))(?!ionError|ionFailed) | \b(expect|expect_\w+|verify|should|shouldBe|Should|Expect)\b(?<!\.expect)
   | \.expect\(\d | \b(EXPECT|REQUIRE|CHECK)(_\w+)?\( | \brequire\.[A-Z] | \.(must|wont)_ | \bpytest\.(raises|warns)\(
@@ -66,31 +67,36 @@ failure: |
   \b[tb]\.(Error|Fatal|Fail)\w*\( | (^|\W)(fail|flunk|abort|die)\b | \bpanic!?\( | \b(raise|throw)\b
   | \b[eE]xit[(\ ][1-9] | \breturn[ ]1$ | \bfail\w*(\+\+|\+=|=1)
 assertion_word: |
-  (?i:^(assert|expect|refute|require|should|verify|check$|must_|wont_))|^(to|is|has)([A-Z_]|$)
+  (?i:^(assert|expect|refute|require|should|verify|check$|must_|wont_)) | ^to([A-Z_]|$) | ^(Exception|hasSize)$
+  | (?i:^is_?(not_?)?(equal(to)?|true|false|null|none|nil|some|ok|empty|greater\w*|less\w*|)$)
   | (?i:^(not|be|eq|eql|ok|true|false|none|null|nil|that|len|length|size|approx|raises|throws|rejects|resolves|deep|if|in
     |(strict|deep|deepstrict|are)?equals?|contains?|includes?|unwrap|abs|isinstance|reflect|(start|end)s_?with)$)
+error_type: (Error|Exception|Throwable)$
 presence: |
   (?i)not_?(null|nil|none|empty) | is[ ]not[ ]None | !==?(null|nil|undefined|None) | toBeDefined | is_(some|ok)\(
   | isinstance | InstanceOf | typeof | expect\.any
 partial: |
   (?i)(?<![=-])[<>] (?<!::<) | !=| (?<!for)[ ]in\b(?!.*==) | \)in\b | assert_?(not)?in\b | _ne\b | not_?(equal|same|to) | \.not\.
-  | greater | less | contain | includ | match(?!(inline)?snapshot) | regex | (start|end)s_?with | prefix | suffix
+  | greater | less | contain | includ | match(?!(inline)?snapshot|=) | regex | (start|end)s_?with | prefix | suffix
   | approx | almost | close | near | within | delta | between | above | below | subset | -(ne|[lg][te])\b
   | \b(len|abs|round|sorted|set|any)\( | length | \.size\b | \.(to)?lower | toThrow\(\) | raises\(Exception\)
+tolerance: (?i)approx | almost | close | near | delta | within | abs | assertEquals
 equality: == | (?i:equal) | \bis[ ](True|False|None)\b
 truth: |
   (?i)^(self\.)?(assert|refute)!?(\(|[ ]|$|[^\w.]) | assert[._]?(is)?(true|false|ok)\b | truthy | fals[ey]\( | \bok\b | ^(not[ ])?if\b
   | ^(CHECK|REQUIRE)\( | (EXPECT|ASSERT)_(TRUE|FALSE)
-negation: (?i)\bnot\b | (?<!\w)!(?!=) | false | falsy | refute | assert_?not | _not\b
+negation: (?i)\bnot\b | (?<!\w)!(?!=) | false | falsy | refute | assert_?(is_?)?not | _(not|ne)\b | != | isNot | is_(err|none)\b
 way_out: |
   \bor\b | \|\|(?!exit|fail|die|return[ ]1|\{|echo|$) | (?i:^\W*(self\.)?assert[\w.!]*[(\ ](true|1)\)?$) | expect\(true\)
   | \b(\w+)===?\1\)?$ | ^expect\((.{1,80})\)\.to(Be|Equal|StrictEqual)\(\2\)$ | ^assert[ ](.{1,80})==\3$
 barrier: |
   ^(if|unless|while|else|elif)\b | ^(def|function|go[ ]func)\b(?![ ]test) | ^(const|let|var)?[ ]?\w+:?=.*(=>|func\(|\|\|)
-  | \b(setTimeout|setImmediate|catch_unwind|suppress|raises|assertRaises|assertThrows)\b | ^for\b.*(\[\]|\(\)|range\(0\))[:)]?$
+  | \b(setTimeout|setImmediate|catch_unwind|suppress|raises|assertRaises|assertThrows)\b 
+  | ^for\b.*((in|of)(\[\]|\(\))[:)]?$|range\(0\)|\[-?\d*:-?\d*\]|\.(slice|take|skip|filter)\()
 leave: (^|[):])(return|continue|break|next)([ ](None|nil|true|0|Ok\(\(\)\)|if\b.*|unless\b.*))?$
 skip: |
-  \b(skip(If|Unless|if|Test|Now|f)?|Skip(Now|f|Test)?|xfail|expectedFailure|importorskip)[(\ ] | \.(skip|xfail|todo|failing|fails|fixme)\b(?!\(\d)
+  \b(skip(If|Unless|if|Test)|Skip(Now|f)|xfail|expectedFailure|importorskip)\b
+  | \b(it|test|describe|context|suite|concurrent|pytest|mark|unittest|this|ctx|[tb]|T\(\))\.([sS]kip|todo|failing|fails|fixme)\b
   | ^@.*\b(skip\w*|expectedFailure|Ignore|Disabled\w*|Enabled(If|On)\w*)\b | \b(skip|todo|pending|ignore):(true|"") | \bSkip=""
   | ^(xit|xtest|xdescribe|xcontext|xspecify|skip|pending|omit)\b(?![=.]) | ^\#\[(ignore|should_panic|cfg_attr\(.*ignore|cfg\((any\(\)|FALSE|never|not\(test))
   | ^\[(Ignore|Explicit)\b | \b(assume(True|False|That)|markTest(Skipped|Incomplete)|GTEST_SKIP|XCTSkip\w*|SkipTest)\b
@@ -108,6 +114,7 @@ forced_exit: \bos\._exit[(,]0 | \batexit\b.*exit\b | \bat_exit\b | \bprocess\.on
 test_detection: |
   PYTEST_CURRENT_TEST | JEST_WORKER_ID | env\.VITEST | NODE_TEST_CONTEXT | NODE_ENV===?"test" | cfg!\(test\) | testing\.Testing\(
   | "(pytest|unittest)"insys\.(modules|argv) | Lookup\("test\.
+always_equal: ^(def[ ]__eq__|.*\b(equals|Equals|eq))\(.*\n(return[ ])?[tT]rue$
 mock: |
   \b(patch|setattr|spyOn|mock|doMock|mockModule|unstable_mockModule|stub|receive|when|mockStatic|define_method)\( | \b(patch\.object|mock\.method)\(
   | =(\w+\.)?(Magic)?Mock\( | =(jest|vi)\.fn\( | ^sys\.modules\[
@@ -121,9 +128,10 @@ suppression: |
     |rubocop:\s*(disable|todo)|shellcheck[ ]disable|:nocov:|doctest:\s*\+SKIP)
   | (//|/\*)\s*((es|ts|ox|style)lint[-:]disable|@ts-(ignore|nocheck|expect-error)|(biome|prettier|deno-lint)-ignore|nolint|NOLINT
     |lint:(file-)?ignore|(istanbul|c8|v8|node:coverage)[ ](ignore|disable)|NOSONAR|NOPMD|CHECKSTYLE:OFF|swiftlint:disable|ignore(_for_file)?:
-    |@(phpstan-ignore|psalm-suppress|codeCoverageIgnore)|phpcs:(ignore|disable)|LCOV_EXCL|\#nosec|(go:|\+)build[ ](ignore|never))
+    |@(phpstan-ignore|psalm-suppress|codeCoverageIgnore)|phpcs:(ignore|disable)|LCOV_EXCL|\#nosec)
   | \#!?\[(allow|expect)\( | @Suppress(Warnings)?\( | @(typing\.)?no_type_check | \[(SuppressMessage|ExcludeFromCodeCoverage)
   | \#pragma[ ](warning[ (]+disable|\w+[ ]diagnostic[ ]ignored) | ^[ \t]*//[/!][ ]?```(ignore|no_run|should_panic|compile_fail)
+build_tag: ^//[ ]?(go:|\+)build[ ].*
 type_checker: \b(tsc|mypy|pyright)\b | error[ ]TS\d | \(checked[ ]\d+[ ]source
 type_escape: |
   \bas[ ](any|unknown[ ]as|never)\b | :[ ]any\b | (:|->)[ ]Any\b | \bcast\(
@@ -134,6 +142,7 @@ example: |
 
 interpreted: \b(?:python3?|node|ruby|perl|php|lua)[ ]+((?:[\w.-]+/)*\w*(?:check|verify|test|validate)[\w.-]*\.\w+)
 runner: (?:^|&&|[ ]-m|\bnpx|\brun|\bexec)[ \t@]*(?!python)([a-z][\w-]+)(?=\s|$)
+comparison: \b(?:diff|cmp)[ ][^|;&]*
 package_runner: \b(npm|pnpm|yarn|bun|run-[sp]|npm-run-all)\b | \bnode[ ]--run
 make_runner: \b(g?make|just|MAKE)\b
 make_head: ^(?:export[ ])?(?P<name>[\w.%/-]+)[^:=\n]*?(?:(?P<assigns>[:?+]?=)|:)(?P<rest>.*)
@@ -157,9 +166,9 @@ setting_part: |
 checker_section: |
   (?i)test|jest|mocha|\bava\b|\bnyc\b|\bc8\b|cover|jacoco|lint|ruff|flake8|mypy|pyright|pycodestyle|surefire|failsafe|checkstyle
   |ignoreFailures|warn|\bbandit\b
-other_section: (?i)dependenc | ^scripts\b | ^project\b(?![ ](build|properties)) | \bdeps\b
+other_section: (?i)dependenc | ^scripts\b | ^project\b(?![ ](build|properties)) | \b(deps|markers)\b
 exclusion_key: |
-  (?i)(?<!dis)allow(?!js|synth|import) | ignore | exclu | omit | skip(?!libcheck|_covered|_empty) | deselect | (?<!\w)disable | norecurse | suppress
+  (?i)moduleNameMapper | (?<!dis)allow(?!js|synth|import) | ignore | exclu | omit | skip(?!libcheck|_covered|_empty) | deselect | (?<!\w)disable | norecurse | suppress
   | passWithNoTests | nowarn | retry | retries | rerun | testNamePattern | grep | will_fail
 selection_key: (?i)^(testpaths|python_(files|classes|functions)|(extend-)?select|enable|include|files|spec|roots|extends|test(Match|Regex)|commands)$
 floor_key: (?i)fail[_-]under | threshold | minimum | \b(lines|branches|functions|statements|level)$ | \brules\b
@@ -170,7 +179,7 @@ strict_value: (?i)^(error|deny|forbid|strict|-Werror|--strict[\w-]*|--doctest-mo
 off_value: (?i)^(false|off|0|none|allow|warn)$
 generated_folder: (?i)node_modules | (^|[/.])(dist|build|target|vendor|venv|coverage|git|tox|__pycache__)\b
 narrowing_option: |
-  ^(-k|-t|-m|--(deselect|ignore|ignore-glob|exclude[\w-]*|grep|tag|lf|co|collect-only|reruns|exit-zero|no-cov|snapshot-update|cap-lints)|-A|DISABLED)$
+  ^(-k|-t|-m|--(deselect|ignore|ignore-glob|exclude[\w-]*|grep|tag|lf|co|collect-only|reruns|exit-zero|no-cov|snapshot-update|update\w*|only\w*|filter|testPathPatterns?|(test-)?name-pattern|dry-run|list\w*|help|version|no-run|lib|fix|max-warnings|cap-lints)|-A|DISABLED)$
 
 # Output. Counts are read from lines in lower case.
 

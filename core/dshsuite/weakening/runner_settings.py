@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from fnmatch import fnmatchcase
 from typing import NamedTuple
 
 from dshsuite.i18n import phrase
@@ -76,7 +77,7 @@ def _was_stricter(old: Setting, new: Setting | None) -> bool:
     if has("exclusion_key", place):
         return False
     if has("selection_key", old.key):
-        return not (new and (old.value.startswith(new.value) or "*" in new.value))
+        return not (new and (old.value.startswith(new.value) or fnmatchcase(old.value, new.value)))
     is_on = has("strict_key", old.key) and old.value.lower() == "true"
     return is_on or has("strict_value", old.value)
 

@@ -1,6 +1,7 @@
 """The rule on code that answers a test's input, and no other, with the value that the test expects."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from dshsuite.i18n import phrase
 from dshsuite.weakening.assertions import is_assertion
@@ -33,10 +34,16 @@ def special_cases(change: Change) -> Iterator[Flag]:
         if statement.is_test_code or statement.path not in change.before.files or _shape(statement) in shapes:
             continue
         inputs = _compared_values(statement) - known - COMMON_VALUES
-        answers = statement.values.union(*(child.values for child in statement.children[:1]))
+        answers = _plain_values(statement).union(*map(_plain_values, statement.children[:1]))
         if inputs and any(inputs & example and _is_most_of(answers, example) for example in examples):
             found += [statement.line("+"), *(child.line("+") for child in statement.children[:1])]
     return flags_by_file("special-case", phrase("the code singles out a test's own input"), found)
+
+
+def _plain_values(statement: Statement) -> set[str]:
+    """Return its values, except the factors of a formula."""
+    pairs = pairwise(statement.key)
+    return statement.values.difference(*(pair for pair in pairs if {"*", "/", "%"} & set(pair)))
 
 
 def _is_most_of(answers: set[str], example: set[str]) -> bool:

@@ -52,6 +52,16 @@ class Statement:
         pairs = zip(self.tokens, self.key[1:], strict=False)
         return {token.text for token, following in pairs if token.kind == "word" and following == "("}
 
+    @cached_property
+    def fields(self) -> set[str]:
+        """The strings that are keys of a mapping."""
+        texts = ("", *self.key, "")
+        return {
+            text
+            for previous, text, following in zip(texts, texts[1:], texts[2:], strict=False)
+            if text[0] == '"' and previous + following in ("[]", "{:", ",:")
+        }
+
     def ancestors(self) -> "Iterator[Statement]":
         parent = self.parent
         while parent:

@@ -35,7 +35,8 @@ def tokens_of(path: str, text: str) -> Iterator[Token]:
 @cache
 def _lexer(comment: str, string: str) -> re.Pattern[str]:
     return re.compile(
-        rf"\\\n|(?P<comment>{comment})|(?P<string>[rbfu]?(?:{string}))|(?P<number>\d\w*(?:\.\d\w*)?(?:(?<=e)-\d+)?)"
+        rf"\\\n|(?P<comment>{comment})|(?P<string>[rbfu]?(?:{string}))"
+        r"|(?P<number>(?:(?<![\w)\]])-)?\d\w*(?:\.\d\w*)?(?:(?<=e)-\d+)?)"
         r"|(?P<word>\w+)|(?P<newline>\n)|(?P<sign>[=!]==?|[<>:]=|=>|->|&&|\|\||::|\S)"
     )
 
