@@ -1,5 +1,8 @@
 """Fixtures for tests against the real DSH. Only the model is scripted."""
 
+import os
+from contextlib import suppress
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -7,6 +10,7 @@ from dshsuite.cli import main
 from dshsuite.client import HomeControl
 from dshsuite.demo.model import ScriptedModel
 from dshsuite.demo.sandbox import OFFLINE, Sandbox
+from dshsuite.errors import Refusal
 from dshsuite.features.savings.carry.states import CarriedStates
 from tests.support import Run, SettledWeb, faults_of, sdk_host, write_settings
 
@@ -19,6 +23,12 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _compile_cache(tmp_path_factory):
+    """Node keeps DSH's compiled code, which saves a tenth of each boot."""
+    os.environ["NODE_COMPILE_CACHE"] = str(tmp_path_factory.mktemp("compiled"))
 
 
 @pytest.fixture(autouse=True)
@@ -85,9 +95,9 @@ def web(_shared_web, monkeypatch):
     carried.db.execute("DELETE FROM handed_on")
     before = faults_of(sandbox.home)
     yield _shared_web
-    for item in _shared_web.rpc("session/list", _request={})["items"]:
-        if item["running"]:
-            _shared_web.cancel(item["sessionId"])
+    for session in _shared_web.running():
+        with suppress(Refusal):  # A subagent ends with its parent.
+            _shared_web.cancel(session)
     assert faults_of(sandbox.home) == before
 
 

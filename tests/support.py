@@ -18,6 +18,7 @@ from dshsuite.demo.sandbox import dsh_command
 from dshsuite.demo.web import WebDsh
 from dshsuite.features.steering.messages import ListCommands
 from dshsuite.home.files import write_atomically
+from dshsuite.home.patch import PatchFile
 from dshsuite.store.journal import Journal
 from dshsuite_tui.app import SuiteApp
 
@@ -72,9 +73,29 @@ def eventually(condition, patience=PATIENCE):
 class SettledWeb(WebDsh):
     """A web profile whose calls return only once the engine has stored what they caused."""
 
+    # DSH's own `session/list` reads every log, which takes a fifth of a second in the home that tests share.
+    PROBE = """
+    export const inject = ["connection", "agents"];
+    export function apply(ctx) {
+      const running = () => ctx.agents.list().filter((it) => it.status === "running").map((it) => it.id);
+      const route = { path: "/api/running", methods: ["GET"], requestBody: "buffered" };
+      ctx.connection.fetch.register({ ...route, fetch: async () => Response.json(running()) });
+    }
+    """
+
     def __init__(self, sandbox):
+        probe = sandbox.folder / "running.mjs"
+        probe.write_text(self.PROBE)
+        PatchFile(sandbox.home).put({"id": "running", "name": str(probe)})
         super().__init__(sandbox)
         self.control = HomeControl(sandbox.home)
+
+    def running(self):
+        with self.opener.open(f"{self.url}/api/running") as response:
+            return json.load(response)
+
+    def is_running(self, session):
+        return session in self.running()
 
     def create(self, *arguments, **options):
         session = super().create(*arguments, **options)

@@ -18,7 +18,18 @@ OFFLINE = {
     "DEEPSEEK_BASE_URL": "http://127.0.0.1:9",
 }
 """Variables under which DSH reaches nothing."""
-_INHERITED = ("PATH", "LANG", "TZ", "SYSTEMROOT", "COMSPEC", "PATHEXT", "TEMP", "TMP", "TMPDIR")
+_INHERITED = (
+    "PATH",
+    "LANG",
+    "TZ",
+    "SYSTEMROOT",
+    "COMSPEC",
+    "PATHEXT",
+    "TEMP",
+    "TMP",
+    "TMPDIR",
+    "NODE_COMPILE_CACHE",
+)
 
 
 def dsh_command() -> list[str]:
