@@ -50,6 +50,7 @@ def running_demo() -> Iterator[Home]:
             stage.start(stories.pop(name))
         for place, story in enumerate([*stories.values(), usage.play, everyday.play_later]):
             stage.start(story, OPENING_SECONDS + place * JOINING_SECONDS)
+        stage.pause(0.5)
         everyday.play(stage)  # Last, so that the panel's cursor starts on a session that keeps working.
         stage.pause(0.5)  # Until DSH has written its logs.
         yield sandbox.home

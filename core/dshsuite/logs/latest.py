@@ -29,9 +29,8 @@ class RunningCall(Struct, frozen=True):
     output: str = ""
     """The end of what a command has printed. A log does not have it."""
 
-    @property
-    def subject(self) -> str:
-        return Passage("call", self.arguments, self.name).subject
+    def subject_within(self, folder: str | None) -> str:
+        return Passage("call", self.arguments, self.name).subject_within(folder)
 
 
 class LatestTurn(Struct, frozen=True):
@@ -43,6 +42,7 @@ class LatestTurn(Struct, frozen=True):
     calls: dict[str, RunningCall] = {}
     done: tuple[tuple[RunningCall, bool], ...] = ()
     """The last calls that have ended, and whether each went well."""
+    cwd: str | None = None
     file: tuple[str, int] | None = None
     offset: int = 0
 
@@ -60,7 +60,7 @@ def read_latest_turn(log: Log, known: LatestTurn | None = None) -> LatestTurn:
             for line in lines[max(starts, default=0) :]:
                 with suppress(*MALFORMED):
                     turn = _after(turn, parse_event(line))
-    return replace(turn, file=file, offset=log.offset)
+    return replace(turn, cwd=log.summary.header.cwd, file=file, offset=log.offset)
 
 
 def _after(turn: LatestTurn, event: Event) -> LatestTurn:
@@ -85,6 +85,7 @@ def _after(turn: LatestTurn, event: Event) -> LatestTurn:
                 turn = replace(turn, calls=turn.calls | {passage.call_id: call})
             case "result" if passage.call_id in turn.calls:
                 running = dict(turn.calls)
-                ended = running.pop(passage.call_id), not passage.is_error
+                call = running.pop(passage.call_id)
+                ended = call, passage.failure_of(call.name) is None
                 turn = replace(turn, calls=running, done=(*turn.done, ended)[-MAX_DONE:])
     return turn

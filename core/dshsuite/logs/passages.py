@@ -1,5 +1,6 @@
 """The readable texts in a log's events, in one shape for every version of the format."""
 
+import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any, Literal
@@ -12,6 +13,10 @@ from dshsuite.text import one_line
 
 PassageKind = Literal["user", "assistant", "reasoning", "call", "result", "context", "failure", "title"]
 
+_SHELL_FAILURE = re.compile(
+    r"^\[(?:Command finished with )?(exit code:? -?[1-9]\d*|timed out.*|killed by signal.*)\]$", re.MULTILINE
+)
+_SHELLS = ("bash", "pwsh")
 _SUBJECTS = ("command", "pattern", "query", "file_path", "path", "url", "description", "name")
 """The arguments that say what a call is about, best first."""
 _BLOCK_KINDS: dict[str, PassageKind] = {"text": "assistant", "reasoning": "reasoning"}
@@ -50,6 +55,13 @@ class Passage(Struct, gc=False):
     def subject(self) -> str:
         """What a call is about, such as its command or its file, in one line."""
         return self.subject_within(None)
+
+    def failure_of(self, tool: str) -> str | None:
+        """Return why the call with this result failed, or None. To DSH a failing command is no error."""
+        noted = _SHELL_FAILURE.findall(self.body[-1_000:]) if tool in _SHELLS else []
+        if noted:
+            return str(noted[-1])
+        return self.body.strip() or "error" if self.is_error else None
 
     def subject_within(self, folder: str | None) -> str:
         """Return the subject. A file in `folder` is named from there."""

@@ -1,6 +1,5 @@
 """A session's log as a conversation: turns, what was said in them, and calls joined with their results."""
 
-import re
 from bisect import bisect
 from collections.abc import Callable
 from contextlib import suppress
@@ -22,11 +21,7 @@ from dshsuite.logs.summary import Summary
 LONG_LOG_BYTES = 1_000_000
 ENDING_BYTES = 100_000
 
-_SHELL_FAILURE = re.compile(
-    r"^\[(?:Command finished with )?(exit code:? -?[1-9]\d*|timed out.*|killed by signal.*)\]$", re.MULTILINE
-)
 _UNBILLED = ("tool/", "step/end", "user/", "agent/")
-_SHELLS = ("bash", "pwsh")
 _CHANGED_TEXTS = (("old_string", "new_string"), ("old_str", "new_str"), ("", "content"), ("", "file_text"))
 _EDITORS = ("edit", "write", "str_replace_editor")
 
@@ -77,13 +72,7 @@ class ToolUse(_Placed):
 
     @property
     def failure(self) -> str | None:
-        """Why it failed, or None. A failing command is no error to DSH, which only notes its exit code."""
-        if self.result is None:
-            return None
-        noted = _SHELL_FAILURE.findall(self.result.text[-1_000:]) if self.call.name in _SHELLS else []
-        if noted:
-            return str(noted[-1])
-        return self.result.text.strip() or "error" if self.result.is_error else None
+        return self.result.failure_of(self.call.name) if self.result else None
 
     def todos(self) -> list[tuple[str, str]]:
         """Return the status and the text of each item, if the call wrote a to-do list."""

@@ -26,7 +26,7 @@ _TODO_MARKS = {"completed": ("✓ ", "$text-success"), "in_progress": ("● ", "
 def working_lines(progress: Progress, turn: LatestTurn, now: float, width: int, height: int) -> list[Content]:
     """Return what runs or streams, with its time, above the end of its text or else the latest calls."""
     if progress.calls:
-        heads = [_call_line(call, now, width) for call in progress.calls[-MAX_CALLS:]]
+        heads = [_call_line(call, turn, now, width) for call in progress.calls[-MAX_CALLS:]]
         text = next((call.output for call in reversed(progress.calls) if call.output), "")
         room = height - len(heads)
         return heads + (
@@ -116,8 +116,8 @@ def _phase_label(progress: Progress) -> str:
     }[progress.phase]
 
 
-def _call_line(call: RunningCall, now: float, width: int) -> Content:
-    label = Content.assemble((one_line(call.name, 40), "b $text-success"), " ", call.subject)
+def _call_line(call: RunningCall, turn: LatestTurn, now: float, width: int) -> Content:
+    label = Content.assemble((one_line(call.name, 40), "b $text-success"), " ", call.subject_within(turn.cwd))
     return _timed(label, now - call.since, width)
 
 
@@ -126,7 +126,7 @@ def _done_lines(turn: LatestTurn, height: int) -> list[Content]:
     lines = [
         Content.assemble(
             ("✓ ", MUTED) if went_well else ("✕ ", "$text-error"),
-            (f"{one_line(call.name, 40)} {call.subject}", MUTED),
+            (f"{one_line(call.name, 40)} {call.subject_within(turn.cwd)}", MUTED),
         )
         for call, went_well in reversed(turn.done)
     ]
