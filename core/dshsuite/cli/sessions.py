@@ -36,8 +36,8 @@ def sessions(*, json: JsonOption = False, home: HomeOption = None) -> None:
     if json:
         print_json([_as_json(session) for session in found])
     elif found:
-        headings = (_("id"), _("state"), _("project"), _("tier"), _("model"), _("tokens"))
-        print_table((*headings, _("cost"), _("title")), map(_as_row, found), right={5, 6})
+        headings = (_("id"), _("state"), _("check"), _("project"), _("tier"), _("model"), _("tokens"))
+        print_table((*headings, _("cost"), _("title")), map(_as_row, found), right={6, 7})
     else:
         warn(_("No sessions in {path}.", path=control.home.session_logs))
 
@@ -61,14 +61,22 @@ def send(
 
 def _as_json(session: Session) -> dict[str, object]:
     remark = str(session.remark) if session.remark else None
-    folders = {"cwd": session.copy_of or session.cwd, "copy": session.cwd if session.copy_of else None}
-    return {name: getattr(session, name) for name in _PUBLIC_FIELDS} | {"remark": remark} | folders
+    check = session.check
+    return {name: getattr(session, name) for name in _PUBLIC_FIELDS} | {
+        "remark": remark,
+        "cwd": session.copy_of or session.cwd,
+        "copy": session.cwd if session.copy_of else None,
+        "check": check and check.outcome,
+        "check_phase": check and check.phase,
+        "check_text": check and str(check.text),
+    }
 
 
 def _as_row(session: Session) -> tuple[str, ...]:
     return (
         short_id(session.id),
         state_label(session.state),
+        session.check.word if session.check else "-",
         one_line(project_of(session), 24),
         _(session.tier or "-"),
         session.model or "-",

@@ -11,10 +11,12 @@ from dshsuite.client.billing import biller_of
 from dshsuite.client.families import Family, families_of
 from dshsuite.client.presence import Presence
 from dshsuite.config.scope import Scope
+from dshsuite.contracts.check_status import CheckStatus
 from dshsuite.contracts.hosts import catch_up
 from dshsuite.contracts.models import Tier
 from dshsuite.contracts.session import Session
 from dshsuite.errors import Refusal, UsageError
+from dshsuite.features.checks.api import check_statuses
 from dshsuite.features.inbox.api import Mark, unread_marks, unread_of
 from dshsuite.features.routing.api import latest_tiers, next_decision
 from dshsuite.features.savings.ledger import Ledger
@@ -156,17 +158,24 @@ class _SessionListCache:
         """Rebuild the rows of these families, and return whether any row or rank changed."""
         members = {session for root in roots for session, _depth in self._families[root]}
         tiers, differs = latest_tiers(self._control, members), False
+        checks = check_statuses(self._control, roots, presence.live)
         self._stale = set()
         for root in roots:
             scope = Scope(self._log(root).summary.header.cwd, root)
-            rows = [self._row(*member, scope, presence, tiers) for member in self._families[root]]
+            rows = [self._row(*member, scope, presence, tiers, checks) for member in self._families[root]]
             ranked = _rank(rows, presence.now), rows
             if ranked != self._rows.get(root):
                 self._rows[root], differs = ranked, True
         return differs
 
     def _row(
-        self, session: str, depth: int, scope: Scope, presence: Presence, tiers: Mapping[str, Tier]
+        self,
+        session: str,
+        depth: int,
+        scope: Scope,
+        presence: Presence,
+        tiers: Mapping[str, Tier],
+        checks: Mapping[str, CheckStatus],
     ) -> Session:
         log = self._log(session)
         summary, header = log.summary, log.summary.header
@@ -204,6 +213,7 @@ class _SessionListCache:
             on_fallback=bool(decision and decision.fallback_until and decision.route.model == summary.model),
             turn_ended_at=summary.turn_ended_at,
             turn_ending=summary.turn_ending,
+            check=checks.get(session),
             unread=unread_of(self._marks.get(session), state),
         )
 

@@ -5,6 +5,7 @@ from typing import Literal
 from dshsuite.contracts.check_status import CheckStatus
 from dshsuite.contracts.messages import Hook, Record
 from dshsuite.i18n import Phrase, phrase
+from dshsuite.weakening.evidence import Flag
 
 
 class CheckResult(Record, frozen=True, kw_only=True):
@@ -43,6 +44,8 @@ class WorkEvidence(Record, frozen=True):
     diff: str = ""
     result: CheckResult | None = None
     output_before: str = ""
+    flags: tuple[Flag, ...] = ()
+    """Signs that the check was weakened. Only a check that passed has any."""
     gap: Phrase | None = None
     """Why changes may be missing, and so have not been judged."""
 

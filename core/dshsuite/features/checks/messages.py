@@ -24,3 +24,11 @@ class CallShell(HostCall[ShellReport], frozen=True):
     command: str
     timeout: float
     description: str
+
+
+class ReadGoal(HostCall[str | None], frozen=True):
+    """Return the objective of the session's DSH goal, unless that is complete."""
+
+
+class HaltGoal(HostCall[None], frozen=True):
+    """Keep DSH from starting the next round of the session's goal, until the user resumes it."""

@@ -1,5 +1,7 @@
 """Answers the hooks of `contracts.checks`, for a session's own check and for other features."""
 
+import asyncio
+from functools import partial
 from typing import Literal
 
 from dshsuite.contracts.agent import Agent
@@ -16,15 +18,16 @@ from dshsuite.contracts.checks import (
 )
 from dshsuite.contracts.declarations import on
 from dshsuite.contracts.feature import Feature, Services
-from dshsuite.contracts.files import ChangesSince, WorkChanges
+from dshsuite.contracts.files import ChangesSince, PresentTexts, WorkChanges
 from dshsuite.contracts.hooks import AgentStarted, AgentStopped, WantsOriginals
 from dshsuite.contracts.questions import Delegate, WhyNotStrong
 from dshsuite.errors import Refusal
 from dshsuite.features.checks.messages import CallShell
-from dshsuite.features.checks.paths import is_work
+from dshsuite.features.checks.paths import is_work, may_define_check
 from dshsuite.features.checks.shell import result_of
 from dshsuite.features.checks.texts import TEXTS, briefing
 from dshsuite.i18n import phrase
+from dshsuite.weakening.evidence import Evidence, Flag
 
 READING_TOOLS = ("read", "read_image", "grep", "glob")
 QUOTED_PROMPTS = 20
@@ -50,7 +53,14 @@ class CheckOffers(Feature):
     @on(GatherEvidence)
     async def gather_evidence(self, agent: Agent, ask: GatherEvidence) -> WorkEvidence:
         changes = await self.bus.ask(ChangesSince(ask.since, includes=is_work), agent) or WorkChanges()
-        return WorkEvidence(changes.diff, ask.result, ask.output_before, changes.gap)
+        result, flags = ask.result, []
+        if result and result.outcome == "passed":
+            question = PresentTexts(partial(may_define_check, command=result.command))
+            context = await self.bus.ask(question, agent) or {}
+            before, after = changes.texts_over(context)
+            evidence = Evidence(result.command, before, after, ask.output_before, result.output)
+            flags = await asyncio.to_thread(_flags_of, evidence)
+        return WorkEvidence(changes.diff, result, ask.output_before, tuple(flags), changes.gap)
 
     @on(ReviewWork)
     async def review_work(self, agent: Agent, ask: ReviewWork) -> WorkReview:
@@ -102,3 +112,9 @@ class CheckOffers(Feature):
         if child is None or child.stop_reason != "completed":
             raise Refusal(child.stop_reason if child else "error")
         return child
+
+
+def _flags_of(evidence: Evidence) -> list[Flag]:
+    from dshsuite.weakening.judge import find_weakening  # Slow to import.
+
+    return find_weakening(evidence)

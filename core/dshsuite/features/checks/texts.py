@@ -5,6 +5,8 @@ from pathlib import Path
 
 from dshsuite.contracts.checks import CheckResult, WorkEvidence
 from dshsuite.datafiles import Texts
+from dshsuite.features.checks.record import CheckRecord
+from dshsuite.weakening.evidence import Flag
 
 TEXTS = Texts(Path(__file__).with_name("texts.yaml"))
 
@@ -15,10 +17,11 @@ MAX_DIFF = 60_000
 
 def briefing(prompts: Sequence[str], brief: str, evidence: WorkEvidence) -> str:
     """Return all that a subagent with no history is told of the work."""
-    result = evidence.result
+    result, flags = evidence.result, describe_flags(evidence.flags)
     parts = (
         prompts and TEXTS.fill("words", words=_shortened("\n\n".join(prompts), MAX_WORDS)),
         brief,
+        flags and TEXTS.fill("flags", flags=flags),
         evidence.diff and TEXTS.fill("diff", diff=_shortened(evidence.diff, MAX_DIFF)),
         evidence.gap and TEXTS.fill("gap", gap=evidence.gap),
         evidence.output_before and TEXTS.fill("output-before", output=evidence.output_before),
@@ -31,8 +34,28 @@ def describe_result(result: CheckResult) -> str:
     return TEXTS.fill("result", command=result.command, label=result.label, output=result.output)
 
 
-def listed(entries: Iterable[str]) -> str:
-    return "\n".join(f"- {entry}" for entry in entries)
+def describe_flags(flags: Iterable[Flag]) -> str:
+    return "\n".join("\n    ".join([f"- {flag}", *flag.lines]) for flag in flags)
+
+
+def describe_objections(record: CheckRecord) -> str:
+    """Return why the flagged work was rejected, or nothing if it was not."""
+    if record.decided_by == "user":
+        return TEXTS.fill("refused", flags=describe_flags(record.refused))
+    issues = record.review.issues if record.review else ()
+    return TEXTS.fill("objections", issues="\n".join(f"- {issue}" for issue in issues)) if issues else ""
+
+
+def describe_run(record: CheckRecord) -> str:
+    """Return why the latest run does not count as a pass."""
+    if record.result and not record.flags:
+        return describe_result(record.result)
+    weakened = TEXTS.fill("weakened", command=record.command, flags=describe_flags(record.flags))
+    return f"{weakened}\n{describe_objections(record)}".strip()
+
+
+def feedback(record: CheckRecord, rounds: int) -> str:
+    return TEXTS.fill("sent-back", run=describe_run(record), round=record.effort.rounds, rounds=rounds)
 
 
 def _shortened(text: str, limit: int) -> str:

@@ -1,0 +1,1 @@
+"""A session's check: its state on Sessions, and the view in which it is set, run and decided on."""
