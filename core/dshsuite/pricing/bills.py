@@ -106,12 +106,12 @@ def itemise(
         return sums[date.fromtimestamp(calls.at), calls.provider, calls.model]
 
     for part in bookings.own_slices(session, log):
-        _charge(totals_for(part), part, prices)
+        add_calls(totals_for(part), part, prices)
     for calls in bookings.served(session):
         _compare(totals_for(calls), calls, prices, strong)
     for call in bookings.side(session):
         totals = totals_for(call)
-        cost = _charge(totals, _slice_of(call), prices)
+        cost = add_calls(totals, slice_of(call), prices)
         if call.purpose not in IN_SAVINGS_LEDGER:
             totals.saved -= cost or 0
             totals.uncompared += cost is None
@@ -134,7 +134,7 @@ def cache_lost_cost(calls: ServedSum, prices: Prices) -> float | None:
     return None if cost is None or without_loss is None else cost - without_loss
 
 
-def _slice_of(call: SideCall) -> Slice:
+def slice_of(call: SideCall) -> Slice:
     key = slice_key(call.at, call.provider, call.model, call.input + call.cache_read + call.cache_write)
     if not call.is_metered:
         return Slice(*key, unmetered=1)
@@ -148,7 +148,7 @@ def _slice_of(call: SideCall) -> Slice:
     )
 
 
-def _charge(totals: Totals, calls: Slice, prices: Prices) -> float | None:
+def add_calls(totals: Totals, calls: Slice, prices: Prices) -> float | None:
     """Add the calls to `totals`, and return their cost."""
     totals.count(calls)
     cost = prices.cost_of(calls) if calls.calls else 0

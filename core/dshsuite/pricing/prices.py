@@ -76,12 +76,13 @@ class Prices:
 
     def rates(self, provider: str, model: str, at: float, prompt: float = 0) -> Rates | None:
         """Return the rates in force, or None. Some vendors' rates rise with the tokens in the `prompt`."""
-        route = provider.lower(), model.lower()
-        for tariffs in self._lists(route):
-            applying = [tariff for tariff in tariffs if tariff.since <= at and prompt > tariff.above]
-            if applying:
-                return self._in_currency(applying, at)
-        return None
+        applying = self._applying(provider, model, at, prompt)
+        return self._in_currency(applying, at) if applying else None
+
+    def peak_share(self, provider: str, model: str, at: float) -> float:
+        """Return the share of a call's cost that it would not have had off-peak."""
+        applying = self._applying(provider, model, at, 0)
+        return 1 - 1 / applying[-1].peak_factor if applying and self.is_peak(at) else 0
 
     def is_peak(self, at: float) -> bool:
         """Return whether DeepSeek charges its peak rate."""
@@ -89,6 +90,14 @@ class Prices:
 
     def next_peak_change(self, at: float) -> float:
         return deepseek.next_change(at, self.overrides.holidays)
+
+    def _applying(self, provider: str, model: str, at: float, prompt: float) -> list[Tariff]:
+        """Return the lines that apply to a call, from the first price list that has any."""
+        for tariffs in self._lists((provider.lower(), model.lower())):
+            applying = [tariff for tariff in tariffs if tariff.since <= at and prompt > tariff.above]
+            if applying:
+                return applying
+        return []
 
     def _in_currency(self, applying: list[Tariff], at: float) -> Rates | None:
         """Return the last tariff's rates in our currency; None if that needs an unset exchange rate."""
