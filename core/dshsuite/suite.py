@@ -178,6 +178,10 @@ FEATURES = (
     ),
     FeatureEntry("inbox", engine="Inbox"),
     FeatureEntry("browser", engine="Browser"),
+    FeatureEntry(
+        "history",
+        verbs=[VerbEntry("why", "why", phrase("Explain what the money went on, and what would save some."))],
+    ),
     FeatureEntry("retention", engine="Retention"),
 )
 """Settings are shown in this order. Hooks reach the features in it too, the `early` ones first."""

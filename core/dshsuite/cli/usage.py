@@ -26,7 +26,7 @@ from dshsuite.client.usage import (
 )
 from dshsuite.contracts.session import short_id
 from dshsuite.errors import UsageError
-from dshsuite.i18n import _
+from dshsuite.i18n import Phrase, _
 from dshsuite.pricing.bills import Totals
 from dshsuite.pricing.money import format_cost
 from dshsuite.text import one_line, printable, short_count
@@ -63,7 +63,12 @@ def usage(
         warn(_("No model calls in that range."))
     else:
         warn(_("No model calls in {path}.", path=control.home.session_logs))
-    for path, problem in report.flagged.items():
+    warn_of_gaps(control, report.flagged)
+
+
+def warn_of_gaps(control: HomeControl, flagged: dict[str, Phrase]) -> None:
+    """Name the logs that are not counted in full, and the settings that are not in force."""
+    for path, problem in flagged.items():
         warn(f"{path}: {problem}")
     for fault in biller_of(control).book.problems:
         warn(f"{fault} {_('The last good settings stay in force.')}")
@@ -161,10 +166,6 @@ def _print_table(report: UsageReport, by: Grouping) -> None:
 def _notes(control: HomeControl, report: UsageReport) -> Iterator[str | None]:
     yield routing_saving(report)
     yield all_strong_comparison(report)
-    if report.total.reasoning * 100 > report.total.output > 0:
-        yield _(
-            "Reasoning is at least {share:.0%} of the output.",
-            share=report.total.reasoning / report.total.output,
-        )
     yield from caveats(report)
     yield peak_notice(biller_of(control).prices, time.time())
+    yield _("dshsuite why shows what the money went on.")

@@ -49,11 +49,8 @@ def usage_report(
     control: HomeControl, by: Grouping, since: date | None = None, until: date | None = None
 ) -> UsageReport:
     """Add up the logs as they are indexed. Days are local, and both ends count."""
+    require_period(since, until)
     first, last = since or date.min, until or date.max
-    if first > last:
-        raise UsageError(
-            _("The range ends on {until}, before it begins on {since}.", since=since, until=until)
-        )
     logs, biller = logs_by_session(control.index.logs), biller_of(control)
     sums: dict[str, Totals] = defaultdict(Totals)
     unpriced = set()
@@ -69,6 +66,13 @@ def usage_report(
     return UsageReport(
         total_of(sums.values()), rows, book.currency, book.strong.model, sorted(unpriced), flagged
     )
+
+
+def require_period(since: date | None, until: date | None) -> None:
+    if since and until and since > until:
+        raise UsageError(
+            _("The range ends on {until}, before it begins on {since}.", since=since, until=until)
+        )
 
 
 def grouping_label(by: Grouping) -> str:

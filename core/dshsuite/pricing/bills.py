@@ -123,8 +123,8 @@ def itemise(
 
 def price_calls(logged: Iterable[Slice], ours: Iterable[SideCall], prices: Prices) -> Totals:
     totals = Totals()
-    for calls in (*logged, *map(_slice_of, ours)):
-        _charge(totals, calls, prices)
+    for calls in (*logged, *map(slice_of, ours)):
+        add_calls(totals, calls, prices)
     return totals
 
 

@@ -47,7 +47,7 @@ class Bookings:
         return self._side.get(session, ())
 
     def served(self, session: str) -> Collection[ServedSum]:
-        return self._served.get(session, {}).values()
+        return list(self._served.get(session, {}).values())  # Another thread may refresh them.
 
     def own_slices(self, session: str, log: Log | None) -> list[Slice]:
         """Return the calls in the session's log. Served calls fill in for a deleted or damaged one."""

@@ -1,0 +1,89 @@
+"""Explains the bill of a session, a project or a whole home."""
+
+from collections.abc import Collection
+from functools import partial
+
+from dshsuite.client import HomeControl
+from dshsuite.client.billing import biller_of, current_bills
+from dshsuite.client.families import families_of
+from dshsuite.client.usage import require_period
+from dshsuite.features.history.api import Advice, Explainer, Explanation, Selection, Setup, advise
+from dshsuite.logs.follow import logs_by_session
+from dshsuite.logs.index import Progress
+from dshsuite.pricing.bills import Totals, total_of
+
+LEDGER_ENTRIES = 1_000
+
+
+def explain_session(control: HomeControl, session: str, selection: Selection) -> Explanation:
+    """Explain the calls of one session and our side calls for it, as its log is indexed."""
+    logs = logs_by_session(control.index.logs)
+    return _explainer(control, selection).explain(session, logs.get(session))
+
+
+def explain_sessions(
+    control: HomeControl, sessions: Collection[str], selection: Selection, progress: Progress
+) -> Explanation:
+    """Explain these sessions together. An exception from `progress` cancels it."""
+    logs, explainer = logs_by_session(control.index.logs), _explainer(control, selection)
+    found = Explanation(explainer.prices.currency)
+    for done, session in enumerate(sessions):
+        progress(done, len(sessions))
+        found.add(explainer.explain(session, logs.get(session)))
+    found.breaks.sort(key=lambda each: each.at)
+    return found
+
+
+def selected_bills(
+    control: HomeControl, selection: Selection, folder: str | None = None
+) -> dict[str, Totals]:
+    """Return the totals of each session that has selected calls, in one project's `folder` or in any."""
+    logs, totals = logs_by_session(control.index.logs), {}
+    for session, items in biller_of(control).bills(logs).items():
+        chosen = [item.totals for item in items if selection.includes(item.day, item.provider, item.model)]
+        own_folder = (logs[session].summary.header.cwd if session in logs else None) or ""
+        if chosen and folder in (None, own_folder):
+            totals[session] = total_of(chosen)
+    return totals
+
+
+def subagent_bills(control: HomeControl, session: str, selection: Selection) -> dict[str, Totals]:
+    """Return the totals of a session's subagents, at any depth."""
+    logs = logs_by_session(control.index.logs)
+    headers = [
+        log.summary.header for name, log in logs.items() if log.summary.header.parent or name == session
+    ]
+    below: list[str] = []
+    for family in families_of(headers).values():
+        depths = dict(family)
+        if session in depths:
+            for member, depth in family[list(depths).index(session) + 1 :]:
+                if depth <= depths[session]:
+                    break
+                below.append(member)
+    bills = selected_bills(control, selection) if below else {}
+    return {member: bills[member] for member in below if member in bills}
+
+
+def advice_on(control: HomeControl, found: Explanation) -> list[Advice]:
+    return advise(found, Setup(lambda key: control.config.get(key), partial(_is_installed, control)))
+
+
+def _explainer(control: HomeControl, selection: Selection) -> Explainer:
+    require_period(selection.since, selection.until)
+    current_bills(control)  # This brings the prices and the bookings up to date.
+    biller = biller_of(control)
+    return Explainer(biller.prices, biller.bookings, selection, partial(_rebilled_by_us, control))
+
+
+def _rebilled_by_us(control: HomeControl, session: str) -> set[int]:
+    from dshsuite.features.savings.api import latest_entries
+
+    entries = latest_entries(control, LEDGER_ENTRIES, session=session, technique="cache")
+    return {entry.rebilled for entry in entries}
+
+
+def _is_installed(control: HomeControl) -> bool:
+    from dshsuite.home.entry import installed_entry
+
+    return installed_entry(control.home) is not None

@@ -1,0 +1,144 @@
+"""What a bill is made of, for one session or for many."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from datetime import date
+from typing import TypeVar
+
+from msgspec import Struct, field
+
+from dshsuite.features.history.breaks import CacheBreak
+from dshsuite.features.history.items import Item, Kind
+from dshsuite.pricing.bills import Totals
+
+KeyT = TypeVar("KeyT", bound=Hashable)
+
+DEAREST_ITEMS = 200
+"""How many items an explanation of many sessions keeps."""
+
+
+class Selection(Struct, frozen=True):
+    """The calls to explain: those of some local days, and perhaps of one model."""
+
+    since: date | None = None
+    until: date | None = None
+    route: str | None = None
+    """As `provider/model`."""
+
+    def includes(self, day: date, provider: str, model: str) -> bool:
+        is_in_period = (self.since or date.min) <= day <= (self.until or date.max)
+        return is_in_period and self.route in (None, f"{provider}/{model}")
+
+
+class Share(Struct, gc=False):
+    """The sum of some items."""
+
+    count: int = 0
+    tokens: float = 0
+    requests: int = 0
+    billed_tokens: float = 0
+    cost: float = 0
+
+    def add(self, other: "Share | Item") -> None:
+        self.count += other.count if isinstance(other, Share) else 1
+        self.tokens += other.tokens
+        self.requests += other.requests
+        self.billed_tokens += other.billed_tokens
+        self.cost += other.cost
+
+
+class Step(Struct, frozen=True, gc=False):
+    """One request of a session."""
+
+    at: float
+    turn: int
+    seq: int | None
+    prompt: int
+    cost: float | None
+    is_break: bool
+
+
+class Explanation(Struct):
+    currency: str
+    totals: Totals = field(default_factory=Totals)
+    """As in a usage report. The costs of `parts` add up to it, and so do those of `charges`."""
+    charges: dict[str, float] = {}
+    """The cost of `cache_read`, `miss` and `output`."""
+    parts: dict[Kind, Share] = {}
+    items: list[Item] = []
+    """The dearest first."""
+    files: dict[tuple[str, str], Share] = {}
+    """Calls and results by their session's folder and their file."""
+    repeats: dict[tuple[str, str], Share] = {}
+    """Results that had been fetched before, by their session's folder and their call."""
+    schemas: dict[str, Share] = {}
+    called: set[str] = set()
+    breaks: list[CacheBreak] = []
+    peak_premium: float = 0
+    peak_calls: int = 0
+    pro_premium: float = 0
+    """What DeepSeek's pro cost beyond the same tokens on its flash."""
+    is_routed_to_pro: bool = False
+    """A tier of ours, and not the user's pick, sent some calls there."""
+    calls_by_route: Counter[str] = field(default_factory=Counter)
+    unpriced_by_route: Counter[str] = field(default_factory=Counter)
+    estimated_calls: int = 0
+    """Requests whose logged prompt did not give the sizes of their new items."""
+    counts_reasoning: bool = False
+    """Some reasoning was measured by its text, as the provider did not report it."""
+    sessions: dict[str, Totals] = {}
+    steps: list[Step] = []
+    """Only for one session, as are the fields below."""
+    openings: dict[int, str] = {}
+    """The first message of each turn."""
+    context: dict[Kind, Share] = {}
+    """What its latest request held."""
+
+    def priced(self, cost: float) -> float | None:
+        """Return the cost of a part; None if it is 0 only because its calls have no price."""
+        return None if self.totals.unpriced and not cost else cost
+
+    def weight(self, part: Share | Item) -> float:
+        """Return what ranks a part: its cost, or its tokens if most calls have no price."""
+        return part.billed_tokens if self.is_by_tokens else part.cost
+
+    @property
+    def is_by_tokens(self) -> bool:
+        return 2 * self.totals.unpriced > self.totals.calls or not self.totals.spent
+
+    def ranked(self, shares: dict[KeyT, Share]) -> list[tuple[KeyT, Share]]:
+        return sorted(shares.items(), key=lambda pair: -self.weight(pair[1]))
+
+    def add(self, other: "Explanation") -> None:
+        """Add the explanation of another session."""
+        self.totals.add(other.totals)
+        for name, cost in other.charges.items():
+            self.charges[name] = self.charges.get(name, 0) + cost
+        _add_shares(self.parts, other.parts)
+        _add_shares(self.files, other.files)
+        _add_shares(self.repeats, other.repeats)
+        _add_shares(self.schemas, other.schemas)
+        self.items = sorted([*self.items, *other.items], key=self.weight, reverse=True)[:DEAREST_ITEMS]
+        self.called |= other.called
+        self.breaks += other.breaks
+        self.peak_premium += other.peak_premium
+        self.peak_calls += other.peak_calls
+        self.pro_premium += other.pro_premium
+        self.is_routed_to_pro |= other.is_routed_to_pro
+        self.calls_by_route += other.calls_by_route
+        self.unpriced_by_route += other.unpriced_by_route
+        self.estimated_calls += other.estimated_calls
+        self.counts_reasoning |= other.counts_reasoning
+        self.sessions |= other.sessions
+
+
+def shares_by(key: Callable[[Item], KeyT], items: Iterable[Item]) -> dict[KeyT, Share]:
+    shares = defaultdict[KeyT, Share](Share)
+    for item in items:
+        shares[key(item)].add(item)
+    return dict(shares)
+
+
+def _add_shares(sums: dict[KeyT, Share], more: dict[KeyT, Share]) -> None:
+    for key, share in more.items():
+        sums.setdefault(key, Share()).add(share)
