@@ -16,7 +16,6 @@ from tests.graded.plans import (
     planning_lines,
 )
 from tests.support import open_panel
-from tests.usage.support import LogWriter, used
 
 
 async def test_the_user_steers_a_run_from_the_panel(web, tmp_path, monkeypatch):
@@ -104,16 +103,3 @@ def test_the_view_offers_only_what_the_engine_would_take():
     assert refused_orders(run, done).keys() == {"approve"}
     assert refused_orders(run, undone)["reopen"] == "b is still open."
     assert refused_orders(run, None).keys() == {"approve", "pass", "fail", "reopen"}
-
-
-async def test_a_closed_session_is_refused_before_anything_is_typed(control):
-    LogWriter(control.home, "job").run(used(1))
-    with control.db.transaction():
-        Runs(control.db).add("job", None, approved(group("Parts", item("a"))), 1)
-    async with open_panel(control.home) as panel:
-        await panel.press("3")
-        await panel.shows("a works")
-        await panel.press("R")
-        await panel.tells("That session is not open")
-        await panel.press("t")
-        await panel.tells("Select a session that is open")

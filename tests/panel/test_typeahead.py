@@ -39,8 +39,8 @@ async def test_text_after_a_refused_key_is_dropped(sandbox):
     LogWriter(sandbox.home).run(used(10))
     async with open_panel(sandbox.home) as panel:
         await panel.select("s1")
-        await type_keys(panel, "mplease go on")
-        await panel.tells("open in a DSH")
+        await type_keys(panel, "Aplease go on")
+        await panel.tells("not waiting")
         assert saved_for(sandbox.home) == []
 
         await panel.press("wait:50", "s")

@@ -34,7 +34,8 @@ def test_a_task_survives_a_kill_and_moves_on_to_the_web_profile(no_dsh, cli):
     assert not (no_dsh.home.root / "storages").exists()
     with WebDsh(no_dsh) as web:
         web.run(session, "And here?")
-    assert "Go on." in model.of(session)[-1].user_text
+        assert "Go on." in model.of(session)[-1].user_text
+        assert not cli("host", "--json").json["running"]
 
 
 def test_a_missing_key_or_dsh_is_named(no_dsh, cli, monkeypatch, tmp_path):

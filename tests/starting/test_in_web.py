@@ -1,12 +1,18 @@
 """Sessions that we start, fork and rename in the user's own web DSH."""
 
+import sys
+from pathlib import Path
+
 import pytest
+import zstandard
+from filelock import FileLock
 
 from dshsuite.client import HomeControl
 from dshsuite.client.sessions import find_session
-from dshsuite.client.starting import NewTask, fork_session, rename_session, start_session
+from dshsuite.client.starting import NewTask, fork_session, new_session_id, rename_session, start_session
 from dshsuite.demo.script import Fail, Say, call
 from dshsuite.errors import Refusal
+from dshsuite.features.graded.api import GradedOrder, give_order
 from tests.support import eventually
 
 
@@ -44,6 +50,28 @@ def test_a_fork_has_the_history_up_to_its_turn(web, cli):
     request = model.of(fork)[-1]
     assert ("First." in request.user_text, "Second." in request.user_text) == (True, False)
     assert request.tools.keys() == model.of(session)[0].tools.keys()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="DSH locks a session in another way there")
+def test_a_closed_session_takes_an_order_unless_another_dsh_holds_it(web, cli):
+    control, model = HomeControl(web.sandbox.home), web.sandbox.model
+    source, session = web.create(), new_session_id()
+    web.run(source, "Remember the number 7.")
+    assert cli("wait", source).status == 0
+    folder = Path(find_session(control, source).folder)
+    (log,) = folder.glob("*.zstd")
+    with zstandard.open(log, "rt", encoding="utf-8") as lines:
+        header, *events = lines
+    closed = folder.with_name(session)
+    closed.mkdir()
+    frames = (text.replace(source, session) for text in (header, "".join(events)))
+    (closed / log.name).write_bytes(b"".join(zstandard.compress(frame.encode()) for frame in frames))
+
+    with FileLock(closed / "session.lock"):
+        assert "Another DSH has that session open" in cli("send", session, "Hello.").err
+    assert "started" in give_order(control, session, GradedOrder("start", "Double it."))
+    request = eventually(lambda: model.of(session))[0]
+    assert ("number 7" in request.user_text, "Hello." in request.user_text) == (True, False)
 
 
 @pytest.mark.parametrize(

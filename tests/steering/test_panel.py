@@ -76,7 +76,7 @@ async def test_a_message_that_was_refused_is_offered_again(web):
         await panel.press("m", *"/stop", "enter")
         await panel.tells("No turn is running")
         await panel.press("m")
-        assert panel.app.screen.query_one("Input").value == "/stop"
+        assert panel.app.screen.query_one("TextBox").text == "/stop"
 
 
 async def test_panes_that_do_not_fit_are_one_key_away(web):

@@ -43,9 +43,14 @@ def editor_command(control: HomeControl, scope: Scope) -> list[str]:
     if not path.exists():
         address = Path(os.path.relpath(schema, path.parent)).as_posix()
         write_atomically(path, f"# yaml-language-server: $schema={address}\n")
+    return [*editor_words(), str(path)]
+
+
+def editor_words() -> list[str]:
+    """Return the command of the user's editor, to which a file's path is added."""
     editor = os.environ.get("VISUAL") or os.environ.get("EDITOR") or ("notepad" if os.name == "nt" else "vi")
     try:
         words = shlex.split(editor, posix=os.name != "nt")  # On Windows, that keeps backslashes and quotes.
     except ValueError:
         raise Refusal(_("The editor's command has an open quote: {command}", command=editor)) from None
-    return [*(word.strip('"') for word in words), str(path)]
+    return [word.strip('"') for word in words]

@@ -1,7 +1,10 @@
 """Starts, forks and renames sessions. Each call blocks until DSH has answered."""
 
 import uuid
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from itertools import islice
+from operator import attrgetter
+from pathlib import Path
 from typing import Any
 
 from msgspec import Struct, field
@@ -16,6 +19,7 @@ from dshsuite.home.paths import typed_path
 from dshsuite.i18n import _
 
 LONGEST_TASK = 1_000_000
+RECENT_FOLDERS = 20
 
 
 class NewTask(Struct, frozen=True, omit_defaults=True):
@@ -50,7 +54,7 @@ def check_task(control: Control, task: NewTask) -> None:
         raise UsageError(_("The task is empty."))
     if len(task.text) > LONGEST_TASK:
         raise UsageError(_("A task has at most {count:,} characters.", count=LONGEST_TASK))
-    if not typed_path(task.cwd).is_dir():
+    if not task.cwd or not typed_path(task.cwd).is_dir():
         raise UsageError(_("{path} is not a folder.", path=task.cwd))
     for key, value in settings_of(task).items():
         control.config.check(key, value, Scope(session="new"))
@@ -64,6 +68,32 @@ def start_session(control: Control, task: NewTask, session: str | None = None) -
         control.config.set(key, value, Scope(folder, session))
     prompt = f"/graded {text}" if task.graded else text
     return ask_web_host(control, StartSession(session, folder, prompt, task.isolate, task.title))
+
+
+def recent_folders(sessions: Iterable[Session], *, with_current: bool) -> list[str]:
+    """Return folders to offer for a task: the current one unless it is the user's home, then the latest."""
+    latest_first = sorted(sessions, key=attrgetter("updated_at"), reverse=True)
+    here = str(Path.cwd())
+    used = (each.copy_of or each.cwd for each in latest_first if not each.parent)
+    leading = [here] if with_current and Path(here) != Path.home() else []
+    existing = (folder for folder in dict.fromkeys((*leading, *used)) if folder and Path(folder).is_dir())
+    return list(islice(existing, RECENT_FOLDERS)) or [here]
+
+
+def finished_turns(session: Session) -> dict[int, str]:
+    """Return the first message of each turn that has ended, by the turn's number."""
+    from dshsuite.logs.transcript import Transcript, Utterance  # Slow to import.
+
+    transcript = Transcript(session.folder or "")
+    transcript.catch_up()
+    entries = reversed(transcript.entries)
+    prompts = {
+        each.turn: each.text for each in entries if isinstance(each, Utterance) and each.kind == "user"
+    }
+    found = {turn.turn: prompts.get(turn.turn, "") for turn in transcript.turns if turn.end_seq is not None}
+    if not found:
+        raise Refusal(_("A session can only be forked at a turn that has ended."))
+    return found
 
 
 def fork_session(control: Control, source: Session, turn: int | None = None) -> str:

@@ -86,3 +86,8 @@ def state_label(state: State) -> str:
         "ended": _("ended"),
         "unreadable": _("unreadable"),
     }[state]
+
+
+def can_take_orders(session: Session) -> bool:
+    """Return whether a session is served by an engine, or can be resumed for one."""
+    return session.live is not None or not (session.parent or session.state == "unreadable")

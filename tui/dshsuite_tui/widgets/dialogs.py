@@ -27,7 +27,9 @@ class Dialog(ModalScreen[ResultT]):
         return super().dismiss(result) if self.is_active else AwaitComplete()
 
     def on_click(self, event: Click) -> None:
-        if event.widget is self and not any(box.value for box in self.query(Input)):
+        if event.widget is self and not (
+            any(box.value for box in self.query(Input)) or self.query("TextBox")
+        ):
             self.dismiss()
 
 

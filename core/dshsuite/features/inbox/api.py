@@ -1,10 +1,10 @@
 """What is unread, and which session needs the user next."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 from dshsuite.contracts.control import Control
 from dshsuite.contracts.session import Session, State, Unread
-from dshsuite.features.inbox.tables import Mark, UnreadTurns
+from dshsuite.features.inbox.tables import DismissedSessions, Mark, UnreadTurns
 
 __all__ = ["Mark"]
 
@@ -35,6 +35,27 @@ def mark_read(control: Control, sessions: Iterable[Session]) -> None:
 def mark_unread(control: Control, session: Session) -> None:
     control.require_writable()
     UnreadTurns(control.db).mark(session.id, "news")
+
+
+def dismissed_roots(control: Control, sessions: Mapping[str, Session]) -> frozenset[str]:
+    """Return the ids of the dismissed sessions, without those that have done anything since."""
+    return frozenset(
+        id
+        for id, updated_at in DismissedSessions(control.db).all().items()
+        if id in sessions
+        and sessions[id].updated_at <= updated_at
+        and sessions[id].state not in ("working", "waiting")
+    )
+
+
+def set_dismissed(control: Control, root: Session, is_dismissed: bool) -> None:
+    """Take a session out of the panel's list, or put it back. Its log is not touched."""
+    control.require_writable()
+    if is_dismissed:
+        DismissedSessions(control.db).add(root.id, root.updated_at)
+        mark_read(control, [root])
+    else:
+        DismissedSessions(control.db).remove(root.id)
 
 
 def needing_user(sessions: Iterable[Session]) -> list[Session]:

@@ -1,8 +1,8 @@
-"""The root sessions whose latest turn the user has not read."""
+"""The root sessions whose latest turn the user has not read, and those that the user has dismissed."""
 
 from typing import Literal
 
-from dshsuite.store.database import Schema, Tables
+from dshsuite.store.database import MAX_SESSIONS, Schema, Tables
 
 Mark = Literal["open", "news", "question"]
 """`open`: the turn has not ended. It is news only if its DSH dies."""
@@ -25,3 +25,21 @@ class UnreadTurns(Tables):
 
     def all(self) -> dict[str, Mark]:
         return dict(self.db.execute("SELECT session, mark FROM unread_turns"))
+
+
+class DismissedSessions(Tables):
+    schema = Schema(
+        "dismissed",
+        ("CREATE TABLE dismissed_sessions (session TEXT PRIMARY KEY, updated_at REAL NOT NULL)",),
+        limits={"dismissed_sessions": MAX_SESSIONS},
+    )
+
+    def add(self, session: str, updated_at: float) -> None:
+        self.db.write("REPLACE INTO dismissed_sessions VALUES (?, ?)", session, updated_at)
+
+    def remove(self, session: str) -> None:
+        self.db.write("DELETE FROM dismissed_sessions WHERE session = ?", session)
+
+    def all(self) -> dict[str, float]:
+        """Return when each dismissed session had last been active."""
+        return dict(self.db.execute("SELECT session, updated_at FROM dismissed_sessions"))

@@ -97,9 +97,7 @@ class ChangesScreen(SuiteScreen):
         self.set_interval(1, self.reload_if_visible)  # A change to the store wakes no feed.
 
     def obstacles(self) -> dict[str, str]:
-        found = {}
-        if not (self.session and self.session.live):
-            found["remark"] = _("That session is not open in a DSH that runs dshsuite.")
+        found: dict[str, str] = {}
         if self.diff.hunk is None:
             found |= dict.fromkeys(("hunk", "remark"), _("There are no changed lines here."))
         if not self._overview.files:

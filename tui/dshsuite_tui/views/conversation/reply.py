@@ -1,34 +1,25 @@
 """The box below a conversation. What is typed in it is kept until it has been delivered."""
 
-from dataclasses import dataclass
 from typing import ClassVar
 
 from textual import getters
 from textual.binding import Binding, BindingType
 from textual.content import Content
-from textual.message import Message
-from textual.widgets import TextArea
 
 from dshsuite.i18n import _
 from dshsuite_tui.base.app import BaseApp
+from dshsuite_tui.widgets.text_box import TextBox
 
 
-class ReplyBox(TextArea):
+class ReplyBox(TextBox):
     app = getters.app(BaseApp)
 
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "submit", _("send"), priority=True, id="reply.send"),
-        Binding("ctrl+j,shift+enter", "new_line", _("new line"), id="reply.new-line"),
         Binding("escape", "screen.focus('Reader')", _("back"), id="back"),
     ]
 
-    @dataclass
-    class Submitted(Message):
-        text: str
-
     def __init__(self, session: str) -> None:
-        super().__init__(classes="pane", highlight_cursor_line=False)
-        self.cursor_blink = False
+        super().__init__(classes="pane")
         self._session = session
         self._obstacle: str | None = None
 
@@ -45,12 +36,9 @@ class ReplyBox(TextArea):
         if self.text.strip():
             self.app.unsent[self._session] = self.text
 
-    def action_new_line(self) -> None:
-        self.insert("\n")
-
     def action_submit(self) -> None:
         if self._obstacle:
             self.app.warn(self._obstacle)
         elif self.text.strip():
-            self.post_message(self.Submitted(self.text))
+            super().action_submit()
             self.clear()

@@ -18,14 +18,14 @@ from dshsuite_tui.views.conversation.entries import MESSAGES, call_lines, headin
 from dshsuite_tui.views.conversation.reader import Reader
 from dshsuite_tui.views.conversation.reply import ReplyBox
 from dshsuite_tui.views.now.activity import Activity
-from dshsuite_tui.views.steering.screen import SteeringScreen
+from dshsuite_tui.views.starting.screen import ForkingScreen
 from dshsuite_tui.widgets.filter_bar import FilterBar
 from dshsuite_tui.widgets.text import set_subtitle, set_title
 
 FOLLOW_SECONDS = 0.3
 
 
-class ConversationScreen(SteeringScreen):
+class ConversationScreen(ForkingScreen):
     HELP = _(
         "On its last line the conversation follows the session. "
         "{open} unfolds a call or reasoning, shows a message as it was typed, and opens a subagent."
@@ -65,9 +65,8 @@ class ConversationScreen(SteeringScreen):
         """The entry that is open only while it is the current match."""
 
     @property
-    def turn_at_cursor(self) -> TurnHeading | None:
-        entry = self.reader.current
-        return next((turn for turn in self._transcript.turns if entry and turn.turn == entry.turn), None)
+    def turn_in_view(self) -> int | None:
+        return self.reader.current.turn if self.reader.current else None
 
     def compose_body(self) -> ComposeResult:
         yield FilterBar(_("search this session"))

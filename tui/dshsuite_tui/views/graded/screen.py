@@ -9,7 +9,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
 
-from dshsuite.contracts.session import Session, short_id
+from dshsuite.contracts.session import Session, can_take_orders, short_id
 from dshsuite.features.graded.api import (
     DECISIONS,
     PLANNING,
@@ -146,8 +146,8 @@ class GradedScreen(SuiteScreen):
     def obstacles(self) -> dict[str, str]:
         if self._audit:
             found = refused_orders(self._audit.run, self._node)
-            if not self._is_open(self._audit.row.session):
-                closed = _("That session is not open in a DSH that runs dshsuite.")
+            if not self._can_order(self._audit.row.session):
+                closed = _("DSH has no log of that session.")
                 found |= dict.fromkeys(_RUN_ACTIONS, closed)
             if self._session and (open_asks(self.control, self._session) or self._awaits_reply):
                 found.pop("approve", None)
@@ -155,8 +155,8 @@ class GradedScreen(SuiteScreen):
                 found["turn"] = _("There is no other run.")
         else:
             found = dict.fromkeys((*_RUN_ACTIONS, "export", "turn", "filter"), _("No graded run yet."))
-        if not self._is_open(self._selected_root):
-            found["start"] = _("Select a session that is open in a DSH that runs dshsuite.")
+        if not self._can_order(self._selected_root):
+            found["start"] = _("Select a session first.")
         return found
 
     def action_approve(self) -> None:
@@ -283,9 +283,9 @@ class GradedScreen(SuiteScreen):
         if self._shown not in latest_first:
             self._shown = latest_first[0] if latest_first else None
 
-    def _is_open(self, id: str | None) -> bool:
+    def _can_order(self, id: str | None) -> bool:
         session = self.app.snapshot.by_id.get(id or "")
-        return session is not None and session.live is not None
+        return session is not None and can_take_orders(session)
 
     def _name_of(self, session: str) -> str:
         return self.app.name_of(session, 40)
@@ -293,7 +293,7 @@ class GradedScreen(SuiteScreen):
     def _empty_text(self) -> str:
         lines = [_("No graded run yet."), _("In DSH, type /graded and a task that you want checked.")]
         session, key = self._selected_root, self.app.key_of("graded.start", "t")
-        if session and self._is_open(session) and not self.control.readonly:
+        if session and self._can_order(session) and not self.control.readonly:
             lines.append(_("Or press {key} to start one in {name}.", key=key, name=self._name_of(session)))
         return "\n".join(lines)
 

@@ -8,7 +8,7 @@ from textual.binding import Binding, BindingType
 from textual.events import Resize
 
 from dshsuite.contracts.session import Session, project_of, state_label, title_of
-from dshsuite.features.inbox.api import mark_unread
+from dshsuite.features.inbox.api import dismissed_roots, mark_unread
 from dshsuite.features.routing.api import Mode, describe_mode, switch_tier
 from dshsuite.i18n import _
 from dshsuite_tui.base.top_bar import TopBar
@@ -16,7 +16,7 @@ from dshsuite_tui.views import VIEWS
 from dshsuite_tui.views.sessions.details import PaneRow
 from dshsuite_tui.views.sessions.table import SessionTable
 from dshsuite_tui.views.sessions.timeline import Timeline
-from dshsuite_tui.views.steering.screen import SteeringScreen
+from dshsuite_tui.views.starting.screen import StartingScreen
 from dshsuite_tui.widgets.filter_bar import FILTER_BINDINGS, FilterBar
 from dshsuite_tui.widgets.text import set_title
 
@@ -27,7 +27,7 @@ def _mode_binding(key: str, mode: Mode, label: str) -> Binding:
     )
 
 
-class SessionsScreen(SteeringScreen):
+class SessionsScreen(StartingScreen):
     HELP = _("A mode key switches the selected session at once, and {undo} takes it back.")
     AUTO_FOCUS = "SessionTable"
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -61,7 +61,7 @@ class SessionsScreen(SteeringScreen):
         ),
         *FILTER_BINDINGS,
     ]
-    WRITING_ACTIONS = SteeringScreen.WRITING_ACTIONS | {"switch", "toggle_unread", "read_all"}
+    WRITING_ACTIONS = StartingScreen.WRITING_ACTIONS | {"switch", "toggle_unread", "read_all"}
     LEADING_KEYS = ("answer", "resume", "inbox.next", "new", "message", "row.open", "stop", "tab.next")
 
     table = getters.query_one(SessionTable)
@@ -69,7 +69,9 @@ class SessionsScreen(SteeringScreen):
     details = getters.query_one(PaneRow)
     _is_starting = True
     _has_panes = False
-    _matched: tuple[list[Session], str, list[Session]] | None = None
+    _matched: tuple[list[Session], tuple[str, frozenset[str]], list[Session]] | None = None
+    _awaited: str | None = None
+    """A new session, to which the cursor moves once it is listed."""
 
     def compose_body(self) -> ComposeResult:
         yield FilterBar()
@@ -103,8 +105,11 @@ class SessionsScreen(SteeringScreen):
         total = len(everything)
         title = _("Sessions {count}", count=total)
         wanted = self.filter_bar.value.strip()
+        dismissed = dismissed_roots(self.control, self.app.snapshot.by_id)
+        if wanted or dismissed:
+            shown = self._matching(everything, wanted, dismissed)
+            title = _("Sessions {count} · {hidden} dismissed", count=len(shown), hidden=len(dismissed))
         if wanted:
-            shown = self._matching(everything, wanted)
             title = _("Sessions {shown} of {count} /{filter}", shown=len(shown), count=total, filter=wanted)
         set_title(self.table, title)
         self.details.display = bool(everything)
@@ -112,6 +117,9 @@ class SessionsScreen(SteeringScreen):
         self.table.show(shown, self._empty_text())
         if was_on_top and self._is_starting:  # Stay on top while the cached rows are replaced.
             self.table.action_jump(0)
+        if self._awaited in self.app.snapshot.by_id:
+            session, self._awaited = self._awaited, None
+            self.point_at(session)
         self._is_starting &= self.app.snapshot.indexing is not None
         self.show_selected()
         if self.app.snapshot.priced and not self._has_panes:
@@ -138,6 +146,10 @@ class SessionsScreen(SteeringScreen):
         with self.app.reporting_refusals():
             self.query_one(TopBar).show(self.app.snapshot)  # Its gauge follows the selection.
             self.details.show(session)
+
+    def show_new(self, session: str) -> None:
+        self._awaited = session
+        self.reload_if_visible()
 
     def action_next(self) -> None:
         inbox = [session.id for session in self.app.snapshot.inbox]
@@ -188,22 +200,28 @@ class SessionsScreen(SteeringScreen):
         view = next(view for view in VIEWS if view.name == name)
         self.app.push_screen(view.create_screen())
 
-    def _matching(self, sessions: list[Session], wanted: str) -> list[Session]:
-        """Return the sessions that pass the filter. The last result is reused while nothing has changed."""
-        if not (self._matched and self._matched[0] is sessions and self._matched[1] == wanted):
-            found = [session for session in sessions if self.filter_bar.matches(_searchable(session))]
-            self._matched = sessions, wanted, found
+    def _matching(self, sessions: list[Session], wanted: str, dismissed: frozenset[str]) -> list[Session]:
+        """Return the sessions that pass the filter, or with none those not dismissed. The result is kept."""
+        if not (self._matched and self._matched[0] is sessions and self._matched[1] == (wanted, dismissed)):
+            if wanted:
+                found = [each for each in sessions if self.filter_bar.matches(_searchable(each, dismissed))]
+            else:
+                found = [each for each in sessions if each.scope.session not in dismissed]
+            self._matched = sessions, (wanted, dismissed), found
         return self._matched[2]
 
     def _empty_text(self) -> str:
-        if self.app.snapshot.sessions:
+        if self.filter_bar.value.strip():
             return _("No session matches. {key} clears the filter.", key=self.app.key_of("back", "Esc"))
         if self.app.snapshot.indexing:
             return _("Reading DSH's logs…")
-        return _("No sessions yet.\nStart DSH as always, and they appear here.")
+        return _(
+            "No sessions yet.\nPress {key} to start one. Those that you start in DSH appear here too.",
+            key=self.app.key_of("new", "n"),
+        )
 
 
-def _searchable(session: Session) -> str:
-    state = state_label(session.state)
+def _searchable(session: Session, dismissed: frozenset[str]) -> str:
+    state = state_label(session.state) + (f" {_('dismissed')}" if session.id in dismissed else "")
     fields = (session.id, session.title, project_of(session), state, session.tier, session.model)
     return " ".join(filter(None, fields))

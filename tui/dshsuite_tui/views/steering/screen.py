@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from textual.binding import Binding, BindingType
 
-from dshsuite.contracts.session import Session, title_of
+from dshsuite.contracts.session import Session, can_take_orders, title_of
 from dshsuite.features.budgets.api import is_held_back, spent_budgets
 from dshsuite.features.steering.api import open_asks, send
 from dshsuite.i18n import _
@@ -23,11 +23,11 @@ class SteeringScreen(SuiteScreen):
 
     def obstacles(self) -> dict[str, str]:
         session = self.app.selected_session
-        if session is None or session.live is None:
-            reason = _("Select a session that is open in a DSH that runs dshsuite.")
+        if session is None or not can_take_orders(session):
+            reason = _("Select a session, or a subagent that is still running.")
             return dict.fromkeys(SteeringScreen.WRITING_ACTIONS, reason)
         found = {}
-        is_held = is_held_back(self.control, session.live.root)
+        is_held = is_held_back(self.control, self.app.root_of(session).id)
         if not (open_asks(self.control, session) or self._view_that_awaits(session)):
             found["answer"] = _("This session is not waiting for an answer.")
             if is_held:
@@ -37,6 +37,8 @@ class SteeringScreen(SuiteScreen):
         has_subagents = any(other.live and other.parent == session.id for other in self.app.snapshot.sessions)
         if session.state not in ("working", "waiting") and not has_subagents:
             found["stop"] = _("This session is not working.")
+        elif session.live is None:
+            found["stop"] = _("That session is not open in a DSH that runs dshsuite.")
         return found
 
     def action_answer(self) -> None:
@@ -59,17 +61,21 @@ class SteeringScreen(SuiteScreen):
         self.app.confirm("\n".join([question, *map(str, budgets)]), _("Resume"), resume)
 
     def action_message(self) -> None:
+        from dshsuite_tui.widgets.text_box import AskMessage
+
         session = self.app.selected_session
         if session is None:
             return
+        question = _("Message to {title}", title=title_of(session, 50))
+        dialog = AskMessage(question, self.app.unsent.pop(session.id, ""), _("text, or a slash command"))
 
-        def written(text: str) -> None:
-            if text.strip():
+        def closed(text: str | None) -> None:
+            if text is None:
+                self.app.unsent[session.id] = dialog.box.text
+            elif text.strip():
                 self.app.send(session, text)
 
-        question = _("Message to {title}", title=title_of(session, 50))
-        draft = self.app.unsent.pop(session.id, "")
-        self.app.ask(question, written, draft, _("text, or a slash command"))
+        self.app.push_screen(dialog, closed)
 
     def action_stop(self) -> None:
         session = self.app.selected_session

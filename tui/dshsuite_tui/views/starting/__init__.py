@@ -1,0 +1,1 @@
+"""The dialog and the keys that start, fork, rename and dismiss sessions."""
