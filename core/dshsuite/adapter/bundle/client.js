@@ -1,4 +1,4 @@
-/** The bundle's browser half: a notice in the session's header for as long as there is no engine. */
+/** The bundle's browser half: a notice in the session's header on a page that was opened with no engine. */
 
 window.__ModuleLoader__.load({
   id: "dshsuite",
@@ -6,6 +6,7 @@ window.__ModuleLoader__.load({
     const { createElement, useEffect, useState } = require("react");
     const SLOT = "conversation.session.header.utilities";
     const POLL_MS = 2000;
+    let hasWaited = false;
 
     function Notice() {
       const [bundle, setBundle] = useState({ state: "unknown", text: "" });
@@ -19,7 +20,8 @@ window.__ModuleLoader__.load({
         read();
         return () => clearInterval(timer);
       }, [bundle.state]);
-      if (bundle.state === "ready") return null;
+      hasWaited ||= bundle.state === "preparing" || bundle.state === "failed";
+      if (!hasWaited) return null;
       const color = bundle.state === "failed" ? "state-error-primary" : "label-tertiary";
       const style = { color: `var(--dsw-alias-${color})`, fontSize: 12, lineHeight: "14px", maxWidth: 340 };
       return createElement("span", { role: "status", style }, bundle.text);

@@ -74,7 +74,8 @@ export async function apply(ctx, config) {
       requestBody: "buffered",
       async fetch(/** @type {Request} */ request) {
         const language = new URL(request.url).searchParams.get("language") ?? "en";
-        const state = isInstalled() ? "ready" : environment.state;
+        if (isInstalled()) return Response.json({ state: "ready", text: "" });
+        const { state } = environment;
         return Response.json({ state, text: describe(environment, language) });
       },
     });
