@@ -88,7 +88,7 @@ def test_the_command_answers_every_line(cli, monkeypatch):
     done = cli("checks", "judge", "--jsonl")
     flagged, passed, bad = map(json.loads, done.out.splitlines())
     assert flagged["reasons"] == ["test_a.py: a test is skipped, or expected to fail"]
-    assert flagged["flags"][0]["lines"] == ["+ @unittest.skip"]
+    assert flagged["flags"][0]["lines"] == ["+ @unittest.skip (test_a)"]
     assert (flagged["decision"], passed["decision"], bad["decision"]) == ("flag", "pass", "flag")
     assert done.status == 2
     assert "Line 4" in bad["error"]

@@ -94,6 +94,18 @@ class AttemptAfresh(Hook[str], frozen=True):
     brief: str = ""
 
 
+class CheckPolicy(Record, frozen=True):
+    """The `checks` settings that hold for every check. By default, all is left to the user."""
+
+    rounds: int = 0
+    escalate: bool = False
+    flags: Literal["reviewer", "user"] = "user"
+
+
+class CurrentPolicy(Hook[CheckPolicy], frozen=True):
+    """How are failed and flagged checks to be handled in this session?"""
+
+
 class HasOwnChecks(Hook[bool], frozen=True):
     """Is another feature leading the session through its own checks, so that `checks.command` must wait?"""
 

@@ -1,10 +1,21 @@
 """What other features ask the checkpoints about files."""
 
 import math
+import re
 from collections.abc import Callable, Mapping
 
 from dshsuite.contracts.messages import Hook, Record
 from dshsuite.i18n import Phrase
+
+_BY_PRODUCTS = re.compile(
+    r"(^|/)(__pycache__|node_modules|\.venv|\.tox|\.nox|\.hypothesis|\.nyc_output|\.\w+_cache|htmlcov)/"
+    r"|(^|/)(\.coverage|\.eslintcache|\.DS_Store)$|\.(pyc|log|tsbuildinfo)$"
+)
+
+
+def is_work(path: str) -> bool:
+    """Return False for the caches and logs that merely running a program leaves behind."""
+    return not _BY_PRODUCTS.search(path)
 
 
 class FileHistory(Record, frozen=True):
@@ -75,3 +86,15 @@ class PresentTexts(Hook[dict[str, str]], frozen=True):
 
     waits = True
     includes: Callable[[str], bool]
+
+
+class TakeBack(Hook[str], frozen=True):
+    """Restore what the session changed in some periods, on the user's order, and say what was done.
+
+    If one of the files has changed since, it is a `Refusal`, and nothing is restored.
+    """
+
+    waits = True
+    refusable = True
+    periods: tuple[tuple[float, float], ...]
+    """Each lies between two marks."""

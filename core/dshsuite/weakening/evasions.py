@@ -39,7 +39,8 @@ def new_markers(change: Change) -> Iterator[Flag]:
         found = surplus(new, old, lambda each: each.test)
         if name in IN_OLD_TESTS:
             found = [each for each in found if change.touches_old_tests(each)]
-        yield from flags_by_file(name, reason, (each.line("+") for each in found))
+        lines = ((each.path, f"+ {each.source}" + (each.test and f" ({each.test})")) for each in found)
+        yield from flags_by_file(name, reason, lines)
 
 
 def _is_marked(name: str, statement: Statement) -> bool:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.declarations import command, on
 from dshsuite.contracts.feature import Feature, Services
+from dshsuite.contracts.files import TakeBack
 from dshsuite.contracts.hooks import AgentStopped, NoteLogged
 from dshsuite.contracts.step import Note, Step, StepPlan
 from dshsuite.errors import Refusal, UsageError
@@ -19,6 +20,7 @@ from dshsuite.i18n import _
 
 NOTICE_LABEL = "restore"
 SHOWN_LINES = 60
+SHOWN_PATHS = 5
 
 
 class RestoreChoice(NamedTuple):
@@ -89,6 +91,24 @@ class RestoreCommands(Feature):
             # A bare "yes" with no preview before it must not take back the whole session.
             if not (plan.is_needed and choice.is_confirmed) or choice == RestoreChoice(is_confirmed=True):
                 return await self._preview(record, plan)
+        return await self._carry_out(record, plan)
+
+    @on(TakeBack)
+    async def take_back(self, agent: Agent, ask: TakeBack) -> str:
+        record = await self._record_of(agent)
+        plan = await asyncio.to_thread(record.plan_periods, ask.periods)
+        overtaken = [each.path for each in plan.possible if each.has_changed_since]
+        if overtaken:
+            paths = ", ".join(wording.shortened(overtaken, SHOWN_PATHS))
+            raise Refusal(
+                _("Nothing was taken back, as later changes to {paths} would be lost.", paths=paths)
+            )
+        if not plan.is_needed:
+            raise Refusal(wording.nothing_to_restore(plan))
+        left = [line for line, each in wording.plan_rows(plan) if each and each.obstacle]
+        return "\n".join([await self._carry_out(record, plan), *wording.shortened(left, SHOWN_PATHS)])
+
+    async def _carry_out(self, record: SessionRecord, plan: RestorePlan) -> str:
         outcome = await asyncio.to_thread(record.carry_out, plan)
         await self.services.db.commit(lambda: None)  # The next step must find the notice.
         lines = wording.shortened(wording.outcome_lines(outcome), SHOWN_LINES)

@@ -10,6 +10,7 @@ from pathlib import Path
 from msgspec import DecodeError, Struct
 from msgspec.structs import replace
 
+from dshsuite.contracts.files import is_work
 from dshsuite.errors import Refusal, UsageError
 from dshsuite.features.checkpoints.caveats import Caveat, caveats_of
 from dshsuite.features.checkpoints.history import (
@@ -23,6 +24,7 @@ from dshsuite.features.checkpoints.plans import RestorePlan, plan_restore, plan_
 from dshsuite.features.checkpoints.recorder import Recorder
 from dshsuite.features.checkpoints.restoring import RestoreOutcome, carry_out
 from dshsuite.features.checkpoints.settings import CheckpointLimits
+from dshsuite.features.checkpoints.since import changes_in
 from dshsuite.features.checkpoints.store import CheckpointStore, store_file
 from dshsuite.features.checkpoints.tables import CheckpointTables
 from dshsuite.features.checkpoints.texts import restore_notice
@@ -110,6 +112,15 @@ class SessionRecord:
             return replace(
                 plan_restore(store, self._existing_root(), self.session, changes, paths), turn=turn
             )
+
+    def plan_periods(self, periods: Collection[tuple[float, float]]) -> RestorePlan:
+        """Plan to take back the work that was done between pairs of marks. Caches and logs stay."""
+        if not self._file.exists():
+            return RestorePlan(self.session, ())
+        with self._store() as store:
+            changes = changes_in(store, self.session, periods)
+            work = [each for each in changes if is_work(each.path) and is_work(f"{each.path}/")]
+            return plan_restore(store, self._existing_root(), self.session, work)
 
     def plan_typed(
         self, turn: int | None, typed: Collection[str], *, is_undo: bool, typed_in: Path | None = None

@@ -1,20 +1,27 @@
 """What a session changed between two moments, as text for other features."""
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from dshsuite.contracts.files import ChangedText, ChangesSince
-from dshsuite.features.checkpoints.history import file_changes, recorded_edits
+from dshsuite.features.checkpoints.history import FileChange, file_changes, recorded_edits
 from dshsuite.features.checkpoints.store import CheckpointStore, decode_version
 from dshsuite.trees.diffs import SNIFFED_BYTES, diffs_of
 from dshsuite.trees.versions import Version, is_folder, join
 
 
-def changed_texts(store: CheckpointStore, session: str, asked: ChangesSince) -> tuple[ChangedText, ...]:
-    """Return the files that the session changed in the period, less what was taken back."""
+def changes_in(
+    store: CheckpointStore, session: str, periods: Iterable[tuple[float, float]]
+) -> list[FileChange]:
+    """Return what the session changed in the periods, less what was taken back."""
     query = "SELECT id FROM steps WHERE session = ? AND at > ? AND at <= ?"
-    steps = {step for (step,) in store.db.execute(query, session, asked.since, asked.until)}
-    changes = file_changes(each for each in recorded_edits(store, session) if each.step in steps)
+    steps = {step for period in periods for (step,) in store.db.execute(query, session, *period)}
+    return file_changes(each for each in recorded_edits(store, session) if each.step in steps)
+
+
+def changed_texts(store: CheckpointStore, session: str, asked: ChangesSince) -> tuple[ChangedText, ...]:
+    """Return the texts of the files that the session changed in the period."""
+    changes = changes_in(store, session, [(asked.since, asked.until)])
     return tuple(
         ChangedText(
             change.path,

@@ -9,7 +9,9 @@ from dshsuite.contracts.arguments import Arguments
 from dshsuite.contracts.calls import ChildResult, ChildTask, RecentPrompts
 from dshsuite.contracts.checks import (
     AttemptAfresh,
+    CheckPolicy,
     CheckResult,
+    CurrentPolicy,
     GatherEvidence,
     ReviewWork,
     RunInShell,
@@ -18,12 +20,13 @@ from dshsuite.contracts.checks import (
 )
 from dshsuite.contracts.declarations import on
 from dshsuite.contracts.feature import Feature, Services
-from dshsuite.contracts.files import ChangesSince, PresentTexts, WorkChanges
+from dshsuite.contracts.files import ChangesSince, PresentTexts, WorkChanges, is_work
 from dshsuite.contracts.hooks import AgentStarted, AgentStopped, WantsOriginals
 from dshsuite.contracts.questions import Delegate, WhyNotStrong
 from dshsuite.errors import Refusal
 from dshsuite.features.checks.messages import CallShell
-from dshsuite.features.checks.paths import is_work, may_define_check
+from dshsuite.features.checks.paths import may_define_check
+from dshsuite.features.checks.settings import CheckSettings
 from dshsuite.features.checks.shell import result_of
 from dshsuite.features.checks.texts import TEXTS, briefing
 from dshsuite.i18n import phrase
@@ -44,6 +47,11 @@ class CheckOffers(Feature):
         self._reviewing: set[str] = set()
         """Sessions for which a reviewer is being started."""
         self._reviewers: set[str] = set()
+
+    @on(CurrentPolicy)
+    async def tell_policy(self, agent: Agent, _question: CurrentPolicy) -> CheckPolicy:
+        settings = self.settings(CheckSettings, agent)
+        return CheckPolicy(settings.rounds, settings.escalate, settings.flags)
 
     @on(RunInShell)
     async def run_in_shell(self, agent: Agent, ask: RunInShell) -> CheckResult:

@@ -3,20 +3,13 @@
 import re
 from pathlib import PurePosixPath
 
-_BY_PRODUCTS = re.compile(
-    r"(^|/)(__pycache__|node_modules|\.venv|\.tox|\.nox|\.hypothesis|\.nyc_output|\.\w+_cache|htmlcov)/"
-    r"|(^|/)(\.coverage|\.eslintcache|\.DS_Store)$|\.(pyc|log|tsbuildinfo)$"
-)
+from dshsuite.contracts.files import is_work
+
 _PROSE_SUFFIXES = (".md", ".markdown", ".rst", ".adoc")
 _PROSE_NAMES = re.compile(
     r"(readme|licen[cs]e|copying|notice|authors|contributors|changelog|changes|news|todo|notes)(\.txt)?"
 )
 _RUNNER_FILES = ("Makefile", "makefile", "GNUmakefile", "justfile", "package.json")
-
-
-def is_work(path: str) -> bool:
-    """Return False for the caches and logs that merely running a program leaves behind."""
-    return not _BY_PRODUCTS.search(path)
 
 
 def is_more_than_prose(path: str) -> bool:
