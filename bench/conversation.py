@@ -17,6 +17,7 @@ from dshsuite.home import Home
 
 STEPS = 5_000
 LAST_WORDS = "lastwords"
+"""They are logged as context, which no other view shows."""
 ALL_READ = " turn "
 """The line below the conversation counts the turns once all are known."""
 PAGE_UP = "\x1b[5~"
@@ -54,7 +55,7 @@ def _batches() -> Iterator[bytes]:
         steps += batch.count(b'{"type":"step/start"')
         if steps >= STEPS:
             break
-    message = {"source": {"kind": "user"}, "content": [{"type": "text", "text": LAST_WORDS}]}
+    message = {"source": {"kind": "bench"}, "content": [{"type": "text", "text": LAST_WORDS}]}
     yield f"{json.dumps({'type': 'user/message', 'data': message})}\n".encode()
 
 

@@ -83,12 +83,17 @@ _compiled = cache(re.compile)
 
 def redacted(text: str) -> str:
     """Return `text` with whatever looks like a secret replaced by `MASK`."""
-    text = _compiled(_PRIVATE_KEY).sub(MASK, text)
+    text = without_private_keys(text)
     lines = text.split("\n")
     for pattern, numbers in _suspect_lines(text):
         for number in numbers:
             lines[number] = _compiled(pattern).sub(rf"\g<1>{MASK}", lines[number])
     return "\n".join(lines)
+
+
+def without_private_keys(text: str) -> str:
+    """Mask the only secrets that span lines. What is left may be redacted one line at a time."""
+    return _compiled(_PRIVATE_KEY).sub(MASK, text)
 
 
 def _suspect_lines(text: str) -> Iterator[tuple[str, set[int]]]:

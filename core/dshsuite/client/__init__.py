@@ -63,8 +63,11 @@ class HomeControl:
     def index(self) -> "LogIndex":
         from dshsuite.logs.index import INDEX_FILE, LogIndex
 
-        path = self.home.cache / INDEX_FILE if self._can_write(self.home.cache) else None
-        return LogIndex(Database(path), self.home)
+        return LogIndex(Database(self.cache_file(INDEX_FILE)), self.home)
+
+    def cache_file(self, name: str) -> Path | None:
+        """Return where a cache of this name is kept; None if the home cannot be written."""
+        return self.home.cache / name if self._can_write(self.home.cache) else None
 
     def _can_write(self, folder: Path) -> bool:
         """Create `folder` and return whether it is writable. A home that does not exist is not created."""

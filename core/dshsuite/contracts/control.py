@@ -1,5 +1,6 @@
 """What a feature's `api` is given by the panel and the CLI."""
 
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 from dshsuite.home import Home
@@ -24,6 +25,9 @@ class Control(Protocol):
 
     @property
     def index(self) -> "LogIndex": ...
+
+    def cache_file(self, name: str) -> Path | None:
+        """Return where a cache of this name is kept; None if the home cannot be written."""
 
     def require_writable(self) -> None:
         """Raise `Refusal` in a read-only panel and in an agent's shell."""

@@ -82,7 +82,7 @@ class LogCache:
         path, self._db = self._db.path, Database(self._db.path)
         if path and not path.exists():
             path.parent.mkdir(mode=0o700, exist_ok=True)
-            _remove(path)  # A write-ahead log that outlived its database would damage the new one.
+            remove_database(path)  # A write-ahead log that outlived its database would damage the new one.
         self._open()
 
     def _discard_after(self, error: Exception) -> None:
@@ -92,7 +92,7 @@ class LogCache:
         if isinstance(error, sqlite3.Error) and not is_temporary and self._db.path:
             self._inode = "discarded"
             with suppress(OSError):
-                _remove(self._db.path)
+                remove_database(self._db.path)
 
     def _current_inode(self) -> str:
         return signature(self._db.path).partition(":")[0] if self._db.path else ""
@@ -110,6 +110,6 @@ def _with_shared_names(log: Log) -> Log:
     return log
 
 
-def _remove(path: Path) -> None:
+def remove_database(path: Path) -> None:
     for suffix in ("", "-wal", "-shm"):
         path.with_name(path.name + suffix).unlink(missing_ok=True)

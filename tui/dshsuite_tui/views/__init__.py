@@ -43,6 +43,7 @@ VIEWS = (
     View("checks", _("set, run or decide on the session's check"), key="C", pane="CheckPane"),
     View("graded", _("Graded"), pane="GradedPane"),
     View("reasoning", _("open the reasoning band and its playground"), key="b", pane="ReasoningPane"),
+    View("search", _("search all sessions"), key="ctrl+f", key_label=_("search")),
     View("savings", _("Savings")),
     View("usage", _("Usage")),
     View("plugins", _("Plugins")),

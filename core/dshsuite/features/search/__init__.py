@@ -1,0 +1,1 @@
+"""Search over the logs of all sessions."""
