@@ -167,7 +167,6 @@ FEATURES = (
     FeatureEntry(
         "steering",
         engine="Steering",
-        sections=[SectionEntry("alerts", "AlertSettings", "When and how the panel alerts you.")],
         has_story=True,
         early=True,
     ),
@@ -177,6 +176,12 @@ FEATURES = (
         verbs=[VerbEntry("providers", "app", phrase("List, add and test DSH's model providers."))],
     ),
     FeatureEntry("inbox", engine="Inbox"),
+    FeatureEntry(
+        "alerts",
+        engine="Alerts",
+        sections=[SectionEntry("alerts", "AlertSettings", "When and how you are alerted.")],
+        verbs=[VerbEntry("alerts", "app", phrase("Test the addresses that alerts are sent to."))],
+    ),
     FeatureEntry("browser", engine="Browser"),
     FeatureEntry(
         "history",

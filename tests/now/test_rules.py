@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from dshsuite.client.gauges import Gauge
 from dshsuite.client.periods import parse_day, parse_period
 from dshsuite.client.progress import Progress
+from dshsuite.contracts.prose import asks_user
 from dshsuite.errors import UsageError
 from dshsuite.features.inbox.api import unread_of
-from dshsuite.features.inbox.questions import asks_user
 from dshsuite.logs.latest import LatestTurn, RunningCall
 from dshsuite_tui.views.now.lines import working_lines
 

@@ -82,4 +82,4 @@ def changes(before: Session | None, now: Session, since: float, *, busy: bool) -
         if now.turn_ending == "error":
             yield "failed", _("failed: {error}", error=now.remark) if now.state == "failed" else _("failed")
         elif now.turn_ending != "aborted" and now.state != "waiting" and not busy:
-            yield "finished", _("finished")
+            yield "finished", f"{_('finished')}: {now.check.text}" if now.check else _("finished")

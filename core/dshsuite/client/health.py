@@ -17,6 +17,7 @@ from dshsuite.config.scope import Scope
 from dshsuite.contracts.hosts import running_hosts
 from dshsuite.contracts.session import short_id
 from dshsuite.errors import Refusal
+from dshsuite.features.alerts.api import address_faults
 from dshsuite.home.bundled import bundle_fault, bundled_profiles
 from dshsuite.home.entry import installed_entry, missing_path
 from dshsuite.home.gaps import Gap, gaps_since
@@ -45,6 +46,7 @@ def quick_checks(
     control: HomeControl, sessions: Iterable[str] = (), gap_seconds: float = RECENT_SECONDS
 ) -> list[Finding]:
     """Run the checks that start no process. The settings files of `sessions` are checked too."""
+    sessions = list(sessions)
     return [
         *_check_dsh(control),
         *_check_adapter(control),
@@ -52,17 +54,19 @@ def quick_checks(
         *_check_settings(control, sessions),
         *_check_gaps(control, gap_seconds),
         *_check_storage(control),
+        *_check_alerts(control, sessions, thorough=False),
     ]
 
 
 def all_checks(control: HomeControl) -> list[Finding]:
     """Run every check, including those that read all of `state.db` and start an engine."""
     repair_state(control)
-    sessions = (unquote(path.stem) for path in control.home.session_configs.glob("*.yaml"))
+    sessions = [unquote(path.stem) for path in control.home.session_configs.glob("*.yaml")]
     findings = quick_checks(control, sessions, GAP_SECONDS)
     if any(finding.check == "adapter" and finding.level == "ok" for finding in findings):
         findings += _check_engine(control)
     findings += _check_routes(control)
+    findings += [each for each in _check_alerts(control, sessions, thorough=True) if each not in findings]
     findings += _check_faults(control)
     reported = {finding.text for finding in findings}
     return findings + [finding for finding in _check_profiles(control) if finding.text not in reported]
@@ -97,6 +101,13 @@ def _check_routes(control: HomeControl) -> Iterator[Finding]:
         # The shell that starts DSH may export a key that this one lacks.
         is_certain = known.is_live or (route.provider and provider not in known.by_id)
         yield Finding("route", "error" if is_certain else "warning", text, remedy)
+
+
+def _check_alerts(control: HomeControl, sessions: list[str], *, thorough: bool) -> Iterator[Finding]:
+    projects = control.config.file(None).layers.projects
+    scopes = [Scope(), *(Scope(str(each)) for each in projects), *(Scope(session=each) for each in sessions)]
+    for fault in address_faults(control, scopes, thorough=thorough):
+        yield Finding("alerts", "warning", fault, _("Mend alerts.send, then run dshsuite alerts test."))
 
 
 def _check_dsh(control: HomeControl) -> Iterator[Finding]:

@@ -6,6 +6,9 @@ from typing import Any
 
 from dshsuite.config.section import Section, choices
 
+SECRET: dict[str, Any] = {"writeOnly": True}
+"""The `json_schema_extra` of a field that holds a secret."""
+
 
 @dataclass(frozen=True)
 class Setting:
@@ -15,6 +18,8 @@ class Setting:
     choices: tuple[Any, ...]
     shared: bool
     """Whether it applies to all sessions, so that only the top level of `config.yaml` may set it."""
+    is_secret: bool
+    """Whether its value is shown only in part, so that it can be replaced but not edited."""
 
 
 def settings_of(model: type[Section], prefix: str = "", shared: bool = False) -> Iterator[Setting]:
@@ -24,4 +29,5 @@ def settings_of(model: type[Section], prefix: str = "", shared: bool = False) ->
             yield from settings_of(kind, f"{prefix}{name}.", shared or kind.shared)
         else:
             allowed = (True, False) if kind is bool else choices(kind)
-            yield Setting(prefix + name, " ".join((field.description or "").split()), allowed, shared)
+            text, is_secret = " ".join((field.description or "").split()), field.json_schema_extra == SECRET
+            yield Setting(prefix + name, text, allowed, shared, is_secret)

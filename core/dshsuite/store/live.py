@@ -68,6 +68,11 @@ class LiveSessions(Tables):
         """Whether a session has a need that closing it would hide. A check's outcome is stored apart."""
         return bool(self.db.value("SELECT 1 FROM needs WHERE session = ? AND key != 'check'", session))
 
+    def needs_of(self, session: str) -> dict[str, Phrase]:
+        """Return all that one session waits for, by key, oldest first."""
+        rows = self.db.execute("SELECT key, text FROM needs WHERE session = ? ORDER BY rowid", session)
+        return {key: msgspec.json.decode(text, type=Phrase) for key, text in rows}
+
     def needs(self) -> dict[str, Phrase]:
         """Return what each waiting session last asked of the user."""
         rows = self.db.execute("SELECT session, text FROM needs ORDER BY rowid")

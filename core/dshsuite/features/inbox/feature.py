@@ -4,8 +4,8 @@ from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.declarations import on
 from dshsuite.contracts.feature import Feature, Services
 from dshsuite.contracts.hooks import AgentStopped, TurnEnded, TurnStopping
+from dshsuite.contracts.prose import asks_user
 from dshsuite.contracts.step import Step
-from dshsuite.features.inbox.questions import asks_user
 from dshsuite.features.inbox.tables import Mark, UnreadTurns
 
 

@@ -42,6 +42,10 @@ class SettingEditor(Dialog[None]):
                 if self._row.value in self._choices:
                     options.highlighted = self._choices.index(self._row.value)
                 yield options
+            elif self._row.setting.is_secret:
+                yield Input(
+                    placeholder=_("the whole new value; it stays hidden"), password=True, compact=True
+                )
             else:
                 yield Input(format_value(self._row.value), compact=True)
             yield Text(_("enter saves · esc cancels"), id="verdict", classes="hint")
@@ -59,7 +63,9 @@ class SettingEditor(Dialog[None]):
         self._accept(format_value(self._choices[event.option_index]))
 
     def _accept(self, typed: str) -> None:
-        if self._validate(typed):
+        if self._row.setting.is_secret and not typed.strip():
+            self.dismiss()
+        elif self._validate(typed):
             self.dismiss()
             self._save(parse_value(typed))
 

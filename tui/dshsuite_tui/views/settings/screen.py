@@ -1,6 +1,7 @@
 """Every setting, with its value and the layer that it comes from."""
 
 import subprocess
+from functools import partial
 from typing import Any, ClassVar
 
 from textual import getters, on
@@ -14,6 +15,7 @@ from dshsuite.config.parse import format_value
 from dshsuite.config.scope import DEFAULT, Scope
 from dshsuite.contracts.session import project_of, title_of
 from dshsuite.errors import Refusal
+from dshsuite.features.alerts.api import AlertSettings, send_test
 from dshsuite.i18n import _
 from dshsuite.text import one_line
 from dshsuite_tui.base.screen import SuiteScreen
@@ -68,8 +70,9 @@ class SettingsScreen(SuiteScreen):
         Binding("right_square_bracket", "scope(1)", _("scope"), tooltip=_("narrower scope"), id="tab.next"),
         Binding("e", "open_editor", _("editor"), tooltip=_("open the file in $EDITOR"), id="settings.editor"),
         *FILTER_BINDINGS,
+        Binding("T", "test_alerts", _("test alerts"), tooltip=_("send a test alert"), id="alerts.test"),
     ]
-    WRITING_ACTIONS = frozenset({"select", "change", "unset", "open_editor"})
+    WRITING_ACTIONS = frozenset({"select", "change", "unset", "open_editor", "test_alerts"})
 
     table: getters.query_one[RowTable[SettingRow]] = getters.query_one(RowTable)
     filter_bar = getters.query_one(FilterBar)
@@ -100,9 +103,12 @@ class SettingsScreen(SuiteScreen):
         return not (action == "change" and self.filter_bar.has_focus)
 
     def obstacles(self) -> dict[str, str]:
-        if self.app.selected_session:
-            return {}
-        return {"scope": _("Select a session on the Sessions view to set it or its project.")}
+        found = {}
+        if not self.app.selected_session:
+            found["scope"] = _("Select a session on the Sessions view to set it or its project.")
+        if not self.control.config.section(AlertSettings, self.scope).send:
+            found["test_alerts"] = _("Set alerts.send to an address first, such as ntfy://example.com/topic.")
+        return found
 
     @on(FilterBar.Changed)
     def reload(self) -> None:
@@ -144,7 +150,8 @@ class SettingsScreen(SuiteScreen):
             config.check(key, value, scope)
 
         def save(value: Any) -> None:
-            description = _("{key} is now {value}", key=key, value=one_line(format_value(value), 60))
+            shown = "…" if row.setting.is_secret else one_line(format_value(value), 60)
+            description = _("{key} is now {value}", key=key, value=shown)
             self.app.save(lambda: config.set(key, value, scope), description)
 
         self.app.push_screen(SettingEditor(row, self._choices(row), check, save))
@@ -154,6 +161,10 @@ class SettingsScreen(SuiteScreen):
             key = self.table.current.setting.key
             description = _("{key} is unset here", key=key)
             self.app.save(lambda: self.control.config.set(key, UNSET, self.scope), description)
+
+    def action_test_alerts(self) -> None:
+        self.app.tell(_("Sending a test…"))
+        self.app.perform(partial(send_test, self.control, self.scope))
 
     def action_scope(self, step: int) -> None:
         self.action_show_scope(self._scope_index + step)

@@ -1,0 +1,1 @@
+"""Calls the user when a session needs them, whether or not a panel is open."""
