@@ -118,6 +118,7 @@ def test_a_false_claim_goes_back_then_to_strong_once_then_to_the_user(checked, c
     assert all(part in strong.user_text for part in (TASK, "+# tried", "190 != 180"))
     assert (strong.results, session.runs) == ([], 3)
     assert session.listed(cli) == ("waiting", "failed")
+    assert cli("show", session.id).out.endswith("**check failed (exit 1)**\n")
 
     session.model.script(FIX, Say("Percent of the total."), when=ATTEMPT)
     session.turn(CLAIM, CLAIM, prompt="Try again.")
@@ -200,7 +201,7 @@ def test_a_cancelled_check_is_no_success_and_can_be_run_again(checked, cli, tmp_
 
     (tmp_path / "go").touch()
     session.order("run")
-    eventually(lambda: session.row.check.is_success)
+    assert cli("wait", session.id).status == 0
 
 
 async def test_the_panel_offers_a_check_and_takes_a_decision_on_its_flag(checked):

@@ -24,6 +24,7 @@ from dshsuite.contracts.session import title_of
 from dshsuite.errors import Refusal
 from dshsuite.i18n import _
 from dshsuite.logs.transcript import Entry, ToolUse, Transcript, TurnHeading, Utterance
+from dshsuite.text import one_line
 
 _ONLY_IN_FULL = ("reasoning", "context")
 
@@ -54,7 +55,8 @@ def show(
         print_json([_as_json(entry, bills) for entry in entries])
     else:
         blocks = (block for entry in entries for block in _as_markdown(entry, bills, full))
-        say("\n\n".join([f"# {title_of(found)}", *blocks]))
+        verdict = [f"**{one_line(str(found.check.text), 600)}**"] if found.check and not turn else []
+        say("\n\n".join([f"# {title_of(found)}", *blocks, *verdict]))
     if transcript.is_damaged:
         warn(_("the rest of the log is damaged"))
 

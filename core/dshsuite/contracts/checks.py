@@ -112,3 +112,7 @@ class HasOwnChecks(Hook[bool], frozen=True):
 
 class CurrentCheck(Hook[CheckStatus], frozen=True):
     """Where does the check of the agent's root session stand? None if none has been due."""
+
+
+class IsChecking(Hook[bool], frozen=True):
+    """Is the session's check running or under review? The user can start one outside any turn."""

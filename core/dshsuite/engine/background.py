@@ -7,6 +7,7 @@ from contextlib import suppress
 from dshsuite.config.background import BackgroundSettings
 from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.calls import HostError
+from dshsuite.contracts.checks import IsChecking
 from dshsuite.contracts.declarations import on
 from dshsuite.contracts.feature import Feature, Services
 from dshsuite.contracts.hooks import TurnEnded
@@ -82,6 +83,7 @@ class Background(Feature):
     async def _close_if_idle(self, agent: Agent) -> None:
         lock, now = self._sessions.lock(agent.id), time.monotonic()
         is_busy = await self.host.call(IsBusy(), agent) or self._live.awaits_user(agent.id)
+        is_busy = is_busy or bool(await self.bus.ask(IsChecking(), agent))
         if is_busy or lock.locked() or self._inbox.serving[agent.id] or agent not in self._busy_at:
             self._busy_at[agent] = now
         elif now - self._busy_at[agent] > self._settings.release_after:

@@ -5,6 +5,7 @@ from typing import Literal
 from weakref import WeakValueDictionary
 
 from dshsuite.contracts.agent import Agent
+from dshsuite.contracts.checks import IsChecking
 from dshsuite.contracts.declarations import on
 from dshsuite.contracts.feature import Feature, Services
 from dshsuite.contracts.hooks import AgentStarted
@@ -95,7 +96,8 @@ class Sessions(Feature):
 
     @on(IsWorking)
     async def is_working(self, agent: Agent, _request: IsWorking) -> bool:
-        return self.lock(agent.id).locked() or await self.host.call(IsInTurn(), agent)
+        is_checking = bool(await self.bus.ask(IsChecking(), agent))
+        return is_checking or self.lock(agent.id).locked() or await self.host.call(IsInTurn(), agent)
 
     async def resume(self, session: str) -> Agent:
         """Return a session's agent, and open the session first if it is closed."""

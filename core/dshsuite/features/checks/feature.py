@@ -2,7 +2,7 @@
 
 from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.check_status import CheckStatus
-from dshsuite.contracts.checks import CurrentCheck, HasOwnChecks
+from dshsuite.contracts.checks import CurrentCheck, HasOwnChecks, IsChecking
 from dshsuite.contracts.declarations import on
 from dshsuite.contracts.feature import Feature, Services
 from dshsuite.contracts.files import ChangesSince, WorkChanges
@@ -52,19 +52,25 @@ class Checks(CheckHandlers):
     async def tell_status(self, agent: Agent, _question: CurrentCheck) -> CheckStatus | None:
         return self.checks.of(agent).record.status
 
+    @on(IsChecking)
+    async def is_checking(self, agent: Agent, _question: IsChecking) -> bool:
+        return self.checks.of(agent).lock.locked()
+
     @on(Step)
     async def expect_changes(self, agent: Agent, step: Step) -> StepPlan | None:
         """Mark the check as due before any change is made, so that no interruption can pass for success."""
         if agent.is_child:
             return None
         opened = self.checks.of(agent)
-        opened.is_in_turn, record = True, opened.record
-        is_fresh_start = bool(step.user_texts) and record.effort != Effort()
-        if is_fresh_start:
-            record.effort = Effort()
+        record, is_new_turn = opened.record, not opened.is_in_turn
+        opened.is_in_turn = True
+        has_tried = (is_new_turn or bool(step.user_texts)) and record.effort != Effort()
+        if has_tried:
             self.checks.stop_waiting(agent)
+            if step.user_texts or record.command is None:
+                record.effort = Effort()
         report, record.report = record.report, ""
-        if is_fresh_start or report or (record.command and not record.is_due):
+        if has_tried or report or (record.command and not record.is_due):
             record.is_due = record.command is not None
             self.checks.save(agent, record)
         if not report:
@@ -121,7 +127,7 @@ class Checks(CheckHandlers):
                 if feedback:
                     return feedback
             record.is_due &= bool(reason)  # What a blocked model has changed is still to be checked.
-            if await self.checks.settle(agent, record):
+            if await self.checks.settle(agent, record) and record.command:
                 await self.host.call(HaltGoal(), agent)
         return None
 

@@ -35,7 +35,10 @@ class ChangesPane(SessionPane):
             return
         self._reader.follow(self.app.control, session)
         self._reader.request()
-        set_subtitle(self, _("{key} diff", key=self.app.key_of("changes", "D")))
+        hints = [_("{key} diff", key=self.app.key_of("changes", "D"))]
+        if self.app.root_of(session).check is None:
+            hints.insert(0, _("{key} add a check", key=self.app.key_of("checks", "C")))
+        set_subtitle(self, " · ".join(hints))
 
     def on_resize(self) -> None:
         self._draw()
