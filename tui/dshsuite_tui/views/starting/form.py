@@ -21,6 +21,7 @@ from dshsuite.features.routing.api import MODES, describe_mode
 from dshsuite.i18n import _
 from dshsuite.text import one_line
 from dshsuite_tui.base.app import BaseApp
+from dshsuite_tui.views.checks.field import CheckField
 from dshsuite_tui.widgets.choose import Choose
 from dshsuite_tui.widgets.dialogs import Dialog
 from dshsuite_tui.widgets.text import Text, set_title
@@ -76,7 +77,7 @@ class TaskForm(Dialog[NewTask]):
             _("tier"): Select(
                 [(as_set, ""), *tiers], value=draft.tier or "", allow_blank=False, compact=True
             ),
-            _("check"): Input(draft.check or "", as_set, id="check", compact=True),
+            _("check"): CheckField(draft.check or "", as_set, id="check", compact=True),
             _("budget"): Input(
                 f"{draft.budget:g}" if draft.budget else "", as_set, id="budget", compact=True
             ),
@@ -100,6 +101,10 @@ class TaskForm(Dialog[NewTask]):
     @on(TextBox.Changed)
     def remember_draft(self) -> None:
         self.draft = replace(self.draft, text=self.box.text)
+
+    @on(Input.Changed, "#folder")
+    def offer_check(self) -> None:
+        self.query_one(CheckField).offer_for(self.folder.value)
 
     @on(TextBox.Submitted)
     @on(Input.Submitted)
