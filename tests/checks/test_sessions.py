@@ -201,12 +201,14 @@ def test_a_cancelled_check_is_no_success_and_can_be_run_again(checked, cli, tmp_
 
     (tmp_path / "go").touch()
     session.order("run")
-    assert cli("wait", session.id).status == 0
+    assert "aborted" in cli("wait", session.id).out
+    assert session.row.check.is_success
 
 
-async def test_the_panel_offers_a_check_and_takes_a_decision_on_its_flag(checked):
+async def test_the_panel_offers_a_check_and_takes_a_decision_on_its_flag(checked, monkeypatch):
     session = await asyncio.to_thread(checked, command=None, flags="user")
     await asyncio.to_thread(session.turn, SKIP, CLAIM)
+    monkeypatch.chdir(session.folder)
 
     async with open_panel(session.web.sandbox.home, size=(80, 24)) as panel:
         await panel.select(session.id)

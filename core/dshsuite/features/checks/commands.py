@@ -8,7 +8,7 @@ from dshsuite.features.checks.examiner import Examiner
 from dshsuite.features.checks.open_checks import OpenCheck
 from dshsuite.features.checks.record import CheckRecord
 from dshsuite.features.checks.summary import summary_lines
-from dshsuite.features.checks.texts import TEXTS, describe_flags
+from dshsuite.features.checks.texts import TEXTS
 from dshsuite.i18n import _, phrase
 
 HINT = "[run | accept | reject [WHY]]"
@@ -59,7 +59,8 @@ class CheckCommands(Examiner):
         record.activity, record.is_due = "mending", True
         self.journal.record(agent.id, "check", phrase("you rejected the flags"), "warning")
         await self.checks.settle(agent, record)
-        text = TEXTS.fill("user-rejects", why=why, flags=describe_flags(record.flags))
+        # The flagged lines are left out: the model wrote them, and they would pass for the user's words.
+        text = TEXTS.fill("user-rejects", why=why, flags="\n".join(f"- {flag}" for flag in record.flags))
         await self.host.call(Deliver(text, from_user=True), agent)
         return _("Rejected. The work goes back to the model.")
 

@@ -8,6 +8,7 @@ from msgspec import Struct, field
 from dshsuite.contracts.check_status import CheckOutcome, CheckPhase, CheckStatus
 from dshsuite.contracts.checks import CheckResult, WorkEvidence, WorkReview
 from dshsuite.i18n import Phrase, phrase
+from dshsuite.text import one_line
 from dshsuite.weakening.evidence import Flag
 
 Activity = Literal["running", "mending", "reviewing", "escalating"]
@@ -124,7 +125,9 @@ class CheckRecord(Struct):
         if self.outcome == "failed":
             return phrase("check failed ({how})", how=self.result.label)
         if self.outcome == "flagged":
-            return phrase("check flagged: {reason}", reason=self.flags[0].reason)
+            first = self.flags[0]
+            reason = phrase("{path}: {reason}", path=one_line(first.path), reason=first.reason)
+            return phrase("check flagged: {reason}", reason=reason if first.path else first.reason)
         if self.decided_by == "user":
             return phrase("check passed; you accepted its flags")
         if self.decided_by == "reviewer":

@@ -22,7 +22,8 @@ def summary_lines(record: CheckRecord, output_lines: int = 20) -> Iterator[Summa
     else:
         yield SummaryLine("remark", _("No check is set, so nothing tests what the model says."))
     for flag in record.flags:
-        yield SummaryLine("flag", one_line(str(flag), 300))
+        if flag is not record.flags[0] or not (status and str(flag) in str(status.text)):
+            yield SummaryLine("flag", one_line(str(flag), 300))
         for line in flag.lines:
             yield SummaryLine("removed" if line.startswith("-") else "added", f"  {one_line(line, 300)}")
     yield from (SummaryLine("remark", one_line(remark, 600)) for remark in _remarks(record))

@@ -92,7 +92,8 @@ class ConversationScreen(ForkingScreen):
         cost = format_cost(session.cost, session.unpriced, session.currency)
         path = [_("Sessions"), *([self.app.name_of(session.parent, 20)] if session.parent else [])]
         title = " › ".join([*path, title_of(session, 40)])
-        set_title(self.reader, f"{title} · {state_label(session.state)} · {cost}")
+        check = [_("check: {word}", word=session.check.word)] if session.check else []
+        set_title(self.reader, " · ".join([title, state_label(session.state), *check, cost]))
         self.activity.display = session.state in ("working", "waiting")
         self.activity.show(session if self.activity.display else None)
         self.app.mark_read(session)
