@@ -115,9 +115,10 @@ FEATURES = (
         sections=[SectionEntry("checks", "CheckSettings", "The command that decides whether work is done.")],
         verbs=[
             VerbEntry(
-                "checks", "app", phrase("Say whether a change weakened its check, without running anything.")
+                "checks", "app", phrase("Show a session's check, decide on its flags, or judge a change.")
             )
         ],
+        has_story=True,
     ),
     FeatureEntry(
         "isolation",

@@ -15,7 +15,7 @@ from dshsuite.home import Home
 from dshsuite.suite import FEATURES
 
 REMEMBERED_REQUESTS = 50
-OPENING = ("checkpoints", "graded", "steering")
+OPENING = ("checkpoints", "checks", "graded", "steering")
 """The stories that the demo opens with. The others join one by one."""
 OPENING_SECONDS = 30
 JOINING_SECONDS = 12
