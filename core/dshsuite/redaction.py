@@ -40,7 +40,7 @@ _PASSWORD_OPTION = "|".join(
     for option, programs in _PASSWORD_OPTIONS.items()
 )
 
-_PRIVATE_KEY = r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY.*?(?:-----END [A-Z ]*-----|\Z)"
+_PRIVATE_KEY = re.compile(r"(?s)-----BEGIN [A-Z ]*PRIVATE KEY.*?(?:-----END [A-Z ]*-----|\Z)")
 _NAME_HINTS = ("pass", "pw", "secret", "token", "key", "sig", "auth", "credential", "密", "秘", "令")
 _BY_HINTS = {
     ("://", "@tcp", "@unix"): (
@@ -93,7 +93,7 @@ def redacted(text: str) -> str:
 
 def without_private_keys(text: str) -> str:
     """Mask the only secrets that span lines. What is left may be redacted one line at a time."""
-    return _compiled(_PRIVATE_KEY).sub(MASK, text)
+    return _PRIVATE_KEY.sub(MASK, text)
 
 
 def _suspect_lines(text: str) -> Iterator[tuple[str, set[int]]]:

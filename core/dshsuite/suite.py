@@ -188,6 +188,10 @@ FEATURES = (
         "history",
         verbs=[VerbEntry("why", "why", phrase("Explain what the money went on, and what would save some."))],
     ),
+    FeatureEntry(
+        "search",
+        verbs=[VerbEntry("search", "search", phrase("Find a text in all sessions, newest first."))],
+    ),
     FeatureEntry("retention", engine="Retention"),
 )
 """Settings are shown in this order. Hooks reach the features in it too, the `early` ones first."""

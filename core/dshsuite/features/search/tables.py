@@ -58,7 +58,8 @@ class SearchTables(Tables):
             INSERT INTO serial VALUES (0);
             CREATE VIRTUAL TABLE terms USING fts5(
                 words, content = '', detail = none, columnsize = 0, tokenize = "ascii tokenchars '_'"
-            )
+            );
+            INSERT INTO terms (terms, rank) VALUES ('automerge', 12)
             """,
         ),
     )
@@ -75,12 +76,12 @@ class SearchTables(Tables):
         sql = "REPLACE INTO logs VALUES (NULL, ?, ?, ?, 0, 0) RETURNING id"
         return Bookmark(self.db.value(sql, folder, name, inode), folder, name, inode)
 
-    def add(self, passages: Sequence[tuple[float, Place, str]], reached: Bookmark) -> None:
+    def add(self, passages: Sequence[tuple[float, Place, str]], terms: list[str], reached: Bookmark) -> None:
         """Store each passage's time, place and terms."""
         first = self.db.value("UPDATE serial SET next = next + ?1 RETURNING next - ?1", len(passages))
         rows = sorted(
-            (_first_id_at(at) + serial % (1 << _SERIAL_BITS), place, terms)
-            for serial, (at, place, terms) in enumerate(passages, first)
+            (_first_id_at(at) + serial % (1 << _SERIAL_BITS), place, its_terms)
+            for serial, ((at, place, _text), its_terms) in enumerate(zip(passages, terms, strict=True), first)
         )
         insert = self.db.connection.executemany
         insert("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?)", ((id, *place) for id, place, _ in rows))

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterator
+from itertools import compress
+from operator import not_
 
-from dshsuite.redaction import redacted
+from dshsuite.redaction import redacted, without_private_keys
 
 LONGEST_TERM = 24
 SHORTEST_PREFIX = 3
 """A shorter prefix starts so many terms that it is quicker to leave it to the check of each text."""
 REMEMBERED_WORDS = 200_000
-MANY_NEW_WORDS = 300
 
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff"
 _RUN = re.compile(rf"([{_UNSPACED}]+)|([^\W_{_UNSPACED}][^\W{_UNSPACED}]*)")
@@ -17,7 +18,7 @@ _RUN = re.compile(rf"([{_UNSPACED}]+)|([^\W_{_UNSPACED}][^\W{_UNSPACED}]*)")
 _PART_START = re.compile(
     r"(?<=_)[^_]|(?<=[a-z\d])[A-Z]|(?<=[A-Z])[A-Z](?=[a-z])|(?<=\d)[a-z]|(?<=[A-Za-z])\d"
 )
-_PUNCTUATION = bytes(byte for byte in range(128) if not chr(byte).isalnum() and chr(byte) != "_")
+_PUNCTUATION = bytes(byte for byte in range(128) if not chr(byte).isalnum() and chr(byte) not in "_\n")
 _AS_SPACES = bytes.maketrans(_PUNCTUATION, b" " * len(_PUNCTUATION))
 
 
@@ -30,25 +31,29 @@ class Vocabulary:
     def __init__(self) -> None:
         self._terms: dict[bytes, str] = {}
 
-    def terms_of(self, text: str) -> str:
-        """Return the terms of a text, separated by spaces and in no order."""
+    def terms_of(self, texts: list[str]) -> list[str]:
+        """Return the terms of each text, separated by spaces and in no order."""
         if len(self._terms) > REMEMBERED_WORDS:
             self._terms.clear()
-        encoded = _encoded(text)
-        spaced = encoded.translate(_AS_SPACES)
-        words = set(spaced.split())
-        new = words.difference(self._terms)
-        if new and _may_be_secret(new, encoded, spaced):
-            words = set(_encoded(redacted(text)).translate(_AS_SPACES).split())
-            new = words.difference(self._terms)
-        for word in new:
+        new, lines, word_sets = set[bytes](), set[bytes](), []
+        for text in texts:
+            encoded = without_private_keys(text).encode(errors="replace")
+            spaced = encoded.translate(_AS_SPACES)
+            word_sets.append(set(spaced.split()))
+            unknown = word_sets[-1].difference(self._terms)
+            if unknown:
+                new |= unknown
+                is_known = map(unknown.isdisjoint, map(bytes.split, spaced.split(b"\n")))
+                lines.update(compress(encoded.split(b"\n"), map(not_, is_known)))
+        outside_secrets = redacted(b"\n".join(lines).decode()).encode().translate(_AS_SPACES).split()
+        for word in new.intersection(outside_secrets):
             self._terms[word] = " ".join(_terms_in(word.decode()))
-        return " ".join(map(self._terms.__getitem__, words))
+        return [" ".join(filter(None, map(self._terms.get, words))) for words in word_sets]
 
 
 def expression_for(needles: list[str]) -> str:
     """Return an FTS5 query for at least the texts in which each needle starts a word or a part of one."""
-    wanted, short = [], []
+    wanted, short = list[str](), list[str]()
     for needle in needles:
         for run in _RUN.finditer(needle):
             unspaced, word = run[1], _term(run[2] or "")
@@ -59,21 +64,6 @@ def expression_for(needles: list[str]) -> str:
             else:
                 (wanted if len(word) >= SHORTEST_PREFIX else short).append(f'"{word}"*')
     return " ".join(dict.fromkeys(wanted or short))
-
-
-def _encoded(text: str) -> bytes:
-    return text.encode(errors="replace")
-
-
-def _may_be_secret(words: set[bytes], text: bytes, spaced: bytes) -> bool:
-    """Return False only if redaction spares the line on which each of the words first occurs."""
-    if len(words) > MANY_NEW_WORDS or b"PRIVATE KEY" in text:
-        return True
-    padded = b" %b " % spaced
-    starts = {text.rfind(b"\n", 0, padded.find(b" %b " % word)) + 1 for word in words}
-    ended = text + b"\n"
-    lines = b"\n".join([text[start : ended.index(b"\n", start)] for start in starts]).decode()
-    return redacted(lines) != lines
 
 
 def _terms_in(text: str) -> Iterator[str]:

@@ -136,7 +136,7 @@ class SearchScreen(SuiteScreen):
         filters = (
             query.project and one_line(PureWindowsPath(query.project).name),
             query.kind and kind_label(query.kind),
-            self._period and self._period.label,
+            self._period.label if self._period else None,
         )
         parts = (f"{_('Sessions')} › {_('Search')}", *filters, query.text.strip() and hits)
         set_title(self.table, " · ".join(filter(None, parts)))
