@@ -16,8 +16,12 @@ from dshsuite_tui.base.app import BaseApp
 from dshsuite_tui.base.screen import SuiteScreen
 from dshsuite_tui.help import HelpScreen
 from dshsuite_tui.views import TABS
+from dshsuite_tui.widgets.dialogs import Refused
 from dshsuite_tui.widgets.key_bar import action_name
 from dshsuite_tui.widgets.table import RowTable
+
+TEXT_ACTIONS = ("message", "new", "rename", "reject", "fail", "reopen", "start")
+"""After the key of one of these, the user goes on to type."""
 
 
 class SuiteApp(BaseApp):
@@ -71,7 +75,9 @@ class SuiteApp(BaseApp):
     ) -> bool:
         """Run the action of a key, a click or a palette entry, or tell the user why it cannot run."""
         obstacle = self._obstacle_to(action, default_namespace or self) if isinstance(action, str) else None
-        if obstacle:
+        if obstacle and action in TEXT_ACTIONS and not self.control.readonly:
+            self.push_screen(Refused(obstacle))
+        elif obstacle:
             self.clear_notifications()
             self.tell(obstacle)
         else:

@@ -75,6 +75,21 @@ class AskText(Dialog[str]):
         self.dismiss(event.value)
 
 
+class Refused(Dialog[None]):
+    """Says why a box for text did not open. It swallows the text, whose letters would act as keys."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "dismiss", _("close"))]
+
+    def __init__(self, reason: str) -> None:
+        super().__init__()
+        self._reason = reason
+
+    def compose(self) -> ComposeResult:
+        with VerticalGroup(classes="dialog"):
+            yield Text(printable(self._reason))
+            yield Static(_("enter or esc to close"), classes="hint")
+
+
 class ReplyScreen(Dialog[None]):
     """Shows the reply to a slash command, where it is too long for a toast."""
 

@@ -15,6 +15,7 @@ const FOLDER = join("cache", "progress");
 const TICK_MS = 40;
 const WATCH_MS = 5000;
 const TAIL_CHARACTERS = 2000;
+/** @type {Record<string, string>} */
 const PHASES = { "text-delta": "writing", "reasoning-delta": "thinking", "tool-call-delta": "calling" };
 
 const now = () => Date.now() / 1000;
@@ -37,7 +38,7 @@ class Turn {
   /** @param {any} frame */
   addFrame({ type, chunk }) {
     if (type !== "chunk") return this.enter(type === "start" ? "asking" : "preparing");
-    const phase = PHASES[/** @type {keyof PHASES} */ (chunk.type)];
+    const phase = PHASES[chunk.type];
     if (!phase) return;
     if (phase !== this.phase) this.enter(phase);
     this.text = phase === "calling" ? chunk.name || this.text : tailOf(this.text + chunk.text);

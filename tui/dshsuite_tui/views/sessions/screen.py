@@ -14,7 +14,7 @@ from dshsuite.i18n import _
 from dshsuite_tui.base.top_bar import TopBar
 from dshsuite_tui.views import VIEWS
 from dshsuite_tui.views.sessions.details import PaneRow
-from dshsuite_tui.views.sessions.table import SessionTable
+from dshsuite_tui.views.sessions.table import SessionTable, state_word
 from dshsuite_tui.views.sessions.timeline import Timeline
 from dshsuite_tui.views.starting.screen import StartingScreen
 from dshsuite_tui.widgets.filter_bar import FILTER_BINDINGS, FilterBar
@@ -29,6 +29,7 @@ def _mode_binding(key: str, mode: Mode, label: str) -> Binding:
 
 class SessionsScreen(StartingScreen):
     HELP = _("A mode key switches the selected session at once, and {undo} takes it back.")
+    DEMO_HINT = _("Scripted demo. Try . for what needs you, enter to read, n to start one.")
     AUTO_FOCUS = "SessionTable"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding(
@@ -222,6 +223,7 @@ class SessionsScreen(StartingScreen):
 
 
 def _searchable(session: Session, dismissed: frozenset[str]) -> str:
-    state = state_label(session.state) + (f" {_('dismissed')}" if session.id in dismissed else "")
+    marks = (session.unread and _("unread"), session.id in dismissed and _("dismissed"))
+    state = " ".join([state_word(session), state_label(session.state), *(mark for mark in marks if mark)])
     fields = (session.id, session.title, project_of(session), state, session.tier, session.model)
     return " ".join(filter(None, fields))

@@ -29,10 +29,14 @@ _STATE_STYLES = {
 }
 
 
+def state_word(session: Session) -> str:
+    return _state(session).plain
+
+
 def _state(session: Session) -> Content:
     if session.unread == "question":
         return Content.styled(_("asks"), _STATE_STYLES["waiting"])
-    if session.unread and session.state in ("idle", "ended"):
+    if session.unread and session.state in ("idle", "ended") and session.turn_ending == "completed":
         return Content.styled(_("finished"), "$text-primary")
     return Content.styled(state_label(session.state), _STATE_STYLES.get(session.state, ""))
 
