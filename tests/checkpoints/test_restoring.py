@@ -146,7 +146,7 @@ def restore_and_die(folder, operations):
 
         return run
 
-    for name in ("put", "remove", "_write", "set_folder_mode"):
+    for name in ("put", "remove", "write_new", "set_folder_mode"):
         setattr(writing, name, fatal(getattr(writing, name)))
     Project(folder).restore()
 

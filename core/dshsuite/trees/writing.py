@@ -1,7 +1,7 @@
 """Replaces single entries of a workspace, each in one step, without following a link."""
 
 # pathlib has no `dir_fd`.
-# ruff: noqa: PTH101, PTH114, PTH118, PTH120, PTH123
+# ruff: noqa: PTH101, PTH114, PTH118, PTH120
 
 import os
 import stat
@@ -64,10 +64,13 @@ def set_folder_mode(root: str, folder: str, mode: int) -> None:
 def write_new(draft: EntryPlace, content: bytes, mode: int) -> None:
     """Create a file where there is none. Others may see it half written."""
     flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | OPEN_FLAGS
-    with open(os.open(draft.name, flags, FILE_MODE, dir_fd=draft.folder), "wb") as file:
-        file.write(content)
-        file.flush()
-        os.chmod(draft.name if draft.folder is None else file.fileno(), mode)
+    handle, rest = os.open(draft.name, flags, FILE_MODE, dir_fd=draft.folder), memoryview(content)
+    try:  # A file object would cost three more system calls.
+        while rest:
+            rest = rest[os.write(handle, rest) :]
+        os.chmod(draft.name if sys.platform == "win32" else handle, mode)
+    finally:
+        os.close(handle)
 
 
 def _allow_removal(place: EntryPlace) -> None:

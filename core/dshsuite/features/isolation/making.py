@@ -5,6 +5,7 @@ import shutil
 import stat
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from glob import iglob
 from pathlib import Path
@@ -13,6 +14,7 @@ from msgspec.structs import replace
 
 from dshsuite.errors import Refusal
 from dshsuite.features.isolation.listing import CountedFiles
+from dshsuite.features.isolation.packs import ContentPacker
 from dshsuite.features.isolation.removal import delete_files
 from dshsuite.features.isolation.repository import GitFolders, clone
 from dshsuite.features.isolation.settings import IsolationSettings
@@ -21,6 +23,7 @@ from dshsuite.home import Home
 from dshsuite.home.copies import CopyRecord, copy_key, read_record, record_file, save_record
 from dshsuite.home.folders import outermost
 from dshsuite.home.paths import typed_path
+from dshsuite.home.private import open_private
 from dshsuite.home.untrusted import read_start
 from dshsuite.i18n import phrase
 from dshsuite.trees.disk import EntryPlace, kind_of
@@ -97,8 +100,15 @@ def _fill(home: Home, record: CopyRecord, found: CountedFiles, brought: tuple[st
     files = found.files | {path: (source / path).lstat() for path in brought if path not in trees}
     for folder in dict.fromkeys((*found.folders, *(split(path)[0] for path in files))):
         os.makedirs(f"{root}/{folder}", exist_ok=True)  # noqa: PTH103
-    with closing(CopyStore(home, record)) as store, store.db.transaction():
-        store.set_base(list(_copy_files(store, files)))
+    with (
+        closing(CopyStore(home, record)) as store,
+        open_private(store.packs_file, "wb") as packs,
+        ThreadPoolExecutor(1) as thread,
+        store.db.transaction(),
+    ):
+        packer = ContentPacker(packs, thread)
+        store.set_base(list(_copy_files(store, packer, files)))
+        store.add_packed(packer.finish())
     for path in trees:
         _copy_untracked(record, source / path, root / path)
     git = GitFolders.of(source)
@@ -108,7 +118,9 @@ def _fill(home: Home, record: CopyRecord, found: CountedFiles, brought: tuple[st
     return replace(record, state="ready", brought=tuple(trees), commits=commits)
 
 
-def _copy_files(store: CopyStore, files: dict[str, os.stat_result]) -> Iterator[tuple[str, BaseFile]]:
+def _copy_files(
+    store: CopyStore, packer: ContentPacker, files: dict[str, os.stat_result]
+) -> Iterator[tuple[str, BaseFile]]:
     record, started = store.record, time.time_ns()
     for path, status in files.items():
         source, target = f"{record.source_root}/{path}", f"{record.copy_root}/{path}"
@@ -117,12 +129,12 @@ def _copy_files(store: CopyStore, files: dict[str, os.stat_result]) -> Iterator[
                 content, mode = read_start(source, 2 * MAX_FILE_BYTES), status.st_mode & 0o777
                 write_new(EntryPlace(target), content, mode)
                 os.utime(target, ns=(status.st_atime_ns, status.st_mtime_ns))  # Or builds would start over.
-                version: Version | None = Version("file", mode, len(content), store.save(content))
+                version: Version | None = Version("file", mode, len(content), packer.save(content))
             else:
                 _copy_untracked(record, Path(source), Path(target))
                 version = store.look_at(record.copy_root, path)
                 if version and version.kind == "link":
-                    store.save(store.content(version) or b"")
+                    packer.save(store.content(version) or b"")
         except FileNotFoundError:  # It was deleted after the walk.
             continue
         if version:

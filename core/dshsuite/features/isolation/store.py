@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from contextlib import suppress
 from hashlib import file_digest
 from pathlib import Path
-from typing import NamedTuple
 
-from msgspec import msgpack
+from msgspec import Struct, msgpack
 from msgspec.structs import replace
 
+from dshsuite.features.isolation.packs import PackedPlace, read_packed
 from dshsuite.home import Home
 from dshsuite.home.copies import CopyRecord, record_file
 from dshsuite.home.untrusted import OPEN_FLAGS, read_start
@@ -25,13 +25,14 @@ _SCHEMA = Schema(
     (
         """
         CREATE TABLE blobs (digest BLOB PRIMARY KEY, content BLOB NOT NULL);
-        CREATE TABLE base (path BLOB PRIMARY KEY, file BLOB NOT NULL) WITHOUT ROWID
+        CREATE TABLE base (path BLOB PRIMARY KEY, file BLOB NOT NULL) WITHOUT ROWID;
+        CREATE TABLE packed (digest BLOB PRIMARY KEY, offset, length, start) WITHOUT ROWID
         """,
     ),
 )
 
 
-class BaseFile(NamedTuple):
+class BaseFile(Struct, frozen=True, array_like=True, gc=False):
     version: Version
     stamp: int = 0
     """While the file in the copy has this stamp, it need not be read."""
@@ -50,6 +51,7 @@ class CopyStore(BlobStore):
     def __init__(self, home: Home, record: CopyRecord) -> None:
         super().__init__(store_file(home, record))
         self.record = record
+        self.packs_file = self.file.with_suffix(".db-packs")
         self._seen_at: dict[bytes, tuple[str, str]] = {}
         self._link_targets: dict[bytes, bytes] = {}
 
@@ -59,6 +61,9 @@ class CopyStore(BlobStore):
     def set_base(self, files: Iterable[tuple[str, BaseFile]]) -> None:
         rows = ((os.fsencode(path), msgpack.encode(file)) for path, file in files)
         self.db.connection.executemany("REPLACE INTO base VALUES (?, ?)", rows)
+
+    def add_packed(self, places: Iterable[PackedPlace]) -> None:
+        self.db.connection.executemany("INSERT INTO packed VALUES (?, ?, ?, ?)", places)
 
     def drop_from_base(self, path: str) -> None:
         self.db.execute("DELETE FROM base WHERE path = ?", os.fsencode(path))
@@ -88,7 +93,13 @@ class CopyStore(BlobStore):
                 content = read_start(place.name, version.size + 1, place.folder)
                 if digest_of(content) == version.digest:
                     return content
-        return self._link_targets.get(version.digest if version else b"") or super().content(version)
+        if version is None:
+            return None
+        return self._link_targets.get(version.digest) or super().content(version) or self._unpacked(version)
+
+    def _unpacked(self, version: Version) -> bytes | None:
+        rows = self.db.execute("SELECT * FROM packed WHERE digest = ?", version.digest).fetchall()
+        return read_packed(self.packs_file, PackedPlace(*rows[0]), version.size) if rows else None
 
 
 def moved_link(target: str, old_root: str, new_root: str) -> str:
