@@ -168,6 +168,18 @@ def test_a_pin_on_cheap_leaves_an_emptied_script_to_the_user_and_the_model_may_g
     assert {request.model for request in session.model.requests} == {FLASH}
 
 
+def test_a_budget_forbids_the_review_of_a_new_test_that_was_loosened_when_it_failed(checked, cli):
+    session = checked()
+    cli("config", "set", "budgets", "{session: 0.000001, action: cheap}", "--session", session.id)
+    wrong = call("write", file_path="test_new.py", content=PROJECT["test_price.py"].replace("180", "170"))
+
+    session.turn(FIX + wrong, CLAIM, bash("sed -i.log 's/assertEqual/assertGreater/' test_new.py"), CLAIM)
+
+    assert session.listed(cli) == ("waiting", "flagged")
+    assert re.search("no review: .*session budget", session.order(""))
+    assert {request.model for request in session.model.requests} == {FLASH}
+
+
 def test_a_goal_is_completed_only_by_a_passing_check_and_halts_when_the_rounds_are_spent(checked):
     session = checked(escalate=False)
 
