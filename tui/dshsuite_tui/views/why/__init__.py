@@ -1,0 +1,1 @@
+"""The Why view: a bill, from its sessions down to single items."""
