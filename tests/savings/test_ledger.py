@@ -104,7 +104,7 @@ def test_a_period_compares_the_saving_and_the_bill_of_the_same_days(control, mon
 
     last_day, all_time = savings_report(control, bills, days=1), savings_report(control, bills)
     assert (last_day.net.entries, all_time.net.entries) == (1, 2)
-    assert last_day.bill_share == pytest.approx(0.3 / 2.3) == all_time.bill_share
+    assert (last_day.bill_share, all_time.bill_share) == pytest.approx((0.15 / 1.15, 0.3 / 2.3))
 
 
 def test_old_entries_are_merged_and_no_total_changes(control, monkeypatch):

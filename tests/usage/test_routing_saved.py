@@ -165,7 +165,7 @@ def test_figures_begin_with_the_install_and_outlast_the_engine_and_the_log(sandb
         dsh.run(session, "Before the install")
     total = cli("usage", "--json").json["total"]
     assert (total["routing_saved"], total["all_strong_cost"]) == (0, None)
-    assert "Routing" not in cli("usage").out
+    assert "stock DSH" not in cli("usage").out
 
     sandbox.install()
     with WebDsh(sandbox) as dsh:

@@ -4,7 +4,7 @@ import sys
 import time
 from collections.abc import Iterator
 from csv import writer
-from datetime import datetime
+from datetime import date, datetime
 from typing import Annotated, Any
 
 from cyclopts import Parameter
@@ -21,7 +21,6 @@ from dshsuite.client.usage import (
     caveats,
     grouping_label,
     peak_notice,
-    routing_saving,
     usage_report,
 )
 from dshsuite.contracts.session import short_id
@@ -31,6 +30,9 @@ from dshsuite.pricing.bills import Totals
 from dshsuite.pricing.money import format_cost
 from dshsuite.text import one_line, printable, short_count
 
+SinceOption = Annotated[str | None, Parameter(help=_("The first local day: 2026-12-01, yesterday or 7d."))]
+UntilOption = Annotated[str | None, Parameter(help=_("The last local day."))]
+
 _COUNTS = ("input", "cache_read", "cache_write", "output", "reasoning", "calls", "unmetered", "unpriced")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -38,10 +40,8 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 def usage(
     *,
     by: Annotated[Grouping, Parameter(help=_("What each row is."))] = "day",
-    since: Annotated[
-        str | None, Parameter(help=_("The first local day: 2026-12-01, yesterday or 7d."))
-    ] = None,
-    until: Annotated[str | None, Parameter(help=_("The last local day."))] = None,
+    since: SinceOption = None,
+    until: UntilOption = None,
     json: JsonOption = False,
     csv: Annotated[Flag, Parameter(help=_("Print CSV."))] = False,
     home: HomeOption = None,
@@ -58,7 +58,7 @@ def usage(
         _print_csv(report, by)
     elif report.rows:
         _print_table(report, by)
-        say("\n" + "\n".join(filter(None, _notes(control, report))))
+        say("\n" + "\n".join(filter(None, _notes(control, report, first, last))))
     elif since or until:
         warn(_("No model calls in that range."))
     else:
@@ -163,8 +163,12 @@ def _print_table(report: UsageReport, by: Grouping) -> None:
     print_table(headings, [*lines, total], right=range(1, 9))
 
 
-def _notes(control: HomeControl, report: UsageReport) -> Iterator[str | None]:
-    yield routing_saving(report)
+def _notes(
+    control: HomeControl, report: UsageReport, since: date | None, until: date | None
+) -> Iterator[str | None]:
+    from dshsuite.client.balance import balance_lines, balance_of
+
+    yield from balance_lines(balance_of(control, since, until))
     yield all_strong_comparison(report)
     yield from caveats(report)
     yield peak_notice(biller_of(control).prices, time.time())

@@ -13,6 +13,8 @@ from dshsuite.i18n import _
 from dshsuite.pricing.bills import total_of
 from dshsuite.pricing.money import format_money
 
+NOTHING = 1e-9
+
 
 class Balance(Struct, frozen=True):
     """`stock`, less `shorter_results` and `routing`, plus `overhead`, is `paid`."""
@@ -25,6 +27,8 @@ class Balance(Struct, frozen=True):
     """What other routes saved on the same tokens."""
     overhead: float
     """Our tools, prompt, notes and side calls, and the cache that we lost."""
+    unlisted: float
+    """The part of `overhead` that the savings ledger lacks: side calls, and cache lost at switches."""
     paid: float
 
     @property
@@ -36,31 +40,49 @@ def balance_of(control: HomeControl, since: date | None = None, until: date | No
     """Return the balance of some local days; None if dshsuite changed nothing that has a price."""
     first, last = since or date.min, until or date.max
     items = (item for bill in current_bills(control).values() for item in bill)
-    total, prices = total_of(item.totals for item in items if first <= item.day <= last), biller_of(control).prices
+    total, prices = (
+        total_of(item.totals for item in items if first <= item.day <= last),
+        biller_of(control).prices,
+    )
     shorter, added = gains_and_overhead(Ledger(control.db), prices, first, last)
     routing_overhead = total.side_cost + total.cache_lost_cost
     routing, overhead = total.saved + routing_overhead, added + routing_overhead
     if not (shorter or overhead or routing):
         return None
     stock = total.spent + shorter + routing - overhead
-    return Balance(prices.currency, stock, shorter, routing, overhead, total.spent)
+    return Balance(prices.currency, stock, shorter, routing, overhead, routing_overhead, total.spent)
 
 
-def balance_lines(balance: Balance) -> Iterator[str]:
-    def money(amount: float) -> str:
-        return format_money(amount, balance.currency)
-
-    def change(amount: float) -> str:
-        return ("+" if amount > 1e-9 else "") + money(amount)
-
-    figures = {"stock": money(balance.stock), "paid": money(balance.paid), "amount": money(abs(balance.net))}
-    if balance.net < 0:
-        yield _("You paid {paid}, about {amount} more than on stock DSH ({stock}).", **figures)
-    else:
-        yield _("You paid {paid}, about {amount} less than on stock DSH ({stock}).", **figures)
-    yield _(
-        "Shorter results {results} · routing {routing} · our overhead {overhead}",
-        results=change(-balance.shorter_results),
-        routing=change(-balance.routing),
-        overhead=change(balance.overhead),
+def balance_lines(balance: Balance | None) -> Iterator[str]:
+    if balance is None:
+        return
+    paid, stock, net, results, routing, overhead = (
+        format_money(amount, balance.currency)
+        for amount in (
+            *(balance.paid, balance.stock, abs(balance.net)),
+            *(balance.shorter_results, abs(balance.routing), balance.overhead),
+        )
     )
+    if balance.net < 0:
+        yield _(
+            "You paid {paid}, about {net} more than stock DSH's {stock}.", paid=paid, net=net, stock=stock
+        )
+    else:
+        yield _(
+            "You paid {paid}, about {net} less than stock DSH's {stock}.", paid=paid, net=net, stock=stock
+        )
+    parts = [_("Shorter results saved {amount}", amount=results)]
+    if balance.routing > NOTHING:
+        parts.append(_("routing saved {amount}", amount=routing))
+    elif balance.routing < -NOTHING:
+        parts.append(_("routing cost {amount}", amount=routing))
+    yield " · ".join([*parts, _("our overhead cost {amount}", amount=overhead)])
+
+
+def unlisted_overhead(balance: Balance | None) -> Iterator[str]:
+    """Yield why the savings ledger does not add up to the balance, if it does not."""
+    if balance and balance.unlisted:
+        yield _(
+            "Not in the list: {amount} of overhead for side calls and switches.",
+            amount=format_money(balance.unlisted, balance.currency),
+        )

@@ -87,23 +87,6 @@ def peak_notice(prices: Prices, now: float) -> str:
     return _("DeepSeek is off-peak until {until}.", until=until)
 
 
-def routing_saving(report: UsageReport) -> str | None:
-    """Say what routing saved against the sessions' own routes; None if there is nothing to compare."""
-    total = report.total
-    if not total.saved:
-        was_compared = total.all_strong and not total.uncompared
-        return _("Routing made no difference to the price.") if was_compared else None
-    amount = format_money(abs(total.saved), report.currency)
-    if total.saved < 0:
-        text = _("Routing cost about {amount} more than the sessions' own routes.", amount=amount)
-    else:
-        text = _("Routing saved about {amount} against the sessions' own routes.", amount=amount)
-    if not total.cache_lost_cost:
-        return text
-    lost = format_money(total.cache_lost_cost, report.currency)
-    return _("{text} That includes {amount} of cache lost at switches.", text=text, amount=lost)
-
-
 def all_strong_comparison(report: UsageReport) -> str | None:
     total = report.total
     if not total.all_strong:

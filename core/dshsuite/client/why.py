@@ -1,15 +1,19 @@
 """Explains the bill of a session, a project or a whole home."""
 
-from collections.abc import Collection
+import math
+import re
+from collections.abc import Callable, Mapping
 from functools import partial
 
 from dshsuite.client import HomeControl
 from dshsuite.client.billing import biller_of, current_bills
 from dshsuite.client.families import families_of
 from dshsuite.client.usage import require_period
+from dshsuite.config.scope import Change
+from dshsuite.errors import UsageError
 from dshsuite.features.history.api import Advice, Explainer, Explanation, Selection, Setup, advise
+from dshsuite.i18n import _
 from dshsuite.logs.follow import logs_by_session
-from dshsuite.logs.index import Progress
 from dshsuite.pricing.bills import Totals, total_of
 
 LEDGER_ENTRIES = 1_000
@@ -22,13 +26,16 @@ def explain_session(control: HomeControl, session: str, selection: Selection) ->
 
 
 def explain_sessions(
-    control: HomeControl, sessions: Collection[str], selection: Selection, progress: Progress
+    control: HomeControl,
+    bills: Mapping[str, Totals],
+    selection: Selection,
+    progress: Callable[[int, Explanation], object],
 ) -> Explanation:
-    """Explain these sessions together. An exception from `progress` cancels it."""
+    """Explain these sessions together, the dearest first. An exception from `progress` cancels it."""
     logs, explainer = logs_by_session(control.index.logs), _explainer(control, selection)
     found = Explanation(explainer.prices.currency)
-    for done, session in enumerate(sessions):
-        progress(done, len(sessions))
+    for done, session in enumerate(sorted(bills, key=lambda session: -bills[session].spent)):
+        progress(done, found)
         found.add(explainer.explain(session, logs.get(session)))
     found.breaks.sort(key=lambda each: each.at)
     return found
@@ -67,6 +74,24 @@ def subagent_bills(control: HomeControl, session: str, selection: Selection) -> 
 
 def advice_on(control: HomeControl, found: Explanation) -> list[Advice]:
     return advise(found, Setup(lambda key: control.config.get(key), partial(_is_installed, control)))
+
+
+def set_price(control: HomeControl, route: str, typed: str) -> Change:
+    """Save a route's prices of input, cached input and output, as typed. The second may be left out."""
+    try:
+        prices = [float(word.lstrip("$¥")) for word in re.split(r"[\s，]+|,\s", typed.strip())]
+    except ValueError:
+        prices = []
+    if len(prices) not in (2, 3) or not all(0 <= price < math.inf for price in prices):
+        raise UsageError(_("Give the prices of input, cached input and output, as 0.15 0.003 0.6."))
+    provider, _slash, model = route.partition("/")
+    entry = {"provider": provider, "model": model, "currency": biller_of(control).prices.currency}
+    rates = {"input": prices[0], "cache_read": prices[-2], "output": prices[-1]}
+    listed = [
+        {name: value for name, value in each.items() if value is not None}
+        for each in control.config.get("prices.models")
+    ]
+    return control.config.set("prices.models", [*listed, entry | rates])
 
 
 def _explainer(control: HomeControl, selection: Selection) -> Explainer:

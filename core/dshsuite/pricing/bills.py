@@ -32,6 +32,8 @@ class Totals(CallCounts, kw_only=True):
     """Tokens billed again because we changed the model or the effort."""
     cache_lost_cost: float = 0
     """What that added to the cost. It is part of `saved`."""
+    side_cost: float = 0
+    """What our side calls cost, apart from those in the savings ledger. It is part of `saved`."""
     all_strong: float = 0
     """What the calls that an engine saw would have cost on the strong tier."""
     saved_against_strong: float = 0
@@ -60,6 +62,7 @@ class Totals(CallCounts, kw_only=True):
         self.uncompared += other.uncompared
         self.cache_lost += other.cache_lost
         self.cache_lost_cost += other.cache_lost_cost
+        self.side_cost += other.side_cost
         self.all_strong += other.all_strong
         self.saved_against_strong += other.saved_against_strong
 
@@ -114,6 +117,7 @@ def itemise(
         cost = add_calls(totals, slice_of(call), prices)
         if call.purpose not in IN_SAVINGS_LEDGER:
             totals.saved -= cost or 0
+            totals.side_cost += cost or 0
             totals.uncompared += cost is None
             totals.saved_against_strong -= (cost or 0) if bookings.served(session) else 0
     return [

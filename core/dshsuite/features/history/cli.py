@@ -1,7 +1,7 @@
 """`why`: what a bill is made of, where the cache broke, and what would save."""
 
 import sys
-from datetime import date, datetime
+from datetime import datetime
 from typing import Annotated, Any
 
 from cyclopts import Parameter
@@ -16,7 +16,8 @@ from dshsuite.cli.common import (
     say,
     warn,
 )
-from dshsuite.cli.usage import read_logs, warn_of_gaps
+from dshsuite.cli.usage import SinceOption, UntilOption, read_logs, warn_of_gaps
+from dshsuite.client.periods import parse_day
 from dshsuite.client.sessions import find_session
 from dshsuite.client.why import advice_on, explain_session, explain_sessions, selected_bills, subagent_bills
 from dshsuite.contracts.session import short_id
@@ -35,19 +36,21 @@ def why(
     ] = None,
     /,
     *,
-    since: Annotated[date | None, Parameter(help=_("The first local day, as 2026-12-01."))] = None,
-    until: Annotated[date | None, Parameter(help=_("The last local day."))] = None,
+    since: SinceOption = None,
+    until: UntilOption = None,
     limit: Annotated[
         int | None, Parameter(metavar="N", validator=positive, help=_("How many items and files to list."))
     ] = None,
     json: JsonOption = False,
     home: HomeOption = None,
 ) -> None:
-    control, selection = control_of(home), api.Selection(since, until)
+    first, last = (None if day is None else parse_day(day) for day in (since, until))
+    control, selection = control_of(home), api.Selection(first, last)
     read_logs(control)
     subagents: dict[str, Totals] = {}
     if session is None:
-        found = explain_sessions(control, selected_bills(control, selection), selection, _show_progress)
+        bills = selected_bills(control, selection)
+        found = explain_sessions(control, bills, selection, lambda done, _: _show_progress(done, len(bills)))
     else:
         session = find_session(control, session).id
         found, subagents = (
@@ -134,7 +137,6 @@ def _print_summary(found: api.Explanation, subagents: dict[str, Totals]) -> None
         say(_("Its subagents cost {cost} more.", cost=format_cost(more.cost, more.unpriced, found.currency)))
     for remark in api.remarks(found):
         say(remark)
-    whole = sum(map(found.weight, found.parts.values())) or 1
     headings = [
         _("content"),
         _("cost"),
@@ -146,7 +148,7 @@ def _print_summary(found: api.Explanation, subagents: dict[str, Totals]) -> None
         [
             api.kind_label(kind),
             _money(found, share.cost),
-            f"{found.weight(share) / whole:.0%}",
+            f"{found.fraction(share):.0%}",
             short_count(share.billed_tokens),
             short_count(found.context[kind].tokens) if kind in found.context else "",
         ]
@@ -164,15 +166,16 @@ def _print_lists(found: api.Explanation, limit: int, *, names_sessions: bool) ->
     items = [
         [
             _money(found, item.cost),
+            f"{found.fraction(item):.1%}",
             short_count(item.tokens),
             f"{item.requests:,}",
             place(item),
-            one_line(f"{api.kind_label(item.kind)}: {api.subject_of(item)}", 64),
+            one_line(f"{api.kind_label(item.kind)}: {api.subject_of(item)}", 72),
         ]
         for item in found.items[:limit]
     ]
     files = [
-        [_money(found, share.cost), short_count(share.tokens), one_line(path)]
+        [_money(found, share.cost), f"{found.fraction(share):.1%}", short_count(share.tokens), one_line(path)]
         for (_folder, path), share in found.ranked(found.files)[:limit]
     ]
     breaks = [
@@ -187,8 +190,8 @@ def _print_lists(found: api.Explanation, limit: int, *, names_sessions: bool) ->
     ]
     broken = _("cache breaks ({shown} of {count:,})", shown=len(breaks), count=len(found.breaks))
     for headings, rows, figures in (
-        ([_("cost"), _("tokens"), _("sent"), where, _("dearest items")], items, 4),
-        ([_("cost"), _("tokens"), _("dearest files")], files, 2),
+        ([_("cost"), _("share"), _("tokens"), _("calls"), where, _("dearest items")], items, 5),
+        ([_("cost"), _("share"), _("tokens"), _("dearest files")], files, 3),
         ([_("cost"), _("tokens"), where, _("time"), broken], breaks, 3),
     ):
         if rows:

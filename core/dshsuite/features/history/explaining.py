@@ -134,7 +134,6 @@ def _group(found: Explanation, session: str, items: list[Item], log: Log | None)
     for item in items:
         item.session = session
         item.cache_read = max(0, item.cache_read)  # A difference of sums may be a hair below 0.
-    found.sessions = {session: found.totals}
     found.items = sorted(items, key=found.weight, reverse=True)
     names = "cache_read", "miss", "output"
     found.charges = {name: sum(getattr(item, name) for item in items) for name in names}
@@ -150,7 +149,9 @@ def _steps(requests: list[Charged], breaks: list[CacheBreak]) -> list[Step]:
         request, call = each.request, each.request.call
         tokens = call.input, call.cache_read, call.cache_write, call.output
         cost = each.rates.cost(*tokens) if each.rates else None
-        steps.append(Step(call.at, request.turn, request.seq, call.prompt, cost, request.seq in broken))
+        steps.append(
+            Step(call.at, request.turn, request.seq, call.prompt, call.output, cost, request.seq in broken)
+        )
     return steps
 
 

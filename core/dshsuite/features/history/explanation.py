@@ -54,6 +54,7 @@ class Step(Struct, frozen=True, gc=False):
     turn: int
     seq: int | None
     prompt: int
+    output: int
     cost: float | None
     is_break: bool
 
@@ -86,7 +87,6 @@ class Explanation(Struct):
     """Requests whose logged prompt did not give the sizes of their new items."""
     counts_reasoning: bool = False
     """Some reasoning was measured by its text, as the provider did not report it."""
-    sessions: dict[str, Totals] = {}
     steps: list[Step] = []
     """Only for one session, as are the fields below."""
     openings: dict[int, str] = {}
@@ -106,8 +106,22 @@ class Explanation(Struct):
     def is_by_tokens(self) -> bool:
         return 2 * self.totals.unpriced > self.totals.calls or not self.totals.spent
 
+    def fraction(self, part: Share | Item) -> float:
+        return self.weight(part) / (self.whole or 1)
+
+    @property
+    def whole(self) -> float:
+        """The weight of all parts together."""
+        return self.totals.tokens if self.is_by_tokens else self.totals.spent
+
     def ranked(self, shares: dict[KeyT, Share]) -> list[tuple[KeyT, Share]]:
         return sorted(shares.items(), key=lambda pair: -self.weight(pair[1]))
+
+    def copy(self) -> "Explanation":
+        """Return the sums so far, which later additions leave as they are."""
+        copied = Explanation(self.currency)
+        copied.add(self)
+        return copied
 
     def add(self, other: "Explanation") -> None:
         """Add the explanation of another session."""
@@ -129,7 +143,6 @@ class Explanation(Struct):
         self.unpriced_by_route += other.unpriced_by_route
         self.estimated_calls += other.estimated_calls
         self.counts_reasoning |= other.counts_reasoning
-        self.sessions |= other.sessions
 
 
 def shares_by(key: Callable[[Item], KeyT], items: Iterable[Item]) -> dict[KeyT, Share]:

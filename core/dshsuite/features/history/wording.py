@@ -57,8 +57,6 @@ def cause_label(found: CacheBreak) -> str:
 
 def remarks(found: Explanation) -> Iterator[str]:
     """Yield what else the bill held, and how far its split can be trusted."""
-    if found.peak_premium:
-        yield _("Peak hours added {amount}.", amount=format_money(found.peak_premium, found.currency))
     if found.is_by_tokens and found.totals.unpriced:
         yield _("Most calls have no price, so shares are of the tokens billed.")
     if found.estimated_calls:
@@ -67,5 +65,7 @@ def remarks(found: Explanation) -> Iterator[str]:
             "The split of {count:,} calls is estimated: the provider's figures do not fit the log.",
             found.estimated_calls,
         )
+    if found.peak_premium:
+        yield _("Peak hours added {amount}.", amount=format_money(found.peak_premium, found.currency))
     if found.counts_reasoning:
         yield _("Reasoning is counted from its text where the provider reports none.")

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from datetime import date
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -23,7 +24,9 @@ from dshsuite.cli.common import (
     warn_of_bad_settings,
 )
 from dshsuite.cli.usage import read_logs
+from dshsuite.client.balance import balance_lines, balance_of, unlisted_overhead
 from dshsuite.client.billing import current_bills
+from dshsuite.client.periods import Period
 from dshsuite.errors import UsageError
 from dshsuite.features.savings import api
 from dshsuite.home.private import open_private
@@ -35,7 +38,9 @@ rules = App(name="rules", help=_("List, try out and import your rules."))
 app.command(rules)
 
 Grouping = Annotated[Literal["technique", "tool", "session", "day"], Parameter(help=_("What each row is."))]
-Days = Annotated[int | None, Parameter(metavar="N", validator=positive, help=_("Only the last N days."))]
+Days = Annotated[
+    int | None, Parameter(metavar="N", validator=positive, help=_("Only the last N local days, with today."))
+]
 
 
 @app.default
@@ -46,10 +51,14 @@ def ledger(
     read_logs(control)
     report = api.savings_report(control, current_bills(control), days)
     statuses = api.rule_statuses(control)
+    balance = balance_of(control, *Period("", days).days(date.today()))
     if json:
-        print_json(msgspec.to_builtins(report) | {"rules": statuses})
+        print_json(msgspec.to_builtins(report) | {"rules": statuses, "balance": balance})
     elif report.net.entries or report.dry_run.entries:
         _print_report(report, by)
+        say(api.headline(report, with_bill=balance is None))
+        for line in (*balance_lines(balance), *unlisted_overhead(balance)):
+            say(line)
     else:
         warn(_("Nothing is booked yet. dshsuite savings replay shows what past sessions would have saved."))
     _warn_of_idle_rules(statuses)
@@ -90,6 +99,7 @@ def replay(
     elif history.sessions:
         say(ngettext("{count} session replayed.", "{count} sessions replayed.", history.sessions))
         _print_report(history.report, by)
+        say(api.headline(history.report))
         say(_("A replay counts neither re-reads nor dshsuite's own tools and prompt."))
     else:
         warn(_("No sessions in {path}.", path=control.home.session_logs))
@@ -200,7 +210,6 @@ def _print_report(report: api.SavingsReport, by: str) -> None:
         ),
         right={1, 2, 3, 4},
     )
-    say(api.headline(report))
 
 
 @contextmanager

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection
-from datetime import date
+from datetime import date, datetime
 from itertools import accumulate
 
 from msgspec import Struct
@@ -104,6 +104,24 @@ def money_saved(
         if money is not None:
             saved[part.session] += money
     return saved
+
+
+def gains_and_overhead(ledger: Ledger, prices: Prices, first: date, last: date) -> tuple[float, float]:
+    """Return what shorter results saved on these local days, and what all that we added cost."""
+    gains = overhead = 0.0
+    for part in ledger.sums(start_of(first)):
+        if not part.dry and date.fromtimestamp(part.at) <= last:
+            money = _money(part, prices) or 0
+            if KIND_OF[part.technique] in OF_RESULTS:
+                gains += money
+            else:
+                overhead -= money
+    return gains, overhead
+
+
+def start_of(day: date) -> float:
+    """Return when a local day begins. Days before any log count from 0, as Windows has no earlier time."""
+    return datetime(day.year, day.month, day.day).timestamp() if day.year > 1970 else 0
 
 
 def share_of_bill(saved: float | None, paid: float | None) -> float | None:

@@ -3,6 +3,7 @@
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import date
 from operator import attrgetter
 from typing import ClassVar
 
@@ -14,7 +15,9 @@ from textual.content import Content
 from textual.message import Message
 from textual.worker import WorkerCancelled, get_current_worker
 
+from dshsuite.client.balance import Balance, balance_of, unlisted_overhead
 from dshsuite.client.billing import current_bills
+from dshsuite.client.periods import PERIODS, Period
 from dshsuite.features.savings.api import (
     LedgerEntry,
     SavingsReport,
@@ -34,6 +37,7 @@ from dshsuite_tui.views.savings import rows
 from dshsuite_tui.views.savings.chart import NetChart
 from dshsuite_tui.views.savings.compare import CompareScreen
 from dshsuite_tui.views.savings.rows import GROUPINGS, Grouping, GroupRow, signed
+from dshsuite_tui.views.usage.balance import balance_content
 from dshsuite_tui.widgets.marks import MUTED, moment
 from dshsuite_tui.widgets.table import RowTable
 from dshsuite_tui.widgets.tabs import tabs
@@ -41,7 +45,6 @@ from dshsuite_tui.widgets.text import Text, set_subtitle, set_title
 
 REFRESH_SECONDS = 1.5
 LISTED_ENTRIES = 500
-PERIODS = {None: _("all time"), 1: _("last 24 hours"), 7: _("last 7 days"), 30: _("last 30 days")}
 
 
 class SavingsScreen(SuiteScreen):
@@ -69,18 +72,20 @@ class SavingsScreen(SuiteScreen):
     @dataclass
     class ReportReady(Message):
         report: SavingsReport
+        balance: Balance | None = None
         replayed: bool = False
 
     def __init__(self) -> None:
         super().__init__()
         self._by: Grouping = "technique"
-        self._days: int | None = None
+        self._period = PERIODS[0]
         self._report: SavingsReport | None = None
         self._replaying = False
         self._stamp: object = None
         self._loaded_at = 0.0
 
     def compose_body(self) -> ComposeResult:
+        yield Text(id="balance", classes="pane")
         with Horizontal(id="summary"):
             yield Text(id="overview", classes="pane")
             yield NetChart()
@@ -93,10 +98,10 @@ class SavingsScreen(SuiteScreen):
     def reload(self) -> None:
         if self._replaying or time.monotonic() - self._loaded_at < REFRESH_SECONDS:
             return
-        stamp = (ledger_stamp(self.control), self.control.config.stamp(), self.app.keymap, self._days)
+        stamp = (ledger_stamp(self.control), self.control.config.stamp(), self.app.keymap, self._period)
         if stamp != self._stamp:
             self._stamp, self._loaded_at = stamp, time.monotonic()
-            self._load_report(self._days)
+            self._load_report(self._period)
 
     def action_group(self, step: int) -> None:
         order = list(GROUPINGS)
@@ -108,8 +113,7 @@ class SavingsScreen(SuiteScreen):
         self.groups.action_jump(0)
 
     def action_next_period(self) -> None:
-        order = list(PERIODS)
-        self._days = order[(order.index(self._days) + 1) % len(order)]
+        self._period = PERIODS[(PERIODS.index(self._period) + 1) % len(PERIODS)]
         self._show_ledger()
 
     def action_replay(self) -> None:
@@ -145,7 +149,7 @@ class SavingsScreen(SuiteScreen):
         if ready.replayed == self._replaying:
             self._report = ready.report
             with self.app.reporting_refusals():
-                self._show_overview(ready.report)
+                self._show_overview(ready.report, ready.balance)
                 self._show_chart(ready.report)
                 self._show_groups()
 
@@ -154,11 +158,12 @@ class SavingsScreen(SuiteScreen):
         self.reload_if_visible()
 
     @work(thread=True, exclusive=True, group="savings")
-    def _load_report(self, days: int | None) -> None:
+    def _load_report(self, period: Period) -> None:
         with self.app.reporting_refusals():
-            report = savings_report(self.control, current_bills(self.control), days)
+            report = savings_report(self.control, current_bills(self.control), period.latest)
+            balance = balance_of(self.control, *period.days(date.today()))
             if not get_current_worker().is_cancelled:
-                self.post_message(self.ReportReady(report))
+                self.post_message(self.ReportReady(report, balance))
 
     @work(thread=True, exclusive=True, group="savings")
     def _replay(self) -> None:
@@ -176,13 +181,19 @@ class SavingsScreen(SuiteScreen):
         if self._replaying and done < total:
             set_title(self.overview, _("Replaying {done} of {total} sessions…", done=done, total=total))
 
-    def _show_overview(self, report: SavingsReport) -> None:
-        settings = self.control.config.settings().savings
-        title = _("Net · {period} · level {level}", period=PERIODS[self._days], level=settings.level)
+    def _show_overview(self, report: SavingsReport, balance: Balance | None) -> None:
+        settings, bill = self.control.config.settings().savings, self.query_one("#balance", Text)
+        bill.display = balance is not None
+        set_title(bill, self._period.label)
+        bill.show(Content("\n").join(balance_content(balance)))
+        set_subtitle(self.groups, "".join(unlisted_overhead(balance)))
+        title = _("Net · {period} · level {level}", period=self._period.label, level=settings.level)
         if self._replaying:
             title = _("Your history would have saved · {key} leaves", key=self.app.key_of("back", "esc"))
         set_title(self.overview, title)
-        money = format_money(report.net.money if report.net.entries else 0, report.currency)
+        money = (
+            "" if balance else format_money(report.net.money if report.net.entries else 0, report.currency)
+        )
         kinds = [(kind_label(kind), line.tokens) for kind, line in report.by_kind.items() if line.entries]
         if report.dry_run.entries:
             kinds.append((_("dry runs, not in net"), report.dry_run.tokens))
@@ -194,7 +205,9 @@ class SavingsScreen(SuiteScreen):
                         Content.assemble((f"{name}\N{NO-BREAK SPACE}", MUTED), signed(tokens))
                         for name, tokens in kinds
                     ),
-                    Content.styled(headline(report) if report.result_tokens else "", MUTED),
+                    Content.styled(
+                        headline(report, with_bill=balance is None) if report.result_tokens else "", MUTED
+                    ),
                 ]
             )
         )
@@ -214,7 +227,7 @@ class SavingsScreen(SuiteScreen):
             self.groups.show(rows.groups_of_rules(rule_statuses(self.control)), empty)
         elif self._report:
             empty = _(
-                "Nothing saved yet.\nPress {key} to see what your past sessions would have saved.",
+                "Nothing saved in this period.\nPress {key} to see what your past sessions would have saved.",
                 key=self.app.key_of("savings.replay", "H"),
             )
             groups = rows.groups_of(self._report, self._by, self.app.name_of)

@@ -13,6 +13,7 @@ from textual.content import Content
 from textual.message import Message
 from textual.worker import Worker
 
+from dshsuite.client.balance import Balance, balance_of
 from dshsuite.client.billing import biller_of
 from dshsuite.client.periods import PERIODS, Period, parse_period
 from dshsuite.client.usage import (
@@ -22,15 +23,16 @@ from dshsuite.client.usage import (
     caveats,
     grouping_label,
     peak_notice,
-    routing_saving,
     usage_report,
 )
+from dshsuite.features.history.api import Selection
 from dshsuite.i18n import _, ngettext
 from dshsuite.pricing.money import format_cost, format_money
-from dshsuite.text import short_count
+from dshsuite.text import one_line, short_count
 from dshsuite_tui.base.screen import SuiteScreen
-from dshsuite_tui.views.conversation.screen import ConversationScreen
+from dshsuite_tui.views.usage.balance import balance_content
 from dshsuite_tui.views.usage.table import UsageLine, UsageTable, lines_of, percent, size_of
+from dshsuite_tui.views.why.screen import Topic, WhyScreen
 from dshsuite_tui.widgets.charts import DayChart
 from dshsuite_tui.widgets.filter_bar import FILTER_BINDINGS, FilterBar
 from dshsuite_tui.widgets.marks import MUTED
@@ -42,13 +44,16 @@ REFRESH_SECONDS = 2
 
 
 class UsageScreen(SuiteScreen):
-    HELP = _("Counted from DSH's own logs, at the prices in force. A + marks a cost with unpriced calls.")
+    HELP = _(
+        "Counted from DSH's own logs, at the prices in force. A + marks a cost with unpriced calls. Opening a row explains it."
+    )
     AUTO_FOCUS = "UsageTable"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("left_square_bracket", "group(-1)", _("previous grouping"), show=False, id="tab.previous"),
         Binding("right_square_bracket", "group(1)", _("group by"), tooltip=_("next grouping"), id="tab.next"),
         Binding("p", "next_period", _("period"), tooltip=_("next period"), id="usage.period"),
         Binding("P", "ask_period", _("dates"), tooltip=_("choose the dates"), id="usage.dates"),
+        Binding("w", "why", _("why"), tooltip=_("explain this period, with advice"), id="why"),
         *FILTER_BINDINGS,
     ]
 
@@ -65,6 +70,7 @@ class UsageScreen(SuiteScreen):
         period: Period
         daily: UsageReport
         lines: list[UsageLine]
+        balance: Balance | None
 
     def __init__(self) -> None:
         super().__init__()
@@ -107,18 +113,32 @@ class UsageScreen(SuiteScreen):
         example = f"{date.today().replace(day=1)} {date.today()}"
         self.app.ask(_("One day, or the first and the last"), answered, placeholder=example)
 
+    def action_why(self) -> None:
+        topic = Topic((_("Usage"), self._period.label), Selection(*self._period.days(date.today())))
+        self.app.push_screen(WhyScreen(topic, "advice"))
+
     @on(UsageTable.Selected)
-    def open_conversation(self, event: UsageTable.Selected) -> None:
-        session = self.app.snapshot.by_id.get(event.row.row.key)
-        if session and event.row.by == "session":
-            self.app.push_screen(ConversationScreen(session))
+    def explain_row(self, event: UsageTable.Selected) -> None:
+        line: UsageLine = event.row
+        key, days = line.row.key, self._period.days(date.today())
+        trail = _("Usage"), self._period.label, one_line(line.row.title or key, 50) or "-"
+        match line.by:
+            case "day":
+                topic = Topic((_("Usage"), key), Selection(date.fromisoformat(key), date.fromisoformat(key)))
+            case "model":
+                topic = Topic(trail, Selection(*days, route=key))
+            case "project":
+                topic = Topic(trail, Selection(*days), folder=key)
+            case "session":
+                topic = Topic(trail, Selection(*days), session=key)
+        self.app.push_screen(WhyScreen(topic))
 
     @on(ReportReady)
     def show_report(self, ready: ReportReady) -> None:
         if (ready.by, ready.period) == (self._by, self._period):
             self._lines = ready.lines
             set_title(self.overview, self._period.label)
-            self.overview.show(Content("\n").join(self._overview(ready.daily)))
+            self.overview.show(Content("\n").join(self._overview(ready.daily, ready.balance)))
             self._show_chart(ready.daily)
             self._show_rows()
 
@@ -140,9 +160,10 @@ class UsageScreen(SuiteScreen):
         with self.app.reporting_refusals():
             daily = usage_report(self.control, "day", *days)
             report = daily if by == "day" else usage_report(self.control, by, *days)
-            self.post_message(self.ReportReady(by, period, daily, lines_of(report, by)))
+            balance = balance_of(self.control, *days)
+            self.post_message(self.ReportReady(by, period, daily, lines_of(report, by), balance))
 
-    def _overview(self, report: UsageReport) -> Iterator[Content]:
+    def _overview(self, report: UsageReport, balance: Balance | None) -> Iterator[Content]:
         total, prices, now = report.total, biller_of(self.control).prices, time.time()
         figures = {
             _("cost"): format_cost(total.cost, total.unpriced, report.currency),
@@ -153,10 +174,7 @@ class UsageScreen(SuiteScreen):
         yield Content("    ").join(
             Content.assemble((f"{name} ", MUTED), (value, "b")) for name, value in figures.items()
         )
-        saving = routing_saving(report)
-        if saving:
-            style = "$text-success" if total.saved > 0 else "$text-warning" if total.saved < 0 else ""
-            yield Content.styled(saving, style)
+        yield from balance_content(balance)
         comparison = all_strong_comparison(report)
         if comparison:
             yield Content.styled(comparison, MUTED)

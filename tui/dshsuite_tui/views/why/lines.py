@@ -57,12 +57,17 @@ class Line:
     detail: str = ""
 
 
-def columns(largest: Callable[[], float]) -> list[Column[Line]]:
+def columns(largest: Callable[[], float], whole: Callable[[], float]) -> list[Column[Line]]:
+    """Return the columns. `largest` gives the weight of a full bar, and `whole` that of 100%."""
+
     def name(line: Line) -> Content:
         return Content.assemble((f"{line.note}  " if line.note else "", MUTED), line.name)
 
     def share(line: Line) -> Content:
         return Content.styled(bar(line.weight / (largest() or 1), BAR_CELLS), "$primary")
+
+    def percent(line: Line) -> str:
+        return f"{line.weight / whole():.1%}" if line.weight and whole() else ""
 
     def tokens(line: Line) -> str:
         return short_count(line.tokens) if line.tokens else ""
@@ -71,19 +76,22 @@ def columns(largest: Callable[[], float]) -> list[Column[Line]]:
         return f"{line.calls:,}" if line.calls else ""
 
     return [
-        Column(_("name"), name, 50, grow=1, order=AS_SHOWN),
+        Column(_("name"), name, 40, grow=1, order=AS_SHOWN),
         Column(_("cost"), attrgetter("cost"), 8, right=True, order=attrgetter("weight")),
+        Column(_("share"), percent, 6, right=True),
         Column("", share, BAR_CELLS, minor=2),
         Column(_("tokens"), tokens, 6, right=True, order=attrgetter("tokens")),
         Column(_("calls"), calls, 6, right=True, minor=1, order=attrgetter("calls")),
     ]
 
 
-def session_lines(bills: Mapping[str, Totals], currency: str, name_of: Callable[[str], str]) -> Iterator[Line]:
-    is_priced = any(totals.spent for totals in bills.values())
+def session_lines(
+    bills: Mapping[str, Totals], currency: str, name_of: Callable[[str], str]
+) -> Iterator[Line]:
+    by_tokens = not any(totals.spent for totals in bills.values())
     for session, totals in sorted(bills.items(), key=lambda pair: (-pair[1].spent, -pair[1].tokens)):
-        cost, weight = format_cost(totals.cost, totals.unpriced, currency), totals.spent
-        weight = weight if is_priced else totals.tokens
+        cost = format_cost(totals.cost, totals.unpriced, currency)
+        weight = totals.tokens if by_tokens else totals.spent
         yield Line(session, name_of(session), "", cost, weight, totals.tokens, totals.calls, session)
 
 
@@ -94,7 +102,7 @@ def turn_lines(found: Explanation) -> Iterator[Line]:
     for item in found.items:
         added[item.turn].add(item)
     for turn, made in steps.items():
-        cost, tokens = sum(step.cost or 0 for step in made), sum(step.tokens for step in made)
+        cost, tokens = sum(step.cost or 0 for step in made), sum(step.prompt + step.output for step in made)
         unpriced = sum(step.cost is None for step in made)
         shown = format_cost(None if unpriced == len(made) else cost, unpriced, found.currency)
         detail = _(
@@ -104,7 +112,9 @@ def turn_lines(found: Explanation) -> Iterator[Line]:
         )
         target = Narrowing("turn", turn, _("turn {turn}", turn=turn))
         weight = tokens if found.is_by_tokens else cost
-        yield Line(turn, found.openings.get(turn, ""), str(turn), shown, weight, tokens, len(made), target, detail)
+        yield Line(
+            turn, found.openings.get(turn, ""), str(turn), shown, weight, tokens, len(made), target, detail
+        )
 
 
 def item_lines(found: Explanation, items: Iterable[Item]) -> Iterator[Line]:
@@ -124,7 +134,7 @@ def item_lines(found: Explanation, items: Iterable[Item]) -> Iterator[Line]:
             item.tokens,
             item.requests,
             item,
-            f"{_place(item)} {detail if item.cost else ''}",
+            f"{_place(item)} {detail if item.cost else ''}".strip(),
         )
 
 
@@ -141,7 +151,9 @@ def file_lines(found: Explanation) -> Iterator[Line]:
     for (folder, path), share in found.ranked(found.files):
         figures = _money(found, share.cost), found.weight(share), share.tokens, 0
         detail = _("{count:,} calls and results, in {folder}", count=share.count, folder=one_line(folder))
-        yield Line((folder, path), one_line(path), "", *figures, Narrowing("path", path, one_line(path)), detail)
+        yield Line(
+            (folder, path), one_line(path), "", *figures, Narrowing("path", path, one_line(path)), detail
+        )
 
 
 def break_lines(found: Explanation) -> Iterator[Line]:
@@ -154,14 +166,21 @@ def break_lines(found: Explanation) -> Iterator[Line]:
         yield Line((each.session, each.seq), name, moment, *figures, each, f"{_place(each)} {detail}")
 
 
-def advice_lines(advice: Iterable[Advice], currency: str, enter: str) -> Iterator[Line]:
+def advice_lines(found: Explanation, advice: Iterable[Advice], enter: str) -> Iterator[Line]:
     for each in advice:
         action = ""
         if each.fix:
-            action = _("{key} sets {setting} to {value}.", key=enter, setting=each.fix.key, value=each.fix.value)
+            action = _(
+                "{key} sets {setting} to {value}.", key=enter, setting=each.fix.key, value=each.fix.value
+            )
         elif each.kind == "unpriced":
             action = _("{key} asks for its prices.", key=enter)
-        figures = format_money(each.saving, currency), each.saving or 0, 0, 0
+        figures = (
+            format_money(each.saving, found.currency),
+            0 if found.is_by_tokens else each.saving or 0,
+            0,
+            0,
+        )
         detail = f"{each.text} {each.evidence} {action}"
         yield Line((each.kind, each.subject), each.text, enter if action else "", *figures, each, detail)
 

@@ -19,13 +19,12 @@ LABEL_CELLS = 16
 
 def overview_lines(found: Explanation) -> Iterator[Content]:
     totals, currency = found.totals, found.currency
-    figures = {_("cost"): format_cost(totals.cost, totals.unpriced, currency), _("calls"): f"{totals.calls:,}"}
+    figures = {_("cost"): format_cost(totals.cost, totals.unpriced, currency)}
     if totals.spent:
         figures |= {charge_label(name): format_money(cost, currency) for name, cost in found.charges.items()}
     yield _figures(figures, "b")
-    whole = sum(map(found.weight, found.parts.values())) or 1
     parts = found.ranked(found.parts)[:NAMED_PARTS]
-    yield _figures({kind_label(kind): f"{found.weight(share) / whole:.0%}" for kind, share in parts})
+    yield _figures({kind_label(kind): f"{found.fraction(share):.0%}" for kind, share in parts})
     if found.context:
         held = sorted(found.context.items(), key=lambda pair: -pair[1].tokens)
         context = {_("in context"): short_count(sum(share.tokens for _kind, share in held))}
@@ -44,7 +43,7 @@ class StepChart(Widget):
     """The size of the context above the cost of the requests. A cache break has a colour and a mark."""
 
     DEFAULT_CLASSES = "pane"
-    BORDER_TITLE = _("Request by request")
+    BORDER_TITLE = _("Request by request, with the highest figures")
 
     _steps: Sequence[Step] = ()
     _currency = "USD"
@@ -65,12 +64,20 @@ class StepChart(Widget):
         prompts = [float(max(step.prompt for step in group)) for group in groups]
         costs = [max(step.cost or 0 for step in group) for group in groups]
         broken = [any(step.is_break for step in group) for group in groups]
-        dearest = format_money(max(costs) if any(step.cost is not None for step in steps) else None, self._currency)
+        dearest = format_money(
+            max(costs) if any(step.cost is not None for step in steps) else None, self._currency
+        )
         styles = ["$warning" if is_break else "$primary" for is_break in broken]
         marks = "".join(("^" if is_break else "").ljust(cells) for is_break in broken)
         return Content("\n").join(
             [
-                *_bars(f"{_('context')} {short_count(max(prompts))}", prompts, ["$secondary"] * count, cells, height),
+                *_bars(
+                    f"{_('context')} {short_count(max(prompts))}",
+                    prompts,
+                    ["$secondary"] * count,
+                    cells,
+                    height,
+                ),
                 *_bars(f"{_('cost')} {dearest}", costs, styles, cells, height),
                 _label(_("cache breaks") if any(broken) else "") + Content.styled(marks, "$text-warning"),
             ]
@@ -81,7 +88,9 @@ def _bars(label: str, values: list[float], styles: list[str], cells: int, height
     eighths = [ceil(value / (max(values) or 1) * height * 8) for value in values]
     for level in reversed(range(height)):
         blocks = (RISING[min(8, max(0, top - level * 8))] * cells for top in eighths)
-        yield Content.assemble(_label(label if level == height - 1 else ""), *zip(blocks, styles, strict=True))
+        yield Content.assemble(
+            _label(label if level == height - 1 else ""), *zip(blocks, styles, strict=True)
+        )
 
 
 def _label(text: str) -> Content:

@@ -24,7 +24,7 @@ from dshsuite.client.why import (
     subagent_bills,
 )
 from dshsuite.features.history.api import Advice, CacheBreak, Explanation, Item, Selection
-from dshsuite.i18n import _
+from dshsuite.i18n import _, ngettext
 from dshsuite.pricing.bills import Totals
 from dshsuite_tui.base.screen import SuiteScreen
 from dshsuite_tui.views.why import lines
@@ -89,15 +89,17 @@ class WhyScreen(SuiteScreen):
         self._narrowed: tuple[Narrowing, Tab, Hashable] | None = None
         """What the items are limited to, and the list and the line from which that was opened."""
         self._shown = self.Explained(Explanation("USD"), {})
-        self._largest = 0.0
+        self._scale = 0.0, 0.0
+        """The weights of the longest bar and of the whole bill."""
         self._stamp: object = None
         self._worker: Worker[None] | None = None
 
     def compose_body(self) -> ComposeResult:
+        columns = lines.columns(lambda: self._scale[0], lambda: self._scale[1])
         yield Text(id="overview", classes="pane")
         yield StepChart()
         yield FilterBar()
-        yield RowTable(lines.columns(lambda: self._largest), attrgetter("key"), id="lines", classes="pane")
+        yield RowTable(columns, attrgetter("key"), id="lines", classes="pane")
         yield Text(id="detail")
 
     def on_mount(self) -> None:
@@ -117,7 +119,7 @@ class WhyScreen(SuiteScreen):
         self.table.action_jump(0)
 
     def action_back(self) -> None:
-        if self.filter_bar.display:
+        if self.filter_bar.value:
             self.action_clear_filter()
         elif self._narrowed:
             _narrowing, tab, key = self._narrowed
@@ -148,8 +150,9 @@ class WhyScreen(SuiteScreen):
         self._shown = shown
         is_reading = shown.advice is None
         reading = _("reading logs {done}/{total}", done=shown.done, total=len(shown.bills) or 1)
+        calls = ngettext("{count:,} call", "{count:,} calls", shown.found.totals.calls)
         set_title(self.overview, " › ".join(self._topic.trail))
-        set_subtitle(self.overview, reading if is_reading else "")
+        set_subtitle(self.overview, reading if is_reading else calls)
         has_calls = shown.found.totals.calls
         self.overview.show(Content("\n").join(filter(None, overview_lines(shown.found))) if has_calls else "")
         self.query_one(StepChart).show(shown.found)
@@ -201,24 +204,31 @@ class WhyScreen(SuiteScreen):
             case "sessions":
                 return lines.session_lines(self._shown.bills, found.currency, self.app.name_of)
             case "items":
-                return lines.item_lines(found, filter(self._narrowed and self._narrowed[0].keeps, found.items))
+                return lines.item_lines(
+                    found, filter(self._narrowed and self._narrowed[0].keeps, found.items)
+                )
             case "advice":
                 enter = self.app.key_of("row.open", "enter")
-                return lines.advice_lines(self._shown.advice or (), found.currency, enter)
+                return lines.advice_lines(found, self._shown.advice or (), enter)
         by_tab = {"turns": lines.turn_lines, "content": lines.content_lines, "files": lines.file_lines}
         return by_tab.get(self._tab, lines.break_lines)(found)
 
     @on(FilterBar.Changed)
     def _show_lines(self) -> None:
-        shown = [line for line in self._lines() if self.filter_bar.matches(f"{line.note} {line.name}")]
+        listed = list(self._lines())
+        shown = [line for line in listed if self.filter_bar.matches(f"{line.note} {line.name}")]
         labels = self._tabs()
         if self._narrowed:
             labels = {"items": f"{labels[self._narrowed[1]]} › {self._narrowed[0].title}"}
         set_title(self.table, tabs(labels, self._tab, "show_tab"))
-        largest = max((line.weight for line in shown), default=0)
-        if largest != self._largest:
-            self._largest = largest
-            self.table.notify_style_update()  # Every bar changes.
+        whole = self._shown.found.whole
+        if self._tab == "sessions":  # They may not all be explained yet, and subagents are billed apart.
+            whole = sum(line.weight for line in listed)
+        scale = max((line.weight for line in shown), default=0), whole
+        if scale != self._scale:
+            self._scale = scale
+            self.table.notify_style_update()  # Every line changes.
+            self.table.refresh()
         self.table.show(shown, self._empty_text())
         self._show_detail()
 
@@ -260,7 +270,7 @@ class WhyScreen(SuiteScreen):
             self.app.save(edit, f"{advice.fix.key}: {advice.fix.value}")
         elif advice.kind == "unpriced":
             question = _(
-                "What does {route} cost in {currency} for a million tokens of input, cached input and output?",
+                "What does {route} cost, in {currency} a million tokens? Give input, cached input, output.",
                 route=advice.subject,
                 currency=self._shown.found.currency,
             )

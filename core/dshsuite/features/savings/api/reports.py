@@ -1,34 +1,27 @@
 """What the ledger shows: the report, its headline, and single entries."""
 
-import time
-from datetime import date, datetime
+from datetime import date, timedelta
 
 from dshsuite.contracts.control import Control
 from dshsuite.features.savings.ledger import Ledger, LedgerEntry
 from dshsuite.features.savings.originals import Originals
-from dshsuite.features.savings.report import SavingsReport, money_saved, report_of, share_of_bill
+from dshsuite.features.savings.report import SavingsReport, report_of, share_of_bill, start_of
 from dshsuite.i18n import _
 from dshsuite.pricing.bills import Bills, cache_lost_cost
-from dshsuite.pricing.money import format_money
 from dshsuite.pricing.settings import prices_in
 from dshsuite.store.served_calls import ServedCalls
 from dshsuite.text import short_count
 
-DAY = 86_400
-
 
 def savings_report(control: Control, bills: Bills, days: int | None = None) -> SavingsReport:
-    """Add up the ledger, for all time or the last `days`, and compare the saving with `bills`."""
+    """Add up the ledger, for all time or the last local `days`, and compare the saving with `bills`."""
     ledger, prices = Ledger(control.db), prices_in(control.config)
-    since = time.time() - days * DAY if days else 0
+    first_day = date.today() - timedelta(days - 1) if days else date.min
+    since = start_of(first_day)
     report = report_of(ledger, prices, since)
     switches = ServedCalls(control.db).with_cache_lost(since)
     report.switch_cost = sum(cache_lost_cost(calls, prices) or 0 for calls in switches)
     saved = {session: line.money or 0 for session, line in report.by_session.items()}
-    first_day = date.fromtimestamp(since) if days else date.min
-    if days:  # Bills are by whole days, so the saving that is compared with them must be too.
-        midnight = datetime(first_day.year, first_day.month, first_day.day).timestamp()
-        saved |= money_saved(ledger, prices, saved, midnight)
     report.bill_share = _share_of_bills(saved, bills, first_day)
     return report
 
@@ -59,10 +52,12 @@ def texts_of(control: Control, entry: LedgerEntry) -> tuple[str, str] | None:
     return Originals(control.db, control.home).texts(entry.id or 0)
 
 
-def headline(report: SavingsReport) -> str:
-    """Sum up a report in words, with the share of the bill first."""
+def headline(report: SavingsReport, *, with_bill: bool = True) -> str:
+    """Sum up a report in words. Leave the bill out where a balance tells the whole of it."""
     tokens = {"share": f"{report.share:.1%}", "total": short_count(report.result_tokens)}
-    if report.bill_share is None:
+    if not with_bill:
+        text = _("An estimated {share} of {total} tool-result tokens saved.", **tokens)
+    elif report.bill_share is None:
         text = _(
             "No priced bill to compare with; an estimated {share} of {total} tool-result tokens saved.",
             **tokens,
@@ -73,9 +68,6 @@ def headline(report: SavingsReport) -> str:
             bill=f"{report.bill_share:.1%}",
             **tokens,
         )
-    if report.switch_cost:
-        amount = format_money(report.switch_cost, report.currency)
-        text = _("{text} Cache lost at switches, {amount}, counts under Usage.", text=text, amount=amount)
     if report.unpriced_tokens:
         return _(
             "{text} {tokens} tokens are unpriced.", text=text, tokens=short_count(report.unpriced_tokens)
