@@ -80,7 +80,9 @@ class Context:
         )
         if error < -tolerance:
             error += self._drop_left_out(-error, tolerance, slack)
-            estimated = sum(item.tokens for item in slack)
+        elif error > tolerance:
+            error -= self._add_unexpected(error, tolerance, slack)
+        estimated = sum(item.tokens for item in slack)
         grown = estimated + error
         is_too_large = grown > estimated * WORST_FACTOR + WORST_ERROR_TOKENS
         is_too_small = grown < max(0, estimated / WORST_FACTOR - WORST_ERROR_TOKENS)
@@ -103,6 +105,18 @@ class Context:
         self._leave(items)
         for item in slack.keys() & items:
             item.tokens = slack[item] = 0
+        return tokens
+
+    def _add_unexpected(self, excess: float, tolerance: float, slack: dict[Item, float]) -> float:
+        """Size reasoning that the route usually drops if the prompt has just so many tokens more."""
+        unexpected = {
+            item: self._written[item] for item in slack if item in self._written and not item.tokens
+        }
+        tokens = sum(unexpected.values())
+        if abs(tokens - excess) > tolerance + USUAL_ERROR * tokens:
+            return 0
+        for item, size in unexpected.items():
+            item.tokens = size
         return tokens
 
     def _enter(self, items: Iterable[Item]) -> None:

@@ -45,7 +45,8 @@ REFRESH_SECONDS = 2
 
 class UsageScreen(SuiteScreen):
     HELP = _(
-        "Counted from DSH's own logs, at the prices in force. A + marks a cost with unpriced calls. Opening a row explains it."
+        "Counted from DSH's own logs, at the prices in force. A + marks a cost with unpriced calls."
+        " Opening a row explains it."
     )
     AUTO_FOCUS = "UsageTable"
     BINDINGS: ClassVar[list[BindingType]] = [

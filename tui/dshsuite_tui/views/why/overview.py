@@ -34,8 +34,7 @@ def overview_lines(found: Explanation) -> Iterator[Content]:
 
 def _figures(figures: dict[str, str], style: str = "") -> Content:
     return Content("   ").join(
-        Content.assemble((f"{name} ".replace(" ", "\N{NO-BREAK SPACE}"), MUTED), (value, style))
-        for name, value in figures.items()
+        Content.assemble((f"{name} ", MUTED), (value, style)) for name, value in figures.items()
     )
 
 
