@@ -46,6 +46,7 @@ VIEWS = (
     View("search", _("search all sessions"), key="ctrl+f", key_label=_("search")),
     View("savings", _("Savings")),
     View("usage", _("Usage")),
+    View("why", _("explain the session's cost"), key="w"),
     View("plugins", _("Plugins")),
     View("settings", _("Settings")),
 )

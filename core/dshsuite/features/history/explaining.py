@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from dshsuite.features.history.breaks import CacheBreak, find_breaks
 from dshsuite.features.history.charges import UNPRICED, Charged, charge
 from dshsuite.features.history.explanation import Explanation, Selection, Step, shares_by
-from dshsuite.features.history.items import Item, Kind
+from dshsuite.features.history.items import Item, Kind, shown
 from dshsuite.features.history.requests import Request, read_requests
 from dshsuite.logs.follow import Log
 from dshsuite.logs.meter import Call
@@ -59,7 +59,7 @@ class Explainer:
         found.is_routed_to_pro = any(s.model == PRO != s.own_model for s in self.bookings.served(session))
         found.called = {item.tool for each in requests for item in each.reply if item.kind == "call"}
         said = (item for request in reversed(requests) for item in reversed(request.added))
-        found.openings = {item.turn: item.subject for item in said if item.kind == "user"}
+        found.openings = {item.turn: item for item in said if item.kind == "user"}
         return found
 
     def _rates(self, key: SliceKey) -> Rates | None:
@@ -139,7 +139,9 @@ def _group(found: Explanation, session: str, items: list[Item], log: Log | None)
     found.charges = {name: sum(getattr(item, name) for item in items) for name in names}
     found.parts = shares_by(lambda item: item.kind, items)
     found.files = shares_by(lambda item: (folder, item.path), (item for item in items if item.path))
-    found.repeats = shares_by(lambda item: (folder, item.subject), (item for item in items if item.is_repeat))
+    found.repeats = shares_by(
+        lambda item: (folder, shown(item.subject)), (item for item in items if item.is_repeat)
+    )
     found.schemas = shares_by(lambda item: item.tool, (item for item in items if item.kind == "tools"))
 
 

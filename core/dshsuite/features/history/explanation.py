@@ -89,7 +89,7 @@ class Explanation(Struct):
     """Some reasoning was measured by its text, as the provider did not report it."""
     steps: list[Step] = []
     """Only for one session, as are the fields below."""
-    openings: dict[int, str] = {}
+    openings: dict[int, Item] = {}
     """The first message of each turn."""
     context: dict[Kind, Share] = {}
     """What its latest request held."""

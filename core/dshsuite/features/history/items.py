@@ -51,6 +51,7 @@ class Item(Struct, eq=False, gc=False):
 
     kind: Kind
     subject: str
+    """The start of its text, or what it is about. Pass it through `shown`."""
     size: Size = Size()
     tool: str = ""
     path: str = ""
@@ -148,7 +149,12 @@ class Messages:
 
 
 def _subject(text: str) -> str:
-    return one_line(redacted(text[: 4 * SUBJECT_LENGTH]), SUBJECT_LENGTH)
+    return text[: 4 * SUBJECT_LENGTH].strip()
+
+
+def shown(subject: str) -> str:
+    """Return a subject as one line without secrets. This is slow, so it waits until the subject is shown."""
+    return one_line(redacted(subject), SUBJECT_LENGTH)
 
 
 def _text_of(blocks: list[Block]) -> str:

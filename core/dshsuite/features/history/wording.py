@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from dshsuite.features.history.breaks import CacheBreak
 from dshsuite.features.history.explanation import Explanation
-from dshsuite.features.history.items import Item
+from dshsuite.features.history.items import Item, shown
 from dshsuite.i18n import _, ngettext
 from dshsuite.pricing.money import format_money
 
@@ -32,7 +32,7 @@ def charge_label(charge: str) -> str:
 def subject_of(item: Item) -> str:
     """Return an item's subject, or say what it is if the log has no text for it."""
     if item.subject:
-        return item.subject
+        return shown(item.subject)
     return {
         "system": _("(system prompt and tools, not in the log)"),
         "assistant": _("(a reply that failed or was empty)"),

@@ -110,11 +110,10 @@ def turn_lines(found: Explanation) -> Iterator[Line]:
             tokens=short_count(added[turn].tokens),
             cost=_money(found, added[turn].cost),
         )
+        opening = subject_of(found.openings[turn]) if turn in found.openings else ""
         target = Narrowing("turn", turn, _("turn {turn}", turn=turn))
         weight = tokens if found.is_by_tokens else cost
-        yield Line(
-            turn, found.openings.get(turn, ""), str(turn), shown, weight, tokens, len(made), target, detail
-        )
+        yield Line(turn, opening, str(turn), shown, weight, tokens, len(made), target, detail)
 
 
 def item_lines(found: Explanation, items: Iterable[Item]) -> Iterator[Line]:

@@ -220,7 +220,8 @@ class WhyScreen(SuiteScreen):
         labels = self._tabs()
         if self._narrowed:
             labels = {"items": f"{labels[self._narrowed[1]]} › {self._narrowed[0].title}"}
-        set_title(self.table, tabs(labels, self._tab, "show_tab"))
+        wanted = self.filter_bar.value.strip()
+        set_title(self.table, tabs(labels, self._tab, "show_tab") + (f" /{wanted}" if wanted else ""))
         whole = self._shown.found.whole
         if self._tab == "sessions":  # They may not all be explained yet, and subagents are billed apart.
             whole = sum(line.weight for line in listed)
