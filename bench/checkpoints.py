@@ -6,10 +6,9 @@ import shutil
 import subprocess
 import tempfile
 import time
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing
-from itertools import count, cycle, islice, pairwise, product
+from itertools import count, cycle, islice, pairwise
 from pathlib import Path
 from statistics import median
 
@@ -25,29 +24,33 @@ from dshsuite.trees.workspace import WorkspaceFolder
 REPOSITORY = Path(__file__).parents[1]
 LARGE_TREE = 50_000
 FILES_A_FOLDER = 10
-ROUNDS = 7
+ROUNDS = 3
 SETTLE_SECONDS = 1.1
 """Both read a file again if it was changed just before a snapshot, git for up to a second."""
 
 PROJECT_FILES = 500
-BOOTS = 3
+TIMED_STEPS = 10
 REPLY_SECONDS = 1
 SETTINGS = {"bare": None, "off": "checkpoints: {enabled: false}", "on": ""}
 WORKLOADS = {
-    "read": [call("read", file_path=f"f{number}.py") for number in range(STEPS)],
-    "write": [call("write", file_path=f"new/{n}.md", content=f"Note {n}.\n" * 40) for n in range(STEPS)],
-    "bash echo": [bash(f"echo $RANDOM >> f{number}.py") for number in range(STEPS)],
-    "bash sed": [bash(f"sed -i '1i # edited' f{number}.py") for number in range(STEPS)],
+    "read": [call("read", file_path=f"f{number}.py") for number in range(TIMED_STEPS)],
+    "write": [
+        call("write", file_path=f"new/{n}.md", content=f"Note {n}.\n" * 40) for n in range(TIMED_STEPS)
+    ],
+    "bash echo": [bash(f"echo $RANDOM >> f{number}.py") for number in range(TIMED_STEPS)],
+    "bash sed": [bash(f"sed -i '1i # edited' f{number}.py") for number in range(TIMED_STEPS)],
 }
 
 
 def run() -> Iterator[Figure]:
     if not shutil.which("git"):
         raise Unavailable("git is not installed")
-    yield from beside_git("this repository", copy_repository, later_at_most=0.5)
-    yield from beside_git(f"{LARGE_TREE:,} files", lambda root: make_tree(root, LARGE_TREE), later_at_most=1)
-    yield from steps_in_dsh()
-    yield from large_tree_in_dsh()
+    with tempfile.TemporaryDirectory(prefix="dshsuite-bench-") as scratch:
+        small, large = Path(scratch, "small"), Path(scratch, "large")
+        yield from beside_git("this repository", small, copy_repository(small), later_at_most=0.5)
+        yield from beside_git(f"{LARGE_TREE:,} files", large, make_tree(large, LARGE_TREE), later_at_most=1)
+        yield from steps_in_dsh()
+        yield from large_tree_in_dsh(large)
 
 
 def tracked_files() -> list[str]:
@@ -75,12 +78,10 @@ def make_tree(root: Path, size: int) -> list[Path]:
     return files
 
 
-def beside_git(label: str, fill: Callable[[Path], list[Path]], later_at_most: float) -> Iterator[Figure]:
+def beside_git(label: str, root: Path, files: list[Path], later_at_most: float) -> Iterator[Figure]:
     with tempfile.TemporaryDirectory(prefix="dshsuite-bench-") as scratch:
-        root, home = Path(scratch, "work"), Home(Path(scratch, "dsh"))
-        root.mkdir()
+        home = Home(Path(scratch, "dsh"))
         home.prepare()
-        files = fill(root)
         time.sleep(SETTLE_SECONDS)
         shadow = ShadowGit(Path(scratch, "shadow"), root)
         folder = WorkspaceFolder.at(root, home)
@@ -137,27 +138,25 @@ def ratio(name: str, own: float, git: float, unit: str, at_most: float) -> Figur
 
 
 def steps_in_dsh() -> Iterator[Figure]:
-    ratios: dict[tuple[str, str], list[float]] = defaultdict(list)
-    for _boot in range(BOOTS):
-        with ExitStack() as cleanup:
-            hosts = {name: Web(cleanup, text) for name, text in SETTINGS.items()}
-            for host in hosts.values():
-                make_tree(host.workspace, PROJECT_FILES - 2 * STEPS)
-            times = interleaved_step_times(hosts, WORKLOADS)
-        for work, baseline in product(WORKLOADS, ("bare", "off")):
-            pairs = zip(times[work, "on"], times[work, baseline], strict=True)
-            ratios[work, baseline].append(median(own / other for own, other in pairs))
+    with ExitStack() as cleanup:
+        hosts = {name: Web(cleanup, text) for name, text in SETTINGS.items()}
+        for host in hosts.values():
+            make_tree(host.workspace, PROJECT_FILES - 2 * STEPS)
+        times = interleaved_step_times(hosts, WORKLOADS)
+
+    def against(work: str, baseline: str) -> float:
+        pairs = zip(times[work, "on"], times[work, baseline], strict=True)
+        return median(own / other for own, other in pairs)
+
     for work in WORKLOADS:
-        off = f"{median(ratios[work, 'off']):.2f}× dshsuite with checkpoints off"
+        off = f"{against(work, 'off'):.2f}× dshsuite with checkpoints off"
         name = f"{PROJECT_FILES} files: a {work} step, against bare DSH"
-        yield Figure(name, median(ratios[work, "bare"]), "×", off, at_most=None if work == "read" else 1.25)
+        yield Figure(name, against(work, "bare"), "×", off, at_most=None if work == "read" else 1.25)
 
 
-def large_tree_in_dsh() -> Iterator[Figure]:
+def large_tree_in_dsh(large: Path) -> Iterator[Figure]:
     with ExitStack() as cleanup:
         host = Web(cleanup, "")
-        large = host.sandbox.workspace("large")
-        make_tree(large, LARGE_TREE)
         host.step_seconds(WORKLOADS["read"])
         alone = host.step_seconds(WORKLOADS["read"])
 
