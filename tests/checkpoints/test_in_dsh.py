@@ -138,6 +138,15 @@ def test_what_the_user_saves_while_the_model_replies_is_not_the_agents(web, fold
     assert (folder / "a.txt").read_text() == "mine\n"
 
 
+def test_a_file_moved_out_of_an_ignored_folder_outlives_a_restore(web, cli, folder, session):
+    (folder / ".gitignore").write_text("old/\n")
+    turn(web, session, bash("mv old/b.txt b.txt; touch made"), bash("echo more >> b.txt"))
+    cli("restore", session, "--yes")
+    assert not (folder / "made").exists()
+    assert "moved here" in cli("restore", session, "--yes").out
+    assert (folder / "b.txt").read_text() == "two\n"
+
+
 def test_a_subagents_changes_are_its_roots(web, folder, session, listed):
     child = [bash("echo child > child.txt"), Say("Written.")]
     web.sandbox.model.follow(child, lambda request: request.session != session)

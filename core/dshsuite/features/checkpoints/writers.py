@@ -56,10 +56,12 @@ class WritingCall(Struct, frozen=True, dict=True):
     def only_copies(self) -> bool:
         return bool(self._words & _COPYING) and not self._words & _MOVING
 
-    @cached_property
-    def moved_paths(self) -> list[str]:
-        """The first source of each `mv`."""
-        return re.findall(r"""\bmv (?:-\w+ )*["']?(?:\./)?([\w./*+@-]+)""", self.command)
+    def sources_of(self, path: str) -> list[str]:
+        """Return the operands of each `mv` in the command that may have put something at `path`."""
+        parts = {"*", *path.split("/")}
+        moves = re.findall(r"\bmv ([^;&|\n]+)", self.command)
+        naming = (move for move in moves if parts.intersection(re.findall(r"[\w.+@-]+|\*", move)))
+        return [word.removeprefix("./") for move in naming for word in re.findall(r"[\w./*+@-]+", move)]
 
 
 def host_names(home: Home) -> dict[int, str]:
@@ -96,4 +98,4 @@ def may_be_moved_in(store: CheckpointStore, root: str, path: str, commands: Coll
         return False
     if not is_after(status.st_mtime_ns, min(command.began_ns for command in commands)):
         return True
-    return any(not is_in_snapshot(store, each) for command in commands for each in command.moved_paths)
+    return any(not is_in_snapshot(store, each) for command in commands for each in command.sources_of(path))
