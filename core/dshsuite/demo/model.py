@@ -40,6 +40,8 @@ class ScriptedModel:
         """Every request except DSH's requests for a title."""
         self.bill: deque[Charge] = deque(maxlen=keep)
         self.titles: dict[str | None, str] = {}
+        self.default_title = "Scripted session"
+        """If it is empty, DSH names a session after its first message."""
         self.outages: dict[str | tuple[str, str | None], Reply] = {}
         """By model id, or by model id and effort: what it answers, ahead of any script."""
         self.served: set[str] | None = None
@@ -92,7 +94,7 @@ class ScriptedModel:
     def answer(self, request: ModelRequest, api: ApiFormat) -> Response:
         number, free = next(self._numbers), Charge(request.session, request.model)
         if request.system.startswith(TITLE_PROMPT):
-            title = Say(self.titles.get(request.session, "Scripted session"))
+            title = Say(self.titles.get(request.session, self.default_title))
             return api.reply(title, free, number) if self._serves(request.model) else NO_SUCH_MODEL
         self.requests.append(request)
         reply = (

@@ -1,9 +1,11 @@
 """The demo: the real DSH, adapter and engine in a temporary home. Only the model is scripted."""
 
+import os
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from unittest.mock import patch
 
 from dshsuite.contracts.models import PRO_MODEL
 from dshsuite.demo.model import ScriptedModel
@@ -20,7 +22,8 @@ OPENING = ("checkpoints", "checks", "graded", "steering")
 OPENING_SECONDS = 30
 JOINING_SECONDS = 12
 DAILY_BUDGET = 1
-ALERTS = {"finished": False, "bell": False, "desktop": "off"}
+PROVIDER_VARIABLES = ("DEEPSEEK_", "BACKUP_", "DSH_TELEMETRY_")
+ALERTS = {"finished": False, "waiting": False, "bell": False, "desktop": "off"}
 """Most alerts are off, as scripted sessions should ring no bell."""
 PRICES = [
     {"provider": "backup", "input": 0.1, "cache_read": 0.01, "output": 0.4},
@@ -36,6 +39,10 @@ def running_demo() -> Iterator[Home]:
         folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="dshsuite-demo-"))
         model = cleanup.enter_context(ScriptedModel(keep=REMEMBERED_REQUESTS))
         sandbox = Sandbox(Path(folder).resolve(), model)
+        model.default_title = ""
+        # A DSH that the panel starts must not reach the user's own provider either.
+        scripted = {name: value for name, value in sandbox.env.items() if name.startswith(PROVIDER_VARIABLES)}
+        cleanup.enter_context(patch.dict(os.environ, scripted))
         sandbox.install()
         sandbox.add_backup_provider()
         stage = Stage(sandbox, cleanup.enter_context(WebDsh(sandbox)))

@@ -63,7 +63,10 @@ class SessionsScreen(StartingScreen):
         *FILTER_BINDINGS,
     ]
     WRITING_ACTIONS = StartingScreen.WRITING_ACTIONS | {"switch", "toggle_unread", "read_all"}
-    LEADING_KEYS = ("answer", "resume", "inbox.next", "new", "message", "row.open", "stop", "tab.next")
+    LEADING_KEYS = (
+        *("answer", "resume", "inbox.next", "new", "message", "row.open", "stop", "tab.next", "filter"),
+        *("mode.strong", "mode.cheap", "mode.auto", "changes", "search"),
+    )
 
     table = getters.query_one(SessionTable)
     filter_bar = getters.query_one(FilterBar)

@@ -25,8 +25,9 @@ from dshsuite.text import one_line
 from dshsuite_tui.base.session_pane import SessionPane
 from dshsuite_tui.base.ticker import Ticker
 from dshsuite_tui.widgets.marks import MUTED, field, tier_label
-from dshsuite_tui.widgets.text import Text, set_title
+from dshsuite_tui.widgets.text import Text, set_subtitle, set_title
 
+HINTED_MODES = ("strong", "cheap", "auto")
 ERROR = "$text-error"
 IN_USE = ("● ", "$text-success")
 FAILED = ("✕ ", ERROR)
@@ -58,6 +59,8 @@ class RoutePane(SessionPane):
         self._ticker.tick_if(bool(effects) or any(link.cooldown for link in links))
         default = "" if has_own_mode(control, session) else _(" (default)")
         set_title(self, f"{_('Route')} · {_(tiers.mode)}{default}")
+        keys = (f"{self.app.key_of(f'mode.{mode}', mode[0])} {_(mode)}" for mode in HINTED_MODES)
+        set_subtitle(self, "" if control.readonly else "  ".join(keys))
 
         yield from self._summary(session, decision)
         yield from (Content.styled(effect, "$text-warning") for effect in effects)
