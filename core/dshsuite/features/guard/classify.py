@@ -1,7 +1,6 @@
 """Finds the rule that stops a call, for the hook, the CLI and the panel."""
 
 import logging
-import re
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
@@ -27,9 +26,6 @@ log = logging.getLogger(__name__)
 
 LOOK_SECONDS = 5
 """How long to wait for a look at the disk, which a slow mount or a pipe in `.git` can hold up."""
-
-_NO_FILE_NAME = re.compile(r"[$‹]|^\w\w+:")
-"""A computed name, or one on a drive of PowerShell such as `Env:`."""
 
 _STRICTNESS: tuple[Action, ...] = ("review", "deny", "ask")
 """A review can settle both `review` and `deny`; only the user settles `ask`."""
@@ -66,8 +62,6 @@ class CallReading:
     hits: list[RuleHit] = field(default_factory=list)
     folders: dict[str, str] = field(default_factory=dict)
     """The current folder of each persistent shell after the call."""
-    unchecked: list[RuleHit] = field(default_factory=list)
-    """Removals of named files, which only a look at the disk could clear."""
     created: set[str] = field(default_factory=set)
     wants_disk: bool = False
     """A look at the disk would tell more."""
@@ -103,8 +97,6 @@ class GuardedCall:
             reading.hits += [
                 RuleHit(rule, act, place, text) for act in trace.acts for rule in _rules_against(act, place)
             ]
-            rule = rulebook()["delete/only-copy"]
-            reading.unchecked += [RuleHit(rule, act, place, text) for act in trace.acts if _is_unchecked(act)]
         return reading
 
     def look(self) -> Future[CallReading | None]:
@@ -138,9 +130,7 @@ def classify(
 ) -> GuardFinding | None:
     """The strictest finding against a call. Unless `whose` knows better, all work is the user's."""
     reading = call.read()
-    if by_spelling:
-        reading.hits += reading.unchecked
-    elif reading.wants_disk:
+    if reading.wants_disk and not by_spelling:
         try:
             reading = call.look().result(LOOK_SECONDS) or call.without_disk(reading)
         except TimeoutError:
@@ -249,13 +239,6 @@ def _rules_against(act: Act, place: Place) -> list[GuardRule]:
         return [rulebook()["suite/write"]] if _changes_suite(act, place) else rules_matching(act, place)
     except (OSError, ValueError):  # A path that the system cannot even look up.
         return [rulebook()["unclear/syntax"]]
-
-
-def _is_unchecked(act: Act) -> bool:
-    if not (act.loss and act.options) or act.loss.is_known or act.loss.rule != "delete/only-copy":
-        return False
-    is_unnamed = any(map(_NO_FILE_NAME.search, act.options.operands))
-    return not (is_unnamed or act.options.has(("--help", "--version")))
 
 
 def _changes_suite(act: Act, place: Place) -> bool:

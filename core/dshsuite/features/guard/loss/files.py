@@ -11,7 +11,6 @@ from typing import Literal
 
 from dshsuite.features.guard.acts import COLLISION, Loss, LostFile
 from dshsuite.features.guard.paths import Place, is_within, real_path
-from dshsuite.features.guard.state.generated import is_generated_by_name
 from dshsuite.features.guard.state.search import FileSearch
 from dshsuite.features.guard.state.workspace import Workspace
 from dshsuite.features.guard.syntax.shell import LISTED, listing_marker, listing_number
@@ -86,9 +85,7 @@ class FileLosses:
             return Loss()
         workspace = self.look()
         if workspace is None or self.is_computed(pattern):
-            is_named = not (recursive or "‹" in pattern)
-            is_output = is_named and is_generated_by_name(self.place.shorten(pattern))
-            return Loss(is_known=is_output or self.is_in_script or self.place.is_temporary(pattern))
+            return Loss(is_known=self.is_in_script or self.place.is_temporary(pattern))
         paths, is_exact = self._expand(pattern, workspace)
         loss = self._destroy(paths or [pattern], workspace, recursive=recursive)
         # Outside the project, DSH's sandbox or a container may show the command other files than we see.

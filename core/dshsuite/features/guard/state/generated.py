@@ -36,13 +36,6 @@ def has_generated_name(folder: str) -> bool:
     return name in _names().folders or bool(re.fullmatch(_names().folder_patterns, name, re.VERBOSE))
 
 
-def is_generated_by_name(file: str) -> bool:
-    """Whether a file's path alone suggests that it is generated. It is for when no folder is looked at."""
-    *folders, name = file.split("/")
-    is_in_output = any(has_generated_name(each) or each in _names().build_folders for each in folders)
-    return (is_in_output and name != "*") or bool(re.fullmatch(_names().files, name, re.VERBOSE))
-
-
 def has_marker(names_in_folder: list[str]) -> bool:
     return not _names().markers.isdisjoint(names_in_folder)
 
