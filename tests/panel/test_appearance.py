@@ -98,13 +98,13 @@ def test_keys_that_cannot_work_are_left_out(wishes, keymap, complaint):
 
 async def test_a_remapped_key_acts_and_is_shown(sandbox, control):
     LogWriter(sandbox.home).run(used(10))
-    control.config.set("ui.keys", {"mode.strong": "w", "nonsense": "f3"})
+    control.config.set("ui.keys", {"mode.strong": "K", "nonsense": "f3"})
     async with open_panel(sandbox.home) as panel:
         await panel.tells("ui.keys: nonsense is ignored")
-        await panel.shows("w strong")
+        await panel.shows("K strong")
         await type_keys(panel, "s")
         assert not sandbox.home.session_config("s1").exists()
-        await type_keys(panel, "w?")
+        await type_keys(panel, "K?")
         await panel.shows("mode.strong")
         assert "strong" in sandbox.home.session_config("s1").read_text()
 
@@ -113,8 +113,8 @@ async def test_hints_follow_a_remap(sandbox, control):
     async with open_panel(sandbox.home) as panel:
         await type_keys(panel, "6")
         await panel.shows("Press I to install.", "press i to load")
-        control.config.set("ui.keys", {"install": "f2,f3", "plugins.inject": "{", "undo": "ctrl+u"})
-        await panel.shows("Press f2 to install.", "press { to load")
+        control.config.set("ui.keys", {"install": "f7,f8", "plugins.inject": "{", "undo": "ctrl+u"})
+        await panel.shows("Press f7 to install.", "press { to load")
         await type_keys(panel, "1?")
         await panel.shows("^u takes it back")
 

@@ -97,6 +97,6 @@ async def test_a_route_that_refused_another_session_is_shown_in_use_where_it_is(
     async with open_panel(rig.control.home) as panel:
         await panel.select(refused)
         await panel.shows(f"✕ {FLASH}", "● b1")
-        assert panel.text.count("a switch re-bills") == 1
+        await panel.until(lambda: panel.text.count("a switch re-bills") == 1)
         await panel.select(served)
         await panel.shows(f"● {FLASH}", "○ b1")

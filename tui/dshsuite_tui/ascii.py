@@ -21,6 +21,8 @@ _REPLACEMENTS = {
     "v": "▼▾↓",
     "^": "▲▴↑",
     " ": "\N{NO-BREAK SPACE}",
+    '"': "“”",
+    "Y": "¥",
     "?": "\ufffd",
 }
 _TABLE = {ord(glyph): plain for plain, glyphs in _REPLACEMENTS.items() for glyph in glyphs}
