@@ -99,7 +99,7 @@ def test_keys_that_cannot_work_are_left_out(wishes, keymap, complaint):
 async def test_a_remapped_key_acts_and_is_shown(sandbox, control):
     LogWriter(sandbox.home).run(used(10))
     control.config.set("ui.keys", {"mode.strong": "K", "nonsense": "f3"})
-    async with open_panel(sandbox.home) as panel:
+    async with open_panel(sandbox.home, (120, 70)) as panel:
         await panel.tells("ui.keys: nonsense is ignored")
         await panel.shows("K strong")
         await type_keys(panel, "s")

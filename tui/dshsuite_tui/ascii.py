@@ -22,7 +22,6 @@ _REPLACEMENTS = {
     "^": "▲▴↑",
     " ": "\N{NO-BREAK SPACE}",
     '"': "“”",
-    "Y": "¥",
     "?": "\ufffd",
 }
 _TABLE = {ord(glyph): plain for plain, glyphs in _REPLACEMENTS.items() for glyph in glyphs}
