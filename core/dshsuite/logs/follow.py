@@ -13,12 +13,10 @@ from msgspec import Struct
 from dshsuite.i18n import Phrase, phrase
 from dshsuite.logs.events import MALFORMED, NEWEST_VERSION, Header, parse_event, parse_header
 from dshsuite.logs.frames import DamagedLog, intact_end, read_batches, read_lines
+from dshsuite.logs.skimming import skim
 from dshsuite.logs.summary import Summary
 
 _LOG_NAME = re.compile(r"session(?:\.v([1-9][0-9]*))?\.jsonl(?:\.zstd)?")
-_TURN_END = b'{"type":"turn/end"'
-_SKIPPED_IN_ENDED_TURNS = (b'{"type":"tool/', b'{"type":"step/end"', b'{"type":"session-log-deepseek/')
-"""These events are most of a log, and tell only what a session waits for. Skipping them saves 27%."""
 
 
 class Log(Struct, array_like=True, gc=False):
@@ -170,10 +168,8 @@ def _too_new(version: int) -> Phrase:
 
 def _fold(log: Log, lines: list[bytes]) -> None:
     """Add the lines to the log's summary. A malformed line is flagged, and those after it still count."""
-    ended = next((at for at in reversed(range(len(lines))) if lines[at].startswith(_TURN_END)), 0)
-    wanted = [line for line in lines[:ended] if not line.startswith(_SKIPPED_IN_ENDED_TURNS)] + lines[ended:]
     summary, latest, seq = log.summary, 0.0, None
-    for line in wanted:
+    for line in skim(summary, lines):
         try:
             event = summary.fold_line(line)
             latest, seq = event.time or latest, event.seq

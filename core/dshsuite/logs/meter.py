@@ -1,13 +1,15 @@
 """Count each model call of a session exactly once."""
 
+import time
+from bisect import bisect_left
 from copy import copy
 from typing import Self
 
 import msgspec
 from msgspec import Struct, field
 
-from dshsuite.logs.replies import LoggedUsage
-from dshsuite.logs.slices import CallCounts, Slice, SliceKey, slice_key
+from dshsuite.logs.replies import LoggedUsage, PlainReply
+from dshsuite.logs.slices import PROMPT_STEPS, SLICE_SECONDS, CallCounts, Slice, SliceKey, slice_key
 
 RECENT_MINUTES = 8
 
@@ -87,6 +89,30 @@ class Meter(Struct, array_like=True, gc=False):
         self.settled_tokens += call.tokens
         minute = int(call.at // 60)
         self.recent[minute] = self.recent.get(minute, 0) + 1
+
+    def add_all(self, replies: list[PlainReply]) -> None:
+        """Count a call for each reply, as `add` would. Most of a home's calls pass through this loop."""
+        tokens, latest = 0, None
+        for reply in replies:
+            usage, source = reply.data.usage, reply.data.message.source
+            prompt = usage.input_tokens + usage.cache_read_tokens + usage.cache_write_tokens
+            place = reply.time // (SLICE_SECONDS * 1000), source, bisect_left(PROMPT_STEPS, prompt)
+            if place != latest:
+                latest, part = (
+                    place,
+                    self._slice(slice_key(reply.time / 1000, source.provider, source.model, prompt)),
+                )
+            part.calls += 1
+            part.input += usage.input_tokens
+            part.cache_read += usage.cache_read_tokens
+            part.cache_write += usage.cache_write_tokens
+            part.output += usage.output_tokens
+            part.reasoning += usage.reasoning_tokens
+            tokens += prompt + usage.output_tokens
+        self.settled_tokens += tokens
+        since = _minutes_to(time.time()).start * 60_000
+        for minute in (int(reply.time // 60_000) for reply in replies if reply.time >= since):
+            self.recent[minute] = self.recent.get(minute, 0) + 1
 
     def add_unmetered(self, at: float, provider: str, model: str) -> None:
         self._slice(slice_key(at, provider, model)).unmetered += 1

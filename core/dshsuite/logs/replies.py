@@ -1,7 +1,9 @@
 """The parts of a model's logged reply that say what it used. Its text is never decoded."""
 
+from typing import Annotated
+
 import msgspec
-from msgspec import Raw, Struct
+from msgspec import Meta, Raw, Struct
 
 from dshsuite.logs.events import Count, Milliseconds
 
@@ -80,6 +82,36 @@ class ReplyEvent(Struct, gc=False):
     time: Milliseconds = 0
 
 
+class PlainUsage(Struct, rename="camel", gc=False):
+    input_tokens: Count
+    output_tokens: Annotated[int, Meta(ge=1, le=10**12)]
+    cache_read_tokens: Count = 0
+    cache_write_tokens: Count = 0
+    reasoning_tokens: Count = 0
+
+
+class PlainSource(Struct, gc=False):
+    provider: Annotated[str, Meta(min_length=1)]
+    model: Annotated[str, Meta(min_length=1)]
+
+
+class PlainMessage(Struct, gc=False):
+    source: PlainSource
+
+
+class PlainData(Struct, gc=False):
+    usage: PlainUsage
+    message: PlainMessage
+
+
+class PlainReply(Struct, gc=False):
+    """An `assistant/message` that names its route and its usage, as nearly all do."""
+
+    time: Milliseconds
+    data: PlainData
+
+
+decode_plain_reply = msgspec.json.Decoder(PlainReply).decode
 decode_reply_event = msgspec.json.Decoder(ReplyEvent).decode
 decode_reply = msgspec.json.Decoder(LoggedReply).decode
 _decode_stream = msgspec.json.Decoder(list[StreamItem] | None).decode

@@ -6,9 +6,15 @@ from typing import Any, Self
 
 from msgspec import DecodeError, Struct, convert, field
 
-from dshsuite.logs.events import Count, Event, Header, parse_event
+from dshsuite.logs.events import MALFORMED, Count, Event, Header, parse_event
 from dshsuite.logs.meter import Call, Meter
-from dshsuite.logs.replies import LoggedReply, ReplyEvent, decode_reply, decode_reply_event
+from dshsuite.logs.replies import (
+    LoggedReply,
+    ReplyEvent,
+    decode_plain_reply,
+    decode_reply,
+    decode_reply_event,
+)
 from dshsuite.redaction import redacted
 from dshsuite.text import one_line
 
@@ -71,6 +77,21 @@ class Summary(Struct, array_like=True, gc=False):
         if self.seed_left and event.seq == self.header.seed_length - 1:
             self._drop_inherited()
         return event
+
+    def fold_steps(self, lines: list[bytes]) -> bool:
+        """Add whole steps by their replies alone. If one needs `fold_line`, add none and return False."""
+        if self.seed_left:
+            return False
+        try:
+            replies = list(map(decode_plain_reply, lines))
+        except MALFORMED:
+            return False
+        self.meter.settle()
+        self.meter.add_all(replies)
+        usage, source = replies[-1].data.usage, replies[-1].data.message.source
+        self.provider, self.model, self.requesting = source.provider, source.model, False
+        self.context_tokens = usage.input_tokens + usage.cache_read_tokens + usage.cache_write_tokens
+        return True
 
     def _drop_inherited(self) -> None:
         """Forget the events so far, which were copied from the parent and count for it."""

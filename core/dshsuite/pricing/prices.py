@@ -1,7 +1,7 @@
 """What a call cost, at its own time: by the user's prices, else DeepSeek's, else another vendor's."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import UTC, date, datetime, time
 
 from msgspec import Struct
@@ -92,12 +92,15 @@ class Prices:
         return deepseek.next_change(at, self.overrides.holidays)
 
     def _applying(self, provider: str, model: str, at: float, prompt: float) -> list[Tariff]:
-        """Return the lines that apply to a call, from the first price list that has any."""
-        for tariffs in self._lists((provider.lower(), model.lower())):
+        """Return the lines that apply to a call, from the user's price lists or else the vendor's."""
+        route = provider.lower(), model.lower()
+        if route not in self._own:
+            self._own[route] = self._own_lists(route)
+        for tariffs in self._own[route]:
             applying = [tariff for tariff in tariffs if tariff.since <= at and prompt > tariff.above]
             if applying:
                 return applying
-        return []
+        return [tariff for tariff in self._listed(route) if tariff.since <= at and prompt > tariff.above]
 
     def _in_currency(self, applying: list[Tariff], at: float) -> Rates | None:
         """Return the last tariff's rates in our currency; None if that needs an unset exchange rate."""
@@ -116,21 +119,18 @@ class Prices:
                 return None
         return tariff.rates if factor == 1 else tariff.rates.times(factor)
 
-    def _lists(self, route: tuple[str, str]) -> Iterator[Sequence[Tariff]]:
-        """Yield the price lists for a route: the user's, narrowest first, and then the vendor's."""
-        if route not in self._own:
-            own = sorted(self.overrides.models, key=lambda price: price.since or date.min)
-            self._own[route] = [
-                [price.tariff() for price in own if price.scope == scope]
-                for scope in (route, ("", route[1]), (route[0], ""))
-            ]
-        yield from self._own[route]
-        yield self._listed(route)
+    def _own_lists(self, route: tuple[str, str]) -> list[list[Tariff]]:
+        """Return the user's price lists for a route, narrowest first."""
+        own = sorted(self.overrides.models, key=lambda price: price.since or date.min)
+        scopes = route, ("", route[1]), (route[0], "")
+        return list(
+            filter(None, ([price.tariff() for price in own if price.scope == scope] for scope in scopes))
+        )
 
     def _listed(self, route: tuple[str, str]) -> Sequence[Tariff]:
         provider, model = route
-        undated = _DATE_SUFFIX.sub("", model)
-        if provider in deepseek.PROVIDERS and undated in deepseek.TARIFFS:
+        undated = _DATE_SUFFIX.sub("", model) if provider in deepseek.PROVIDERS else None
+        if undated in deepseek.TARIFFS:
             return deepseek.TARIFFS[undated]
         name = " ".join(route)
         if name not in self.vendors:
