@@ -100,15 +100,19 @@ def _suspect_lines(text: str) -> Iterator[tuple[str, set[int]]]:
     """Yield each pattern with the numbers of the lines that it may match, found by a quick search."""
     lowered = text.encode(errors="replace").lower()
     for hints, patterns in _BY_HINTS.items():
-        numbers = {number for hint in hints for number in _lines_holding(lowered, hint.encode())}
-        for pattern in patterns:
+        present = filter(lowered.__contains__, _encoded(hints))
+        numbers = {number for hint in present for number in _lines_holding(lowered, hint)}
+        for pattern in patterns if numbers else ():
             yield pattern, numbers
     yield _MIXED_RUN, set(_lines_holding(lowered.translate(_AS_ZEROS), b"0" * _LONG_RUN))
 
 
+@cache
+def _encoded(hints: tuple[str, ...]) -> list[bytes]:
+    return [hint.encode() for hint in hints]
+
+
 def _lines_holding(text: bytes, part: bytes) -> Iterable[int]:
-    if part not in text:
-        return ()
     return accumulate(before.count(b"\n") for before in text.split(part)[:-1])
 
 

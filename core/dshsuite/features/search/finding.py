@@ -40,7 +40,7 @@ def find(
         return
     lines_at = lru_cache(maxsize=4)(_lines_at)
     start, end = _moment(query.since, time.min, 0), _moment(query.until, time.max, float("inf"))
-    for place in tables.candidates(expression, query.kind, start, end + 0.001):
+    for place in tables.candidates(expression, query.kind, start, end):
         log = wanted.get(place.log)
         if is_outdated():
             return
@@ -52,7 +52,7 @@ def find(
         except (OSError, *MALFORMED):  # The log has changed since it was indexed.
             continue
         if text:
-            header, at, kind = log.summary.header, event.time / 1000, KINDS[place.kind]
+            header, at, kind = log.summary.header, place.at, KINDS[place.kind]
             yield Hit(
                 header.id, place.turn or 1, kind, text, at, event.seq or 0, log.summary.title, header.cwd
             )

@@ -52,15 +52,15 @@ def _index_more(tables: SearchTables, log: Log, vocabulary: Vocabulary) -> bool:
     if not (bookmark and is_of(bookmark, log) and bookmark.offset <= Path(log.path).stat().st_size):
         bookmark = tables.start_over(log.folder, log.name, str(log.inode))
     try:
-        passages, reached = _read(log, bookmark)
+        passages, reached = _read(log, bookmark, vocabulary)
     except DamagedLog:  # The file was rewritten in place, so the bookmark is within a batch.
         tables.start_over(log.folder, log.name, str(log.inode))
         return bookmark.offset > 0
-    tables.add(passages, vocabulary.terms_of([text for _at, _place, text in passages]), reached)
+    tables.add(passages, reached)
     return bookmark.offset < reached.offset < log.offset
 
 
-def _read(log: Log, start: Bookmark) -> tuple[list[tuple[float, Place, str]], Bookmark]:
+def _read(log: Log, start: Bookmark, vocabulary: Vocabulary) -> tuple[list[tuple[Place, str]], Bookmark]:
     found, offset, turn, size = [], start.offset, start.turn, 0
     with Path(log.path).open("rb") as file:
         batches = read_batches(file, offset, compressed=log.name.endswith(".zstd"))
@@ -76,7 +76,15 @@ def _read(log: Log, start: Bookmark) -> tuple[list[tuple[float, Place, str]], Bo
                     continue
                 for part, passage in enumerate(passages_of(event)):
                     if passage.kind in _KIND_NUMBERS:
-                        place = Place(start.id, offset, number, part, turn, _KIND_NUMBERS[passage.kind])
-                        found.append((event.time / 1000, place, passage.text))
+                        place = Place(
+                            event.time / 1000,
+                            start.id,
+                            offset,
+                            number,
+                            part,
+                            turn,
+                            _KIND_NUMBERS[passage.kind],
+                        )
+                        found.append((place, vocabulary.terms_of(passage.text)))
             offset, size = end, size + len(batch)
     return found, start._replace(offset=offset, turn=turn)

@@ -1,16 +1,16 @@
 """The search index. It holds terms and places in the logs, but no text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from dshsuite.features.search.query import KINDS, Kind
-from dshsuite.store.database import Schema, Tables
+from dshsuite.store.database import Database, Schema, Tables
 
 INDEX_FILE = "search-1.db"
 """The number rises with any change to the terms or the tables."""
 
-_TICKS_A_SECOND = 10
-_SERIAL_BITS = 26
+_IDS_AN_HOUR = 1 << 26
 
 
 class Bookmark(NamedTuple):
@@ -26,8 +26,9 @@ class Bookmark(NamedTuple):
 
 
 class Place(NamedTuple):
-    """Where a passage is."""
+    """When and where a passage was logged."""
 
+    at: float
     log: int
     offset: int
     """Of its batch."""
@@ -40,7 +41,7 @@ class Place(NamedTuple):
 
 
 class SearchTables(Tables):
-    """A passage's id starts with its time, so FTS5 gives the newest first without sorting."""
+    """A passage's id starts with its hour, so only the hits of one hour have to be sorted at a time."""
 
     schema = Schema(
         "search",
@@ -51,11 +52,9 @@ class SearchTables(Tables):
                 offset INTEGER, turn INTEGER
             );
             CREATE TABLE passages (
-                id INTEGER PRIMARY KEY,
+                id INTEGER PRIMARY KEY, at REAL,
                 log INTEGER, offset INTEGER, line INTEGER, part INTEGER, turn INTEGER, kind INTEGER
             );
-            CREATE TABLE serial (next INTEGER);
-            INSERT INTO serial VALUES (0);
             CREATE VIRTUAL TABLE terms USING fts5(
                 words, content = '', detail = none, columnsize = 0, tokenize = "ascii tokenchars '_'"
             );
@@ -63,6 +62,13 @@ class SearchTables(Tables):
             """,
         ),
     )
+
+    def __init__(self, db: Database) -> None:
+        super().__init__(db)
+        db.execute(
+            "PRAGMA secure_delete = OFF"
+        )  # It slows every merge, and `erase` rewrites the file anyway.
+        db.execute("PRAGMA cache_size = -8000")
 
     def bookmarks(self) -> dict[str, Bookmark]:
         return {row[1]: Bookmark(*row) for row in self.db.execute("SELECT * FROM logs")}
@@ -76,20 +82,19 @@ class SearchTables(Tables):
         sql = "REPLACE INTO logs VALUES (NULL, ?, ?, ?, 0, 0) RETURNING id"
         return Bookmark(self.db.value(sql, folder, name, inode), folder, name, inode)
 
-    def add(self, passages: Sequence[tuple[float, Place, str]], terms: list[str], reached: Bookmark) -> None:
-        """Store each passage's time, place and terms."""
-        first = self.db.value("UPDATE serial SET next = next + ?1 RETURNING next - ?1", len(passages))
-        rows = sorted(
-            (_first_id_at(at) + serial % (1 << _SERIAL_BITS), place, its_terms)
-            for serial, ((at, place, _text), its_terms) in enumerate(zip(passages, terms, strict=True), first)
-        )
+    def add(self, passages: Iterable[tuple[Place, str]], reached: Bookmark) -> None:
+        """Store each passage's place and terms."""
         insert = self.db.connection.executemany
-        insert("INSERT INTO passages VALUES (?, ?, ?, ?, ?, ?, ?)", ((id, *place) for id, place, _ in rows))
-        insert("INSERT INTO terms (rowid, words) VALUES (?, ?)", ((id, terms) for id, _, terms in rows))
+        for hour, of_hour in groupby(passages, key=lambda passage: _hour_of(passage[0].at)):
+            sql = "SELECT max(id) + 1 FROM passages WHERE id >= ? AND id < ?"
+            first = self.db.value(sql, hour * _IDS_AN_HOUR, (hour + 1) * _IDS_AN_HOUR) or hour * _IDS_AN_HOUR
+            rows = list(enumerate(of_hour, first))
+            insert("INSERT INTO passages VALUES (?,?,?,?,?,?,?,?)", [(id, *place) for id, (place, _) in rows])
+            insert("INSERT INTO terms (rowid, words) VALUES (?, ?)", [(id, terms) for id, (_, terms) in rows])
         self.db.execute("REPLACE INTO logs VALUES (?, ?, ?, ?, ?, ?)", *reached)
 
     def erase(self) -> None:
-        """Empty the index and overwrite its pages. FTS5 cannot drop one log's terms without their text."""
+        """Empty the index and write its file afresh. FTS5 cannot drop one log's terms without their text."""
         with self.db.transaction():
             self.db.execute("INSERT INTO terms (terms) VALUES ('delete-all')")
             self.db.execute("DELETE FROM passages")
@@ -99,14 +104,17 @@ class SearchTables(Tables):
 
     def candidates(self, expression: str, kind: Kind | None, start: float, end: float) -> Iterator[Place]:
         """Yield the passages that have the terms and were logged between two times, newest first."""
+        first, beyond = _hour_of(start) * _IDS_AN_HOUR, (_hour_of(end) + 1) * _IDS_AN_HOUR
         rows = self.db.execute(
-            "SELECT log, offset, line, part, turn, kind FROM terms CROSS JOIN passages ON id = terms.rowid"
-            " WHERE terms MATCH ?1 AND terms.rowid >= ?2 AND terms.rowid < ?3 AND (?4 IS NULL OR kind = ?4)"
-            " ORDER BY terms.rowid DESC",
-            *(expression, _first_id_at(start), _first_id_at(end), KINDS.index(kind) if kind else None),
+            "SELECT at, log, offset, line, part, turn, kind FROM terms"
+            " CROSS JOIN passages ON id = terms.rowid"
+            " WHERE terms MATCH ?1 AND terms.rowid >= ?2 AND terms.rowid < ?3"
+            " AND at BETWEEN ?4 AND ?5 AND (?6 IS NULL OR kind = ?6) ORDER BY terms.rowid DESC",
+            *(expression, first, beyond, start, end, KINDS.index(kind) if kind else None),
         )
-        return map(Place._make, rows)
+        for _hour, of_hour in groupby(rows, key=lambda row: _hour_of(row[0])):
+            yield from map(Place._make, sorted(of_hour, reverse=True))
 
 
-def _first_id_at(at: float) -> int:
-    return int(min(max(at, 0), 1.1e10) * _TICKS_A_SECOND) << _SERIAL_BITS
+def _hour_of(at: float) -> int:
+    return int(min(at, 1e10) // 3_600)
