@@ -1,6 +1,7 @@
 """Migrations, requests, the journal's limit, and recovery from damage."""
 
 import time
+from pathlib import Path
 
 import pytest
 
@@ -9,6 +10,7 @@ from dshsuite.i18n import phrase
 from dshsuite.store import journal
 from dshsuite.store.database import Database, Schema, Tables
 from dshsuite.store.recovery import SelfRepairingDatabase, open_repaired, set_aside_copies
+from dshsuite.store.replacing import remove_database
 from dshsuite.store.requests import Requests
 from dshsuite.suite import features
 
@@ -19,6 +21,26 @@ FIRST = "CREATE TABLE notes (text); INSERT INTO notes VALUES ('kept')"
 @pytest.fixture
 def path(tmp_path):
     return tmp_path / "state.db"
+
+
+@pytest.fixture(params=["free", "held"])
+def _either_system(request, path, monkeypatch):
+    """Runs a test a second time with a file that can be neither renamed nor deleted, as on Windows."""
+
+    def refusing(operation):
+        def attempt(file, *arguments, **options):
+            if file.name.startswith(path.name):
+                raise PermissionError(file)
+            return operation(file, *arguments, **options)
+
+        return attempt
+
+    if request.param == "held":
+        monkeypatch.setattr(Path, "rename", refusing(Path.rename))
+        monkeypatch.setattr(Path, "unlink", refusing(Path.unlink))
+
+
+on_either_system = pytest.mark.usefixtures("_either_system")
 
 
 def test_migrations_run_once_keep_data_and_refuse_a_newer_file(path):
@@ -55,6 +77,7 @@ def damage(path, *spans):
             file.write(b"\xff" * length)
 
 
+@on_either_system
 def test_a_damaged_file_is_set_aside_and_what_is_readable_is_kept(path):
     db = Database(path)
     keyed = "CREATE TABLE keyed (key PRIMARY KEY) WITHOUT ROWID; INSERT INTO keyed VALUES ('kept')"
@@ -105,6 +128,7 @@ def test_whichever_page_is_lost_every_table_index_and_view_comes_back(tmp_path):
 
 
 @pytest.mark.parametrize("lost", ["header", "versions"])
+@on_either_system
 def test_a_file_without_its_header_or_its_versions_gives_way_to_an_empty_one_that_works(path, lost):
     migrations = (FIRST, "ALTER TABLE notes ADD at")
     db = Database(path)
@@ -121,12 +145,14 @@ def test_a_file_without_its_header_or_its_versions_gives_way_to_an_empty_one_tha
 
 
 @pytest.mark.parametrize("size", [7, PAGE * 3 + 7])
+@on_either_system
 def test_a_file_with_nothing_readable_is_set_aside_for_an_empty_one(path, size):
     path.write_bytes(b"\xff" * size)
     assert journal.Journal(open_repaired(path, thorough=True)).since(0) == []
     assert [copy.stat().st_size for copy in set_aside_copies(path)] == [size]
 
 
+@on_either_system
 def test_a_reader_that_meets_damage_mends_it_and_gets_its_rows(path):
     writer = journal.Journal(Database(path))
     for _ in range(500):
@@ -137,3 +163,18 @@ def test_a_reader_that_meets_damage_mends_it_and_gets_its_rows(path):
 
     assert 450 < len(reader.since(0, 999)) < 500
     assert len(set_aside_copies(path)) == 1
+
+
+@on_either_system
+@pytest.mark.parametrize("damaged_bytes", [0, PAGE * 3])
+def test_whoever_holds_a_removed_database_starts_over_and_its_text_is_gone(path, damaged_bytes):
+    holder = Database(path)
+    holder.require(Schema("notes", (FIRST,)))
+    holder.execute("INSERT INTO notes VALUES ('private')")
+    holder.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    damage(path, (0, damaged_bytes))
+    remove_database(path)
+    assert holder.was_replaced()
+    assert not any(b"private" in part.read_bytes() for part in (path, Path(f"{path}-wal")) if part.exists())
+    holder.follow_replacement()
+    assert holder.execute("SELECT * FROM notes").fetchall() == [("kept",)]

@@ -7,7 +7,6 @@ processes may write.
 import sqlite3
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from pathlib import Path
 from sys import intern
 from zlib import crc32
 
@@ -15,9 +14,9 @@ import msgspec
 from msgspec.structs import replace
 
 from dshsuite.errors import Refusal
-from dshsuite.home.files import signature
 from dshsuite.logs.follow import Log
-from dshsuite.store.database import Database, Schema
+from dshsuite.store.database import Database, Schema, identity
+from dshsuite.store.replacing import remove_database
 
 _SCHEMA = Schema(
     "logs",
@@ -30,12 +29,12 @@ _decode = msgspec.msgpack.Decoder(Log).decode
 class LogCache:
     def __init__(self, db: Database) -> None:
         self._db = db
-        self._inode = ""
+        self._identity = ""
 
     @property
     def is_lost(self) -> bool:
         """The file that was loaded or saved to has been deleted or replaced."""
-        return self._inode != self._current_inode()
+        return self._identity != identity(self._db.path)
 
     def load(self, busy_since: float = 0) -> dict[str, Log]:
         """Return the logs that were written since `busy_since` or have a turn open, by folder."""
@@ -74,9 +73,9 @@ class LogCache:
             self._db.execute("REPLACE INTO logs VALUES (?, ?, ?, ?)", folder, busy_at, crc32(packed), packed)
 
     def _open(self) -> None:
-        self._inode = "unopened"
+        self._identity = "unopened"
         self._db.require(_SCHEMA)
-        self._inode = self._current_inode()
+        self._identity = identity(self._db.path)
 
     def _reconnect(self) -> None:
         path, self._db = self._db.path, Database(self._db.path)
@@ -90,12 +89,9 @@ class LogCache:
         code = getattr(error, "sqlite_errorname", "")
         is_temporary = code.startswith(("SQLITE_BUSY", "SQLITE_LOCKED", "SQLITE_FULL"))
         if isinstance(error, sqlite3.Error) and not is_temporary and self._db.path:
-            self._inode = "discarded"
-            with suppress(OSError):
+            self._identity = "discarded"
+            with suppress(*_FAILURES):
                 remove_database(self._db.path)
-
-    def _current_inode(self) -> str:
-        return signature(self._db.path).partition(":")[0] if self._db.path else ""
 
 
 def _with_shared_names(log: Log) -> Log:
@@ -108,8 +104,3 @@ def _with_shared_names(log: Log) -> Log:
     if summary.header.cwd:
         summary.header = replace(summary.header, cwd=intern(summary.header.cwd))
     return log
-
-
-def remove_database(path: Path) -> None:
-    for suffix in ("", "-wal", "-shm"):
-        path.with_name(path.name + suffix).unlink(missing_ok=True)

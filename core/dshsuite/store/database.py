@@ -10,7 +10,7 @@ from typing import Any, ClassVar, ParamSpec, Protocol
 from msgspec import Struct, field
 
 from dshsuite.errors import LockHeld, Refusal
-from dshsuite.home.files import check_may_wait, locked
+from dshsuite.home.files import check_may_wait, locked, signature
 from dshsuite.home.private import create_private
 from dshsuite.i18n import _
 
@@ -67,6 +67,17 @@ def replacement_path(path: Path) -> Path:
     return path.with_suffix(".new")
 
 
+def overwrite_marker(path: Path) -> Path:
+    """The path of a file that grows whenever the database is replaced in place."""
+    return path.with_suffix(".overwritten")
+
+
+def identity(path: Path | None) -> str:
+    """A string that changes when the database is replaced; empty if there is no file."""
+    inode = signature(path).partition(":")[0] if path else ""
+    return f"{inode}:{signature(overwrite_marker(path))}" if path and inode else ""
+
+
 def wait_for_replacement(path: Path, timeout: float = BUSY_TIMEOUT) -> None:
     """Wait while the file is being replaced, or a connection could open the wrong write-ahead log."""
     if replacement_path(path).exists():
@@ -95,7 +106,7 @@ class Database:
         self._local = threading.local()
         self._required: dict[str, Schema] = {}
         self._generation = 0
-        self._inode: int | None = None
+        self._identity = ""
 
     @property
     def connection(self) -> sqlite3.Connection:
@@ -108,13 +119,13 @@ class Database:
             check_may_wait(self.path, self._timeout)
             wait_for_replacement(self.path, self._timeout)
             create_private(self.path)  # SQLite gives its other files the same mode.
-        self._inode = self._inode or self._inode_now()
+        self._identity = self._identity or identity(self.path)
         connection = sqlite3.connect(self.address, self._timeout, isolation_level=None, uri=not self.path)
         connection.execute("PRAGMA synchronous = NORMAL")
         connection.execute("PRAGMA secure_delete = ON")
         connection.execute(f"PRAGMA journal_size_limit = {WAL_BYTES}")
         connection.execute("PRAGMA cache_size = -512")  # In KB. The system caches the file anyway.
-        self._inode = self._inode or self._inode_now()
+        self._identity = self._identity or identity(self.path)
         return connection
 
     def execute(self, sql: str, *values: object) -> Rows:
@@ -145,22 +156,16 @@ class Database:
         return int(self.value("PRAGMA data_version")) + (self._generation << 32)
 
     def follow_replacement(self) -> None:
-        """Reconnect and migrate again if the file was deleted or set aside."""
+        """Reconnect and migrate again if the file was deleted or replaced."""
         if self.was_replaced():
             schemas = list(self._required.values())
-            self._generation, self._inode, self._required = self._generation + 1, None, {}
+            self._generation, self._identity, self._required = self._generation + 1, "", {}
             for schema in schemas:
                 self.require(schema)
 
     def was_replaced(self) -> bool:
-        """Whether our connections hold a file that has since been deleted or set aside."""
-        return self._inode is not None and self._inode != self._inode_now()
-
-    def _inode_now(self) -> int | None:
-        try:
-            return self.path.stat().st_ino if self.path else None
-        except OSError:
-            return None
+        """Whether our connections hold a file that has since been deleted or replaced."""
+        return bool(self._identity) and self._identity != identity(self.path)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:

@@ -17,10 +17,10 @@ from dshsuite.store.database import (
     replacement_path,
     wait_for_replacement,
 )
+from dshsuite.store.replacing import FILE_SUFFIXES, overwrite
 from dshsuite.store.salvage import salvage
 
 KEPT_COPIES = 5
-_FILE_SUFFIXES = ("-wal", "-shm", "")
 
 
 def set_aside_copies(path: Path) -> list[Path]:
@@ -102,10 +102,17 @@ def _replace(path: Path) -> None:
     with connect(draft) as fresh:
         salvage(path, fresh)
         fresh.execute("PRAGMA journal_mode = WAL")
-    for suffix in _FILE_SUFFIXES:
-        with suppress(FileNotFoundError):
-            Path(f"{path}{suffix}").rename(f"{aside}{suffix}")
-    draft.replace(path)
+    try:
+        for suffix in FILE_SUFFIXES:
+            with suppress(FileNotFoundError):
+                Path(f"{path}{suffix}").rename(f"{aside}{suffix}")
+    except PermissionError:  # On Windows, it is held open.
+        for suffix in ("-wal", ""):
+            with suppress(FileNotFoundError):
+                Path(f"{aside}{suffix}").write_bytes(Path(f"{path}{suffix}").read_bytes())
+        overwrite(path)
+    else:
+        draft.replace(path)
     for copy in set_aside_copies(path)[:-KEPT_COPIES]:
-        for suffix in _FILE_SUFFIXES:
+        for suffix in FILE_SUFFIXES:
             Path(f"{copy}{suffix}").unlink(missing_ok=True)

@@ -1,12 +1,15 @@
 """The files that are kept for each session, outside the database."""
 
+import sqlite3
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote, unquote
 
+from dshsuite.errors import LockHeld
 from dshsuite.home import Home
 from dshsuite.store.recovery import set_aside_copies
+from dshsuite.store.replacing import remove_database
 
 GRACE_SECONDS = 7 * 86_400
 """How long the files of a session with no log are kept. A new session has none yet."""
@@ -22,9 +25,9 @@ def delete_session_files(home: Home, session: str) -> None:
 
 def delete_shared_files(home: Home, sessions: Collection[str]) -> None:
     """Delete the cached indexes, and the damaged databases that hold any of these sessions."""
-    for index in home.cache.glob("*.db*"):
-        with suppress(OSError):  # On Windows a panel has it open, and drops the session by itself.
-            index.unlink()
+    for index in {part.with_suffix(".db") for part in home.cache.glob("*.db*")}:
+        with suppress(OSError, sqlite3.Error, LockHeld):  # Whoever holds it drops the session by itself.
+            remove_database(index)
     for copy in set_aside_copies(home.state_file):
         parts = list(copy.parent.glob(f"{copy.name}*"))
         content = b"".join(part.read_bytes() for part in parts)

@@ -10,8 +10,8 @@ from dshsuite.features.search import indexing
 from dshsuite.features.search.finding import Hit, find
 from dshsuite.features.search.query import KINDS, Kind, Query, kind_label
 from dshsuite.features.search.tables import INDEX_FILE, SearchTables
-from dshsuite.logs.cache import remove_database
 from dshsuite.store.database import Database, is_damage, is_locked
+from dshsuite.store.replacing import remove_database
 
 __all__ = ["KINDS", "Hit", "Kind", "Query", "Search", "kind_label"]
 
