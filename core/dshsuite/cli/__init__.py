@@ -1,5 +1,6 @@
 """The `dshsuite` command. Results go to stdout and everything else to stderr."""
 
+import errno
 import io
 import os
 import sqlite3
@@ -29,10 +30,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         status = _run(_with_command_first(list(sys.argv[1:] if arguments is None else arguments)))
         sys.stdout.flush()
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes again as it exits.
-        return 0
     except (Refusal, OSError, sqlite3.Error) as error:
+        if _is_closed_pipe(error):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes again at exit.
+            return 0
         print(f"dshsuite: {printable(_explain(error))}", file=sys.stderr)
         return 2 if isinstance(error, UsageError) else 1
     return status
@@ -69,6 +70,13 @@ def _home_in(arguments: list[str]) -> Path | None:
     words = (word for argument in arguments for word in argument.split("=", argument.startswith("--home=")))
     values = (value for option, value in pairwise(words) if option == "--home" and not value.startswith("-"))
     return next(map(Path, values), None)
+
+
+def _is_closed_pipe(error: Exception) -> bool:
+    """Whether the reader of our output has left. Windows calls that an invalid argument, of no file."""
+    if sys.platform == "win32" and isinstance(error, OSError) and not (error.filename or error.winerror):
+        return error.errno in (errno.EINVAL, errno.EPIPE)
+    return isinstance(error, BrokenPipeError)
 
 
 def _explain(error: Exception) -> str:

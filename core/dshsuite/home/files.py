@@ -73,7 +73,7 @@ def write_cache(path: Path, data: object) -> None:
 
 
 def write_atomically(path: Path, text: str) -> None:
-    """Replace a file so that readers see the old text or the new. A symlink stays a symlink."""
+    """Replace a file so that readers see the old text or the new. A symlink stays one, and CRLF stays."""
     import shutil  # Slow to import, and readers never need them.
     import tempfile
 
@@ -81,7 +81,7 @@ def write_atomically(path: Path, text: str) -> None:
     target = path.resolve()
     handle, draft = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.")
     try:
-        with os.fdopen(handle, "w", encoding="utf-8") as file:
+        with os.fdopen(handle, "w", encoding="utf-8", newline=_line_end_of(target)) as file:
             file.write(text)
             file.flush()
             os.fsync(handle)
@@ -90,6 +90,14 @@ def write_atomically(path: Path, text: str) -> None:
         _replace(Path(draft), target)
     finally:
         Path(draft).unlink(missing_ok=True)
+
+
+def _line_end_of(path: Path) -> str:
+    """Return how the file's first line ends; LF for a new file."""
+    with suppress(OSError), path.open("rb") as file:
+        if file.readline().endswith(b"\r\n"):
+            return "\r\n"
+    return "\n"
 
 
 def _replace(draft: Path, target: Path) -> None:
