@@ -1,6 +1,6 @@
 """Set up `.venv` if need be, then open the demo or run the tests: `python dev.py TASK`.
 
-The tasks are demo, test, lint, bench and browser.
+The tasks are demo, test, lint, bench, browser and windows.
 """
 
 import hashlib
@@ -20,6 +20,7 @@ TASKS = {
     "test": [["pytest", "-q", "-n", "auto", "--dist", "loadfile"]],
     "lint": [["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"], ["lint-imports"]],
     "browser": [["pytest", "-q", "tests/browser"]],
+    "windows": [["python", "scripts/windows.py"]],
     "bench": [["python", "-m", "bench"]],
 }
 

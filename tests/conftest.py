@@ -25,6 +25,16 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "posix(reason): skip the test on Windows, and say why")
+
+
+def pytest_runtest_setup(item):
+    marker = item.get_closest_marker("posix")
+    if marker and os.name == "nt":
+        pytest.skip(*marker.args)
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _compile_cache(tmp_path_factory):
     """Node keeps DSH's compiled code, which saves a tenth of each boot."""

@@ -1,0 +1,78 @@
+"""Run tests on the Windows builds of Python and DSH under Wine: `python dev.py windows [PYTEST ARGUMENTS]`.
+
+It needs Linux, root, `mmdebstrap`, `micromamba` and `uv`, and keeps 3 GB in `.venv-windows`. Wine runs in
+a Debian 13 tree, as Debian 12's cannot start DSH, and reaches nothing but its own loopback.
+"""
+
+import hashlib
+import shlex
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[1]
+TREE = ROOT / ".venv-windows"
+PYTHON, WHEELS = TREE / "opt" / "python", TREE / "opt" / "wheels"
+PYTHON_VERSION = "3.11"
+"""Under 3.12, `os.getppid` needs a call that Wine lacks."""
+INTERPRETER = "/opt/venv/Scripts/python.exe"
+TEMPORARY = "Z:/tmp/my 临时"
+"""Every test's home lies in this folder, so its path has a space and Chinese characters."""
+DEFAULT_TESTS = ("tests/setup/test_portable.py",)
+
+
+def run(*command: str | Path) -> None:
+    subprocess.run(command, cwd=ROOT, check=True)
+
+
+def in_wine(*arguments: str) -> int:
+    """Run a Windows program in the tree, with the checkout as its folder. Wine ends with it."""
+    inside = (
+        "ip link set lo up; cd /project; export WINEDEBUG=-all WINEDLLOVERRIDES=mscoree,mshtml= LANG=C.UTF-8;"
+        "mkdir -p ~/.wine; wineserver -p;"
+        "wineboot >/tmp/boot.log 2>&1;"  # Its services would hold a pipe open.
+        f"wine {shlex.join(arguments)} </dev/null >/tmp/out.$$ 2>&1 & tail -n +1 -F --pid $! /tmp/out.$$;"
+        "wait $!"
+    )
+    outside = (
+        'mkdir -p "$0/project"; mount --bind "$1" "$0/project"; mount --rbind /dev "$0/dev";'
+        'mount -t proc proc "$0/proc"; mount -t tmpfs tmpfs "$0/tmp";'
+        'exec env -i HOME=/root PATH=/usr/bin:/usr/sbin "$(command -v chroot)" "$0" sh -c "$2"'
+    )
+    namespaces = ("unshare", "--net", "--mount", "--pid", "--kill-child")
+    return subprocess.call([*namespaces, "sh", "-ec", outside, TREE, ROOT, inside])
+
+
+def prepare() -> None:
+    """Fetch what is missing: Wine, Python, and the project's dependencies."""
+    if not TREE.exists():
+        run("mmdebstrap", "--variant=essential", "--include=wine,wine64,iproute2", "trixie", TREE)
+    if not (PYTHON / "python.exe").exists():
+        shutil.rmtree(PYTHON, ignore_errors=True)  # What a failed attempt left.
+        options = ("--yes", "--quiet", "--platform=win-64", "--channel=conda-forge")
+        run("micromamba", "create", *options, "--prefix", PYTHON, f"python={PYTHON_VERSION}")
+        shutil.rmtree(PYTHON / "lib", ignore_errors=True)  # Wine would take it for `Lib`.
+    receipt = WHEELS / hashlib.sha256((ROOT / "pyproject.toml").read_bytes()).hexdigest()
+    if not receipt.exists():
+        _install_dependencies()
+        receipt.touch()
+
+
+def _install_dependencies() -> None:
+    WHEELS.mkdir(exist_ok=True)
+    pins, version = WHEELS / "pins.txt", f"--python-version={PYTHON_VERSION}"
+    platform = "--python-platform=x86_64-pc-windows-msvc"
+    run("uv", "pip", "compile", "--quiet", "--extra=dev", platform, version, "pyproject.toml", "-o", pins)
+    download = (sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "--dest", WHEELS)
+    run(*download, "--platform=win_amd64", version, "--requirement", pins, "editables")
+    pip = (INTERPRETER, "-m", "pip", "install", "--quiet", "--no-index", "--find-links=/opt/wheels")
+    for command in (("/opt/python/python.exe", "-m", "venv", "/opt/venv"), (*pip, "--editable", ".[dev]")):
+        if in_wine(*command):
+            sys.exit(f"Under Wine, this failed: {shlex.join(command)}")
+
+
+if __name__ == "__main__":
+    prepare()
+    options = ("-q", "-p", "no:cacheprovider", f"--basetemp={TEMPORARY}")
+    sys.exit(in_wine(INTERPRETER, "-m", "pytest", *options, *(sys.argv[1:] or DEFAULT_TESTS)))
