@@ -10,9 +10,11 @@ from hypothesis import strategies as st
 from dshsuite.client import HomeControl
 from dshsuite.client.usage import usage_report
 from dshsuite.client.why import explain_session
-from dshsuite.features.history.api import Selection
+from dshsuite.features.history import digests
+from dshsuite.features.history.api import Explainer, Selection
 from dshsuite.home import Home
 from dshsuite.pricing.tokens import estimate
+from dshsuite.store.database import connect
 from dshsuite.store.side_calls import SideCall, SideCalls
 from tests.history.support import SYSTEM, Talk, lines, tool
 from tests.support import FLASH, PRO, write_settings
@@ -94,7 +96,10 @@ def test_a_cause_is_named_only_if_the_log_shows_it(sandbox, cli):
     talk.prune(first, estimate(lines(2_000))).loses_cache(estimate(SYSTEM)).ask().answer().end()
     assert causes(cli) == ["pause", "tools", "prompt", "unexplained", "unexplained", "compaction"]
 
-    pause = cli("why", "s1", "--json").json["cache_breaks"][0]
+    found = cli("why", "s1", "--json").json
+    pause, pruning = found["cache_breaks"][0], found["cache_breaks"][-1]
+    assert pruning["tokens"] == pytest.approx(found["requests"][-1]["prompt"] - estimate(SYSTEM), abs=20)
+    assert found["context"]["result"] < 50
     assert pause["cost"] == pytest.approx(pause["tokens"] * (MISS - HIT))
     assert pause["tokens"] == pytest.approx(estimate(SYSTEM + lines(2_000)), rel=0.02)
 
@@ -182,3 +187,34 @@ def test_advice_is_ranked_by_money_and_absent_where_nothing_is_gained(sandbox, c
     assert "read big.py: 4 more times" in advice["repeats"]["evidence"]
     assert advice["tools"]["saving"] == item(found, "tools", "mcp__wiki__find")["cost"]
     assert "dshsuite config set savings.level safe" in cli("why", "s1").out
+
+
+def test_a_home_is_read_once_and_its_cache_keeps_no_secret_and_nothing_deleted(sandbox, cli, monkeypatch):
+    secret = "sk-" + "a1b2" * 8
+    talk = Talk(sandbox.home).ask(f"The key is {secret}").reads("a.py", lines(50)).answer().end()
+    gone = Talk(sandbox.home, "gone").ask("A private matter").answer().end()
+    first, cache = cli("why", "--json"), sandbox.home.cache / digests.DIGESTS_FILE
+    with monkeypatch.context() as patch:
+        patch.setattr(Explainer, "explain", lambda *_arguments: pytest.fail("read again"))
+        assert cli("why", "--json").json == first.json
+    assert secret not in first.out + cli("why", "s1").out
+
+    gone.path.unlink()
+    talk.ask().answer().end()
+    second = cli("why", "--json").json
+    assert second["calls"] == 3
+    with connect(cache) as db:
+        ((session, digest),) = db.execute("SELECT id, digest FROM digests")
+    assert (session, secret.encode() in digest) == ("s1", False)
+
+    cache.write_bytes(b"damaged" * 999)
+    assert cli("why", "--json").json == second == cli("why", "--json").json
+
+
+def test_half_an_emoji_or_an_escape_loses_no_item_and_reaches_no_terminal(sandbox, cli):
+    Talk(sandbox.home).ask("Look \x1b[2J \ud83d").reads("\ud83d\x1b.py", lines(500) + "\ud83d").answer().end()
+    for scope in (["s1"], []):
+        found, text = cli("why", *scope, "--json").json, cli("why", *scope).out
+        assert item(found, "result")["tokens"] == pytest.approx(estimate(lines(500)), rel=0.01)
+        assert (item(found, "call")["requests"], item(found, "user")["requests"]) == (1, 2)
+        assert ("Look" in text, "\x1b" in text) == (True, False)

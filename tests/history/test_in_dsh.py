@@ -114,7 +114,8 @@ def test_money_goes_to_the_items_that_caused_it(story, cli):
     assert misplaced_share(found["items"], story.truth(refused)) < 0.02
     assert found["cache_breaks"] == []
     assert [file["path"] for file in found["files"][:2]] == ["new.py", "table.csv"]
-    assert sum(found["context"].values()) == pytest.approx(found["requests"][-1]["prompt"], abs=5)
+    last = found["requests"][-1]
+    assert sum(found["context"].values()) == pytest.approx(last["prompt"] + last["output"], rel=0.01)
 
 
 def test_each_planted_break_is_found_with_its_cause_and_no_other(story, web, cli):

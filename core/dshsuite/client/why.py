@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Mapping
 from functools import partial
+from hashlib import sha256
 
 from dshsuite.client import HomeControl
 from dshsuite.client.billing import biller_of, current_bills
@@ -11,7 +12,16 @@ from dshsuite.client.families import families_of
 from dshsuite.client.usage import require_period
 from dshsuite.config.scope import Change
 from dshsuite.errors import UsageError
-from dshsuite.features.history.api import Advice, Explainer, Explanation, Selection, Setup, advise
+from dshsuite.features.history.api import (
+    DIGESTS_FILE,
+    Advice,
+    Digests,
+    Explainer,
+    Explanation,
+    Selection,
+    Setup,
+    advise,
+)
 from dshsuite.i18n import _
 from dshsuite.logs.follow import logs_by_session
 from dshsuite.pricing.bills import Totals, total_of
@@ -33,10 +43,17 @@ def explain_sessions(
 ) -> Explanation:
     """Explain these sessions together, the dearest first. An exception from `progress` cancels it."""
     logs, explainer = logs_by_session(control.index.logs), _explainer(control, selection)
-    found = Explanation(explainer.prices.currency)
+    prices, whole = explainer.prices, selected_bills(control, Selection())
+    found, digests = Explanation(prices.currency), Digests(control.cache_file(DIGESTS_FILE), logs)
     for done, session in enumerate(sorted(bills, key=lambda session: -bills[session].spent)):
         progress(done, found)
-        found.add(explainer.explain(session, logs.get(session)))
+        log = logs.get(session)
+        explain = partial(explainer.explain, session, log)
+        if log and bills[session] == whole.get(session):
+            stamp = log.path, log.inode, log.offset, bills[session], prices.currency, prices.overrides
+            found.add(digests.get(session, sha256(repr(stamp).encode(errors="replace")).hexdigest(), explain))
+        else:
+            found.add(explain())
     found.breaks.sort(key=lambda each: each.at)
     return found
 

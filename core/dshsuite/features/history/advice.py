@@ -110,7 +110,7 @@ def _lost_cache(found: Explanation, _setup: Setup, _least: float) -> Iterator[Ad
                 "{count:,} cache break in {calls:,} calls billed {tokens} tokens again.",
                 "{count:,} cache breaks in {calls:,} calls billed {tokens} tokens again.",
                 len(breaks),
-                calls=found.calls_by_route[route] if route else found.totals.calls,
+                calls=found.calls_by_route.get(route, found.totals.calls),
                 tokens=short_count(sum(each.tokens for each in breaks)),
             )
             yield Advice(
@@ -174,7 +174,7 @@ def _had_its_chance(name: str, share: Share) -> bool:
 
 
 def _unpriced(found: Explanation) -> Iterator[Advice]:
-    for route, calls in found.unpriced_by_route.most_common():
+    for route, calls in sorted(found.unpriced_by_route.items(), key=lambda pair: -pair[1]):
         yield Advice(
             "unpriced",
             route,

@@ -35,7 +35,7 @@ class Charges(Struct):
     items: list[Item]
     """Those that a counted request carried or wrote."""
     context: list[Item]
-    """Those of the latest request."""
+    """Those that the next request would carry."""
 
 
 def miss_cost(call: Call, rates: Rates) -> float:
@@ -43,9 +43,12 @@ def miss_cost(call: Call, rates: Rates) -> float:
 
 
 def charge(
-    requests: list[Request], rates_of: Callable[[Call], Rates | None], is_counted: Callable[[Request], bool]
+    requests: list[Request],
+    ending: list[Item],
+    rates_of: Callable[[Call], Rates | None],
+    is_counted: Callable[[Request], bool],
 ) -> Charges:
-    """Charge the counted requests to their items. The others only tell what the context held."""
+    """Charge the counted requests to their items. `ending` is the context after the last of them."""
     context, rulers = Context(), rulers_for(requests)
     charged: list[Charged] = []
     items: dict[Item, None] = {}
@@ -79,7 +82,10 @@ def charge(
             item.billed_tokens += item.tokens * (billed[end] - billed[first])
             item.requests += int(count[end] - count[first])
             items[item] = None
-    return Charges(charged, list(items), list(context.newest_first()))
+    held = context.sized(ending, rulers[requests[-1].route]) if requests else []
+    for item in items:
+        item.tokens = item.tokens or item.billed_tokens  # Output that was never sent back.
+    return Charges(charged, list(items), held)
 
 
 def _charge_prompt(context: Context, call: Call, rates: Rates) -> float:

@@ -11,6 +11,7 @@ USUAL_ERROR, USUAL_ERROR_TOKENS = 0.25, 30
 WORST_FACTOR, WORST_ERROR_TOKENS = 3, 200
 """Growth that is further than this from the estimate says nothing about the new items."""
 OPEN_ENDED_SLACK = 1_000
+_SETUP = ("system", "tools")
 
 
 class Context:
@@ -54,11 +55,19 @@ class Context:
         fits = bool(request.call.prompt) and self._fit(request.call.prompt, slack)
         self._enter(new)
         self._sized.update(new)
-        self.fresh = sum(item.tokens for item in new if item.kind not in ("compaction", "system", "tools"))
+        self.fresh = sum(item.tokens for item in new if not item.is_rewrite and item.kind not in _SETUP)
         if request.call.prompt:
             self._unexplained = request.call.prompt - self.tokens
         self._latest = request
         return fits
+
+    def sized(self, items: list[Item], ruler: Ruler) -> list[Item]:
+        """Return those of `items` that a further request would carry. Unsent ones get an estimated size."""
+        left_out = set(self._order).difference(self._since)
+        for item in items:
+            if item not in self._sized:
+                self._estimate(item, ruler)
+        return [item for item in items if item not in left_out and item.tokens]
 
     def note_output(self, written: dict[Item, float]) -> None:
         self._written = written

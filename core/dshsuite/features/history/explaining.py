@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from dshsuite.features.history.breaks import CacheBreak, find_breaks
 from dshsuite.features.history.charges import UNPRICED, Charged, charge
-from dshsuite.features.history.explanation import Explanation, Selection, Step, shares_by
+from dshsuite.features.history.explanation import Explanation, Selection, Step, add_amounts, shares_by
 from dshsuite.features.history.items import Item, Kind, shown
 from dshsuite.features.history.requests import Request, read_requests
 from dshsuite.logs.follow import Log
@@ -35,9 +35,9 @@ class Explainer:
     """Returns the tokens that each change of our tools or prompt has cost a session."""
 
     def explain(self, session: str, log: Log | None) -> Explanation:
-        requests = read_requests(log) if log else []
+        requests, ending = read_requests(log) if log else ([], [])
         rates_at = cache(self._rates)
-        charges = charge(requests, lambda call: rates_at(_key_of(call)), self._is_counted)
+        charges = charge(requests, ending, lambda call: rates_at(_key_of(call)), self._is_counted)
         counted = [each for each in charges.requests if each.is_counted]
         found = Explanation(self.prices.currency)
         own = self.bookings.own_slices(session, log)
@@ -74,9 +74,9 @@ class Explainer:
 
     def _add_to_bill(self, found: Explanation, calls: Slice) -> None:
         cost, route = add_calls(found.totals, calls, self.prices), f"{calls.provider}/{calls.model}"
-        found.calls_by_route[route] += calls.calls
+        add_amounts(found.calls_by_route, {route: calls.calls})
         if cost is None:
-            found.unpriced_by_route[route] += calls.calls
+            add_amounts(found.unpriced_by_route, {route: calls.calls})
             return
         premium = cost * self.prices.peak_share(calls.provider, calls.model, calls.at)
         found.peak_premium += premium

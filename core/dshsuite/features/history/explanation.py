@@ -1,8 +1,9 @@
 """What a bill is made of, for one session or for many."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
 from datetime import date
+from operator import attrgetter
 from typing import TypeVar
 
 from msgspec import Struct, field
@@ -12,8 +13,9 @@ from dshsuite.features.history.items import Item, Kind
 from dshsuite.pricing.bills import Totals
 
 KeyT = TypeVar("KeyT", bound=Hashable)
+AmountT = TypeVar("AmountT", int, float)
 
-DEAREST_ITEMS = 200
+DEAREST_ITEMS = 100
 """How many items an explanation of many sessions keeps."""
 
 
@@ -30,7 +32,7 @@ class Selection(Struct, frozen=True):
         return is_in_period and self.route in (None, f"{provider}/{model}")
 
 
-class Share(Struct, gc=False):
+class Share(Struct, array_like=True, gc=False):
     """The sum of some items."""
 
     count: int = 0
@@ -81,8 +83,8 @@ class Explanation(Struct):
     """What DeepSeek's pro cost beyond the same tokens on its flash."""
     is_routed_to_pro: bool = False
     """A tier of ours, and not the user's pick, sent some calls there."""
-    calls_by_route: Counter[str] = field(default_factory=Counter)
-    unpriced_by_route: Counter[str] = field(default_factory=Counter)
+    calls_by_route: dict[str, int] = {}
+    unpriced_by_route: dict[str, int] = {}
     estimated_calls: int = 0
     """Requests whose logged prompt did not give the sizes of their new items."""
     counts_reasoning: bool = False
@@ -92,7 +94,7 @@ class Explanation(Struct):
     openings: dict[int, Item] = {}
     """The first message of each turn."""
     context: dict[Kind, Share] = {}
-    """What its latest request held."""
+    """What its next request would carry."""
 
     def priced(self, cost: float) -> float | None:
         """Return the cost of a part; None if it is 0 only because its calls have no price."""
@@ -118,7 +120,7 @@ class Explanation(Struct):
         return sorted(shares.items(), key=lambda pair: -self.weight(pair[1]))
 
     def copy(self) -> "Explanation":
-        """Return the sums so far, which later additions leave as they are."""
+        """Return the sums and the dearest items, which later additions leave as they are."""
         copied = Explanation(self.currency)
         copied.add(self)
         return copied
@@ -126,21 +128,21 @@ class Explanation(Struct):
     def add(self, other: "Explanation") -> None:
         """Add the explanation of another session."""
         self.totals.add(other.totals)
-        for name, cost in other.charges.items():
-            self.charges[name] = self.charges.get(name, 0) + cost
+        add_amounts(self.charges, other.charges)
         _add_shares(self.parts, other.parts)
         _add_shares(self.files, other.files)
         _add_shares(self.repeats, other.repeats)
         _add_shares(self.schemas, other.schemas)
-        self.items = sorted([*self.items, *other.items], key=self.weight, reverse=True)[:DEAREST_ITEMS]
+        weight = attrgetter("billed_tokens" if self.is_by_tokens else "cost")
+        self.items = sorted([*self.items, *other.items], key=weight, reverse=True)[:DEAREST_ITEMS]
         self.called |= other.called
         self.breaks += other.breaks
         self.peak_premium += other.peak_premium
         self.peak_calls += other.peak_calls
         self.pro_premium += other.pro_premium
         self.is_routed_to_pro |= other.is_routed_to_pro
-        self.calls_by_route += other.calls_by_route
-        self.unpriced_by_route += other.unpriced_by_route
+        add_amounts(self.calls_by_route, other.calls_by_route)
+        add_amounts(self.unpriced_by_route, other.unpriced_by_route)
         self.estimated_calls += other.estimated_calls
         self.counts_reasoning |= other.counts_reasoning
 
@@ -150,6 +152,11 @@ def shares_by(key: Callable[[Item], KeyT], items: Iterable[Item]) -> dict[KeyT, 
     for item in items:
         shares[key(item)].add(item)
     return dict(shares)
+
+
+def add_amounts(sums: dict[str, AmountT], more: dict[str, AmountT]) -> None:
+    for name, amount in more.items():
+        sums[name] = sums.get(name, 0) + amount
 
 
 def _add_shares(sums: dict[KeyT, Share], more: dict[KeyT, Share]) -> None:

@@ -1,5 +1,6 @@
 """The things that a prompt is made of, and that a bill is split among."""
 
+import json
 from collections.abc import Iterator
 from pathlib import PureWindowsPath
 from typing import Any, Literal, Self
@@ -11,7 +12,7 @@ from dshsuite.logs.events import tool_result_of
 from dshsuite.logs.passages import Passage
 from dshsuite.pricing.tokens import estimate
 from dshsuite.redaction import redacted
-from dshsuite.text import one_line
+from dshsuite.text import one_line, printable
 
 Kind = Literal[
     "system", "tools", "user", "context", "reasoning", "assistant", "call", "result",
@@ -26,7 +27,7 @@ PIXELS_PER_TOKEN = 42 * 42
 _READING_TOOLS = ("read", "read_image")
 
 
-class Size(Struct, frozen=True, gc=False):
+class Size(Struct, frozen=True, array_like=True, gc=False):
     """The length of an item by each measure that may predict its tokens."""
 
     vocabulary: float = 0
@@ -42,11 +43,11 @@ class Size(Struct, frozen=True, gc=False):
     @classmethod
     def of_json(cls, text: str, value: object) -> Self:
         """Measure JSON as it was written. It is sent on as its `value`, without needless escapes."""
-        sent = msgspec.json.format(msgspec.json.encode(value), indent=0)
+        sent = json.dumps(value, ensure_ascii=False).encode(errors="replace")
         return cls(estimate(text), len(sent), len(text))
 
 
-class Item(Struct, eq=False, gc=False):
+class Item(Struct, eq=False, array_like=True, gc=False):
     """A message, a call, a result, a stretch of reasoning, the system prompt or one tool's schema."""
 
     kind: Kind
@@ -59,6 +60,8 @@ class Item(Struct, eq=False, gc=False):
     is_image: bool = False
     is_open_ended: bool = False
     """The log does not hold all of it, so only the provider's figures tell its size."""
+    is_rewrite: bool = False
+    """It took the place of earlier messages."""
     is_repeat: bool = False
     """A result that was fetched before: the same part of a file, or the same text from the same call."""
     session: str = ""
@@ -126,6 +129,10 @@ class Messages:
             self._fetched.add(fetch)
         return [item, *_attachments(item, result["content"])]
 
+    def forget_fetches(self) -> None:
+        """Count no result as a repeat of one so far, as that may have left the context."""
+        self._fetched.clear()
+
     def _call(self, block: Block) -> Item:
         logged = block["arguments"]
         body = logged if isinstance(logged, str) else msgspec.json.encode(logged).decode()
@@ -145,7 +152,7 @@ class Messages:
         file = PureWindowsPath(path)
         if self._cwd and file.is_relative_to(self._cwd):
             file = file.relative_to(self._cwd)
-        return file.as_posix()
+        return printable(file.as_posix())
 
 
 def _subject(text: str) -> str:

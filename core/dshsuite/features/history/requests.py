@@ -87,8 +87,8 @@ _decode_message = msgspec.json.Decoder(_Message).decode
 _decode_header = msgspec.json.Decoder(_HeaderData).decode
 
 
-def read_requests(log: Log) -> list[Request]:
-    """Return the requests in the part of the log that has been indexed, oldest first."""
+def read_requests(log: Log) -> tuple[list[Request], list[Item]]:
+    """Return the requests in the indexed part of a log, oldest first, and the context at its end."""
     reader = _Reader(log)
     with suppress(OSError, DamagedLog), Path(log.path).open("rb") as file:
         for lines in read_lines(file, 0, log.offset, compressed=log.name.endswith(".zstd")):
@@ -96,7 +96,7 @@ def read_requests(log: Log) -> list[Request]:
                 if not line.startswith(_UNUSED_LINES):
                     with suppress(*MALFORMED):
                         reader.take(line)
-    return reader.requests
+    return reader.requests, reader.prompt.items()
 
 
 class _Reader:
@@ -105,7 +105,7 @@ class _Reader:
         self._summary = Summary.starting(log.summary.header)
         self._summary.meter = self._meter = _CallList()
         self._inherited = 0
-        self._messages, self._prompt = Messages(log.summary.header.cwd), Prompt()
+        self._messages, self.prompt = Messages(log.summary.header.cwd), Prompt()
         self._schemas: dict[bytes, Item] = {}
         self._header_system: str | None = None
         self._effort: str | None = None
@@ -137,12 +137,12 @@ class _Reader:
         is_compaction = event.type in _SUMMARIES
         if is_compaction:
             reply = self._placed([Item("compaction", "", is_open_ended=True)], event)
-            items = [*self._prompt.items(_last_summarised(event)), *reply]
+            items = [*self.prompt.items(_last_summarised(event)), *reply]
         else:  # Until a message follows, the output is that of an attempt that failed.
-            reply, items = self._placed([Item("assistant", "")], event), self._prompt.items()
+            reply, items = self._placed([Item("assistant", "")], event), self.prompt.items()
         facts = call, self._turn, event.seq, self._started_at or call.at, self._effort
         self.requests.append(
-            Request(*facts, *self._prompt.send(items), self._was_picked, reply, is_compaction)
+            Request(*facts, *self.prompt.send(items), self._was_picked, reply, is_compaction)
         )
         self._was_picked &= is_compaction
 
@@ -159,9 +159,13 @@ class _Reader:
             first, last = (
                 (span["start"], span["end"]) if "end" in span else (span["startSeq"], span["endSeq"])
             )
-            self._prompt.replace(first, last, seq, items, change)
+            for item in items:
+                item.is_rewrite = True
+            if change == "compaction":
+                self._messages.forget_fetches()
+            self.prompt.replace(first, last, seq, items, change)
         else:
-            self._prompt.append(seq, items)
+            self.prompt.append(seq, items)
 
     def _on_turn_start(self, event: Event) -> None:
         self._turn = int(event.read().get("turn") or self._turn + 1)
@@ -178,10 +182,10 @@ class _Reader:
         self._effort = header.config.get("reasoningEffort")
         if header.system is not None and header.system != self._header_system:
             self._header_system = header.system
-            self._prompt.set_system(self._placed(self._messages.system(header.system), event))
+            self.prompt.set_system(self._placed(self._messages.system(header.system), event))
         tools = (self._schema(bytes(tool), event) for tool in header.tools)
         starts_series = data.starts_series or data.reason == "series"
-        self._prompt.set_tools({tool.tool: tool for tool in tools}, starts_series=starts_series)
+        self.prompt.set_tools({tool.tool: tool for tool in tools}, starts_series=starts_series)
 
     def _schema(self, logged: bytes, event: Event) -> Item:
         if logged not in self._schemas:
@@ -193,7 +197,7 @@ class _Reader:
         return self._schemas[logged]
 
     def _on_context(self, event: Event) -> None:
-        self._prompt.takes_late_tools = event.read().get("systemPromptUpdate") == "in-history"
+        self.prompt.takes_late_tools = event.read().get("systemPromptUpdate") == "in-history"
 
     def _on_system(self, event: Event) -> None:
         text = "".join(block["text"] for block in _message_of(event)["content"])
@@ -202,7 +206,7 @@ class _Reader:
     def _on_developer(self, event: Event) -> None:
         blocks = _message_of(event)["content"]
         names = [block["toolName"] for block in blocks if block["type"] == "tool-addition"]
-        self._prompt.add_late_tools(event.seq or 0, names)
+        self.prompt.add_late_tools(event.seq or 0, names)
 
     def _on_user(self, event: Event) -> None:
         self._show(self._messages.user(_message_of(event)), event)
@@ -220,7 +224,7 @@ class _Reader:
 
     def _on_offload(self, event: Event) -> None:
         for target in event.read()["targets"]:
-            self._prompt.remove_images(target["seq"], len(target["imageIndexes"]))
+            self.prompt.remove_images(target["seq"], len(target["imageIndexes"]))
 
 
 def _message_of(event: Event) -> Block:

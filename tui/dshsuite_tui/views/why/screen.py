@@ -1,7 +1,7 @@
 """Why a session, a day, a model or a project cost what it did."""
 
 import time
-from collections.abc import Hashable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -23,6 +23,7 @@ from dshsuite.client.why import (
     set_price,
     subagent_bills,
 )
+from dshsuite.config.scope import Change
 from dshsuite.features.history.api import Advice, CacheBreak, Explanation, Item, Selection
 from dshsuite.i18n import _, ngettext
 from dshsuite.pricing.bills import Totals
@@ -262,13 +263,17 @@ class WhyScreen(SuiteScreen):
             self.app.tell(_("The log holds no text for this."))
 
     def _follow(self, advice: Advice) -> None:
+        def save(edit: Callable[[], Change], description: str) -> None:
+            self.app.save(edit, description)
+            self._explain_if_changed()
+
         def priced(text: str) -> None:
             edit = partial(set_price, self.control, advice.subject, text)
-            self.app.save(edit, _("{route} has a price.", route=advice.subject))
+            save(edit, _("{route} has a price.", route=advice.subject))
 
         if advice.fix:
             edit = partial(self.control.config.set, advice.fix.key, advice.fix.value)
-            self.app.save(edit, f"{advice.fix.key}: {advice.fix.value}")
+            save(edit, f"{advice.fix.key}: {advice.fix.value}")
         elif advice.kind == "unpriced":
             question = _(
                 "What does {route} cost, in {currency} a million tokens? Give input, cached input, output.",
