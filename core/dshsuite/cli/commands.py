@@ -23,6 +23,8 @@ def commands() -> dict[str, tuple[str, str]]:
         "send": ("sessions:send", _("Send a message or a dshsuite slash command to a session.")),
         "wait": ("starting:wait", _("Wait until a session has finished, failed or needs you.")),
         "show": ("show:show", _("Print a session's conversation as Markdown.")),
+        "compare": ("compare:compare", _("Run one task under several settings, within a budget.")),
+        "comparisons": ("compare:comparisons", _("List, show, resume, stop or discard comparisons.")),
         "host": ("starting:host", _("Show or stop the background DSH.")),
         "usage": ("usage:usage", _("Report tokens and cost, for all time unless limited.")),
         "status": ("commands:status", _("Print one line for a tmux or shell prompt.")),

@@ -13,6 +13,7 @@ from dshsuite.contracts.session import Session
 from dshsuite.errors import Refusal
 from dshsuite.features.isolation import wording
 from dshsuite.features.isolation.changes import CopyChanges, find_changes, open_store
+from dshsuite.features.isolation.making import make_copy
 from dshsuite.features.isolation.merging import MergeOutcome, carry_out
 from dshsuite.features.isolation.plans import FileMerge, MergePlan, plan_merge
 from dshsuite.features.isolation.removal import one_at_a_time, remove_copy
@@ -35,6 +36,7 @@ __all__ = [
     "discard",
     "merge",
     "plan",
+    "prepare_copy",
     "require_at_rest",
     "wording",
 ]
@@ -45,6 +47,12 @@ def copy_of(control: Control, session: Session) -> CopyRecord:
     if record is None:
         raise Refusal(_("That session does not work in an isolated copy. Start one with --isolate."))
     return record
+
+
+def prepare_copy(control: Control, session: str, project: str) -> None:
+    """Make now the copy in which a session will be started later."""
+    control.require_writable()
+    make_copy(control.home, session, project, control.config.section(IsolationSettings, Scope(project)))
 
 
 def changes_in(control: Control, record: CopyRecord) -> CopyChanges:

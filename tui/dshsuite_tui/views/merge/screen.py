@@ -59,8 +59,10 @@ class MergeScreen(SuiteScreen):
     files = getters.query_one(MergeTable)
     diff = getters.query_one(DiffTable)
 
-    def __init__(self) -> None:
+    def __init__(self, session: str | None = None) -> None:
+        """By default it shows the session that is selected when it opens."""
         super().__init__()
+        self._session = session
         self._record: CopyRecord | None = None
         self._plan: MergePlan | None = None
         self._planned_for: tuple[str, str, float] | None = None
@@ -68,7 +70,8 @@ class MergeScreen(SuiteScreen):
 
     @property
     def session(self) -> Session | None:
-        selected = self.app.selected_session
+        self._session = self._session or self.app.selected
+        selected = self.app.snapshot.by_id.get(self._session or "")
         return selected and self.app.root_of(selected)
 
     def compose_body(self) -> ComposeResult:

@@ -1,0 +1,1 @@
+"""One task, run in isolated copies under several settings."""

@@ -1,0 +1,113 @@
+"""A comparison in words, the same in the panel and the CLI."""
+
+from collections.abc import Callable
+
+from dshsuite.client.comparing.figures import (
+    SIGNIFICANCE,
+    Spread,
+    VariantResult,
+    chance_of_lower,
+    chance_of_solved,
+    leader_of,
+    results_of,
+)
+from dshsuite.client.comparing.records import Comparison, RunOutcome
+from dshsuite.i18n import _, ngettext
+from dshsuite.pricing.money import format_cost, format_money
+from dshsuite.text import clock_duration, one_line
+
+
+def outcome_label(outcome: RunOutcome) -> str:
+    return {
+        "planned": _("not started"),
+        "running": _("working"),
+        "solved": _("solved"),
+        "flagged": _("flagged"),
+        "failed": _("check failed"),
+        "unchanged": _("nothing to check"),
+        "capped": _("over its share"),
+        "asked": _("needed you"),
+        "error": _("ended in an error"),
+        "stopped": _("stopped"),
+    }[outcome]
+
+
+def headings() -> list[str]:
+    return [_("variant"), _("solved"), _("flagged"), _("cost a run"), _("time"), _("requests")]
+
+
+def result_cells(result: VariantResult, currency: str) -> list[str]:
+    """Return the cells under `headings`. A figure is the mean, with the lowest and the highest."""
+    cost, seconds, requests = result.spreads.values()
+    return [
+        one_line(result.variant),
+        f"{len(result.solved)}/{len(result.runs)}",
+        str(result.flagged),
+        _spread(cost, lambda amount: format_money(amount, currency))
+        if cost or not seconds
+        else _("unpriced"),
+        _spread(seconds, clock_duration),
+        _spread(requests, lambda count: f"{round(count, 1):g}"),
+    ]
+
+
+def progress(comparison: Comparison) -> str:
+    unpriced = sum(run.unpriced for run in comparison.runs)
+    return _(
+        "{done} of {count} runs, {spent} of {budget}",
+        done=sum(run.counts for run in comparison.runs),
+        count=len(comparison.runs),
+        spent=format_cost(comparison.spent, unpriced, comparison.currency),
+        budget=format_money(comparison.budget, comparison.currency),
+    )
+
+
+def verdict(comparison: Comparison) -> list[str]:
+    """Return what the runs do and do not show, and what may distort them."""
+    lines = _findings(results_of(comparison))
+    capped = len(comparison.runs_that_are("capped"))
+    if capped:
+        lines.append(
+            ngettext(
+                "{count} run was cut off at its share of the budget, and counts as not solved.",
+                "{count} runs were cut off at their share of the budget, and count as not solved.",
+                capped,
+            )
+        )
+    if any(run.unpriced for run in comparison.runs):
+        lines.append(_("Some calls have no known price. The budget does not limit those."))
+    return lines
+
+
+def _findings(results: list[VariantResult]) -> list[str]:
+    leader = leader_of(results)
+    if not all(result.runs for result in results):
+        return [_("Too few runs to tell: not every variant has finished one.")]
+    if leader is None:
+        return [_("No run solved the task.")]
+    others, name = [result for result in results if result is not leader], one_line(leader.variant, 60)
+    chance = max(chance_of_solved(leader, other) for other in others)
+    if chance <= SIGNIFICANCE:
+        lines = [_("{name} solves this task most often (p {p}).", name=name, p=_chance(chance))]
+    else:
+        lines = [_("Too few runs to tell which variant solves this task most often.")]
+    if all(result.costs for result in results):
+        cheapest = min(results, key=lambda result: sum(result.costs) / len(result.costs))
+        chance = max(chance_of_lower(cheapest.costs, each.costs) for each in results if each is not cheapest)
+        if chance <= SIGNIFICANCE:
+            name = one_line(cheapest.variant, 60)
+            lines.append(_("{name} costs the least a run (p {p}).", name=name, p=_chance(chance)))
+        else:
+            lines.append(_("Too few runs to tell which costs the least."))
+    return lines
+
+
+def _chance(chance: float) -> str:
+    return "< 0.001" if chance < 0.001 else f"= {chance:.3f}"
+
+
+def _spread(spread: Spread | None, show: Callable[[float], str]) -> str:
+    if spread is None:
+        return "-"
+    low, high = show(spread.low), show(spread.high)
+    return show(spread.mean) if low == high else f"{show(spread.mean)} ({low}-{high})"

@@ -1,0 +1,1 @@
+"""One task under several settings."""
