@@ -98,6 +98,11 @@ def test_markdown_loses_no_character_of_code(text):
     assert [line.plain for line in markdown_lines(text, 40)] == [text]
 
 
+def test_markdown_that_is_nested_too_deeply_is_plain():
+    text = f"{'*' * 1_500}a{'*' * 1_500}"
+    assert "".join(line.plain for line in markdown_lines(text, 80)) == text
+
+
 def test_markdown_fits_its_width():
     text = f"# {'标题' * 20}\n\n- {'word ' * 20}\n\n|a|b|\n|-|-|\n|{'x' * 50}|y|\n\n```py\n{'z' * 70}\n```"
     lines = [line.plain for line in markdown_lines(text, 30)]

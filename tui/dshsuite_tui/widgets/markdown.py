@@ -26,7 +26,10 @@ _WORD = re.compile(r"\s*(?:[\u3400-\u9fff]|[^\s\u3400-\u9fff]+)[，。、；：�
 
 def markdown_lines(text: str, width: int) -> list[Content]:
     """Return the lines of `text`, none wider than `width`."""
-    return list(_blocks(SyntaxTreeNode(_PARSER.parse(printable(text))).children, width))
+    try:
+        return list(_blocks(SyntaxTreeNode(_PARSER.parse(printable(text))).children, width))
+    except RecursionError:  # The parser does not limit how deeply emphasis is nested.
+        return list(wrapped(Content(printable(text)), width))
 
 
 def wrapped(content: Content, width: int) -> Iterator[Content]:

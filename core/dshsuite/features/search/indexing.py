@@ -8,7 +8,7 @@ from dshsuite.features.search.query import KINDS
 from dshsuite.features.search.tables import Bookmark, Place, SearchTables
 from dshsuite.features.search.terms import Vocabulary
 from dshsuite.logs.events import MALFORMED, parse_event
-from dshsuite.logs.follow import Log
+from dshsuite.logs.follow import Log, LogFile
 from dshsuite.logs.frames import DamagedLog, read_batches
 from dshsuite.logs.passages import passages_of
 
@@ -22,7 +22,7 @@ _WITHOUT_TEXT = (b'{"type":"step/', b'{"type":"request/', b'{"type":"session-log
 def update(tables: SearchTables, logs: Mapping[str, Log]) -> Iterator[tuple[int, int]]:
     """Index what is new in `logs`, newest first. After each step, yield the logs done and the logs in all."""
     known = tables.bookmarks()
-    if known.keys() - logs.keys():
+    if any(LogFile.find(folder) is None for folder in known.keys() - logs.keys()):  # Others may be new to us.
         tables.erase()
         known = {}
     stale = [log for log in logs.values() if log.offset and _is_behind(known.get(log.folder), log)]

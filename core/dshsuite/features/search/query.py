@@ -16,7 +16,7 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 
 LONGEST_QUERY = 500
 EXCERPT = 200
-BEFORE_THE_MATCH = 30
+BEFORE_THE_MATCH = 15
 
 _NEEDLE = re.compile(r'(?<!\S)"([^"]+)"(?!\S)|(\S+)')
 

@@ -99,7 +99,9 @@ class SearchTables(Tables):
             self.db.execute("INSERT INTO terms (terms) VALUES ('delete-all')")
             self.db.execute("DELETE FROM passages")
             self.db.execute("DELETE FROM logs")
+            self.start_over("", "", "")  # A log that does not exist, so an interrupted erasure is repeated.
         self.db.execute("VACUUM")
+        self.db.execute("DELETE FROM logs WHERE folder = ''")
         self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def candidates(self, expression: str, kind: Kind | None, start: float, end: float) -> Iterator[Place]:

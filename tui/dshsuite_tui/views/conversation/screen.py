@@ -1,6 +1,7 @@
 """One session's conversation: live, searchable, of any length, and with a box to reply in."""
 
 from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
 from typing import ClassVar
 
 from textual import getters, on, work
@@ -133,7 +134,7 @@ class ConversationScreen(ForkingScreen):
             self._reveal(self._transcript.position_of(self._wanted_seq, self._query))
             self._wanted_seq, self._entries_seen = None, len(entries)
         if self._query and has_grown:
-            self._search(self._query, then_jump=False)
+            self._search(entries, self._query, then_jump=False)
         self.show_notes()
 
     def _lay_out(self, position: int, width: int) -> list[Content]:
@@ -212,13 +213,13 @@ class ConversationScreen(ForkingScreen):
     @on(FilterBar.Changed)
     def start_search(self, event: FilterBar.Changed) -> None:
         if event.value or self._wanted_seq is None:
-            self._search(event.value, then_jump=True)
+            self._search(self.reader.entries, event.value, then_jump=True)
 
     @work(thread=True, exclusive=True, group="search")
-    def _search(self, query: str, *, then_jump: bool) -> None:
+    def _search(self, entries: Sequence[Entry], query: str, *, then_jump: bool) -> None:
         worker, wanted = get_current_worker(), query.lower()
-        entries = enumerate(self.reader.entries if query else ())
-        matches = [at for at, entry in entries if not worker.is_cancelled and wanted in entry.text.lower()]
+        numbered = enumerate(entries if query else ())
+        matches = [at for at, entry in numbered if not worker.is_cancelled and wanted in entry.text.lower()]
         if not worker.is_cancelled:
             self.call_later(self._show_matches, query, matches, then_jump)
 
@@ -239,10 +240,11 @@ class ConversationScreen(ForkingScreen):
 
     def _reveal(self, position: int) -> None:
         """Go to an entry, and unfold it unless it shows the query as it is."""
+        entry, wanted = self.reader.entries[position], self._query.lower()
         self._opened_match = None
         shown = self._lay_out(position, self.reader.size.width)
-        is_in_sight = any(self._query.lower() in line.plain.lower() for line in shown)
-        if not (is_in_sight and (self._query or _is_message(self.reader.entries[position]))):
+        is_in_sight = any(wanted in line.plain.lower() for line in shown) if wanted else _is_message(entry)
+        if wanted in entry.text.lower() and not is_in_sight:
             self._opened_match = position
         self.reader.lay_out_again()
         self.reader.point_at(position, at_match=True)

@@ -54,7 +54,8 @@ class SearchScreen(SuiteScreen):
     def __init__(self) -> None:
         super().__init__()
         self._searcher = Searcher(Search(self.control), self.post_message)
-        self._query = self._shown_query = Query("")
+        self._query = Query("")
+        self._found = Searcher.Found(self._query, [])
         self._limit = PAGE
         self._period: Period | None = None
         self._is_indexed = False
@@ -74,7 +75,7 @@ class SearchScreen(SuiteScreen):
         yield RowTable(columns, lambda hit: (hit.session, hit.seq, hit.kind, hit.text), classes="pane")
 
     def on_mount(self) -> None:
-        self._ask(self._query)
+        self.show_hits(self._found)
         # The app's worker, so that a first index is finished even if this view is closed.
         self.app.run_worker(self._run_searcher, group="search", exclusive=True, thread=True)
 
@@ -95,7 +96,7 @@ class SearchScreen(SuiteScreen):
         self._searcher.ask(query, self._limit)
 
     def _marked_text(self, hit: Hit) -> Content:
-        needles = re.compile("|".join(map(re.escape, self._shown_query.needles)), re.IGNORECASE)
+        needles = re.compile("|".join(map(re.escape, self._found.query.needles)), re.IGNORECASE)
         return Content(hit.text).highlight_regex(needles, style="b u $text-warning")
 
     @on(Input.Changed)
@@ -104,7 +105,7 @@ class SearchScreen(SuiteScreen):
 
     @on(Searcher.Found)
     def show_hits(self, found: Searcher.Found) -> None:
-        is_new, self._shown_query = found.query != self._shown_query, found.query
+        is_new, self._found = found.query != self._found.query, found
         empty = found.problem or (_("Nothing was found.") if self._is_indexed else _("Nothing so far."))
         if not found.query.text.strip():
             empty = _("Type a word, an identifier or a file name.")
@@ -125,11 +126,11 @@ class SearchScreen(SuiteScreen):
             note = _("indexing {done}/{total}", done=done, total=total)
         elif not self._is_indexed:
             self._is_indexed = True
-            self._searcher.ask(self._query, self._limit + 1)
+            self.show_hits(self._found)
         set_subtitle(self.table, note)
 
     def _show_title(self) -> None:
-        query, count = self._shown_query, len(self.table.rows)
+        query, count = self._found.query, len(self.table.rows)
         hits = ngettext("{count} hit", "{count} hits", count)
         if count >= self._limit:
             hits = _("the newest {count} hits", count=count)
@@ -158,7 +159,7 @@ class SearchScreen(SuiteScreen):
         """Open the hit under the cursor. If the hits are those of an earlier query, wait for the new."""
         from dshsuite_tui.views.conversation.screen import ConversationScreen
 
-        self._opens_next_hit, hit = self._shown_query != self._query, self.table.current
+        self._opens_next_hit, hit = self._found.query != self._query, self.table.current
         session = self.app.snapshot.by_id.get(hit.session) if hit else None
         if hit and session and not self._opens_next_hit:
             self.app.push_screen(ConversationScreen(session, hit.seq, self._query.needles[0]))
