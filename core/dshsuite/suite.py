@@ -176,6 +176,12 @@ FEATURES = (
         engine="Providers",
         verbs=[VerbEntry("providers", "app", phrase("List, add and test DSH's model providers."))],
     ),
+    FeatureEntry(
+        "queue",
+        engine="Queue",
+        sections=[SectionEntry("queue", "QueueSettings", "Tasks that wait, and work that runs unattended.")],
+        verbs=[VerbEntry("queue", "app", phrase("List the tasks that wait to start, or cancel one."))],
+    ),
     FeatureEntry("inbox", engine="Inbox"),
     FeatureEntry(
         "alerts",

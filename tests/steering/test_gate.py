@@ -4,10 +4,9 @@ from unittest.mock import AsyncMock
 
 from dshsuite.contracts.agent import Agent, Origin, Situation
 from dshsuite.contracts.models import Route
-from dshsuite.contracts.step import Step
+from dshsuite.contracts.step import GateStep, Step
 from dshsuite.engine.server import Engine
 from dshsuite.features.budgets.feature import Budgets
-from dshsuite.features.budgets.messages import GateStep
 
 
 async def test_a_step_with_no_budget_makes_no_host_call(sandbox):

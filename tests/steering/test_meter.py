@@ -11,8 +11,8 @@ from dshsuite.config.engine_config import EngineConfig
 from dshsuite.contracts.agent import Agent, Origin, Situation
 from dshsuite.contracts.feature import Services
 from dshsuite.contracts.models import Route
+from dshsuite.contracts.step import StepAtGate
 from dshsuite.features.budgets.feature import Budgets
-from dshsuite.features.budgets.messages import StepAtGate
 from dshsuite.features.budgets.meter import SpendingMeter
 from dshsuite.logs.follow import LogFile
 from dshsuite.pricing.prices import Prices

@@ -9,8 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from dshsuite.client import HomeControl
 from dshsuite.contracts.background import ALREADY_KEPT, background_host
 from dshsuite.errors import LockHeld, Refusal
+from dshsuite.features.queue.api import BackgroundSessions, wake_dispatcher
 from dshsuite.home import Home, yamltext
 from dshsuite.home.entry import ENTRY_ID, installed_entry, our_entry
 from dshsuite.home.files import locked, write_atomically
@@ -51,6 +53,7 @@ def run_dsh(home: Home, command: list[str]) -> int:
                 stdin=subprocess.DEVNULL,
                 stdout=console,
                 stderr=console,
+                start_new_session=True,  # So that we outlive the end of its process group.
             )
         except (OSError, Refusal) as error:
             console.write(str(error).encode())
@@ -76,12 +79,24 @@ def _watch(home: Home, process: "subprocess.Popen[bytes]") -> int:
     return process.wait()
 
 
+def keep(control: HomeControl, command: list[str]) -> bool:
+    """Run DSH, and return whether it ended in good order. If not, have its sessions resumed."""
+    sessions = BackgroundSessions(control.db)
+    with locked(control.home.background / "keeper.lock", LOCK_SECONDS):
+        earlier = sessions.hosts()
+        has_ended_well = run_dsh(control.home, command) == 0
+        if has_ended_well:
+            sessions.forget_hosts(sessions.hosts() - earlier)
+    if not has_ended_well:
+        wake_dispatcher(control)
+    return has_ended_well
+
+
 def main() -> int:
-    home = Home.locate()
-    home.background.mkdir(mode=0o700, exist_ok=True)
+    control = HomeControl(Home.locate())
+    control.home.background.mkdir(mode=0o700, exist_ok=True)
     try:
-        with locked(home.background / "keeper.lock", LOCK_SECONDS):
-            return int(run_dsh(home, sys.argv[1:]) != 0)
+        return 0 if keep(control, sys.argv[1:]) else 1
     except LockHeld:
         return ALREADY_KEPT
 

@@ -1,13 +1,15 @@
 """The `new`, `wait` and `host` commands."""
 
 import sys
+import time
 from pathlib import Path
 from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
 from dshsuite.cli.common import Flag, HomeOption, JsonOption, SessionArgument, control_of, print_json, say
-from dshsuite.client.starting import LONGEST_TASK, NewTask, start_session
+from dshsuite.client.starting import LONGEST_TASK, start_session
+from dshsuite.contracts.tasks import NewTask
 from dshsuite.errors import UsageError
 from dshsuite.i18n import _, ngettext
 
@@ -33,12 +35,22 @@ def new(
         float | None, Parameter(metavar="N", help=_("The most that the session may cost."))
     ] = None,
     isolate: Annotated[Flag, Parameter(help=_("Work in a copy of the project."))] = False,
+    at: Annotated[
+        str | None,
+        Parameter(metavar="TIME", help=_("Queue it for off-peak, now, 23:30, +2h or 2027-01-31 23:30.")),
+    ] = None,
     json: JsonOption = False,
     home: HomeOption = None,
 ) -> None:
     text = sys.stdin.buffer.read(4 * LONGEST_TASK + 1).decode(errors="replace") if task == "-" else task
     wanted = NewTask(text, str(cwd or Path.cwd()), tier, graded, budget, check, isolate)
-    session = start_session(control_of(home), wanted)
+    if at is None:
+        session = start_session(control_of(home), wanted)
+    else:
+        from dshsuite.client.queueing import enqueue
+        from dshsuite.features.queue.api import parse_start
+
+        session = enqueue(control_of(home), wanted, parse_start(at, time.time()))
     if json:
         print_json({"id": session})
     else:
@@ -57,11 +69,12 @@ def wait(
 ) -> int:
     from dshsuite.client.sessions import find_session
     from dshsuite.client.waiting import trouble_of, wait_for
+    from dshsuite.features.queue.api import find_queued
 
     if timeout is not None and not timeout >= 0:
         raise UsageError(_("--timeout is a number of seconds, from 0 up."))
     control = control_of(home)
-    wanted = find_session(control, session).id
+    wanted = (find_queued(control, session) or find_session(control, session)).id
     found = wait_for(control, wanted, timeout)
     trouble = trouble_of(found)
     if json:
@@ -98,3 +111,5 @@ def host(
         )
     else:
         say(_("The background DSH has ended.") if was_stopped else _("No background DSH is running."))
+    if action and status.queued and not json:
+        say(_("The queue goes on with the next panel, web DSH or dshsuite queue."))

@@ -11,6 +11,8 @@ from dshsuite.contracts.control import Control
 from dshsuite.contracts.hosts import ask_host, live_sessions
 from dshsuite.contracts.requests import EndBackground
 from dshsuite.errors import Refusal
+from dshsuite.features.queue.api import BackgroundSessions, queued_tasks
+from dshsuite.home.files import locked
 from dshsuite.home.locks import is_held
 from dshsuite.i18n import _
 
@@ -24,25 +26,47 @@ class BackgroundStatus(Struct, frozen=True):
     started_at: float | None = None
     sessions: tuple[str, ...] = ()
     """The ids of the sessions that it holds, without their subagents."""
+    queued: int = 0
 
 
 def background_status(control: Control) -> BackgroundStatus:
     host = background_host(control.home)
+    queued = len(queued_tasks(control))
     if host is None:
-        return BackgroundStatus(running=False)
+        return BackgroundStatus(running=False, queued=queued)
     roots = {live.root for live in live_sessions(control).values() if live.host == host.id}
-    return BackgroundStatus(True, host.pid, host.started_at, tuple(sorted(roots)))
+    return BackgroundStatus(True, host.pid, host.started_at, tuple(sorted(roots)), queued)
 
 
 def stop_background(control: Control) -> bool:
-    """End the background DSH with its turns, and wait until it has gone. Returns whether one was running."""
+    """End the background DSH with its turns, and the dispatcher. Returns whether either was running.
+
+    Queued tasks stay queued. The sessions that it ends are not resumed unasked.
+    """
     control.require_writable()
+    folder = control.home.background
+    if not folder.exists():
+        return False
+    with locked(folder / "stopping.lock", STOP_SECONDS):  # The dispatcher ends when it sees this held.
+        was_running = _end_processes(control)
+        sessions = BackgroundSessions(control.db)
+        sessions.forget_hosts(sessions.hosts())
+    return was_running
+
+
+def _end_processes(control: Control) -> bool:
+    locks = [control.home.background / name for name in ("dispatcher.lock", "keeper.lock")]
     deadline, was_running, asked = time.monotonic() + STOP_SECONDS, False, None
-    while (host := background_host(control.home)) or is_held(control.home.background / "keeper.lock"):
+    while (host := background_host(control.home)) or any(map(is_held, locks)):
         was_running = True
         if time.monotonic() > deadline:
             raise Refusal(_("The background DSH has not ended after {seconds} s.", seconds=STOP_SECONDS))
-        if host and host.id != asked and (host.engine_pid or host.fault or host.too_old):
+        if (
+            host
+            and host.id != asked
+            and not is_held(locks[0])
+            and (host.engine_pid or host.fault or host.too_old)
+        ):
             asked = host.id
             try:
                 ask_host(control, host.id, EndBackground())

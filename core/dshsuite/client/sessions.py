@@ -18,6 +18,7 @@ from dshsuite.contracts.session import Session
 from dshsuite.errors import Refusal, UsageError
 from dshsuite.features.checks.api import check_statuses
 from dshsuite.features.inbox.api import Mark, unread_marks, unread_of
+from dshsuite.features.queue.api import find_queued, held_until
 from dshsuite.features.routing.api import latest_tiers, next_decision
 from dshsuite.features.savings.ledger import Ledger
 from dshsuite.features.savings.report import money_saved, share_of_bill
@@ -56,6 +57,8 @@ def find_session(control: HomeControl, prefix: str) -> Session:
         catch_up(control)  # DSH may have created it just now.
         found = _starting_with(control, prefix)
     if not found:
+        if find_queued(control, prefix):
+            raise Refusal(_("That task has not started yet. See dshsuite queue."))
         raise Refusal(_("No session starts with {prefix}. See dshsuite sessions.", prefix=prefix))
     if len(found) > 1:
         some = ", ".join(session.id for session in found[:3])
@@ -210,6 +213,9 @@ class _SessionListCache:
             currency=self._currency,
             saved=share_of_bill(self._saved.get(session), bill.cost if bill else None),
             activity=summary.meter.activity(presence.now) if session in self._stale else (),
+            held_until=held_until(self._control, scope.session or "")
+            if decision and state == "working"
+            else None,
             on_fallback=bool(decision and decision.fallback_until and decision.route.model == summary.model),
             turn_ended_at=summary.turn_ended_at,
             turn_ending=summary.turn_ending,

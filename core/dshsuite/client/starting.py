@@ -1,40 +1,24 @@
 """Starts, forks and renames sessions. Each call blocks until DSH has answered."""
 
 import uuid
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from itertools import islice
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
-
-from msgspec import Struct, field
 
 from dshsuite.config.scope import Scope
 from dshsuite.contracts.control import Control
 from dshsuite.contracts.hosts import ask_session, ask_web_host
 from dshsuite.contracts.requests import ForkSession, Rename, StartSession
 from dshsuite.contracts.session import Session, title_of
+from dshsuite.contracts.tasks import NewTask
 from dshsuite.errors import Refusal, UsageError
 from dshsuite.home.paths import typed_path
 from dshsuite.i18n import _
 
 LONGEST_TASK = 1_000_000
 RECENT_FOLDERS = 20
-
-
-class NewTask(Struct, frozen=True, omit_defaults=True):
-    """What a new session is to do, and how."""
-
-    text: str
-    cwd: str
-    tier: str | None = None
-    graded: bool = False
-    budget: float | None = None
-    check: str | None = None
-    isolate: bool = False
-    title: str | None = None
-    settings: Mapping[str, Any] = field(default_factory=dict)
-    """Further overrides for the session, by dotted key."""
 
 
 def new_session_id() -> str:

@@ -10,6 +10,7 @@ from dshsuite.contracts.hosts import ask_host
 from dshsuite.contracts.requests import IsWorking
 from dshsuite.contracts.session import Session, state_label
 from dshsuite.errors import Refusal
+from dshsuite.features.queue.api import find_queued, stranded_sessions, wake_dispatcher
 from dshsuite.i18n import _
 
 POLL_SECONDS = 0.2
@@ -27,6 +28,8 @@ def wait_for(control: HomeControl, session: str, timeout: float | None = None) -
 
 def settled(control: HomeControl, session: str) -> Session | None:
     """Return the session, or a subagent of it, if it needs the user or has finished. None while it works."""
+    if _is_pending(control, session):
+        return None
     before = _read(control, session)
     if before.state == "waiting":
         return before
@@ -34,6 +37,8 @@ def settled(control: HomeControl, session: str) -> Session | None:
     if before.state == "working" or _is_working(control, before):
         return None
     after = _read(control, session)
+    if _is_pending(control, session):
+        return None
     return after if (after.state, after.turn_ended_at) == (before.state, before.turn_ended_at) else None
 
 
@@ -46,6 +51,17 @@ def trouble_of(session: Session) -> str | None:
     if session.turn_ending not in (None, "completed"):
         return _("its turn did not finish: {reason}", reason=session.turn_ending)
     return None
+
+
+def _is_pending(control: HomeControl, session: str) -> bool:
+    """Return whether the session has yet to be started or resumed. Refuses a queued task that has failed."""
+    entry = find_queued(control, session)
+    if entry and entry.state == "failed":
+        raise Refusal(_("The task could not start: {problem}", problem=entry.problem))
+    if entry is None and all(each.session != session for each in stranded_sessions(control.home, control.db)):
+        return False
+    wake_dispatcher(control)
+    return True
 
 
 def _read(control: HomeControl, session: str) -> Session:

@@ -35,6 +35,17 @@ class RecentPrompts(HostCall[list[str]], frozen=True):
     count: int
 
 
+class ContinueTurn(HostCall[bool], frozen=True):
+    """Wake an idle agent whose turn a crash cut short, or whose prompt still waits. False if neither."""
+
+    even_if_ended: bool = False
+    """Wake it too if its own turn had ended, as when it was waiting for subagents."""
+    text: str = (
+        "DSH was restarted, and whatever was running has stopped, subagents included. "
+        "Check what has been done, then go on with the task."
+    )
+
+
 class Reply(Record, frozen=True):
     """The answer to a `CallModel`."""
 

@@ -14,6 +14,8 @@ class Host(Protocol):
     id: int
     """Unique among the running hosts of a home, which a pid is not."""
     profile: str
+    is_background: bool
+    """Whether dshsuite started it."""
 
     async def call(self, call: HostCall[AnswerT], agent: Agent | None = None) -> AnswerT:
         """Have the adapter perform `call`, and return its answer. Raise `HostError` if it fails."""

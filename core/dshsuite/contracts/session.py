@@ -51,6 +51,8 @@ class Session(Struct, frozen=True, gc=False):
     """The share of its bill that shorter results saved, net of overhead."""
     activity: tuple[int, ...] = ()
     """Calls in each of the last minutes; empty if there were none."""
+    held_until: float | None = None
+    """Set while a working session waits for the end of the peak price."""
     on_fallback: bool = False
     turn_ended_at: float = 0
     turn_ending: str | None = None

@@ -4,7 +4,7 @@ from typing import Self
 
 from msgspec.structs import replace
 
-from dshsuite.contracts.messages import Hook, Record
+from dshsuite.contracts.messages import Hook, HostCall, Record
 
 
 class IncomingMessage(Record, frozen=True):
@@ -59,3 +59,17 @@ class Step(Hook[StepPlan], frozen=True):
     @property
     def user_texts(self) -> list[str]:
         return [message.text for message in self.messages if message.source == "user"]
+
+
+class GateStep(HostCall[None], frozen=True):
+    """Ask `StepAtGate` before the step that is starting. Other steps cost no round trip."""
+
+
+class StepAtGate(Hook[None], frozen=True):
+    """The agent's log is on disk, and its step goes on when this returns."""
+
+    waits = True
+
+
+class QueueHeldPrompt(HostCall[None], frozen=True):
+    """Keep the held step's prompt in DSH's queue until the step goes on, so that it outlasts a crash."""

@@ -152,6 +152,7 @@ class Engine:
         if hello.protocol != PROTOCOL:
             raise Refusal(_("dshsuite was upgraded while DSH was running. Restart DSH."))
         self.wire.id, self.wire.profile = hello.host, hello.profile
+        self.wire.is_background = hello.is_background
         await self.bus.ask(EngineStarted())
         await self._open(hello.agents)
         inbox = Inbox(self.services.db, self.bus, self._sessions, hello.host)

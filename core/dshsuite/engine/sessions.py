@@ -5,6 +5,7 @@ from typing import Literal
 from weakref import WeakValueDictionary
 
 from dshsuite.contracts.agent import Agent
+from dshsuite.contracts.calls import ContinueTurn
 from dshsuite.contracts.checks import IsChecking
 from dshsuite.contracts.declarations import on
 from dshsuite.contracts.feature import Feature, Services
@@ -75,6 +76,7 @@ class Sessions(Feature):
         async with self.lock(request.session):
             agent = await self._reopen(request.session) or await self._create(request)
             if await self.host.call(HasPrompt(), agent):
+                await self.host.call(ContinueTurn(), agent)
                 return agent.id
             if request.title:
                 await self.host.call(SetTitle(request.title), agent)

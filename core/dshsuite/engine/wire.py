@@ -41,6 +41,7 @@ class Wire:
     def __init__(self, output: BinaryIO, serve: Callable[[Envelope], Awaitable[object]]) -> None:
         self.id = 0
         self.profile = ""
+        self.is_background = False
         self._output = output
         self._serve = serve
         self._decoder = msgspec.json.Decoder(Envelope)

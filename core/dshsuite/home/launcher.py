@@ -38,13 +38,17 @@ def failed_start(console: Path) -> Refusal:
     return Refusal(_("DSH did not start: {output}", output=one_line(output, CONSOLE_CHARACTERS)))
 
 
+def module_command(module: str) -> list[str]:
+    return [sys.executable, "-I", "-X", "utf8", "-m", module]
+
+
 def run_detached(home: Home, module: str, *arguments: str) -> "subprocess.Popen[bytes]":
     """Run one of our modules in a process that survives this one and its terminal."""
     flags = 0
     if sys.platform == "win32":
         flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
     process = subprocess.Popen(
-        [sys.executable, "-I", "-X", "utf8", "-m", module, *arguments],
+        [*module_command(module), *arguments],
         env=os.environ | {"DSH_HOME": str(home.root)},
         cwd=home.suite,
         stdin=subprocess.DEVNULL,

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { writeJson } from "../files.mjs";
 import { importFromDsh } from "../packages.mjs";
+import { userMessage } from "../shapes.mjs";
 
 /** @import { Tracked } from "../tracked.mjs" */
 
@@ -117,6 +118,25 @@ export function connect({ ctx, engine, agents, home, note }) {
     await tracked.flush();
     const { inbox } = tracked.agent;
     return Boolean(tracked.projection("turnBoundary")?.lastTurn || inbox.nextStep.length);
+  });
+
+  engine.serve("ContinueTurn", async ({ text, evenIfEnded }, tracked) => {
+    const { agent } = tracked;
+    const end = agent.session.ownEvents().findLast((/** @type {any} */ { type }) => type === "turn/end");
+    const ending = end?.data.reason?.kind;
+    const hasPrompt = [...agent.inbox.nextStep, ...agent.inbox.nextTurn].some(
+      ({ source }) => source.kind === "user",
+    );
+    const hasWork = ending === "interrupted" || (ending !== "aborted" && (hasPrompt || evenIfEnded));
+    if (agent.status !== "idle" || !hasWork) return false;
+    agent.steer(userMessage(text));
+    try {
+      const goals = ctx.get("goals");
+      const goal = goals?.get(agent);
+      if (goal?.phase === "active") goals.resume(agent, { id: goal.id, revision: goal.revision });
+    } catch {} // The goal is armed already, or has no rounds left.
+    await tracked.flush();
+    return true;
   });
 
   /** @param {string} id */

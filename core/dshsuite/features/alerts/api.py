@@ -14,7 +14,7 @@ from dshsuite.features.alerts.tables import Alert, Failure, Kind, Outbox, Parcel
 from dshsuite.home import Home
 from dshsuite.home.launcher import run_detached
 from dshsuite.home.locks import is_held
-from dshsuite.i18n import _
+from dshsuite.i18n import _, phrase
 
 __all__ = ["AlertSettings", "Failure", "Outbox", "Parcel", "Undeliverable"]
 
@@ -31,6 +31,17 @@ def start_sender(home: Home) -> None:
     """Start the process that empties the outbox, unless it is running."""
     if not is_held(sender_lock(home)):
         run_detached(home, "dshsuite.client.alert_sender")
+
+
+def report_failure(control: Control, scope: Scope, reason: str) -> None:
+    """Alert on work that has failed outside any engine."""
+    settings, now = control.config.section(AlertSettings, scope), time.time()
+    if settings.send and settings.wants("failed"):
+        detail = phrase("{text}", text=reason) if settings.details else None
+        Outbox(control.db).add(
+            Alert("failed", scope.session, scope.project, now, detail), settings.addresses, now
+        )
+        start_sender(control.home)
 
 
 def send_parcel(control: Control, parcel: Parcel, title: str, error: str | None) -> bool:

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from dshsuite.config.ui import UiSettings
 from dshsuite.contracts.agent import Agent
-from dshsuite.contracts.calls import HostError
+from dshsuite.contracts.calls import ContinueTurn, HostError
 from dshsuite.contracts.chip import ChipLine, ChipPart, ChipParts
 from dshsuite.contracts.declarations import command, on
 from dshsuite.contracts.feature import Feature, Services
@@ -23,10 +23,10 @@ from dshsuite.contracts.hooks import (
     UsageReported,
 )
 from dshsuite.contracts.questions import BudgetGate, NextDecision, WhyCheapOnly
-from dshsuite.contracts.step import Step
+from dshsuite.contracts.step import GateStep, QueueHeldPrompt, Step, StepAtGate
 from dshsuite.errors import Refusal
 from dshsuite.features.budgets import rules
-from dshsuite.features.budgets.messages import FlushLog, GateStep, QueueHeldPrompt, StartKeptTurn, StepAtGate
+from dshsuite.features.budgets.messages import FlushLog, StartKeptTurn
 from dshsuite.features.budgets.meter import SpendingMeter
 from dshsuite.features.budgets.reading import MeterReading
 from dshsuite.features.budgets.rules import RepeatCounter, Spent
@@ -171,6 +171,7 @@ class Budgets(Feature):
         for member in self._family(agent):
             with suppress(HostError):  # A subagent may have closed since.
                 await self.host.call(StartKeptTurn(), member)
+        await self.host.call(ContinueTurn(), agent)  # DSH may have died while it was paused.
         return " ".join(lines)
 
     @command("budget", "Show what was spent, or set this session's budget", "AMOUNT|off alert|cheap|pause")

@@ -1,6 +1,7 @@
 """The widget that follows one session from moment to moment."""
 
 import time
+from datetime import datetime
 
 from textual import getters, work
 from textual.content import Content
@@ -8,6 +9,7 @@ from textual.widget import Widget
 
 from dshsuite.client.progress import Progress, ProgressWatch
 from dshsuite.contracts.session import Session
+from dshsuite.i18n import _
 from dshsuite.logs.follow import Log
 from dshsuite.logs.latest import LatestTurn, read_latest_turn
 from dshsuite_tui.base.app import BaseApp
@@ -59,6 +61,14 @@ class Activity(Widget):
         session, (width, height) = self._session, self.content_size
         if session is None or width < 1:
             return Content()
+        if session.held_until:
+            held = _(
+                "held until {time}, when the peak price ends",
+                time=f"{datetime.fromtimestamp(session.held_until):%H:%M}",
+            )
+            return Content.assemble(
+                (held, "b"), "\n", _("{key} lets it go on now.", key=self.app.key_of("hold", "h"))
+            )
         progress = self._progress
         if progress is None and session.state == "working":
             progress = logged_progress(session, self._turn)

@@ -9,6 +9,7 @@ from textual.events import Resize
 
 from dshsuite.contracts.session import Session, project_of, state_label, title_of
 from dshsuite.features.inbox.api import dismissed_roots, mark_unread
+from dshsuite.features.queue.api import describe_queue
 from dshsuite.features.routing.api import Mode, describe_mode, switch_tier
 from dshsuite.i18n import _
 from dshsuite_tui.base.top_bar import TopBar
@@ -18,7 +19,7 @@ from dshsuite_tui.views.sessions.table import SessionTable, state_word
 from dshsuite_tui.views.sessions.timeline import Timeline
 from dshsuite_tui.views.starting.screen import StartingScreen
 from dshsuite_tui.widgets.filter_bar import FILTER_BINDINGS, FilterBar
-from dshsuite_tui.widgets.text import set_title
+from dshsuite_tui.widgets.text import set_subtitle, set_title
 
 
 def _mode_binding(key: str, mode: Mode, label: str) -> Binding:
@@ -116,6 +117,7 @@ class SessionsScreen(StartingScreen):
         if wanted:
             title = _("Sessions {shown} of {count} /{filter}", shown=len(shown), count=total, filter=wanted)
         set_title(self.table, title)
+        set_subtitle(self.table, describe_queue(self.control, self.app.key_of("queue", "Q")))
         self.details.display = bool(everything)
         was_on_top = not self.table.rows or self.table.current is self.table.rows[0]
         self.table.show(shown, self._empty_text())

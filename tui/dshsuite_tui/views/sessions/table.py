@@ -34,6 +34,8 @@ def state_word(session: Session) -> str:
 
 
 def _state(session: Session) -> Content:
+    if session.held_until:
+        return Content.styled(_("held"), MUTED)
     if session.unread == "question":
         return Content.styled(_("asks"), _STATE_STYLES["waiting"])
     if session.unread and session.state in ("idle", "ended") and session.turn_ending == "completed":

@@ -1,10 +1,11 @@
 """The dialog that asks for a task."""
 
 import os
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from msgspec.structs import replace
 from textual import getters, on
@@ -12,11 +13,13 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import HorizontalGroup, VerticalGroup
 from textual.content import Content
-from textual.suggester import Suggester
+from textual.suggester import Suggester, SuggestFromList
 from textual.widgets import Checkbox, Input, Label, Select, Static
 
-from dshsuite.client.starting import NewTask, check_task
+from dshsuite.client.starting import check_task
+from dshsuite.contracts.tasks import NewTask
 from dshsuite.errors import Refusal, UsageError
+from dshsuite.features.queue.api import parse_start
 from dshsuite.features.routing.api import MODES, describe_mode
 from dshsuite.i18n import _
 from dshsuite.text import one_line
@@ -26,6 +29,12 @@ from dshsuite_tui.widgets.choose import Choose
 from dshsuite_tui.widgets.dialogs import Dialog
 from dshsuite_tui.widgets.text import Text, set_title
 from dshsuite_tui.widgets.text_box import TextBox
+
+
+class Draft(NamedTuple):
+    task: NewTask
+    start: str
+    """When to start, as typed. Empty means at once, and not through the queue."""
 
 
 class FolderSuggester(Suggester):
@@ -52,7 +61,7 @@ class Tick(Checkbox):
         return Content.assemble("[x] " if self.value else "[ ] ", self.label.stylize_before(style))
 
 
-class TaskForm(Dialog[NewTask]):
+class TaskForm(Dialog[Draft]):
     """Asks for a task and its options. It closes only on a task that can start, or on Esc."""
 
     app = getters.app(BaseApp)
@@ -63,14 +72,15 @@ class TaskForm(Dialog[NewTask]):
     box = getters.query_one(TextBox)
     folder = getters.query_one("#folder", Input)
 
-    def __init__(self, draft: NewTask, recent: Sequence[str]) -> None:
+    def __init__(self, draft: Draft, recent: Sequence[str], heading: str) -> None:
         super().__init__()
         self.draft = draft
         """The task as last seen, so that Esc loses no text."""
         self._recent = recent
+        self._heading = heading
 
     def compose(self) -> ComposeResult:
-        draft, as_set = self.draft, _("as in the settings")
+        draft, as_set = self.draft.task, _("as in the settings")
         tiers = [(Content(f"{_(mode)}: {describe_mode(mode)}"), mode) for mode in MODES]
         fields = {
             _("folder"): Input(draft.cwd, id="folder", suggester=FolderSuggester(self._recent), compact=True),
@@ -81,9 +91,16 @@ class TaskForm(Dialog[NewTask]):
             _("budget"): Input(
                 f"{draft.budget:g}" if draft.budget else "", as_set, id="budget", compact=True
             ),
+            _("start"): Input(
+                self.draft.start,
+                _("at once; or off-peak, 23:30, +2h"),
+                id="start",
+                suggester=SuggestFromList(["off-peak"]),
+                compact=True,
+            ),
         }
         with VerticalGroup(classes="dialog") as dialog:
-            set_title(dialog, _("New session"))
+            set_title(dialog, self._heading)
             yield TextBox(draft.text, _("What is to be done?"))
             for label, field in fields.items():
                 yield HorizontalGroup(Label(label), field)
@@ -100,7 +117,7 @@ class TaskForm(Dialog[NewTask]):
 
     @on(TextBox.Changed)
     def remember_draft(self) -> None:
-        self.draft = replace(self.draft, text=self.box.text)
+        self.draft = self.draft._replace(task=replace(self.draft.task, text=self.box.text))
 
     @on(Input.Changed, "#folder")
     def offer_check(self) -> None:
@@ -109,13 +126,16 @@ class TaskForm(Dialog[NewTask]):
     @on(TextBox.Submitted)
     @on(Input.Submitted)
     def submit(self) -> None:
+        start = self.query_one("#start", Input).value.strip()
         try:
             task = self._read_task()
             check_task(self.app.control, task)
+            if start:
+                parse_start(start, time.time())
         except Refusal as refusal:
             self.query_one("#problem", Text).show(Content.styled(one_line(str(refusal)), "$text-error"))
         else:
-            self.dismiss(task)
+            self.dismiss(Draft(task, start))
 
     def action_choose_folder(self) -> None:
         def chosen(folder: str | None) -> None:
@@ -132,7 +152,7 @@ class TaskForm(Dialog[NewTask]):
         except ValueError:
             raise UsageError(_("The budget is an amount, such as 2.50.")) from None
         return replace(
-            self.draft,
+            self.draft.task,
             text=self.box.text,
             cwd=typed["folder"],
             tier=self.query_one(Select).selection or None,

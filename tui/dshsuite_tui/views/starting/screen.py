@@ -1,28 +1,28 @@
-"""The keys that start a session, and that fork, rename and dismiss the selected one."""
+"""The keys that start a session, and that hold, fork, rename and dismiss the selected one."""
 
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from textual import work
 from textual.binding import Binding, BindingType
 
 from dshsuite.contracts.session import Session, title_of
 from dshsuite.features.inbox.api import dismissed_roots, set_dismissed
+from dshsuite.features.queue.api import holds_at_peak, set_hold, wake_dispatcher
 from dshsuite.i18n import _
 from dshsuite.text import one_line
+from dshsuite_tui.views.starting.new_task import NewTaskScreen
 from dshsuite_tui.views.steering.screen import SteeringScreen
-
-if TYPE_CHECKING:
-    from dshsuite.client.starting import NewTask
 
 
 class ForkingScreen(SteeringScreen):
     """Adds the keys that a session's conversation has too. Imports come late, for the first rows' sake."""
 
     BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("h", "hold", _("hold the session at peak, or stop doing so"), show=False, id="hold"),
         Binding("f", "fork", _("fork the session at a turn"), show=False, id="fork"),
         Binding("e", "rename", _("rename the session"), show=False, id="rename"),
     ]
-    WRITING_ACTIONS = SteeringScreen.WRITING_ACTIONS | {"fork", "rename"}
+    WRITING_ACTIONS = SteeringScreen.WRITING_ACTIONS | {"hold", "fork", "rename"}
 
     @property
     def turn_in_view(self) -> int | None:
@@ -36,7 +36,19 @@ class ForkingScreen(SteeringScreen):
         found, session = super().obstacles(), self.app.selected_session
         if session is None or session.parent or session.state == "unreadable":
             found |= dict.fromkeys(("fork", "rename"), _("Select a session that is not a subagent."))
+        if session is None:
+            found["hold"] = _("Select a session first.")
         return found
+
+    def action_hold(self) -> None:
+        session = self.app.selected_session
+        if session is None:
+            return
+        holds, title = not holds_at_peak(self.control, session), title_of(self.app.root_of(session), 40)
+        said = (
+            _("{title} holds at peak", title=title) if holds else _("{title} works at any hour", title=title)
+        )
+        self.app.save(lambda: set_hold(self.control, session, holds), said)
 
     def action_rename(self) -> None:
         from dshsuite.client.starting import rename_session
@@ -82,47 +94,20 @@ class ForkingScreen(SteeringScreen):
         self.app.push_screen(Choose(question, choices, self.turn_in_view), chosen)
 
 
-class StartingScreen(ForkingScreen):
+class StartingScreen(ForkingScreen, NewTaskScreen):
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("n", "new", _("new"), tooltip=_("start a session on a task"), id="new"),
         Binding("X", "dismiss_session", _("dismiss the session, or bring it back"), show=False, id="dismiss"),
     ]
-    WRITING_ACTIONS = ForkingScreen.WRITING_ACTIONS | {"new", "dismiss_session"}
+    WRITING_ACTIONS = ForkingScreen.WRITING_ACTIONS | NewTaskScreen.WRITING_ACTIONS | {"dismiss_session"}
 
-    _draft: "NewTask | None" = None
-    """A task that was typed, and has not started."""
-    _last_folder: str | None = None
+    def on_mount(self) -> None:
+        self.app.perform(lambda: wake_dispatcher(self.control))  # The computer may have been restarted.
 
     def obstacles(self) -> dict[str, str]:
         found, session = super().obstacles(), self.app.selected_session
         if session is None or self.app.root_of(session).state in ("working", "waiting"):
             found["dismiss_session"] = _("Select a session whose turn has ended.")
         return found
-
-    def action_new(self) -> None:
-        from dshsuite.client.starting import NewTask, recent_folders
-        from dshsuite_tui.views.starting.form import TaskForm
-
-        folders = recent_folders(self.app.snapshot.sessions, with_current=not self.app.demo)
-        form = TaskForm(self._draft or NewTask("", self._last_folder or folders[0]), folders)
-
-        def closed(task: NewTask | None) -> None:
-            self._draft = form.draft if task is None and form.draft.text.strip() else None
-            if task:
-                self._last_folder = task.cwd
-                self.app.tell(_("Starting…"))
-                self.app.perform(lambda: self._start(task))
-
-        self.app.push_screen(form, closed)
-
-    def _start(self, task: "NewTask") -> None:
-        from dshsuite.client.starting import start_session
-
-        try:
-            self.call_later(self.show_new, start_session(self.control, task))
-        except Exception:
-            self._draft = task
-            raise
 
     def action_dismiss_session(self) -> None:
         if self.app.selected_session is None:

@@ -1,0 +1,1 @@
+"""Work that waits or goes on unattended: queued tasks, holds at peak, and resuming after a crash."""

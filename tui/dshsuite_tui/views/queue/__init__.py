@@ -1,0 +1,1 @@
+"""The tasks that wait to start, and what waiting has saved."""
