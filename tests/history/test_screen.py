@@ -51,15 +51,16 @@ async def test_from_a_day_to_an_item_and_back_and_advice_that_is_applied(sandbox
 
         await panel.press("escape", "escape", "w")
         await panel.shows("Turn savings on")
-        await panel.press("slash", *"savings", "enter", "enter")
+        table = panel.app.screen.table
+        table.point_at(next(line.key for line in table.rows if "savings" in line.name))
+        await panel.press("enter")
         await panel.until(lambda: control.config.get("savings.level") == "safe")
-        await panel.press("escape")
         await panel.shows("is fetched again", "Give lab/m/1 a price")
         await panel.press("G")
         await panel.shows("asks for its prices")
-        await panel.press("enter", *"1 -2", "enter")
+        await panel.press("enter", "1", "enter")
         await panel.tells("Give the prices of input")
-        await panel.press("enter", *"1, 0.1, 2", "enter")
+        await panel.press("enter", *"3 1 2", "enter")
         await panel.until(lambda: "Give lab/m/1 a price" not in panel.text and not panel.app.screen.is_modal)
         (price,) = control.config.settings().prices.models
-        assert (price.model, price.input, price.cache_read, price.output) == ("m/1", 1, 0.1, 2)
+        assert (price.model, price.input, price.cache_read, price.output) == ("m/1", 3, 1, 2)

@@ -80,7 +80,7 @@ async def test_a_turn_on_strong_costs_its_price_and_two_lost_caches_even_after_t
     assert f"All-strong ({PRO}) would have cost about $" in cli("usage").out
     async with open_panel(home) as panel:
         await panel.press("5")
-        await panel.shows("than stock DSH's", "our overhead cost", "All-strong")
+        await panel.shows("than stock DSH's", "our overhead", "All-strong")
 
 
 def test_a_change_of_effort_alone_is_booked(default_web, cli):

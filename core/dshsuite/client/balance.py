@@ -76,7 +76,7 @@ def balance_lines(balance: Balance | None) -> Iterator[str]:
         parts.append(_("routing saved {amount}", amount=routing))
     elif balance.routing < -NOTHING:
         parts.append(_("routing cost {amount}", amount=routing))
-    yield " · ".join([*parts, _("our overhead cost {amount}", amount=overhead)])
+    yield " · ".join([*parts, _("our overhead {amount}", amount=overhead)])
 
 
 def unlisted_overhead(balance: Balance | None) -> Iterator[str]:

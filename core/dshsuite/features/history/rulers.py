@@ -15,7 +15,8 @@ Replay = Literal["as billed", "as logged", "without reasoning"]
 """How a reply comes back in later prompts: with all its output tokens, as its text, or as part of that."""
 
 BYTES_PER_TOKEN = 4
-FRAME_TOKENS = 6
+FRAME_TOKENS, CALL_FRAME_TOKENS = 6, 30
+"""The markup around an item in DeepSeek's own format. That of a call is as its logs show it."""
 ENVELOPE_BYTES = {"call": 80, "result": 110, "reasoning": 90, "assistant": 60, "user": 40, "context": 30}
 """The JSON around an item's text in a request."""
 SCALES = (0.5, 2.0)
@@ -34,13 +35,15 @@ class Ruler(Struct, frozen=True):
         if item.kind == "reasoning" and self.replay == "without reasoning":
             return 0
         if self.by_vocabulary:
-            return self.scale * (item.size.vocabulary + FRAME_TOKENS)
+            frame = CALL_FRAME_TOKENS if item.kind == "call" else FRAME_TOKENS
+            return self.scale * (item.size.vocabulary + frame)
         return self.scale * (item.size.encoded + ENVELOPE_BYTES.get(item.kind, 0)) / BYTES_PER_TOKEN
 
     def written(self, item: Item) -> float:
         """Estimate an item's tokens as output."""
-        tokens = item.size.vocabulary if self.by_vocabulary else item.size.characters / BYTES_PER_TOKEN
-        return self.scale * tokens + (FRAME_TOKENS if item.kind == "call" else 1)
+        if self.by_vocabulary:
+            return self.scale * item.size.vocabulary + (CALL_FRAME_TOKENS if item.kind == "call" else 1)
+        return self.scale * item.size.characters / BYTES_PER_TOKEN + 1
 
 
 class _Growth(Struct, gc=False):
