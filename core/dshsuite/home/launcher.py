@@ -20,16 +20,22 @@ CONSOLE_CHARACTERS = 400
 
 def find_dsh(home: Home) -> list[str]:
     """Return the command for DSH: the one on the PATH, the one that ran last, or the one beside dshsuite."""
-    on_path = shutil.which("dsh")
+    on_path = _dsh_in(None)
     if on_path:
         return [on_path]
     recorded = read_json(home.suite / "launcher.json", list[str])
     if recorded and all(Path(part).is_file() for part in recorded):
         return recorded
-    beside = shutil.which("dsh", path=sysconfig.get_path("scripts"))
+    beside = _dsh_in(sysconfig.get_path("scripts"))
     if beside:
         return [beside]
     raise Refusal(_("No DSH is running with dshsuite, and dsh is not on the PATH. Start DSH first."))
+
+
+def _dsh_in(folders: str | None) -> str | None:
+    """Windows also searches the current folder, where a model may have put a program of that name."""
+    found = shutil.which("dsh", path=folders)
+    return found if found and Path(found).is_absolute() else None
 
 
 def failed_start(console: Path) -> Refusal:

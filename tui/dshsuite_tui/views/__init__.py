@@ -44,6 +44,7 @@ VIEWS = (
     View("graded", _("Graded"), pane="GradedPane"),
     View("reasoning", _("open the reasoning band and its playground"), key="b", pane="ReasoningPane"),
     View("search", _("search all sessions"), key="ctrl+f", key_label=_("search")),
+    View("compare", _("compare settings on one task"), key="V"),
     View("queue", _("open the queue of tasks"), key="Q", pane="OffPeakPane"),
     View("savings", _("Savings")),
     View("usage", _("Usage")),

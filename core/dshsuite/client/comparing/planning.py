@@ -9,10 +9,11 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from dshsuite.client.comparing.records import Comparison, TrialRun, Variant
-from dshsuite.client.starting import NewTask, check_task, new_session_id
+from dshsuite.client.starting import check_task, new_session_id
 from dshsuite.config.parse import parse_value
 from dshsuite.config.ui import UiSettings
 from dshsuite.contracts.control import Control
+from dshsuite.contracts.tasks import NewTask
 from dshsuite.errors import UsageError
 from dshsuite.home.paths import typed_path
 from dshsuite.i18n import _

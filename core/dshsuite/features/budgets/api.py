@@ -14,3 +14,11 @@ def spent_budgets(control: Control, root: str) -> list[Phrase]:
     """Describe the budgets that hold this root session back. A resume grants each of them once more."""
     breaches = BudgetAccounts(control.db).of(root).breaches.values()
     return [breach.text for breach in breaches if breach.action != "alert" and not breach.agent]
+
+
+def read_amount(control: Control, text: str) -> float:
+    """Return a typed budget in the user's currency."""
+    from dshsuite.features.budgets.rules import parse_amount  # Slow to import.
+
+    settings = control.config.settings()
+    return parse_amount(text, settings.ui.currency, settings.prices.cny_per_usd)

@@ -103,12 +103,13 @@ def parse_budget(text: str, currency: str, cny_per_usd: float | None = None) -> 
         changes["action"] = action
     if words:
         amount = " ".join(words)
-        changes["session"] = None if amount == "off" else _parse_amount(amount, currency, cny_per_usd)
+        changes["session"] = None if amount == "off" else parse_amount(amount, currency, cny_per_usd)
     return changes
 
 
-def _parse_amount(text: str, currency: str, cny_per_usd: float | None) -> float:
-    match = _AMOUNT.fullmatch(text)
+def parse_amount(text: str, currency: str, cny_per_usd: float | None) -> float:
+    """Return an amount such as `2.50` or `¥20` in `currency`."""
+    match = _AMOUNT.fullmatch(unicodedata.normalize("NFKC", text).lower())
     if not match or not float(match[2]):
         raise UsageError(_("Give an amount above 0 or off, and alert, cheap or pause: /budget 2.50 pause"))
     amount, named = float(match[2]), {_CURRENCY_OF[sign] for sign in (match[1], match[3]) if sign}

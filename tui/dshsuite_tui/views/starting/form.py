@@ -18,7 +18,8 @@ from textual.widgets import Checkbox, Input, Label, Select, Static
 
 from dshsuite.client.starting import check_task
 from dshsuite.contracts.tasks import NewTask
-from dshsuite.errors import Refusal, UsageError
+from dshsuite.errors import Refusal
+from dshsuite.features.budgets.api import read_amount
 from dshsuite.features.queue.api import parse_start
 from dshsuite.features.routing.api import MODES, describe_mode
 from dshsuite.i18n import _
@@ -147,17 +148,13 @@ class TaskForm(Dialog[Draft]):
     def _read_task(self) -> NewTask:
         typed = {box.id: box.value.strip() for box in self.query(Input)}
         ticked = {box.id: box.value for box in self.query(Checkbox)}
-        try:
-            budget = float(typed["budget"].lstrip("$¥")) if typed["budget"] else None
-        except ValueError:
-            raise UsageError(_("The budget is an amount, such as 2.50.")) from None
         return replace(
             self.draft.task,
             text=self.box.text,
             cwd=typed["folder"],
             tier=self.query_one(Select).selection or None,
             check=typed["check"] or None,
-            budget=budget,
+            budget=read_amount(self.app.control, typed["budget"]) if typed["budget"] else None,
             graded=ticked["graded"],
             isolate=ticked["isolate"],
         )
