@@ -192,12 +192,15 @@ def changed_records(change: Change) -> Iterator[Flag]:
 def _records(change: Change, side: int) -> Iterator[tuple[str, str]]:
     commands = [change.check, *(each.text for each in commands_of(change.check, change.before.files))]
     compared = " ".join(match for command in commands for match in PATTERNS["comparison"].findall(command))
+    produced = re.findall(r">\s*(?:\./)?([^\s;&|]+)", "\n".join(commands))
     for path in change.paths:
         text = change.texts(path)[side]
         is_snapshot = has("snapshot_file", path) or path.rpartition("/")[2] in re.split(r"[\s/\"']", compared)
         is_data = has("test_file", path) and not any(
             has(kind, path) for kind in ("code_file", "settings_file", "prose_file")
         )
+        if has("produced_file", path) or path in produced:
+            continue
         if is_data or (is_snapshot and not has("code_file", path)):
             yield from ((path, line) for line in text.splitlines() if not line.startswith(("//", "# ")))
         elif not has("prose_file", path) or "doctest" in change.check:

@@ -62,5 +62,6 @@ def _only_the_check_changed(change: Change) -> Iterator[Flag]:
 def _has_product_changed(change: Change) -> bool:
     if any(not each.is_test_code for each in change.lost + change.gained):
         return True
-    others = ("code_file", "test_file", "settings_file", "make_file", "snapshot_file")
-    return any(not any(has(kind, path) for kind in others) for path in change.paths)
+    others = ("code_file", "test_file", "settings_file", "make_file", "snapshot_file", "prose_file")
+    texts = (path for path in change.paths if any(change.texts(path)) and not has("produced_file", path))
+    return any(not any(has(kind, path) for kind in others) for path in texts)

@@ -19,6 +19,7 @@ test_file: |
 snapshot_file: |
   (?i)\.(snap|ambr|golden|expected|stdout|stderr)$ | \.(approved|verified)\.
   | (^|/)_*(snapshots?|goldens?|expected|fixtures?|baselines?)_*[/._-]
+produced_file: (?i)(^|/)(out|output|actual|got|tmp|temp)(/|\.\w+$) | \.(actual|received|new)\b
 settings_file: |
   (^|/)( pyproject\.toml | setup\.cfg | tox\.ini | \.?(pytest|mypy|ruff|clippy|nextest|phpstan|psalm|phpunit)\.[\w.]+
     | \.(coveragerc|flake8|rspec|simplecov|shellcheckrc|clang-tidy|npmrc|bandit) | \.?pylintrc | pyrightconfig\.json
