@@ -10,7 +10,7 @@ from statistics import median
 from msgspec.structs import replace
 from textual.events import Key
 
-from bench._figures import AuditFigure, percentile, scratch_sandbox
+from bench._figures import Figure, percentile, scratch_sandbox
 from dshsuite.client import HomeControl
 from dshsuite.contracts.checks import CheckResult
 from dshsuite.demo.script import call
@@ -101,7 +101,7 @@ def time_check_ins(dsh: WebDsh, groups: int) -> tuple[float, float]:
     return median(gaps[::2]), median(gaps[1::2])
 
 
-def run() -> Iterator[AuditFigure]:
+def run() -> Iterator[Figure]:
     timings = {}
     for groups in (2, 50, 100):
         with scratch_sandbox() as sandbox:
@@ -111,17 +111,15 @@ def run() -> Iterator[AuditFigure]:
     for groups in (50, 100):
         keys, changes = timings[groups]
         size = f"{groups} groups, {groups * 10} items"
-        yield AuditFigure(
-            f"key to repaint, {size}, p95", percentile(keys, 0.95) * 1000, "ms", small, at_most=50
-        )
-        yield AuditFigure(f"taking in a change, {size}, median", median(changes) * 1000, "ms")
+        yield Figure(f"key to repaint, {size}, p95", percentile(keys, 0.95) * 1000, "ms", small, at_most=50)
+        yield Figure(f"taking in a change, {size}, median", median(changes) * 1000, "ms")
     with scratch_sandbox() as sandbox:
         sandbox.install()
         with WebDsh(sandbox) as dsh:
             for groups, size in ((1, CHECK_INS), (50, 500)):
                 check_in, plain = time_check_ins(dsh, groups)
                 baseline = f"a glob step of the same session: {plain * 1000:.0f} ms"
-                yield AuditFigure(f"check-in step, {size} items", check_in / plain, "×", baseline)
+                yield Figure(f"check-in step, {size} items", check_in / plain, "×", baseline)
         tools = sandbox.model.requests[-1].tools
     added = sum(len(json.dumps(tools[name], separators=(",", ":"))) for name in TOOLS)
-    yield AuditFigure("schemas of the six tools, in graded sessions only", added, "chr")
+    yield Figure("schemas of the six tools, in graded sessions only", added, "chr")

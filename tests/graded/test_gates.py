@@ -100,7 +100,7 @@ class World:
         results = {name: CheckResult(command=name, outcome=outcome) for name in self.run.commands if outcome}
         call = mark(key[1], key[0], evidence=SIX[:entries])
         if key[0] == "final":
-            self.run = progress.finish(self.run, call, results)
+            self.run = progress.finish(self.run, call, results, {})
             if self.run.stage == "finished":
                 assert (entries, outcome) == (6, "passed")
                 self.finishes += 1

@@ -142,7 +142,7 @@ def test_an_approval_holds_only_for_the_plan_that_was_seen():
 def test_the_final_check_waits_for_the_last_group_and_a_reopening_undoes_it():
     run = advanced(approved(*TWO), 4)
     assert run.stage == "develop"
-    finished = progress.finish(advanced(run), mark("final", "final", evidence=SIX), {})
+    finished = progress.finish(advanced(run), mark("final", "final", evidence=SIX), {}, {})
     reopened = told(finished, "reopen", "", ("L2", "a2"))
     assert (finished.stage, reopened.stage) == ("finished", "develop")
     assert [node.title for node in reopened.nodes() if not node.done] == ["a2", "A"]

@@ -193,6 +193,7 @@ def test_a_check_runs_in_the_project_and_is_stopped_at_its_timeout(web, cli, tmp
     plan = group("Texts", item("Here", check="ls -d elsewhere"), item("Slow", check="sleep 60"))
     session = in_review(web, plan, preset=preset, cwd=tmp_path)
     cli("config", "set", "graded.nudges", 0)
+    cli("config", "set", "graded.try_checks", "false")
 
     def impatient(_request):
         HomeControl(web.sandbox.home).config.set("graded.check_timeout", 0.2)
@@ -220,6 +221,7 @@ def test_a_check_that_fails_in_the_final_check_reopens_its_item(web, tmp_path):
 
 def test_a_reviewer_without_a_verdict_passes_nothing_and_repeated_rejects_go_to_the_user(web, cli):
     cli("config", "set", "graded.review_rounds", 1)
+    cli("config", "set", "checks.escalate", "false")
     cli("config", "set", "tiers.effort_failures", 0)  # Refusals in a row would draw an advisor's call.
     session = in_review(web, group("Texts", item("English", verify="redteam")), preset="minimal")
     web.sandbox.model.script(Say("Looks fine to me."), verdict("reject", "wrong"), when=REVIEW)

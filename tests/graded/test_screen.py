@@ -102,4 +102,4 @@ def test_the_view_offers_only_what_the_engine_would_take():
     done, undone = run.items
     assert refused_orders(run, done).keys() == {"approve"}
     assert refused_orders(run, undone)["reopen"] == "b is still open."
-    assert refused_orders(run, None).keys() == {"approve", "pass", "fail", "reopen"}
+    assert refused_orders(run, None).keys() == {"approve", "pass", "fail", "reopen", "revert"}

@@ -8,36 +8,51 @@ from dshsuite.contracts.hosts import ask_session
 from dshsuite.errors import Refusal
 from dshsuite.features.graded.audit import Audit
 from dshsuite.features.graded.decisions import decide
-from dshsuite.features.graded.labels import audit_figures, stage_label, verdict_label
+from dshsuite.features.graded.labels import (
+    PROOF_GLYPHS,
+    audit_figures,
+    check_label,
+    proof_label,
+    proof_remarks,
+    proofs_label,
+    stage_label,
+    verdict_label,
+)
 from dshsuite.features.graded.measure import measure_log
-from dshsuite.features.graded.orders import GradedOrder, Verb
+from dshsuite.features.graded.orders import NODE_VERBS, GradedOrder, Verb
 from dshsuite.features.graded.report import markdown
-from dshsuite.features.graded.run import PLANNING, WORKING, Mode, Node, PlanGroup, PlanItem, Run
+from dshsuite.features.graded.run import PLANNING, WORKING, Mode, Node, PlanGroup, PlanItem, Proof, Run
 from dshsuite.features.graded.settings import GradedSettings
-from dshsuite.features.graded.store import Runs
+from dshsuite.features.graded.store import CheckRun, Runs
 from dshsuite.home.paths import typed_path
 from dshsuite.home.private import open_private
 from dshsuite.i18n import _
 
 __all__ = [
     "PLANNING",
+    "PROOF_GLYPHS",
     "WORKING",
     "Audit",
+    "CheckRun",
     "GradedOrder",
     "Mode",
     "Node",
     "PlanGroup",
     "PlanItem",
+    "Proof",
     "Verb",
     "audit_figures",
+    "check_label",
     "markdown",
     "measure_log",
+    "proof_label",
+    "proof_remarks",
+    "proofs_label",
     "stage_label",
     "verdict_label",
 ]
 
-_NODE_VERBS: tuple[Verb, ...] = ("pass", "fail", "reopen")
-DECISIONS: tuple[Verb, ...] = ("approve", "reject", *_NODE_VERBS)
+DECISIONS: tuple[Verb, ...] = ("approve", "reject", *NODE_VERBS)
 
 
 def audit_of(control: Control, session: str, known: Audit | None = None) -> Audit | None:
@@ -53,7 +68,7 @@ def audit_of(control: Control, session: str, known: Audit | None = None) -> Audi
 
 
 def needs_user(control: Control, session: str | None) -> bool:
-    """Whether the session's run waits for an approval or a verdict, or has stalled."""
+    """Whether the session's run waits for an approval or a verdict, or cannot go on by itself."""
     audit = audit_of(control, session) if session else None
     return audit is not None and audit.need is not None
 
@@ -67,7 +82,7 @@ def refused_orders(run: Run, node: Node | None) -> dict[str, str]:
     """Try each of the user's decisions on the run, and return the reasons of those that it refuses."""
     refused: dict[str, str] = {}
     for verb in DECISIONS:
-        if node is None and verb in _NODE_VERBS and run.stage in (*WORKING, "finished"):
+        if node is None and verb in NODE_VERBS and run.stage in (*WORKING, "finished"):
             refused[verb] = _("Move to a group or an item first.")
             continue
         try:

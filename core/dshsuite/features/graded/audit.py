@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, get_args
 
 import msgspec
 
@@ -12,9 +12,9 @@ from dshsuite.config.scope import Scope
 from dshsuite.features.graded.effort import is_falling
 from dshsuite.features.graded.guides import Guides
 from dshsuite.features.graded.progress import need_of
-from dshsuite.features.graded.run import Node, PlanGroup, Run
+from dshsuite.features.graded.run import Node, PlanGroup, Proof, Run
 from dshsuite.features.graded.settings import GradedSettings
-from dshsuite.features.graded.store import CheckRun, RunRow, Runs
+from dshsuite.features.graded.store import CheckRun, NodeKey, Period, RunRow, Runs
 from dshsuite.i18n import Phrase
 
 
@@ -36,15 +36,24 @@ class Audit:
     row: RunRow
     run: Run
     settings: GradedSettings
+    store: Runs
     checks: list[CheckRun]
+    """Those of check-ins and of the final check."""
+    trials: dict[str, CheckRun]
+    """The run of each command at the plan's approval."""
     deliveries: list[str]
     calls: dict[str, int]
+    gaps: set[NodeKey]
+    """The nodes whose changes were not all recorded."""
 
     @classmethod
     def load(cls, runs: Runs, row: RunRow, config: Config[Any]) -> Self:
         settings = config.section(GradedSettings, Scope(row.project, row.session))
-        recorded = runs.checks(row.id), runs.logged(row.id, "delivered"), runs.calls(row.id)
-        return cls(row, runs.state(row.id), settings, *recorded)
+        all_checks = runs.checks(row.id)
+        checks = [check for check in all_checks if not check.is_trial]
+        trials = {check.result.command: check for check in all_checks if check.is_trial}
+        recorded = runs.logged(row.id, "delivered"), runs.calls(row.id), runs.nodes_with_gaps(row.id)
+        return cls(row, runs.state(row.id), settings, runs, checks, trials, *recorded)
 
     @cached_property
     def current_node(self) -> Node | None:
@@ -53,7 +62,7 @@ class Audit:
 
     @property
     def need(self) -> Phrase | None:
-        return need_of(self.run, self.settings, self.row.stalled)
+        return need_of(self.run, self.settings, self.row.tries)
 
     @property
     def final_criteria(self) -> list[str]:
@@ -62,6 +71,19 @@ class Audit:
     def checks_of(self, node: Node) -> list[CheckRun]:
         """Return the runs of the node's check, at its check-ins and in the final check."""
         return [check for check in self._by_command.get(node.check, ()) if check.node in (None, node.key)]
+
+    def periods_of(self, node: Node) -> list[Period]:
+        """Read the node's own changes. They are large, so only this loads them."""
+        return self.store.periods(self.row.id, node.key)
+
+    def passed_already(self, node: Node) -> bool:
+        """Whether the node's check passed before its work began, and so proves little about that work."""
+        trial = self.trials.get(node.check)
+        return trial is not None and trial.result.outcome == "passed"
+
+    def is_unjudged(self, node: Node) -> bool:
+        """Whether its check may have been weakened unseen, as changes are missing from the record."""
+        return bool(node.check) and node.key in self.gaps
 
     def is_failing(self, node: Node) -> bool:
         """Whether an open node's latest check or verdict went against it."""
@@ -122,7 +144,8 @@ class Audit:
         return self._common_fields() | {
             "sidShort": self.row.session.removeprefix("session-")[:8],
             "stage": run.stage,
-            "stalled": self.row.stalled,
+            "stalled": self.row.tries.stalled,
+            "need": str(self.need) if self.need else None,
             "task": run.task,
             "mode": run.mode,
             "star": msgspec.to_builtins(run.star),
@@ -150,6 +173,7 @@ class Audit:
             "fingerprint": self.run.fingerprint,
             "evidence": {"given": given, "criteria": criteria},
             "checks": {"run": len(self.checks), "failed": self.failed_checks},
+            "proofs": dict.fromkeys(get_args(Proof), 0) | self.run.proofs,
             "callsPerItem": self.effort,
             "fallingEffort": is_falling(self.effort),
             "settings": {
@@ -168,6 +192,8 @@ class Audit:
     def _node_fields(self, node: Node) -> dict[str, Any]:
         fields: dict[str, Any] = msgspec.to_builtins(node)
         log = fields.pop("verdicts")
+        flags = [{"reason": str(flag), "lines": flag.lines} for flag in node.flags]
+        fields |= {"proof": node.proof, "flags": flags, "passedAlready": self.passed_already(node)}
         if log or node.gated:
             fields["redteam"] = {"rounds": len(log), "passed": node.passed_by is not None, "log": log}
         fields["checks"] = [

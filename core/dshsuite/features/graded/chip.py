@@ -7,7 +7,14 @@ from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.chip import ChipButton, ChipLine, ChipPart, ChipParts
 from dshsuite.contracts.declarations import on
 from dshsuite.features.graded.audit import Audit
-from dshsuite.features.graded.labels import audit_figures, stage_label, verdict_label
+from dshsuite.features.graded.labels import (
+    audit_figures,
+    check_label,
+    glyph_of,
+    proof_remarks,
+    stage_label,
+    verdict_label,
+)
 from dshsuite.features.graded.open_runs import RunHandlers
 from dshsuite.features.graded.run import PlanGroup, PlanItem
 from dshsuite.i18n import _
@@ -48,10 +55,12 @@ def _describe_run(audit: Audit) -> Iterator[ChipLine]:
 def _describe_node(audit: Audit, node: PlanGroup | PlanItem) -> ChipLine:
     """Return a group or item with its details. In review it is unfolded, as approval lets its checks run."""
     details = [ChipLine(node.spec)] if node.spec else []
+    details += map(ChipLine, proof_remarks(audit, node))
+    details += [ChipLine(str(flag), "warning", tuple(map(ChipLine, flag.lines))) for flag in node.flags]
     for criterion, evidence in zip_longest(node.accept, node.evidence):
         details.append(ChipLine(f"· {criterion}: {evidence}" if evidence else f"· {criterion}"))
     if node.check:
-        outcomes = ", ".join(str(check.result.label) for check in audit.checks_of(node))
+        outcomes = ", ".join(map(check_label, audit.checks_of(node)))
         details.append(ChipLine(f"$ {node.check}  ({outcomes or _('not run yet')})"))
     for number, verdict in enumerate(node.verdicts, 1):
         details.append(
@@ -60,8 +69,8 @@ def _describe_node(audit: Audit, node: PlanGroup | PlanItem) -> ChipLine:
     items = node.items if isinstance(node, PlanGroup) else ()
     details += [_describe_node(audit, item) for item in items]
     return ChipLine(
-        f"{'✓' if node.done else '○'} {node.title}",
-        "error" if audit.is_failing(node) else None,
+        f"{glyph_of(audit, node)} {node.title}",
+        "warning" if node.flags else "error" if audit.is_failing(node) else None,
         tuple(details),
         is_open=audit.run.stage == "review" or bool(items and not node.done),
     )

@@ -44,9 +44,10 @@ def audit(
     if json:
         print_json(found.state_fields() | found.audit_fields())
         return
-    stage = str(stage_label(found.run.stage)) + (_(", stalled") if found.row.stalled else "")
+    stage = str(stage_label(found.run.stage)) + (_(", stalled") if found.row.tries.stalled else "")
     figures = [(figure.name, figure.value) for figure in audit_figures(found)]
-    print_table((_("stage"), stage), [(_("mode"), found.run.mode), *figures])
+    need = [(_("needs you"), str(found.need))] if found.need else []
+    print_table((_("stage"), stage), [(_("mode"), found.run.mode), *need, *figures])
 
 
 @app.command(help=_("Print a session's plan, evidence, checks and verdicts as Markdown."))

@@ -21,7 +21,7 @@ def decide(run: Run, order: GradedOrder, at: int) -> Run:
         )
     match order.verb:
         case "start" | "replace":
-            return _start(run, order)
+            return replace(_start(run, order), started_at=at / 1000)
         case "off":
             return _stop(run)
         case "approve":
@@ -30,7 +30,7 @@ def decide(run: Run, order: GradedOrder, at: int) -> Run:
             return _reject(run, order.text.strip())
         case "mode":
             return _choose_mode(run, order.text)
-        case "reopen":
+        case "reopen" | "revert":
             return _reopen(run, order)
         case "pass" | "fail":
             return _judge(run, order, at)
@@ -45,7 +45,8 @@ def forked(run: Run) -> Run:
         for group in run.groups
     )
     approved = run.stage in (*WORKING, "finished")
-    return replace(run, stage="review" if approved else run.stage, groups=groups, final_evidence=())
+    stage = "review" if approved else run.stage
+    return replace(run, stage=stage, groups=groups, final_evidence=(), cleared_at={})
 
 
 def node_of_order(run: Run, order: GradedOrder) -> PlanGroup | PlanItem:
@@ -110,7 +111,9 @@ def _choose_mode(run: Run, mode: str) -> Run:
 
 def _reopen(run: Run, order: GradedOrder) -> Run:
     node = node_of_order(run, order)
-    if not node.done:
+    if order.verb == "revert":
+        node = replace(node, flags=())  # They go with its changes.
+    elif not node.done:
         raise Refusal(_("{title} is still open.", title=node.title))
     return send_back(run, node, _reasons(order))
 

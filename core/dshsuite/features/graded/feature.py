@@ -1,8 +1,12 @@
 """Wires graded runs into DSH: guides go out with each step, and a model that stops early is sent back."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+
+from msgspec.structs import replace
 
 from dshsuite.contracts.agent import Agent
+from dshsuite.contracts.checks import HasOwnChecks
 from dshsuite.contracts.declarations import on
 from dshsuite.contracts.feature import Feature, Services
 from dshsuite.contracts.hooks import (
@@ -18,27 +22,34 @@ from dshsuite.contracts.hooks import (
 )
 from dshsuite.contracts.questions import WhyPlanning
 from dshsuite.contracts.step import Note, Step, StepPlan
+from dshsuite.errors import Refusal
 from dshsuite.features.graded.chip import PlanChip
 from dshsuite.features.graded.commands import UserOrders
 from dshsuite.features.graded.endpoint import AuditEndpoint
-from dshsuite.features.graded.guides import Guides, guide_key
+from dshsuite.features.graded.examiner import Examiner
+from dshsuite.features.graded.guides import Guides, guide_key, kickoff_key
 from dshsuite.features.graded.messages import GuidesAfterCompaction, MessageQueued
 from dshsuite.features.graded.open_runs import STOPPED, OpenRun, OpenRuns, RunHandlers
-from dshsuite.features.graded.progress import awaits_user
+from dshsuite.features.graded.periods import Periods
+from dshsuite.features.graded.progress import need_of
 from dshsuite.features.graded.run import PLANNING, TOOLS, WORKING, PlanItem, Run
-from dshsuite.features.graded.store import Runs
+from dshsuite.features.graded.store import Runs, Tries
 from dshsuite.features.graded.tools import GradedTools
 from dshsuite.i18n import Phrase, phrase
 from dshsuite.store.recovery import set_aside_copies
+from dshsuite.text import one_line
 
 LABEL = "graded:"
 """Starts the label of each guide, and is followed by its key."""
+REASON_LENGTH = 500
 
 
 class Graded(RunHandlers):
     def __init__(self, services: Services) -> None:
         super().__init__(services, OpenRuns(services))
         self._commands = UserOrders(services, self.runs)
+        self._examiner = Examiner(services, self.runs)
+        self._periods = Periods(services, self.runs)
 
     def parts(self) -> list[Feature]:
         shared = self.services, self.runs
@@ -68,6 +79,11 @@ class Graded(RunHandlers):
         opened = self.runs.get(agent.id)
         return phrase("planning a graded run") if opened and opened.run.stage in PLANNING else None
 
+    @on(HasOwnChecks)
+    async def has_own_checks(self, agent: Agent, _question: HasOwnChecks) -> bool | None:
+        opened = self.runs.get(agent.root)
+        return bool(opened and opened.run.is_live) or None
+
     @on(Step)
     async def guide(self, agent: Agent, step: Step) -> StepPlan | None:
         if agent.is_child:
@@ -81,7 +97,13 @@ class Graded(RunHandlers):
             tools = self._tools_without_run(agent)
             return StepPlan(notes, tools) if notes or tools else None
         if messages:
-            self.runs.set_nudges(agent, 0)
+            self.runs.set_tries(agent, Tries())
+        kickoff = kickoff_key(opened.run)
+        if opened.run.stage in WORKING and not (
+            opened.has("delivered", kickoff) or opened.has("tried", kickoff)
+        ):
+            self.runs.log(opened, "tried", kickoff)
+            await self._examiner.try_checks(agent, opened)
         opened.offered.clear()
         return StepPlan((*notes, *self._new_guides(agent, opened)), TOOLS)
 
@@ -109,18 +131,30 @@ class Graded(RunHandlers):
         return list(self._new_guides(agent, opened)) if opened else None
 
     @on(TurnStopping)
-    async def nudge(self, agent: Agent, _hook: TurnStopping) -> str | None:
+    async def nudge(self, agent: Agent, stop: TurnStopping) -> str | None:
+        """Send back a model that stops with work open, unless it says why it is blocked."""
         opened = self.runs.get(agent.id)
-        if opened is None or opened.run.stage not in WORKING or opened.stalled or agent.situation.plan_mode:
+        if opened is None or not opened.run.is_live:
             return None
-        settings = self.runs.settings(agent)
-        if awaits_user(opened.run, settings):
+        await self._periods.record(agent)
+        if stop.blocked:
+            self.runs.halt(agent, phrase("blocked: {reason}", reason=one_line(stop.blocked, REASON_LENGTH)))
+        settings, tries = self.runs.settings(agent), opened.tries
+        if (
+            opened.run.stage not in WORKING
+            or agent.situation.plan_mode
+            or need_of(opened.run, settings, tries)
+        ):
             return None
-        if opened.nudges >= settings.nudges:
-            self.runs.set_nudges(agent, opened.nudges, stalled=True)
+        if tries.nudges >= settings.nudges:
+            node = opened.run.current
+            if node and node.check and not (tries.failures or node.flags):
+                with suppress(Refusal):  # Whatever the model says, show how the work stands.
+                    await self._examiner.check_node(agent, node)
+            self.runs.set_tries(agent, replace(opened.tries, stalled=True))
             self.runs.record(agent, phrase("graded run stalled: the model stopped with work open"), "warning")
             return None
-        self.runs.set_nudges(agent, opened.nudges + 1)
+        self.runs.set_tries(agent, replace(tries, nudges=tries.nudges + 1))
         return self.guides(agent).nudge()
 
     @on(ToolFinished)

@@ -21,6 +21,10 @@ def review_key(run: Run) -> str:
     return guide_key("review-pending", run.rejections)
 
 
+def kickoff_key(run: Run) -> str:
+    return guide_key("approved-kickoff", run.rejections)
+
+
 class Guides:
     def __init__(self, run: Run, settings: GradedSettings) -> None:
         self._run = run
@@ -36,7 +40,7 @@ class Guides:
         if run.stage == "l1-edit":
             yield "l1-guidance", lambda: self.say("groups", rules=self.say("rules"))
         if run.stage in WORKING:
-            yield guide_key("approved-kickoff", run.rejections), self._kickoff
+            yield kickoff_key(run), self._kickoff
         step = self._step()
         if step:
             yield step

@@ -4,6 +4,8 @@ import asyncio
 from dataclasses import dataclass, field
 from typing import get_args
 
+from msgspec.structs import replace
+
 from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.feature import Feature, Services
 from dshsuite.features.graded.decisions import forked
@@ -14,7 +16,7 @@ from dshsuite.features.graded.rows import RunRows
 from dshsuite.features.graded.run import Run
 from dshsuite.features.graded.run_files import RunFile, RunFiles
 from dshsuite.features.graded.settings import GradedSettings
-from dshsuite.features.graded.store import DamagedRun, LogKind, Runs
+from dshsuite.features.graded.store import CheckRun, DamagedRun, LogKind, Period, Runs, Tries
 from dshsuite.i18n import Phrase, phrase
 from dshsuite.store.journal import Level
 from dshsuite.store.live import LiveSessions
@@ -29,16 +31,22 @@ class OpenRun:
 
     rows: RunRows
     run: Run
-    nudges: int = 0
-    stalled: bool = False
+    tries: Tries = field(default_factory=Tries)
     logged: dict[LogKind, list[str]] = field(default_factory=dict)
+    checks: list[CheckRun] = field(default_factory=list)
+    periods: list[Period] = field(default_factory=list)
     offered: set[str] = field(default_factory=set)
     """The guides that the current step carries."""
     early_messages: set[str] = field(default_factory=set)
     """Messages that were written before the plan was shown, and so cannot be about it."""
+    recording: asyncio.Lock = field(default_factory=asyncio.Lock)
+    """Held while a period is being recorded."""
 
     def has(self, kind: LogKind, key: str) -> bool:
         return key in self.logged.get(kind, ())
+
+    def checks_of(self, command: str) -> list[CheckRun]:
+        return [check for check in self.checks if check.result.command == command]
 
 
 class OpenRuns:
@@ -103,7 +111,7 @@ class OpenRuns:
         else:
             return None
         logged = {kind: self.store.logged(row.id, kind) for kind in get_args(LogKind)}
-        return OpenRun(rows, run, row.nudges, row.stalled, logged)
+        return OpenRun(rows, run, row.tries, logged, self.store.checks(row.id), self.store.periods(row.id))
 
     def close(self, agent: Agent) -> None:
         self._open.pop(agent.id, None)
@@ -154,12 +162,17 @@ class OpenRuns:
         opened.rows.change(Runs.log, kind, key)
         opened.logged.setdefault(kind, []).append(key)
 
-    def set_nudges(self, agent: Agent, nudges: int, *, stalled: bool = False) -> None:
+    def set_tries(self, agent: Agent, tries: Tries) -> None:
         opened = self._open.get(agent.id)
-        if opened and (opened.nudges, opened.stalled) != (nudges, stalled):
-            opened.rows.change(Runs.set_nudges, nudges, stalled=stalled)
-            opened.nudges, opened.stalled = nudges, stalled
+        if opened and opened.tries != tries:
+            opened.rows.change(Runs.set_tries, tries)
+            opened.tries = tries
             self.publish_need(agent)
+
+    def halt(self, agent: Agent, reason: Phrase) -> None:
+        """Take no more check-ins until the user has acted."""
+        self.set_tries(agent, replace(self._open[agent.id].tries, halt=reason))
+        self.record(agent, reason, "warning")
 
     def record(self, agent: Agent, text: Phrase, level: Level = "info") -> None:
         self._services.journal.record(agent.id, "graded", text, level)
@@ -168,7 +181,7 @@ class OpenRuns:
         """Let panels see what the run needs from the user, if anything."""
         opened = self._open.get(agent.id)
         if opened:
-            need = need_of(opened.run, self.settings(agent), opened.stalled)
+            need = need_of(opened.run, self.settings(agent), opened.tries)
             self._live.set_need(agent.id, "graded", need)
 
 

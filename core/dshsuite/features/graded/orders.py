@@ -8,11 +8,15 @@ from dshsuite.errors import UsageError
 from dshsuite.features.graded.run import Level, Mode, Run
 from dshsuite.i18n import _
 
-Verb = Literal["start", "replace", "status", "off", "approve", "reject", "reopen", "pass", "fail", "mode"]
+Verb = Literal[
+    "start", "replace", "status", "off", "approve", "reject", "reopen", "revert", "pass", "fail", "mode"
+]
+NODE_VERBS: tuple[Verb, ...] = ("pass", "fail", "reopen", "revert")
 
 
 class GradedOrder(Request[str], frozen=True):
     resumes = True
+    waits = True
     verb: Verb
     text: str = ""
     """The task, the reason or the mode."""
@@ -29,6 +33,7 @@ _VERBS: dict[str, Verb] = {
     "reject": "reject",
     "amend": "reject",
     "reopen": "reopen",
+    "revert": "revert",
     "pass": "pass",
     "fail": "fail",
     "mode": "mode",
@@ -54,7 +59,7 @@ def parse_command(line: str, run: Run) -> GradedOrder:
     verb, rest = (_VERBS.get(words[1].lower()), words[2]) if words else (None, "")
     if verb == "mode" and (run.is_live or not rest or rest.lower() in get_args(Mode)):
         return GradedOrder(verb, rest.lower())
-    if verb in ("reopen", "pass", "fail"):
+    if verb in NODE_VERBS:
         node, reason = _split_title(rest, run)
         if run.is_live or node or not rest:
             return GradedOrder(verb, reason, node)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import takewhile
 from typing import TYPE_CHECKING
 
@@ -21,9 +21,11 @@ from dshsuite.features.graded.run import (
     Verdict,
 )
 from dshsuite.features.graded.settings import GradedSettings
+from dshsuite.features.graded.store import Tries
 from dshsuite.features.graded.texts import numbered, quoted, refusal, reply
 from dshsuite.i18n import Phrase, phrase
 from dshsuite.text import one_line
+from dshsuite.weakening.evidence import Flag
 
 if TYPE_CHECKING:  # Their models are slow to build, and the panel needs none.
     from dshsuite.features.graded.arguments import MarkTask, RedteamVerdict, ReviseDo
@@ -32,12 +34,15 @@ MAX_REOPENINGS = 2
 """After this many, only the user may reopen a node. A model could otherwise loop for hundreds of steps."""
 
 ResultsByCommand = Mapping[str, CheckResult]
+FlagsByCommand = Mapping[str, tuple[Flag, ...]]
 
 
 def has_pass(node: Node, settings: GradedSettings) -> bool:
     """Whether the node has the verdict that it needs, or needs none."""
     if node.verify == "user":
         return node.passed_by == "user"
+    if node.flags:
+        return node.passed_by in ("reviewer", "user")
     if node.verify == "redteam":
         return node.passed_by is not None and (node.passed_by != "self" or settings.redteam == "self")
     return True
@@ -48,20 +53,29 @@ def awaits_user(run: Run, settings: GradedSettings) -> PlanGroup | PlanItem | No
     node = run.current if run.stage == "develop" else None
     if node is None or has_pass(node, settings):
         return None
+    return node if node.verify == "user" or node.is_referred or is_deadlocked(node, settings) else None
+
+
+def is_deadlocked(node: Node, settings: GradedSettings) -> bool:
+    """Whether reviewers have rejected the node as often in a row as they may."""
     reviews = (verdict for verdict in reversed(node.verdicts) if verdict.by != "self")
     rejections = takewhile(lambda verdict: (verdict.by, verdict.verdict) == ("reviewer", "reject"), reviews)
-    deadlocked = settings.redteam == "independent" and len(list(rejections)) >= settings.review_rounds
-    return node if node.verify == "user" or deadlocked else None
+    needs_reviewer = settings.redteam == "independent" or bool(node.flags)
+    return needs_reviewer and len(list(rejections)) >= settings.review_rounds
 
 
-def need_of(run: Run, settings: GradedSettings, stalled: bool) -> Phrase | None:
+def need_of(run: Run, settings: GradedSettings, tries: Tries) -> Phrase | None:
     """Return what the run needs from the user, if anything."""
     if run.stage == "review":
         return phrase("the plan awaits your approval")
     node = awaits_user(run, settings)
+    if node and node.flags:
+        return phrase("{title} is flagged and awaits your verdict", title=one_line(node.title))
     if node:
         return phrase("{title} awaits your verdict", title=one_line(node.title))
-    return phrase("stalled: the model stopped with work open") if stalled else None
+    if tries.halt:
+        return tries.halt
+    return phrase("stalled: the model stopped with work open") if tries.stalled else None
 
 
 def validate_check_in(run: Run, mark: MarkTask, settings: GradedSettings) -> PlanGroup | PlanItem:
@@ -71,7 +85,7 @@ def validate_check_in(run: Run, mark: MarkTask, settings: GradedSettings) -> Pla
     if awaits_user(run, settings):
         raise Refusal(reply("needs-user", title=quoted(node.title)))
     _require_evidence(run, mark, len(node.accept), numbered(node.accept))
-    if settings.redteam == "self":
+    if settings.redteam == "self" and not node.flags:
         _require_pass(run, node, settings)
     return node
 
@@ -94,19 +108,45 @@ def validate_final(run: Run, mark: MarkTask) -> None:
     _require_evidence(run, mark, FINAL_CRITERIA, reply("final-criteria"))
 
 
-def finish(run: Run, mark: MarkTask, results: ResultsByCommand) -> Run:
-    """Return the finished run or, if checks have failed, the run with their nodes reopened."""
+def finish(run: Run, mark: MarkTask, results: ResultsByCommand, flags: FlagsByCommand) -> Run:
+    """Return the finished run or, if checks have failed or are flagged, the run with their nodes reopened."""
     validate_final(run, mark)
-    failed = {command: result for command, result in results.items() if result.outcome == "failed"}
-    broken = [node for node in run.nodes() if node.check in failed]
+    faults = {command: describe_flags(command, found) for command, found in flags.items() if found}
+    faults |= {
+        command: describe_failure(each) for command, each in results.items() if each.outcome == "failed"
+    }
+    broken = [node for node in run.nodes() if node.check in faults]
     if broken:
         # Groups first: reopening an item also changes its group.
         for node in sorted(broken, key=lambda node: node.level):
-            run = send_back(run, node, (describe_failure(failed[node.check]),))
+            run = send_back(run, replace(node, flags=flags.get(node.check, ())), (faults[node.check],))
         return run
     for command in run.commands:
         require_check(run, command, results)
     return replace(run, stage="finished", final_evidence=mark.evidence)
+
+
+def with_flags(run: Run, node: PlanGroup | PlanItem, flags: tuple[Flag, ...]) -> Run:
+    """Record the flags on a node's latest check. A pass does not cover flags that its judge has not seen."""
+    is_seen = not unseen(flags, node.flags)
+    return run.with_node(
+        replace(
+            node,
+            flags=flags,
+            passed_by=node.passed_by if is_seen else None,
+            is_referred=node.is_referred and bool(flags),
+        )
+    )
+
+
+def unseen(flags: Iterable[Flag], seen: Iterable[Flag]) -> tuple[Flag, ...]:
+    """Return the flags that have a line which no seen one has. Lines of output vary, and do not count."""
+
+    def causes(flag: Flag) -> set[tuple[str, str, str]]:
+        return {(flag.rule, flag.path, line if flag.path else "") for line in flag.lines}
+
+    known = {cause for flag in seen for cause in causes(flag)}
+    return tuple(flag for flag in flags if causes(flag) - known)
 
 
 def set_status(run: Run, mark: MarkTask) -> Run:
@@ -160,7 +200,7 @@ def send_back(run: Run, node: PlanGroup | PlanItem, remarks: Sequence[str]) -> R
     """Reopen a node. Its evidence and its pass are void, and so are its group's."""
 
     def reopened(old: PlanGroup | PlanItem) -> PlanGroup | PlanItem:
-        return replace(old, status="pending", evidence=(), passed_by=None)
+        return replace(old, status="pending", evidence=(), passed_by=None, is_referred=False)
 
     run = run.with_node(
         replace(reopened(node), remarks=tuple(remarks), reopenings=node.reopenings + node.done)
@@ -187,6 +227,11 @@ def describe_failure(result: CheckResult) -> str:
     return reply(
         f"check-{result.outcome}", command=result.command, exit_code=result.exit_code, output=result.output
     )
+
+
+def describe_flags(command: str, flags: Iterable[Flag]) -> str:
+    lines = "\n".join("\n    ".join([f"- {flag}", *flag.lines]) for flag in flags)
+    return reply("check-flagged", command=command, flags=lines)
 
 
 def _require_working_stage(run: Run, tool: str) -> None:

@@ -1,4 +1,4 @@
-"""A run as one Markdown document: the plan, its evidence, checks and verdicts."""
+"""A run as one Markdown document: the plan, its evidence, checks, verdicts and changes."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,7 +6,14 @@ from datetime import datetime
 from itertools import zip_longest
 
 from dshsuite.features.graded.audit import Audit
-from dshsuite.features.graded.labels import audit_figures, stage_label, verdict_label
+from dshsuite.features.graded.labels import (
+    audit_figures,
+    check_label,
+    glyph_of,
+    proof_remarks,
+    stage_label,
+    verdict_label,
+)
 from dshsuite.features.graded.run import PlanGroup, PlanItem
 from dshsuite.i18n import _
 from dshsuite.text import printable
@@ -22,6 +29,8 @@ def _blocks(audit: Audit) -> Iterator[str]:
     run, star = audit.run, audit.run.star
     yield f"# {_('Graded run')}: {_escaped(run.task or '-')}"
     facts = {_("session"): audit.row.session, _("stage"): str(stage_label(run.stage)), _("mode"): run.mode}
+    if audit.need:
+        facts[_("needs you")] = str(audit.need)
     figures = [(figure.name, figure.value) for figure in audit_figures(audit)]
     yield _table((_("Audit"), ""), [*facts.items(), *figures])
     yield f"## {_('North Star')}"
@@ -41,19 +50,29 @@ def _blocks(audit: Audit) -> Iterator[str]:
 
 
 def _node(audit: Audit, node: PlanGroup | PlanItem, heading: str) -> Iterator[str]:
-    yield f"{heading} {'✓' if node.done else '○'} {_escaped(node.title)}"
+    yield f"{heading} {glyph_of(audit, node)} {_escaped(node.title)}"
+    remarks = "; ".join(proof_remarks(audit, node))
+    yield remarks and f"**{remarks}**"
     yield _escaped(node.spec)
     yield _evidence(node.accept, node.evidence)
     checks = audit.checks_of(node)
     if node.check:
-        outcomes = (f"{check.result.label} ({_time(check.at)})" for check in checks)
+        outcomes = (f"{check_label(check)} ({_time(check.at)})" for check in checks)
         yield _("Check: {outcomes}", outcomes=", ".join(outcomes) or _("not run yet"))
         yield _code(f"$ {node.check}\n{checks[-1].result.output if checks else ''}")
+    earlier = next((check.flags for check in reversed(checks) if check.flags), ())
+    for flag in node.flags or earlier:
+        yield _escaped(str(flag) if node.flags else _("Flagged earlier: {flag}", flag=flag))
+        yield _code("\n".join(flag.lines), "diff")
     yield "\n".join(
         f"- {_escaped(str(verdict_label(number, verdict)))} ({_time(verdict.at / 1000)})"
         + "".join(f"\n  - {_escaped(issue)}" for issue in verdict.issues)
         for number, verdict in enumerate(node.verdicts, 1)
     )
+    diff = "".join(period.diff for period in audit.periods_of(node))
+    if diff:
+        yield _("Changes:")
+        yield _code(diff, "diff")
 
 
 def _evidence(criteria: Sequence[str], evidence: Sequence[str]) -> str:
@@ -70,9 +89,9 @@ def _escaped(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
 
 
-def _code(text: str) -> str:
+def _code(text: str, language: str = "") -> str:
     fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", text))])
-    return f"{fence}\n{text.rstrip()}\n{fence}"
+    return f"{fence}{language}\n{text.rstrip()}\n{fence}"
 
 
 def _time(at: float) -> str:

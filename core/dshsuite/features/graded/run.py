@@ -1,12 +1,15 @@
 """The state of a graded run. It is immutable, so a refused step cannot have changed it."""
 
 import hashlib
+from collections import Counter
 from collections.abc import Iterator
-from typing import ClassVar, Literal, Self
+from typing import ClassVar, Literal, Self, get_args
 
 import msgspec
 from msgspec import Struct
-from msgspec.structs import replace
+from msgspec.structs import fields, replace
+
+from dshsuite.weakening.evidence import Flag
 
 Stage = Literal["off", "brainstorm", "l1-edit", "l2-edit", "review", "develop", "final", "finished"]
 Mode = Literal["correct", "experience", "research"]
@@ -15,10 +18,12 @@ Status = Literal["pending", "in_progress", "completed"]
 DoMethod = Literal["self", "subagent", "workflow", "daemon", "mixed"]
 Judge = Literal["reviewer", "user", "self"]
 PassOrReject = Literal["pass", "reject"]
+Proof = Literal["checked", "reviewed", "flagged", "claimed"]
 
 PLANNING: tuple[Stage, ...] = ("brainstorm", "l1-edit", "l2-edit", "review")
 WORKING: tuple[Stage, ...] = ("develop", "final")
 FINAL_CRITERIA = 6
+_TERMS = ("title", "spec", "accept", "verify", "check")
 TOOLS = ("commit_star", "edit_plan", "lock_stage", "mark_task", "redteam_verdict", "revise_do")
 
 
@@ -71,6 +76,11 @@ class Node(CamelStruct, frozen=True, kw_only=True):
     reopenings: int = 0
     remarks: tuple[str, ...] = ()
     """Why it was last sent back."""
+    flags: tuple[Flag, ...] = ()
+    """Signs that its check was weakened. With any, it needs a reviewer's pass or the user's."""
+    is_referred: bool = False
+    """Whether its flags are left to the user."""
+    strong_attempts: int = 0
 
     @property
     def key(self) -> tuple[Level, str]:
@@ -82,16 +92,26 @@ class Node(CamelStruct, frozen=True, kw_only=True):
 
     @property
     def gated(self) -> bool:
-        return self.verify in ("redteam", "user")
+        return self.verify in ("redteam", "user") or bool(self.flags)
+
+    @property
+    def proof(self) -> Proof | None:
+        """What speaks for the work besides the model's own word. Of open work, only a flag is known."""
+        if self.flags:
+            return "flagged"
+        if not self.done:
+            return None
+        if self.passed_by in ("reviewer", "user"):
+            return "reviewed"
+        return "checked" if self.check else "claimed"
 
     @property
     def terms(self) -> tuple[object, ...]:
         return self.title, self.spec, self.accept, self.verify, self.check
 
     def without_progress(self) -> Self:
-        return replace(
-            self, status="pending", evidence=(), verdicts=(), passed_by=None, reopenings=0, remarks=()
-        )
+        progress = {field.name: field.default for field in fields(Node) if field.name not in _TERMS}
+        return replace(self, **progress)
 
 
 class PlanItem(Node, frozen=True, kw_only=True):
@@ -134,6 +154,10 @@ class Run(CamelStruct, frozen=True, kw_only=True):
     rejected_digest: str = ""
     setbacks: int = 0
     """How often any work was sent back. Each time, the current guide is sent again."""
+    started_at: float = 0
+    """The mark from which changes to files belong to the run."""
+    cleared_at: dict[str, float] = {}
+    """For each check, the mark up to which the changes have been judged and accepted."""
 
     @property
     def is_live(self) -> bool:
@@ -183,6 +207,16 @@ class Run(CamelStruct, frozen=True, kw_only=True):
     def commands(self) -> list[str]:
         """The distinct checks, in the order of work."""
         return list(dict.fromkeys(node.check for node in self.nodes() if node.check))
+
+    @property
+    def proofs(self) -> dict[Proof, int]:
+        """How many items have each kind of proof. A kind that none has is left out."""
+        counts = Counter(item.proof for item in self.items)
+        return {proof: counts[proof] for proof in get_args(Proof) if counts[proof]}
+
+    @property
+    def unchecked_items(self) -> list[PlanItem]:
+        return [item for item in self.items if not item.check]
 
     @property
     def plan_digest(self) -> str:

@@ -14,6 +14,8 @@ class GradedSettings(Section):
     """How often reviewers may reject the same work before the verdict is left to you."""
     check_timeout: float = Field(300, gt=0, le=600)
     """Seconds that a check may take."""
+    try_checks: bool = True
+    """Run each check once when you approve the plan, to show which ones pass before the work is done."""
     nudges: int = Field(2, ge=0, le=20)
     """How often a model that stops with items open is sent back before the run counts as stalled."""
     concept_limit: int = Field(3, ge=3, le=8)

@@ -4,17 +4,35 @@ from typing import ClassVar, Literal
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from dshsuite.contracts.checks import CheckResult
 from dshsuite.errors import Refusal
 from dshsuite.features.graded.run import Run
-from dshsuite.i18n import _
-from dshsuite.redaction import without_secrets
+from dshsuite.i18n import Phrase, _
+from dshsuite.redaction import redacted, without_secrets
 from dshsuite.store.database import Schema, Tables
+from dshsuite.weakening.evidence import Flag
 
-LogKind = Literal["delivered", "owed", "heard"]
+LogKind = Literal["delivered", "owed", "heard", "tried"]
 """`delivered`: a guide entered the conversation. `owed`: a recap or a stop notice has to be sent.
-`heard`: an order in a user's message was carried out."""
+`heard`: an order in a user's message was carried out. `tried`: the checks were run at an approval."""
+
+
+NodeKey = tuple[str, str]
+
+
+class Tries(Struct, frozen=True):
+    """What has been tried since the model's last check-in or the user's last message."""
+
+    nudges: int = 0
+    """How often the model has stopped with work open."""
+    stalled: bool = False
+    failures: int = 0
+    """Check-ins whose check failed, or whose reviewer gave no verdict."""
+    has_escalated: bool = False
+    halt: Phrase | None = None
+    """Why nothing more is tried until the user acts."""
 
 
 class RunRow(Struct, frozen=True):
@@ -28,16 +46,29 @@ class RunRow(Struct, frozen=True):
     updated_at: float
     revision: int
     """Grows with every change to the run or to what is recorded about it."""
-    nudges: int
-    """How often the model has stopped since its last check-in or the user's last message."""
-    stalled: bool
+    tries: Tries
 
 
 class CheckRun(Struct, frozen=True):
     at: float
-    node: tuple[str, str] | None
-    """None in the final check, which runs each command once for all the nodes that name it."""
+    node: NodeKey | None
+    """None at approval and in the final check, where each command runs once for all nodes that name it."""
     result: CheckResult
+    flags: tuple[Flag, ...] = ()
+    is_trial: bool = False
+    """Whether it ran at approval, before the work."""
+
+
+class Period(Struct, frozen=True):
+    """The changes to files between two marks, while one node was current."""
+
+    node: NodeKey | None
+    """None for changes that belong to no node, such as those made while planning."""
+    since: float
+    until: float
+    diff: str = ""
+    gap: Phrase | None = None
+    """Why changes may be missing."""
 
 
 class DamagedRun(Refusal):
@@ -67,11 +98,20 @@ class Runs(Tables):
                 run INTEGER NOT NULL, item TEXT NOT NULL, calls INTEGER NOT NULL, PRIMARY KEY (run, item)
             )
             """,
+            """
+            ALTER TABLE graded_runs ADD COLUMN tries TEXT NOT NULL DEFAULT '{}';
+            UPDATE graded_runs
+                SET tries = '{"nudges": ' || nudges || iif(stalled, ', "stalled": true}', '}');
+            CREATE TABLE graded_periods (
+                run INTEGER NOT NULL, since REAL NOT NULL, level TEXT, title TEXT, has_gap INTEGER NOT NULL,
+                period BLOB NOT NULL, PRIMARY KEY (run, since)
+            )
+            """,
         ),
     )
     forget: ClassVar = {
         table: f"DELETE FROM {table} WHERE run IN (SELECT id FROM graded_runs WHERE session = ?)"
-        for table in ("graded_states", "graded_log", "graded_checks", "graded_calls")
+        for table in ("graded_states", "graded_log", "graded_checks", "graded_calls", "graded_periods")
     }
 
     def add(self, session: str, project: str | None, run: Run, at: float) -> int:
@@ -87,8 +127,14 @@ class Runs(Tables):
             self.db.execute("REPLACE INTO graded_states VALUES (?, ?)", number, msgspec.json.encode(run))
             self._update(number, stage=run.stage, task=without_secrets(run.task), updated_at=at)
 
-    def set_nudges(self, number: int, nudges: int, *, stalled: bool) -> None:
-        self._update(number, nudges=nudges, stalled=stalled)
+    def set_tries(self, number: int, tries: Tries) -> None:
+        self._update(number, tries=msgspec.json.encode(without_secrets(tries)).decode())
+
+    def set_period(self, number: int, period: Period) -> None:
+        """Add a period, or replace the one with the same start."""
+        stored = msgspec.json.encode(replace(period, diff=redacted(period.diff)))
+        values = period.since, *(period.node or (None, None)), period.gap is not None, stored
+        self._append(number, "REPLACE INTO graded_periods VALUES (?, ?, ?, ?, ?, ?)", *values)
 
     def log(self, number: int, kind: LogKind, key: str) -> None:
         self._append(number, "INSERT INTO graded_log VALUES (?, ?, ?)", kind, key)
@@ -131,13 +177,23 @@ class Runs(Tables):
         rows = self.db.execute("SELECT check_run FROM graded_checks WHERE run = ? ORDER BY rowid", number)
         return [msgspec.json.decode(check, type=CheckRun) for (check,) in rows]
 
+    def periods(self, number: int, node: NodeKey | None = None) -> list[Period]:
+        """Return the periods of one node, or else all, in order."""
+        of_node = " AND level = ? AND title = ?" if node else ""
+        query = f"SELECT period FROM graded_periods WHERE run = ?{of_node} ORDER BY since"
+        rows = self.db.execute(query, number, *(node or ()))
+        return [msgspec.json.decode(period, type=Period) for (period,) in rows]
+
+    def nodes_with_gaps(self, number: int) -> set[NodeKey]:
+        query = "SELECT level, title FROM graded_periods WHERE run = ? AND has_gap"
+        return set(self.db.execute(query, number))
+
     def calls(self, number: int) -> dict[str, int]:
         return dict(self.db.execute("SELECT item, calls FROM graded_calls WHERE run = ?", number))
 
     def _rows(self, clauses: str, *values: object) -> list[RunRow]:
         rows = self.db.execute(f"{_ROW} {clauses}", *values).fetchall()
-        fields = [dict(zip(RunRow.__struct_fields__, row, strict=True)) for row in rows]
-        return msgspec.convert(fields, list[RunRow], strict=False)
+        return [replace(RunRow(*row), tries=msgspec.json.decode(row[-1], type=Tries)) for row in rows]
 
     def _append(self, number: int, query: str, *values: object) -> None:
         with self.db.transaction():

@@ -24,6 +24,10 @@ def numbered(entries: Iterable[str]) -> str:
     return "\n".join(f"{number}. {entry}" for number, entry in enumerate(entries, 1))
 
 
+def lines(*parts: str) -> str:
+    return "\n".join(filter(None, parts))
+
+
 def check_in_call(run: Run) -> str:
     """Return the exact call that completes the current item, group or final check."""
     node = run.current

@@ -10,18 +10,23 @@ from dshsuite.features.graded.api import (
     PLANNING,
     WORKING,
     Audit,
+    CheckRun,
     Node,
     PlanItem,
     audit_figures,
+    check_label,
+    proof_remarks,
     stage_label,
     verdict_label,
 )
 from dshsuite.i18n import _, ngettext
 from dshsuite.text import one_line, printable
-from dshsuite_tui.views.graded.marks import mark
+from dshsuite_tui.views.graded.diff import coloured, diff_lines
+from dshsuite_tui.views.graded.marks import PROOF_STYLES, MarkName, mark
 from dshsuite_tui.widgets.marks import MUTED, moment
 
 OUTPUT_LINES = 12
+DIFF_LINES = 40
 MAX_CHECKS = 30
 AUDIT_WIDTH = 42
 CHART_WIDTH = 16
@@ -35,7 +40,7 @@ BUILT_BY = {
     "mixed": _("built in several ways"),
 }
 VERIFIED_BY = {
-    "self": _("checked by the model itself"),
+    "self": _("judged by the model itself"),
     "subagent": _("checked by a subagent"),
     "workflow": _("checked by a workflow"),
     "dual": _("checked separately from building"),
@@ -75,13 +80,17 @@ def audit_text(audit: Audit) -> Content:
 
 def star_text(audit: Audit) -> Content:
     run, star, commands = audit.run, audit.run.star, audit.run.commands
+    unchecked = [item.title for item in run.unchecked_items]
     sections = {
         _("Purpose"): [star.purpose or _("Not agreed yet. The model asks its questions in DSH.")],
         _("Task"): [run.task or ""],
         _("Checks that the engine runs"): [
-            *(f"$ {command}" for command in commands[:MAX_CHECKS]),
+            *(f"$ {command}{_trial(audit, command)}" for command in commands[:MAX_CHECKS]),
             *_more(len(commands)),
         ],
+        _("Items with no check"): [", ".join(unchecked[:MAX_CHECKS]), *_more(len(unchecked))]
+        if unchecked
+        else [],
         _("Requirements"): star.requirements,
         _("Non-goals"): star.non_goals,
         _("Assumptions"): star.assumptions,
@@ -94,15 +103,15 @@ def star_text(audit: Audit) -> Content:
 
 
 def final_text(audit: Audit) -> Content:
-    latest = {check.result.command: check.result for check in audit.checks if check.node is None}
-    failures_first = sorted(latest.values(), key=lambda result: result.outcome == "passed")
+    latest = {check.result.command: check for check in audit.checks if check.node is None}
+    failures_first = sorted(latest.values(), key=lambda check: _mark_of_check(check) == "checked")
     checks = (
         Content.assemble(
-            mark("done" if result.outcome == "passed" else "failing"),
-            one_line(f"$ {result.command}"),
-            (f"  {result.label}", MUTED),
+            mark(_mark_of_check(check)),
+            one_line(f"$ {check.result.command}"),
+            (f"  {check_label(check)}", MUTED),
         )
-        for result in failures_first[:MAX_CHECKS]
+        for check in failures_first[:MAX_CHECKS]
     )
     more = map(Content, _more(len(latest)))
     return _joined([*_criteria(audit.final_criteria, audit.run.final_evidence), BLANK, *checks, *more])
@@ -110,8 +119,48 @@ def final_text(audit: Audit) -> Content:
 
 def node_text(audit: Audit, node: Node) -> Content:
     head = [Content(printable(node.spec)), Content.styled(" · ".join(_methods(audit, node)), MUTED)]
-    parts = (head, _criteria(node.accept, node.evidence), _check(audit, node), _verdicts(node))
+    parts = (
+        _proof(audit, node),
+        head,
+        _criteria(node.accept, node.evidence),
+        _check(audit, node),
+        _verdicts(node),
+        _changes(audit, node),
+    )
     return Content("\n\n").join(filter(None, map(_joined, parts)))
+
+
+def _proof(audit: Audit, node: Node) -> Iterator[Content]:
+    for number, remark in enumerate(proof_remarks(audit, node)):
+        if node.proof and number == 0:
+            yield mark(node.proof) + Content.styled(remark, PROOF_STYLES[node.proof])
+        else:
+            yield Content.styled(remark, "$text-warning")
+    for flag in node.flags:
+        yield Content(str(flag))
+        yield from (Content("  ") + line for line in coloured(flag.lines))
+
+
+def _changes(audit: Audit, node: Node) -> Iterator[Content]:
+    lines = diff_lines(audit, node)
+    yield from coloured(lines[:DIFF_LINES])
+    if len(lines) > DIFF_LINES:
+        yield Content.styled(_("… and {count} more", count=len(lines) - DIFF_LINES), MUTED)
+
+
+def _trial(audit: Audit, command: str) -> str:
+    trial = audit.trials.get(command)
+    if trial is None:
+        return ""
+    if trial.result.outcome == "passed":
+        return f"  ({_('passed already')})"
+    return f"  ({_('at approval: {outcome}', outcome=trial.result.label)})"
+
+
+def _mark_of_check(check: CheckRun) -> MarkName:
+    if check.flags:
+        return "flagged"
+    return "checked" if check.result.outcome == "passed" else "failing"
 
 
 def _more(checks: int) -> list[str]:
@@ -137,7 +186,7 @@ def _methods(audit: Audit, node: Node) -> Iterator[str]:
 
 def _criteria(criteria: Sequence[str], evidence: Sequence[str]) -> Iterator[Content]:
     for criterion, given in zip_longest(criteria, evidence):
-        yield mark("done" if given else "open") + printable(criterion)
+        yield mark("claimed" if given else "open") + printable(criterion)
         if given:
             yield _indented(given)
 
@@ -148,19 +197,21 @@ def _check(audit: Audit, node: Node) -> Iterator[Content]:
     command = printable(f"$ {node.check}")
     checks = audit.checks_of(node)
     if not checks:
-        yield mark("open") + command
+        yield mark("open") + command + Content.styled(_trial(audit, node.check), MUTED)
         return
-    result, passed = checks[-1].result, checks[-1].result.outcome == "passed"
-    outcome = (f"  {result.label}", "$text-success" if passed else "$text-error")
+    result, standing = checks[-1].result, _mark_of_check(checks[-1])
+    style = {"checked": "$text-success", "flagged": "$text-warning"}.get(standing, "$text-error")
+    outcome = (f"  {check_label(checks[-1])}", style)
     history = _(" · run {count}, {time}", count=len(checks), time=moment(checks[-1].at))
-    yield mark("done" if passed else "failing") + command
+    yield mark(standing) + command
     yield Content.assemble(outcome, (history, MUTED))
     yield from map(_indented, result.output.splitlines()[-OUTPUT_LINES:])
 
 
 def _verdicts(node: Node) -> Iterator[Content]:
     for number, verdict in enumerate(node.verdicts, 1):
-        yield mark("done" if verdict.verdict == "pass" else "failing") + str(verdict_label(number, verdict))
+        passed: MarkName = "claimed" if verdict.by == "self" else "reviewed"
+        yield mark("failing" if verdict.verdict == "reject" else passed) + str(verdict_label(number, verdict))
         yield from map(_indented, verdict.issues)
 
 

@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.content import Content
 
 from dshsuite.contracts.session import Session
-from dshsuite.features.graded.api import Audit, audit_of, stage_label
+from dshsuite.features.graded.api import Audit, audit_of, proofs_label, stage_label
 from dshsuite.i18n import _
 from dshsuite.text import one_line
 from dshsuite_tui.base.session_pane import SessionPane
@@ -42,6 +42,8 @@ def _lines(audit: Audit, view_key: str) -> Iterator[Content]:
     run, current = audit.run, audit.current_node
     if audit.need:
         yield Content.styled(_("press {key}: {need}", key=view_key, need=audit.need), "$text-warning")
+    if run.proofs:
+        yield Content(proofs_label(run))
     yield Content.styled(f"★ {one_line(run.star.purpose or run.task or '')}", MUTED)
     # Start just before the current group, so that it is visible in a long plan.
     working = run.group_of(current) if current else None

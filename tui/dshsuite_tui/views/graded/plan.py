@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from textual.content import Content
 
-from dshsuite.features.graded.api import Audit, Node, PlanGroup
+from dshsuite.features.graded.api import Audit, Node, PlanGroup, proof_label
 from dshsuite.i18n import _
 from dshsuite.text import one_line
 from dshsuite_tui.views.graded.marks import MarkName, mark, mark_of
@@ -57,12 +57,22 @@ class PlanTree(RowTable[PlanRow]):
             if not is_folded:
                 yield from (_row(audit, item, "   ") for item in items)
         if audit.run.groups:
-            standings: dict[str, MarkName] = {"finished": "done", "final": "current"}
+            is_proven = bool(audit.run.commands)
+            standings: dict[str, MarkName] = {
+                "finished": "checked" if is_proven else "claimed",
+                "final": "current",
+            }
             yield PlanRow(FINAL, _("Final check"), standings.get(audit.run.stage, "open"), "  ")
 
 
 def _row(audit: Audit, node: Node, lead: str) -> PlanRow:
     count = f"{node.items_done}/{len(node.items)}" if isinstance(node, PlanGroup) else ""
     gate = {"redteam": _("red team"), "user": _("your verdict")}.get(node.verify)
-    remark = " · ".join(filter(None, (count, gate, node.check and _("check"))))
+    if node.proof:
+        words = [proof_label(node.proof)]
+    elif node.check:
+        words = [gate or "", _("passes already") if audit.passed_already(node) else _("check")]
+    else:
+        words = [gate or "", "" if count else _("no check")]
+    remark = " · ".join(filter(None, (count, *words)))
     return PlanRow(node.key, node.title, mark_of(audit, node), lead, remark)

@@ -25,23 +25,27 @@ from dshsuite.features.graded.api import (
     refused_orders,
 )
 from dshsuite.features.steering.api import open_asks
-from dshsuite.i18n import _, ngettext
+from dshsuite.i18n import _
 from dshsuite.logs.latest import read_latest_turn
 from dshsuite.text import one_line, printable
 from dshsuite_tui.base.screen import SuiteScreen
 from dshsuite_tui.views.graded import details
+from dshsuite_tui.views.graded.diff import DiffDialog
 from dshsuite_tui.views.graded.plan import FINAL, STAR, PlanTree
+from dshsuite_tui.views.graded.questions import approval_question, pass_question, revert_question
 from dshsuite_tui.views.steering.answer import offer_answer
 from dshsuite_tui.widgets.filter_bar import FILTER_BINDINGS, FilterBar
 from dshsuite_tui.widgets.text import Scroll, Text, set_title
 
-CHECKS_LISTED = 6
 SAID_CHARACTERS = 500
 _RUN_ACTIONS = (*DECISIONS, "next_mode", "stop")
 
 
 class GradedScreen(SuiteScreen):
-    HELP = _("A long task whose every item is checked. {open} folds a group; ● marks the current item.")
+    HELP = _(
+        "A long task, item by item. {open} folds a group. ● is current; ✓ checked, ◆ reviewed, ! flagged, "
+        "≈ only claimed."
+    )
     AUTO_FOCUS = "PlanTree"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding(
@@ -55,6 +59,10 @@ class GradedScreen(SuiteScreen):
         Binding("v", "pass", _("pass"), tooltip=_("give the verdict pass"), id="graded.pass"),
         Binding("V", "fail", _("fail"), tooltip=_("give the verdict reject"), id="graded.fail"),
         Binding("r", "reopen", _("reopen"), tooltip=_("reopen an item or a group"), id="graded.reopen"),
+        Binding(
+            "u", "revert", _("take back"), tooltip=_("reopen, and restore its files"), id="graded.revert"
+        ),
+        Binding("D", "diff", _("diff"), tooltip=_("show its changes"), id="graded.diff"),
         Binding("e", "export", _("export"), tooltip=_("export a Markdown report"), id="graded.export"),
         Binding("M", "next_mode", _("mode"), tooltip=_("judge by the next mode"), id="graded.mode"),
         Binding("t", "start", _("start a graded task"), show=False, id="graded.start"),
@@ -151,10 +159,14 @@ class GradedScreen(SuiteScreen):
                 found |= dict.fromkeys(_RUN_ACTIONS, closed)
             if self._session and (open_asks(self.control, self._session) or self._awaits_reply):
                 found.pop("approve", None)
+            if self._node is None:
+                found["diff"] = _("Move to a group or an item first.")
             if len(self._sessions) == 1:
                 found["turn"] = _("There is no other run.")
         else:
-            found = dict.fromkeys((*_RUN_ACTIONS, "export", "turn", "filter"), _("No graded run yet."))
+            found = dict.fromkeys(
+                (*_RUN_ACTIONS, "diff", "export", "turn", "filter"), _("No graded run yet.")
+            )
         if not self._can_order(self._selected_root):
             found["start"] = _("Select a session first.")
         return found
@@ -168,7 +180,7 @@ class GradedScreen(SuiteScreen):
             said = printable(read_latest_turn(log).reply)[-SAID_CHARACTERS:] if log else ""
             self.app.ask(said or self._name_of(session.id), partial(self.app.send, session))
         elif self._audit:
-            question = _approval_question(self._audit, self._name_of(self._audit.row.session))
+            question = approval_question(self._audit, self._name_of(self._audit.row.session))
             self._confirm(question, _("Approve"), GradedOrder("approve", seen=self._audit.run.plan_digest))
 
     def action_reject(self) -> None:
@@ -177,8 +189,7 @@ class GradedScreen(SuiteScreen):
     def action_pass(self) -> None:
         node = self._node
         if node:
-            question = _("Pass {title}? The model can then check it in.", title=node.title)
-            self._confirm(question, _("Pass"), GradedOrder("pass", node=node.key))
+            self._confirm(pass_question(node), _("Pass"), GradedOrder("pass", node=node.key))
 
     def action_fail(self) -> None:
         node = self._node
@@ -191,6 +202,15 @@ class GradedScreen(SuiteScreen):
             self._ask_why(
                 "reopen", _("Reopen {title} and discard its evidence. Why?", title=node.title), node
             )
+
+    def action_revert(self) -> None:
+        node = self._node
+        if node:
+            self._ask_why("revert", revert_question(node), node)
+
+    def action_diff(self) -> None:
+        if self._audit and self._node:
+            self.app.push_screen(DiffDialog(self._audit, self._node))
 
     def action_next_mode(self) -> None:
         if self._audit:
@@ -309,15 +329,3 @@ class GradedScreen(SuiteScreen):
         if self._audit:
             session, key = self._audit.row.session, node.key if node else None
             self.app.ask(question, lambda why: self._order(session, GradedOrder(verb, why, key)))
-
-
-def _approval_question(audit: Audit, name: str) -> str:
-    commands, items = audit.run.commands, len(audit.run.items)
-    lines = [
-        ngettext("Approve {count} item for {name}?", "Approve {count} items for {name}?", items, name=name)
-    ]
-    lines.append(_("The engine will run these checks:") if commands else _("The plan has no checks."))
-    lines += [f"$ {one_line(command, 60)}" for command in commands[:CHECKS_LISTED]]
-    if len(commands) > CHECKS_LISTED or any(one_line(command, 60) != command for command in commands):
-        lines.append(_("This list is shortened. The plan shows each check in full."))
-    return "\n".join(lines)

@@ -52,6 +52,7 @@ kickoff: |-
   [graded] The user has approved the plan. The mode is `{mode}`.
   {star}
   For each item: build it, verify it, check it in with evidence. Go on from item to item without asking for leave.
+  If an item cannot be done honestly, end your turn with a line that starts with "BLOCKED:" and gives the reason.
 star: |-
   North Star: {purpose}
   Requirements: {requirements}
@@ -78,7 +79,9 @@ close-out: |-
 sent-back-because: |-
   This was sent back:
   {remarks}
-check: At check-in the engine runs `{command}`, and refuses unless it exits with 0.
+check: >-
+  At check-in the engine runs `{command}`, and refuses unless it exits with 0.
+  A pass that follows weaker tests or settings is flagged for review.
 last-of-group: This is the group's last item. After it, start nothing until the close-out guide arrives.
 mode-correct: >-
   Mode correct: give measured values, not impressions. Go over the work a second time, trying to break it, and check
@@ -123,12 +126,13 @@ recap: |-
   {rules}
 nudge: |-
   [graded] The run is not finished: {done} of {total} items are done. Go on, and check in with {call}
-  If you cannot, or the user told you to wait, say so plainly, and do not call the work done.
+  If you cannot, or the user told you to wait, give the reason in a line that starts with "BLOCKED:".
 relay: "[graded] The engine has handled the user's /graded message. Pass on its answer: {answer}"
 
 wake-approve: "[graded] The user has approved the plan."
 wake-reject: "[graded] The user has answered."
 wake-reopen: "[graded] The user has reopened work."
+wake-revert: "[graded] The user has reopened {title} and taken back its changes."
 wake-pass: "[graded] The user has passed {title}. Go on."
 wake-fail: "[graded] The user has rejected {title}."
 
@@ -146,9 +150,12 @@ review-brief: |-
   {claims}
   {extras}
 review-claim: "{criterion}\n   Claim: {evidence}"
-review-check: |-
-  The engine ran `{command}`, which exited with 0. Its output ends:
-  {output}
 review-earlier: |-
   An earlier round found these issues; see whether they are gone:
   {issues}
+attempt-brief: |-
+  Work only on {title}, one part of a plan whose purpose is: {purpose}
+  Spec: {spec}
+  Criteria:
+  {criteria}
+  {extras}

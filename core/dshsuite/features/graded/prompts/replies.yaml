@@ -58,6 +58,16 @@ check-timeout: |-
 check-blocked: |-
   The check `{command}` could not be run. If you cannot remove the cause, tell the user.
   {output}
+check-flagged: |-
+  The check `{command}` passes, but these changes may have weakened it:
+  {flags}
+attempted: |-
+  Your rounds were spent, so another agent has worked on the files. Read them again before you edit. Its report:
+  {report}
+no-report: It did not finish ({reason}).
+halted: |-
+  The run waits for the user ({reason}).
+  Next: tell them how things stand, and end your turn.
 final-failed: |-
   The final check failed, which reopens {titles}.
   {failure}
@@ -68,6 +78,7 @@ rejected: |-
   {issues}
 
 reviewer-label: "red team: {title}"
+attempt-label: "strong attempt: {title}"
 self-started: "[self-started] {purpose}"
 star: |-
   North Star: {purpose}
@@ -81,4 +92,4 @@ group-marked: "#L1 {title}: {status}."
 check-passed: The check `{command}` exited with 0.
 verdict: "Round {round} on {title}: {verdict}, by {by}."
 revised: "{title} is now done as {do}. Its criteria and `verify` stand."
-finished: The run is finished. {count} checks were run again, and all passed.
+finished: "The run is finished. {count} checks were run again, and all passed. Of its items: {proofs}."

@@ -45,6 +45,7 @@ kickoff: |-
   [graded] 用户已批准计划，模式为 `{mode}`。
   {star}
   每个条目都按此进行：构建、验证、附证据提交。逐项推进，无需再请示。
+  如果某个条目无法如实完成，请用以 "BLOCKED:" 开头的一行说明原因，并结束本轮。
 star: |-
   北极星：{purpose}
   要求：{requirements}
@@ -70,7 +71,7 @@ close-out: |-
 sent-back-because: |-
   此项曾被退回：
   {remarks}
-check: 提交时引擎会运行 `{command}`，退出码不为 0 则拒绝。
+check: 提交时引擎会运行 `{command}`，退出码不为 0 则拒绝。放宽测试或设置之后才通过的检查会被标记并交付评审。
 last-of-group: 这是本组最后一项。完成后请等待收尾指引，不要开始别的工作。
 mode-correct: correct 模式：给出实测数值，而不是印象。再检查一遍，设法让它出错，并检查相邻的接口。
 mode-experience: experience 模式：用别人可以重复的操作亲自使用成果，并报告所见。任何指标都不能代替这一步。
@@ -108,12 +109,13 @@ recap: |-
   {rules}
 nudge: |-
   [graded] 任务尚未结束：{total} 项中完成了 {done} 项。请继续，并这样提交：{call}
-  如果无法继续，或用户让你等待，请如实说明，不要声称已经完成。
+  如果无法继续，或用户让你等待，请用以 "BLOCKED:" 开头的一行说明原因。
 relay: "[graded] 引擎已处理用户的 /graded 消息。请转告它的答复：{answer}"
 
 wake-approve: "[graded] 用户已批准计划。"
 wake-reject: "[graded] 用户已答复。"
 wake-reopen: "[graded] 用户重开了一项工作。"
+wake-revert: "[graded] 用户重开了 {title}，并撤回了它的改动。"
 wake-pass: "[graded] 用户已通过 {title}，请继续。"
 wake-fail: "[graded] 用户否决了 {title}。"
 
@@ -130,9 +132,12 @@ review-brief: |-
   {claims}
   {extras}
 review-claim: "{criterion}\n   说法：{evidence}"
-review-check: |-
-  引擎运行了 `{command}`，退出码为 0。输出的结尾：
-  {output}
 review-earlier: |-
   之前的评审发现了以下问题，请确认是否已解决：
   {issues}
+attempt-brief: |-
+  只处理 {title}。它是一个计划的一部分，计划的目的：{purpose}
+  规格：{spec}
+  验收标准：
+  {criteria}
+  {extras}
