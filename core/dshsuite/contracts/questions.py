@@ -62,6 +62,12 @@ class BudgetGate(Hook[AbstractAsyncContextManager[None]], frozen=True):
     is_strong: bool
 
 
+class WouldGuardObject(Hook[bool], frozen=True):
+    """Might the guard stop this shell command on the cheap tier? Asking is not counted as a stop."""
+
+    command: str
+
+
 class GuardDenied(Hook[None], frozen=True):
     """The guard refused a call of the agent."""
 

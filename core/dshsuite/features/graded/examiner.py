@@ -16,6 +16,7 @@ from dshsuite.contracts.checks import (
     WorkEvidence,
 )
 from dshsuite.contracts.feature import Services
+from dshsuite.contracts.questions import WouldGuardObject
 from dshsuite.errors import Refusal
 from dshsuite.features.graded.labels import verdict_label
 from dshsuite.features.graded.open_runs import OpenRun, OpenRuns, RunHandlers
@@ -43,6 +44,9 @@ class Examiner(RunHandlers):
             time_left = deadline - time.monotonic()
             if time_left <= 0 or self.runs.get(agent.id) is not opened:
                 break
+            # After a strong reply the guard is lenient, and a stop would make the check-in a repeat.
+            if await self.bus.ask(WouldGuardObject(command), agent) is not False:
+                continue
             try:
                 result = await self._run(agent, command, time_left)
             except Refusal:

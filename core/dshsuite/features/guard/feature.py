@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import os
 import time
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -13,7 +14,13 @@ from dshsuite.contracts.declarations import on
 from dshsuite.contracts.feature import Feature, Services
 from dshsuite.contracts.files import FileHistories
 from dshsuite.contracts.hooks import AgentStopped, Denial, ToolCall, TurnEnded
-from dshsuite.contracts.questions import Consult, GuardDenied, LastReplyWasCheap, NextDecision
+from dshsuite.contracts.questions import (
+    Consult,
+    GuardDenied,
+    LastReplyWasCheap,
+    NextDecision,
+    WouldGuardObject,
+)
 from dshsuite.errors import Refusal
 from dshsuite.features.guard import history, wording
 from dshsuite.features.guard.classify import LOOK_SECONDS, CallReading, GuardedCall, GuardFinding, strictest
@@ -64,6 +71,12 @@ class Guard(Feature):
             memory.folders = reading.folders
             files.add(reading.created, time.time())
         return denial
+
+    @on(WouldGuardObject)
+    async def would_object(self, agent: Agent, question: WouldGuardObject) -> bool:
+        shell, place = "pwsh" if os.name == "nt" else "bash", self._place_of(agent.project, agent.project)
+        reading = await self._read(agent, GuardedCall(shell, {"command": question.command}, place))
+        return strictest(reading.hits, self.settings(GuardSettings, agent)) is not None
 
     @on(WhoseFiles)
     async def whose_files(self, agent: Agent, request: WhoseFiles) -> Ownership:
