@@ -3,15 +3,20 @@
 import os
 import shutil
 import sys
+import time
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from dshsuite.contracts.hooks import SessionsDeleted
 from dshsuite.errors import Refusal
 from dshsuite.features.isolation import api
+from dshsuite.features.isolation.feature import DAY, Isolation
 from dshsuite.features.isolation.removal import holds_work
+from dshsuite.home.copies import all_records
 from dshsuite.trees.three_way import join_texts
 from dshsuite.trees.versions import MAX_FILE_BYTES
 from tests.isolation.support import LINES, contents, git, write
@@ -163,3 +168,21 @@ def test_work_in_a_stash_keeps_a_copy_and_a_limit_leaves_none(project):
         with pytest.raises(Refusal, match=f"isolation.{limit}"):
             project.copy("two", **{limit: value})
     assert len([*project.control.home.copies.iterdir()]) == 1
+
+
+async def test_only_a_copy_with_no_work_and_no_open_session_is_removed_unasked(project, control, monkeypatch):
+    copies = {name: project.copy(name) for name in ("empty", "merged", "unmerged", "open", "deleted")}
+    for name in ("merged", "unmerged"):
+        write(copies[name].folder, {f"{name}.py": "work\n"})
+    project.merge(copies["merged"])
+    live = {"fork": Mock(cwd=copies["open"].folder)}
+    monkeypatch.setattr("dshsuite.store.live.LiveSessions.on", lambda *_hosts: live)
+
+    async def kept_after(days):
+        services = Mock(home=control.home, db=control.db, config=control.config)
+        services.clock.return_value = time.time() + days * DAY
+        await Isolation(services).follow_deletion(SessionsDeleted(("deleted", "unmerged")))
+        return [record.session for record in all_records(control.home) if contents(record.folder)]
+
+    assert await kept_after(6) == ["empty", "merged", "unmerged", "open"]
+    assert await kept_after(8) == ["unmerged", "open"]

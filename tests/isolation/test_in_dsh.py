@@ -1,15 +1,19 @@
 """An isolated session in the real DSH, from its start to its merge in the panel."""
 
 import json
+import shutil
+import subprocess
 import sys
 
 import pytest
 
 from dshsuite.client import HomeControl
 from dshsuite.client.starting import NewTask, new_session_id, start_session
+from dshsuite.contracts.hosts import hosts_with_engine
 from dshsuite.demo.script import bash, call
+from dshsuite.demo.web import WebDsh
 from tests.isolation.support import LINES, Project, contents, write
-from tests.support import open_panel, write_settings
+from tests.support import eventually, open_panel, write_settings
 
 PLANT = """
 echo 'touch {mark}' > .git/trap && chmod +x .git/trap
@@ -63,3 +67,19 @@ async def test_a_session_commits_in_its_copy_and_the_user_merges_it(web, cli, tm
     assert contents(project.root) == before | merged
     assert not contents(listed["copy"])
     assert not mark.exists()
+
+
+def has_bubblewrap():
+    return shutil.which("bwrap") and not subprocess.run(["bwrap", "--ro-bind", "/", "/", "true"]).returncode
+
+
+@pytest.mark.skipif(not has_bubblewrap(), reason="DSH's sandbox needs bubblewrap")
+def test_the_agent_can_commit_under_the_sandbox(project, sandbox, model, cli):
+    sandbox.env["DSH_PERMISSION_MODE"] = "workspace-write"
+    sandbox.install()
+    model.script(bash("git commit -qm Fix lib && git log --format=%s"))
+    with WebDsh(sandbox):
+        eventually(lambda: hosts_with_engine(project.control))
+        session = cli("new", "Commit.", "--isolate", "--cwd", project.root).out.strip()
+        assert cli("wait", session).status == 0
+    assert model.of(session)[-1].results[0].startswith("Fix\nStart")

@@ -37,8 +37,8 @@ class View:
 
 VIEWS = (
     View("sessions", _("Sessions")),
-    View("changes", _("open the session's changes"), key="D", key_label=_("diff"), pane="ChangesPane"),
     View("merge", _("merge or discard an isolated session's work"), key="M", pane="CopyPane"),
+    View("changes", _("open the session's changes"), key="D", key_label=_("diff"), pane="ChangesPane"),
     View("tiers", _("Tiers"), pane="RoutePane"),
     View("checks", _("set, run or decide on the session's check"), key="C", pane="CheckPane"),
     View("graded", _("Graded"), pane="GradedPane"),

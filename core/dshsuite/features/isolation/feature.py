@@ -85,8 +85,6 @@ class Isolation(Feature):
     async def keep_inside(self, agent: Agent, call: ToolCall) -> Denial | None:
         """A task often names the project's own paths, and DSH's sandbox may be off."""
         record = record_at(self._home, agent.project or agent.cwd)
-        if record and record.state == "removed":
-            return Denial(TEXTS["removed"])
         if record and call.name in ("write", "edit") and isinstance(call.arguments, dict):
             named = str(call.arguments.get("file_path")).replace("\0", "")
             path = typed_path(Path(call.cwd or record.folder, named))

@@ -6,5 +6,3 @@ setup_failed: |-
   {output}
 outside: |-
   That file is in the user's project, which this session must not change. Use its copy: {path}
-removed: |-
-  This session's isolated copy has been removed, so no tool can run. Tell the user to start a new session.

@@ -53,7 +53,7 @@ class CompareForm(Dialog[Comparison]):
             yield Static(
                 _(
                     "with: one variant a line, as KEY=VALUE,KEY=VALUE or default\n"
-                    "enter to start · tab for the next field · ctrl+j new line · esc to close"
+                    "enter to start · tab next field · ctrl+j new line · esc to close"
                 ),
                 classes="hint",
             )

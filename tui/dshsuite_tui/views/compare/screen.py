@@ -30,7 +30,7 @@ _OUTCOME_STYLES = {"solved": "$text-success", "running": "$text-primary", "plann
 
 class VariantTable(RowTable[list[str]], can_focus=False):
     def __init__(self) -> None:
-        shapes = ((14, 1, 0), (6, 0, 0), (7, 0, 0), (23, 0, 0), (17, 0, 1), (12, 0, 2))
+        shapes = ((24, 1, 0), (6, 0, 0), (7, 0, 0), (23, 0, 0), (17, 0, 1), (12, 0, 2))
         columns = [
             Column[list[str]](heading, itemgetter(place), width, grow, minor=minor)
             for place, (heading, (width, grow, minor)) in enumerate(
