@@ -186,7 +186,10 @@ def test_advice_is_ranked_by_money_and_absent_where_nothing_is_gained(sandbox, c
     assert advice["peak"]["saving"] == pytest.approx(found["cost"] / 2) == found["peak_premium"]
     assert "read big.py: 4 more times" in advice["repeats"]["evidence"]
     assert advice["tools"]["saving"] == item(found, "tools", "mcp__wiki__find")["cost"]
-    assert "dshsuite config set savings.level safe" in cli("why", "s1").out
+    commands = [line.split()[1:] for line in cli("why", "s1").out.splitlines() if "config set" in line]
+    assert [cli(*command).status for command in commands] == [0, 0]
+    assert cli("config", "get", "queue.hold_at_peak").out.strip().lower() == "true"
+    assert not any(each["fix"] for each in cli("why", "s1", "--json").json["advice"])
 
 
 def test_a_home_is_read_once_and_its_cache_keeps_no_secret_and_nothing_deleted(sandbox, cli, monkeypatch):

@@ -54,6 +54,8 @@ async def test_from_a_day_to_an_item_and_back_and_advice_that_is_applied(sandbox
         table = panel.app.screen.table
         table.point_at(next(line.key for line in table.rows if "savings" in line.name))
         await panel.press("enter")
+        await panel.shows("Set savings.level to safe")
+        await panel.press("right", "enter")
         await panel.until(lambda: control.config.get("savings.level") == "safe")
         await panel.shows("is fetched again", "Give lab/m/1 a price")
         await panel.press("G")

@@ -20,13 +20,19 @@ LEAST_REPEATS, LARGE_RESULT = 2, 500
 LARGE_SCHEMA, LEAST_OFFERS, LEAST_SESSIONS = 1_000, 5, 5
 """A large schema or a server's tool is unused after so many requests; others after so many sessions."""
 NAMED = 3
+HOLD_AT_PEAK = "queue.hold_at_peak"
 
 
 class Fix(Struct, frozen=True):
     """A setting that follows the advice."""
 
     key: str
-    value: Any
+    value: str | bool
+
+    @property
+    def typed(self) -> str:
+        """The value as a user would type it."""
+        return self.value if isinstance(self.value, str) else str(self.value).lower()
 
 
 class Advice(Struct, frozen=True):
@@ -57,18 +63,21 @@ def advise(found: Explanation, setup: Setup) -> list[Advice]:
     return [*sorted(priced, key=lambda advice: -(advice.saving or 0)), *_unpriced(found)]
 
 
-def _peak(found: Explanation, _setup: Setup, _least: float) -> Iterator[Advice]:
-    yield Advice(
-        "peak",
-        "",
-        found.peak_premium,
-        _("Run long tasks off-peak, when DeepSeek costs half: dshsuite new --at off-peak."),
-        _(
-            "{count:,} of {calls:,} calls were made at peak.",
-            count=found.peak_calls,
-            calls=found.totals.calls,
-        ),
-    )
+def _peak(found: Explanation, setup: Setup, least: float) -> Iterator[Advice]:
+    if found.peak_premium >= least:
+        can_hold = setup.is_installed() and not setup.setting(HOLD_AT_PEAK)
+        yield Advice(
+            "peak",
+            "",
+            found.peak_premium,
+            _("Hold work at peak, or use dshsuite new --at off-peak. DeepSeek then costs half."),
+            _(
+                "{count:,} of {calls:,} calls were made at peak.",
+                count=found.peak_calls,
+                calls=found.totals.calls,
+            ),
+            Fix(HOLD_AT_PEAK, True) if can_hold else None,
+        )
 
 
 def _pro(found: Explanation, setup: Setup, least: float) -> Iterator[Advice]:

@@ -206,7 +206,7 @@ def _print_advice(advice: list[api.Advice], currency: str) -> None:
         )
         say(f"\n{gain}{each.text}\n  {each.evidence}")
         if each.fix:
-            say(f"  dshsuite config set {each.fix.key} {each.fix.value}")
+            say(f"  dshsuite config set {each.fix.key} {each.fix.typed}")
 
 
 def _money(found: api.Explanation, cost: float) -> str:

@@ -12,8 +12,8 @@ from msgspec.structs import replace
 from dshsuite.errors import Refusal
 from dshsuite.features.history.explanation import Explanation
 from dshsuite.features.history.items import shown
-from dshsuite.logs.cache import remove_database
 from dshsuite.store.database import Database, Schema, is_damage
+from dshsuite.store.replacing import remove_database
 
 DIGESTS_FILE = "why-1.db"
 """The number rises with any change to how a bill is split, so that old figures are never trusted."""

@@ -170,7 +170,7 @@ def advice_lines(found: Explanation, advice: Iterable[Advice], enter: str) -> It
         action = ""
         if each.fix:
             action = _(
-                "{key} sets {setting} to {value}.", key=enter, setting=each.fix.key, value=each.fix.value
+                "{key} sets {setting} to {value}.", key=enter, setting=each.fix.key, value=each.fix.typed
             )
         elif each.kind == "unpriced":
             action = _("{key} asks for its prices.", key=enter)

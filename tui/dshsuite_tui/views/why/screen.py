@@ -271,17 +271,20 @@ class WhyScreen(SuiteScreen):
             edit = partial(set_price, self.control, advice.subject, text)
             save(edit, _("{route} has a price.", route=advice.subject))
 
-        if advice.fix:
-            edit = partial(self.control.config.set, advice.fix.key, advice.fix.value)
-            save(edit, f"{advice.fix.key}: {advice.fix.value}")
-        elif advice.kind == "unpriced":
-            question = _(
-                "What does {route} cost, in {currency} a million tokens? Give input, cached input, output.",
-                route=advice.subject,
-                currency=self._shown.found.currency,
-            )
-            with self.app.reporting_refusals():
-                self.control.require_writable()
-                self.app.ask(question, priced, placeholder="0.15 0.003 0.6")
-        else:
+        fix = advice.fix
+        if not (fix or advice.kind == "unpriced"):
             self.app.tell(_("No setting does this."))
+            return
+        with self.app.reporting_refusals():
+            self.control.require_writable()
+            if fix:
+                edit = partial(self.control.config.set, fix.key, fix.value)
+                question = _("Set {setting} to {value} for all sessions?", setting=fix.key, value=fix.typed)
+                self.app.confirm(question, _("Apply"), partial(save, edit, f"{fix.key}: {fix.typed}"))
+            else:
+                question = _(
+                    "Prices of {route}, in {currency} a million tokens: input, cached input, output",
+                    route=advice.subject,
+                    currency=self._shown.found.currency,
+                )
+                self.app.ask(question, priced, placeholder="0.15 0.003 0.6")
