@@ -51,6 +51,7 @@ def test_words_parts_paths_and_chinese_are_found(control, version, compressed):
             "_flow",
             "auth_flow.test.t",
             "src/auth",
+            "est.ts",
             "été",
         ),
         *(

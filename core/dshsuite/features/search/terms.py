@@ -20,6 +20,9 @@ _LETTER = rf"[^\W_{_UNSPACED}]"
 _RUN = re.compile(rf"([{_UNSPACED}]+)|({_LETTER}+(?:[{_JOINERS}]+{_LETTER}+)*)")
 """Either a run of Chinese, Japanese or Korean, or a name."""
 _PART = re.compile(r"[A-Z]?[^A-Z\d_]+|[A-Z]+(?![^A-Z\d_])|\d+")
+_FILE_STEM = re.compile(
+    r"(?<![^\W_])[^\W_]+(?=\.(?:py|[jt]sx?|json|md|go|rs|java|[ch]|cpp|ya?ml|toml|txt|sh|css)\b)"
+)
 _AS_UNDERSCORES = str.maketrans(_JOINERS, "_" * len(_JOINERS))
 _PUNCTUATION = bytes(
     byte for byte in range(128) if not chr(byte).isalnum() and chr(byte) not in f"{_JOINERS}\n"
@@ -76,9 +79,12 @@ def expression_for(needles: list[str]) -> str:
 def _terms_in(text: str) -> Iterator[str]:
     for unspaced, name in _RUN.findall(text):
         yield from _pairs(unspaced)
-        name = name.translate(_AS_UNDERSCORES)
-        for part in _PART.finditer(name):
-            yield name[part.start() : part.start() + LONGEST_TERM].lower()
+        joined = name.translate(_AS_UNDERSCORES)
+        starts = {part.start() for part in _PART.finditer(joined)}
+        for stem in _FILE_STEM.finditer(name):  # So `server.js` finds `tsserver.js`.
+            starts.update(range(*stem.span()))
+        for start in starts:
+            yield joined[start : start + LONGEST_TERM].lower()
 
 
 def _pairs(run: str) -> list[str]:
