@@ -38,9 +38,11 @@ class TopBar(HorizontalGroup):
         unread = len(snapshot.inbox) - waiting
         parts = [_hosts(snapshot.hosts)]
         if unread:
-            parts.append(_styled("$text-primary", _("{count} unread", count=unread), f"{UNREAD}{unread}"))
+            worded = _("{count} unread", count=unread)
+            parts.append(_styled("$text-primary", worded, worded, f"{UNREAD}{unread}"))
         if waiting:
-            parts.append(_styled("b $text-warning", _("{count} waiting", count=waiting), f"!{waiting}"))
+            worded = _("{count} waiting", count=waiting)
+            parts.append(_styled("b $text-warning", worded, worded, worded, f"!{waiting}"))
         if self.app.control.readonly:
             parts.append(_styled("$text-warning", _("read-only"), _("read-only"), _("r/o")))
         if snapshot.indexing and snapshot.indexing[1]:

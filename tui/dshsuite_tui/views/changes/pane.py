@@ -24,6 +24,7 @@ class ChangesPane(SessionPane):
         self.display = False
         self._reader = OverviewReader(self, self._take)
         self._overview = ChangeOverview()
+        self._is_working = False
 
     def compose(self) -> ComposeResult:
         yield Text()
@@ -33,6 +34,7 @@ class ChangesPane(SessionPane):
             self._reader.forget()
             self._take(ChangeOverview())
             return
+        self._is_working = session.state == "working"
         self._reader.follow(self.app.control, session)
         self._reader.request()
         hints = [_("{key} diff", key=self.app.key_of("changes", "D"))]
@@ -44,14 +46,14 @@ class ChangesPane(SessionPane):
         self._draw()
 
     def _take(self, overview: ChangeOverview) -> None:
-        if overview is self._overview:
-            return
-        self._overview = overview
-        has_content = bool(overview.files or overview.caveats or overview.can_undo)
+        is_new, self._overview = overview is not self._overview, overview
+        # While a session works, caveats come and go with each command, and the pane would flicker.
+        has_content = bool(overview.files or overview.can_undo or (overview.caveats and not self._is_working))
         if has_content != self.display:
             self.display = has_content
             self.post_message(self.Toggled())
-        self._draw()
+        if is_new:
+            self._draw()
 
     def _draw(self) -> None:
         overview = self._overview

@@ -13,7 +13,7 @@ from dshsuite.text import one_line
 from dshsuite_tui.base.session_pane import SessionPane
 from dshsuite_tui.views.graded.marks import mark, mark_of
 from dshsuite_tui.widgets.marks import MUTED
-from dshsuite_tui.widgets.text import Text, set_title
+from dshsuite_tui.widgets.text import Text, set_subtitle, set_title
 
 MAX_LINES = 30
 
@@ -34,6 +34,7 @@ class GradedPane(SessionPane):
         if audit and (audit is not self._audit or view_key != self._view_key):
             (done, total), stage = audit.progress, stage_label(audit.run.stage)
             set_title(self, _("Graded · {stage} · {done}/{total}", stage=stage, done=done, total=total))
+            set_subtitle(self, f"{view_key} {_('open')}")
             self.query_one(Text).show(Content("\n").join(islice(_lines(audit, view_key), MAX_LINES)))
         self._audit, self._view_key = audit, view_key
 

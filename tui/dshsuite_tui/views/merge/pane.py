@@ -24,6 +24,7 @@ class CopyPane(SessionPane):
         if not (session and record):
             return
         is_removed = record.state == "removed"
+        self.is_urgent = not is_removed and record.merged_at is None and session.state != "working"
         if record.merged_at is None:
             state = _("discarded") if is_removed else _("not merged")
         else:

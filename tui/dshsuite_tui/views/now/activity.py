@@ -1,7 +1,6 @@
 """The widget that follows one session from moment to moment."""
 
 import time
-from datetime import datetime
 
 from textual import getters, work
 from textual.content import Content
@@ -9,11 +8,10 @@ from textual.widget import Widget
 
 from dshsuite.client.progress import Progress, ProgressWatch
 from dshsuite.contracts.session import Session
-from dshsuite.i18n import _
 from dshsuite.logs.follow import Log
 from dshsuite.logs.latest import LatestTurn, read_latest_turn
 from dshsuite_tui.base.app import BaseApp
-from dshsuite_tui.views.now.lines import logged_progress, resting_lines, todo_lines, working_lines
+from dshsuite_tui.views.now.lines import held_lines, logged_progress, resting_lines, todo_lines, working_lines
 
 POLL_SECONDS = 0.08
 SETTLE_SECONDS = 0.05
@@ -62,13 +60,7 @@ class Activity(Widget):
         if session is None or width < 1:
             return Content()
         if session.held_until:
-            held = _(
-                "held until {time}, when the peak price ends",
-                time=f"{datetime.fromtimestamp(session.held_until):%H:%M}",
-            )
-            return Content.assemble(
-                (held, "b"), "\n", _("{key} lets it go on now.", key=self.app.key_of("hold", "h"))
-            )
+            return Content("\n").join(held_lines(session.held_until, self.app.key_of("hold", "h"), width))
         progress = self._progress
         if progress is None and session.state == "working":
             progress = logged_progress(session, self._turn)

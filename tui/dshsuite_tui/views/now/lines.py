@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from datetime import datetime
 
+from rich.cells import cell_len, set_cell_size
 from textual.content import Content
 
 from dshsuite.client.progress import Progress
@@ -29,9 +31,7 @@ def working_lines(progress: Progress, turn: LatestTurn, now: float, width: int, 
         heads = [_call_line(call, turn, now, width) for call in progress.calls[-MAX_CALLS:]]
         text = next((call.output for call in reversed(progress.calls) if call.output), "")
         room = height - len(heads)
-        return heads + (
-            _last_lines(_as_a_terminal_shows(text), MUTED, width, room) or _done_lines(turn, room)
-        )
+        return heads + (_output_lines(text, width, room) or _done_lines(turn, room))
     silence = now - progress.heard_at
     if silence >= SILENCE_SECONDS and progress.phase in ("asking", "thinking", "writing", "calling"):
         head = _timed(Content.styled(_("the provider is silent"), f"b {WARNING}"), silence, width)
@@ -49,9 +49,11 @@ def logged_progress(session: Session, turn: LatestTurn) -> Progress:
 
 
 def resting_lines(session: Session, turn: LatestTurn, width: int, height: int) -> list[Content]:
-    """Return why the session does not work, above the end of its last reply or else its prompt."""
+    """Return why the session does not work, above the end of its last reply, or else its calls or prompt."""
     head = list(wrapped(_standing(session), width))[: max(1, height - 1)]
     room = height - len(head)
+    if not turn.reply and turn.done:
+        return head + _done_lines(turn, room)
     if not turn.reply:
         return head + list(wrapped(_prompt(turn, width * height), width))[:room]
     # The whole text is laid out where it can be, as its end alone may start inside a code block.
@@ -60,6 +62,11 @@ def resting_lines(session: Session, turn: LatestTurn, width: int, height: int) -
     if len(lines) > room:
         lines = [line for line in lines if line.plain.strip()]
     return head + lines[max(0, len(lines) - room) :]
+
+
+def held_lines(until: float, key: str, width: int) -> list[Content]:
+    held = _("held until {time}, when the peak price ends", time=f"{datetime.fromtimestamp(until):%H:%M}")
+    return list(wrapped(Content.assemble((held, "b"), "\n", _("{key} lets it go on now.", key=key)), width))
 
 
 def todo_lines(todos: Sequence[Todo], height: int) -> list[Content]:
@@ -142,10 +149,21 @@ def _timed(label: Content, seconds: float, width: int) -> Content:
     return label.truncate(max(1, width - len(time)), ellipsis=True, pad=True) + Content.styled(time, MUTED)
 
 
-def _as_a_terminal_shows(output: str) -> str:
-    """Drop colours, and whatever a carriage return has overwritten."""
-    lines = _TERMINAL_STYLES.sub("", output).split("\n")
-    return "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in lines)
+def _output_lines(output: str, width: int, height: int) -> list[Content]:
+    """Return a command's last lines, without colours and what a carriage return has overwritten."""
+    lines = (line.rstrip("\r").rpartition("\r")[2] for line in _TERMINAL_STYLES.sub("", output).split("\n"))
+    last = [line for line in lines if line.strip()][-height:] if height > 0 else []
+    return [
+        Content.styled(_without_middle(printable(line).expandtabs(4).rstrip(), width), MUTED) for line in last
+    ]
+
+
+def _without_middle(line: str, width: int) -> str:
+    """Cut a long line in the middle, as its verdict is usually at one end."""
+    if cell_len(line) <= width:
+        return line
+    start = width // 2
+    return f"{set_cell_size(line, start)}…{set_cell_size(line[::-1], width - start - 1)[::-1]}"
 
 
 def _last_lines(text: str, style: str, width: int, height: int) -> list[Content]:

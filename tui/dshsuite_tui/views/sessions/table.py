@@ -47,7 +47,8 @@ def _title(session: Session) -> Content:
     branch = f"{'  ' * (session.depth - 1)} └ " if session.depth else ""
     if session.unread:
         return Content.assemble((f"{UNREAD} ", "$text-primary"), (title_of(session), "b"))
-    return Content.assemble((branch, MUTED), title_of(session))
+    is_past = session.depth and session.state == "ended"
+    return Content.assemble((branch, MUTED), (title_of(session), MUTED if is_past else ""))
 
 
 def _check(session: Session) -> Content:
@@ -93,7 +94,7 @@ def _trimming(session: Session) -> str:
     if session.saved >= 0:
         return f"{-round(100 * session.saved)}%"
     added = session.cost * -session.saved / (1 - session.saved)
-    return f"+{format_money(added, session.currency)}" if added >= SMALLEST_LOSS else "≈0"
+    return f"+{format_money(added, session.currency)}" if added >= SMALLEST_LOSS else ""
 
 
 def _activity(session: Session) -> Content:

@@ -8,7 +8,7 @@ from dshsuite.contracts.session import Session
 from dshsuite.i18n import _
 from dshsuite_tui.base.session_pane import SessionPane
 from dshsuite_tui.widgets.marks import MUTED, moment
-from dshsuite_tui.widgets.text import Text
+from dshsuite_tui.widgets.text import Text, set_subtitle
 
 MAX_ENTRIES = 40
 _STYLES = {"info": "", "warning": "$text-warning", "error": "$text-error"}
@@ -23,6 +23,7 @@ class Timeline(SessionPane):
 
     def show(self, session: Session | None) -> None:
         entries = timeline_of(self.app.control, session.id, MAX_ENTRIES) if session else []
+        set_subtitle(self, _("{key} why this cost", key=self.app.key_of("why", "w")))
         empty = Content.styled(_("Decisions appear here."), MUTED)
         self.query_one(Text).show(Content("\n").join(map(entry_line, entries)) if entries else empty)
 

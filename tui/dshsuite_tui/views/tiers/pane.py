@@ -24,9 +24,11 @@ from dshsuite.i18n import _
 from dshsuite.text import one_line
 from dshsuite_tui.base.session_pane import SessionPane
 from dshsuite_tui.base.ticker import Ticker
+from dshsuite_tui.widgets.markdown import wrapped
 from dshsuite_tui.widgets.marks import MUTED, field, tier_label
 from dshsuite_tui.widgets.text import Text, set_subtitle, set_title
 
+NARROWEST = 32
 HINTED_MODES = ("strong", "cheap", "auto")
 ERROR = "$text-error"
 IN_USE = ("● ", "$text-success")
@@ -71,7 +73,9 @@ class RoutePane(SessionPane):
             is_in_use = decision and decision.tier == tier
             quote = None if session.parent or is_in_use else quote_mode(control, session, tier)
             if quote:
-                yield _remark(_("a switch {price}", price=quote.describe(session.currency)), MUTED)
+                price = Content.styled(_("a switch {price}", price=quote.describe(session.currency)), MUTED)
+                width = max(NARROWEST, self.content_size.width - 3)
+                yield from (line.pad_left(2) for line in wrapped(price, width))
         if decision and not any(link.serves(decision) for link in links):
             yield field(_("session"), Content.assemble(IN_USE, one_line(decision.route.model)))
 
