@@ -31,6 +31,7 @@ from dshsuite.home import Home
 from dshsuite.home.copies import copy_key, read_record
 from dshsuite.home.files import locked
 from dshsuite.home.launcher import run_detached
+from dshsuite.home.locks import is_held
 from dshsuite.home.private import FILE_MODE
 from dshsuite.i18n import _
 from dshsuite.pricing.bills import total_of
@@ -48,6 +49,8 @@ class ComparisonRunner:
         self, control: HomeControl, id: str, on_end: Callable[[TrialRun], object] | None = None
     ) -> None:
         control.require_writable()
+        if is_held(file_of(control.home, id, "lock")):
+            raise Refusal(_("That comparison is running already."))
         self._control, self._id, self._on_end = control, id, on_end
 
     def run(self) -> Comparison:
