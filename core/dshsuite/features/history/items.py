@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import PureWindowsPath
 from typing import Any, Literal, Self
 
@@ -159,6 +160,7 @@ def _subject(text: str) -> str:
     return text[: 4 * SUBJECT_LENGTH].strip()
 
 
+@lru_cache(maxsize=4_096)
 def shown(subject: str) -> str:
     """Return a subject as one line without secrets. This is slow, so it waits until the subject is shown."""
     return one_line(redacted(subject), SUBJECT_LENGTH)
