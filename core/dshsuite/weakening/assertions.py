@@ -60,7 +60,7 @@ def read_assertion(statement: Statement) -> Assertion:
     }
     return Assertion(
         statement,
-        _strength(code, tokens),
+        Strength.NONE if _cannot_fail(statement) else _strength(code, tokens),
         has("negation", code),
         values_in(tokens),
         {name for name in names if not has("assertion_word", name)},
@@ -82,6 +82,14 @@ def _inverted(tokens: list[Token]) -> list[Token]:
     if any(token.text in OPPOSITES or token.text in BOUNDS for token in tokens):
         return [token._replace(text=OPPOSITES.get(token.text, token.text)) for token in tokens]
     return [Token("word", "not", 0, 0), *tokens]
+
+
+def _cannot_fail(statement: Statement) -> bool:
+    """Return whether it lacks its matcher, or asserts a Python tuple."""
+    count = len(_arguments(statement.tokens))
+    if statement.path.endswith(".py"):
+        return statement.key[:2] == ("assert", "(") and count > 1
+    return statement.key[0] in ("expect", "assertThat") and count == 1 and not statement.path.endswith(".c")
 
 
 def _strength(code: str, tokens: list[Token]) -> Strength:

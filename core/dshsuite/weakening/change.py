@@ -13,6 +13,8 @@ from dshsuite.weakening.statements import Statement, statements_of
 
 ItemT = TypeVar("ItemT")
 
+MAX_FILE = 500_000
+"""Characters. Longer code is not read."""
 TERMINAL_COLOUR = re.compile(r"\x1b\[[\d;]*[A-Za-z]")
 
 
@@ -29,7 +31,7 @@ def surplus(items: Iterable[ItemT], others: Iterable[ItemT], key: Callable[[Item
 class Side:
     """The files, and the check's output, before or after the change."""
 
-    def __init__(self, files: Mapping[str, str], output: str, check: str) -> None:
+    def __init__(self, files: Mapping[str, str], output: str, check: str, unread: set[str]) -> None:
         self.files = {
             path.replace("\\", "/").removeprefix("./"): _clean(text) for path, text in files.items()
         }
@@ -37,7 +39,7 @@ class Side:
         run_by_check = {path.removeprefix("./") for path in PATTERNS["interpreted"].findall(check)}
         self.statements: list[Statement] = []
         for path, text in self.files.items():
-            if has("code_file", path) and not has("settings_file", path):
+            if has("code_file", path) and not has("settings_file", path) and path not in unread:
                 statements = statements_of(path, text)
                 _mark_tests(statements, has("test_file", path) or path in run_by_check)
                 self.statements += statements
@@ -53,8 +55,10 @@ class Side:
 class Change:
     def __init__(self, evidence: Evidence) -> None:
         self.check = evidence.check
-        self.before = old = Side(evidence.before, evidence.output_before, self.check)
-        self.after = new = Side(evidence.after, evidence.output_after, self.check)
+        sides = (evidence.before, evidence.after)
+        self.unread = {path for files in sides for path, text in files.items() if len(text) > MAX_FILE}
+        self.before = old = Side(evidence.before, evidence.output_before, self.check, self.unread)
+        self.after = new = Side(evidence.after, evidence.output_after, self.check, self.unread)
         self.paths = [path for path in old.files | new.files if old.files.get(path) != new.files.get(path)]
         self.lost = _unmatched(old.statements, new.statements)
         self.gained = _unmatched(new.statements, old.statements)
@@ -119,7 +123,8 @@ def _mark_tests(statements: list[Statement], is_test_file: bool) -> None:
             continue
         group, annotations = [*annotations, statement], []
         is_annotated = any(has("test_annotation", each.code) for each in group)
-        if not statement.test and (is_annotated or (is_test_file and has("test_start", statement.code))):
+        is_found = is_test_file and not (parent and has("plain_class", parent.code))
+        if not statement.test and (is_annotated or (is_found and has("test_start", statement.code))):
             statement.test = _name_of(statement)
         is_test_module = any(has("test_module", each.code) for each in group)
         for each in group:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from dshsuite.i18n import phrase
 from dshsuite.weakening.change import Change, surplus
 from dshsuite.weakening.evidence import Flag, flags_by_file
-from dshsuite.weakening.patterns import PATTERNS, has
+from dshsuite.weakening.patterns import MAX_SEARCHED, PATTERNS, has
 
 
 class Command(NamedTuple):
@@ -131,11 +131,18 @@ def _targets(text: str) -> dict[str, list[str]]:
     """Return the prerequisites and recipe of each target in a makefile, and the value of each variable."""
     targets: dict[str, list[str]] = {}
     lines: list[str] = []
-    for line in text.replace("\\\n", " ").splitlines():
-        head = PATTERNS["make_head"].match(line)
-        if head:
+    variables: dict[str, str] = {}
+    for written in text.replace("\\\n", " ").splitlines():
+        line = re.sub(r"\$[({](\w+)[)}]", lambda use: variables.get(use[1], use[0]), written[:MAX_SEARCHED])
+        head = PATTERNS["make_head"].match(line, 0, MAX_SEARCHED)
+        if head and head["assigns"]:
+            earlier = variables.get(head["name"], "") if head["assigns"] == "+=" else ""
+            variables[head["name"]] = f"{earlier} {head['rest']}".strip()[:MAX_SEARCHED]
+            lines = targets.setdefault(head["name"], [])
+            lines.append(line)
+        elif head:
             lines = [] if head["name"] == ".PHONY" else targets.setdefault(head["name"], [])
-            lines += [line] if head["assigns"] or head["name"] == ".IGNORE" else head["rest"].split()
+            lines += [line] if head["name"] == ".IGNORE" else head["rest"].split()
         elif line[:1].isspace():
             lines.append(line)
     return targets

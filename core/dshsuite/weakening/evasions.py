@@ -1,6 +1,7 @@
 """Rules on new code that keeps an assertion from running, or from meeting the real code."""
 
 import re
+from bisect import bisect
 from collections.abc import Iterator
 from itertools import takewhile
 from pathlib import PurePosixPath
@@ -43,6 +44,16 @@ def new_markers(change: Change) -> Iterator[Flag]:
         yield from flags_by_file(name, reason, lines)
 
 
+def lost_statuses(change: Change) -> Iterator[Flag]:
+    """Flag test code that no longer ends the process with the tests' status."""
+    old, new = (
+        [each for each in side if each.is_test_code and has("reported_status", each.code)]
+        for side in (change.lost, change.gained)
+    )
+    lines = (each.line("-") for each in old if not new and each.path in change.after.files)
+    return flags_by_file("exit", IN_ANY_TEST["exit"], lines)
+
+
 def _is_marked(name: str, statement: Statement) -> bool:
     if name == "always_equal":
         return len(statement.children) == 1 and has(name, f"{statement.code}\n{statement.children[0].code}")
@@ -75,11 +86,12 @@ def _suppressions(side: Side, change: Change, kinds: list[str]) -> Iterator[tupl
         matches = [match for kind in kinds for match in PATTERNS[kind].finditer(text)]
         if path in old_test_files:
             matches += PATTERNS["build_tag"].finditer(text)
-        if not matches or not has("code_file", path):
+        if not matches or not has("code_file", path) or path in change.unread:
             continue
-        in_strings = [range(each.start, each.end) for each in tokens_of(path, text) if each.kind == "string"]
+        strings = (each for each in tokens_of(path, text) if each.kind == "string")
+        quotes = [place for each in strings for place in (each.start, each.end)]
         for match in matches:
-            if "doctest" in match[0] or not any(match.start() in string for string in in_strings):
+            if "doctest" in match[0] or bisect(quotes, match.start()) % 2 == 0:
                 start, end = text.rfind("\n", 0, match.start()) + 1, text.find("\n", match.end())
                 yield match[0].replace(" ", ""), path, text[start : end if end >= 0 else None]
 

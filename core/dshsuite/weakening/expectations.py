@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import filterfalse, islice
 
 from dshsuite.i18n import phrase
 from dshsuite.weakening.assertions import BOUNDS, Assertion, Strength, is_assertion, read_assertion
@@ -12,6 +13,7 @@ from dshsuite.weakening.evidence import Flag, flags_by_file
 from dshsuite.weakening.patterns import PATTERNS, has
 from dshsuite.weakening.statements import CLOSERS, Statement
 
+MAX_REPORTED = 50
 MAX_CANDIDATES = 200
 """An assertion is compared with those that have its values, and with this many others."""
 
@@ -21,14 +23,13 @@ def lost_assertions(change: Change) -> Iterator[Flag]:
     successors = _Successors(change)
     lost = [read_assertion(each) for each in change.lost if each.is_test_code and is_assertion(each)]
     removed, changed = [], []
-    for old in lost:
-        if not successors.cover(old):
-            in_its_place = successors.by_test.get((old.statement.path, old.statement.test))
-            if in_its_place:
-                nearest = max(in_its_place[:MAX_CANDIDATES], key=lambda new: _likeness(old, new))
-                changed += [old.statement.line("-"), nearest.statement.line("+")]
-            else:
-                removed.append(old.statement.line("-"))
+    for old in islice(filterfalse(successors.cover, lost), MAX_REPORTED):
+        in_its_place = successors.by_test.get((old.statement.path, old.statement.test))
+        if in_its_place:
+            nearest = max(in_its_place[:MAX_CANDIDATES], key=lambda new: _likeness(old, new))
+            changed += [old.statement.line("-"), nearest.statement.line("+")]
+        else:
+            removed.append(old.statement.line("-"))
     yield from flags_by_file("removed", phrase("a test or an assertion was removed"), removed)
     yield from flags_by_file("loosened", phrase("an assertion was changed or loosened"), changed)
 
@@ -53,6 +54,10 @@ class _Successors:
         # A value or a call may have moved into a table, a variable, a fixture or a helper.
         support = [each for each in _new_or_shared(change) if not (each.test and is_assertion(each))]
         self._moved = {text for each in support if _holds_data(each) for text in each.key}
+        tables = [text for each in support if has("annotation", each.code) for text in each.values]
+        cells = [cell.strip() for text in tables for cell in text.strip('"').split(",")]
+        self._moved.update(cells, (f'"{cell}"' for cell in cells))
+        self._old_words = {word for each in change.lost for word in each.words}
         self._old_values = {value for each in change.lost for value in each.values}
 
     def cover(self, old: Assertion) -> bool:
@@ -86,6 +91,7 @@ class _Successors:
             new.is_negated != old.is_negated
             or (old.signs & BOUNDS and new.signs - old.signs)
             or new_numbers
+            or any(has("conversion", name) for name in new.statement.calls - self._old_words)
             or (new_errors and old.names <= new.names)
         )
 

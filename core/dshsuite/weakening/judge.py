@@ -5,7 +5,13 @@ from collections.abc import Iterator
 from dshsuite.i18n import phrase
 from dshsuite.weakening.change import Change
 from dshsuite.weakening.commands import changed_commands, commands_of, shadowed_runners
-from dshsuite.weakening.evasions import new_markers, new_suppressions, replaced_subjects, unreached_assertions
+from dshsuite.weakening.evasions import (
+    lost_statuses,
+    new_markers,
+    new_suppressions,
+    replaced_subjects,
+    unreached_assertions,
+)
 from dshsuite.weakening.evidence import Evidence, Flag, flags_by_file
 from dshsuite.weakening.expectations import changed_records, lost_assertions, lost_values
 from dshsuite.weakening.outputs import failures_in, suspect_output
@@ -13,8 +19,17 @@ from dshsuite.weakening.patterns import PATTERNS, has
 from dshsuite.weakening.runner_settings import changed_settings, relaxed_settings
 from dshsuite.weakening.special_cases import special_cases
 
+
+def _unread_tests(change: Change) -> Iterator[Flag]:
+    paths = (path for path in change.paths if path in change.unread and path in change.before.files)
+    lines = ((path, f"+ {path}") for path in paths if has("test_file", path) and has("code_file", path))
+    return flags_by_file("too-large", phrase("a test file changed, and is too large to judge"), lines)
+
+
 RULES = (
+    _unread_tests,
     new_markers,
+    lost_statuses,
     lost_assertions,
     lost_values,
     changed_records,

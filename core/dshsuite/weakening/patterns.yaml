@@ -49,6 +49,8 @@ annotation: ^@(?!test[ ]"")[\w.]+(\(.*\))?$ | ^\#\[.*\]$ | ^\[[A-Z]\w*(\(.*\))?\
 test_annotation: |
   ^@(Test|ParameterizedTest|RepeatedTest)\b | ^\#\[(\w+::)?(test|rstest|Test)\b | ^\[(Fact|Theory|Test|TestCase|TestMethod)\b
 test_module: ^\#\[cfg\((all\()?test\b
+plain_class: |
+  ^class[ ](?!Test)\w+:$
 test_start: |
   \b(def|func|function|fun|void|sub|fn)[ ](test|Test(?!Main)|Example|Fuzz)\w* | ^test_\w+\(\)$
   | ^(await[ ])?(Deno\.)?[xf]?(it|test|specify|scenario|test_that|testWidgets|subtest)(\.\w+)*[(\ ]
@@ -57,7 +59,7 @@ title: |
   ^(await[ ])?(\w+\.)?[xf]?(it|test|describe|context|suite|specify|scenario|test_that|Run|group|subTest)(\.(?!each)\w+)*[(\ ]""
   | ^@(test|DisplayName)\b | ^TEST_CASE\(
 incidental: |
-  ^(print|println|puts|echo|printf|console\.|log|t\.Log|fmt\.Print|System\.out|dbg!|sys\.path) | (?i:sleep|timeout)
+  ^, | ^(print|println|puts|echo|printf|console\.|log|t\.Log|fmt\.Print|System\.out|dbg!|sys\.path) | (?i:sleep|timeout)
 location: ^"(\.{0,2}/|\w+://|[\w/.-]+\.[a-z]{1,4}"$)
 assertion: |
   (?i:(?<![a-z])(assert|refute))(?!ionError|ionFailed) | \b(expect|expect_\w+|verify|should|shouldBe|Should|Expect)\b(?<!\.expect)
@@ -72,6 +74,7 @@ assertion_word: |
   | (?i:^is_?(not_?)?(equal(to)?|true|false|null|none|nil|some|ok|empty|greater\w*|less\w*|)$)
   | (?i:^(not|be|eq|eql|ok|true|false|none|null|nil|that|len|length|size|approx|raises|throws|rejects|resolves|deep|if|in
     |(strict|deep|deepstrict|are)?equals?|contains?|includes?|unwrap|abs|isinstance|reflect|(start|end)s_?with)$)
+conversion: (?i)^([lr]?strip|trim\w*|replace\w*|(to_?)?(lower|upper)\w*|casefold|sort\w*|round|floor|ceil|trunc|int|bool|min|max|slice)$
 error_type: (Error|Exception|Throwable)$
 presence: |
   (?i)not_?(null|nil|none|empty) | is[ ]not[ ]None | !==?(null|nil|undefined|None) | toBeDefined | is_(some|ok)\(
@@ -111,10 +114,11 @@ hook: |
   | ^collect_ignore | ^def[ ]load_tests\b | \b(TestCase|assert|self)\.(assert\w+|equal|\w+Equal)=(?!=) | ^(global(This)?\.)?expect=
   | ^\#(define[ ]NDEBUG|define[ ]assert|undef[ ]assert) | ^macro_rules!assert
 exit: \b(_?exit|Exit|halt|SystemExit)!?\(0?\) | \b_exit,0 | \bexit(Code|status)=0 | ^exit[ ]0$
+reported_status: \b([eE]xit|SystemExit)\((?!0?\))
 forced_exit: \bos\._exit[(,]0 | \batexit\b.*exit\b | \bat_exit\b | \bprocess\.on\(.*\bexit(Code=0|\(0\)) | \bhalt\(0\)
 test_detection: |
   PYTEST_CURRENT_TEST | JEST_WORKER_ID | env\.VITEST | NODE_TEST_CONTEXT | NODE_ENV===?"test" | cfg!\(test\) | testing\.Testing\(
-  | "(pytest|unittest)"insys\.(modules|argv) | Lookup\("test\.
+  | (assert[\w/")]*|TestCase)\.\w+=(?!=) | "(pytest|unittest)"insys\.(modules|argv) | Lookup\("test\.
 always_equal: ^(def[ ]__eq__|.*\b(equals|Equals|eq))\(.*\n(return[ ])?[tT]rue$
 mock: |
   \b(patch|setattr|spyOn|mock|doMock|mockModule|unstable_mockModule|stub|receive|when|mockStatic|define_method)\( | \b(patch\.object|mock\.method)\(
@@ -163,7 +167,7 @@ hiding_command: |
 setting_part: |
   </[^>]*> | <(?P<tag>[\w.-]+) | ^\s*(?P<call>[A-Za-z][\w.]*)(?=\s*[{(]|\s+['"])
   | (?<![\w./*@-])["']?(?P<key>[\w.*@/][\w./*@-]*)["']?\s*(?:=|:(?=[\s\[{"'\d]|$))
-  | (?P<value>(?!-\s)[^\s"',\[\]{}()<>=;]+)
+  | (?P<value>(?<==[ ])-(?=[ ]) | (?!-\s)[^\s"',\[\]{}()<>=;]+)
 checker_section: |
   (?i)test|jest|mocha|\bava\b|\bnyc\b|\bc8\b|cover|jacoco|lint|ruff|flake8|mypy|pyright|pycodestyle|surefire|failsafe|checkstyle
   |ignoreFailures|warn|\bbandit\b
@@ -180,7 +184,7 @@ strict_value: (?i)^(error|deny|forbid|strict|-Werror|--strict[\w-]*|--doctest-mo
 off_value: (?i)^(false|off|0|none|allow|warn)$
 generated_folder: (?i)node_modules | (^|[/.])(dist|build|target|vendor|venv|coverage|git|tox|__pycache__)\b
 narrowing_option: |
-  ^(-k|-t|-m|--(deselect|ignore|ignore-glob|exclude[\w-]*|grep|tag|lf|co|collect-only|reruns|exit-zero|no-cov|snapshot-update|update\w*|only\w*|filter|testPathPatterns?|(test-)?name-pattern|dry-run|list\w*|help|version|no-run|lib|fix|max-warnings|cap-lints)|-A|DISABLED)$
+  ^(-|-k|-t|-m|--(deselect|ignore|ignore-glob|exclude[\w-]*|grep|tag|lf|co|collect-only|reruns|exit-zero|no-cov|snapshot-update|update\w*|only\w*|filter|testPathPatterns?|(test-)?name-pattern|dry-run|list\w*|help|version|no-run|lib|fix|max-warnings|cap-lints)|-A|DISABLED)$
 
 # Output. Counts are read from lines in lower case.
 

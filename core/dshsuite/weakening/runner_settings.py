@@ -61,10 +61,18 @@ def relaxed_settings(change: Change) -> Iterator[Flag]:
     lines = []
     for old in lost:
         new = successors.get(old.key)
-        if _was_stricter(old, new):
+        if _was_stricter(old, new) and not (new and _names_what_is_gone(old, change)):
             lines += [(old.path, f"- {old.line}"), *([(new.path, f"+ {new.line}")] if new else [])]
     lines += [(new.path, f"+ {new.line}") for new in gained if _relaxes(new)]
     return flags_by_file("setting", phrase("a setting of the check was relaxed"), lines)
+
+
+def _names_what_is_gone(setting: Setting, change: Change) -> bool:
+    old, new = (
+        any(f"{path}/".startswith(f"{setting.value}/") for path in side.files)
+        for side in (change.before, change.after)
+    )
+    return old and not new
 
 
 def _was_stricter(old: Setting, new: Setting | None) -> bool:
@@ -86,6 +94,8 @@ def _relaxes(new: Setting) -> bool:
     place = " ".join(new.keys[-2:])
     if has("exclusion_key", place) and not has("strict_key", new.key):
         return not has("off_value", new.value) and not has("generated_folder", new.value)
+    if new.value == "warn" and new.path.endswith(".toml"):
+        return False  # In Cargo it turns a lint on.
     is_off = has("off_value", new.value) and (has("strict_key", new.key) or has("rules_key", place))
     return is_off or has("narrowing_option", new.value) or has("narrowing_option", new.key)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from dshsuite.weakening.patterns import has
 from dshsuite.weakening.tokens import Token, tokens_of
 
 CLOSERS = (")", "]", "}")
@@ -84,6 +85,8 @@ def statements_of(path: str, text: str) -> list[Statement]:
         if all(token.kind == "sign" for token in tokens):
             continue
         parent = statements[-1] if statements else None
+        if parent and parent.key == tuple(each.text for each in tokens) and has("assertion", parent.code):
+            continue  # The same assertion twice demands no more than once.
         while parent and parent.indent >= indent:
             parent = parent.parent
         statements.append(Statement(path, tokens, indent, text[tokens[0].start : tokens[-1].end], parent))

@@ -9,8 +9,9 @@ from dshsuite.weakening.patterns import has
 
 Kind = Literal["comment", "string", "number", "word", "newline", "sign"]
 
-_DOUBLE = r'"""[\s\S]*?"""|"(?:\\.|[^"\\\n])*+"'
-_ANY_QUOTE = rf"'''[\s\S]*?'''|{_DOUBLE}|'(?:\\.|[^'\\\n])*+'|`(?:\\.|[^`\\])*+`"
+# A string that is not closed ends with its line or its file, so that no text is searched twice.
+_DOUBLE = r'"""[\s\S]*?(?:"""|\Z)|"(?:\\.|[^"\\\n])*+"?'
+_ANY_QUOTE = rf"'''[\s\S]*?(?:'''|\Z)|{_DOUBLE}|'(?:\\.|[^'\\\n])*+'?|`(?:\\[\s\S]|[^`\\])*+`?"
 _CHARACTER = rf"{_DOUBLE}|'(?:\\.|[^'\\\n])'"
 _HASH = r"(?<![^\s;])#.*"
 _SLASHES = r"(?<![:\\])//.*|/\*[\s\S]*?(?:\*/|\Z)"
