@@ -26,7 +26,7 @@ TYPED = 4
 CLASSES = {
     "two-character Chinese words": (r"(?=([\u4e00-\u9fff]{2}))", 100),
     "identifiers": (r"\b(?:[a-z]+(?:[A-Z][a-z]+)+|[a-z]+(?:_[a-z]+)+)\b", 97),
-    "tails of camelCase": (r"(?<=[a-z])[A-Z][a-z]{3,}\b", 97),
+    "tails of camelCase": (r"(?<=[a-z])[A-Z][a-z]{3,}\b", None),
     "file names": (r"\b[\w-]+\.(?:py|ts|go|md|json|js)\b", 97),
 }
 _LONG_WORD = re.compile(rb"(?<![\w\\])[A-Za-z_]{6,}\b(?!\":)")

@@ -2,16 +2,18 @@
 
 import asyncio
 import shutil
+import sqlite3
 import stat
+from contextlib import closing
 
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from dshsuite.demo.script import Say, bash
 from dshsuite.features.search.api import Query, Search
 from dshsuite.features.search.tables import INDEX_FILE
-from dshsuite.features.search.terms import Vocabulary
+from dshsuite.features.search.terms import Vocabulary, expression_for
 from dshsuite.redaction import redacted
 from tests.panel.support import type_keys
 from tests.privacy.support import files_holding
@@ -137,6 +139,24 @@ def test_only_words_that_redaction_spares_become_terms(texts):
         own = set(Vocabulary().terms_of(redacted(text)).split())
         spared |= own
         assert own - {"redacted"} <= set(vocabulary.terms_of(text).split()) <= spared
+
+
+_NAMES = st.lists(
+    st.sampled_from(["get", "User", "HTTP", "v2", "x", "_", "__", ".", "/", "-", "(", "缓存"]), max_size=12
+)
+
+
+@given(_NAMES, _NAMES)
+def test_the_query_for_a_name_matches_its_terms(name, rest):
+    needle = f"open{''.join(name)}"
+    text = f"re_{needle}{''.join(rest)}"
+    assume(redacted(text) == text)
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.execute(
+            """CREATE VIRTUAL TABLE t USING fts5(w, detail = none, tokenize = "ascii tokenchars '_'")"""
+        )
+        db.execute("INSERT INTO t VALUES (?)", [Vocabulary().terms_of(text)])
+        assert db.execute("SELECT 1 FROM t(?)", [expression_for([needle])]).fetchall()
 
 
 async def test_a_hit_opens_the_conversation_of_a_live_session(web):

@@ -17,7 +17,7 @@ REMEMBERED_WORDS = 400_000
 _JOINERS = "_./-"
 _UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003ffff"
 _LETTER = rf"[^\W_{_UNSPACED}]"
-_RUN = re.compile(rf"([{_UNSPACED}]+)|({_LETTER}+(?:[{_JOINERS}]+{_LETTER}+)*)")
+_RUN = re.compile(rf"([{_UNSPACED}]+)|({_LETTER}+(?:[{_JOINERS}]+{_LETTER}*)*)")
 """Either a run of Chinese, Japanese or Korean, or a name."""
 _PART = re.compile(r"[A-Z]?[^A-Z\d_]+|[A-Z]+(?![^A-Z\d_])|\d+")
 _FILE_STEM = re.compile(
@@ -67,12 +67,17 @@ def expression_for(needles: list[str]) -> str:
             if unspaced:
                 wanted += [f'"{pair}"' for pair in _pairs(unspaced)[:-1]] or [f'"{unspaced}"*']
             elif len(name) >= LONGEST_TERM:
-                starts = [0, *(joiner.end() for joiner in re.finditer("_+", name[:-SHORTEST_PREFIX]))]
+                starts = [
+                    0,
+                    *(joiner.end() for joiner in re.finditer("_+(?=[^_])", name[: -LONGEST_TERM // 2])),
+                ]
                 wanted += [f'"{name[start : start + LONGEST_TERM]}"*' for start in starts]
-            elif len(name) >= SHORTEST_PREFIX and run.end() == len(needle):
+            elif run.end() < len(needle):
+                wanted.append(f'"{name}"')
+            elif len(name) >= SHORTEST_PREFIX or name.endswith("_"):
                 wanted.append(f'"{name}"*')
             else:
-                (short if len(name) < SHORTEST_PREFIX else wanted).append(f'("{name}" OR "{name}_"*)')
+                short.append(f'("{name}" OR "{name}_"*)')
     return " AND ".join(dict.fromkeys(wanted or short))
 
 
