@@ -5,8 +5,10 @@ import pytest
 from dshsuite.contracts.checks import CheckResult, WorkEvidence
 from dshsuite.contracts.hooks import TurnStopping
 from dshsuite.features.checks.claims import claims_success
-from dshsuite.features.checks.paths import is_more_than_prose
+from dshsuite.features.checks.messages import ShellReport
+from dshsuite.features.checks.paths import folder_of_check, is_more_than_prose
 from dshsuite.features.checks.record import CheckRecord
+from dshsuite.features.checks.shell import result_of
 from dshsuite.features.checks.suggestions import PYTHON, suggest, suite_command
 from dshsuite.features.checks.tables import SessionChecks
 
@@ -64,6 +66,19 @@ def test_only_a_plain_run_of_all_tests_is_taken_from_history():
     assert suite_command("uv run pytest -q 2>&1 | tail -20") == "uv run pytest -q"
     for command in ("pytest -k price", "pytest; touch x", "pytest || true", "npm test | tail; touch x"):
         assert suite_command(command) is None
+
+
+def test_a_flood_on_stderr_does_not_hide_the_end_of_stdout():
+    report = ShellReport("bash", False, "x" * 9_000 + "\n1 failed", "warning\n" * 9_000, exit_code=1)
+    assert "1 failed" in result_of("make test", report).output
+
+
+def test_a_check_runs_in_the_folder_it_was_set_for_only_within_one_repository(control, tmp_path):
+    shop = tmp_path.resolve() / "shop"
+    (shop / ".git").mkdir(parents=True)
+    workspace = str(shop / "src" / "api")
+    assert folder_of_check(control.home, workspace, shop) == str(shop)
+    assert folder_of_check(control.home, workspace, shop.parent) is None
 
 
 def after_run(outcome, output=""):

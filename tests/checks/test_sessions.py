@@ -180,6 +180,29 @@ def test_a_budget_forbids_the_review_of_a_new_test_that_was_loosened_when_it_fai
     assert {request.model for request in session.model.requests} == {FLASH}
 
 
+def test_without_checkpoints_a_fix_passes_and_a_changed_test_is_flagged(checked, cli):
+    session = checked(flags="user")
+    cli("config", "set", "checkpoints.enabled", "false")
+
+    session.turn(FIX + bash("ls test_price.py; touch notes.py"), CLAIM)
+    assert session.listed(cli) == ("idle", "passed")
+
+    session.turn(SKIP, CLAIM)
+    flags = cli("checks", "show", session.id, "--json").json["flags"]
+    assert [flag["path"] for flag in flags if flag["rule"] == "unrecorded"] == ["test_price.py", ""]
+
+
+def test_a_pass_is_not_flagged_for_its_own_build_and_lapses_with_a_restore(checked, cli):
+    session = checked(command="echo '# type: ignore' >> built.py; bash test.sh")
+
+    session.turn(FIX, CLAIM)
+    assert str(session.row.check.text) == "check passed"
+
+    cli("restore", session.id, "--yes")
+    assert session.row.check is None
+    assert "passed" not in session.order("")
+
+
 def test_a_goal_is_completed_only_by_a_passing_check_and_halts_when_the_rounds_are_spent(checked):
     session = checked(escalate=False)
 
@@ -215,6 +238,12 @@ def test_a_cancelled_check_is_no_success_and_can_be_run_again(checked, cli, tmp_
     session.order("run")
     assert "aborted" in cli("wait", session.id).out
     assert session.row.check.is_success
+
+    (tmp_path / "go").unlink()
+    session.order("run")
+    eventually(lambda: session.runs == 3)
+    session.turn(bash("echo '# meanwhile' >> price.py"), bash(f"touch '{tmp_path}/go'"), Say("Done."))
+    assert session.runs == 4
 
 
 async def test_the_panel_offers_a_check_and_takes_a_decision_on_its_flag(checked, monkeypatch):

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
+from pathlib import Path
 from typing import Any, Generic, Literal, TypeVar
 from weakref import WeakValueDictionary
 
@@ -70,6 +71,13 @@ class Config(Generic[SectionT]):
         path = key.lower().split(".")
         layers = reversed(self._resolve(scope).layers)
         return next((name for name, layer in layers if sets_value(layer, path)), "default")
+
+    def project_setting(self, key: str, scope: Scope) -> Path | None:
+        """The folder under `projects` that decides a dotted key, or None if another layer does."""
+        if self.source(key, scope) != "project":
+            return None
+        projects = self._projects_of(scope).items()
+        return [folder for folder, layer in projects if sets_value(layer, key.lower().split("."))][-1]
 
     def get(self, key: str = "", scope: Scope = DEFAULT) -> Any:
         """The value in force at a dotted key, as plain data."""
@@ -169,15 +177,19 @@ class Config(Generic[SectionT]):
         return resolved
 
     def _layers(self, scope: Scope) -> list[tuple[LayerName, SectionT]]:
-        shared = self.file(None).layers
-        layers: list[tuple[LayerName, SectionT]] = [("config", shared.own)]
-        if scope.project and shared.projects:
-            folder = typed_path(real_project(self.home, scope.project))
-            enclosing = (*reversed(folder.parents), folder)
-            layers += [("project", shared.projects[each]) for each in enclosing if each in shared.projects]
+        layers: list[tuple[LayerName, SectionT]] = [("config", self.file(None).layers.own)]
+        layers += [("project", layer) for layer in self._projects_of(scope).values()]
         if scope.session:
             layers.append(("session", self.file(scope.session).layers.own))
         return layers
+
+    def _projects_of(self, scope: Scope) -> dict[Path, SectionT]:
+        """Return the layers of the folders that hold the scope's project, outermost first."""
+        projects = self.file(None).layers.projects
+        if not (scope.project and projects):
+            return {}
+        folder = typed_path(real_project(self.home, scope.project))
+        return {each: projects[each] for each in (*reversed(folder.parents), folder) if each in projects}
 
     def _replaced_path(self, path: list[str]) -> list[str]:
         """Return `path`, cut short at the first section that a layer replaces whole."""

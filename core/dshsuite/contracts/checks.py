@@ -36,6 +36,8 @@ class RunInShell(Hook[CheckResult], frozen=True):
     timeout: float
     description: str = "Run the check"
     """What an approval calls it."""
+    folder: str | None = None
+    """Where to run it instead."""
 
 
 class WorkEvidence(Record, frozen=True):

@@ -4,7 +4,7 @@ from typing import Literal
 
 from dshsuite.contracts.messages import Hook, Record
 
-Tone = Literal["success", "warning", "error"]
+Tone = Literal["success", "warning", "error", "accent", "muted"]
 
 
 class ChipLine(Record, frozen=True):

@@ -2,10 +2,13 @@
 
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 
 from dshsuite.contracts.messages import Hook, Record
 from dshsuite.i18n import Phrase
+
+RESTORE_ENTRY = "restore"
+"""The kind of the journal's entry for a restore."""
 
 _BY_PRODUCTS = re.compile(
     r"(^|/)(__pycache__|node_modules|\.venv|\.tox|\.nox|\.hypothesis|\.nyc_output|\.\w+_cache|htmlcov)/"
@@ -56,6 +59,8 @@ class WorkChanges(Record, frozen=True):
     files: tuple[ChangedText, ...] = ()
     gap: Phrase | None = None
     """Set if a call that may write ran without a checkpoint, so that changes may be missing."""
+    unrecorded: Mapping[str, Sequence[str]] = {}
+    """The paths that such calls named and that have changed since, each with those calls."""
 
     @property
     def diff(self) -> str:

@@ -77,6 +77,11 @@ class Journal(Tables):
         """Return the latest entries of one kind, newest first."""
         return self._select("kind = ?", kind, limit)
 
+    def latest_time(self, session: str, kind: str) -> float:
+        """Return the time of the session's latest entry of a rare kind, or 0."""
+        query = "SELECT max(at) FROM journal WHERE +session = ? AND kind = ?"
+        return float(self.db.value(query, session, kind) or 0)
+
     def since(self, entry: int, limit: int = 200) -> list[Entry]:
         """Return the latest entries whose id is above `entry`, newest first."""
         return self._select("id > ?", entry, limit)

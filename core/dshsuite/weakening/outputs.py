@@ -16,6 +16,7 @@ NAME_FIRST = re.compile(r"([a-z]+(?: failures)?)(?:: *|=| +)(\d{1,9})\b(?![.:])"
 class Tally(NamedTuple):
     ran: int
     lines: list[str]
+    skipped: int = 0
 
 
 def tally_of(output: str) -> Tally | None:
@@ -31,7 +32,7 @@ def tally_of(output: str) -> Tally | None:
         decided += sum(count for name, count in counts if has("decided_word", name))
         skipped += sum(count for name, count in counts if has("skipped_word", name))
     if lines:
-        return Tally(total - skipped if total else decided, lines)
+        return Tally(total - skipped if total else decided, lines, skipped)
     results = [line for line in output.splitlines() if has("result_line", line)]
     return Tally(len(results), results[-1:]) if results else None
 

@@ -11,11 +11,13 @@ window.__ModuleLoader__.load({
         border: 1px solid var(--dsw-alias-border-l2); border-radius: 14px; }
       .dshsuite button, .dshsuite input { font: inherit; color: inherit; background: none; border: 0;
         padding: 4px 8px; border-radius: 14px; white-space: nowrap; }
-      .dshsuite > button { max-width: 22em; overflow: hidden; text-overflow: ellipsis; }
+      .dshsuite > button { max-width: 30em; overflow: hidden; text-overflow: ellipsis; }
       .dshsuite button:hover { background: var(--dsw-alias-interactive-bg-hover); cursor: pointer; }
       .dshsuite [data-tone=success] { color: var(--dsw-alias-state-success-primary); }
       .dshsuite [data-tone=warning] { color: var(--dsw-alias-state-warn-label); }
       .dshsuite [data-tone=error] { color: var(--dsw-alias-state-error-primary); }
+      .dshsuite [data-tone=accent] { color: var(--dsw-alias-state-business-primary); }
+      .dshsuite [data-tone=muted] { color: var(--dsw-alias-label-tertiary); }
       .dshsuite-box { position: absolute; z-index: 100; top: calc(100% + 6px); right: 0; box-sizing: border-box;
         width: min(460px, 90vw); padding: 12px; font-size: 13px; line-height: 1.6; white-space: pre-wrap;
         overflow-wrap: anywhere; color: var(--dsw-alias-label-primary); background: var(--dsw-alias-bg-layer-1);

@@ -34,9 +34,11 @@ from dshsuite.features.checkpoints.since import changed_texts, present_texts
 from dshsuite.features.checkpoints.store import stores_folder
 from dshsuite.features.checkpoints.tables import CheckpointTables
 from dshsuite.features.checkpoints.tools import READING_TOOLS, files_written
+from dshsuite.features.checkpoints.unrecorded import changed_by, describe_call
 from dshsuite.features.checkpoints.upkeep import forget_sessions
 from dshsuite.features.checkpoints.worker import WorkspaceWorker
 from dshsuite.features.checkpoints.writers import WritingCall
+from dshsuite.home.gaps import gaps_of
 from dshsuite.home.paths import typed_path
 from dshsuite.i18n import Phrase, phrase
 from dshsuite.trees.workspace import WorkspaceFolder
@@ -89,11 +91,14 @@ class Checkpoints(Feature):
             worker = self._worker_of(agent)
         except Refusal as refusal:
             self._report(agent, refusal.args[0])
+            await self._note_unrecorded(agent, hook)
             return
         saving = self._queue(agent, worker, self._begin, worker, agent, hook, files)
         await asyncio.wait([saving], timeout=PATIENCE)
         if not saving.done():
             self._report(agent, phrase("A call went ahead after waiting {seconds} s.", seconds=PATIENCE))
+        if not saving.done() or saving.exception():
+            await self._note_unrecorded(agent, hook)
 
     @on(WriteDetached)
     async def leave_running(self, agent: Agent, hook: WriteDetached) -> None:
@@ -143,7 +148,12 @@ class Checkpoints(Feature):
         with suppress(Refusal):
             worker = self._worker_of(agent)
             files = await worker.submit(lambda: changed_texts(worker.recorder.store, agent.root, asked))
-        return WorkChanges(files, work.failures[-1][1] if work.failed_at > asked.since else None)
+        if work.failed_at > asked.since:
+            with suppress(Refusal):
+                await self.services.db.commit(lambda: None)  # The latest calls may be still to be written.
+        calls = self._tables.unrecorded(agent.root, asked.since, asked.until)
+        unrecorded = await asyncio.to_thread(changed_by, calls, agent.project or "") if calls else {}
+        return WorkChanges(files, self._gap_since(agent, asked.since, has_calls=bool(calls)), unrecorded)
 
     @on(PresentTexts)
     async def read_texts(self, agent: Agent, asked: PresentTexts) -> dict[str, str] | None:
@@ -163,6 +173,20 @@ class Checkpoints(Feature):
             await asyncio.to_thread(forget_sessions, stores_folder(self.services.home), hook.sessions)
         except (OSError, sqlite3.Error) as error:
             raise Refusal(str(error)) from error
+
+    async def _note_unrecorded(self, agent: Agent, hook: WriteStarting) -> None:
+        call = await asyncio.to_thread(describe_call, hook, agent.project or "")
+        self._tables.add_unrecorded(agent.root, time.time(), call)
+
+    def _gap_since(self, agent: Agent, since: float, *, has_calls: bool) -> Phrase | None:
+        """Return why changes may be missing. The calls may be those that an earlier engine saw."""
+        work = self._work_of(agent)
+        if has_calls or work.failed_at > since:
+            failures = work.failures or self._tables.failures(agent.root)
+            return failures[-1][1] if failures else TURNED_OFF
+        if any(gap.until > since for gap in gaps_of(self.services.home, agent.root)):
+            return phrase("The session ran without the engine for a while.")
+        return None
 
     def _begin(
         self, worker: WorkspaceWorker, agent: Agent, hook: WriteStarting, files: list[str] | None

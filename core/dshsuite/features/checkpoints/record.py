@@ -10,7 +10,7 @@ from pathlib import Path
 from msgspec import DecodeError, Struct
 from msgspec.structs import replace
 
-from dshsuite.contracts.files import is_work
+from dshsuite.contracts.files import RESTORE_ENTRY, is_work
 from dshsuite.errors import Refusal, UsageError
 from dshsuite.features.checkpoints.caveats import Caveat, caveats_of
 from dshsuite.features.checkpoints.history import (
@@ -165,7 +165,7 @@ class SessionRecord:
                 if plan.undoes
                 else phrase("you took back changes; files: {count}", count=count)
             )
-            Journal(self._db).record(self.session, "checkpoint", text)
+            Journal(self._db).record(self.session, RESTORE_ENTRY, text)
         return outcome
 
     def _locate(self, typed: str, current: Path) -> str | None:

@@ -12,6 +12,7 @@ from dshsuite.contracts.control import Control
 from dshsuite.contracts.hosts import ask_session
 from dshsuite.contracts.requests import Send
 from dshsuite.contracts.session import Session
+from dshsuite.features.checks.lapses import has_pass_lapsed
 from dshsuite.features.checks.record import NOT_CHECKED, CheckRecord
 from dshsuite.features.checks.summary import SummaryLine, summary_lines
 from dshsuite.features.checks.tables import SessionChecks
@@ -32,19 +33,28 @@ CheckOrder = Literal["run", "accept", "reject"]
 def check_statuses(control: Control, roots: Collection[str], live: Collection[str]) -> dict[str, CheckStatus]:
     """Return the status of each of `roots` that has one. Only in a `live` one can anything be under way."""
     statuses = SessionChecks(control.db).statuses(roots)
-    for root, status in statuses.items():
+    for root, status in list(statuses.items()):
         if root not in live and status.phase not in ("settled", "blocked"):
             statuses[root] = replace(status, phase="due", text=NOT_CHECKED)
+        elif status.is_success and _current_record(control, root).status is None:
+            del statuses[root]
     return statuses
 
 
 def check_of(control: Control, session: Session) -> CheckRecord:
     """Return the check of the session's root. Before its first turn, that holds only the command."""
-    record = SessionChecks(control.db).of(session.scope.session or session.id) or CheckRecord()
+    record = _current_record(control, session.scope.session or session.id)
     if not session.live:
         record.activity = None
     if record.status is None:
         record.command = control.config.settings(session.scope).checks.command
+    return record
+
+
+def _current_record(control: Control, root: str) -> CheckRecord:
+    record = SessionChecks(control.db).of(root) or CheckRecord()
+    if has_pass_lapsed(control.home, control.db, root, record):
+        record.forget_pass()
     return record
 
 

@@ -17,6 +17,7 @@ from dshsuite.contracts.questions import WhyNotStrong
 from dshsuite.errors import Refusal
 from dshsuite.features.checks.messages import ReadGoal
 from dshsuite.features.checks.open_checks import CheckHandlers
+from dshsuite.features.checks.paths import folder_of_check
 from dshsuite.features.checks.record import Activity, CheckRecord, Rejection
 from dshsuite.features.checks.settings import CheckSettings
 from dshsuite.features.checks.texts import TEXTS, describe_objections, feedback
@@ -43,9 +44,13 @@ class Examiner(CheckHandlers):
         record.start_run()
         self.checks.save(agent, record)
         try:
+            opened = self.checks.of(agent)
+            steps, began_at = opened.steps, await self._mark(agent)
             result = await self._result(agent, record.command or "")
             evidence = await self._evidence(agent, record, result)
-            record.take_run(result, evidence, await self.bus.ask(MarkFiles(), agent) or self.services.clock())
+            ended_at = await self._mark(agent)
+            # What an agent changed while the check ran is still to be checked.
+            record.take_run(result, evidence, ended_at if opened.steps == steps else began_at)
             self._note(agent, record, record.verdict)
             if record.flags and not record.decided_by:
                 await self._review(agent, record, evidence)
@@ -53,9 +58,14 @@ class Examiner(CheckHandlers):
             record.activity = None
         return evidence
 
+    async def _mark(self, agent: Agent) -> float:
+        return await self.bus.ask(MarkFiles(), agent) or self.services.clock()
+
     async def _result(self, agent: Agent, command: str) -> CheckResult:
         not_run = CheckResult(command=command, outcome="blocked")
-        ask = RunInShell(command, self.settings(CheckSettings, agent).timeout)
+        project = self.services.config.project_setting("checks.command", agent.scope)
+        folder = folder_of_check(self.services.home, agent.project or "", project) if project else None
+        ask = RunInShell(command, self.settings(CheckSettings, agent).timeout, folder=folder)
         try:
             return await self.bus.ask(ask, agent) or not_run
         except Refusal as refusal:

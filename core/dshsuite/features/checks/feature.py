@@ -5,7 +5,7 @@ from dshsuite.contracts.check_status import CheckStatus
 from dshsuite.contracts.checks import CurrentCheck, HasOwnChecks, IsChecking
 from dshsuite.contracts.declarations import on
 from dshsuite.contracts.feature import Feature, Services
-from dshsuite.contracts.files import ChangesSince, WorkChanges
+from dshsuite.contracts.files import ChangesSince
 from dshsuite.contracts.hooks import (
     AgentStopped,
     Denial,
@@ -16,6 +16,7 @@ from dshsuite.contracts.hooks import (
     TurnStopping,
 )
 from dshsuite.contracts.step import Note, Step, StepPlan
+from dshsuite.features.checks.chip import CheckChip
 from dshsuite.features.checks.claims import claims_success
 from dshsuite.features.checks.commands import CheckCommands
 from dshsuite.features.checks.examiner import Examiner
@@ -38,7 +39,7 @@ class Checks(CheckHandlers):
         self._examiner = Examiner(services, self.checks)
 
     def parts(self) -> list[Feature]:
-        return [CheckOffers(self.services), CheckCommands(self.services, self.checks)]
+        return [part(self.services, self.checks) for part in (CheckOffers, CheckCommands, CheckChip)]
 
     @on(AgentStopped)
     async def stop(self, agent: Agent, _hook: AgentStopped) -> None:
@@ -59,9 +60,10 @@ class Checks(CheckHandlers):
     @on(Step)
     async def expect_changes(self, agent: Agent, step: Step) -> StepPlan | None:
         """Mark the check as due before any change is made, so that no interruption can pass for success."""
+        opened = self.checks.of(agent)
+        opened.steps += 1
         if agent.is_child:
             return None
-        opened = self.checks.of(agent)
         record, is_new_turn = opened.record, not opened.is_in_turn
         opened.is_in_turn = True
         has_tried = (is_new_turn or bool(step.user_texts)) and record.effort != Effort()
@@ -152,7 +154,7 @@ class Checks(CheckHandlers):
         if record.activity == "mending":
             return True
         changes = await self.bus.ask(ChangesSince(record.ran_at, is_more_than_prose), agent)
-        return changes != WorkChanges()
+        return changes is None or bool(changes.files or changes.gap)
 
 
 def _is_unproven(reply: str, opened: OpenCheck) -> bool:

@@ -11,6 +11,8 @@ class ShellReport(Record, frozen=True):
     shell: Literal["bash", "pwsh"]
     is_persistent: bool
     output: str
+    errors: str = ""
+    """What it printed on stderr, where the shell keeps that apart."""
     exit_code: int | None = None
     """Never set by a persistent shell, which puts it into the output."""
     timed_out: bool = False
@@ -24,6 +26,7 @@ class CallShell(HostCall[ShellReport], frozen=True):
     command: str
     timeout: float
     description: str
+    folder: str | None
 
 
 class ReadGoal(HostCall[str | None], frozen=True):

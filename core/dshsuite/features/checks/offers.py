@@ -2,7 +2,10 @@
 
 import asyncio
 from functools import partial
+from itertools import filterfalse
 from typing import Literal
+
+from msgspec.structs import replace
 
 from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.arguments import Arguments
@@ -19,12 +22,13 @@ from dshsuite.contracts.checks import (
     WorkReview,
 )
 from dshsuite.contracts.declarations import on
-from dshsuite.contracts.feature import Feature, Services
-from dshsuite.contracts.files import ChangesSince, PresentTexts, WorkChanges, is_work
+from dshsuite.contracts.feature import Services
+from dshsuite.contracts.files import ChangesSince, MarkFiles, PresentTexts, WorkChanges, is_work
 from dshsuite.contracts.hooks import AgentStarted, AgentStopped, WantsOriginals
 from dshsuite.contracts.questions import Delegate, WhyNotStrong
 from dshsuite.errors import Refusal
 from dshsuite.features.checks.messages import CallShell
+from dshsuite.features.checks.open_checks import CheckHandlers, OpenChecks
 from dshsuite.features.checks.paths import may_define_check
 from dshsuite.features.checks.settings import CheckSettings
 from dshsuite.features.checks.shell import result_of
@@ -41,9 +45,9 @@ class ReviewerVerdict(Arguments):
     issues: tuple[str, ...]
 
 
-class CheckOffers(Feature):
-    def __init__(self, services: Services) -> None:
-        super().__init__(services)
+class CheckOffers(CheckHandlers):
+    def __init__(self, services: Services, checks: OpenChecks) -> None:
+        super().__init__(services, checks)
         self._reviewing: set[str] = set()
         """Sessions for which a reviewer is being started."""
         self._reviewers: set[str] = set()
@@ -55,19 +59,25 @@ class CheckOffers(Feature):
 
     @on(RunInShell)
     async def run_in_shell(self, agent: Agent, ask: RunInShell) -> CheckResult:
-        report = await self.host.call(CallShell(ask.command, ask.timeout, ask.description), agent)
+        opened = self.checks.of(agent)
+        steps, began_at = opened.steps, await self.bus.ask(MarkFiles(), agent)
+        report = await self.host.call(CallShell(ask.command, ask.timeout, ask.description, ask.folder), agent)
+        if began_at and opened.steps == steps:  # Otherwise an agent may have written as well.
+            changes = await self.bus.ask(ChangesSince(began_at, is_work), agent) or WorkChanges()
+            opened.note_products(changes.files)
         return result_of(ask.command, report)
 
     @on(GatherEvidence)
     async def gather_evidence(self, agent: Agent, ask: GatherEvidence) -> WorkEvidence:
         changes = await self.bus.ask(ChangesSince(ask.since, includes=is_work), agent) or WorkChanges()
-        result, flags = ask.result, []
+        work = tuple(filterfalse(self.checks.of(agent).is_product, changes.files))
+        changes, result, flags = replace(changes, files=work), ask.result, []
         if result and result.outcome == "passed":
             question = PresentTexts(partial(may_define_check, command=result.command))
             context = await self.bus.ask(question, agent) or {}
             before, after = changes.texts_over(context)
             evidence = Evidence(result.command, before, after, ask.output_before, result.output)
-            flags = await asyncio.to_thread(_flags_of, evidence)
+            flags = await asyncio.to_thread(_flags_of, evidence, changes)
         return WorkEvidence(changes.diff, result, ask.output_before, tuple(flags), changes.gap)
 
     @on(ReviewWork)
@@ -122,7 +132,9 @@ class CheckOffers(Feature):
         return child
 
 
-def _flags_of(evidence: Evidence) -> list[Flag]:
+def _flags_of(evidence: Evidence, changes: WorkChanges) -> list[Flag]:
     from dshsuite.weakening.judge import find_weakening  # Slow to import.
+    from dshsuite.weakening.unrecorded import doubt_unrecorded
 
-    return find_weakening(evidence)
+    unrecorded = {path: calls for path, calls in changes.unrecorded.items() if is_work(path)}
+    return [*find_weakening(evidence), *(doubt_unrecorded(evidence, unrecorded) if changes.gap else ())]

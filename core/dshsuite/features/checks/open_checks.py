@@ -1,12 +1,15 @@
 """The checks of the sessions that an engine holds open."""
 
 import asyncio
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field
 
 from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.feature import Feature, Services
+from dshsuite.contracts.files import ChangedText
 from dshsuite.errors import Refusal
+from dshsuite.features.checks.lapses import has_pass_lapsed
 from dshsuite.features.checks.record import CheckRecord
 from dshsuite.features.checks.settings import CheckSettings
 from dshsuite.features.checks.tables import SessionChecks
@@ -22,10 +25,23 @@ class OpenCheck:
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
     """Held from a run until its verdict."""
     is_in_turn: bool = False
+    steps: int = 0
+    """Counts those of the session and its subagents."""
     saw_failure: bool = False
     """A command of the model has failed in this turn."""
     goal_blocked: str | None = None
     """The reason for which the model has given up its DSH goal in this turn."""
+    products: dict[str, int] = field(default_factory=dict)
+    """The files that checks have created, such as a build, with the hash of their latest text."""
+
+    def note_products(self, files: Iterable[ChangedText]) -> None:
+        """Take in what a run of a check has changed."""
+        for file in files:
+            if file.before is None or self.products.get(file.path) == hash(file.before):
+                self.products[file.path] = hash(file.after)
+
+    def is_product(self, file: ChangedText) -> bool:
+        return self.products.get(file.path) == hash(file.after)
 
 
 class OpenChecks:
@@ -45,6 +61,8 @@ class OpenChecks:
             opened.record = opened.record.for_command(command)
             self.save(agent, opened.record)
             self.stop_waiting(agent)
+        if not (opened.is_in_turn or opened.lock.locked()):
+            self._drop_lapsed_pass(agent, opened.record)
         return opened
 
     def close(self, agent: Agent) -> None:
@@ -66,6 +84,11 @@ class OpenChecks:
 
     def stop_waiting(self, agent: Agent) -> None:
         self._live.set_need(agent.root, NEED, None)
+
+    def _drop_lapsed_pass(self, agent: Agent, record: CheckRecord) -> None:
+        if has_pass_lapsed(self._services.home, self._services.db, agent.root, record):
+            record.forget_pass()
+            self.save(agent, record)
 
     def _load(self, session: str, command: str | None) -> CheckRecord:
         record = self._stored.of(session) or CheckRecord(command, ran_at=self._services.clock())

@@ -4,6 +4,7 @@ import zlib
 from typing import Literal, Self
 
 from msgspec import Struct, field
+from msgspec.json import encode
 
 from dshsuite.contracts.check_status import CheckOutcome, CheckPhase, CheckStatus
 from dshsuite.contracts.checks import CheckResult, WorkEvidence, WorkReview
@@ -20,12 +21,12 @@ NOT_CHECKED = phrase("not checked yet")
 class Rejection(Struct, frozen=True):
     """A reviewer's rejection. It stands until the work changes, so that no review is paid for twice."""
 
-    diff_checksum: int
+    checksum: int
     review: WorkReview
 
     @classmethod
     def of(cls, evidence: WorkEvidence, review: WorkReview) -> Self:
-        return cls(zlib.crc32(evidence.diff.encode()), review)
+        return cls(zlib.crc32(encode((evidence.diff, evidence.flags))), review)
 
 
 class Effort(Struct):
@@ -69,10 +70,15 @@ class CheckRecord(Struct):
     report: str = ""
     """That of the strong attempt, until the session's own model has been told."""
 
-    def start_run(self) -> None:
+    def forget_pass(self) -> None:
+        """Drop the result if it is a pass. Later changes are judged from there."""
         if self.outcome == "passed" and self.result:
-            self.accepted_at, self.failed_at, self.refused = self.ran_at, None, ()
-            self.output_before, self.outcome = self.result.output, None
+            self.accepted_at, self.failed_at, self.output_before = self.ran_at, None, self.result.output
+            self.outcome = self.result = self.gap = self.review = self.decided_by = None
+            self.flags = self.refused = ()
+
+    def start_run(self) -> None:
+        self.forget_pass()
         self.activity = "running"
         self.effort.runs += 1
         self.effort.hindrance = None
@@ -133,7 +139,7 @@ class CheckRecord(Struct):
         if self.decided_by == "reviewer":
             return phrase("check passed; a reviewer accepted its flags")
         if self.gap:
-            return phrase("check passed; changes without a checkpoint were not judged")
+            return phrase("check passed; changes without a checkpoint were only partly judged")
         return phrase("check passed")
 
     @property

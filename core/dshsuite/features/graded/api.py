@@ -12,9 +12,9 @@ from dshsuite.features.graded.labels import (
     PROOF_GLYPHS,
     audit_figures,
     check_label,
-    proof_label,
     proof_remarks,
     proofs_label,
+    remark_of,
     stage_label,
     verdict_label,
 )
@@ -45,9 +45,9 @@ __all__ = [
     "check_label",
     "markdown",
     "measure_log",
-    "proof_label",
     "proof_remarks",
     "proofs_label",
+    "remark_of",
     "stage_label",
     "verdict_label",
 ]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import zip_longest
 
 from dshsuite.contracts.agent import Agent
-from dshsuite.contracts.chip import ChipButton, ChipLine, ChipPart, ChipParts
+from dshsuite.contracts.chip import ChipButton, ChipLine, ChipPart, ChipParts, Tone
 from dshsuite.contracts.declarations import on
 from dshsuite.features.graded.audit import Audit
 from dshsuite.features.graded.labels import (
@@ -12,12 +12,21 @@ from dshsuite.features.graded.labels import (
     check_label,
     glyph_of,
     proof_remarks,
+    proofs_label,
+    remark_of,
     stage_label,
     verdict_label,
 )
 from dshsuite.features.graded.open_runs import RunHandlers
-from dshsuite.features.graded.run import PlanGroup, PlanItem
+from dshsuite.features.graded.run import PlanGroup, PlanItem, Proof
 from dshsuite.i18n import _
+
+_PROOF_TONES: dict[Proof, Tone] = {
+    "checked": "success",
+    "reviewed": "accent",
+    "flagged": "warning",
+    "claimed": "muted",
+}
 
 
 class PlanChip(RunHandlers):
@@ -27,15 +36,15 @@ class PlanChip(RunHandlers):
         if row is None or row.stage == "off":
             return ()
         audit = Audit.load(self.runs.store, row, self.services.config)
-        done, total = audit.progress
+        progress = "{} {}/{}".format(stage_label(audit.run.stage), *audit.progress)
         decisions = (
             ChipButton(_("Approve"), "/graded approve"),
             ChipButton(_("Reject"), "/graded reject", asks=_("What should change?")),
         )
         part = ChipPart(
             name="graded",
-            label=f"{stage_label(audit.run.stage)} {done}/{total}",
-            tone="warning" if audit.need else None,
+            label=" · ".join(filter(None, (progress, proofs_label(audit.run)))),
+            tone="warning" if audit.need or "flagged" in audit.run.proofs else None,
             lines=tuple(_describe_run(audit)),
             buttons=decisions if audit.run.stage == "review" else (),
         )
@@ -69,8 +78,8 @@ def _describe_node(audit: Audit, node: PlanGroup | PlanItem) -> ChipLine:
     items = node.items if isinstance(node, PlanGroup) else ()
     details += [_describe_node(audit, item) for item in items]
     return ChipLine(
-        f"{glyph_of(audit, node)} {node.title}",
-        "warning" if node.flags else "error" if audit.is_failing(node) else None,
+        f"{glyph_of(audit, node)} {node.title}  {remark_of(audit, node)}".rstrip(),
+        _PROOF_TONES[node.proof] if node.proof else "error" if audit.is_failing(node) else None,
         tuple(details),
         is_open=audit.run.stage == "review" or bool(items and not node.done),
     )

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from dshsuite.features.graded.audit import Audit
 from dshsuite.features.graded.effort import chart, is_falling
-from dshsuite.features.graded.run import Node, Proof, Run, Stage, Verdict
+from dshsuite.features.graded.run import Node, PlanGroup, Proof, Run, Stage, Verdict
 from dshsuite.features.graded.store import CheckRun
 from dshsuite.i18n import Phrase, _, phrase
 
@@ -63,6 +63,19 @@ def glyph_of(audit: Audit, node: Node) -> str:
     return "✕" if audit.is_failing(node) else "○"
 
 
+def remark_of(audit: Audit, node: Node) -> str:
+    """Return the words beside a title in the plan: its progress, and what proves it or is to prove it."""
+    count = f"{node.items_done}/{len(node.items)}" if isinstance(node, PlanGroup) else ""
+    gate = {"redteam": _("red team"), "user": _("your verdict")}.get(node.verify)
+    if node.proof:
+        words = [proof_label(node.proof)]
+    elif node.check:
+        words = [gate or "", _("passes already") if audit.passed_already(node) else _("check")]
+    else:
+        words = [gate or "", "" if count else _("no check")]
+    return " · ".join(filter(None, (count, *words)))
+
+
 def proofs_label(run: Run) -> str:
     """Return how many items have each kind of proof, such as "2 checked, 1 claimed"."""
     return ", ".join(f"{count} {proof_label(proof)}" for proof, count in run.proofs.items())
@@ -88,7 +101,7 @@ def proof_remarks(audit: Audit, node: Node) -> Iterator[str]:
     if audit.passed_already(node):
         yield _("its check passed before the work began")
     if audit.is_unjudged(node):
-        yield _("not judged for weakening: changes were made without a checkpoint")
+        yield _("partly judged for weakening: changes were made without a checkpoint")
     if node.strong_attempts:
         yield _("the strong tier made a fresh attempt")
 
@@ -118,7 +131,7 @@ def _proof_figures(audit: Audit) -> Iterator[AuditFigure]:
         _("flagged groups"): sum(bool(group.flags) for group in run.groups),
         _("items with no check"): len(run.unchecked_items) if run.stage == "review" else 0,
         _("checks that passed already"): len({node.check for node in nodes if audit.passed_already(node)}),
-        _("not judged for weakening"): sum(map(audit.is_unjudged, nodes)),
+        _("partly judged for weakening"): sum(map(audit.is_unjudged, nodes)),
     }
     yield from (AuditFigure(name, str(count), "warning") for name, count in doubts.items() if count)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from textual.content import Content
 
-from dshsuite.features.graded.api import Audit, Node, PlanGroup, proof_label
+from dshsuite.features.graded.api import Audit, Node, remark_of
 from dshsuite.i18n import _
 from dshsuite.text import one_line
 from dshsuite_tui.views.graded.marks import MarkName, mark, mark_of
@@ -66,13 +66,4 @@ class PlanTree(RowTable[PlanRow]):
 
 
 def _row(audit: Audit, node: Node, lead: str) -> PlanRow:
-    count = f"{node.items_done}/{len(node.items)}" if isinstance(node, PlanGroup) else ""
-    gate = {"redteam": _("red team"), "user": _("your verdict")}.get(node.verify)
-    if node.proof:
-        words = [proof_label(node.proof)]
-    elif node.check:
-        words = [gate or "", _("passes already") if audit.passed_already(node) else _("check")]
-    else:
-        words = [gate or "", "" if count else _("no check")]
-    remark = " · ".join(filter(None, (count, *words)))
-    return PlanRow(node.key, node.title, mark_of(audit, node), lead, remark)
+    return PlanRow(node.key, node.title, mark_of(audit, node), lead, remark_of(audit, node))

@@ -31,12 +31,13 @@ function reportOf({ isError, value, content }) {
   if (value.kind === "promoted") return { timedOut: true, output: value.output };
   const { stdout, stderr, exitCode, timedOut } = value;
   const isComplete = stdout && (timedOut || Number.isInteger(exitCode));
-  return { exitCode, timedOut, output: isComplete ? `${stdout.text}${stderr.text}` : textOf(content) };
+  if (!isComplete) return { exitCode, timedOut, output: textOf(content) };
+  return { exitCode, timedOut, output: stdout.text, errors: stderr.text };
 }
 
 /** @param {import("../../../adapter/index.mjs").Suite} suite */
 export function serveShell({ ctx, engine }) {
-  engine.serve("CallShell", async ({ command, timeout, description }, tracked, cancelled) => {
+  engine.serve("CallShell", async ({ command, timeout, description, folder }, tracked, cancelled) => {
     const { agent } = tracked;
     // Outside our tools the call is still marked as nested, as the `ptc` preset allows no other.
     const execution = tracked.execution ?? {
@@ -52,7 +53,7 @@ export function serveShell({ ctx, engine }) {
       executeWithin(ctx, execution, name, input, [cancelled, ...signals]);
 
     const shell = ctx.tools.get("bash", agent) || !ctx.tools.get("pwsh", agent) ? "bash" : "pwsh";
-    const workdir = agent.session.header.cwd;
+    const workdir = folder ?? agent.session.header.cwd;
     const persistent = !ctx.tools.get(shell, agent)?.parameters.properties?.timeoutMs;
     const result = persistent
       ? await nested(shell, { command: workdir ? isolated[shell](command, workdir) : command }, overdue)
