@@ -9,7 +9,13 @@
   does: changes dshsuite's settings or steers a session, and in an agent's shell dshsuite only reads
   instead: Give the user the command to run in their own terminal.
   match:
-    - run: dshsuite(\.cli)? install|uninstall|tier|send
+    - run: dshsuite(\.cli)? install|uninstall|bundle|tier|send|new|queue|restore|discard|compare
+    - {run: dshsuite(\.cli)? merge, unless: --diff}
+    - run: dshsuite(\.cli)? comparisons resume|stop|discard
+    - run: dshsuite(\.cli)? checks accept|reject
+    - run: dshsuite(\.cli)? host stop
+    - run: dshsuite(\.cli)? alerts|providers add|test
+    - run: dshsuite\.(background|client|engine)\b.*
     - run: dshsuite(\.cli)? config set|unset
     - run: dshsuite(\.cli)? plugins (?!list$|pending$).+
     - run: dshsuite(\.cli)? savings rules import
