@@ -41,6 +41,15 @@ def test_a_difference_is_claimed_only_where_the_runs_show_it():
     ]
 
 
+def test_an_outage_or_a_cut_off_run_makes_no_winner():
+    def verdict(outcome):
+        return " ".join(wording.verdict(comparison_of(a=[("solved", 0.2)] * 4, b=[(outcome, 0.1)] * 4)))
+
+    assert "(p" not in verdict("error")
+    assert "4 runs ended in an error" in verdict("error")
+    assert "costs the least" not in verdict("asked")
+
+
 def test_later_runs_make_up_for_one_that_passed_its_share():
     def limit_after(cost):
         return next_limit(comparison_of(a=[("capped", cost), ("planned", 0)], b=[("planned", 0)] * 2))
@@ -64,16 +73,16 @@ def test_bad_orders_start_nothing(cli, control, tmp_path):
 def only_pro_solves(request):
     if request.results:
         return Say("Done.")
-    return bash(f"echo {'right' if request.model == PRO else 'wrong'} > answer.py")
+    return bash(f"echo {'right' if request.model == PRO else 'wrong'} > answer.md")
 
 
 @posix_only
 def test_each_variant_runs_with_its_settings_and_the_best_is_merged(web, cli):
-    project, model = web.sandbox.workspace("compared", {"answer.py": "none\n"}), web.sandbox.model
+    project, model = web.sandbox.workspace("compared", {"answer.md": "none\n"}), web.sandbox.model
     write_settings(web.sandbox.home, "checks: {rounds: 0}")
     model.script(*[only_pro_solves] * 8)
     variants = ("--with", "tiers.mode=cheap", "--with", "tiers.mode=strong,savings.level=off")
-    order = ("compare", "Answer.", "--cwd", project, "--check", "grep -q right answer.py", *variants)
+    order = ("compare", "Answer.", "--cwd", project, "--check", "grep -q right answer.md", *variants)
     cheap, strong = cli(*order, "--runs", 2, "--parallel", 4, "--budget", 5, "--json").json
 
     billed = {session["id"]: session["cost"] for session in cli("sessions", "--json").json}
@@ -83,9 +92,9 @@ def test_each_variant_runs_with_its_settings_and_the_best_is_merged(web, cli):
         assert (result["runs"], result["solved"], result["requests"]) == (2, solved, 4)
         assert 0 < result["cost"] == pytest.approx(sum(billed[session] for session in sessions))
     assert "Too few runs" in strong["verdict"]
-    assert (project / "answer.py").read_text() == "none\n"
+    assert (project / "answer.md").read_text() == "none\n"
     assert cli("merge", strong["best"], "--yes").status == 0
-    assert (project / "answer.py").read_text() == "right\n"
+    assert (project / "answer.md").read_text() == "right\n"
     assert cli("comparisons", "discard", strong["comparison"], "--yes").status == 0
     assert str(project) not in cli("copies").out
 
@@ -93,7 +102,7 @@ def test_each_variant_runs_with_its_settings_and_the_best_is_merged(web, cli):
 @posix_only
 async def test_the_panel_starts_a_comparison_that_its_budget_ends(web):
     home, model = web.sandbox.home, web.sandbox.model
-    project = web.sandbox.workspace("capped", {"answer.py": "none\n"})
+    project = web.sandbox.workspace("capped", {"answer.md": "none\n"})
     model.script(*[only_pro_solves] * 8)
     async with open_panel(home, size=(80, 24)) as panel:
         await panel.press("V", "n")

@@ -34,6 +34,19 @@ def test_a_join_keeps_each_side(base, ours, theirs):
     assert {*ours.split(), *theirs.split()} - {*base.split()} <= {*joined.split()}
 
 
+@pytest.mark.parametrize(
+    ("base", "ours", "theirs", "joined"),
+    [
+        ("a\nb\nc\n", "\ufeffa\r\nb\r\nC\r\n", "A\nb\nc\n", "\ufeffA\r\nb\r\nC\r\n"),
+        ("a\nb\n\nc\n", "A\nb\n\nnew\n\nc\n", "a\nb\n\nnew\n\nc\n", "A\nb\n\nnew\n\nc\n"),
+        ("", "a\nb\nc\n", "a\nB\nc\n", "a\n<<<<<<< 1\nb\n=======\nB\n>>>>>>> 2\nc\n"),
+    ],
+    ids=["line endings", "the same insertion", "both added it"],
+)
+def test_only_what_really_differs_is_a_conflict(base, ours, theirs, joined):
+    assert join_texts(base.encode(), ours.encode(), theirs.encode(), (b"1", b"2")).content.decode() == joined
+
+
 def test_a_copy_is_the_project_as_it_is_with_a_repository_of_its_own(project):
     before = contents(project.root)
     record = project.copy()
@@ -49,6 +62,22 @@ def test_a_copy_is_the_project_as_it_is_with_a_repository_of_its_own(project):
     brought = project.copy("two", bring=[".e*", "build", "absent"])
     assert {".env", "build/out.o"} <= contents(brought.folder).keys()
     assert not holds_work(project.control.home, brought, 100)
+    write(brought.folder, {"build/out.o": "changed"})
+    assert project.plan(brought).changes.ignored == ["build/out.o"]
+
+
+def test_a_submodule_is_copied_whole_and_a_moved_project_still_gets_the_work(project, cli, tmp_path):
+    write(project.root, {"inner/build/tool.py": "old\n"})
+    git(project.root / "inner", "init", "-q")
+    git(project.root / "inner", "add", ".")
+    record = project.copy()
+    assert contents(f"{record.folder}/inner") == {"build/tool.py": b"old\n"}
+    write(record.folder, {"inner/build/tool.py": "new\n"})
+    moved = project.root.rename(tmp_path / "moved")
+    assert "--into" in cli("merge", "one", "--yes").err
+    assert cli("merge", "one", "--yes", "--into", moved).status == 0
+    assert (moved / "inner/build/tool.py").read_text() == "new\n"
+    assert "nothing to merge" in cli("merge", "one").out
 
 
 def test_a_subfolder_of_a_linked_worktree_keeps_its_repository_within_reach(project, tmp_path):

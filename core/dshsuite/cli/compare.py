@@ -105,15 +105,15 @@ def comparisons(
 def _run(control: HomeControl, comparison: Comparison, *, json: bool) -> int:
     def tell(run: TrialRun) -> None:
         cost = format_cost(run.cost, run.unpriced, comparison.currency)
-        warn(
-            f"{short_id(run.session)}  {one_line(run.variant)}: {wording.outcome_label(run.outcome)}, {cost}"
-        )
+        warn(f"{short_id(run.session)}  {one_line(run.variant)}: {wording.run_label(run)}, {cost}")
 
     runner = ComparisonRunner(control, comparison.id, tell)
     warn(_("Comparison {id}: {progress}", id=comparison.id, progress=wording.progress(comparison)))
     finished = runner.run()
     _report(finished, json=json)
-    return int(not all(result.runs for result in results_of(finished)))
+    results = results_of(finished)
+    has_only_errors = all(run.outcome == "error" for result in results for run in result.runs)
+    return int(has_only_errors or not all(result.runs for result in results))
 
 
 def _report(comparison: Comparison, *, json: bool) -> None:

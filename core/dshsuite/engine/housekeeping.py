@@ -3,6 +3,7 @@
 import asyncio
 import sqlite3
 from contextlib import suppress
+from pathlib import Path
 
 from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.calls import Deliver
@@ -19,7 +20,7 @@ from dshsuite.contracts.hooks import (
 from dshsuite.contracts.messages import Hook
 from dshsuite.contracts.requests import Send
 from dshsuite.engine.bus import FeatureBus
-from dshsuite.errors import LockHeld, UsageError
+from dshsuite.errors import LockHeld, Refusal, UsageError
 from dshsuite.home.files import read_text, write_atomically
 from dshsuite.home.hosts import forget_ended, read_notes
 from dshsuite.i18n import _, phrase
@@ -102,6 +103,8 @@ class Housekeeping(Feature):
         name = first[1:].lower()
         if first.startswith("/") and name in self._features.commands:
             return await self._features.run_command(agent, name, "".join(rest))
+        if agent.cwd and not Path(agent.cwd).is_dir():  # noqa: ASYNC240 - one quick call
+            raise Refusal(_("The session cannot go on, as its folder is gone: {path}", path=agent.cwd))
         await self.host.call(Deliver(request.text, from_user=True), agent)
         self.journal.record(agent.id, "message", phrase("you sent: {text}", text=one_line(request.text, 80)))
         return _("Sent.")

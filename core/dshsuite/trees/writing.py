@@ -51,7 +51,7 @@ def remove(place: EntryPlace) -> None:
 
 
 def remove_draft(root: str, folder: str) -> None:
-    """Delete what a restore that was killed may have left in a folder."""
+    """Delete what a restore or a merge that was killed may have left in a folder."""
     with suppress(OSError), place_of(root, join(folder, DRAFT_NAME)) as place:
         remove(place)
 
@@ -61,13 +61,19 @@ def set_folder_mode(root: str, folder: str, mode: int) -> None:
         os.chmod(inside.name if inside.folder is None else inside.folder, mode)
 
 
+def write_all(handle: int, content: bytes) -> None:
+    """A file object would cost three more system calls."""
+    rest = memoryview(content)
+    while rest:
+        rest = rest[os.write(handle, rest) :]
+
+
 def write_new(draft: EntryPlace, content: bytes, mode: int) -> None:
     """Create a file where there is none. Others may see it half written."""
     flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL | OPEN_FLAGS
-    handle, rest = os.open(draft.name, flags, FILE_MODE, dir_fd=draft.folder), memoryview(content)
-    try:  # A file object would cost three more system calls.
-        while rest:
-            rest = rest[os.write(handle, rest) :]
+    handle = os.open(draft.name, flags, FILE_MODE, dir_fd=draft.folder)
+    try:
+        write_all(handle, content)
         os.chmod(draft.name if sys.platform == "win32" else handle, mode)
     finally:
         os.close(handle)

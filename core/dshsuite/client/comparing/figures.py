@@ -1,7 +1,6 @@
 """What the runs of a comparison add up to, and how likely it is that a difference is chance."""
 
 from collections.abc import Sequence
-from functools import cache
 from math import comb
 from statistics import fmean
 
@@ -28,6 +27,10 @@ class VariantResult(Struct, frozen=True):
     @property
     def solved(self) -> list[TrialRun]:
         return [run for run in self.runs if run.outcome == "solved"]
+
+    @property
+    def evidence(self) -> "VariantResult":
+        return VariantResult(self.variant, [run for run in self.runs if run.is_evidence], self.spent)
 
     @property
     def flagged(self) -> int:
@@ -101,10 +104,12 @@ def chance_of_lower(one: Sequence[float], other: Sequence[float]) -> float:
     return min(1, 2 * _orders_within(len(one), len(other), inversions) / orders)
 
 
-@cache
 def _orders_within(size: int, other_size: int, inversions: int) -> int:
     """Count the orders of two groups with at most so many pairs in which the first group's is higher."""
-    if inversions < 0 or inversions >= size * other_size:
-        return comb(size + other_size, size) if inversions >= 0 else 0
-    with_own_highest = _orders_within(size - 1, other_size, inversions - other_size)
-    return with_own_highest + _orders_within(size, other_size - 1, inversions)
+    counts = [1] + [0] * inversions  # They become the coefficients of a Gaussian binomial.
+    for step in range(1, size + 1):
+        for pairs in reversed(range(other_size + step, len(counts))):
+            counts[pairs] -= counts[pairs - other_size - step]
+        for pairs in range(step, len(counts)):
+            counts[pairs] += counts[pairs - step]
+    return sum(counts)

@@ -23,7 +23,7 @@ DEFAULT_RUNS = 4
 """With fewer, not even all solved against none solved is beyond chance."""
 MOST_RUNS = 100
 AS_SET = "default"
-_FIXED_KEYS = re.compile(r"(budgets|isolation|ui|prices)\b|checks(\.command)?$")
+_FIXED_KEYS = re.compile(r"(budgets|isolation|ui|prices)\b|checks(\.command|\.always)?$")
 _NEXT_PAIR = re.compile(r",(?=\s*[\w.-]+\s*=)")
 
 
@@ -98,5 +98,10 @@ def task_of(comparison: Comparison, run: TrialRun, limit: float) -> NewTask:
         check=comparison.check,
         isolate=True,
         title=f"{one_line(variant.name, 40)} #{number}: {one_line(comparison.task, 36)}",
-        settings={"checks.escalate": False, **variant.settings, "budgets.action": "pause"},
+        settings={
+            "checks.escalate": False,
+            **variant.settings,
+            "checks.always": True,
+            "budgets.action": "pause",
+        },
     )

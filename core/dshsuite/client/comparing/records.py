@@ -12,7 +12,7 @@ from dshsuite.home.locks import is_held
 from dshsuite.i18n import _
 
 RunOutcome = Literal[
-    "planned", "running", "solved", "flagged", "failed", "unchanged", "capped", "asked", "error", "stopped"
+    "planned", "running", "solved", "flagged", "failed", "unchecked", "capped", "asked", "error", "stopped"
 ]
 """`capped`: it spent its share of the budget. `asked`: it needed the user. `stopped`: the user ended it."""
 
@@ -34,11 +34,20 @@ class TrialRun(Struct):
     unpriced: int = 0
     seconds: float = 0
     requests: int = 0
+    fell_back: bool = False
+    """Whether another model stood in for one of its variant's."""
+    problem: str | None = None
+    """The error that ended it."""
 
     @property
     def counts(self) -> bool:
-        """Whether it says something about its variant."""
+        """Whether it came to an end of its own."""
         return self.outcome not in ("planned", "running", "stopped")
+
+    @property
+    def is_evidence(self) -> bool:
+        """Whether it shows what its variant can do, and not an outage or a wrong model name."""
+        return self.counts and self.outcome != "error" and not self.fell_back
 
 
 class Comparison(Struct):

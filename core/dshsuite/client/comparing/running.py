@@ -20,12 +20,12 @@ from dshsuite.client.comparing.records import (
 )
 from dshsuite.client.sessions import list_sessions
 from dshsuite.client.starting import start_session
-from dshsuite.client.waiting import POLL_SECONDS, settled
+from dshsuite.client.waiting import POLL_SECONDS, settled, trouble_of
 from dshsuite.contracts.hosts import ask_session, live_sessions
 from dshsuite.contracts.requests import IsWorking, Send
 from dshsuite.contracts.session import Session
 from dshsuite.errors import Refusal
-from dshsuite.features.budgets.api import spent_budgets
+from dshsuite.features.budgets.api import is_out_for_today, spent_budgets
 from dshsuite.features.isolation import api as isolation
 from dshsuite.home import Home
 from dshsuite.home.copies import copy_key, read_record
@@ -36,6 +36,7 @@ from dshsuite.home.private import FILE_MODE
 from dshsuite.i18n import _
 from dshsuite.pricing.bills import total_of
 from dshsuite.redaction import redacted
+from dshsuite.store.journal import MAX_ENTRIES, Journal
 from dshsuite.text import one_line
 
 STOP_SECONDS = 10
@@ -86,7 +87,7 @@ class ComparisonRunner:
             for run in comparison.runs_that_are("running"):
                 session = settled(control, run.session)
                 if session:
-                    self._finish(run, self._outcome_of(run, session))
+                    self._judge(run, session)
             planned, running = comparison.runs_that_are("planned"), comparison.runs_that_are("running")
             limit = next_limit(comparison)
             if planned and limit and len(running) < comparison.parallel:
@@ -112,6 +113,26 @@ class ComparisonRunner:
                 run.outcome = "planned"
             raise
 
+    def _judge(self, run: TrialRun, session: Session) -> None:
+        outcome = self._outcome_of(run, session)
+        if outcome == "capped" and is_out_for_today(self._control, run.session):
+            raise Refusal(
+                _("Your daily budget is spent. Raise {key}, or resume tomorrow.", key="budgets.day")
+            )
+        if outcome == "error":
+            run.problem = redacted(trouble_of(session) or "")
+        self._finish(run, outcome)
+
+    def _has_fallen_back(self, run: TrialRun) -> bool:
+        """A route that DSH cannot serve is skipped without a failure, and so leaves only its successor."""
+        settings = next(each.settings for each in self._comparison.variants if each.name == run.variant)
+        names_route = any(key.startswith(("tiers.cheap", "tiers.strong")) for key in settings)
+        return any(
+            entry.kind == "fallback"
+            or (names_route and entry.kind == "route" and not entry.detail.get("tier"))
+            for entry in Journal(self._control.db).of_session(run.session, MAX_ENTRIES)
+        )
+
     def _outcome_of(self, run: TrialRun, session: Session) -> RunOutcome:
         check = session.check
         if check and check.phase == "settled" and check.outcome in ("passed", "flagged"):
@@ -124,7 +145,7 @@ class ComparisonRunner:
             return "stopped"
         if session.state not in ("idle", "ended") or session.turn_ending != "completed":
             return "error"
-        return "failed" if check else "unchanged"
+        return "failed" if check else "unchecked"
 
     def _finish(self, run: TrialRun, outcome: RunOutcome) -> None:
         control = self._control
@@ -140,6 +161,7 @@ class ComparisonRunner:
         bills = current_bills(control)
         bill = total_of(item.totals for each in family for item in bills.get(each.id, ()))
         run.outcome, run.cost, run.unpriced, run.requests = outcome, bill.cost, bill.unpriced, bill.calls
+        run.fell_back = run.counts and outcome != "error" and self._has_fallen_back(run)
         if family:
             run.seconds = max(0, (family[0].turn_ended_at or time.time()) - family[0].created_at)
         save(control.home, self._comparison)

@@ -11,25 +11,30 @@ from dshsuite.client.comparing.figures import (
     leader_of,
     results_of,
 )
-from dshsuite.client.comparing.records import Comparison, RunOutcome
+from dshsuite.client.comparing.records import Comparison, RunOutcome, TrialRun
 from dshsuite.i18n import _, ngettext
 from dshsuite.pricing.money import format_cost, format_money
 from dshsuite.text import clock_duration, one_line
 
 
-def outcome_label(outcome: RunOutcome) -> str:
+def _outcome_label(outcome: RunOutcome) -> str:
     return {
         "planned": _("not started"),
         "running": _("working"),
         "solved": _("solved"),
         "flagged": _("flagged"),
         "failed": _("check failed"),
-        "unchanged": _("nothing to check"),
+        "unchecked": _("not checked"),
         "capped": _("over its share"),
         "asked": _("needed you"),
         "error": _("ended in an error"),
         "stopped": _("stopped"),
     }[outcome]
+
+
+def run_label(run: TrialRun) -> str:
+    label = _outcome_label(run.outcome)
+    return _("{result}, by a fallback", result=label) if run.fell_back else label
 
 
 def headings() -> list[str]:
@@ -64,7 +69,25 @@ def progress(comparison: Comparison) -> str:
 
 def verdict(comparison: Comparison) -> list[str]:
     """Return what the runs do and do not show, and what may distort them."""
-    lines = _findings(results_of(comparison))
+    lines = _findings([result.evidence for result in results_of(comparison)])
+    errors, stand_ins = comparison.runs_that_are("error"), sum(run.fell_back for run in comparison.runs)
+    if errors:
+        lines.append(
+            ngettext(
+                "{count} run ended in an error, and is left out of this verdict: {problem}",
+                "{count} runs ended in an error, and are left out of this verdict: {problem}",
+                len(errors),
+                problem=one_line(errors[-1].problem or "", 120),
+            )
+        )
+    if stand_ins:
+        lines.append(
+            ngettext(
+                "{count} run fell back to another model, and is left out of this verdict.",
+                "{count} runs fell back to another model, and are left out of this verdict.",
+                stand_ins,
+            )
+        )
     capped = len(comparison.runs_that_are("capped"))
     if capped:
         lines.append(
@@ -82,7 +105,7 @@ def verdict(comparison: Comparison) -> list[str]:
 def _findings(results: list[VariantResult]) -> list[str]:
     leader = leader_of(results)
     if not all(result.runs for result in results):
-        return [_("Too few runs to tell: not every variant has finished one.")]
+        return [_("Too few runs to tell: a variant has none to judge it by.")]
     if leader is None:
         return [_("No run solved the task.")]
     others, name = [result for result in results if result is not leader], one_line(leader.variant, 60)
@@ -94,8 +117,10 @@ def _findings(results: list[VariantResult]) -> list[str]:
     if all(result.costs for result in results):
         cheapest = min(results, key=lambda result: sum(result.costs) / len(result.costs))
         chance = max(chance_of_lower(cheapest.costs, each.costs) for each in results if each is not cheapest)
-        if chance <= SIGNIFICANCE:
-            name = one_line(cheapest.variant, 60)
+        name = one_line(cheapest.variant, 60)
+        if any(run.outcome in ("capped", "asked") for run in cheapest.runs):
+            lines.append(_("{name} spent the least, but not all its runs got to their end.", name=name))
+        elif chance <= SIGNIFICANCE:
             lines.append(_("{name} costs the least a run (p {p}).", name=name, p=_chance(chance)))
         else:
             lines.append(_("Too few runs to tell which costs the least."))

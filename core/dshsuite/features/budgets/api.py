@@ -16,6 +16,12 @@ def spent_budgets(control: Control, root: str) -> list[Phrase]:
     return [breach.text for breach in breaches if breach.action != "alert" and not breach.agent]
 
 
+def is_out_for_today(control: Control, root: str) -> bool:
+    """Return whether the daily budget holds this root session back. Its key starts with the date."""
+    breaches = BudgetAccounts(control.db).of(root).breaches.values()
+    return any(each.action != "alert" and not each.agent and each.key[0].isdigit() for each in breaches)
+
+
 def read_amount(control: Control, text: str) -> float:
     """Return a typed budget in the user's currency."""
     from dshsuite.features.budgets.rules import parse_amount  # Slow to import.

@@ -25,6 +25,7 @@ from dshsuite.features.checks.offers import CheckOffers
 from dshsuite.features.checks.open_checks import CheckHandlers, OpenCheck, OpenChecks
 from dshsuite.features.checks.paths import is_more_than_prose
 from dshsuite.features.checks.record import CheckRecord, Effort
+from dshsuite.features.checks.settings import CheckSettings
 from dshsuite.features.checks.texts import TEXTS, describe_run
 from dshsuite.i18n import phrase
 from dshsuite.text import one_line
@@ -152,6 +153,8 @@ class Checks(CheckHandlers):
     async def _has_new_work(self, agent: Agent, record: CheckRecord) -> bool:
         """A model that was sent back may have mended more than files, such as by installing a package."""
         if record.activity == "mending":
+            return True
+        if self.settings(CheckSettings, agent).always and not record.effort.runs:
             return True
         changes = await self.bus.ask(ChangesSince(record.ran_at, is_more_than_prose), agent)
         return changes is None or bool(changes.files or changes.gap)

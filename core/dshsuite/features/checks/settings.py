@@ -10,6 +10,8 @@ from dshsuite.config.section import Section
 class CheckSettings(Section):
     command: str | None = None
     """Runs when the model stops after changing more than prose. Usually set for a project."""
+    always: bool = False
+    """Whether it also runs after a message of yours that changed only prose, or nothing."""
     rounds: int = Field(3, ge=0, le=20)
     """How often a failure goes back to the model, for each message of yours."""
     timeout: float = Field(600, gt=0, le=86_400)

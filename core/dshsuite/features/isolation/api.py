@@ -2,13 +2,15 @@
 
 import time
 from collections.abc import Iterable
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from dshsuite.config.scope import Scope
 from dshsuite.contracts.control import Control
+from dshsuite.contracts.hosts import ask_session, live_sessions
+from dshsuite.contracts.requests import Send
 from dshsuite.contracts.session import Session
 from dshsuite.errors import Refusal
 from dshsuite.features.isolation import wording
@@ -35,6 +37,7 @@ __all__ = [
     "diffs",
     "discard",
     "merge",
+    "moved_to",
     "plan",
     "prepare_copy",
     "require_at_rest",
@@ -53,6 +56,13 @@ def prepare_copy(control: Control, session: str, project: str) -> None:
     """Make now the copy in which a session will be started later."""
     control.require_writable()
     make_copy(control.home, session, project, control.config.section(IsolationSettings, Scope(project)))
+
+
+def moved_to(control: Control, record: CopyRecord, folder: Path) -> CopyRecord:
+    """Return the record for a project that is in another folder now. A merge saves it."""
+    root = WorkspaceFolder.at(folder, control.home).root
+    project = Path(root, Path(record.project).relative_to(record.source_root))
+    return replace(record, source_root=root, project=str(project))
 
 
 def changes_in(control: Control, record: CopyRecord) -> CopyChanges:
@@ -95,8 +105,8 @@ def merge(control: Control, shown: MergePlan, *, despite_conflicts: bool = False
         if now.conflicts != shown.conflicts:
             raise Refusal(_("The project changed after the preview. Nothing was merged."))
         outcome = carry_out(store, now)
-        if not outcome.left:
-            save_record(control.home, replace(store.record, merged_at=time.time()))
+        merged_at = store.record.merged_at if outcome.left else time.time()
+        save_record(control.home, replace(store.record, merged_at=merged_at))
     said = phrase("merged into {path}", path=shown.record.source_root)
     if outcome.merged or outcome.marked:
         Journal(control.db).record(shown.record.session, "isolation", said)
@@ -104,7 +114,12 @@ def merge(control: Control, shown: MergePlan, *, despite_conflicts: bool = False
 
 
 def discard(control: Control, record: CopyRecord) -> None:
+    """Delete a copy. A turn that waits for the user in it is stopped, as it could not go on."""
     control.require_writable()
+    for live in live_sessions(control).values():
+        if Path(live.cwd or "").is_relative_to(record.copy_root):
+            with suppress(Refusal):  # It is in no turn.
+                ask_session(control, live.id, Send("/stop"))
     with one_at_a_time(control.home):
         remove_copy(control.home, read_record(control.home, record.key) or record)
     Journal(control.db).record(record.session, "isolation", phrase("its copy was discarded"))
@@ -112,7 +127,8 @@ def discard(control: Control, record: CopyRecord) -> None:
 
 def _open(control: Control, record: CopyRecord) -> CopyStore:
     """The record is read again, as another process may have removed the copy."""
-    return open_store(control.home, read_record(control.home, record.key) or record)
+    saved = read_record(control.home, record.key) or record
+    return open_store(control.home, replace(saved, source_root=record.source_root, project=record.project))
 
 
 def _changes(control: Control, store: CopyStore) -> CopyChanges:

@@ -1,5 +1,8 @@
 """What a session has changed in its copy since the start, or since the last merge."""
 
+import os
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
@@ -12,8 +15,9 @@ from dshsuite.home import Home
 from dshsuite.home.copies import CopyRecord
 from dshsuite.home.paths import typed_path
 from dshsuite.i18n import phrase
-from dshsuite.trees.survey import stamp_of
-from dshsuite.trees.versions import PathEdit, Version, is_folder, is_within
+from dshsuite.trees.names import PACKAGE_FOLDERS, is_unseen
+from dshsuite.trees.survey import changed_after, stamp_of
+from dshsuite.trees.versions import PathEdit, Version, is_folder, is_within, split
 from dshsuite.trees.workspace import WorkspaceFolder
 
 
@@ -21,7 +25,7 @@ class CopyChanges(Struct, frozen=True):
     edits: list[PathEdit]
     """Of files and links, sorted by path."""
     ignored: list[str]
-    """New files and folders that a merge leaves in the copy."""
+    """New files and folders, and changed files of brought folders, that a merge leaves in the copy."""
     refs_aside: list[str]
     """A stash or branches of the agent's, whose work may be in none of the files."""
 
@@ -45,21 +49,39 @@ def find_changes(store: CopyStore, max_files: int) -> CopyChanges:
         before, status = base.get(path), found.files.get(path)
         if before and status and before.stamp == stamp_of(status):
             continue
-        after = store.look_at(record.copy_root, path)
+        after = None if not status and found.lacks_name(path) else store.look_at(record.copy_root, path)
         edit = PathEdit(path, before.version if before else None, None if is_folder(after) else after)
         is_brought = not before and _is_brought(record, path)
-        if edit.before != edit.after and not (is_brought and _is_in_project(store, edit)):
+        if edit.before != edit.after and not (is_brought and _is_in_project(store, path, edit.after)):
             edits.append(edit)
-    ignored = sorted(path for path in found.ignored if not _is_brought(record, path))
-    return CopyChanges(sorted(edits, key=lambda edit: edit.path), ignored, _refs_aside(record))
+    ignored = [path for path in found.ignored if not _is_brought(record, path)]
+    ignored += _changed_in_brought(store, found.files)
+    return CopyChanges(sorted(edits, key=lambda edit: edit.path), sorted(ignored), _refs_aside(record))
+
+
+def _changed_in_brought(store: CopyStore, counted: Collection[str]) -> Iterator[str]:
+    """Yield the files of brought folders that were written in the copy, and that the project lacks."""
+    record = store.record
+    for folder in record.brought:
+        if split(folder)[1] in PACKAGE_FOLDERS:
+            continue
+        for parent, _folders, names in os.walk(Path(record.copy_root, folder)):
+            for file in (Path(parent, name) for name in names):
+                path = file.relative_to(record.copy_root).as_posix()
+                if path in counted or is_unseen(path):
+                    continue
+                with suppress(OSError):
+                    is_newer = changed_after(file.lstat(), int(record.created_at * 1e9))
+                    if is_newer and not _is_in_project(store, path, store.look_at(record.copy_root, path)):
+                        yield path
 
 
 def _is_brought(record: CopyRecord, path: str) -> bool:
     return any(is_within(path, folder) for folder in record.brought)
 
 
-def _is_in_project(store: CopyStore, edit: PathEdit) -> bool:
-    return store.look_at(store.record.source_root, edit.path) == edit.after
+def _is_in_project(store: CopyStore, path: str, version: Version | None) -> bool:
+    return store.look_at(store.record.source_root, path) == version
 
 
 def _refs_aside(record: CopyRecord) -> list[str]:

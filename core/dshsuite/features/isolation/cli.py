@@ -38,11 +38,15 @@ def merge(
         Flag, Parameter(help=_("Merge despite conflicts, and write both sides of each between markers."))
     ] = False,
     diff: Annotated[Flag, Parameter(help=_("Only print the session's unmerged changes."))] = False,
+    into: Annotated[
+        Path | None, Parameter(metavar="DIR", help=_("Where the project is now, if it has been moved."))
+    ] = None,
     json: JsonOption = False,
     home: HomeOption = None,
 ) -> int:
     control = control_of(home)
-    plan = api.plan(control, _find_copy(control, session))
+    record = _find_copy(control, session)
+    plan = api.plan(control, api.moved_to(control, record, into) if into else record)
     if diff or not (yes or json):
         for diffs in api.diffs(control, plan.record, plan.files):
             print_diff(b"".join(each.unified() for each in diffs))
@@ -56,7 +60,8 @@ def merge(
     finally:
         if json:
             written = {file.path for file in (*outcome.merged, *outcome.marked)}
-            print_json([_as_json(file, file.path in written) for file in plan.files])
+            left = {file.path: file for file in outcome.left}
+            print_json([_as_json(left.get(file.path, file), file.path in written) for file in plan.files])
     if not json:
         say("\n".join(wording.outcome_lines(outcome)) if plan.files else _("There is nothing to merge."))
     return int(bool(outcome.marked or outcome.left))
@@ -83,10 +88,7 @@ def discard(session: SessionArgument, /, *, yes: YesOption = False, home: HomeOp
 def copies(*, json: JsonOption = False, home: HomeOption = None) -> None:
     control = control_of(home)
     records = [record for record in all_records(control.home) if record.state == "ready"]
-    counts = [
-        changes and len(changes.edits) for changes in (_changes_if_readable(control, r) for r in records)
-    ]
-    found = list(zip(records, counts, strict=True))
+    found = [(record, _unmerged_count(control, record)) for record in records]
     if json:
         print_json(
             [
@@ -130,8 +132,9 @@ def _show(plan: api.MergePlan, *, json: bool) -> None:
             for line in wording.conflict_lines(file):
                 say(f"      {line}")
     sys.stdout.flush()
-    for line in wording.left_behind(plan.changes):
-        warn(line)
+    remarks = wording.left_behind(plan.changes)
+    if remarks:
+        warn("\n".join((*remarks, _("The copy is in {path}", path=plan.record.copy_root))))
 
 
 def _merge_if_confirmed(
@@ -158,6 +161,11 @@ def _changes_if_readable(control: HomeControl, record: CopyRecord) -> api.CopyCh
     except (Refusal, OSError, sqlite3.Error) as error:
         warn(str(error))
         return None
+
+
+def _unmerged_count(control: HomeControl, record: CopyRecord) -> int | None:
+    changes = _changes_if_readable(control, record)
+    return len(changes.edits) if changes else None
 
 
 def _as_json(file: api.FileMerge, is_merged: bool) -> dict[str, object]:

@@ -107,9 +107,8 @@ class Isolation(Feature):
             age = self.services.clock() - (record.merged_at or record.created_at)
             # A copy that is being made, or whose session is being started, is not in use yet.
             is_old = age > max(settings.keep_days * DAY, 600) and record.state != "removed"
-            if (record.session in deleted or (is_old and record not in self._kept)) and not self._in_use(
-                record
-            ):
+            is_due = record.session in deleted or (is_old and record not in self._kept)
+            if is_due and not self._in_use(record):
                 try:
                     await asyncio.to_thread(self._remove, record, settings, record.session in deleted)
                 except (Refusal, OSError, sqlite3.Error) as error:

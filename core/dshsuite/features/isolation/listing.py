@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from dshsuite.errors import Refusal
@@ -13,7 +14,7 @@ from dshsuite.i18n import phrase
 from dshsuite.trees.disk import kind_of
 from dshsuite.trees.names import DEFAULT_RULES
 from dshsuite.trees.survey import TooManyFiles, TreeSurvey
-from dshsuite.trees.versions import join, split
+from dshsuite.trees.versions import ancestors, join, split
 from dshsuite.trees.workspace import WorkspaceFolder
 
 
@@ -28,7 +29,8 @@ class CountedFiles:
         """The outermost files and folders that do not count."""
         self._tree = tree
         git = GitFolders.of(Path(tree.root))
-        self._wanted = {*known, *(git.tracked_paths() if git else ())}
+        self._wanted = {*known}
+        self._names_in = cache(lambda folder: set(os.listdir(f"{tree.root}/{folder}")))  # noqa: PTH208
         self._rules = IgnoreRules(tree.root, DEFAULT_RULES + (git.exclude_rules() if git else ""))
         try:
             survey = TreeSurvey(tree.root, {}, max_files, tree.excluded)
@@ -50,8 +52,19 @@ class CountedFiles:
             self._look_up(path)
         self.ignored = set(filter(self._hides_something, self.ignored))
 
+    def lacks_name(self, path: str) -> bool:
+        """Where letter case does not matter, a file can still be opened by a name that it no longer has."""
+        with suppress(OSError):
+            steps = map(split, (*ancestors(path), path))
+            return any(name not in self._names_in(folder) for folder, name in steps)
+        return False
+
     def _take(self, folder: str, entries: dict[str, os.stat_result]) -> None:
         self.folders.append(folder)
+        place = f"{self._tree.root}/{folder}"
+        git = GitFolders.of(Path(place)) if os.access(f"{place}/.git", os.F_OK) else None
+        if git:  # What a submodule tracks counts too, whatever the rules above it say.
+            self._wanted.update(join(folder, name) for name in git.tracked_paths())
         for name, status in entries.items():
             path, kind = join(folder, name), kind_of(status)
             if kind == "folder":
@@ -77,5 +90,5 @@ class CountedFiles:
             file = Path(self._tree.root, path)
             status = file.lstat()
             is_direct = self._tree.relative(typed_path(file.parent) / file.name) == path
-            if is_direct and kind_of(status) in ("file", "link"):
+            if is_direct and kind_of(status) in ("file", "link") and not self.lacks_name(path):
                 self.files[path] = status

@@ -2,7 +2,9 @@
 
 import os
 import shutil
+import sqlite3
 import stat
+import sys
 import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -24,13 +26,13 @@ from dshsuite.home.copies import CopyRecord, copy_key, read_record, record_file,
 from dshsuite.home.folders import outermost
 from dshsuite.home.paths import typed_path
 from dshsuite.home.private import open_private
-from dshsuite.home.untrusted import read_start
+from dshsuite.home.untrusted import OPEN_FLAGS, read_start
 from dshsuite.i18n import phrase
-from dshsuite.trees.disk import EntryPlace, kind_of
+from dshsuite.trees.disk import kind_of
 from dshsuite.trees.survey import UNSETTLED, changed_after, stamp_of
 from dshsuite.trees.versions import MAX_FILE_BYTES, Version, split
 from dshsuite.trees.workspace import WorkspaceFolder
-from dshsuite.trees.writing import write_new
+from dshsuite.trees.writing import write_all
 
 
 def make_copy(home: Home, session: str, project: str, settings: IsolationSettings) -> CopyRecord:
@@ -51,7 +53,7 @@ def make_copy(home: Home, session: str, project: str, settings: IsolationSetting
     try:
         home.copies.mkdir(mode=0o700, exist_ok=True)
         record = _fill(home, record, found, _brought(source, folder, settings))
-    except OSError as error:
+    except (OSError, sqlite3.Error) as error:
         delete_files(home, record)
         record_file(home, key).unlink()
         raise Refusal(phrase("The project could not be copied: {error}", error=error)) from None
@@ -107,7 +109,7 @@ def _fill(home: Home, record: CopyRecord, found: CountedFiles, brought: tuple[st
         store.db.transaction(),
     ):
         packer = ContentPacker(packs, thread)
-        store.set_base(list(_copy_files(store, packer, files)))
+        store.set_base(sorted(_copy_files(store, packer, files)))
         store.add_packed(packer.finish())
     for path in trees:
         _copy_untracked(record, source / path, root / path)
@@ -115,7 +117,7 @@ def _fill(home: Home, record: CopyRecord, found: CountedFiles, brought: tuple[st
     if git:
         clone(git, root, Path(record.folder))
     commits = tuple({*git.tips().values()}) if git else ()
-    return replace(record, state="ready", brought=tuple(trees), commits=commits)
+    return replace(record, state="ready", created_at=time.time(), brought=tuple(trees), commits=commits)
 
 
 def _copy_files(
@@ -127,19 +129,35 @@ def _copy_files(
         try:
             if stat.S_ISREG(status.st_mode) and status.st_size <= MAX_FILE_BYTES:
                 content, mode = read_start(source, 2 * MAX_FILE_BYTES), status.st_mode & 0o777
-                write_new(EntryPlace(target), content, mode)
-                os.utime(target, ns=(status.st_atime_ns, status.st_mtime_ns))  # Or builds would start over.
+                written = _write_like(status, target, content)
                 version: Version | None = Version("file", mode, len(content), packer.save(content))
             else:
                 _copy_untracked(record, Path(source), Path(target))
-                version = store.look_at(record.copy_root, path)
+                version, written = store.look_at(record.copy_root, path), os.lstat(target)
                 if version and version.kind == "link":
                     packer.save(store.content(version) or b"")
         except FileNotFoundError:  # It was deleted after the walk.
             continue
         if version:
-            stamp = UNSETTLED if changed_after(status, started) else stamp_of(os.lstat(target))
+            stamp = UNSETTLED if changed_after(status, started) else stamp_of(written)
             yield path, BaseFile(version, stamp)
+
+
+def _write_like(source: os.stat_result, target: str, content: bytes) -> os.stat_result:
+    """Create a file with the source's mode, and with its times, or builds would start over."""
+    mode = source.st_mode & 0o777
+    handle = os.open(target, os.O_WRONLY | os.O_CREAT | os.O_EXCL | OPEN_FLAGS, mode | stat.S_IWUSR)
+    file = target if sys.platform == "win32" else handle  # A handle saves looking up the path.
+    try:
+        write_all(handle, content)
+        os.utime(file, ns=(source.st_atime_ns, source.st_mtime_ns))
+        status = os.stat(file)  # noqa: PTH116
+        if status.st_mode & 0o777 != mode:
+            os.chmod(file, mode)  # noqa: PTH101
+            status = os.stat(file)  # noqa: PTH116
+        return status
+    finally:
+        os.close(handle)
 
 
 def _copy_untracked(record: CopyRecord, source: Path, target: Path) -> None:

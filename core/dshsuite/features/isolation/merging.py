@@ -29,18 +29,18 @@ class MergeOutcome(Struct, frozen=True):
 def carry_out(store: CopyStore, plan: MergePlan) -> MergeOutcome:
     """Write all that can be written, which includes conflicts between lines, with markers."""
     outcome = MergeOutcome()
-    with store.db.transaction():
-        for file in sorted(plan.files, key=lambda file: file.edit.after is not None):
-            if file.action == "conflict" and not file.joined:
-                outcome.left.append(file)
-                continue
-            try:
+    for file in sorted(plan.files, key=lambda file: file.edit.after is not None):
+        if file.action == "conflict" and not file.joined:
+            outcome.left.append(file)
+            continue
+        try:
+            with store.db.transaction():  # One for each file, or a second run would join them again.
                 _merge_file(store, file)
-            except (OSError, Refusal) as error:
-                why = phrase("{error}", error=getattr(error, "strerror", None) or error)
-                outcome.left.append(replace(file, why=why))
-            else:
-                (outcome.marked if file.action == "conflict" else outcome.merged).append(file)
+        except (OSError, Refusal) as error:
+            why = phrase("{error}", error=getattr(error, "strerror", None) or error)
+            outcome.left.append(replace(file, why=why))
+        else:
+            (outcome.marked if file.action == "conflict" else outcome.merged).append(file)
     return outcome
 
 

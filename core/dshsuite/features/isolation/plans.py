@@ -52,7 +52,11 @@ class MergePlan(Struct, frozen=True):
 
 def plan_merge(store: CopyStore, project: WorkspaceFolder, changes: CopyChanges) -> MergePlan:
     if project.root != store.record.source_root or not Path(project.root).is_dir():
-        raise Refusal(phrase("The project is no longer at {path}.", path=store.record.source_root))
+        moved = phrase(
+            "There is no project at {path}. If it has moved, name its new place: dshsuite merge --into DIR",
+            path=store.record.source_root,
+        )
+        raise Refusal(moved)
     planner = _Planner(store, project)
     deletions_first = sorted(changes.edits, key=lambda edit: edit.after is not None)
     files = sorted(map(planner.plan, deletions_first), key=lambda file: file.path)
@@ -63,9 +67,12 @@ class _Planner:
     def __init__(self, store: CopyStore, project: WorkspaceFolder) -> None:
         self._store, self._project = store, project
         self._deleted: set[str] = set()
+        self._deleted_by_case: dict[str, str] = {}
 
     def plan(self, edit: PathEdit) -> FileMerge:
         present = self._store.look_at(self._project.root, edit.path)
+        if present and self._is_deleted_in_other_case(edit.path):
+            present = None
         why = self._obstacle(edit, present)
         if why:
             return FileMerge(edit, present, "conflict", why=why)
@@ -75,6 +82,7 @@ class _Planner:
         if ours == edit.before:
             if edit.after is None:
                 self._deleted.add(edit.path)
+                self._deleted_by_case[edit.path.casefold()] = edit.path
             return FileMerge(edit, present, "take")
         if ours is None:
             why = phrase("the session changed it, and the project deleted it")
@@ -84,7 +92,14 @@ class _Planner:
             if not joined.conflicts:
                 return FileMerge(edit, present, "join", joined)
             return FileMerge(edit, present, "conflict", joined, phrase("both changed the same lines"))
-        return FileMerge(edit, present, "conflict", why=why or phrase("both changed it, and it is not text"))
+        return FileMerge(
+            edit, present, "conflict", why=why or phrase("both changed it, and it is binary or too large")
+        )
+
+    def _is_deleted_in_other_case(self, path: str) -> bool:
+        """Whether the project's file is only found because letter case does not matter there."""
+        root, other = self._project.root, self._deleted_by_case.get(path.casefold())
+        return other is not None and os.path.samestat(os.lstat(f"{root}/{path}"), os.lstat(f"{root}/{other}"))
 
     def _obstacle(self, edit: PathEdit, present: Version | None) -> Phrase | None:
         root = self._project.root

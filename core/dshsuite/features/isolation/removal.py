@@ -10,7 +10,7 @@ from dshsuite.home import Home
 from dshsuite.home.copies import CopyRecord, save_record
 from dshsuite.home.files import locked
 from dshsuite.home.folders import delete_folder
-from dshsuite.trees.names import DEFAULT_RULES
+from dshsuite.trees.names import PACKAGE_FOLDERS
 from dshsuite.trees.versions import split
 
 PATIENCE = 60
@@ -41,7 +41,5 @@ def holds_work(home: Home, record: CopyRecord, max_files: int) -> bool:
         return False
     with closing(open_store(home, record)) as store:
         changes = find_changes(store, max_files)
-    packages = {rule.rstrip("/") for rule in DEFAULT_RULES.split()}
-    return bool(
-        changes.edits or changes.refs_aside or {split(path)[1] for path in changes.ignored} - packages
-    )
+    ignored = (path for path in changes.ignored if split(path)[1] not in PACKAGE_FOLDERS)
+    return bool(changes.edits or changes.refs_aside or any(ignored))

@@ -11,6 +11,7 @@ from textual.widgets import Input, Label, Static
 from dshsuite.client.comparing.planning import DEFAULT_RUNS, ComparisonOrder, plan_comparison
 from dshsuite.client.comparing.records import Comparison
 from dshsuite.errors import Refusal, UsageError
+from dshsuite.features.budgets.api import read_amount
 from dshsuite.i18n import _
 from dshsuite.text import one_line
 from dshsuite_tui.base.app import BaseApp
@@ -77,9 +78,10 @@ class CompareForm(Dialog[Comparison]):
     def _read_order(self) -> ComparisonOrder:
         typed = {box.id: box.value.strip() for box in self.query(Input)}
         try:
-            budget, runs = float(typed["budget"].lstrip("$¥") or 0), int(typed["runs"])
+            runs = int(typed["runs"])
         except ValueError:
-            raise UsageError(_("The runs and the budget are numbers, such as 4 and 2.50.")) from None
+            raise UsageError(_("The runs are a whole number, such as 4.")) from None
+        budget = read_amount(self.app.control, typed["budget"]) if typed["budget"] else 0
         task, variants = (self.query_one(name, TextBox).text for name in (".task", ".variants"))
         lines = [line for line in variants.splitlines() if line.strip()]
         return ComparisonOrder(task, typed["folder"], typed["check"], lines, budget, runs)

@@ -14,6 +14,7 @@ from dshsuite.client.comparing import wording
 from dshsuite.client.comparing.figures import best_run, results_of
 from dshsuite.client.comparing.records import Comparison, TrialRun, all_comparisons, is_running, save
 from dshsuite.client.comparing.running import ask_to_stop, delete_comparison, run_in_background
+from dshsuite.client.starting import recent_folders
 from dshsuite.contracts.session import short_id
 from dshsuite.i18n import _
 from dshsuite.pricing.money import format_cost
@@ -56,7 +57,7 @@ class RunTable(RowTable[TrialRun]):
         super().__init__(columns, lambda run: run.session, classes="pane")
 
     def _outcome(self, run: TrialRun) -> Content:
-        label = _("solved, the best") if run.session == self.best else wording.outcome_label(run.outcome)
+        label = _("solved, the best") if run.session == self.best else wording.run_label(run)
         return Content.styled(label, _OUTCOME_STYLES.get(run.outcome, "$text-warning"))
 
     def _cost(self, run: TrialRun) -> str:
@@ -179,11 +180,8 @@ class CompareScreen(SuiteScreen):
             self.reload_if_visible()
 
     def action_new(self) -> None:
-        sessions = filter(None, (self.app.selected_session, *self.app.snapshot.sessions[:50]))
-        recent = dict.fromkeys(
-            filter(None, (*(each.copy_of or each.cwd for each in sessions), str(Path.cwd())))
-        )
-        form = CompareForm(self._unsent, list(recent))
+        folders = recent_folders(self.app.snapshot.sessions, with_current=not self.app.demo)
+        form = CompareForm(self._unsent, folders)
 
         def start(comparison: Comparison | None) -> None:
             self._unsent = "" if comparison else form.typed_task
