@@ -17,7 +17,7 @@ _SHELL_FAILURE = re.compile(
     r"^\[(?:Command finished with )?(exit code:? -?[1-9]\d*|timed out.*|killed by signal.*)\]$", re.MULTILINE
 )
 _SHELLS = ("bash", "pwsh")
-_SUBJECTS = ("command", "pattern", "query", "file_path", "path", "url", "description", "name")
+_SUBJECTS = ("command", "pattern", "query", "file_path", "path", "url", "description", "name", "title")
 """The arguments that say what a call is about, best first."""
 _BLOCK_KINDS: dict[str, PassageKind] = {"text": "assistant", "reasoning": "reasoning"}
 
@@ -66,6 +66,9 @@ class Passage(Struct, gc=False):
     def subject_within(self, folder: str | None) -> str:
         """Return the subject. A file in `folder` is named from there."""
         arguments = self.arguments
+        match arguments:
+            case {"questions": [{"question": str(question)}, *_others]}:
+                return one_line(question)
         name = next((name for name in _SUBJECTS if isinstance(arguments.get(name), str)), "")
         verb = ""
         if self.name == "str_replace_editor":

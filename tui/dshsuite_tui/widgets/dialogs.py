@@ -69,7 +69,7 @@ class AskText(Dialog[str]):
         with VerticalGroup(classes="dialog"):
             yield Static(self._question, markup=False)
             yield self._input
-            yield Static(_("enter to accept · esc to cancel"), classes="hint")
+            yield Static(_("enter to confirm · esc to cancel"), classes="hint")
 
     def on_input_submitted(self, event: Input.Submitted) -> None:
         self.dismiss(event.value)

@@ -9,7 +9,7 @@ from textual.style import Style
 from textual.widget import Widget
 
 GAP = Content("  ")
-ALWAYS_SHOWN = ("help", "quit")
+ALWAYS_SHOWN = ("back", "app.pop_screen", "help", "quit")
 
 
 def action_name(action: str) -> str:
@@ -18,7 +18,7 @@ def action_name(action: str) -> str:
 
 
 class KeyBar(Widget):
-    """A footer that drops its last keys until the line fits, but always keeps help and quit."""
+    """A footer that drops its last keys until the line fits, but always keeps back, help and quit."""
 
     ALLOW_SELECT = False
 

@@ -107,7 +107,7 @@ def _findings(results: list[VariantResult]) -> list[str]:
     if not all(result.runs for result in results):
         return [_("Too few runs to tell: a variant has none to judge it by.")]
     if leader is None:
-        return [_("No run solved the task.")]
+        return [_("No finished run solved the task.")]
     others, name = [result for result in results if result is not leader], one_line(leader.variant, 60)
     chance = max(chance_of_solved(leader, other) for other in others)
     if chance <= SIGNIFICANCE:

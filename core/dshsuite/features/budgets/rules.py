@@ -111,7 +111,9 @@ def parse_amount(text: str, currency: str, cny_per_usd: float | None) -> float:
     """Return an amount such as `2.50` or `¥20` in `currency`."""
     match = _AMOUNT.fullmatch(unicodedata.normalize("NFKC", text).lower())
     if not match or not float(match[2]):
-        raise UsageError(_("Give an amount above 0 or off, and alert, cheap or pause: /budget 2.50 pause"))
+        raise UsageError(
+            _("Give an amount above 0, such as 2.50. /budget also takes off, and alert, cheap or pause.")
+        )
     amount, named = float(match[2]), {_CURRENCY_OF[sign] for sign in (match[1], match[3]) if sign}
     if named <= {currency}:
         return amount

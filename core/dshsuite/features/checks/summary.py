@@ -22,7 +22,7 @@ def summary_lines(record: CheckRecord, output_lines: int = 20) -> Iterator[Summa
     else:
         yield SummaryLine("remark", _("No check is set, so nothing tests what the model says."))
     for flag in record.flags:
-        if flag is not record.flags[0] or not (status and str(flag) in str(status.text)):
+        if flag is not record.flags[0] or not (status and str(flag.reason) in str(status.text)):
             yield SummaryLine("flag", one_line(str(flag), 300))
         for line in flag.lines:
             yield SummaryLine("removed" if line.startswith("-") else "added", f"  {one_line(line, 300)}")

@@ -4,9 +4,7 @@ from collections.abc import Callable
 from typing import ClassVar
 
 from textual import getters, on, work
-from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Container
 from textual.content import Content
 from textual.worker import get_current_worker
 
@@ -23,13 +21,13 @@ from dshsuite.features.checkpoints.api import (
     wording,
 )
 from dshsuite.i18n import _
-from dshsuite_tui.base.screen import SuiteScreen
 from dshsuite_tui.views.changes import marks
-from dshsuite_tui.views.changes.diff import DiffRow, DiffTable, diff_rows
+from dshsuite_tui.views.changes.browser import DiffBrowser
+from dshsuite_tui.views.changes.diff import DiffRow, diff_rows
 from dshsuite_tui.views.changes.following import OverviewReader
 from dshsuite_tui.views.changes.preview import RestorePreview
 from dshsuite_tui.widgets.table import Column, RowTable
-from dshsuite_tui.widgets.text import Scroll, Text, set_subtitle, set_title
+from dshsuite_tui.widgets.text import set_subtitle, set_title
 
 EXTENT_WIDTH = 11
 OTHER_CELLS = EXTENT_WIDTH + 8
@@ -52,17 +50,13 @@ class FileTable(RowTable[ChangedFile]):
         return marks.name(file, self.scrollable_content_region.width - OTHER_CELLS)
 
 
-class ChangesScreen(SuiteScreen):
+class ChangesScreen(DiffBrowser):
     HELP = _(
         "What the session changed, as a whole or turn by turn. A restore is shown first, and can be undone."
     )
-    AUTO_FOCUS = "FileTable"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape", "back", _("back"), id="back"),
         Binding("left_square_bracket", "turn(-1)", _("turns"), tooltip=_("earlier turn"), id="tab.previous"),
         Binding("right_square_bracket", "turn(1)", _("later turn"), show=False, id="tab.next"),
-        Binding("n", "hunk(1)", _("hunk"), tooltip=_("next hunk"), id="match.next"),
-        Binding("N", "hunk(-1)", _("previous hunk"), show=False, id="match.previous"),
         Binding("m", "remark", _("remark"), tooltip=_("send the agent a remark on this hunk"), id="message"),
         Binding("u", "restore_file", _("restore"), tooltip=_("take back this file"), id="changes.file"),
         Binding("U", "restore_all", _("all"), tooltip=_("take back every listed file"), id="changes.all"),
@@ -71,7 +65,6 @@ class ChangesScreen(SuiteScreen):
     WRITING_ACTIONS = frozenset({"remark", "restore_file", "restore_all", "undo_restore"})
 
     files = getters.query_one(FileTable)
-    diff = getters.query_one(DiffTable)
 
     def __init__(self) -> None:
         super().__init__()
@@ -87,19 +80,16 @@ class ChangesScreen(SuiteScreen):
         selected = self.app.selected_session
         return selected and self.app.root_of(selected)
 
-    def compose_body(self) -> ComposeResult:
-        yield Scroll(Text(), id="caveats", can_focus=False)
-        with Container(id="tables"):
-            yield FileTable()
-            yield DiffTable()
+    def create_file_table(self) -> FileTable:
+        return FileTable()
 
     def on_mount(self) -> None:
         self.set_interval(1, self.reload_if_visible)  # A change to the store wakes no feed.
 
     def obstacles(self) -> dict[str, str]:
-        found: dict[str, str] = {}
-        if self.diff.hunk is None:
-            found |= dict.fromkeys(("hunk", "remark"), _("There are no changed lines here."))
+        found = super().obstacles()
+        if "hunk" in found:
+            found["remark"] = found["hunk"]
         if not self._overview.files:
             found |= dict.fromkeys(("restore_file", "restore_all"), _("There are no changes to take back."))
         if not self._overview.turns:
@@ -133,26 +123,12 @@ class ChangesScreen(SuiteScreen):
         if change and follower:
             self._read_diff(follower.record, change)
 
-    @on(FileTable.Selected, "FileTable")
-    def enter_diff(self) -> None:
-        self.diff.focus()
-
-    def action_back(self) -> None:
-        if self.diff.has_focus:
-            self.files.focus()
-        else:
-            self.app.pop_screen()
-
     def action_turn(self, direction: int) -> None:
         """The whole session comes after the latest turn."""
         choices = [*self._overview.turns, None]
         place = choices.index(self._turn) if self._turn in choices else -1
         self._turn = choices[(place + direction) % len(choices)]
         self.reload()
-
-    def action_hunk(self, direction: int) -> None:
-        self.diff.focus()
-        self.diff.move_to_hunk(direction)
 
     def action_remark(self) -> None:
         hunk, change, follower = self.diff.hunk, self._diff_of, self._reader.follower
@@ -190,9 +166,8 @@ class ChangesScreen(SuiteScreen):
         self._overview = overview
         scope = _("turn {turn}", turn=overview.turn) if overview.turn else _("all turns")
         set_subtitle(self.files, f"{scope} · {marks.summary(overview)}")
-        caveats = self.query_one("#caveats")
-        caveats.display = bool(overview.caveats)
-        caveats.query_one(Text).show(Content("\n").join(marks.caveat_lines(overview.caveats)))
+        self.show_caveats(Content("\n").join(marks.caveat_lines(overview.caveats)))
+        self.set_class(not overview.files, "-empty")
         self.files.show(overview.files, _("All taken back.") if overview.can_undo else _("No changes."))
         self.follow_cursor()
         self.show_keys()
@@ -206,9 +181,7 @@ class ChangesScreen(SuiteScreen):
 
     def _show_diff(self, change: FileChange | None, rows: list[DiffRow]) -> None:
         if change == self._diff_of:
-            self.diff.show(rows)
-            self.diff.rewind()
-            self.show_keys()
+            self.show_diff(rows)
 
     @work(thread=True, exclusive=True, group="preview")
     def _preview(self, plan_for: Callable[[SessionRecord], RestorePlan]) -> None:

@@ -184,7 +184,7 @@ class CompareScreen(SuiteScreen):
         form = CompareForm(self._unsent, folders)
 
         def start(comparison: Comparison | None) -> None:
-            self._unsent = "" if comparison else form.typed_task
+            self._unsent = "" if comparison else form.box.text
             with self.app.reporting_refusals():
                 if comparison:
                     save(self.control.home, comparison)

@@ -96,6 +96,7 @@ class ConversationScreen(ForkingScreen):
         check = [_("check: {word}", word=session.check.word)] if session.check else []
         set_title(self.reader, " · ".join([title, state_label(session.state), *check, cost]))
         self.activity.display = session.state in ("working", "waiting")
+        self.activity.set_class(session.state == "waiting", "-waiting")
         self.activity.show(session if self.activity.display else None)
         self.app.mark_read(session)
         self.reply_box.show(self.all_obstacles().get("message"))

@@ -4,9 +4,7 @@ import sqlite3
 from typing import ClassVar
 
 from textual import getters, on, work
-from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Container
 from textual.content import Content
 from textual.worker import get_current_worker
 
@@ -14,15 +12,15 @@ from dshsuite.contracts.session import Session, title_of
 from dshsuite.errors import Refusal
 from dshsuite.features.isolation import api
 from dshsuite.features.isolation.api import FileMerge, MergePlan, wording
-from dshsuite.home.copies import CopyRecord
+from dshsuite.home.copies import CopyRecord, record_at
 from dshsuite.i18n import _, ngettext
 from dshsuite.text import one_line, printable
 from dshsuite.trees.diffs import quoted
-from dshsuite_tui.base.screen import SuiteScreen
-from dshsuite_tui.views.changes.diff import DiffRow, DiffTable, diff_rows
+from dshsuite_tui.views.changes.browser import DiffBrowser
+from dshsuite_tui.views.changes.diff import DiffRow, diff_rows
 from dshsuite_tui.views.changes.marks import ADDED, REMOVED, WARNING
 from dshsuite_tui.widgets.table import Column, RowTable
-from dshsuite_tui.widgets.text import Scroll, Text, set_subtitle, set_title
+from dshsuite_tui.widgets.text import set_subtitle, set_title
 
 SHOWN_CONFLICT_LINES = 200
 _LETTER_STYLES = {"A": ADDED, "M": WARNING, "D": REMOVED, "C": f"bold {REMOVED}"}
@@ -41,23 +39,18 @@ class MergeTable(RowTable[FileMerge]):
         return quoted(row.path)
 
 
-class MergeScreen(SuiteScreen):
+class MergeScreen(DiffBrowser):
     HELP = _(
         "The work of an isolated session that is not in the project yet. A merge keeps the project's own "
         "changes, and leaves its commits and its index alone."
     )
-    AUTO_FOCUS = "MergeTable"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("escape", "back", _("back"), id="back"),
         Binding("M", "merge", _("merge"), tooltip=_("merge these changes into the project"), id="merge"),
         Binding("X", "discard", _("discard"), tooltip=_("delete the copy"), id="merge.discard"),
-        Binding("n", "hunk(1)", _("hunk"), tooltip=_("next hunk"), id="match.next"),
-        Binding("N", "hunk(-1)", _("previous hunk"), show=False, id="match.previous"),
     ]
     WRITING_ACTIONS = frozenset({"merge", "discard"})
 
     files = getters.query_one(MergeTable)
-    diff = getters.query_one(DiffTable)
 
     def __init__(self, session: str | None = None) -> None:
         """By default it shows the session that is selected when it opens."""
@@ -74,17 +67,14 @@ class MergeScreen(SuiteScreen):
         selected = self.app.snapshot.by_id.get(self._session or "")
         return selected and self.app.root_of(selected)
 
-    def compose_body(self) -> ComposeResult:
-        yield Scroll(Text(), id="remarks", can_focus=False)
-        with Container(id="tables"):
-            yield MergeTable()
-            yield DiffTable()
+    def create_file_table(self) -> MergeTable:
+        return MergeTable()
 
     def on_screen_suspend(self) -> None:
         self._planned_for = None  # The project may change while the view is hidden.
 
     def obstacles(self) -> dict[str, str]:
-        found = {} if self.diff.hunk else {"hunk": _("There are no changed lines here.")}
+        found = super().obstacles()
         if not self.files.rows:
             found["merge"] = self._why_empty
         if self._record is None or self._record.state == "removed":
@@ -99,6 +89,12 @@ class MergeScreen(SuiteScreen):
         session = self.session
         if session is None:
             self._show(None, None, _("No session is selected."))
+        elif not record_at(self.control.home, session.cwd):
+            set_title(self.files, f"{_('Merge')} · {title_of(session)}")
+            direct = _(
+                "This session works in the project itself.\nFor a copy, start one with “isolated” ticked."
+            )
+            self._show(None, None, direct)
         elif self._planned_for != (session.id, session.state, session.updated_at):
             self._planned_for = session.id, session.state, session.updated_at
             set_title(self.files, f"{_('Merge')} · {title_of(session)}")
@@ -113,20 +109,6 @@ class MergeScreen(SuiteScreen):
             self._read_diff(self._record, file)
         else:
             self.diff.show([])
-
-    @on(MergeTable.Selected, "MergeTable")
-    def enter_diff(self) -> None:
-        self.diff.focus()
-
-    def action_back(self) -> None:
-        if self.diff.has_focus:
-            self.files.focus()
-        else:
-            self.app.pop_screen()
-
-    def action_hunk(self, direction: int) -> None:
-        self.diff.focus()
-        self.diff.move_to_hunk(direction)
 
     def action_merge(self) -> None:
         plan = self._plan
@@ -184,8 +166,8 @@ class MergeScreen(SuiteScreen):
         self.files.show(sorted(files, key=lambda file: not file.why), why_empty)
         count = ngettext("{count} file", "{count} files", len(files))
         set_subtitle(self.files, f"{count} → {one_line(record.source_root, 40)}" if record and files else "")
-        self.query_one("#remarks").display = bool(remarks)
-        self.query_one("#remarks Text", Text).show(Content.styled("\n".join(remarks), WARNING))
+        self.show_caveats(Content.styled("\n".join(remarks), WARNING))
+        self.set_class(not files, "-empty")
         if self.files.current != before:
             self.follow_cursor()
         self.show_keys()
@@ -202,9 +184,7 @@ class MergeScreen(SuiteScreen):
 
     def _show_diff(self, file: FileMerge, rows: list[DiffRow]) -> None:
         if file == self.files.current:
-            self.diff.show(rows)
-            self.diff.rewind()
-            self.show_keys()
+            self.show_diff(rows)
 
 
 def _letter(file: FileMerge) -> Content:

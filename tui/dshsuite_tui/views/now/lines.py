@@ -39,7 +39,10 @@ def working_lines(progress: Progress, turn: LatestTurn, now: float, width: int, 
         style = f"b {WARNING}" if progress.phase == "retrying" else "b"
         head = _timed(Content.styled(_phase_label(progress), style), now - progress.since, width)
     text = "" if progress.phase == "calling" else progress.text
-    lines = _last_lines(text, "" if progress.phase == "writing" else MUTED, width, height - 1)
+    if progress.phase == "writing":
+        lines = _streamed_lines(text, width, height - 1)
+    else:
+        lines = _last_lines(text, MUTED, width, height - 1)
     return [head, *(lines or _done_lines(turn, height - 1))]
 
 
@@ -164,6 +167,15 @@ def _without_middle(line: str, width: int) -> str:
         return line
     start = width // 2
     return f"{set_cell_size(line, start)}…{set_cell_size(line[::-1], width - start - 1)[::-1]}"
+
+
+def _streamed_lines(reply: str, width: int, height: int) -> list[Content]:
+    """Return the end of a growing reply as Markdown, or as it is if that end may lie in a code block."""
+    end = "\n".join(reply.split("\n")[-2 * height :])
+    if "```" in reply or len(end) > LONGEST_REPLY or height < 1:
+        return _last_lines(reply, "", width, height)
+    lines = markdown_lines(end, width)
+    return [line for line in lines if line.plain.strip()][-height:]
 
 
 def _last_lines(text: str, style: str, width: int, height: int) -> list[Content]:

@@ -76,7 +76,7 @@ class QueueScreen(NewTaskScreen):
         entries, off_peak = api.queued_tasks(self.control), next_off_peak(self.control)
         entries.sort(key=lambda entry: entry.at or off_peak)
         limit = self.control.config.settings().queue.limit
-        set_title(self.table, _("Queue {count} · {limit} at once", count=len(entries), limit=limit))
+        set_title(self.table, _("Queue {count} · up to {limit} run at once", count=len(entries), limit=limit))
         set_subtitle(self.table, api.describe_saving(api.total_saving(self.control)) or "")
         empty = _(
             "Nothing is queued.\nPress {key} to leave a task for off-peak, when DeepSeek charges half.",

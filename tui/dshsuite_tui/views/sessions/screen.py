@@ -36,7 +36,7 @@ class SessionsScreen(StartingScreen):
         Binding(
             "full_stop",
             "next",
-            _("next"),
+            _("inbox"),
             tooltip=_("go to the next session that needs you"),
             id="inbox.next",
         ),

@@ -1,6 +1,7 @@
 """The key that starts or queues a task, for any view that has it."""
 
 import time
+from datetime import datetime
 from typing import TYPE_CHECKING, ClassVar
 from weakref import WeakKeyDictionary
 
@@ -78,4 +79,6 @@ class NewTaskScreen(SuiteScreen):
             change_queued(self.control, queued, wanted.task, at)
         else:
             enqueue(self.control, wanted.task, at)
-        return _("Queued for {start}.", start=wanted.start or _("now"))
+        if at is None:
+            return _("Queued for off-peak.")
+        return _("Queued for {start}.", start=f"{datetime.fromtimestamp(at):%m-%d %H:%M}")

@@ -28,7 +28,7 @@ class SteeringScreen(SuiteScreen):
             return dict.fromkeys(SteeringScreen.WRITING_ACTIONS, reason)
         found = {}
         is_held = is_held_back(self.control, self.app.root_of(session).id)
-        if not (open_asks(self.control, session) or self._view_that_awaits(session)):
+        if not (open_asks(self.control, session) or _is_flagged(session) or self._view_that_awaits(session)):
             found["answer"] = _("This session is not waiting for an answer.")
             if is_held:
                 found["answer"] = _("It asks nothing. {key} resumes it.", key=self.app.key_of("resume", "r"))
@@ -42,11 +42,17 @@ class SteeringScreen(SuiteScreen):
         return found
 
     def action_answer(self) -> None:
+        from dshsuite_tui.views.checks.screen import ChecksScreen
         from dshsuite_tui.views.steering.answer import offer_answer
 
         session = self.app.selected_session
-        if session and not offer_answer(self.app, session):
-            self.app.switch_mode(self._view_that_awaits(session) or self.app.current_mode)
+        if session is None or offer_answer(self.app, session):
+            return
+        view = self._view_that_awaits(session)
+        if view:
+            self.app.switch_mode(view)
+        elif _is_flagged(session):
+            self.app.push_screen(ChecksScreen())
 
     def action_resume(self) -> None:
         session = self.app.selected_session
@@ -98,3 +104,9 @@ class SteeringScreen(SuiteScreen):
             return "graded"
         proposals = overview(self.control).proposals
         return "plugins" if any(proposal.session == session.id for proposal in proposals) else None
+
+
+def _is_flagged(session: Session) -> bool:
+    """Return whether the session waits for the user to accept or reject its check's flags."""
+    check = session.check
+    return session.state == "waiting" and check is not None and check.outcome == "flagged"

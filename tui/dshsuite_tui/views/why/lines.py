@@ -181,7 +181,9 @@ def advice_lines(found: Explanation, advice: Iterable[Advice], enter: str) -> It
             0,
         )
         detail = f"{each.text} {each.evidence} {action}"
-        yield Line((each.kind, each.subject), each.text, enter if action else "", *figures, each, detail)
+        yield Line(
+            (each.kind, each.subject), each.text, _("setting") if action else "", *figures, each, detail
+        )
 
 
 def _money(found: Explanation, cost: float) -> str:
