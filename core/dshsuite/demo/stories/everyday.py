@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from itertools import chain, count, islice
 
-from dshsuite.demo.script import Say, bash, call
+from dshsuite.demo.script import Say, call
+from dshsuite.demo.shell import run_python
 from dshsuite.demo.stage import Stage
 
 UPLOAD = '''\
@@ -29,20 +30,21 @@ def test_upload(store):
 """
 
 RUN_TESTS = """\
-for size in 0 1 512 4096 65536 1048576; do
-  for store in memory disk s3 gcs azure sftp; do
-    for case in upload retry resume; do echo "tests/test_upload.py::test_$case[$store-$size] PASSED"; done
-  done
-  sleep 0.7
-done
-echo "===== 108 passed, seed $1 ====="
+import sys, time
+
+for size in 0, 1, 512, 4096, 65536, 1048576:
+    for store in "memory", "disk", "s3", "gcs", "azure", "sftp":
+        for case in "upload", "retry", "resume":
+            print(f"tests/test_upload.py::test_{case}[{store}-{size}] PASSED", flush=True)
+    time.sleep(0.7)
+print(f"===== 108 passed, seed {sys.argv[1]} =====")
 """
-"""Prints what a test runner would. It needs nothing but a shell."""
+"""Prints what a test runner would."""
 
 API = {
     "upload.py": UPLOAD,
     "tests/test_upload.py": TEST,
-    "test.sh": RUN_TESTS,
+    "test.py": RUN_TESTS,
     "README.md": "# api\n\nUploads are retried three times.\n",
 }
 
@@ -64,7 +66,7 @@ def _searching(*words: str) -> Iterator[Say]:
 
 def _testing_and_searching() -> Iterator[Say]:
     for seed, look in zip(count(1), _searching("sleep", "attempts", "store.get", "TimeoutError")):
-        yield Say(FINDING) + bash(f"sh test.sh {seed}", "Run the tests in another order")
+        yield Say(FINDING) + run_python("Run the tests in another order", f"test.py {seed}")
         yield look
 
 
@@ -90,7 +92,7 @@ def play(stage: Stage) -> None:
         stage.paced([*search, Say("One caller, in the tests.")]), lambda asked: errand in asked.user_text
     )
     opening = [
-        call("todo_write", todos=TODOS) + bash("sh test.sh 0", "Run the tests"),
+        call("todo_write", todos=TODOS) + run_python("Run the tests", "test.py 0"),
         call("subagent", description="search call sites", prompt=errand),
         call("read", file_path="upload.py"),
     ]

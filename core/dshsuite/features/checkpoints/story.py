@@ -1,6 +1,7 @@
 """Two turns of edits, by tools and by the shell. The second goes too far, and is there to be taken back."""
 
-from dshsuite.demo.script import Say, bash, call
+from dshsuite.demo.script import Say, call
+from dshsuite.demo.shell import run
 from dshsuite.demo.stage import Stage
 
 UPLOAD = '''"""Sends files to the archive."""
@@ -61,8 +62,16 @@ def play(stage: Stage) -> None:
     stage.act(session, "Uploads fail when the archive is busy. Retry them.", retrying, pace=0.5)
     if stage.until_idle(session):
         tidying = [
-            bash("mv notes/limits.md LIMITS.md", "Move the notes to the top"),
-            bash("echo 'See LIMITS.md.' >> README.md", "Point to them"),
+            run(
+                "Move the notes to the top",
+                bash="mv notes/limits.md LIMITS.md",
+                pwsh="Move-Item notes/limits.md LIMITS.md",
+            ),
+            run(
+                "Point to them",
+                bash="echo 'See LIMITS.md.' >> README.md",
+                pwsh="Add-Content README.md 'See LIMITS.md.'",
+            ),
             Say("I moved the notes and linked them from the README."),
         ]
         stage.act(session, "Tidy up the docs.", tidying, pace=0.5)

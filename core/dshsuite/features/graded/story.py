@@ -2,11 +2,18 @@
 
 from typing import Any
 
-from dshsuite.demo.script import Line, Say, bash, call
+from dshsuite.demo.script import Line, Say, call
+from dshsuite.demo.shell import for_shell, run
 from dshsuite.demo.stage import Stage
 
 INVOICES = "id,total\n1,120\n2,80\n3,-30\n4,45\n"
-SAME_ROWS = "diff invoices.csv invoices_v2.csv && echo rows match"
+HAS_KEY = for_shell(bash="grep PRIMARY up.sql", pwsh="if (-not (Select-String PRIMARY up.sql)) { exit 1 }")
+HEADING = for_shell(bash="head -1 orders.csv", pwsh="Get-Content orders.csv -First 1")
+SAME_ROWS = for_shell(
+    bash="diff invoices.csv invoices_v2.csv && echo rows match",
+    pwsh="if (Compare-Object (cat invoices.csv) (cat invoices_v2.csv)) { exit 1 }; echo 'rows match'",
+)
+BACKFILL = for_shell(bash="backfill.sh", pwsh="backfill.ps1")
 Plan = list[tuple[dict[str, Any], list[dict[str, Any]]]]
 
 
@@ -18,7 +25,7 @@ BILLING: Plan = [
     (
         node("Schema", "The new table, and a way back", "the table can be created and dropped"),
         [
-            node("Invoice table", "Define invoices_v2", "id is the primary key", check="grep PRIMARY up.sql"),
+            node("Invoice table", "Define invoices_v2", "id is the primary key", check=HAS_KEY),
             node("Rollback script", "Drop it again", "it names no other table", check="cat down.sql"),
             node("Column notes", "Say what each column holds", "both columns are described"),
         ],
@@ -45,7 +52,7 @@ EXPORT: Plan = [
     (
         node("Export", "Orders as CSV", "a spreadsheet opens the file"),
         [
-            node("CSV writer", "One row an order", "there is a heading row", check="head -1 orders.csv"),
+            node("CSV writer", "One row an order", "there is a heading row", check=HEADING),
             node("Formula escaping", "A name never acts as a formula", "=1+1 stays text", verify="redteam"),
         ],
     )
@@ -101,17 +108,20 @@ def _script_reviewers(stage: Stage) -> None:
         )
 
     passed = call("structured_output", verdict="pass", issues=[])
-    issue = "backfill.sh appends, so a second run doubles every invoice"
-    look = call("read", file_path="backfill.sh")
+    issue = f"{BACKFILL} appends, so a second run doubles every invoice"
+    look = call("read", file_path=BACKFILL)
     reviews("Backfill old", look, call("structured_output", verdict="reject", issues=[issue]), look, passed)
     reviews("Formula escaping", call("read", file_path="orders.csv"), passed)
 
 
 def _migrating() -> list[Line]:
-    def backfill(script: str) -> list[Line]:
-        command = f"echo '{script}' > backfill.sh; : > invoices_v2.csv; sh backfill.sh"
+    def backfill(bash: str, pwsh: str) -> list[Line]:
         return [
-            bash(command, "Run the backfill"),
+            run(
+                "Run the backfill",
+                bash=f"echo '{bash}' > {BACKFILL}; : > invoices_v2.csv; sh {BACKFILL}",
+                pwsh=f"Set-Content {BACKFILL} '{pwsh}'; Set-Content invoices_v2.csv @(); {pwsh}",
+            ),
             done("Backfill old invoices", "4 rows before, 4 after", "the script is safe to repeat"),
         ]
 
@@ -123,11 +133,14 @@ def _migrating() -> list[Line]:
         *written("COLUMNS.md", "id: the invoice number\ntotal: in cents, negative for a refund\n"),
         done("Column notes", "COLUMNS.md describes id and total"),
         done("Schema", "up.sql creates what down.sql drops", level="L1"),
-        *backfill("grep -v ,- invoices.csv >> invoices_v2.csv"),
-        *backfill("cat invoices.csv >> invoices_v2.csv"),
-        *backfill("cat invoices.csv > invoices_v2.csv"),
+        *backfill(
+            "grep -v ,- invoices.csv >> invoices_v2.csv",
+            '(cat invoices.csv) -notmatch "-" | Add-Content invoices_v2.csv',
+        ),
+        *backfill("cat invoices.csv >> invoices_v2.csv", "cat invoices.csv | Add-Content invoices_v2.csv"),
+        *backfill("cat invoices.csv > invoices_v2.csv", "cat invoices.csv | Set-Content invoices_v2.csv"),
         call(
-            "write", file_path="CUTOVER.md", content="Run up.sql, then backfill.sh. To go back: down.sql.\n"
+            "write", file_path="CUTOVER.md", content=f"Run up.sql, then {BACKFILL}. To go back: down.sql.\n"
         ),
         done("Cut-over note", "CUTOVER.md names down.sql"),
         Say("The four invoices total 215 in both tables. Please give your verdict on Backfill."),

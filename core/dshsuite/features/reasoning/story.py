@@ -1,6 +1,7 @@
 """The reasoning router: a repair that starts with reading, and a build that goes through the phases."""
 
-from dshsuite.demo.script import Say, bash, call
+from dshsuite.demo.script import Say, call
+from dshsuite.demo.shell import run
 from dshsuite.demo.stage import Stage
 
 TOTALS = '''\
@@ -37,7 +38,7 @@ def play(stage: Stage) -> None:
             call("phase_advance", reason="the folder is empty"),
             call("todo_write", todos=[{"content": "Write index.html", "status": "in_progress"}]),
             call("write", file_path="index.html", content=PAGE),
-            bash("wc -l index.html", "Check the page"),
+            run("Check the page", bash="wc -l index.html", pwsh="(Get-Content index.html).Count"),
             call("delivery_check", file="index.html", evidence=evidence),
             Say("The page is in index.html."),
         ],

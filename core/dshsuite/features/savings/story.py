@@ -1,6 +1,7 @@
 """A fix in a long file with a noisy test run, in which most tool output repeats earlier output."""
 
-from dshsuite.demo.script import Say, bash, call
+from dshsuite.demo.script import Say, call
+from dshsuite.demo.shell import run_python
 from dshsuite.demo.stage import Stage
 
 COUNTRIES = (
@@ -34,27 +35,25 @@ def shipping_{country}(parcel):
 
 
 def _test_script() -> str:
-    """Return a shell script that checks the prices in the file and prints what a test runner would."""
-    prices = " ".join(f"{code}:{_base_price(code)}" for code in COUNTRIES)
-    return f"""failed=0
-for price in {prices}; do
-  country=${{price%:*}}
-  for kg in {" ".join(map(str, WEIGHTS))}; do
-    test="tests/test_rates.py::test_shipping[$country-${{kg}}kg]"
-    if grep -q "base_$country = ${{price#*:}}$" rates.py; then echo "$test PASSED"
-    else echo "$test FAILED"; failed=$((failed + 1)); fi
-  done
-done
-echo "===== $failed failed, $(({len(COUNTRIES) * len(WEIGHTS)} - failed)) passed ====="
-[ $failed = 0 ]
+    """Return a script that checks the prices in the file and prints what a test runner would."""
+    prices = {code: _base_price(code) for code in COUNTRIES}
+    return f"""source, failed = open("rates.py").read(), 0
+for country, price in {prices}.items():
+    is_right = "base_%s = %d\\n" % (country, price) in source
+    for kg in {WEIGHTS}:
+        test = "tests/test_rates.py::test_shipping[%s-%dkg]" % (country, kg)
+        print(test, "PASSED" if is_right else "FAILED")
+        failed += not is_right
+print("===== %d failed, %d passed =====" % (failed, {len(COUNTRIES) * len(WEIGHTS)} - failed))
+raise SystemExit(failed > 0)
 """
 
 
 def play(stage: Stage) -> None:
     session = stage.open(
-        "Fix the shipping prices", "shipping", {"rates.py": _rates(), "test.sh": _test_script()}
+        "Fix the shipping prices", "shipping", {"rates.py": _rates(), "test.py": _test_script()}
     )
-    read, test = call("read", file_path="rates.py"), bash("sh test.sh", "Run the tests")
+    read, test = call("read", file_path="rates.py"), run_python("Run the tests", "test.py")
     steps = [test, read]
     for country, price in MISTYPED.items():
         wrong, right = f"base_{country} = {price}0", f"base_{country} = {price}"

@@ -1,7 +1,8 @@
 """Sessions that need the user: one asks a question, and one repeats a call until it is paused."""
 
 from dshsuite.config.scope import Scope
-from dshsuite.demo.script import Say, bash, call
+from dshsuite.demo.script import Say, call
+from dshsuite.demo.shell import run
 from dshsuite.demo.stage import Stage
 
 ROUNDS = 40
@@ -37,5 +38,5 @@ def play(stage: Stage) -> None:
         return
     looping = stage.open("Wait for the staging deploy", "mailer", MAILER)
     stage.control.config.set("budgets.repeats.action", "pause", Scope(session=looping))
-    polling = [bash("cat deploy.status", "Check the deploy")] * ROUNDS
+    polling = [run("Check the deploy", bash="cat deploy.status", pwsh="Get-Content deploy.status")] * ROUNDS
     stage.act(looping, "Tell me when staging is up.", [*polling, Say("The deploy is still pending.")])
