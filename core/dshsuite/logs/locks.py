@@ -1,5 +1,6 @@
 """Which sessions a DSH holds open, found without touching their locks."""
 
+import sys
 from pathlib import Path
 
 
@@ -9,6 +10,8 @@ def locked_inodes() -> set[int] | None:
     Devices are not compared: on overlay and btrfs mounts the kernel and `stat` disagree on them.
     The kernel first waits until no lock is being changed, which takes some 20 ms.
     """
+    if sys.platform != "linux":
+        return None
     try:
         rows = [line.split() for line in Path("/proc/locks").read_text().splitlines()]
     except OSError:

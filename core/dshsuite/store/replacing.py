@@ -10,15 +10,15 @@ from dshsuite.store.database import connect, is_damage, overwrite_marker, replac
 FILE_SUFFIXES = ("-wal", "-shm", "")
 
 
-def remove_database(path: Path) -> None:
-    """Delete a database, or empty it if it is held open."""
+def remove_database(path: Path, layout: str = "") -> None:
+    """Delete a database, or empty it if it is held open. `layout` has the pragmas that it was made with."""
     try:
         for suffix in reversed(FILE_SUFFIXES):
             Path(f"{path}{suffix}").unlink(missing_ok=True)
     except PermissionError:
         with locked(path.with_suffix(".lock")):
             with connect(replacement_path(path)) as empty:
-                empty.execute("PRAGMA journal_mode = WAL")
+                empty.executescript(f"{layout}; PRAGMA journal_mode = WAL")
             overwrite(path)
 
 

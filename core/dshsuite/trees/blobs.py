@@ -11,6 +11,9 @@ from dshsuite.trees.versions import Version
 PATIENCE = 60
 """Seconds to wait for another process, which may be saving a large tree."""
 
+LAYOUT = "PRAGMA page_size = 16384; PRAGMA auto_vacuum = FULL"
+"""Contents fill large pages better, and the file shrinks when rows go."""
+
 
 class BlobStore:
     """For one thread at a time. Any number of them may share a file."""
@@ -23,8 +26,7 @@ class BlobStore:
         self.file = file
         self.db = Database(file, PATIENCE)
         if not self.db.value("PRAGMA page_count"):
-            self.db.execute("PRAGMA page_size = 16384")  # Contents fill large pages better.
-            self.db.execute("PRAGMA auto_vacuum = FULL")  # So that the file shrinks when rows go.
+            self.db.connection.executescript(LAYOUT)
         self.db.execute("PRAGMA cache_size = -4000")  # In KB.
         self.db.require(self.schema)
         self._compressor = zstandard.ZstdCompressor(level=-1)  # Compression is most of a first snapshot.

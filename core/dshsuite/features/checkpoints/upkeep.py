@@ -8,6 +8,8 @@ from pathlib import Path
 from dshsuite.features.checkpoints.store import CheckpointStore, decode_version
 from dshsuite.features.checkpoints.writers import writers_of
 from dshsuite.store.database import is_damage
+from dshsuite.store.replacing import remove_database
+from dshsuite.trees.blobs import LAYOUT
 
 PRUNED_TO = 0.8
 """The share of the limit that pruning aims for, so that it is not needed again after the next step."""
@@ -70,9 +72,8 @@ def sweep(store: CheckpointStore) -> None:
 
 
 def discard(file: Path) -> None:
-    """Delete a damaged store. No connection of this process may be open."""
-    for part in _parts(file):
-        part.unlink(missing_ok=True)
+    """Delete a damaged store."""
+    remove_database(file, LAYOUT)
 
 
 def _parts(file: Path) -> list[Path]:

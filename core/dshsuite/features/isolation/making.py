@@ -91,9 +91,10 @@ def _brought(source: WorkspaceFolder, folder: Path, settings: IsolationSettings)
         for name in iglob(pattern, root_dir=folder, recursive=True, include_hidden=True)  # noqa: PTH207
     )
     paths = (source.relative(typed_path((folder / name).parent) / Path(name).name) for name in names)
-    return outermost(
+    allowed = (
         path for path in paths if path and not any(each.startswith(f"{path}/") for each in source.excluded)
     )
+    return tuple(Path(path).as_posix() for path in outermost(allowed))
 
 
 def _fill(home: Home, record: CopyRecord, found: CountedFiles, brought: tuple[str, ...]) -> CopyRecord:
