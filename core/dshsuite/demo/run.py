@@ -1,6 +1,7 @@
 """The demo: the real DSH, adapter and engine in a temporary home. Only the model is scripted."""
 
 import os
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -14,6 +15,7 @@ from dshsuite.demo.stage import Stage
 from dshsuite.demo.stories import everyday, usage, visitor
 from dshsuite.demo.web import WebDsh
 from dshsuite.home import Home
+from dshsuite.home.folders import delete_folder
 from dshsuite.suite import FEATURES
 
 REMEMBERED_REQUESTS = 50
@@ -36,9 +38,11 @@ PRICES = [
 def running_demo() -> Iterator[Home]:
     """Start DSH and the stories, and yield the temporary home."""
     with ExitStack() as cleanup:
-        folder = cleanup.enter_context(tempfile.TemporaryDirectory(prefix="dshsuite-demo-"))
+        folder = Path(tempfile.mkdtemp(prefix="dshsuite-demo-")).resolve()
+        cleanup.callback(delete_folder, folder)  # Windows keeps the databases that are still open.
         model = cleanup.enter_context(ScriptedModel(keep=REMEMBERED_REQUESTS))
-        sandbox = Sandbox(Path(folder).resolve(), model)
+        sandbox = Sandbox(folder, model)
+        sandbox.env["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), *os.get_exec_path()])
         model.default_title = ""
         # A DSH that the panel starts must not reach the user's own provider either.
         scripted = {name: value for name, value in sandbox.env.items() if name.startswith(PROVIDER_VARIABLES)}
