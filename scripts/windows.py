@@ -5,10 +5,12 @@ a Debian 13 tree, as Debian 12's cannot start DSH, and reaches nothing but its o
 """
 
 import hashlib
+import os
 import shlex
 import shutil
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -17,8 +19,14 @@ PYTHON, WHEELS = TREE / "opt" / "python", TREE / "opt" / "wheels"
 PYTHON_VERSION = "3.11"
 """Under 3.12, `os.getppid` needs a call that Wine lacks."""
 INTERPRETER = "/opt/venv/Scripts/python.exe"
-TEMPORARY = "Z:/tmp/my 临时"
-"""Every test's home lies in this folder, so its path has a space and Chinese characters."""
+TEMPORARY = "C:/my 临时"
+"""Gives each test's home a space and Chinese characters. DSH works only if started on drive C."""
+TOOLS = {
+    "unshare": "Debian's util-linux",
+    "mmdebstrap": "Debian's mmdebstrap",
+    "micromamba": "conda-forge's micromamba",
+    "uv": "PyPI's uv",
+}
 DEFAULT_TESTS = ("tests/setup/test_portable.py",)
 
 
@@ -30,7 +38,7 @@ def in_wine(*arguments: str) -> int:
     """Run a Windows program in the tree, with the checkout as its folder. Wine ends with it."""
     inside = (
         "ip link set lo up; cd /project; export WINEDEBUG=-all WINEDLLOVERRIDES=mscoree,mshtml= LANG=C.UTF-8;"
-        "mkdir -p ~/.wine; wineserver -p;"
+        "export PIP_NO_INDEX=1 PIP_FIND_LINKS=Z:/opt/wheels; mkdir -p ~/.wine; wineserver -p;"
         "wineboot >/tmp/boot.log 2>&1;"  # Its services would hold a pipe open.
         f"wine {shlex.join(arguments)} </dev/null >/tmp/out.$$ 2>&1 & tail -n +1 -F --pid $! /tmp/out.$$;"
         "wait $!"
@@ -44,10 +52,20 @@ def in_wine(*arguments: str) -> int:
     return subprocess.call([*namespaces, "sh", "-ec", outside, TREE, ROOT, inside])
 
 
+def missing() -> list[str]:
+    """Return what this machine lacks."""
+    if sys.platform != "linux":
+        return ["Linux"]
+    lacking = [package for program, package in TOOLS.items() if not shutil.which(program)]
+    return lacking if os.geteuid() == 0 else ["root", *lacking]
+
+
 def prepare() -> None:
     """Fetch what is missing: Wine, Python, and the project's dependencies."""
     if not TREE.exists():
-        run("mmdebstrap", "--variant=essential", "--include=wine,wine64,iproute2", "trixie", TREE)
+        unfinished = Path(tempfile.mkdtemp(prefix=f"{TREE.name}-", dir=ROOT))
+        run("mmdebstrap", "--variant=essential", "--include=wine,wine64,iproute2", "trixie", unfinished)
+        unfinished.rename(TREE)
     if not (PYTHON / "python.exe").exists():
         shutil.rmtree(PYTHON, ignore_errors=True)  # What a failed attempt left.
         options = ("--yes", "--quiet", "--platform=win-64", "--channel=conda-forge")
@@ -66,13 +84,15 @@ def _install_dependencies() -> None:
     run("uv", "pip", "compile", "--quiet", "--extra=dev", platform, version, "pyproject.toml", "-o", pins)
     download = (sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "--dest", WHEELS)
     run(*download, "--platform=win_amd64", version, "--requirement", pins, "editables")
-    pip = (INTERPRETER, "-m", "pip", "install", "--quiet", "--no-index", "--find-links=/opt/wheels")
+    pip = (INTERPRETER, "-m", "pip", "install", "--quiet")
     for command in (("/opt/python/python.exe", "-m", "venv", "/opt/venv"), (*pip, "--editable", ".[dev]")):
         if in_wine(*command):
             sys.exit(f"Under Wine, this failed: {shlex.join(command)}")
 
 
 if __name__ == "__main__":
+    if missing():
+        sys.exit(f"This needs {', '.join(missing())}.")
     prepare()
     options = ("-q", "-p", "no:cacheprovider", f"--basetemp={TEMPORARY}")
     sys.exit(in_wine(INTERPRETER, "-m", "pytest", *options, *(sys.argv[1:] or DEFAULT_TESTS)))
