@@ -30,9 +30,12 @@ def pytest_configure(config):
 
 
 def pytest_runtest_setup(item):
-    marker = item.get_closest_marker("posix")
-    if marker and os.name == "nt":
+    if os.name != "nt":
+        return
+    for marker in item.iter_markers("posix"):
         pytest.skip(*marker.args)
+    if "bash" in item.function.__code__.co_names:
+        pytest.skip("It scripts bash, which DSH lacks on Windows.")
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -4,7 +4,6 @@ import os
 import random
 import shutil
 import subprocess
-import sys
 
 import pytest
 
@@ -18,7 +17,8 @@ def diffs(project):
     return [diff for change in project.changes() for diff in diffs_of(project.store, change.edits)]
 
 
-@pytest.mark.skipif(not shutil.which("git") or sys.platform == "win32", reason="It needs git and links.")
+@pytest.mark.posix("It needs links.")
+@pytest.mark.skipif(not shutil.which("git"), reason="It needs git.")
 def test_git_applies_the_diff(project, tmp_path):
     lines = [f"line {number}\n" for number in range(30)]
     old = {"crlf": "a\r\nb\r\n", "end": "a\nb", "gbk": "名\n".encode("gbk"), "form feed": "a\fb\n", "run": ""}

@@ -3,7 +3,6 @@
 import multiprocessing
 import os
 import shutil
-import sys
 from itertools import count
 
 import pytest
@@ -13,7 +12,7 @@ from dshsuite.trees import writing
 from dshsuite.trees.versions import MAX_FILE_BYTES, MEBIBYTE
 from tests.checkpoints.support import Project, contents
 
-with_links = pytest.mark.skipif(sys.platform == "win32", reason="A link needs a privilege on Windows.")
+with_links = pytest.mark.posix("A link needs a privilege on Windows.")
 
 
 def obstacles(plan):
@@ -151,7 +150,7 @@ def restore_and_die(folder, operations):
     Project(folder).restore()
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="It forks.")
+@pytest.mark.posix("It forks.")
 @pytest.mark.parametrize("then", ["again", "undo", "edit"])
 def test_a_restore_that_is_killed_at_any_point_can_be_completed_or_undone(tmp_path, then):
     for operations in count(1):

@@ -2,7 +2,6 @@
 
 import os
 import sqlite3
-import sys
 from contextlib import closing
 from unittest.mock import patch
 
@@ -20,7 +19,7 @@ from dshsuite.trees.versions import MAX_FILE_BYTES, MEBIBYTE
 from dshsuite.trees.workspace import WorkspaceFolder
 from tests.checkpoints.support import Project
 
-posix = pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such files or times.")
+posix = pytest.mark.posix("Windows has no such files or times.")
 
 
 def unsaved(project):

@@ -1,6 +1,7 @@
 """Layered settings: reading, editing, and files as people really save them."""
 
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -141,6 +142,7 @@ def test_writers_at_once_lose_nothing(config, tmp_path):
     assert {config.get("tiers.mode", scope) for scope in scopes} == {"off"}
 
 
+@pytest.mark.posix("A link needs a privilege on Windows.")
 def test_a_symlinked_file_stays_a_symlink(config, tmp_path):
     (tmp_path / "dotfiles.yaml").write_text("")
     config.home.config_file.symlink_to(tmp_path / "dotfiles.yaml")
@@ -196,6 +198,7 @@ def test_any_text_parses_or_is_refused_with_its_line(tmp_path, text):
     "second",
     ["  /b: *same\n", "  /b:\n    <<: *same\n", "  /b: {<<: *same}\n", "  /B: {tiers: {mode: cheap}}\n"],
 )
+@pytest.mark.posix("It needs folders that differ only in case.")
 def test_a_project_s_edit_changes_no_other_project(config, second):
     write(config, f"projects:\n  /a: &same\n    tiers: {{mode: cheap}}\n{second}  /B/c: *same\n")
     config.set("tiers.mode", "off", Scope("/b"))
@@ -207,9 +210,10 @@ def test_a_project_s_edit_changes_no_other_project(config, second):
 
 
 def test_two_names_of_one_folder_both_count(config):
-    write(config, "projects:\n  /a: {guard: {action: ask}}\n  /a/: {tiers: {mode: cheap}}\n")
-    config.set("tiers.mode", "off", Scope("/a"))
-    assert [config.get(key, Scope("/a")) for key in ("guard.action", "tiers.mode")] == ["ask", "off"]
+    write(config, "projects:\n  ~/a: {guard: {action: ask}}\n  ~/a/: {tiers: {mode: cheap}}\n")
+    project = Scope(str(Path.home() / "a"))
+    config.set("tiers.mode", "off", project)
+    assert [config.get(key, project) for key in ("guard.action", "tiers.mode")] == ["ask", "off"]
 
 
 @pytest.mark.parametrize("fallback", [{}, {"fallback": []}, {"fallback": [{"provider": "q", "model": "n"}]}])

@@ -1,8 +1,5 @@
 """Bills that the scripted model cannot make: DeepSeek's own, gateways', old formats and damaged logs."""
 
-import tempfile
-from pathlib import Path
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -133,36 +130,33 @@ _MOVES = st.one_of(
 
 
 @given(st.lists(_MOVES, max_size=14), st.sampled_from([0, 4]), st.booleans())
-def test_whatever_a_log_holds_the_parts_add_up_to_its_bill(moves, version, is_torn):
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        control = HomeControl(Home(Path(folder)))
-        talk = Talk(control.home, version=version, isSeeded=True).ask().reads("a.py", lines(9))
-        for move, *counts in moves:
-            names = "inputTokens", "cacheReadTokens", "cacheWriteTokens", "outputTokens", "reasoningTokens"
-            usage = dict(zip(names, counts, strict=False))
-            {
-                "reply": lambda usage: talk.request(talk.route["model"]).reply(usage),
-                "fail": lambda usage: talk.fail(usage, code="TIMEOUT"),
-                "summary": lambda usage: talk.event("compaction/summary", usage=usage),
-                "ask": lambda _usage: talk.ask(),
-                "reads": lambda _usage: talk.reads("a.py", lines(90)),
-                "prune": lambda _usage: talk.prune(talk.seq - 1, 0),
-                "switch": lambda _usage: talk.use(PRO if talk.route["model"] == FLASH else FLASH),
-                "fork": lambda _usage: talk.event("session/end-seed", inherited=True),
-                "garbage": lambda _usage: talk.line([1]),
-                "odd": lambda _usage: talk.in_step(
-                    "assistant/message", message={"content": [{"type": 7}, 3]}
-                ),
-                "retry": lambda _usage: talk.retry(),
-            }[move](usage)
-        talk.flush().append(talk.answer().ask().batch()[:-3] if is_torn else b"")
-        control.index.sweep()
+def test_whatever_a_log_holds_the_parts_add_up_to_its_bill(tmp_path_factory, moves, version, is_torn):
+    control = HomeControl(Home(tmp_path_factory.mktemp("home")))
+    talk = Talk(control.home, version=version, isSeeded=True).ask().reads("a.py", lines(9))
+    for move, *counts in moves:
+        names = "inputTokens", "cacheReadTokens", "cacheWriteTokens", "outputTokens", "reasoningTokens"
+        usage = dict(zip(names, counts, strict=False))
+        {
+            "reply": lambda usage: talk.request(talk.route["model"]).reply(usage),
+            "fail": lambda usage: talk.fail(usage, code="TIMEOUT"),
+            "summary": lambda usage: talk.event("compaction/summary", usage=usage),
+            "ask": lambda _usage: talk.ask(),
+            "reads": lambda _usage: talk.reads("a.py", lines(90)),
+            "prune": lambda _usage: talk.prune(talk.seq - 1, 0),
+            "switch": lambda _usage: talk.use(PRO if talk.route["model"] == FLASH else FLASH),
+            "fork": lambda _usage: talk.event("session/end-seed", inherited=True),
+            "garbage": lambda _usage: talk.line([1]),
+            "odd": lambda _usage: talk.in_step("assistant/message", message={"content": [{"type": 7}, 3]}),
+            "retry": lambda _usage: talk.retry(),
+        }[move](usage)
+    talk.flush().append(talk.answer().ask().batch()[:-3] if is_torn else b"")
+    control.index.sweep()
 
-        found, total = explain_session(control, "s1", Selection()), usage_report(control, "day").total
-        assert sum(part.cost for part in found.parts.values()) == pytest.approx(total.spent, abs=1e-12)
-        assert sum(each.billed_tokens for each in found.items) == pytest.approx(total.tokens)
-        assert len(found.steps) == total.calls
-        assert all(min(each.miss, each.output, each.tokens) >= 0 for each in found.items)
+    found, total = explain_session(control, "s1", Selection()), usage_report(control, "day").total
+    assert sum(part.cost for part in found.parts.values()) == pytest.approx(total.spent, abs=1e-12)
+    assert sum(each.billed_tokens for each in found.items) == pytest.approx(total.tokens)
+    assert len(found.steps) == total.calls
+    assert all(min(each.miss, each.output, each.tokens) >= 0 for each in found.items)
 
 
 def test_advice_is_ranked_by_money_and_absent_where_nothing_is_gained(sandbox, cli):

@@ -1,8 +1,11 @@
 """A repository with uncommitted work, and copies of it."""
 
 import os
+import shutil
 import subprocess
 from pathlib import Path
+
+import pytest
 
 from dshsuite.features.isolation import api
 from dshsuite.features.isolation.making import make_copy
@@ -12,6 +15,8 @@ LINES = "".join(f"line {number}\n" for number in range(1, 21))
 
 
 def git(folder, *arguments):
+    if not shutil.which("git"):
+        pytest.skip("It needs git.")
     env = os.environ | {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_OPTIONAL_LOCKS": "0"}
     done = subprocess.run(["git", *arguments], cwd=folder, env=env, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

@@ -1,6 +1,5 @@
 """Comparisons: their statistics and limits, and whole ones in the real DSH."""
 
-import sys
 from itertools import combinations
 
 import pytest
@@ -14,7 +13,7 @@ from dshsuite.client.comparing.records import Comparison, TrialRun, Variant, all
 from dshsuite.demo.script import Say, bash
 from tests.support import FLASH, PRO, open_panel, write_settings
 
-posix_only = pytest.mark.skipif(sys.platform == "win32", reason="the scripts are for bash")
+posix_only = pytest.mark.posix("the scripts are for bash")
 
 
 def comparison_of(budget=1, **runs):

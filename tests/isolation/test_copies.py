@@ -21,7 +21,7 @@ from dshsuite.trees.three_way import join_texts
 from dshsuite.trees.versions import MAX_FILE_BYTES
 from tests.isolation.support import LINES, contents, git, write
 
-posix_only = pytest.mark.skipif(sys.platform == "win32", reason="needs links and modes")
+posix_only = pytest.mark.posix("needs links and modes")
 texts = st.lists(st.sampled_from([b"a\n", b"b\n", b"c\r\n", b"d\n", b"e"]), max_size=8).map(b"".join)
 
 

@@ -3,7 +3,6 @@
 import json
 import shutil
 import subprocess
-import sys
 
 import pytest
 
@@ -24,7 +23,7 @@ echo '* filter=trap merge=trap' > .git/info/attributes
 """
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="the scripts are for bash")
+@pytest.mark.posix("the scripts are for bash")
 async def test_a_session_commits_in_its_copy_and_the_user_merges_it(web, cli, tmp_path):
     home, model, mark = web.sandbox.home, web.sandbox.model, tmp_path / "trap-ran"
     project = Project(tmp_path / "shop", HomeControl(home))

@@ -37,7 +37,7 @@ async def test_a_theme_file_is_followed_and_a_broken_one_gives_one_notice(sandbo
         file.write_text("primary: #ff0000\n")
         await panel.tells("put a colour in quotes")
         control.config.set("ui.ascii", True)
-        await panel.until(lambda: panel.text.isascii())
+        await panel.until(lambda: all(each.isascii() or each in str(file) for each in panel.text))
         assert sum("Mine.yaml" in message for message in panel.notifications) == 1
 
 

@@ -1,10 +1,11 @@
 """The panel ends with its terminal."""
 
 import os
-import pty
 import signal
 import subprocess
 import sys
+
+import pytest
 
 PANEL = [sys.executable, "-c", "import sys; from dshsuite_tui.launch import main; sys.exit(main())"]
 
@@ -15,8 +16,9 @@ def test_without_a_terminal_it_says_so_and_writes_nothing(tmp_path):
     assert list(tmp_path.iterdir()) == []
 
 
+@pytest.mark.posix("It needs a pseudo-terminal.")
 def test_it_ends_when_its_terminal_closes_and_no_sighup_arrives():
-    ours, theirs = pty.openpty()
+    ours, theirs = os.openpty()
     panel = subprocess.Popen(PANEL, stdin=theirs, stdout=theirs, stderr=theirs, start_new_session=True)
     try:
         os.close(theirs)

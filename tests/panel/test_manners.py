@@ -3,6 +3,8 @@
 import sqlite3
 import time
 
+import pytest
+
 from dshsuite.contracts.catalog import StoredCatalog
 from dshsuite.home.paths import typed_path
 from dshsuite.store.journal import Journal
@@ -94,6 +96,7 @@ async def test_a_bad_editor_command_gives_a_notice(sandbox, monkeypatch):
         await panel.tells("has an open quote")
 
 
+@pytest.mark.posix("Windows takes any name for a user.")
 def test_a_tilde_that_names_no_user_is_part_of_the_name(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     assert typed_path("~no-such-user/plugin") == tmp_path.resolve() / "~no-such-user" / "plugin"

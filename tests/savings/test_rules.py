@@ -1,6 +1,7 @@
 """The user's rules: matches, guards, actions, and the commands for them."""
 
 import json
+from pathlib import Path
 
 import pytest
 
@@ -31,7 +32,8 @@ def test_a_digest_says_what_it_is_and_ranges_and_repeats_pass_whole():
     agent = Agent(rules=[HEADINGS])
     assert agent.reads(NOTES, "/proj/a.md") == (
         "1: # Part 0\n41: # Part 40\n81: # Part 80\n[2 more matching lines]\n"
-        "[This is a digest by the user's rule outline, not the 200-line result. Full text: /outputs/1.txt]"
+        "[This is a digest by the user's rule outline, not the 200-line result. "
+        f"Full text: {Path('/outputs/1.txt')}]"
     )
     assert agent.reads(NOTES, "/proj/a.md") == as_read(NOTES, path="/proj/a.md")
     assert NOTES[100] in Agent(rules=[HEADINGS]).reads(NOTES, "/proj/a.md", offset=1, limit=200)
@@ -67,7 +69,7 @@ def test_guards(tmp_path, guard, holds):
 def test_actions_read_the_workspace_and_nothing_else(tmp_path):
     workspace = tmp_path / "work"
     workspace.mkdir()
-    (workspace / "table.json").write_text(f"\ufeff{TABLE}")
+    (workspace / "table.json").write_text(TABLE, "utf-8-sig")
     (tmp_path / "private.json").write_text('["private"]')
     (workspace / "link.json").symlink_to(tmp_path / "private.json")
     sample = {"act": "readJson", "path": "${args.file}", "limit": 2, "pick": ["id"]}
@@ -115,7 +117,7 @@ def test_import_keeps_valid_nodes_and_names_the_rest(cli, control, tmp_path):
     narrower = HEADINGS | {"id": "later", "terminal": True}
     nodes = [HEADINGS, {"id": "no actions", "match": {}}, narrower, rule({"act": "shell"}), HEADINGS]
     (graph := tmp_path / "edg.json").write_text(
-        "\ufeff" + json.dumps({"nodes": nodes}, indent=1), newline="\r\n"
+        json.dumps({"nodes": nodes}, indent=1), "utf-8-sig", newline="\r\n"
     )
     for _again in range(2):
         run = cli("savings", "rules", "import", graph)

@@ -13,7 +13,7 @@ from dshsuite.client.bundle import write_bundle
 from dshsuite.demo.web import WebDsh
 from tests.support import PRO, eventually, write_settings
 
-pytestmark = pytest.mark.skipif(os.name == "nt", reason="the stand-in for uv is a script")
+pytestmark = pytest.mark.posix("the stand-in for uv is a script")
 
 UV = """#!{python}
 import os, pathlib, sys, time, zipfile

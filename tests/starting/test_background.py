@@ -2,7 +2,7 @@
 
 import psutil
 
-from dshsuite.demo.script import Hang, Say, bash
+from dshsuite.demo.script import Hang, Say, call
 from dshsuite.demo.web import WebDsh
 from tests.support import PRO, eventually
 
@@ -14,7 +14,7 @@ def states(cli):
 def test_a_task_survives_a_kill_and_moves_on_to_the_web_profile(no_dsh, cli):
     model, work = no_dsh.model, no_dsh.workspace()
     cli("config", "set", "queue.resumes", 0)
-    model.script(bash("echo made > made.txt"), Say("I made it."), Hang())
+    model.script(call("write", file_path="made.txt", content="made\n"), Say("I made it."), Hang())
     session = cli("new", "Make a file.", "--cwd", work, "--tier", "strong", "--json").json["id"]
     assert cli("wait", session) == (0, "finished\n", "")
     assert (work / "made.txt").read_text() == "made\n"

@@ -1,6 +1,5 @@
 """Sessions that we start, fork and rename in the user's own web DSH."""
 
-import sys
 from pathlib import Path
 
 import pytest
@@ -52,7 +51,7 @@ def test_a_fork_has_the_history_up_to_its_turn(web, cli):
     assert request.tools.keys() == model.of(session)[0].tools.keys()
 
 
-@pytest.mark.skipif(sys.platform == "win32", reason="DSH locks a session in another way there")
+@pytest.mark.posix("DSH locks a session in another way there")
 def test_a_closed_session_takes_an_order_unless_another_dsh_holds_it(web, cli):
     control, model = HomeControl(web.sandbox.home), web.sandbox.model
     source, session = web.create(), new_session_id()

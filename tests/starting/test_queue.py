@@ -23,7 +23,7 @@ from tests.support import FLASH, open_panel, sdk_host
 
 NOW = datetime(2027, 1, 6, 15, 0, 30)
 PEAK, OFF_PEAK = (datetime(2027, 1, 6, hour, tzinfo=BEIJING).timestamp() for hour in (10, 12))
-needs_bash = pytest.mark.skipif(sys.platform == "win32", reason="the scripts are for a POSIX shell")
+needs_bash = pytest.mark.posix("the scripts are for a POSIX shell")
 
 ENGINE_WITH_CLOCK = """#!{python}
 import pathlib, runpy, sys

@@ -80,11 +80,14 @@ def _drop_the_table(path):
         db.execute("DROP TABLE logs")
 
 
+deletes_open_files = pytest.mark.posix("Windows does not delete a cache that is in use.")
+
+
 @pytest.mark.parametrize(
     "harm",
     [
-        lambda path: shutil.rmtree(path.parent),
-        lambda path: path.unlink(),
+        pytest.param(lambda path: shutil.rmtree(path.parent), marks=deletes_open_files),
+        pytest.param(lambda path: path.unlink(), marks=deletes_open_files),
         lambda path: path.write_bytes(path.read_bytes()[:5000]),
         lambda path: path.with_name("prices-1.json").write_text("{"),
         _overwrite,

@@ -40,6 +40,7 @@ def spend(home, id, dollars, days_ago=0, **header):
     return writer.begin(f"[b]{id}[/]").call(used(dollars * MILLION), "qwen", "lab")
 
 
+@pytest.mark.posix("Windows does not delete a cache that is in use.")
 async def test_seven_tabs_and_todays_cost_fit_80_columns_and_outlive_the_cache(home):
     writer = spend(home, "busy", 12)
     spend(home, "earlier", 5, days_ago=3).end()
