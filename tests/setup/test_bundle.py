@@ -24,7 +24,7 @@ while not (here / "verdict").exists():
 if (here / "verdict").read_text():
     sys.exit((here / "verdict").read_text())
 (packages,) = programs.parent.glob("lib/*/site-packages")
-zipfile.ZipFile(sys.argv[-1]).extractall(packages)
+zipfile.ZipFile(sys.argv[-1].removesuffix("[alerts]")).extractall(packages)
 (packages / "borrowed.pth").write_text({paths!r})
 for name in ("dshsuite", "dshsuite-tui"):
     (programs / name).touch()

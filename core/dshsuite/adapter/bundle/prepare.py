@@ -33,12 +33,13 @@ def run(*command: object) -> str:
 def build(wheel: Path, folder: Path) -> dict[str, str]:
     """Install the wheel in a new environment, and return the paths that the bundle needs."""
     python, uv = folder / PROGRAMS / f"python{SUFFIX}", shutil.which("uv")
+    package = f"{wheel}[alerts]"  # An extra that the user added would be lost at each upgrade.
     venv.create(folder, clear=True, symlinks=os.name != "nt")
     if uv:
-        run(uv, "pip", "install", "--compile-bytecode", "--python", python, wheel)
+        run(uv, "pip", "install", "--compile-bytecode", "--python", python, package)
     else:
         run(python, "-I", "-m", "ensurepip")
-        run(python, "-I", "-m", "pip", "install", "--disable-pip-version-check", wheel)
+        run(python, "-I", "-m", "pip", "install", "--disable-pip-version-check", package)
     locate = "import dshsuite.engine.server, dshsuite.home.entry as entry; print(entry.ADAPTER)"
     adapter = run(python, "-I", "-X", "utf8", "-c", locate)
     return {"python": str(python), "base": os.path.realpath(sys.executable), "adapter": adapter}

@@ -1,7 +1,6 @@
 """Hands one message to apprise."""
 
 import re
-import sys
 from typing import TYPE_CHECKING
 
 from pydantic import SecretStr
@@ -28,7 +27,7 @@ def service_at(address: SecretStr) -> "NotifyBase":
     try:
         from apprise import Apprise, URLBase
     except ImportError:
-        reason = phrase("apprise is missing; run {python} -m pip install apprise", python=sys.executable)
+        reason = phrase("apprise is missing; install dshsuite again, with its extra [alerts]")
         raise Undeliverable(reason) from None
     url = address.get_secret_value()
     service = Apprise.instantiate(url) or Apprise.instantiate(_as_webhook(url))
