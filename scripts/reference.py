@@ -3,10 +3,10 @@
 import importlib
 import inspect
 import pkgutil
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
+from typing import get_args
 
 from cyclopts import App
 from textual.binding import Binding
@@ -15,6 +15,7 @@ from textual.keys import format_key
 
 import dshsuite_tui
 from dshsuite.cli.commands import build_app, commands
+from dshsuite.cli.common import ProjectOption, SessionArgument, SessionOption
 from dshsuite.config.edit import value_at
 from dshsuite.config.fields import settings_of
 from dshsuite.config.parse import format_value
@@ -23,7 +24,15 @@ from dshsuite.settings import Settings
 DOCS = Path(__file__).parents[1] / "docs"
 MARKER = "<!-- What follows is written by `python -m scripts.reference`. -->"
 
-_OWNERS = {"SuiteApp": "Everywhere", "RowTable": "In any table", "SteeringScreen": "On the selected session"}
+_SHARED_HELP = {get_args(shared)[-1].help for shared in (SessionArgument, SessionOption, ProjectOption)}
+"""The introduction of the commands' page explains these arguments once."""
+_KEY_HEADINGS = {
+    "app": "Everywhere",
+    "widgets": "In lists and text boxes",
+    "starting": "Starting and steering sessions",
+    "steering": "Starting and steering sessions",
+}
+"""The sections that come first. Any other folder of the panel has a section of its own name."""
 
 
 def table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
@@ -62,35 +71,43 @@ def _command(path: str, app: App) -> Iterator[str]:
         )
         summary = (inspect.getdoc(app.default_command) or app.help).partition("\n\nArgs:")[0]
         yield f"### `{usage}`\n\n{summary}"
-        rows = [(f"`{argument.name}`", argument.parameter.help or "") for argument in arguments]
-        if described := [row for row in rows if row[1] and row[0] != "`--json`"]:
-            yield table(("Argument", "Meaning"), described)
+        rows = [
+            (f"`{argument.name}`", text)
+            for argument in arguments
+            if (text := argument.parameter.help) and text not in _SHARED_HELP and argument.name != "--json"
+        ]
+        if rows:
+            yield table(("Argument", "Meaning"), rows)
     for name in app:
         if not name.startswith("-"):
             yield from _command(f"{path} {name}", app[name])
 
 
 def key_sections() -> Iterator[str]:
-    owners = []
-    for found in pkgutil.walk_packages(dshsuite_tui.__path__, "dshsuite_tui."):
-        members = vars(importlib.import_module(found.name)).values()
-        owners += [
-            m for m in members if inspect.isclass(m) and issubclass(m, DOMNode) and m.__module__ == found.name
-        ]
-    for owner in sorted(owners, key=lambda owner: owner.__name__ not in _OWNERS):
-        rows = [
-            (
-                " ".join(f"`{format_key(key)}`" for key in binding.key.split(",")),
-                binding.tooltip or binding.description,
-                f"`{binding.id}`",
-            )
-            for binding in vars(owner).get("BINDINGS", ())
-            if isinstance(binding, Binding) and binding.id
-        ]
-        if rows:
-            words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", owner.__name__.removesuffix("Screen")).capitalize()
-            yield f"## {_OWNERS.get(owner.__name__, words)}"
-            yield table(("Key", "Does", "Id"), rows)
+    """Yield a table for each view, without the keys that the first sections have already."""
+    sections: dict[str, list[tuple[str, str, str]]] = {heading: [] for heading in _KEY_HEADINGS.values()}
+    for module in pkgutil.walk_packages(dshsuite_tui.__path__, "dshsuite_tui."):
+        folder = module.name.replace(".views.", ".").split(".")[1]
+        rows = sections.setdefault(_KEY_HEADINGS.get(folder, folder.capitalize()), [])
+        for binding in _bindings_in(module.name):
+            keys = " ".join(f"`{format_key(key)}`" for key in binding.key.split(","))
+            rows.append((keys, binding.tooltip or binding.description, f"`{binding.id}`"))
+    shared: set[tuple[str, str, str]] = set()
+    for heading, rows in sections.items():
+        own = [row for row in dict.fromkeys(rows) if row not in shared]
+        if heading in _KEY_HEADINGS.values():
+            shared.update(own)
+        if own:
+            yield f"## {heading}"
+            yield table(("Key", "Does", "Id"), own)
+
+
+def _bindings_in(module: str) -> Iterator[Binding]:
+    """Yield the bindings with an id that the module's own classes declare."""
+    for member in vars(importlib.import_module(module)).values():
+        if inspect.isclass(member) and issubclass(member, DOMNode) and member.__module__ == module:
+            declared = vars(member).get("BINDINGS", ())
+            yield from (binding for binding in declared if isinstance(binding, Binding) and binding.id)
 
 
 def pages() -> dict[Path, str]:
