@@ -11,6 +11,7 @@ from dshsuite.client import HomeControl
 from dshsuite.client.sessions import find_session
 from dshsuite.demo.script import Say, bash, call
 from dshsuite.features.checks.api import suggested_command
+from tests.setup.test_chip import chip
 from tests.support import eventually, open_panel, write_settings
 
 FLASH, PRO = "deepseek-flash", "deepseek-v4-pro"
@@ -141,6 +142,7 @@ def test_a_skipped_test_is_rejected_by_a_reviewer_and_may_be_accepted_by_the_use
     assert cli("checks", "show", session.id, "--json").json["issues"] == ["the user forbade it"]
     assert cli("wait", session.id).status == 1
 
+    assert chip(session.web, session.id)["check"]["buttons"][0]["command"] == "/check accept"
     cli("checks", "accept", session.id)
     assert cli("wait", session.id).status == 0
     session.turn(bash("echo '# more' >> price.py"), CLAIM)

@@ -34,6 +34,8 @@ def test_the_chip_shows_what_was_sent_and_its_command_changes_the_next_request(w
     web.sandbox.model.script(Fail(402), session=session)
     web.run(session, "Once more.")
     assert "fallback b1" in chip(web, session)["fallback"]["label"]
+    for table in ("cooldowns", "route_failures"):  # They would hold for the sessions of later tests.
+        web.control.db.execute(f"DELETE FROM {table}")
     with web.opener.open(web.url) as page:
         assert b"dshsuite-browser" in page.read()
 
@@ -42,6 +44,7 @@ def test_a_plan_in_review_shows_its_checks_and_can_be_approved(web):
     session = in_review(web, group("Greeting", item("Hello", check="true")))
     part = eventually(lambda: (found := chip(web, session).get("graded")) and found["buttons"] and found)
     assert "$ true" in json.dumps(part["lines"])
+    assert part["lines"][2]["details"][-1]["text"] == "○ Hello  check"
     assert web.command(session, part["buttons"][0]["command"])["text"] == "Plan approved."
 
 

@@ -130,8 +130,12 @@ def _check_adapter(control: HomeControl) -> Iterator[Finding]:
     remedy = _("Run dshsuite install.")
     gone = entry and missing_path(entry)
     bundled = bundled_profiles(control.home)
-    if bundled and (entry is None or gone):
+    # DSH turns off a row whose adapter is gone, and only then does a bundle take over.
+    if bundled and (entry is None or gone == entry.get("name")):
         yield from _check_bundle(control, bundled)
+        if gone:
+            text = _("An old installation is left over: {path} is missing.", path=gone)
+            yield Finding("bundle", "warning", text, _("Run dshsuite uninstall to remove it."))
     elif entry is None:
         yield Finding(
             "adapter", "error", _("dshsuite is not installed in DSH, so nothing is routed."), remedy

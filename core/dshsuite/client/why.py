@@ -126,6 +126,7 @@ def _rebilled_by_us(control: HomeControl, session: str) -> set[int]:
 
 
 def _is_installed(control: HomeControl) -> bool:
+    from dshsuite.home.bundled import bundled_profiles
     from dshsuite.home.entry import installed_entry
 
-    return installed_entry(control.home) is not None
+    return bool(installed_entry(control.home) or bundled_profiles(control.home))

@@ -7,6 +7,9 @@ from dshsuite.contracts.messages import Hook, Record
 from dshsuite.i18n import Phrase, phrase
 from dshsuite.weakening.evidence import Flag
 
+UNJUDGED = Flag("unjudged", phrase("The changes could not be judged."), lines=("",))
+"""Stands in for the flags of a pass when `GatherEvidence` gets no answer."""
+
 
 class CheckResult(Record, frozen=True, kw_only=True):
     """How a command ended."""

@@ -1,11 +1,20 @@
 /** The Python environment of one bundle, under `suite/envs`. */
 
 import { spawn } from "node:child_process";
-import { existsSync, mkdirSync, readFileSync, rmSync, utimesSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import {
+  copyFileSync,
+  existsSync,
+  mkdirSync,
+  readFileSync,
+  rmSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
+import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 
 const WINDOWS = process.platform === "win32";
+const SUFFIX = WINDOWS ? ".exe" : "";
 const SCRIPT = fileURLToPath(new URL("prepare.py", import.meta.url));
 const NO_PYTHON = "Python 3.11 or newer was not found";
 const SECRET = /KEY|TOKEN|SECRET|PASSWORD/i;
@@ -50,6 +59,7 @@ export class Environment {
   #home;
   #envs;
   #folder;
+  #faultFile;
   #wheel;
 
   /**
@@ -62,6 +72,7 @@ export class Environment {
     this.#home = home;
     this.#envs = join(home, "suite", "envs");
     this.#folder = join(this.#envs, digest);
+    this.#faultFile = join(this.#envs, "fault.txt");
     this.#wheel = fileURLToPath(new URL(wheel, import.meta.url));
     this.#look();
   }
@@ -69,13 +80,13 @@ export class Environment {
   /** Try each Python until one has built the environment. On failure, `fault` and `fault.txt` say why. */
   async prepare() {
     this.state = "preparing";
-    const faultFile = join(this.#envs, "fault.txt");
+    const faultFile = this.#faultFile;
     try {
       mkdirSync(this.#envs, { recursive: true, mode: 0o700 });
       rmSync(faultFile, { force: true });
       for (const command of pythons(this.#home)) {
         await this.#run(command);
-        if (this.#look()) return rmSync(faultFile, { force: true });
+        if (this.#look()) return;
       }
       if (!existsSync(faultFile)) writeFileSync(faultFile, NO_PYTHON, { mode: 0o600 });
       this.fault = readFileSync(faultFile, "utf8");
@@ -111,10 +122,17 @@ export class Environment {
     try {
       const ready = JSON.parse(readFileSync(receipt, "utf8"));
       if (![ready.python, ready.base, ready.adapter].every(existsSync)) return false;
-      this.ready = ready;
+      const bin = join(this.#home, "suite", "bin");
+      this.ready = { ...ready, panel: join(bin, `dshsuite-tui${SUFFIX}`) };
       this.state = "ready";
       utimesSync(receipt, new Date(), new Date()); // An environment that nobody uses is removed.
-    } catch {}
+      rmSync(this.#faultFile, { force: true });
+      // At each start, so that the commands are this bundle's even after going back to an older one.
+      mkdirSync(bin, { recursive: true, mode: 0o700 });
+      for (const name of [`dshsuite${SUFFIX}`, `dshsuite-tui${SUFFIX}`]) {
+        copyFileSync(join(dirname(ready.python), name), join(bin, name));
+      }
+    } catch {} // It is not built yet, or Windows keeps a command that is running.
     return this.state === "ready";
   }
 }

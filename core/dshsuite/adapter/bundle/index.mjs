@@ -58,7 +58,7 @@ export async function apply(ctx, config) {
       description: "Say whether dshsuite is ready, and how to open its panel.",
       handler() {
         if (isInstalled())
-          return { kind: "success", text: "dshsuite install is in force. Open dshsuite-tui." };
+          return { kind: "success", text: "dshsuite is also installed as a command. Run dshsuite-tui." };
         const text = describe(environment, "en");
         if (environment.state !== "failed") return { kind: "success", text };
         void prepare();

@@ -45,13 +45,11 @@ def build(wheel: Path, folder: Path) -> dict[str, str]:
     return {"python": str(python), "base": os.path.realpath(sys.executable), "adapter": adapter}
 
 
-def publish_commands(folder: Path, target: Path) -> Path:
-    """Copy the launchers to a folder whose path no upgrade changes, and return the panel's."""
-    target.mkdir(exist_ok=True)
-    for name in ("dshsuite", "dshsuite-tui"):
-        with suppress(PermissionError):  # Windows keeps a program that is running.
-            shutil.copy(folder / PROGRAMS / f"{name}{SUFFIX}", target)
-    return target / f"dshsuite-tui{SUFFIX}"
+def is_built(receipt: Path) -> bool:
+    """Return whether a receipt exists, and so does all that it names."""
+    with suppress(OSError, ValueError):
+        return all(Path(path).exists() for path in json.loads(receipt.read_bytes()).values())
+    return False
 
 
 def remove_unused(envs: Path, patch_file: Path) -> None:
@@ -64,16 +62,15 @@ def remove_unused(envs: Path, patch_file: Path) -> None:
 
 def main(wheel: Path, folder: Path) -> None:
     os.umask(0o077)
-    envs, suite, receipt, asked_at = folder.parent, folder.parents[1], folder / RECEIPT, time.time()
+    envs, receipt = folder.parent, folder / RECEIPT
     try:
         # SQLite is the standard library's only lock that works everywhere and ends with its process.
         with closing(sqlite3.connect(envs / "lock", timeout=LOCK_SECONDS)) as lock:
             lock.execute("BEGIN EXCLUSIVE")
-            if receipt.exists() and receipt.stat().st_mtime >= asked_at:
-                return  # Another DSH built it while we waited.
-            paths = build(wheel, folder) | {"panel": str(publish_commands(folder, suite / "bin"))}
-            receipt.write_text(json.dumps(paths), encoding="utf-8")
-            remove_unused(envs, suite.parent / "cordis.patch.yml")
+            if is_built(receipt):
+                return  # Another DSH has built it meanwhile, and may be running it.
+            receipt.write_text(json.dumps(build(wheel, folder)), encoding="utf-8")
+            remove_unused(envs, folder.parents[2] / "cordis.patch.yml")
     except (OSError, sqlite3.Error) as error:
         (envs / "fault.txt").write_text(f"{sys.executable}: {error}", encoding="utf-8")
 

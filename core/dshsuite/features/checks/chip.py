@@ -14,8 +14,8 @@ _LINE_TONES: dict[str, Tone] = {"flag": "warning", "removed": "error", "added": 
 class CheckChip(CheckHandlers):
     @on(ChipParts)
     async def describe(self, agent: Agent, _question: ChipParts) -> tuple[ChipPart, ...]:
-        record = self.checks.of(agent).record
-        status = record.status
+        opened = self.checks.of(agent)
+        record, status = opened.record, opened.record.status
         if status is None:
             return ()
         states: dict[str | None, tuple[str, Tone | None]] = {
@@ -34,5 +34,5 @@ class CheckChip(CheckHandlers):
             ChipButton(_("Accept"), "/check accept"),
             ChipButton(_("Reject"), "/check reject", asks=_("What should change?")),
         )
-        buttons = decisions if status.needs_user and status.outcome == "flagged" else ()
+        buttons = decisions if status.outcome == "flagged" and not opened.is_working else ()
         return (ChipPart(name="check", label=label, tone=tone, lines=lines, buttons=buttons),)

@@ -33,7 +33,7 @@ class CheckCommands(Examiner):
     def _start_run(self, agent: Agent, opened: OpenCheck) -> str:
         if opened.record.command is None:
             raise Refusal(_("No check is set. Set {key} first.", key="checks.command"))
-        if opened.is_in_turn or opened.record.activity:
+        if opened.is_working:
             raise Refusal(_("The session is working. Its check runs when the model stops."))
         self.begin(agent, opened.record, "running")
         self.bus.spawn(self._run_alone(agent, opened))
@@ -50,8 +50,11 @@ class CheckCommands(Examiner):
     async def _accept(self, agent: Agent, record: CheckRecord) -> str:
         record.decide("user", accepts=True)
         record.effort.blocked = record.effort.hindrance = None
+        record.is_due = record.is_due and await self.has_new_work(agent, record)
         self.journal.record(agent.id, "check", phrase("you accepted the flags"))
         await self.checks.settle(agent, record)
+        if record.is_due:
+            return _("Accepted. Files have changed since, so the check has to run again.")
         return _("Accepted. The check counts as passed.")
 
     async def _reject(self, agent: Agent, record: CheckRecord, why: str) -> str:
@@ -68,6 +71,6 @@ class CheckCommands(Examiner):
 def _flagged(opened: OpenCheck) -> CheckRecord:
     if not opened.record.flags:
         raise Refusal(_("Nothing is flagged in this session."))
-    if opened.is_in_turn or opened.record.activity:
+    if opened.is_working:
         raise Refusal(_("The session is working. Decide when it has stopped."))
     return opened.record

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.checks import (
+    UNJUDGED,
     AttemptAfresh,
     CheckResult,
     GatherEvidence,
@@ -12,12 +13,12 @@ from dshsuite.contracts.checks import (
     WorkEvidence,
     WorkReview,
 )
-from dshsuite.contracts.files import MarkFiles
+from dshsuite.contracts.files import ChangesSince, MarkFiles
 from dshsuite.contracts.questions import WhyNotStrong
 from dshsuite.errors import Refusal
 from dshsuite.features.checks.messages import ReadGoal
 from dshsuite.features.checks.open_checks import CheckHandlers
-from dshsuite.features.checks.paths import folder_of_check
+from dshsuite.features.checks.paths import folder_of_check, is_more_than_prose
 from dshsuite.features.checks.record import Activity, CheckRecord, Rejection
 from dshsuite.features.checks.settings import CheckSettings
 from dshsuite.features.checks.texts import TEXTS, describe_objections, feedback
@@ -58,6 +59,15 @@ class Examiner(CheckHandlers):
             record.activity = None
         return evidence
 
+    async def has_new_work(self, agent: Agent, record: CheckRecord) -> bool:
+        """A model that was sent back may have mended more than files, such as by installing a package."""
+        if record.activity == "mending":
+            return True
+        if self.settings(CheckSettings, agent).always and not record.effort.runs:
+            return True
+        changes = await self.bus.ask(ChangesSince(record.ran_at, is_more_than_prose), agent)
+        return changes is None or bool(changes.files or changes.gap)
+
     async def _mark(self, agent: Agent) -> float:
         return await self.bus.ask(MarkFiles(), agent) or self.services.clock()
 
@@ -72,12 +82,14 @@ class Examiner(CheckHandlers):
             return replace(not_run, output=str(refusal))
 
     async def _evidence(self, agent: Agent, record: CheckRecord, result: CheckResult) -> WorkEvidence:
+        has_passed = result.outcome == "passed"
+
         async def gather(since: float) -> WorkEvidence:
             evidence = await self.bus.ask(GatherEvidence(since, result, record.output_before), agent)
-            return evidence or WorkEvidence(result=result, gap=phrase("The changes could not be judged."))
+            return evidence or WorkEvidence(result=result, flags=(UNJUDGED,) if has_passed else ())
 
         evidence = await gather(record.accepted_at)
-        if result.outcome != "passed" or evidence.flags or record.failed_at is None:
+        if not has_passed or evidence.flags or record.failed_at is None:
             return evidence
         # A test that the model wrote, and loosened when it failed, looks merely new among all the changes.
         return replace(evidence, flags=(await gather(record.failed_at)).flags)

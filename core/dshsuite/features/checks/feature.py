@@ -5,7 +5,6 @@ from dshsuite.contracts.check_status import CheckStatus
 from dshsuite.contracts.checks import CurrentCheck, HasOwnChecks, IsChecking
 from dshsuite.contracts.declarations import on
 from dshsuite.contracts.feature import Feature, Services
-from dshsuite.contracts.files import ChangesSince
 from dshsuite.contracts.hooks import (
     AgentStopped,
     Denial,
@@ -23,9 +22,7 @@ from dshsuite.features.checks.examiner import Examiner
 from dshsuite.features.checks.messages import HaltGoal
 from dshsuite.features.checks.offers import CheckOffers
 from dshsuite.features.checks.open_checks import CheckHandlers, OpenCheck, OpenChecks
-from dshsuite.features.checks.paths import is_more_than_prose
 from dshsuite.features.checks.record import CheckRecord, Effort
-from dshsuite.features.checks.settings import CheckSettings
 from dshsuite.features.checks.texts import TEXTS, describe_run
 from dshsuite.i18n import phrase
 from dshsuite.text import one_line
@@ -101,7 +98,7 @@ class Checks(CheckHandlers):
         async with opened.lock:
             record = opened.record
             is_judged = record.outcome == "passed" or record.effort.runs > 0
-            if not is_judged or await self._has_new_work(agent, record):
+            if not is_judged or await self._examiner.has_new_work(agent, record):
                 feedback = await self._examiner.examine(agent, record)
                 if feedback:
                     return Denial(feedback)
@@ -123,8 +120,8 @@ class Checks(CheckHandlers):
             if reason:
                 record.effort.blocked, record.activity = one_line(reason, REASON_LENGTH), None
                 self.journal.record(agent.id, "check", phrase("blocked: {reason}", reason=reason), "warning")
-                record.is_due = record.is_due and await self._has_new_work(agent, record)
-            elif await self._has_new_work(agent, record) or _is_unproven(stop.reply, opened):
+                record.is_due = record.is_due and await self._examiner.has_new_work(agent, record)
+            elif await self._examiner.has_new_work(agent, record) or _is_unproven(stop.reply, opened):
                 record.effort.blocked = None
                 feedback = await self._examiner.examine(agent, record)
                 if feedback:
@@ -149,15 +146,6 @@ class Checks(CheckHandlers):
 
     async def _is_ours(self, agent: Agent, record: CheckRecord) -> bool:
         return record.command is not None and not await self.bus.ask(HasOwnChecks(), agent)
-
-    async def _has_new_work(self, agent: Agent, record: CheckRecord) -> bool:
-        """A model that was sent back may have mended more than files, such as by installing a package."""
-        if record.activity == "mending":
-            return True
-        if self.settings(CheckSettings, agent).always and not record.effort.runs:
-            return True
-        changes = await self.bus.ask(ChangesSince(record.ran_at, is_more_than_prose), agent)
-        return changes is None or bool(changes.files or changes.gap)
 
 
 def _is_unproven(reply: str, opened: OpenCheck) -> bool:

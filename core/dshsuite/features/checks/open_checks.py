@@ -34,6 +34,10 @@ class OpenCheck:
     products: dict[str, int] = field(default_factory=dict)
     """The files that checks have created, such as a build, with the hash of their latest text."""
 
+    @property
+    def is_working(self) -> bool:
+        return self.is_in_turn or self.record.activity is not None
+
     def note_products(self, files: Iterable[ChangedText]) -> None:
         """Take in what a run of a check has changed."""
         for file in files:

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.checks import (
+    UNJUDGED,
     AttemptAfresh,
     CheckResult,
     GatherEvidence,
@@ -143,7 +144,7 @@ class Examiner(RunHandlers):
             question = GatherEvidence(since, result, _output_at(opened, command, since))
             evidence = await self.bus.ask(question, agent)
             if evidence is None:
-                return (Flag("unjudged", phrase("The changes could not be judged."), lines=("",)),)
+                return (UNJUDGED,)
             flags += unseen(evidence.flags, [*flags, *(accepted if since == earliest else ())])
         return flags
 
