@@ -178,7 +178,8 @@ def test_replay_follows_compactions_and_reads_past_a_damaged_log(control, cli, t
     assert [source()[50] in each["after"] for each in emitted] == [True, True, False, True, False]
     assert run.json["by_kind"]["dedupe"]["entries"] == 1
     assert "damaged" in run.err
-    assert cli("savings", "replay", "--level", "off", "--json").json["net"]["tokens"] == 0
+    nothing = cli("savings", "replay", "--level", "off", "--json").json["net"]
+    assert (nothing["tokens"], nothing["money"]) == (0, 0)
     assert not (control.home.suite / "outputs").exists()
     assert "Nothing is booked yet" in cli("savings").err
 

@@ -77,6 +77,8 @@ def report_of(ledger: Ledger, prices: Prices, since: float = 0) -> SavingsReport
         for line in lines:
             line.add(part, money)
         unpriced += abs(part.tokens) if money is None else 0
+    if not net.entries:
+        net.money = 0
     returned = sum(ledger.result_tokens(since).values())
     return SavingsReport(
         prices.currency,

@@ -191,9 +191,7 @@ class SavingsScreen(SuiteScreen):
         if self._replaying:
             title = _("Your history would have saved · {key} leaves", key=self.app.key_of("back", "esc"))
         set_title(self.overview, title)
-        money = (
-            "" if balance else format_money(report.net.money if report.net.entries else 0, report.currency)
-        )
+        money = "" if balance else format_money(report.net.money, report.currency)
         kinds = [(kind_label(kind), line.tokens) for kind, line in report.by_kind.items() if line.entries]
         if report.dry_run.entries:
             kinds.append((_("dry runs, not in net"), report.dry_run.tokens))

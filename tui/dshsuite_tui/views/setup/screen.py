@@ -190,7 +190,7 @@ class SetupScreen(SuiteScreen):
                 saving = _(
                     "Shorter tool results would have saved {tokens} tokens and {money}.",
                     tokens=short_count(report.net.tokens),
-                    money=format_money(report.net.money if report.net.entries else 0, report.currency),
+                    money=format_money(report.net.money, report.currency),
                 )
                 show(Content.styled(saving, "b"), Content.styled(headline(report), MUTED))
 
