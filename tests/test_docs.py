@@ -1,12 +1,16 @@
 """The manual matches the code."""
 
 import re
+import shlex
+from itertools import takewhile
 
 import pytest
 
+from dshsuite.cli.commands import build_app
 from scripts.reference import DOCS, pages
 
 PAGES = sorted([*DOCS.parent.glob("*.md"), *DOCS.glob("*.md")])
+SHELL_OPERATORS = {"<", ">", "|", "||", "&&"}
 
 
 def test_the_reference_pages_are_current():
@@ -24,3 +28,14 @@ def test_links_lead_somewhere(page):
             assert anchor in [
                 re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings
             ]
+
+
+def test_the_examples_are_commands_that_the_cli_takes():
+    manual = "".join(page.read_text(encoding="utf-8") for page in PAGES).replace("\\\n", "")
+    blocks = "".join(re.findall(r"```.*?```", manual, re.DOTALL))
+    examples = re.findall(r"^ *(?:\$ )?dshsuite (.+)", blocks, re.MULTILINE)
+    assert examples
+    app = build_app()
+    for example in examples:
+        words = takewhile(lambda word: word not in SHELL_OPERATORS, shlex.split(example, comments=True))
+        app.parse_args(list(words), exit_on_error=False)
