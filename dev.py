@@ -14,10 +14,11 @@ ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PROGRAMS = ENVIRONMENT / ("Scripts" if os.name == "nt" else "bin")
 OLDEST_DSH = "0.1.5rc1"
+TEST_WORKERS = (os.cpu_count() or 1) + 1  # One more than the cores, as tests often wait for DSH.
 
 TASKS = {
     "demo": [["dshsuite-tui", "--demo"]],
-    "test": [["pytest", "-q", "-n", "auto", "--dist", "loadfile"]],
+    "test": [["pytest", "-q", "-n", str(TEST_WORKERS), "--dist", "loadfile"]],
     "lint": [["ruff", "check", "."], ["ruff", "format", "--check", "."], ["mypy"], ["lint-imports"]],
     "browser": [["pytest", "-q", "tests/browser"]],
     "windows": [["python", "scripts/windows.py"]],

@@ -11,6 +11,7 @@ from dshsuite.client import HomeControl
 from dshsuite.demo.model import ScriptedModel
 from dshsuite.demo.sandbox import OFFLINE, Sandbox
 from dshsuite.errors import Refusal
+from dshsuite.features.routing.health import RouteHealth
 from dshsuite.features.savings.carry.states import CarriedStates
 from tests.support import Run, SettledWeb, faults_of, sdk_host, write_settings
 
@@ -103,9 +104,11 @@ def web(_shared_web, monkeypatch):
     monkeypatch.setenv("DSH_HOME", str(sandbox.home.root))
     sandbox.model.reset()
     write_settings(sandbox.home)
-    carried = CarriedStates(HomeControl(sandbox.home).db)
-    carried.db.execute("DELETE FROM carried")
-    carried.db.execute("DELETE FROM handed_on")
+    db = HomeControl(sandbox.home).db
+    for tables in (CarriedStates, RouteHealth):
+        db.require(tables.schema)
+    for table in ("carried", "handed_on", "cooldowns"):
+        db.execute(f"DELETE FROM {table}")
     before = faults_of(sandbox.home)
     yield _shared_web
     for session in _shared_web.running():

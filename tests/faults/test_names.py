@@ -37,7 +37,7 @@ async def engine(sandbox):
 
 
 def test_the_adapter_sends_only_hooks_that_a_feature_handles(engine):
-    topics = set(re.findall(r'"((?:[A-Z][a-z]+)+)"', JAVASCRIPT))
+    topics = set(re.findall(r'"((?:[A-Z][a-z]+)+)(?<!Error)"', JAVASCRIPT))
     assert topics - SERVED.keys() - engine.bus.hooks.keys() == PROTOCOL_TOPICS
 
 

@@ -67,7 +67,7 @@ def test_json_is_the_same_in_either_language(cli, command):
         ("usge", 2, "usge is not a command. Did you mean usage?"),
         ("savings rule", 2, "Did you mean rules?\nSee dshsuite savings --help."),
         ("usage --snce 2026-01-01", 2, "Did you mean --since?"),
-        ("usage --since 2026-13-01", 2, "2026-13-01 is not a valid value for --since."),
+        ("usage --since 2026-13-01", 2, "2026-13-01 is not a day."),
         ("usage --by week", 2, "week is not one of day, model, project, session."),
         ("graded audit a --back 0", 2, "--back: should be from 1 to"),
         ("usage --by day --by model", 2, "--by is given twice."),

@@ -83,7 +83,7 @@ def test_every_binding_says_what_it_does():
     [
         ({"Mode.Strong": "Ctrl+S, F2"}, {"mode.strong": "ctrl+s,f2"}, None),
         ({"mode.strong": "c", "mode.cheap": "s"}, {"mode.strong": "c", "mode.cheap": "s"}, None),
-        ({"mode.stong": "w", "quit": "Q"}, {"quit": "Q"}, "did you mean mode.strong?"),
+        ({"mode.stong": "w", "quit": "F10"}, {"quit": "f10"}, "did you mean mode.strong?"),
         ({"mode.strong": "control-s"}, {}, "is not a key"),
         ({"mode.strong": ""}, {}, "is not a key"),
         ({"mode.strong": "j"}, {}, "j is the key of row.next"),

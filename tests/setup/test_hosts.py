@@ -42,7 +42,8 @@ def test_install_and_uninstall_under_a_running_web_profile(sandbox, model, contr
         write_settings(sandbox.home, "tiers: {mode: strong}")
         install()
         routed = turn(session)
-        assert (routed.model, "tier_route" in routed.tools) == (PRO, True)
+        assert (routed.model, routed.tools.keys()) == (PRO, stock.tools.keys())  # It keeps its prefix.
+        assert "tier_route" in turn(dsh.create()).tools
 
         after = turn(session, uninstall)  # In the middle of a turn.
         assert (after.model, after.effort, after.tools.keys()) == (FLASH, stock.effort, stock.tools.keys())

@@ -11,8 +11,8 @@ from dshsuite.contracts.hosts import live_sessions
 from dshsuite.demo.model import ScriptedModel
 from dshsuite.demo.sandbox import Sandbox
 from dshsuite.demo.script import Fail, Hang, KeepAlive, Say, bash, call, think
+from dshsuite.features.checks.offers import READING_TOOLS
 from dshsuite.features.graded.api import stored_audit
-from dshsuite.features.graded.examiner import READING_TOOLS
 from dshsuite.home import entry
 from tests.graded import plans
 from tests.savings.support import source
