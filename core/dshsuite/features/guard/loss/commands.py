@@ -111,7 +111,7 @@ class CommandLosses:
             exact = f"{destination}/*" if is_folder and not copies_content else destination
             if not (is_folder or name.endswith("-item")) and self._files.matches_several(origin):
                 continue  # With several files and no folder to put them in, the command fails.
-            if options.has(_DELETING):
+            if options.has(_DELETING) and not options.has(("-n", "--dry-run")):
                 loss += self._files.remove(
                     exact.replace("/*", f"/{posixpath.basename(origin)}"), recursive=True
                 )

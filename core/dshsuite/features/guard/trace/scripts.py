@@ -47,6 +47,8 @@ class ScriptFollower:
         options = parse_options(arguments, program.valued, long_only=program.long_only, operands=0)
         launched = _launched_program(language, options, arguments)
         if launched:
+            if language == "python":
+                self._module(launched, stdin)
             return self._run(Command(launched, stdin))
         options.operands = list(options.rest)
         state.note("run", name, options)
@@ -130,6 +132,13 @@ class ScriptFollower:
         for script in scripts_run(code, source, language):
             self._read(script.source, script.language, "")
         state.is_guess = was_guess
+
+    def _module(self, words: Sequence[str], stdin: str) -> None:
+        """Follow the module that `python -m` would find in the working folder."""
+        stem = words[0].replace(".", "/")
+        for path in (f"{stem}.py", f"{stem}/__main__.py"):
+            with self._state.subshell():
+                self.file([path, *words[1:]], "python", stdin)
 
     def _input_files(self, command: Command, language: Language) -> None:
         """Follow the files that come by a redirect or from `cat`. They lie here, wherever it runs."""
