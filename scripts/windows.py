@@ -21,6 +21,10 @@ PYTHON_VERSION = "3.11"
 INTERPRETER = "/opt/venv/Scripts/python.exe"
 TEMPORARY = "C:/my 临时"
 """Gives each test's home a space and Chinese characters. DSH works only if started on drive C."""
+VARIABLES = (
+    "HOME=/root PATH=/usr/bin:/usr/sbin LANG=C.UTF-8 WINEDEBUG=-all WINEPATH=Z:/opt/python/powershell"
+    " PIP_NO_INDEX=1 PIP_FIND_LINKS=Z:/opt/wheels"
+)
 TOOLS = {
     "unshare": "Debian's util-linux",
     "mmdebstrap": "Debian's mmdebstrap",
@@ -37,16 +41,17 @@ def run(*command: str | Path) -> None:
 def in_wine(*arguments: str) -> int:
     """Run a Windows program in the tree, with the checkout as its folder. Wine ends with it."""
     inside = (
-        "ip link set lo up; cd /project; export WINEDEBUG=-all WINEDLLOVERRIDES=mscoree,mshtml= LANG=C.UTF-8;"
-        "export PIP_NO_INDEX=1 PIP_FIND_LINKS=Z:/opt/wheels; mkdir -p ~/.wine; wineserver -p;"
-        "wineboot >/tmp/boot.log 2>&1;"  # Its services would hold a pipe open.
-        f"wine {shlex.join(arguments)} </dev/null >/tmp/out.$$ 2>&1 & tail -n +1 -F --pid $! /tmp/out.$$;"
-        "wait $!"
+        "ip link set lo up; cd /project; mkdir -p ~/.wine; wineserver -p;"
+        # It would offer to download Mono and Gecko, and its services would hold a pipe open.
+        "WINEDLLOVERRIDES=mscoree,mshtml= wineboot >/tmp/boot.log 2>&1;"
+        f"touch /tmp/out; wine {shlex.join(arguments)} </dev/null >>/tmp/out 2>&1 & program=$!;"
+        "tail -n +1 -f --pid $program /tmp/out; wait $program; status=$?;"
+        "wineserver -k; wineserver -w; exit $status"  # So that it saves its registry.
     )
     outside = (
         'mkdir -p "$0/project"; mount --bind "$1" "$0/project"; mount --rbind /dev "$0/dev";'
         'mount -t proc proc "$0/proc"; mount -t tmpfs tmpfs "$0/tmp";'
-        'exec env -i HOME=/root PATH=/usr/bin:/usr/sbin "$(command -v chroot)" "$0" sh -c "$2"'
+        f'exec env -i {VARIABLES} "$(command -v chroot)" "$0" sh -c "$2"'
     )
     namespaces = ("unshare", "--net", "--mount", "--pid", "--kill-child")
     return subprocess.call([*namespaces, "sh", "-ec", outside, TREE, ROOT, inside])
@@ -69,7 +74,7 @@ def prepare() -> None:
     if not (PYTHON / "python.exe").exists():
         shutil.rmtree(PYTHON, ignore_errors=True)  # What a failed attempt left.
         options = ("--yes", "--quiet", "--platform=win-64", "--channel=conda-forge")
-        run("micromamba", "create", *options, "--prefix", PYTHON, f"python={PYTHON_VERSION}")
+        run("micromamba", "create", *options, "--prefix", PYTHON, f"python={PYTHON_VERSION}", "powershell")
         shutil.rmtree(PYTHON / "lib", ignore_errors=True)  # Wine would take it for `Lib`.
     receipt = WHEELS / hashlib.sha256((ROOT / "pyproject.toml").read_bytes()).hexdigest()
     if not receipt.exists():
