@@ -25,6 +25,11 @@ VARIABLES = (
     "HOME=/root PATH=/usr/bin:/usr/sbin LANG=C.UTF-8 WINEDEBUG=-all WINEPATH=Z:/opt/python/powershell"
     " PIP_NO_INDEX=1 PIP_FIND_LINKS=Z:/opt/wheels"
 )
+WITH_CONSOLE = (
+    "import subprocess, sys;"
+    "sys.exit(subprocess.call(sys.argv[1:], stdout=1, stderr=2, creationflags=subprocess.CREATE_NO_WINDOW))"
+)
+"""Gives a program a hidden console. Without one, PowerShell does nothing and reports success."""
 TOOLS = {
     "unshare": "Debian's util-linux",
     "mmdebstrap": "Debian's mmdebstrap",
@@ -40,11 +45,12 @@ def run(*command: str | Path) -> None:
 
 def in_wine(*arguments: str) -> int:
     """Run a Windows program in the tree, with the checkout as its folder. Wine ends with it."""
+    command = shlex.join(["/opt/python/python.exe", "-c", WITH_CONSOLE, *arguments])
     inside = (
         "ip link set lo up; cd /project; mkdir -p ~/.wine; wineserver -p;"
         # It would offer to download Mono and Gecko, and its services would hold a pipe open.
         "WINEDLLOVERRIDES=mscoree,mshtml= wineboot >/tmp/boot.log 2>&1;"
-        f"touch /tmp/out; wine {shlex.join(arguments)} </dev/null >>/tmp/out 2>&1 & program=$!;"
+        f"touch /tmp/out; wine {command} </dev/null >>/tmp/out 2>&1 & program=$!;"
         "tail -n +1 -f --pid $program /tmp/out; wait $program; status=$?;"
         "wineserver -k; wineserver -w; exit $status"  # So that it saves its registry.
     )

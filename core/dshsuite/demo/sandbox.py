@@ -16,6 +16,7 @@ OFFLINE = {
     "DSH_TELEMETRY_MODE": "DISABLED",
     "DSH_TELEMETRY_OTLP_URL": "http://127.0.0.1:9/",
     "DEEPSEEK_BASE_URL": "http://127.0.0.1:9",
+    "POWERSHELL_TELEMETRY_OPTOUT": "1",
 }
 """Variables under which DSH reaches nothing."""
 _INHERITED = (
