@@ -36,7 +36,7 @@ TOOLS = {
     "micromamba": "conda-forge's micromamba",
     "uv": "PyPI's uv",
 }
-DEFAULT_TESTS = ("tests/setup/test_portable.py",)
+DEFAULT_TESTS = ("tests/setup/test_portable.py", "tests/setup/test_windows.py")
 
 
 def run(*command: str | Path) -> None:

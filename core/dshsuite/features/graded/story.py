@@ -94,7 +94,7 @@ def play(stage: Stage) -> None:
     billing = stage.open("Migrate billing schema", "shop", {})
     purpose = "Invoices move to the new schema with no row lost and no downtime"
     stage.act(billing, "/graded Migrate the billing schema", planning(purpose, BILLING), pace=0.1)
-    if not stage.until_idle(billing):
+    if not (stage.until_idle(billing) and stage.until_idle(export)):
         return
     _script_reviewers(stage)
     stage.model.follow(stage.paced(_exporting()), lambda request: request.session == export)
