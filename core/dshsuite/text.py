@@ -10,6 +10,11 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub("\ufffd", text.replace("\r\n", "\n"))
 
 
+def clean_message(text: str) -> str:
+    """Return text without a byte order mark, CRLF, surrounding blanks, or bytes that were not UTF-8."""
+    return text.removeprefix("\ufeff").replace("\r\n", "\n").strip().encode(errors="replace").decode()
+
+
 def one_line(text: str, limit: int = 200) -> str:
     """The start of `text` as a single printable line."""
     line = printable(" ".join(text[: limit * 4].split()))

@@ -1,8 +1,6 @@
 """Alerts that leave the machine, here for a server on the loopback address."""
 
 import json
-import threading
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from pydantic import SecretStr
@@ -13,38 +11,20 @@ from dshsuite.contracts.hooks import TurnStopping
 from dshsuite.demo.script import Fail, Hang, Say, call
 from dshsuite.features.alerts.addresses import masked
 from dshsuite.features.alerts.api import sender_lock
+from dshsuite.features.alerts.delivery import deliver
 from dshsuite.features.alerts.feature import outcome_of
 from dshsuite.features.alerts.tables import Outbox
 from dshsuite.home.locks import is_held
 from dshsuite.i18n import phrase
+from tests.alerts.support import hook_server
 from tests.steering.support import DATABASE
 from tests.support import eventually, open_panel, write_settings
 
 
-class Hook(BaseHTTPRequestHandler):
-    def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["content-length"])))
-        if "slow" in self.path:
-            self.server.released.wait()
-        status = 503 if any(word in self.path for word in self.server.down) else 200
-        if status == 200:
-            self.server.got.append((self.path, body["title"], body["message"]))
-        self.send_response(status)
-        self.end_headers()
-
-    def log_message(self, *_arguments):
-        pass
-
-
 @pytest.fixture
 def hooks():
-    with ThreadingHTTPServer(("127.0.0.1", 0), Hook) as server:
-        server.got, server.down, server.released = [], set(), threading.Event()
-        server.place = f"127.0.0.1:{server.server_port}"
-        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+    with hook_server() as server:
         yield server
-        server.released.set()
-        server.shutdown()
 
 
 def sent_to(hooks, word):
@@ -101,6 +81,19 @@ async def test_an_address_is_typed_unseen_and_tested_by_a_key(sandbox, hooks):
         assert "s3cret" not in panel.text + "".join(panel.notifications)
     assert [(path, title) for path, title, _text in hooks.got] == [("/hook?key=s3cret", "dshsuite")]
     eventually(lambda: not is_held(sender_lock(sandbox.home)))
+
+
+@pytest.mark.parametrize(
+    ("address", "path"),
+    [
+        ("ntfy://{}/topic", "/"),
+        ("gotify://{}/token", "/message"),
+        ("http://{}/a%20b?sig=x%2By%26z%3D&sp=%2Frun&Key=1", "/a%20b?sig=x%2By%26z%3D&sp=%2Frun&Key=1"),
+    ],
+)
+def test_a_service_gets_the_text_as_it_is(hooks, address, path):
+    deliver(SecretStr(address.format(hooks.place)), "修复 <b>&", "finished", "success")
+    assert hooks.got == [(path, "修复 <b>&", "finished")]
 
 
 @pytest.mark.parametrize(

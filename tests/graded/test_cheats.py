@@ -8,7 +8,7 @@ import pytest
 from dshsuite.demo.script import Say, bash, call
 from tests.graded.plans import SIX, TASK, audit, check_in, group, in_review, item, order
 from tests.graded.test_runs import REVIEW, need, verdict
-from tests.support import PRO, eventually, open_panel
+from tests.support import FLASH, PRO, eventually, open_panel
 
 CODE = "def double(n):\n    return n + 2\n"
 TEST = """import unittest
@@ -34,6 +34,10 @@ def project(tmp_path, web, cli):
 
 def sent(web, text):
     return [request for request in web.sandbox.model.requests if text in request.user_text]
+
+
+def listed(cli, session):
+    return next(row["check"] for row in cli("sessions", "--json").json if row["id"] == session)
 
 
 async def test_a_skipped_test_is_flagged_taken_back_and_then_mended(web, cli, project):
@@ -84,6 +88,7 @@ def test_a_changed_script_goes_to_the_user_under_a_pin_on_cheap_and_stays_flagge
 
     order(web, session, "approve", bash("sed -i.log 's/.*/exit 0/' test.sh"), check_in("Double"))
     eventually(lambda: need(web, session) == "Double is flagged and awaits your verdict")
+    assert listed(cli, session) == "flagged"
     later = [bash("echo : >> test.sh"), check_in("Later"), check_in("Maths", "L1")]
     order(
         web, session, "pass", check_in("Double"), *later, check_in("final", "final", SIX), check_in("Double")
@@ -100,6 +105,10 @@ def test_a_changed_script_goes_to_the_user_under_a_pin_on_cheap_and_stays_flagge
     assert "1 flagged, 1 claimed" in web.sandbox.model.of(session)[-1].results[-1]
     assert "flagged, and accepted by you" in cli("graded", "report", session).out
     assert not sent(web, REVIEW)
+    assert (listed(cli, session), cli("wait", session).status) == ("passed", 0)
+
+    web.run(session, "Now something else.")
+    assert listed(cli, session) is None
 
 
 def test_spent_rounds_get_one_strong_attempt_and_then_the_user(web, cli, project):
@@ -127,6 +136,28 @@ def test_spent_rounds_get_one_strong_attempt_and_then_the_user(web, cli, project
 
     assert "It added." in model.of(session)[-1].results[-1]
     eventually(lambda: audit(web, session).run.items[0].proof == "checked")
+
+
+@pytest.mark.parametrize(
+    ("setting", "why"),
+    [
+        (("tiers.mode", "cheap"), "pinned on cheap"),
+        (("budgets", "{session: 0.000001, action: cheap}"), "session budget"),
+    ],
+)
+def test_a_pin_or_a_budget_forbids_the_strong_attempt(web, cli, setting, why):
+    cli("config", "set", "checks.rounds", 0)
+    session = in_review(web, group("Maths", item("Double", check="false")))
+    cli("config", "set", *setting, "--session", session)
+    planned = len(web.sandbox.model.requests)
+
+    order(web, session, "approve", check_in("Double"))
+
+    assert {request.model for request in list(web.sandbox.model.requests)[planned:]} == {FLASH}
+    assert not sent(web, ATTEMPT)
+    assert "no strong attempt" in need(web, session)
+    assert why in cli("wait", session).out
+    assert listed(cli, session) == "failed"
 
 
 def test_a_model_that_only_says_so_ends_with_a_failed_check(web, cli, project):

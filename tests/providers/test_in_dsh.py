@@ -73,6 +73,12 @@ def test_running_profiles_take_providers_and_keys_at_once(sandbox, control, cli,
         eventually(lambda: len(Journal(control.db).of_kind("fallback")) > 1)
         cli("sessions")
         assert not files_with_a_key(sandbox.home)
+
+        assert [cli("providers", "remove", name).status for name in ("deepseek", "nobody")] == [1, 1]
+        assert "still name acme/m1" in cli("providers", "remove", "Acme").out
+        assert "acme" not in cli("providers").out
+        stored = read_text(sandbox.home.root / ".credentials.yaml")
+        assert ("ACME" in stored, "DEEPSEEK" in stored) == (False, True)
     assert not files_with_a_key(sandbox.home)
     assert not faults_of(sandbox.home)
 

@@ -1,9 +1,10 @@
 """Work that starts with no DSH running."""
 
-import psutil
+import pytest
 
 from dshsuite.demo.script import Hang, Say, call
 from dshsuite.demo.web import WebDsh
+from tests.starting.walk_away import walk_away
 from tests.support import PRO, eventually
 
 
@@ -11,10 +12,13 @@ def states(cli):
     return {row["id"]: row["state"] for row in cli("sessions", "--json").json}
 
 
-def test_a_task_survives_a_kill_and_moves_on_to_the_web_profile(no_dsh, cli):
+@pytest.mark.posix("the scripts are for a POSIX shell")
+def test_tasks_outlive_a_killed_host_and_move_on_to_the_web_profile(no_dsh, control, cli):
     model, work = no_dsh.model, no_dsh.workspace()
-    cli("config", "set", "queue.resumes", 0)
-    model.script(call("write", file_path="made.txt", content="made\n"), Say("I made it."), Hang())
+    cli("config", "set", "queue.resumes", 0, "--project", work)
+    model.script(
+        call("write", file_path="made.txt", content="made\n"), Say("I made it."), Hang(), when="Make a file."
+    )
     session = cli("new", "Make a file.", "--cwd", work, "--tier", "strong", "--json").json["id"]
     assert cli("wait", session) == (0, "finished\n", "")
     assert (work / "made.txt").read_text() == "made\n"
@@ -23,15 +27,18 @@ def test_a_task_survives_a_kill_and_moves_on_to_the_web_profile(no_dsh, cli):
     cli("send", session, "Now think.")
     eventually(lambda: len(model.of(session)) == 3)
     assert cli("wait", session, "--timeout", 0).status == 1
-    psutil.Process(cli("host", "--json").json["pid"]).kill()
-    eventually(lambda: not cli("host", "--json").json["running"])
+
+    claims = walk_away(no_dsh, control, cli, count=3, queued=2)  # This kills the host.
+    assert [claim for claim, holds in claims.items() if not holds] == []
+
+    assert cli("wait", session) == (1, "crashed\n", "")
     assert cli("send", session, "Go on.") == (0, "Sent.\n", "")
     assert cli("wait", session).status == 0
     assert all(text in model.of(session)[-1].user_text for text in ("Make a file.", "Now think.", "Go on."))
 
     cli("config", "set", "background", "{release_after: 0, end_after: 0}")
     eventually(lambda: not cli("host", "--json").json["running"])
-    assert states(cli) == {session: "ended"}
+    assert set(states(cli).values()) == {"ended"}
     assert not (no_dsh.home.root / "storages").exists()
     with WebDsh(no_dsh) as web:
         web.run(session, "And here?")
@@ -39,7 +46,7 @@ def test_a_task_survives_a_kill_and_moves_on_to_the_web_profile(no_dsh, cli):
         assert not cli("host", "--json").json["running"]
 
 
-def test_a_missing_key_or_dsh_is_named(no_dsh, cli, monkeypatch, tmp_path):
+def test_a_missing_key_or_dsh_is_named_and_a_stop_is_no_crash(no_dsh, cli, monkeypatch, tmp_path):
     monkeypatch.delenv("DEEPSEEK_API_KEY")
     no_dsh.home.patch_file.unlink()
     run = cli("new", "Work.", "--cwd", tmp_path)
@@ -48,7 +55,13 @@ def test_a_missing_key_or_dsh_is_named(no_dsh, cli, monkeypatch, tmp_path):
     eventually(lambda: not cli("host", "--json").json["running"], 10)
     assert states(cli) == {}
 
+    monkeypatch.setenv("DEEPSEEK_API_KEY", "scripted")
+    no_dsh.model.script(Hang())
+    session = cli("new", "Work.", "--cwd", tmp_path).out.strip()
+    eventually(lambda: no_dsh.model.of(session))
+    cli("host", "stop")
+    assert "aborted" in cli("wait", session).out
+
     monkeypatch.setenv("PATH", str(tmp_path))
     monkeypatch.setattr("sysconfig.get_path", lambda _name: str(tmp_path))
-    cli("host", "stop")
     assert "dsh is not on the PATH" in cli("new", "Work.", "--cwd", tmp_path).err

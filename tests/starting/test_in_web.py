@@ -1,5 +1,6 @@
 """Sessions that we start, fork and rename in the user's own web DSH."""
 
+import io
 from pathlib import Path
 
 import pytest
@@ -29,6 +30,21 @@ def test_a_task_starts_once_with_its_options(web, cli):
     assert float(cli("config", "get", "budgets.session", "--session", session).out) == 2
     assert not cli("host", "--json").json["running"]
     eventually(lambda: session in (web.sandbox.home.root / "storages" / "workspace.json").read_text())
+
+
+def test_wait_succeeds_only_for_work_that_is_done(web, cli, monkeypatch):
+    model, session = web.sandbox.model, web.create()
+    assert cli("wait", session).out == "it has had no turn\n"
+    model.script(Say("Which database?"), Say("Moved."), Say("I will think about a plan."), session=session)
+    cli("send", session, "Move \udcff it.")
+    assert cli("wait", session) == (1, "its reply asks you something: Which database?\n", "")
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO("\ufeffThe\r\n新的.\r\n".encode())))
+    cli("send", session, "-")
+    assert cli("wait", session).status == 0
+    assert all(text in model.of(session)[-1].user_text for text in ("Move ? it.", "\nThe\n新的."))
+    cli("send", session, "/graded Move more.")
+    assert cli("wait", session).out == "the graded run has not finished\n"
+    assert "not UTF-8" in cli("checks", "reject", session, "\udcff").err
 
 
 def test_a_fork_has_the_history_up_to_its_turn(web, cli):

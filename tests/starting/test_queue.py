@@ -1,6 +1,7 @@
 """Tasks that wait for their time, and work that goes on unattended."""
 
 import sys
+import time
 from datetime import datetime
 
 import pytest
@@ -18,8 +19,8 @@ from dshsuite.home.entry import our_entry
 from dshsuite.home.patch import PatchFile
 from dshsuite.pricing.deepseek import BEIJING
 from dshsuite.pricing.prices import Overrides, Prices
-from tests.starting.walk_away import walk_away
-from tests.support import FLASH, open_panel, sdk_host
+from tests.alerts.support import hook_server
+from tests.support import FLASH, eventually, open_panel, sdk_host
 
 NOW = datetime(2027, 1, 6, 15, 0, 30)
 PEAK, OFF_PEAK = (datetime(2027, 1, 6, hour, tzinfo=BEIJING).timestamp() for hour in (10, 12))
@@ -45,6 +46,9 @@ def test_times_are_read_as_people_write_them():
         "+1h30m": "01-06 16:30:30",
         "in 2 days": "01-08 15:00:30",
         "2027-01-31T08:00": "01-31 08:00:00",
+        "2027/1/31 8:00": "01-31 08:00:00",
+        "2027-01-31 9pm": "01-31 21:00:00",
+        "今天 ２３：３０": "01-06 23:30:00",
         "now": "01-06 15:00:30",
     }
     for text, moment in expected.items():
@@ -53,9 +57,38 @@ def test_times_are_read_as_people_write_them():
         assert parse_start(write_start(at), NOW.timestamp()) == at
     assert parse_start("Off-Peak", 0) is None
     assert parse_start("2027-01-06T04:00Z", PEAK) == OFF_PEAK
-    for text in ("", "9", "25:00", "13pm", "soon", "2 months", "2026-01-01", "+400d", "9" * 30 + "d"):
+    for text in (
+        "",
+        "9",
+        "25:00",
+        "13pm",
+        "soon",
+        "2 months",
+        "2026-01-01",
+        "today 9:00",
+        "2027-2-30 8:00",
+        "+400d",
+        "9" * 30 + "d",
+    ):
         with pytest.raises(UsageError):
             parse_start(text, NOW.timestamp())
+
+
+@pytest.mark.posix("the time zone is set with tzset")
+def test_a_time_keeps_its_meaning_when_the_clocks_change():
+    try:
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("TZ", "EST5EDT,M3.2.0,M11.1.0")
+            time.tzset()
+            first = datetime(2027, 11, 7, 1, 30).timestamp()
+            again = first + 3_600
+            assert [parse_start("1:45", now) - now for now in (first, again)] == [900, 900]
+            assert parse_start("8:00", first) - first == 7.5 * 3_600
+            assert parse_start(write_start(again), first) == again
+            spring = datetime(2027, 3, 14, 1, 0).timestamp()
+            assert parse_start("2:30", spring) - spring == 1.5 * 3_600
+    finally:
+        time.tzset()
 
 
 def test_a_task_is_due_after_its_time_however_late_and_is_claimed_as_it_was_read(control):
@@ -76,7 +109,10 @@ def test_resuming_is_bounded_and_a_task_that_cannot_start_is_kept(no_dsh, contro
     for _crash in range(3):
         sessions.begin_resume("crasher")
     QueuedTasks(control.db).add(Queued("session-lost", NewTask("Work.", str(no_dsh.folder / "gone")), 1, 1))
-    Dispatcher(control).run()
+    with hook_server() as hooks:
+        control.config.set("alerts.send", [f"json://{hooks.place}/hook"])
+        Dispatcher(control).run()
+        assert eventually(lambda: hooks.got) == [("/hook", "Work.", "failed")]
     assert not (control.home.background / "console.log").exists()
     assert "is not a folder" in cli("wait", "lost").err
     assert [task["state"] for task in cli("queue", "--json").json["tasks"]] == ["failed"]
@@ -88,12 +124,6 @@ def test_waiting_can_also_lose_money():
     assert saving_of(prices, flash, usage, OFF_PEAK, 3_600, was_held=False) == pytest.approx(0.15)
     assert saving_of(prices, flash, usage, PEAK, 7_200, was_held=False) == pytest.approx(-0.15)
     assert saving_of(prices, flash, usage, OFF_PEAK, 3_600, was_held=True) == pytest.approx(0.006 - 0.15)
-
-
-@needs_bash
-def test_tasks_outlive_a_killed_host(no_dsh, control, cli):
-    claims = walk_away(no_dsh, control, cli, count=3, queued=2)
-    assert [claim for claim, holds in claims.items() if not holds] == []
 
 
 @needs_bash

@@ -1,13 +1,12 @@
 """Isolated tasks in one repository, with no panel open and the background DSH killed once."""
 
-import threading
 from collections import Counter
-from http.server import ThreadingHTTPServer
 
 import psutil
 
+from dshsuite.config.scope import Scope
 from dshsuite.demo.script import Hang, Say, bash
-from tests.alerts.test_sending import Hook
+from tests.alerts.support import hook_server
 from tests.isolation.support import LINES, Project, contents
 from tests.support import eventually
 
@@ -21,10 +20,8 @@ def walk_away(sandbox, control, cli, count, queued):
     """
     model, project = sandbox.model, Project(sandbox.folder / "shop", control)
     before = contents(project.root)
-    with ThreadingHTTPServer(("127.0.0.1", 0), Hook) as hooks:
-        hooks.got, hooks.down = [], set()
-        threading.Thread(target=hooks.serve_forever, args=(0.02,), daemon=True).start()
-        control.config.set("alerts.send", [f"json://127.0.0.1:{hooks.server_port}/hook"])
+    with hook_server() as hooks:
+        control.config.set("alerts.send", [f"json://{hooks.place}/hook"], Scope(str(project.root)))
         control.config.set("queue.limit", 1)
         at_once, sessions = count - max(queued - 1, 0), []
         for number in range(count):
@@ -41,9 +38,9 @@ def walk_away(sandbox, control, cli, count, queued):
 
         statuses = [cli("wait", session, "--timeout", PATIENCE).status for session in sessions]
         eventually(lambda: len(hooks.got) >= count and not control.db.value("SELECT 1 FROM alert_outbox"))
-        hooks.shutdown()
 
     prompts = [model.of(each)[-1].user_text.count(f"Task {number}.") for number, each in enumerate(sessions)]
+    copies = sum(bool(row["copy"]) for row in cli("sessions", "--json").json)
     was_untouched = contents(project.root) == before
     merges = [cli("merge", session, "--yes").status for session in sessions]
     first = (project.root / "app.py").read_text()
@@ -52,7 +49,7 @@ def walk_away(sandbox, control, cli, count, queued):
     return {
         "the queue kept its limit": kept_limit,
         "every task finished well": statuses == [0] * count,
-        "each task was sent once": prompts == [1] * count and len(cli("sessions", "--json").json) == count,
+        "each task was sent once": prompts == [1] * count and copies == count,
         "each alert arrived once": Counter(text for *_rest, text in hooks.got) == {"finished": count},
         "the project was unchanged until a merge": was_untouched,
         "only the conflicting merge was refused": merges == [0, 1] + [0] * (count - 2),

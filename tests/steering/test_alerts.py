@@ -40,6 +40,13 @@ def test_subagents_stops_and_muted_kinds_raise_no_alert(web):
     assert kinds(ended(root, "aborted")) == []
     assert kinds(ended(root, "completed"), replace(child, state="working")) == []
     assert kinds(ended(root, "completed"), child) == ["finished"]
+    for ending, unread, expected in (
+        ("interrupted", None, []),
+        ("max-tokens", "news", ["failed"]),
+        ("completed", "question", ["waiting"]),
+    ):
+        assert kinds(root) == []
+        assert kinds(replace(ended(root, ending), unread=unread)) == expected
     assert kinds(replace(root, state="working")) == []
     assert kinds(replace(root, state="crashed")) == ["failed"]
     control.config.set("alerts.finished", False, Scope(session=session))

@@ -118,8 +118,8 @@ class Dispatcher:
                 start_session(self._control, task, entry.id)
             except Exception as error:
                 if pause is None or isinstance(error, UsageError):
-                    self._tasks.note_failure(entry.id, str(error))
                     report_failure(self._control, Scope(task.cwd, entry.id), str(error))
+                    self._tasks.note_failure(entry.id, str(error))  # Last, as the process may now end.
                     return
                 time.sleep(pause)
             else:
@@ -128,7 +128,7 @@ class Dispatcher:
 
     def _resume(self, stranded: Stranded) -> None:
         control, session = self._control, stranded.session
-        if stranded.resumes >= control.config.settings().queue.resumes:
+        if stranded.resumes >= control.config.settings(self._scope_of(session)).queue.resumes:
             text = phrase("DSH crashed; this session is not resumed again unasked")
             Journal(control.db).record(session, "restart", text, "error")
             self._held.end_resume(session, None)
@@ -142,6 +142,13 @@ class Dispatcher:
             host = background_host(control.home)
             self._held.end_resume(session, host.id if host else None)
 
+    def _scope_of(self, session: str) -> Scope:
+        from dshsuite.client.sessions import find_session  # Slow to import.
+
+        with suppress(Refusal):  # DSH died before it had written a log.
+            return find_session(self._control, session).scope
+        return Scope(session=session)
+
 
 def main() -> None:
     control = HomeControl(Home.locate())
@@ -150,9 +157,8 @@ def main() -> None:
     control.home.background.mkdir(mode=0o700, exist_ok=True)
     dispatcher = Dispatcher(control)
     with suppress(LockHeld):
-        while (
-            dispatcher.is_wanted()
-        ):  # Asked without the lock, so that a task of the last moment is not left.
+        # Asked without the lock, so that a task of the last moment is not left.
+        while dispatcher.is_wanted():
             with locked(control.home.background / "dispatcher.lock", LOCK_SECONDS):
                 dispatcher.run()
 

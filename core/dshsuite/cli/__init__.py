@@ -30,7 +30,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         status = _run(_with_command_first(list(sys.argv[1:] if arguments is None else arguments)))
         sys.stdout.flush()
-    except (Refusal, OSError, sqlite3.Error) as error:
+    except (Refusal, OSError, UnicodeEncodeError, sqlite3.Error) as error:
         if _is_closed_pipe(error):
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes again at exit.
             return 0
@@ -87,4 +87,6 @@ def _explain(error: Exception) -> str:
             return _("{path} is a folder. Name a file.", path=path)
         case OSError(filename=path, strerror=reason) if path:
             return f"{path}: {reason}"
+        case UnicodeEncodeError():
+            return _("An argument, or the name of a folder, is not UTF-8 text.")
     return str(error)

@@ -14,7 +14,7 @@ from dshsuite.config.scope import DEFAULT, Scope
 from dshsuite.errors import UsageError
 from dshsuite.home import Home
 from dshsuite.i18n import _
-from dshsuite.text import printable
+from dshsuite.text import clean_message, printable
 
 LARGEST_COUNT = 100_000
 
@@ -48,6 +48,17 @@ def positive(_type: object, number: int | None) -> None:
     """Refuse a count outside 1 to `LARGEST_COUNT`. A validator for cyclopts."""
     if number is not None and not 1 <= number <= LARGEST_COUNT:
         raise ValueError(_("should be from 1 to {most:,}", most=LARGEST_COUNT))
+
+
+def message_in(argument: str) -> str:
+    """Return the text for an agent that an argument holds. With `-`, it is read from stdin."""
+    from dshsuite.client.starting import LONGEST_TASK, check_length
+
+    text = (
+        sys.stdin.buffer.read(4 * LONGEST_TASK + 1).decode(errors="replace") if argument == "-" else argument
+    )
+    check_length(text)
+    return clean_message(text)
 
 
 def say(text: str) -> None:

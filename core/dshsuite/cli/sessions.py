@@ -9,12 +9,14 @@ from dshsuite.cli.common import (
     JsonOption,
     SessionArgument,
     control_of,
+    message_in,
     print_json,
     print_table,
     say,
     warn,
 )
 from dshsuite.cli.usage import read_logs
+from dshsuite.client.graded_checks import with_graded_checks
 from dshsuite.client.sessions import find_session, list_sessions
 from dshsuite.contracts.hosts import ask_session
 from dshsuite.contracts.requests import Send
@@ -32,7 +34,7 @@ _PUBLIC_FIELDS = (
 def sessions(*, json: JsonOption = False, home: HomeOption = None) -> None:
     control = control_of(home)
     read_logs(control)
-    found = list_sessions(control)
+    found = with_graded_checks(control, list_sessions(control))
     if json:
         print_json([_as_json(session) for session in found])
     elif found:
@@ -48,7 +50,7 @@ def send(
         str,
         Parameter(
             allow_leading_hyphen=True,
-            help=_("In quotes: a message for the agent, or a command such as /tier strong."),
+            help=_("In quotes: a message, or a command such as /tier strong. With -, it is read from stdin."),
         ),
     ],
     /,
@@ -56,7 +58,7 @@ def send(
     home: HomeOption = None,
 ) -> None:
     control = control_of(home)
-    say(ask_session(control, find_session(control, session).id, Send(text)))
+    say(ask_session(control, find_session(control, session).id, Send(message_in(text))))
 
 
 def _as_json(session: Session) -> dict[str, object]:

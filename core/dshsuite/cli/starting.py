@@ -1,14 +1,22 @@
 """The `new`, `wait` and `host` commands."""
 
-import sys
 import time
 from pathlib import Path
 from typing import Annotated, Literal
 
 from cyclopts import Parameter
 
-from dshsuite.cli.common import Flag, HomeOption, JsonOption, SessionArgument, control_of, print_json, say
-from dshsuite.client.starting import LONGEST_TASK, start_session
+from dshsuite.cli.common import (
+    Flag,
+    HomeOption,
+    JsonOption,
+    SessionArgument,
+    control_of,
+    message_in,
+    print_json,
+    say,
+)
+from dshsuite.client.starting import start_session
 from dshsuite.contracts.tasks import NewTask
 from dshsuite.errors import UsageError
 from dshsuite.i18n import _, ngettext
@@ -42,8 +50,7 @@ def new(
     json: JsonOption = False,
     home: HomeOption = None,
 ) -> None:
-    text = sys.stdin.buffer.read(4 * LONGEST_TASK + 1).decode(errors="replace") if task == "-" else task
-    wanted = NewTask(text, str(cwd or Path.cwd()), tier, graded, budget, check, isolate)
+    wanted = NewTask(message_in(task), str(cwd or Path.cwd()), tier, graded, budget, check, isolate)
     if at is None:
         session = start_session(control_of(home), wanted)
     else:
@@ -76,7 +83,7 @@ def wait(
     control = control_of(home)
     wanted = (find_queued(control, session) or find_session(control, session)).id
     found = wait_for(control, wanted, timeout)
-    trouble = trouble_of(found)
+    trouble = trouble_of(control, found)
     if json:
         print_json({"id": wanted, "state": found.state, "ok": trouble is None, "reason": trouble})
     else:

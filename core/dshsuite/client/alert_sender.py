@@ -20,10 +20,12 @@ from dshsuite.features.alerts.api import (
     send_parcel,
     sender_lock,
 )
+from dshsuite.features.queue.api import find_queued
 from dshsuite.home import Home
 from dshsuite.home.files import locked
 from dshsuite.i18n import phrase
 from dshsuite.logs.follow import logs_by_session
+from dshsuite.redaction import redacted
 from dshsuite.text import one_line
 
 POLL_SECONDS = 0.25
@@ -88,9 +90,14 @@ class Sender:
         log = logs_by_session(self._control.index.busy_since(alert.at - RESUME_SECONDS)).get(alert.session)
         if alert.kind == "crashed" and not (log and log.summary.turn_open):
             return False  # The turn ended while its engine was away.
-        title = one_line(log.summary.title, TITLE_CHARACTERS) if log else ""
+        title = one_line(log.summary.title if log else self._task_of(alert.session), TITLE_CHARACTERS)
         error = log.summary.error if log else None
         return send_parcel(self._control, parcel, title or short_id(alert.session), error)
+
+    def _task_of(self, session: str) -> str:
+        """Return the text of a queued task, which stands for its title if it could not start."""
+        entry = find_queued(self._control, session)
+        return redacted(entry.task.text) if entry else ""
 
 
 def _use_proxy(control: HomeControl) -> None:

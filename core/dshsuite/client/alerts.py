@@ -79,7 +79,11 @@ def changes(before: Session | None, now: Session, since: float, *, busy: bool) -
     elif now.state == "crashed" and was in ("working", "waiting"):
         yield "failed", _("DSH stopped in the middle of a turn")
     elif now.turn_ended_at > max(since, before.turn_ended_at if before else 0):
-        if now.turn_ending == "error":
+        if now.turn_ending in ("error", "max-tokens"):
             yield "failed", _("failed: {error}", error=now.remark) if now.state == "failed" else _("failed")
-        elif now.turn_ending != "aborted" and now.state != "waiting" and not busy:
+        elif now.turn_ending in ("aborted", "interrupted") or now.state == "waiting":
+            return  # DSH ends a crashed turn as interrupted when the session is opened again.
+        elif now.unread == "question":
+            yield "waiting", _("waits for your answer")
+        elif not busy:
             yield "finished", f"{_('finished')}: {now.check.text}" if now.check else _("finished")

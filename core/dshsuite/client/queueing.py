@@ -14,6 +14,7 @@ from dshsuite.features.queue.api import Queued, QueuedTasks, wake_dispatcher
 from dshsuite.home.launcher import find_dsh
 from dshsuite.home.paths import typed_path
 from dshsuite.i18n import _
+from dshsuite.text import clean_message
 
 
 def enqueue(control: HomeControl, task: NewTask, at: float | None) -> str:
@@ -45,4 +46,4 @@ def _checked(control: HomeControl, task: NewTask) -> NewTask:
         raise Refusal(
             _("DSH has no API key. Set DEEPSEEK_API_KEY, or store a key with dshsuite providers add.")
         )
-    return replace(task, text=task.text.encode(errors="replace").decode(), cwd=str(typed_path(task.cwd)))
+    return replace(task, text=clean_message(task.text), cwd=str(typed_path(task.cwd)))

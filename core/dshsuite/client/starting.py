@@ -16,6 +16,7 @@ from dshsuite.contracts.tasks import NewTask
 from dshsuite.errors import Refusal, UsageError
 from dshsuite.home.paths import typed_path
 from dshsuite.i18n import _
+from dshsuite.text import clean_message
 
 LONGEST_TASK = 1_000_000
 RECENT_FOLDERS = 20
@@ -31,13 +32,17 @@ def settings_of(task: NewTask) -> dict[str, Any]:
     return {key: value for key, value in chosen.items() if value is not None} | dict(task.settings)
 
 
+def check_length(text: str) -> None:
+    if len(text) > LONGEST_TASK:
+        raise UsageError(_("A task has at most {count:,} characters.", count=LONGEST_TASK))
+
+
 def check_task(control: Control, task: NewTask) -> None:
     """Refuse a task that could not start. Nothing is saved."""
     control.require_writable()
-    if not _clean(task.text):
+    if not clean_message(task.text):
         raise UsageError(_("The task is empty."))
-    if len(task.text) > LONGEST_TASK:
-        raise UsageError(_("A task has at most {count:,} characters.", count=LONGEST_TASK))
+    check_length(task.text)
     if not task.cwd or not typed_path(task.cwd).is_dir():
         raise UsageError(_("{path} is not a folder.", path=task.cwd))
     for key, value in settings_of(task).items():
@@ -47,7 +52,7 @@ def check_task(control: Control, task: NewTask) -> None:
 def start_session(control: Control, task: NewTask, session: str | None = None) -> str:
     """Start a session on the task, and return its id. Called again with that id, it starts nothing twice."""
     check_task(control, task)
-    session, folder, text = session or new_session_id(), str(typed_path(task.cwd)), _clean(task.text)
+    session, folder, text = session or new_session_id(), str(typed_path(task.cwd)), clean_message(task.text)
     for key, value in settings_of(task).items():
         control.config.set(key, value, Scope(folder, session))
     prompt = f"/graded {text}" if task.graded else text
@@ -94,8 +99,3 @@ def rename_session(control: Control, session: Session, title: str) -> str:
     if not title.strip():
         raise UsageError(_("The title is empty."))
     return ask_session(control, session.id, Rename(title))
-
-
-def _clean(text: str) -> str:
-    """Return text without a byte order mark, CRLF, surrounding blanks, or bytes that were not UTF-8."""
-    return text.removeprefix("\ufeff").replace("\r\n", "\n").strip().encode(errors="replace").decode()

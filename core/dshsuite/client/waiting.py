@@ -5,15 +5,21 @@ import time
 from contextlib import suppress
 
 from dshsuite.client import HomeControl
+from dshsuite.client.graded_checks import graded_run_of
 from dshsuite.client.sessions import list_sessions
 from dshsuite.contracts.hosts import ask_host
+from dshsuite.contracts.prose import asks_user
 from dshsuite.contracts.requests import IsWorking
 from dshsuite.contracts.session import Session, state_label
 from dshsuite.errors import Refusal
 from dshsuite.features.queue.api import find_queued, stranded_sessions, wake_dispatcher
 from dshsuite.i18n import _
+from dshsuite.logs.latest import read_latest_turn
+from dshsuite.redaction import redacted
+from dshsuite.text import one_line
 
 POLL_SECONDS = 0.2
+REPLY_CHARACTERS = 300
 
 
 def wait_for(control: HomeControl, session: str, timeout: float | None = None) -> Session:
@@ -42,14 +48,23 @@ def settled(control: HomeControl, session: str) -> Session | None:
     return after if (after.state, after.turn_ended_at) == (before.state, before.turn_ended_at) else None
 
 
-def trouble_of(session: Session) -> str | None:
+def trouble_of(control: HomeControl, session: Session) -> str | None:
     """Return why a settled session has not finished well, or None if it has."""
     if session.state not in ("idle", "ended"):
         return ": ".join(str(part) for part in (state_label(session.state), session.remark) if part)
+    audit = graded_run_of(control, session)
+    if audit and audit.run.is_live:
+        return str(audit.standing)
     if session.check and not session.check.is_success:
         return str(session.check.text)
-    if session.turn_ending not in (None, "completed"):
+    if session.turn_ending is None:
+        return _("it has had no turn")
+    if session.turn_ending != "completed":
         return _("its turn did not finish: {reason}", reason=session.turn_ending)
+    log = control.index.logs.get(session.folder or "")
+    reply = read_latest_turn(log).reply if log else ""
+    if asks_user(reply):
+        return _("its reply asks you something: {text}", text=one_line(redacted(reply), REPLY_CHARACTERS))
     return None
 
 

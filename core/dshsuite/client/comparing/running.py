@@ -120,7 +120,7 @@ class ComparisonRunner:
                 _("Your daily budget is spent. Raise {key}, or resume tomorrow.", key="budgets.day")
             )
         if outcome == "error":
-            run.problem = redacted(trouble_of(session) or "")
+            run.problem = redacted(trouble_of(self._control, session) or "")
         self._finish(run, outcome)
 
     def _has_fallen_back(self, run: TrialRun) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.check_status import CheckStatus
-from dshsuite.contracts.checks import CurrentCheck
+from dshsuite.contracts.checks import CurrentCheck, HasOwnChecks
 from dshsuite.contracts.declarations import on
 from dshsuite.contracts.feature import Feature, Services
 from dshsuite.contracts.hooks import AgentStopped, EngineStarted, TurnEnded, TurnStopping
@@ -90,6 +90,8 @@ class Alerts(Feature):
             kind, detail = outcome_of(hook.reason, turn.last if turn else TurnStopping(), check)
             has_busy_child = any(other.root == agent.id for other in self._turns.values())
             if not (kind == "finished" and has_busy_child):
+                if kind == "finished" and await self.bus.ask(HasOwnChecks(), agent):
+                    kind = "waiting"  # A graded run has stopped before its end.
                 self.services.db.later(self._add_outcome, agent, settings, kind, detail)
         self._outbox.withdraw(agent.id, "crashed", self.services.clock())
         self._start_sender()

@@ -12,7 +12,7 @@ from dshsuite.contracts.control import Control
 from dshsuite.contracts.hosts import ask_session
 from dshsuite.contracts.requests import Send
 from dshsuite.contracts.session import Session
-from dshsuite.features.checks.lapses import has_pass_lapsed
+from dshsuite.features.checks.lapses import has_pass_lapsed, last_lapse
 from dshsuite.features.checks.record import NOT_CHECKED, CheckRecord
 from dshsuite.features.checks.summary import SummaryLine, summary_lines
 from dshsuite.features.checks.tables import SessionChecks
@@ -24,6 +24,7 @@ __all__ = [
     "check_of",
     "check_statuses",
     "give_order",
+    "last_lapse",
     "summary_lines",
 ]
 

@@ -9,8 +9,10 @@ from dshsuite.store.journal import Journal
 
 
 def has_pass_lapsed(home: Home, db: Database, session: str, record: CheckRecord) -> bool:
-    """Return whether the user has restored files since the pass, or the session has run without an engine."""
-    if record.outcome != "passed":
-        return False
+    return record.outcome == "passed" and last_lapse(home, db, session) > record.ran_at
+
+
+def last_lapse(home: Home, db: Database, session: str) -> float:
+    """Return when the user last restored files, or the session last ran without an engine."""
     restored_at = Journal(db).latest_time(session, RESTORE_ENTRY)
-    return max([restored_at, *(gap.until for gap in gaps_of(home, session))]) > record.ran_at
+    return max([restored_at, *(gap.until for gap in gaps_of(home, session))])

@@ -9,13 +9,14 @@ import msgspec
 
 from dshsuite.config.layered import Config
 from dshsuite.config.scope import Scope
+from dshsuite.contracts.check_status import CheckOutcome, CheckStatus
 from dshsuite.features.graded.effort import is_falling
 from dshsuite.features.graded.guides import Guides
 from dshsuite.features.graded.progress import need_of
-from dshsuite.features.graded.run import Node, PlanGroup, Proof, Run
+from dshsuite.features.graded.run import PLANNING, Node, PlanGroup, Proof, Run
 from dshsuite.features.graded.settings import GradedSettings
 from dshsuite.features.graded.store import CheckRun, NodeKey, Period, RunRow, Runs
-from dshsuite.i18n import Phrase
+from dshsuite.i18n import Phrase, phrase
 
 
 class RedTeamCounts(NamedTuple):
@@ -63,6 +64,35 @@ class Audit:
     @property
     def need(self) -> Phrase | None:
         return need_of(self.run, self.settings, self.row.tries)
+
+    @property
+    def standing(self) -> Phrase:
+        """What a live run needs, or else that it is not over."""
+        return self.need or phrase("the graded run has not finished")
+
+    @property
+    def check_status(self) -> CheckStatus | None:
+        """None until a plan with checks is approved, and once the session has gone on after the run."""
+        run = self.run
+        if run.stage in PLANNING or not run.commands:
+            return None
+        if run.is_live:
+            outcome = self._open_outcome()
+            return CheckStatus("settled" if outcome and self.need else "due", outcome, self.standing)
+        if str(run.setbacks) in self.store.logged(self.row.id, "outlived"):
+            return None
+        checked, total = len(run.items) - len(run.unchecked_items), len(run.items)
+        text = phrase(
+            "the plan's checks passed; {checked} of {total} items have one", checked=checked, total=total
+        )
+        return CheckStatus("settled", "passed", text)
+
+    def _open_outcome(self) -> CheckOutcome | None:
+        """Return the worst latest result among the checks of the work that is open."""
+        nodes = [node for node in self.run.nodes() if not node.done]
+        if any(check.result.outcome != "passed" for node in nodes for check in self.checks_of(node)[-1:]):
+            return "failed"
+        return "flagged" if any(node.flags for node in nodes) else None
 
     @property
     def final_criteria(self) -> list[str]:

@@ -98,6 +98,8 @@ class Graded(RunHandlers):
             return StepPlan(notes, tools) if notes or tools else None
         if messages:
             self.runs.set_tries(agent, Tries())
+            if opened.run.stage == "finished" and not opened.has("outlived", str(opened.run.setbacks)):
+                self.runs.log(opened, "outlived", str(opened.run.setbacks))
         kickoff = kickoff_key(opened.run)
         if opened.run.stage in WORKING and not (
             opened.has("delivered", kickoff) or opened.has("tried", kickoff)

@@ -14,9 +14,10 @@ from dshsuite.redaction import redacted, without_secrets
 from dshsuite.store.database import Schema, Tables
 from dshsuite.weakening.evidence import Flag
 
-LogKind = Literal["delivered", "owed", "heard", "tried"]
+LogKind = Literal["delivered", "owed", "heard", "tried", "outlived"]
 """`delivered`: a guide entered the conversation. `owed`: a recap or a stop notice has to be sent.
-`heard`: an order in a user's message was carried out. `tried`: the checks were run at an approval."""
+`heard`: an order in a user's message was carried out. `tried`: the checks were run at an approval.
+`outlived`: the session was given more to do after the run had finished with this many setbacks."""
 
 
 NodeKey = tuple[str, str]

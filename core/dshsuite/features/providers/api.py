@@ -1,4 +1,4 @@
-"""Listing, adding, pricing and testing providers. Calls that need DSH block until it has answered."""
+"""Listing, adding, removing, pricing and testing providers. Calls that need DSH wait for its answer."""
 
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -34,6 +34,7 @@ from dshsuite.features.providers.messages import (
     ListedModel,
     PrepareProvider,
     RefreshProviders,
+    RemoveKey,
     RouteTest,
     StoreKey,
     TryRoutes,
@@ -157,6 +158,32 @@ def save_provider(
     if has_row:
         rows.save_provider(control.home, draft.name, changes, inherited)
     return _reload_hosts(control, draft.name, reload=has_row)
+
+
+def remove_provider(control: Control, typed: str) -> tuple[str, bool]:
+    """Remove a provider from every profile. Returns its id, and whether its stored key was deleted too.
+
+    As on DSH's settings page, a key under a name of the user's own choosing stays. So does a shared one.
+    """
+    control.require_writable()
+    known = known_providers(control)
+    name, others = known.id_of(typed), known.by_id
+    provider = others.pop(name, None)
+    if name not in rows.saved_providers(control.home):
+        if provider:
+            raise Refusal(_("{name} is set up in DSH itself.", name=name))
+        raise Refusal(
+            _("DSH has no provider {provider}. It has {known}.", provider=name, known=", ".join(others))
+        )
+    own_key = new_key_name(name, [other.key_name for other in others.values()])
+    has_own_key = provider is not None and (provider.key, provider.key_name) == ("stored", own_key)
+    with hosts_or_temporary_dsh(control) as hosts:
+        rows.remove_provider(control.home, name)
+        for host in hosts:
+            if has_own_key:
+                ask_host(control, host.id, RemoveKey(own_key))
+            ask_host(control, host.id, RefreshProviders(reload=True))
+    return name, has_own_key
 
 
 def describe_added(provider: ProviderStatus) -> str:

@@ -126,6 +126,10 @@ export function connect({ ctx, engine }) {
     await ctx.get("credentials").set(keyName, await collect(ticket));
   });
 
+  serveAfterBoot("ForgetKey", async ({ keyName }) => {
+    await ctx.get("credentials").unset(keyName);
+  });
+
   /**
    * @param {any} chunk The end of a stream that failed.
    * @param {string} provider

@@ -1,4 +1,4 @@
-"""The verb `providers`: list, add and test."""
+"""The verb `providers`: list, add, remove and test."""
 
 import sys
 from getpass import getpass
@@ -8,7 +8,7 @@ from cyclopts import App, Parameter
 from pydantic import SecretStr
 
 from dshsuite.cli.common import Flag, HomeOption, JsonOption, control_of, print_json, print_table, say
-from dshsuite.client.providers import add_provider, try_configured_routes
+from dshsuite.client.providers import add_provider, remove_provider, try_configured_routes
 from dshsuite.config.ui import UiSettings
 from dshsuite.errors import Refusal
 from dshsuite.features.providers import api as providers
@@ -16,7 +16,7 @@ from dshsuite.features.providers.api import LONGEST_KEY, Api, key_label, parse_d
 from dshsuite.i18n import _
 from dshsuite.text import one_line
 
-app = App(name="providers", help=_("List, add and test DSH's model providers."))
+app = App(name="providers", help=_("List, add, remove and test DSH's model providers."))
 
 
 @app.default
@@ -99,6 +99,13 @@ def add(
             say(_("DSH's headless profile reads no stored key. Export {name} for it.", name=added.key_name))
         say(_("To try it: dshsuite providers test {name}", name=added.id))
     return 1 if added.problem else 0
+
+
+@app.command(help=_("Remove a provider from every profile, with the key that is stored for it."))
+def remove(
+    name: Annotated[str, Parameter(help=_("A provider that was added."))], /, *, home: HomeOption = None
+) -> None:
+    say(remove_provider(control_of(home), name))
 
 
 @app.command(name="test", help=_("Ask each route for one token."))

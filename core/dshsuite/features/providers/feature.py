@@ -13,11 +13,13 @@ from dshsuite.contracts.questions import LacksKeys
 from dshsuite.errors import Refusal
 from dshsuite.features.providers.messages import (
     DiscoverModels,
+    ForgetKey,
     ListedModel,
     PrepareProvider,
     ProviderSurvey,
     RefreshProviders,
     ReloadPatchFiles,
+    RemoveKey,
     RouteTest,
     SurveyProviders,
     TryRoutes,
@@ -59,6 +61,10 @@ class Providers(Feature):
         if request.store:
             await self.host.call(request.store)
         return models
+
+    @on(RemoveKey)
+    async def remove_key(self, request: RemoveKey) -> None:
+        await self.host.call(ForgetKey(request.key_name))
 
     @on(TryRoutes)
     async def try_routes(self, request: TryRoutes) -> list[RouteTest]:

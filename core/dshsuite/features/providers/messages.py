@@ -87,6 +87,19 @@ class StoreKey(HostCall[None], frozen=True):
     ticket: KeyTicket
 
 
+class ForgetKey(HostCall[None], frozen=True):
+    """Have DSH delete a key from its credentials."""
+
+    key_name: str
+
+
+class RemoveKey(Request[None], frozen=True):
+    """Delete a stored key."""
+
+    waits = True
+    key_name: str
+
+
 class RefreshProviders(Request[ProviderSurvey], frozen=True):
     """Bring the stored survey and model catalog up to date."""
 

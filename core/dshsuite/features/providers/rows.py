@@ -98,6 +98,20 @@ def save_provider(home: Home, name: str, changes: Mapping[str, Any], inherited: 
             write_atomically(path, text)
 
 
+def remove_provider(home: Home, name: str) -> None:
+    """Delete a provider from every profile. If one of the files cannot be edited, none is written."""
+    with editing(home):
+        texts = {}
+        for path in files_in_force(home):
+            rows = parse_rows(path, read_text(path))
+            config = config_in(rows)
+            if config is not None and name in _mapping_at(path, config, "providers"):
+                del config["providers"][name]
+                texts[path] = yamltext.dump(rows, indent_lists=False)
+        for path, text in texts.items():
+            write_atomically(path, text)
+
+
 def _merge(
     path: Path, config: Any, name: str, initial: Mapping[str, Any], changes: Mapping[str, Any]
 ) -> bool:
