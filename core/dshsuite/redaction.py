@@ -22,6 +22,7 @@ _NAME = (
 )
 _NOT_A_LITERAL = r""""?[$`]|[\w.]+[(\[]|\[redacted\]|[=>]|(?:none|null|true|false|str|string)\b"""
 _VALUE = rf"""(?!{_NOT_A_LITERAL})(?:"[^"]*"?|'[^']*'?|\S+)"""
+_NO_CHINESE_SENTENCE = r"(?!(?<=[a-z]) *[是为][^ -~]++(?!\S))"
 _QUOTED = r"""(?:"[^"$\s]+"|'[^'\s]+')"""
 _PREFIXES = (
     *("sk-", "sk_", "rk_", "ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "xox", "npm_"),
@@ -58,7 +59,8 @@ _BY_HINTS = {
         rf"""(?i)({_NAME}(?:["']\]? *=>?|(?-i:(?<=[A-Z]))["'],| *:=|: *\w+ *=| ) *){_QUOTED}""",
         rf"(?i)(<\w{{0,20}}{_NAME}>)[^<]+(?=</)",
         r"(?i)(密码|密碼|key *(?:[是为]|is) *)(?=\S{0,80}\d)[!-~]{6,}",
-        rf"""(?i)({_NAME}(?:[_-]\w{{1,20}}|\d*)\\?["']?(?: *+[:=：是为] *+| +is:? +)){_VALUE}""",
+        rf"(?i)({_NAME}{_NO_CHINESE_SENTENCE}(?:[_-]\w{{1,20}}|\d*)"
+        rf"""\\?["']?(?: *+[:=：是为] *+| +is:? +)){_VALUE}""",
         rf"(?i)(--[\w-]{{0,20}}{_NAME} +(?!-)|{_NAME} +(?=\S{{0,80}}[\d!@#%^&*])(?=\S{{6}})){_VALUE}",
     ),
     ("sudo -s", "-stdin"): (rf"(\becho +){_VALUE}(?= *\|.{{0,80}}?(?:sudo -S|--password-stdin))",),
@@ -73,23 +75,34 @@ _BY_HINTS = {
 
 The first group of each pattern is kept. A label that was cut in the middle of a secret ends in `…`.
 """
+_CAMEL_CASE = r"[a-z]{0,15}+(?:[A-Z][a-z]++|\d{1,3}+(?!\d))++(?![\w+=-])"
 _MIXED_RUN = (
-    rf"(?a)()(?<![A-Za-z0-9+])(?=[A-Za-z0-9+]{{{_LONG_RUN}}})(?=[A-Za-z+]*+\d)(?=[\d+]*+[A-Za-z])[\w+=-]+"
+    rf"(?a)()(?<![A-Za-z0-9+])(?=[A-Za-z0-9+]{{{_LONG_RUN}}})(?=[A-Za-z+]*+\d)(?=[\d+]*+[A-Za-z])"
+    rf"(?!{_CAMEL_CASE})[\w+=-]+"
 )
+_ALL_BUT_CHINESE = re.compile("[^\u3001\u3002\u3400-\u9fff，：；！？（）]+")
 _RUN_CHARACTERS = (string.ascii_lowercase + string.digits + "+").encode()
 _AS_ZEROS = bytes.maketrans(_RUN_CHARACTERS, b"0" * len(_RUN_CHARACTERS))
 
 _compiled = cache(re.compile)
 
 
-def redacted(text: str) -> str:
-    """Return `text` with whatever looks like a secret replaced by `MASK`."""
+def redacted(text: str, *, keeps_chinese: bool = False) -> str:
+    """Return `text` with whatever looks like a secret replaced by `MASK`.
+
+    Chinese has no spaces, so what follows a word such as 密码 is a whole sentence. A search must keep it.
+    """
+    mask = _mask_all_but_chinese if keeps_chinese else rf"\g<1>{MASK}"
     text = without_private_keys(text)
     lines = text.split("\n")
     for pattern, numbers in _suspect_lines(text):
         for number in numbers:
-            lines[number] = _compiled(pattern).sub(rf"\g<1>{MASK}", lines[number])
+            lines[number] = _compiled(pattern).sub(mask, lines[number])
     return "\n".join(lines)
+
+
+def _mask_all_but_chinese(found: re.Match[str]) -> str:
+    return found[1] + _ALL_BUT_CHINESE.sub(MASK, found[0].removeprefix(found[1]))
 
 
 def without_private_keys(text: str) -> str:

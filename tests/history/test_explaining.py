@@ -1,5 +1,7 @@
 """Bills that the scripted model cannot make: DeepSeek's own, gateways', old formats and damaged logs."""
 
+import json
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -15,7 +17,7 @@ from dshsuite.store.database import connect
 from dshsuite.store.side_calls import SideCall, SideCalls
 from tests.history.support import SYSTEM, Talk, lines, tool
 from tests.support import FLASH, PRO, write_settings
-from tests.usage.support import DEEPSEEK, SUNDAY, used, utc
+from tests.usage.support import DEEPSEEK, SUNDAY, LogWriter, used, utc
 
 MISS, HIT, OUTPUT = 0.15e-6, 0.003e-6, 0.6e-6
 THOUGHT = {"type": "reasoning", "text": "Let me weigh this up once more. " * 300}
@@ -57,6 +59,25 @@ def test_reasoning_that_the_provider_drops_stops_costing(sandbox, cli):
     ) == (3, 0)
     assert item(found, "user", "Read this")["tokens"] == pytest.approx(estimate(lines(20)), rel=0.1)
     assert (found["estimated"], found["cache_breaks"]) == (0, [])
+
+    talk.tools = [*talk.tools, tool("grep", 400)]
+    talk.prompt += estimate(json.dumps(talk.tools[-1]))
+    talk.header().loses_cache().ask().answer().end()
+    assert item(cli("why", "s1", "--json").json, "reasoning", "Now let")["requests"] == 0
+
+
+def test_only_deepseek_is_sent_the_reasoning_of_another_model(sandbox, cli):
+    talk = Talk(sandbox.home).ask().answer({"type": "reasoning", "text": "A short thought."}, DONE)
+    for provider, model in ((DEEPSEEK, PRO), ("gateway", "kimi"), ("gateway", "kimi"), (DEEPSEEK, FLASH)):
+        talk.config |= {"provider": provider, "model": model}
+        talk.header().loses_cache().ask().answer()
+    assert item(cli("why", "s1", "--json").json, "reasoning")["requests"] == 2
+
+
+def test_a_system_prompt_that_is_not_in_the_log_is_not_put_on_the_first_message(sandbox, cli):
+    LogWriter(sandbox.home).run(used(20_000), text=lines(300))
+    found = cli("why", "s1", "--json").json
+    assert item(found, "user")["tokens"] == pytest.approx(estimate(lines(300)), rel=0.02)
 
 
 def test_an_erratic_gateway_is_estimated_and_says_so(sandbox, cli):

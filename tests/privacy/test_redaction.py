@@ -76,6 +76,8 @@ def test_a_secret_that_a_label_cuts_short_is_masked(text):
         "mkdir -p build && docker run -p 8080:80 shop && mysql -P 3306 shop",
         "--- PASS: TestLogin (0.00s)",
         "curl http://localhost:8080/users/@me",
+        "每个token为什么这么贵？ API key 是从哪里读取的",
+        "result.deduplicationPhase2Groups = ParseBase64EncodedHeaderValue",
         "修复密码重置页面, where the key is missing",
         "session-0b1f6c1e-93a4-4b0e-8c55-2f1d7e6a9b10",
     ],

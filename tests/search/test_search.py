@@ -124,6 +124,9 @@ def test_secrets_are_neither_stored_nor_shown(control, cli):
     ]
     assert sessions_with(cli, "zebra") == sessions_with(cli, "PASSWORD=z") == []
     assert {"deploy", "safe"} <= terms_in(control)
+
+    log.run(used(1), text="密码：zebra4word再重置")
+    assert [hit["text"] for hit in cli("search", "重置", "--json").json] == ["密码：[redacted]再重置"]
     assert not any("zebra" in term for term in terms_in(control))
 
 
@@ -136,7 +139,7 @@ _LINES = st.lists(
 def test_only_words_that_redaction_spares_become_terms(texts):
     vocabulary, spared = Vocabulary(), set()
     for text in texts:
-        own = set(Vocabulary().terms_of(redacted(text)).split())
+        own = set(Vocabulary().terms_of(redacted(text, keeps_chinese=True)).split())
         spared |= own
         assert own - {"redacted"} <= set(vocabulary.terms_of(text).split()) <= spared
 

@@ -75,7 +75,8 @@ def _is_break(before: Request, request: Request) -> bool:
 def _cause(before: Request, charged: Charged, changes: set[Change], pause: float) -> tuple[Cause, str]:
     request = charged.request
     if request.is_compaction:  # Its model and effort are DSH's choice.
-        return ("pause", short_duration(pause)) if pause > USUAL_SECONDS else ("compaction", "")
+        is_expired = pause > USUAL_SECONDS and request.route == before.route
+        return ("pause", short_duration(pause)) if is_expired else ("compaction", "")
     if request.route != before.route:
         is_same_provider = request.call.provider == before.call.provider
         old, new = (

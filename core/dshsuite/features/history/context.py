@@ -10,7 +10,7 @@ USUAL_ERROR, USUAL_ERROR_TOKENS = 0.25, 30
 """An estimate that is too high by more than this suggests that the provider left something out."""
 WORST_FACTOR, WORST_ERROR_TOKENS = 3, 200
 """Growth that is further than this from the estimate says nothing about the new items."""
-OPEN_ENDED_SLACK = 1_000
+OPEN_ENDED_SLACK = 1_000_000
 _SETUP = ("system", "tools")
 
 
@@ -28,6 +28,7 @@ class Context:
         self._since: dict[Item, int] = {}
         self._spans: list[tuple[Item, int, int]] = []
         self._sized: set[Item] = set()
+        self._left_out: set[Item] = set()
         self._written: dict[Item, float] = {}
         self._latest: Request | None = None
         self._number = -1
@@ -49,10 +50,11 @@ class Context:
         self.kept = self.tokens
         self._order[request.kept :] = request.added
         new = [item for item in request.added if item not in self._sized]
-        # Another provider may be sent what the last one left out.
+        if not is_same_route:  # It may be sent what the last one left out.
+            self._left_out.clear()
         self._enter(item for item in (request.added if is_same_route else self._order) if item in self._sized)
         slack = {item: self._estimate(item, ruler) for item in new}
-        fits = bool(request.call.prompt) and self._fit(request.call.prompt, slack)
+        fits = bool(request.call.prompt) and self._fit(request.call.prompt, slack, is_same_route)
         self._enter(new)
         self._sized.update(new)
         self.fresh = sum(item.tokens for item in new if not item.is_rewrite and item.kind not in _SETUP)
@@ -63,11 +65,10 @@ class Context:
 
     def sized(self, items: list[Item], ruler: Ruler) -> list[Item]:
         """Return those of `items` that a further request would carry. Unsent ones get an estimated size."""
-        left_out = set(self._order).difference(self._since)
         for item in items:
             if item not in self._sized:
                 self._estimate(item, ruler)
-        return [item for item in items if item not in left_out and item.tokens]
+        return [item for item in items if item not in self._left_out and item.tokens]
 
     def note_output(self, written: dict[Item, float]) -> None:
         self._written = written
@@ -80,7 +81,7 @@ class Context:
         item.tokens = ruler.sent(item)
         return (item.tokens + 1) * OPEN_ENDED_SLACK if item.is_open_ended else item.tokens
 
-    def _fit(self, prompt: int, slack: dict[Item, float]) -> bool:
+    def _fit(self, prompt: int, slack: dict[Item, float], is_same_route: bool) -> bool:
         """Share the error of the estimates among the new items, unless it is too large to be theirs."""
         estimated = sum(item.tokens for item in slack)
         error = prompt - self._unexplained - self.tokens - estimated
@@ -91,6 +92,8 @@ class Context:
             error += self._drop_left_out(-error, tolerance, slack)
         elif error > tolerance:
             error -= self._add_unexpected(error, tolerance, slack)
+        if not is_same_route:  # Another model counts the old items differently too.
+            error *= sum(slack.values()) / (sum(slack.values()) + self.tokens or 1)
         estimated = sum(item.tokens for item in slack)
         grown = estimated + error
         is_too_large = grown > estimated * WORST_FACTOR + WORST_ERROR_TOKENS
@@ -112,6 +115,7 @@ class Context:
         if abs(tokens - missing) > tolerance + USUAL_ERROR * tokens:
             return 0
         self._leave(items)
+        self._left_out.update(items)
         for item in slack.keys() & items:
             item.tokens = slack[item] = 0
         return tokens
@@ -130,7 +134,7 @@ class Context:
 
     def _enter(self, items: Iterable[Item]) -> None:
         for item in items:
-            if item not in self._since and item.tokens:
+            if item.tokens and item not in self._since and item not in self._left_out:
                 self._since[item] = self._number
                 self.tokens += item.tokens
 

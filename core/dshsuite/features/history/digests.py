@@ -15,7 +15,7 @@ from dshsuite.features.history.items import shown
 from dshsuite.store.database import Database, Schema, is_damage
 from dshsuite.store.replacing import remove_database
 
-DIGESTS_FILE = "why-1.db"
+DIGESTS_FILE = "why-2.db"
 """The number rises with any change to how a bill is split, so that old figures are never trusted."""
 
 _SCHEMA = Schema("digests", ("CREATE TABLE digests (id TEXT PRIMARY KEY, stamp TEXT, digest BLOB)",))

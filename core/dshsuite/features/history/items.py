@@ -25,6 +25,8 @@ SUBJECT_LENGTH = 120
 IMAGE_TOKENS = (184, 1_024)
 PIXELS_PER_TOKEN = 42 * 42
 """DeepSeek's published figures for an image: its least and most tokens, and the size of one."""
+ARGUMENT_FRAME_TOKENS = 11
+"""The markup around each argument of a call, as DeepSeek's logs show it."""
 _READING_TOOLS = ("read", "read_image")
 
 
@@ -44,8 +46,18 @@ class Size(Struct, frozen=True, array_like=True, gc=False):
     @classmethod
     def of_json(cls, text: str, value: object) -> Self:
         """Measure JSON as it was written. It is sent on as its `value`, without needless escapes."""
-        sent = json.dumps(value, ensure_ascii=False).encode(errors="replace")
-        return cls(estimate(text), len(sent), len(text))
+        return cls(estimate(text), _json_bytes(value), len(text))
+
+    @classmethod
+    def of_call(cls, call: Passage, arguments: Block) -> Self:
+        """Measure a call. DeepSeek writes its arguments as plain text in markup, and not as JSON."""
+        values = (
+            each if isinstance(each, str) else json.dumps(each, ensure_ascii=False)
+            for each in arguments.values()
+        )
+        text = " ".join([call.name, *arguments, *values]) if arguments else call.name + call.body
+        tokens = estimate(text) + ARGUMENT_FRAME_TOKENS * len(arguments)
+        return cls(tokens, _json_bytes([call.name, arguments]), len(call.name + call.body))
 
 
 class Item(Struct, eq=False, array_like=True, gc=False):
@@ -142,8 +154,7 @@ class Messages:
         named = arguments.get("file_path") or (call.name == "str_replace_editor" and arguments.get("path"))
         path = self._shortened(named) if isinstance(named, str) else ""
         about = call.subject.replace(str(named), path) if path else call.subject
-        size = Size.of_json(call.name + body, [call.name, arguments])
-        item = Item("call", _subject(f"{call.name} {about}"), size, call.name, path)
+        item = Item("call", _subject(f"{call.name} {about}"), Size.of_call(call, arguments), call.name, path)
         request = f"{path} {arguments.get('offset')} {arguments.get('limit')}" if path else about
         self._calls[str(block.get("id"))] = item, f"{call.name} {request}"
         return item
@@ -154,6 +165,10 @@ class Messages:
         if self._cwd and file.is_relative_to(self._cwd):
             file = file.relative_to(self._cwd)
         return printable(file.as_posix())
+
+
+def _json_bytes(value: object) -> int:
+    return len(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
 
 
 def _subject(text: str) -> str:

@@ -1,5 +1,6 @@
 """Reads a log into its billed requests, each with the items that it carried and wrote."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
@@ -15,6 +16,7 @@ from dshsuite.logs.follow import Log
 from dshsuite.logs.frames import DamagedLog, read_lines
 from dshsuite.logs.meter import Call, Meter
 from dshsuite.logs.summary import Summary
+from dshsuite.pricing import deepseek
 
 _SUMMARIES = ("compaction/summary", "compact/summary")
 _UNUSED_LINES = tuple(
@@ -96,7 +98,7 @@ def read_requests(log: Log) -> tuple[list[Request], list[Item]]:
                 if not line.startswith(_UNUSED_LINES):
                     with suppress(*MALFORMED):
                         reader.take(line)
-    return reader.requests, reader.prompt.items()
+    return reader.requests, reader.items_for(reader.requests[-1].call) if reader.requests else []
 
 
 class _Reader:
@@ -105,7 +107,8 @@ class _Reader:
         self._summary = Summary.starting(log.summary.header)
         self._summary.meter = self._meter = _CallList()
         self._inherited = 0
-        self._messages, self.prompt = Messages(log.summary.header.cwd), Prompt()
+        self._reasoning_by_route = defaultdict[tuple[str, str], set[Item]](set)
+        self._messages, self._prompt = Messages(log.summary.header.cwd), Prompt()
         self._schemas: dict[bytes, Item] = {}
         self._header_system: str | None = None
         self._effort: str | None = None
@@ -119,6 +122,14 @@ class _Reader:
         handle = _HANDLERS.get(event.type)
         if handle:
             handle(self, event)
+
+    def items_for(self, call: Call, last: int | None = None) -> list[Item]:
+        """Return the prompt up to the message `last`. DSH sends only DeepSeek another model's reasoning."""
+        items, route = self._prompt.items(last), (call.provider, call.model)
+        for author, reasoning in self._reasoning_by_route.items():
+            if author != route and call.provider not in deepseek.PROVIDERS:
+                items = [item for item in items if item not in reasoning]
+        return items
 
     def _follow_meter(self, event: Event) -> None:
         """Add the request that the event has billed, or correct the figures of the latest."""
@@ -137,12 +148,12 @@ class _Reader:
         is_compaction = event.type in _SUMMARIES
         if is_compaction:
             reply = self._placed([Item("compaction", "", is_open_ended=True)], event)
-            items = [*self.prompt.items(_last_summarised(event)), *reply]
+            items = [*self.items_for(call, _last_summarised(event)), *reply]
         else:  # Until a message follows, the output is that of an attempt that failed.
-            reply, items = self._placed([Item("assistant", "")], event), self.prompt.items()
+            reply, items = self._placed([Item("assistant", "")], event), self.items_for(call)
         facts = call, self._turn, event.seq, self._started_at or call.at, self._effort
         self.requests.append(
-            Request(*facts, *self.prompt.send(items), self._was_picked, reply, is_compaction)
+            Request(*facts, *self._prompt.send(items), self._was_picked, reply, is_compaction)
         )
         self._was_picked &= is_compaction
 
@@ -163,9 +174,9 @@ class _Reader:
                 item.is_rewrite = True
             if change == "compaction":
                 self._messages.forget_fetches()
-            self.prompt.replace(first, last, seq, items, change)
+            self._prompt.replace(first, last, seq, items, change)
         else:
-            self.prompt.append(seq, items)
+            self._prompt.append(seq, items)
 
     def _on_turn_start(self, event: Event) -> None:
         self._turn = int(event.read().get("turn") or self._turn + 1)
@@ -182,10 +193,10 @@ class _Reader:
         self._effort = header.config.get("reasoningEffort")
         if header.system is not None and header.system != self._header_system:
             self._header_system = header.system
-            self.prompt.set_system(self._placed(self._messages.system(header.system), event))
+            self._prompt.set_system(self._placed(self._messages.system(header.system), event))
         tools = (self._schema(bytes(tool), event) for tool in header.tools)
         starts_series = data.starts_series or data.reason == "series"
-        self.prompt.set_tools({tool.tool: tool for tool in tools}, starts_series=starts_series)
+        self._prompt.set_tools({tool.tool: tool for tool in tools}, starts_series=starts_series)
 
     def _schema(self, logged: bytes, event: Event) -> Item:
         if logged not in self._schemas:
@@ -197,7 +208,7 @@ class _Reader:
         return self._schemas[logged]
 
     def _on_context(self, event: Event) -> None:
-        self.prompt.takes_late_tools = event.read().get("systemPromptUpdate") == "in-history"
+        self._prompt.takes_late_tools = event.read().get("systemPromptUpdate") == "in-history"
 
     def _on_system(self, event: Event) -> None:
         text = "".join(block["text"] for block in _message_of(event)["content"])
@@ -206,7 +217,7 @@ class _Reader:
     def _on_developer(self, event: Event) -> None:
         blocks = _message_of(event)["content"]
         names = [block["toolName"] for block in blocks if block["type"] == "tool-addition"]
-        self.prompt.add_late_tools(event.seq or 0, names)
+        self._prompt.add_late_tools(event.seq or 0, names)
 
     def _on_user(self, event: Event) -> None:
         self._show(self._messages.user(_message_of(event)), event)
@@ -214,6 +225,8 @@ class _Reader:
     def _on_reply(self, event: Event) -> None:
         items = self._messages.reply(_message_of(event))
         self._show(items, event)
+        route = self._summary.provider, self._summary.model
+        self._reasoning_by_route[route].update(item for item in items if item.kind == "reasoning")
         if items and self._meter.pending and self.requests[-1] is not self._answered:
             self._answered = self.requests[-1]
             self._answered.reply = list(items)
@@ -224,7 +237,7 @@ class _Reader:
 
     def _on_offload(self, event: Event) -> None:
         for target in event.read()["targets"]:
-            self.prompt.remove_images(target["seq"], len(target["imageIndexes"]))
+            self._prompt.remove_images(target["seq"], len(target["imageIndexes"]))
 
 
 def _message_of(event: Event) -> Block:

@@ -1,8 +1,9 @@
-"""Finds, for each model of a session, the way of measuring text that best predicts its logged prompts."""
+"""Finds, for each model of a session, the way of measuring text that best predicts its logged tokens."""
 
 from bisect import bisect_left
 from collections import defaultdict
-from itertools import accumulate, product
+from itertools import accumulate
+from operator import itemgetter
 from typing import Literal, get_args
 
 from msgspec import Struct
@@ -15,13 +16,15 @@ Replay = Literal["as billed", "as logged", "without reasoning"]
 """How a reply comes back in later prompts: with all its output tokens, as its text, or as part of that."""
 
 BYTES_PER_TOKEN = 4
-FRAME_TOKENS, CALL_FRAME_TOKENS = 6, 30
+FRAME_TOKENS, CALL_FRAME_TOKENS = 6, 20
 """The markup around an item in DeepSeek's own format. That of a call is as its logs show it."""
 ENVELOPE_BYTES = {"call": 80, "result": 110, "reasoning": 90, "assistant": 60, "user": 40, "context": 30}
 """The JSON around an item's text in a request."""
 SCALES = (0.5, 2.0)
 SCALE_PENALTY = 0.2
 """Given few steps, any ruler fits at some scale. This favours the one that needs the least scaling."""
+LENGTH_PENALTY = 2
+"""Most models count much as DeepSeek does, so the length of a text has to predict this much better."""
 
 
 class Ruler(Struct, frozen=True):
@@ -74,7 +77,10 @@ def rulers_for(requests: list[Request]) -> dict[tuple[str, str], Ruler]:
         if not any(item.is_open_ended for item in growth.others) and not _loses_history(growth):
             growths[request.route].append(growth)
         before = request
-    return defaultdict(Ruler, {route: _best_ruler(each) for route, each in growths.items()})
+    rulers = defaultdict[tuple[str, str], Ruler](Ruler)
+    for route, each in growths.items():
+        rulers[route] = _best_ruler(each, [request for request in requests if request.route == route])
+    return rulers
 
 
 def _loses_history(growth: _Growth) -> bool:
@@ -82,9 +88,16 @@ def _loses_history(growth: _Growth) -> bool:
     return any(item.kind not in ("system", "tools") or item.is_open_ended for item in growth.removed)
 
 
-def _best_ruler(growths: list[_Growth]) -> Ruler:
-    fits = (_fit(Ruler(*choice), growths) for choice in product((True, False), get_args(Replay)))
-    return min(fits, key=lambda fit: fit[0])[1]
+def _best_ruler(growths: list[_Growth], requests: list[Request]) -> Ruler:
+    """Return the ruler that is closest to both the prompts and the outputs."""
+    replays = get_args(Replay) if any(growth.reply for growth in growths) else ("as billed",)
+    best = []
+    for by_vocabulary in (True, False):
+        fits = (_fit(Ruler(by_vocabulary, replay), growths) for replay in replays)
+        error, ruler = min(fits, key=itemgetter(0))
+        error += sum(abs(each.call.output - sum(map(ruler.written, each.reply))) for each in requests)
+        best.append((error if by_vocabulary else error * LENGTH_PENALTY, ruler))
+    return min(best, key=itemgetter(0))[1]
 
 
 def _fit(ruler: Ruler, growths: list[_Growth]) -> tuple[float, Ruler]:

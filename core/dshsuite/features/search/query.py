@@ -69,5 +69,5 @@ def excerpt(text: str, needles: list[str]) -> str | None:
 
 
 def _line_with(needle: str, lines: list[str]) -> str:
-    masked = (redacted(line) for line in lines if needle in line.lower())
+    masked = (redacted(line, keeps_chinese=True) for line in lines if needle in line.lower())
     return next((line for line in masked if needle in line.lower()), "")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from dshsuite.features.search.query import KINDS, Kind
 from dshsuite.store.database import Database, Schema, Tables
 
-INDEX_FILE = "search-1.db"
+INDEX_FILE = "search-2.db"
 """The number rises with any change to the terms or the tables."""
 
 _IDS_AN_HOUR = 1 << 26

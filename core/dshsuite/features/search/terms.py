@@ -50,7 +50,8 @@ class Vocabulary:
         if new:
             lines = zip(encoded.split(b"\n"), spaced.split(b"\n"), strict=True)
             unchecked = b"\n".join([line for line, its in lines if not new.isdisjoint(its.split())])
-            spared = set(redacted(unchecked.decode()).encode().translate(_AS_SPACES).split())
+            masked = redacted(unchecked.decode(), keeps_chinese=True)
+            spared = set(masked.encode().translate(_AS_SPACES).split())
             for word in spared.difference(self._terms):
                 self._terms[word] = " ".join(_terms_in(word.decode()))
             words -= new
