@@ -10,10 +10,25 @@ from filelock import FileLock
 from dshsuite.client import HomeControl
 from dshsuite.client.sessions import find_session
 from dshsuite.client.starting import NewTask, fork_session, new_session_id, rename_session, start_session
-from dshsuite.demo.script import Fail, Say, call
+from dshsuite.contracts.hosts import ask_session
+from dshsuite.demo.script import Fail, Hang, Say, call
 from dshsuite.errors import Refusal
 from dshsuite.features.graded.api import GradedOrder, give_order
+from dshsuite.features.queue.api import GoOn
 from tests.support import eventually
+
+
+def closed_copy(control, source, edit=lambda events: events):
+    """Return the folder of a copy of a session's log, which no DSH has open."""
+    folder, session = Path(find_session(control, source).folder), new_session_id()
+    (log,) = folder.glob("*.zstd")
+    with zstandard.open(log, "rt", encoding="utf-8") as lines:
+        header, *events = lines
+    closed = folder.with_name(session)
+    closed.mkdir()
+    frames = (text.replace(source, session) for text in (header, edit("".join(events))))
+    (closed / log.name).write_bytes(b"".join(zstandard.compress(frame.encode()) for frame in frames))
+    return closed
 
 
 def test_a_task_starts_once_with_its_options(web, cli):
@@ -70,23 +85,31 @@ def test_a_fork_has_the_history_up_to_its_turn(web, cli):
 @pytest.mark.posix("DSH locks a session in another way there")
 def test_a_closed_session_takes_an_order_unless_another_dsh_holds_it(web, cli):
     control, model = HomeControl(web.sandbox.home), web.sandbox.model
-    source, session = web.create(), new_session_id()
+    source = web.create()
     web.run(source, "Remember the number 7.")
     assert cli("wait", source).status == 0
-    folder = Path(find_session(control, source).folder)
-    (log,) = folder.glob("*.zstd")
-    with zstandard.open(log, "rt", encoding="utf-8") as lines:
-        header, *events = lines
-    closed = folder.with_name(session)
-    closed.mkdir()
-    frames = (text.replace(source, session) for text in (header, "".join(events)))
-    (closed / log.name).write_bytes(b"".join(zstandard.compress(frame.encode()) for frame in frames))
+    closed = closed_copy(control, source)
+    session = closed.name
 
     with FileLock(closed / "session.lock"):
         assert "Another DSH has that session open" in cli("send", session, "Hello.").err
     assert "started" in give_order(control, session, GradedOrder("start", "Double it."))
     request = eventually(lambda: model.of(session))[0]
     assert ("number 7" in request.user_text, "Hello." in request.user_text) == (True, False)
+
+
+def test_a_turn_goes_on_if_a_shutdown_ended_it_but_not_if_the_user_did(web, cli):
+    control, model, stopped = web.control, web.sandbox.model, web.create()
+    model.script(Hang(), session=stopped)
+    web.prompt(stopped, "Count the invoices.")
+    eventually(lambda: model.of(stopped))
+    web.cancel(stopped)
+    assert "aborted" in cli("wait", stopped).out
+    by_user, by_shutdown = '"reason":{"kind":"user"}', '"reason":{"kind":"disposed"}'
+    cut = closed_copy(control, stopped, lambda events: events.replace(by_user, by_shutdown)).name
+
+    assert [ask_session(control, each, GoOn(had_subagents=False)) for each in (stopped, cut)] == [False, True]
+    assert "Count the invoices." in eventually(lambda: model.of(cut))[0].user_text
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,10 @@
 """Tasks that wait for their time, and work that goes on unattended."""
 
+import io
+import json
 import sys
 import time
+from contextlib import redirect_stdout
 from datetime import datetime
 
 import pytest
@@ -141,6 +144,9 @@ async def test_a_session_holds_at_peak_and_shows_what_that_saved(sandbox, contro
             await panel.press("h")
             cli("send", "held", "Later.")
             await panel.shows("held until")
+            with redirect_stdout(io.StringIO()) as printed:  # The panel has taken over stdout.
+                cli("sessions", "--json")
+            assert json.loads(printed.getvalue())[0]["held_until"] == OFF_PEAK
             assert len(model.requests) == 1
 
             clock.with_suffix(".new").write_text(str(OFF_PEAK))

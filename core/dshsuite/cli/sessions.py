@@ -27,7 +27,7 @@ from dshsuite.text import one_line, short_count
 
 _PUBLIC_FIELDS = (
     *("id", "title", "cwd", "parent", "state", "model", "tier", "tokens", "cost"),
-    *("unpriced", "currency", "context_tokens", "context_window", "created_at", "updated_at"),
+    *("unpriced", "currency", "context_tokens", "context_window", "created_at", "updated_at", "held_until"),
 )
 
 
@@ -77,7 +77,7 @@ def _as_json(session: Session) -> dict[str, object]:
 def _as_row(session: Session) -> tuple[str, ...]:
     return (
         short_id(session.id),
-        state_label(session.state),
+        _("held") if session.held_until else state_label(session.state),
         session.check.word if session.check else "-",
         one_line(project_of(session), 24),
         _(session.tier or "-"),

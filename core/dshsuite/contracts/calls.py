@@ -121,9 +121,3 @@ class RunChild(HostCall[ChildResult], frozen=True):
     task: ChildTask
     route: Route | None = None
     limits: ChildLimits | None = None
-
-
-class CancelTurn(HostCall[bool], frozen=True):
-    """End the agent's turn and its children, and keep its queued messages. False if nothing was running."""
-
-    children: list[str]

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from dshsuite.config.background import BackgroundSettings
 from dshsuite.contracts.agent import Agent
-from dshsuite.contracts.calls import CancelTurn, HostError
+from dshsuite.contracts.calls import HostError
 from dshsuite.contracts.checks import IsChecking
 from dshsuite.contracts.declarations import on
 from dshsuite.contracts.feature import Feature, Services
@@ -14,13 +14,11 @@ from dshsuite.contracts.hooks import TurnEnded
 from dshsuite.contracts.messages import HostCall
 from dshsuite.contracts.requests import EndBackground
 from dshsuite.engine.inbox import Inbox
-from dshsuite.engine.sessions import IsInTurn, Sessions
+from dshsuite.engine.sessions import Sessions
 from dshsuite.home.locks import any_held
 from dshsuite.store.live import LiveSessions
 
 CHECK_SECONDS = 0.5
-STOP_SECONDS = 5
-POLL_SECONDS = 0.02
 FIRST_REQUEST_SECONDS = 10
 """A new DSH waits at least this long for the request that it was started for."""
 
@@ -34,7 +32,7 @@ class CloseSession(HostCall[None], frozen=True):
 
 
 class EndHost(HostCall[None], frozen=True):
-    """Shut DSH down in good order."""
+    """Close the sessions that we opened, with their turns, and shut DSH down in good order."""
 
 
 class Background(Feature):
@@ -62,15 +60,11 @@ class Background(Feature):
     async def run(self) -> None:
         while not self._is_done():
             await asyncio.sleep(CHECK_SECONDS)
-            for agent in self._roots:
+            for agent in [agent for agent in self.bus.agents.values() if not agent.is_child]:
                 with suppress(HostError):  # It has closed meanwhile.
                     await self._close_if_idle(agent)
         self._inbox.close()
         await self._end()
-
-    @property
-    def _roots(self) -> list[Agent]:
-        return [agent for agent in self.bus.agents.values() if not agent.is_child]
 
     @property
     def _settings(self) -> BackgroundSettings:
@@ -96,17 +90,7 @@ class Background(Feature):
             async with lock:
                 await self.host.call(CloseSession(), agent)
 
-    async def _stop_turn(self, agent: Agent) -> None:
-        """Stop a turn as the user would. One that DSH's end cuts off would count as a crash."""
-        children = [other.id for other in self.bus.agents.values() if other.parent == agent.id]
-        with suppress(HostError, TimeoutError):
-            async with asyncio.timeout(STOP_SECONDS):
-                while await self.host.call(IsInTurn(), agent):
-                    await self.host.call(CancelTurn(children), agent)
-                    await asyncio.sleep(POLL_SECONDS)
-
     async def _end(self) -> None:
         await asyncio.sleep(0)  # The answer to `EndBackground` is queued first.
-        await asyncio.gather(*map(self._stop_turn, self._roots))
         await self.services.db.commit(lambda: None)
         await self.host.call(EndHost())

@@ -5,11 +5,13 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { writeJson } from "../files.mjs";
 import { importFromDsh } from "../packages.mjs";
 import { userMessage } from "../shapes.mjs";
+import { subagentsOf } from "../subagents.mjs";
 
 /** @import { Tracked } from "../tracked.mjs" */
 
 /** Another DSH may be closing the session at this very moment. */
 const LOCK_WAITS_MS = [100, 200, 400];
+const CLOSING_MS = 5000;
 
 class IsSubagent extends Error {}
 
@@ -123,7 +125,8 @@ export function connect({ ctx, engine, agents, home, note }) {
   engine.serve("ContinueTurn", async ({ text, evenIfEnded }, tracked) => {
     const { agent } = tracked;
     const end = agent.session.ownEvents().findLast((/** @type {any} */ { type }) => type === "turn/end");
-    const ending = end?.data.reason?.kind;
+    // A turn that DSH's shutdown has ended, as at a restart of the computer, was not stopped by the user.
+    const ending = end?.data.reason?.reason?.kind === "disposed" ? "interrupted" : end?.data.reason?.kind;
     const hasPrompt = [...agent.inbox.nextStep, ...agent.inbox.nextTurn].some(
       ({ source }) => source.kind === "user",
     );
@@ -160,7 +163,21 @@ export function connect({ ctx, engine, agents, home, note }) {
     if (!isInTurn(id)) await disposers.get(id)?.();
   });
 
-  engine.serve("EndHost", () => {
+  /**
+   * Close a session that we opened, and so end its turn and those of its subagents.
+   * @param {string} id
+   */
+  async function closeFamily(id) {
+    const agent = ctx.agents.get(id);
+    const children = familyOf(id).filter((each) => each.agent.session.header.parentSession === id);
+    const ids = children.map((each) => each.id);
+    await Promise.all([disposers.get(id)?.(), ids.length && subagentsOf(ctx).drainChildren(agent, ids)]);
+  }
+
+  engine.serve("EndHost", async () => {
+    // DSH's own shutdown leaves a running turn open in the log, as a crash would.
+    const closed = Promise.allSettled([...disposers.keys()].map(closeFamily));
+    await Promise.race([closed, sleep(CLOSING_MS, undefined, { ref: false })]);
     setImmediate(() => process.emit("SIGTERM")); // On Windows a real signal would skip DSH's shutdown.
   });
 }

@@ -4,7 +4,7 @@ import asyncio
 from dataclasses import dataclass
 
 from dshsuite.contracts.agent import Agent
-from dshsuite.contracts.calls import CancelTurn, Deliver
+from dshsuite.contracts.calls import Deliver
 from dshsuite.contracts.declarations import CommandSpec, command, on
 from dshsuite.contracts.feature import Feature, Services
 from dshsuite.contracts.hooks import AgentStarted
@@ -16,6 +16,7 @@ from dshsuite.features.steering.messages import (
     ApprovalAsked,
     ApprovalOutcome,
     AskAnswers,
+    CancelTurn,
     ListCommands,
     PanelsClosed,
     QuestionsAsked,

@@ -3,7 +3,7 @@
 from typing import Any, Literal
 
 from dshsuite.contracts.declarations import CommandSpec
-from dshsuite.contracts.messages import Hook, Record, Request
+from dshsuite.contracts.messages import Hook, HostCall, Record, Request
 from dshsuite.features.steering.asks import Choice, Question
 
 ApprovalOutcome = Literal["allowed-once", "rejected"]
@@ -35,6 +35,12 @@ class PanelsClosed(Hook[None], frozen=True):
     """DSH has no client of its own to ask. Returns once no panel could answer either."""
 
     waits = True
+
+
+class CancelTurn(HostCall[bool], frozen=True):
+    """End the agent's turn and its children, and keep its queued messages. False if nothing was running."""
+
+    children: list[str]
 
 
 class AnswerAsk(Request[str], frozen=True):
