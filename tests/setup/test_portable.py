@@ -12,6 +12,7 @@ from dshsuite.client.background import stop_background
 from dshsuite.demo.sandbox import Sandbox
 from dshsuite.demo.script import Say, call
 from dshsuite.home.files import read_text, write_atomically
+from dshsuite.home.locks import any_held, hold_free_lock
 from tests.support import FLASH, PRO, eventually, faults_of
 
 USERS_ROWS = "# 我的设置\r\n- {id: schedule, disabled: true}\r\n".encode()
@@ -108,3 +109,9 @@ def test_a_reader_that_leaves_early_is_no_error(sandbox):
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.close()
         assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+def test_a_lock_is_seen_for_as_long_as_it_is_held(tmp_path):
+    with hold_free_lock(tmp_path):
+        assert any_held(tmp_path)
+    assert not any_held(tmp_path)

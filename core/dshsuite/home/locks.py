@@ -9,19 +9,36 @@ from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 
+if sys.platform == "win32":
+    import ctypes
+    import msvcrt
+
+    _FAIL_IMMEDIATELY = 1
+    _HELD = PermissionError
+
+    def _lock_shared(descriptor: int) -> None:
+        """Take and release a shared lock on the first byte. `msvcrt` has only exclusive locks."""
+        kernel, handle = ctypes.windll.kernel32, ctypes.c_void_p(msvcrt.get_osfhandle(descriptor))
+        at_start = ctypes.create_string_buffer(32)  # An OVERLAPPED of zeros.
+        if not kernel.LockFileEx(handle, _FAIL_IMMEDIATELY, 0, 1, 0, at_start):
+            raise ctypes.WinError()
+        kernel.UnlockFileEx(handle, 0, 1, 0, at_start)  # Closing the file may release it late.
+else:
+    import fcntl
+
+    _HELD = BlockingIOError
+
+    def _lock_shared(descriptor: int) -> None:
+        fcntl.flock(descriptor, fcntl.LOCK_SH | fcntl.LOCK_NB)
+
 
 def is_held(path: Path) -> bool:
     """Whether some process holds the lock. The check writes nothing and blocks no other check."""
     try:
         with path.open("rb", buffering=0) as file:
-            if sys.platform == "win32":
-                file.read(1)  # Locks are mandatory there.
-            else:
-                import fcntl
-
-                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+            _lock_shared(file.fileno())
     except OSError as error:
-        return isinstance(error, PermissionError if sys.platform == "win32" else BlockingIOError)
+        return isinstance(error, _HELD)
     return False
 
 
