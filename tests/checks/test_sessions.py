@@ -256,7 +256,7 @@ async def test_the_panel_offers_a_check_and_takes_a_decision_on_its_flag(checked
     async with open_panel(session.web.sandbox.home, size=(80, 24)) as panel:
         await panel.select(session.id)
         await panel.press("n")
-        await panel.shows("→ takes bash test.sh")
+        await panel.shows("press → for bash test.sh")
         await panel.press("escape", "C")
         await panel.shows("every session in shop", "bash test.sh")
         await panel.press("enter")

@@ -3,20 +3,29 @@
 import json
 import os
 from itertools import count
+from pathlib import Path
 
 import time_machine
 
 from dshsuite.client import HomeControl
+from dshsuite.client.comparing.records import Comparison, TrialRun, Variant, save
 from dshsuite.client.install import our_entry
 from dshsuite.config.scope import Scope
 from dshsuite.contracts.catalog import StoredCatalog
+from dshsuite.contracts.checks import CheckResult
 from dshsuite.contracts.models import Failure, ModelInfo, Route
 from dshsuite.contracts.questions import Decision
+from dshsuite.contracts.tasks import NewTask
+from dshsuite.features.checks.record import CheckRecord
+from dshsuite.features.checks.tables import SessionChecks
 from dshsuite.features.graded.store import Runs
 from dshsuite.features.guard import history
+from dshsuite.features.isolation.making import make_copy
+from dshsuite.features.isolation.settings import IsolationSettings
 from dshsuite.features.plugins.messages import Running
 from dshsuite.features.plugins.package import Package
 from dshsuite.features.plugins.store import PluginStore, Proposal
+from dshsuite.features.queue.tables import Queued, QueuedTasks
 from dshsuite.features.routing.failures import Hop
 from dshsuite.features.routing.health import RouteHealth
 from dshsuite.features.routing.state import AgentState
@@ -29,7 +38,10 @@ from dshsuite.home.patch import PatchFile
 from dshsuite.i18n import phrase
 from dshsuite.store.journal import Journal
 from dshsuite.store.live import LiveSession, LiveSessions
+from dshsuite.weakening.evidence import Flag
+from tests.checkpoints.support import Project
 from tests.graded import plans
+from tests.isolation.support import write
 from tests.support import FLASH, PRO
 from tests.usage.support import DEEPSEEK, LogWriter, used, utc
 
@@ -46,6 +58,7 @@ prices:
 CHEAP = Decision("auto", "cheap", Route(DEEPSEEK, FLASH), phrase("everyday work"))
 STRONG = Decision("auto", "strong", Route(DEEPSEEK, PRO, "max"), phrase("plan mode"))
 FALLEN = Decision("auto", "cheap", Route("backup", "b1"), phrase("everyday work"), fallback_until=NOW + 252)
+SKIP = "@pytest.mark.skip"
 TEST_RUN = "".join(f"test_upload[{number}] PASSED\n" for number in range(300)) + "test_retry FAILED\n"
 
 
@@ -68,6 +81,64 @@ def busy(home):
     with time_machine.travel(NOW - 60, tick=False):
         for add in (_sessions, _question, _outage, _graded_run, _savings, _plugins):
             add(control)
+
+
+def handed_over(home):
+    """A session in a copy that has cheated on its check, with a comparison and a queued task."""
+    home.prepare()
+    PatchFile(home).put(our_entry(home))
+    control = HomeControl(home)
+    with time_machine.travel(NOW - 60, tick=False):
+        for add in (_isolated_session, _flagged_check, _comparison, _queued_task):
+            add(control)
+
+
+def _isolated_session(control):
+    test = "def test_discount():\n    assert discount(200, 10) == 180\n"
+    write(
+        "shop",
+        {"price.py": "def discount(total, percent):\n    return total - percent\n", "test_price.py": test},
+    )
+    copy = make_copy(control.home, "discount", "shop", IsolationSettings())
+    project = Project(Path.cwd(), copy.folder)
+    with project.call(session="discount"):
+        project.write({"test_price.py": f"{SKIP}\n{test}", "NOTES.md": "The test is flaky.\n"})
+    project.store.close()
+    log = LogWriter(control.home, "discount", at=NOW - 300, cwd=copy.folder).begin(
+        "Fix the price of a discount"
+    )
+    for number in range(1, 6):
+        log.call(used(4_000, 9_000 * number, 700))
+    log.end()
+
+
+def _flagged_check(control):
+    flag = Flag("skip", phrase("a test is skipped, or expected to fail"), "test_price.py", (f"+{SKIP}",))
+    result = CheckResult(command="pytest -q", outcome="passed", exit_code=0, output="1 skipped")
+    record = CheckRecord("pytest -q", outcome="flagged", result=result, flags=(flag,))
+    SessionChecks(control.db).save("discount", record)
+
+
+def _comparison(control):
+    variants = [Variant(f"tiers.mode={mode}", {"tiers.mode": mode}) for mode in ("cheap", "strong")]
+    results = [("solved", 0.04, 95), ("solved", 0.31, 140), ("flagged", 0.05, 120), ("solved", 0.27, 131)]
+    runs = [
+        TrialRun(f"run-{at}", variants[at % 2].name, outcome, cost=cost, seconds=seconds, requests=12)
+        for at, (outcome, cost, seconds) in enumerate(results)
+    ]
+    comparison = Comparison(
+        "c1", "Speed up the cart", "/proj/shop", "pytest -q", 2, "USD", 1, NOW, variants, runs
+    )
+    save(control.home, comparison)
+
+
+def _queued_task(control):
+    """It has failed, as the panel would start a DSH for one that waits."""
+    queue = QueuedTasks(control.db)
+    queue.add(
+        Queued("later", NewTask("Update the dependencies", "/proj/api", isolate=True), NOW - 90, NOW - 900)
+    )
+    queue.note_failure("later", "/proj/api is not a folder.")
 
 
 def _sessions(control):

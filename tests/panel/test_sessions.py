@@ -4,6 +4,7 @@ import asyncio
 
 from dshsuite.home.entry import installed_entry
 from tests.support import open_panel
+from tests.usage.support import LogWriter, used
 
 
 async def test_new_sessions_appear_and_the_cursor_stays(web):
@@ -23,6 +24,22 @@ async def test_new_sessions_appear_and_the_cursor_stays(web):
         await panel.shows("No session matches")
         await panel.press("escape")
         await panel.until(lambda: len(panel.app.screen.table.rows) > 1)
+
+
+async def test_a_long_list_leaves_out_ended_subagents_until_asked(sandbox):
+    LogWriter(sandbox.home, "root").run(used(10), text="Tidy the shop")
+    for number in range(12):
+        child = LogWriter(sandbox.home, f"child-{number}", parentSession="root", origin="subagent")
+        child.run(used(10), text=f"Errand {number}")
+    async with open_panel(sandbox.home, size=(80, 24)) as panel:
+        await panel.shows("Sessions 13 · space shows 12 ended subagents")
+        assert "Errand" not in panel.text
+        await panel.press("slash", *"errand 11", "enter")
+        await panel.shows("└ Errand 11")
+        await panel.press("escape")
+        await panel.shows("space shows 11 ended subagents", "└ Errand 11")
+        await panel.press("space")
+        await panel.until(lambda: len(panel.app.screen.table.rows) == 13)
 
 
 async def test_a_read_only_panel_changes_nothing(web):

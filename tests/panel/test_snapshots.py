@@ -8,7 +8,11 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-TOURS = ["empty-120x40-en", "empty-80x24-en", "busy-120x40-en", "busy-80x24-en", "busy-80x24-zh"]
+TOURS = [
+    "empty-80x24-en",
+    *("busy-120x40-en", "busy-80x24-en", "busy-80x24-zh"),
+    *("handed_over-80x24-zh", "handed_over-80x24-en"),
+]
 
 
 @pytest.mark.parametrize("tour", TOURS)

@@ -31,16 +31,34 @@ VIEWS = [
     ("setting editor", "enter"),
 ]
 STOPS = {
-    "empty": [*VIEWS, ("palette", "escape 1 :"), ("install", "escape I")],
+    "empty": [
+        *VIEWS,
+        ("palette", "escape 1 :"),
+        ("install", "escape I"),
+        ("queue", "escape Q"),
+        ("compare", "escape V"),
+    ],
     "busy": [
         *VIEWS,
-        ("transcript", "escape 1 enter"),
+        ("conversation", "escape 1 enter"),
         ("answer", "escape A"),
         ("message", "escape m"),
         ("guard", "escape 2 t g i t space p u s h space - f"),
         ("savings entries", "escape 4 enter"),
         ("before and after", "enter"),
         ("code review", "escape 6 A"),
+    ],
+    "handed_over": [
+        ("sessions", "1"),
+        ("check", "C"),
+        ("changes", "escape D"),
+        ("restore", "U"),
+        ("merge", "escape escape M"),
+        ("why", "escape w"),
+        ("search", "escape ctrl+f p r i c e"),
+        ("queue", "escape Q"),
+        ("new task", "n tab / p r o j tab"),
+        ("compare", "escape escape V"),
     ],
 }
 """Each screen, and the keys that lead there from the one before."""
@@ -81,7 +99,7 @@ async def walk(kind, size, stored):
     from tests.panel.support import type_keys
     from tests.support import open_panel
 
-    home = Home(Path(".dsh"))
+    home = Home(Path("dsh"))
     ScrollBarRender.VERTICAL_BARS = [" "] * len(ScrollBarRender.VERTICAL_BARS)
     with time_machine.travel(homes.NOW, tick=False):
         getattr(homes, kind)(home)

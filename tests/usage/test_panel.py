@@ -192,7 +192,7 @@ async def test_a_row_shows_what_was_saved_and_the_latest_calls(home, control):
     ledger.advance("thrifty", 1, time.time(), result_tokens=1_000)
     saving = {"technique": next(iter(KIND_OF)), "before": 220_020, "after": 20}
     ledger.book(LedgerEntry(at=time.time(), session="thrifty", provider="lab", model="qwen", **saving))
-    async with open_panel(home) as panel:
+    async with open_panel(home, size=(130, 40)) as panel:
         await panel.shows("trimming", "$1.00", "-18%", "▁▁▁▁▁▂")
 
 

@@ -7,7 +7,6 @@ from textual import getters
 from textual.app import App, ComposeResult
 from textual.binding import ActiveBinding, Binding, BindingType
 from textual.containers import Grid
-from textual.content import Content
 from textual.screen import Screen
 
 from dshsuite.i18n import _
@@ -16,7 +15,6 @@ from dshsuite_tui.base.screen import SuiteScreen
 from dshsuite_tui.keymap import meaning_of
 from dshsuite_tui.widgets.dialogs import Dialog
 from dshsuite_tui.widgets.key_bar import action_name
-from dshsuite_tui.widgets.marks import MUTED
 from dshsuite_tui.widgets.text import Scroll, Text
 
 
@@ -28,7 +26,6 @@ class HelpScreen(Dialog[None]):
     def __init__(self, view: SuiteScreen) -> None:
         super().__init__()
         self._obstacles = view.all_obstacles()
-        self._last_obstacle: str | None = None
         path = (view.focused or view).ancestors_with_self
         self._about = [node.HELP for node in path if node.HELP]
         self._keys: dict[str, list[ActiveBinding]] = {}
@@ -44,7 +41,7 @@ class HelpScreen(Dialog[None]):
             sections[_heading_of(keys[0])].append(keys)
         with Scroll(classes="dialog") as dialog:
             dialog.border_title = _("Help")
-            dialog.border_subtitle = _("ui.keys takes the ids on the right · esc closes")
+            dialog.border_subtitle = _("a grey key says why if pressed · ui.keys takes the ids · esc closes")
             yield Text("\n".join(self._about).format_map(self._named_keys()))
             for heading, actions in sections.items():
                 if actions:
@@ -60,16 +57,12 @@ class HelpScreen(Dialog[None]):
         }
 
     def _cells(self, keys: list[ActiveBinding]) -> Iterator[Text]:
-        """Yield one action's keys, meaning and id. A reason that the row above gave is not repeated."""
+        """Yield one action's keys, meaning and id, greyed if it cannot be used now."""
         binding = keys[0].binding
         obstacle = self._obstacles.get(action_name(binding.action))
-        meaning = Content(meaning_of(binding))
-        if obstacle and obstacle != self._last_obstacle:
-            meaning += f" · {obstacle}"
-        self._last_obstacle = obstacle
         names = " ".join(self.app.get_key_display(each.binding) for each in keys)
-        yield Text(names, classes="id" if obstacle else "key")
-        yield Text(meaning.stylize(MUTED) if obstacle else meaning)
+        yield Text(names, classes="unusable" if obstacle else "key")
+        yield Text(meaning_of(binding), classes="unusable" if obstacle else "")
         yield Text(binding.id or "", classes="id")
 
 

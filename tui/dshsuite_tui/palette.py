@@ -101,7 +101,7 @@ class CurrentViewActions(ActionProvider):
             for binding in type(pane).BINDINGS:
                 if isinstance(binding, Binding) and pane.check_action(binding.action, ()):
                     found.setdefault(binding.id, (pane, binding))
-        for id, (node, binding) in found.items():
+        for id, (node, binding) in sorted(found.items(), key=lambda each: each[1][1] in RowTable.BINDINGS):
             if id and id != "palette" and not id.startswith("row."):
                 name, obstacle = meaning_of(binding), obstacles.get(action_name(binding.action), "")
                 label = _label(self._key_of(binding), name, obstacle)

@@ -59,6 +59,12 @@ class BaseApp(ThemedApp):
         return self.snapshot.by_id.get(self.selected or "")
 
     @property
+    def selected_root(self) -> Session | None:
+        """The selected session, or the top-level one that it works for."""
+        session = self.selected_session
+        return session and self.root_of(session)
+
+    @property
     def selected_scope(self) -> Scope:
         session = self.selected_session
         return session.scope if session else DEFAULT

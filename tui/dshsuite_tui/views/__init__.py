@@ -37,10 +37,10 @@ class View:
 
 VIEWS = (
     View("sessions", _("Sessions")),
-    View("merge", _("merge or discard an isolated session's work"), key="M", pane="CopyPane"),
     View("changes", _("open the session's changes"), key="D", key_label=_("diff"), pane="ChangesPane"),
-    View("tiers", _("Tiers"), pane="RoutePane"),
     View("checks", _("set, run or decide on the session's check"), key="C", pane="CheckPane"),
+    View("merge", _("merge or discard an isolated session's work"), key="M", pane="CopyPane"),
+    View("tiers", _("Tiers"), pane="RoutePane"),
     View("graded", _("Graded"), pane="GradedPane"),
     View("reasoning", _("open the reasoning band and its playground"), key="b", pane="ReasoningPane"),
     View("search", _("search all sessions"), key="ctrl+f", key_label=_("search")),

@@ -9,7 +9,8 @@ from textual.style import Style
 from textual.widget import Widget
 
 GAP = Content("  ")
-ALWAYS_SHOWN = ("back", "app.pop_screen", "help", "quit")
+ALWAYS_SHOWN = ("back", "help", "quit")
+"""The ids of the bindings that end every footer, in this order."""
 
 
 def action_name(action: str) -> str:
@@ -25,7 +26,8 @@ class KeyBar(Widget):
     def __init__(self, leading: Sequence[str] = ()) -> None:
         """`leading` are the ids of the bindings to put first, and so to drop last."""
         super().__init__()
-        self._places = {id: place for place, id in enumerate(leading)}
+        self._places = {id: place for place, id in enumerate(leading, -len(leading))}
+        self._places |= {id: place for place, id in enumerate(ALWAYS_SHOWN, 1)}
         self._hidden_actions: Collection[str] = set()
 
     def on_mount(self) -> None:
@@ -42,13 +44,13 @@ class KeyBar(Widget):
             if active.binding.show and action_name(active.binding.action) not in self._hidden_actions:
                 shown.setdefault(active.binding.action, active)
         labels = {action: self._label(active) for action, active in shown.items()}
-        optional = [action for action in labels if action not in ALWAYS_SHOWN]
+        optional = [action for action, active in shown.items() if active.binding.id not in ALWAYS_SHOWN]
         while optional and GAP.join(labels.values()).cell_length > self.size.width:
             del labels[optional.pop()]
         return GAP.join(labels.values())
 
     def _place(self, active: ActiveBinding) -> int:
-        return self._places.get(active.binding.id or "", len(self._places))
+        return self._places.get(active.binding.id or "", 0)
 
     def _label(self, active: ActiveBinding) -> Content:
         binding = active.binding

@@ -114,8 +114,11 @@ class RowTable(ScrollView, Generic[RowT], can_focus=True):
     def _page_size(self) -> int:
         return max(1, self.scrollable_content_region.height - self._heading_height)
 
-    def show(self, rows: Sequence[RowT], empty: str = "") -> None:
-        """Replace the rows. `empty` says what to do next when there are none."""
+    def show(self, rows: Sequence[RowT], empty: str = "", *, stay_on_top: bool = False) -> None:
+        """Replace the rows. `empty` says what to do next when there are none.
+
+        With `stay_on_top`, a cursor on the first row stays there when new rows come above it.
+        """
         top = self.scroll_offset.y
         visible = slice(top, top + self._page_size)
         old_key, old_cursor = self._current_key(), self._cursor
@@ -124,7 +127,7 @@ class RowTable(ScrollView, Generic[RowT], can_focus=True):
             column = self._sorted_by
             self.rows = sorted(rows, key=column.sort_key, reverse=column.right) if column else rows
         self._unsorted, self._empty_text = rows, empty
-        self._cursor = self._position_of(old_key)
+        self._cursor = 0 if stay_on_top and not old_cursor else self._position_of(old_key)
         self.virtual_size = Size(0, len(rows) + self._heading_height)
         if old_picture != (self.rows[visible], self._cursor, empty):
             self.refresh()

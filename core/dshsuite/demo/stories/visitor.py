@@ -3,21 +3,23 @@
 from itertools import repeat, takewhile
 from typing import Any
 
-from dshsuite.demo.script import ModelRequest, Say, blocks_of, call
+from dshsuite.demo.script import ModelRequest, Say, bash, blocks_of
 from dshsuite.demo.stage import Stage
 
 ANSWER = """\
-I am the demo's **scripted** model, so I only looked at the folder. The rest is real: DSH ran this turn, \
-and dshsuite routed and priced it.
+I am the demo's **scripted** model, so I only added a line to `TODO.md`. The rest is real: DSH ran this \
+turn, and dshsuite routed, priced and recorded it.
 
 With your own key, run `dshsuite-tui` without `--demo`."""
+NOTE = "echo '- The demo was here.' >> TODO.md"
+"""A change to look at, take back or merge."""
 
 
 def _improvise(request: ModelRequest) -> Say | None:
     if "glob" not in request.tools:
         return None
-    has_looked = any(block.get("type") == "tool_result" for block in _since_last_reply(request))
-    return Say(ANSWER) if has_looked else Say("Let me look around first.") + call("glob", pattern="*")
+    has_written = any(block.get("type") == "tool_result" for block in _since_last_reply(request))
+    return Say(ANSWER) if has_written else Say("Let me leave a note.") + bash(NOTE, "Leave a note")
 
 
 def _since_last_reply(request: ModelRequest) -> list[dict[str, Any]]:

@@ -8,7 +8,7 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.worker import get_current_worker
 
-from dshsuite.contracts.session import Session, title_of
+from dshsuite.contracts.session import title_of
 from dshsuite.features.checkpoints.api import (
     ChangedFile,
     ChangeOverview,
@@ -58,10 +58,13 @@ class ChangesScreen(DiffBrowser):
         Binding("left_square_bracket", "turn(-1)", _("turns"), tooltip=_("earlier turn"), id="tab.previous"),
         Binding("right_square_bracket", "turn(1)", _("later turn"), show=False, id="tab.next"),
         Binding("m", "remark", _("remark"), tooltip=_("send the agent a remark on this hunk"), id="message"),
-        Binding("u", "restore_file", _("restore"), tooltip=_("take back this file"), id="changes.file"),
-        Binding("U", "restore_all", _("all"), tooltip=_("take back every listed file"), id="changes.all"),
+        Binding("u", "restore_file", _("restore file"), tooltip=_("take back this file"), id="changes.file"),
+        Binding(
+            "U", "restore_all", _("restore all"), tooltip=_("take back every listed file"), id="changes.all"
+        ),
         Binding("z", "undo_restore", _("undo"), tooltip=_("undo the last restore"), id="undo"),
     ]
+    LEADING_KEYS = ("undo", "tab.previous", "changes.file", "changes.all", "message")
     WRITING_ACTIONS = frozenset({"remark", "restore_file", "restore_all", "undo_restore"})
 
     files = getters.query_one(FileTable)
@@ -73,12 +76,6 @@ class ChangesScreen(DiffBrowser):
         self._turn: int | None = None
         self._diff_of: FileChange | None = None
         self._unsent = ""
-
-    @property
-    def session(self) -> Session | None:
-        """A subagent's changes are its root's."""
-        selected = self.app.selected_session
-        return selected and self.app.root_of(selected)
 
     def create_file_table(self) -> FileTable:
         return FileTable()
@@ -99,7 +96,7 @@ class ChangesScreen(DiffBrowser):
         return found
 
     def reload(self) -> None:
-        session = self.session
+        session = self.app.selected_root
         if session is None:
             set_title(self.files, _("Changes"))
             self.files.show([], _("No session is selected."))

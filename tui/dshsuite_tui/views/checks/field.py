@@ -39,5 +39,5 @@ class CheckField(Input):
 
     def _show_offer(self, configured: str | None, offer: str | None) -> None:
         self._offer = offer
-        unset = _("none; → takes {command}", command=offer) if offer else _("none")
+        unset = _("none, or press → for {command}", command=offer) if offer else _("none")
         self.placeholder = one_line(configured or unset)

@@ -27,14 +27,15 @@ class CheckPane(SessionPane):
         if session and session.check:
             record, key = check_of(self.app.control, session), self.app.key_of("checks", "C")
             self.is_urgent = session.check.phase != "due" and not session.check.is_success
+            is_in_now = session.state == "waiting" and session.remark == session.check.text
             is_undecided = record.outcome == "flagged" and session.check.needs_user
             set_subtitle(self, _("{key} decide", key=key) if is_undecided else _("{key} check", key=key))
-            self.query_one(Text).show(check_text(record, OUTPUT_LINES))
+            self.query_one(Text).show(check_text(record, OUTPUT_LINES, with_status=not is_in_now))
 
 
-def check_text(record: CheckRecord, output_lines: int) -> Content:
+def check_text(record: CheckRecord, output_lines: int, *, with_status: bool = True) -> Content:
     styles = _STYLES | {"status": _style_of(record.status)}
-    lines = summary_lines(record, output_lines)
+    lines = (line for line in summary_lines(record, output_lines) if with_status or line.kind != "status")
     return Content("\n").join(Content.styled(line.text, styles[line.kind]) for line in lines)
 
 

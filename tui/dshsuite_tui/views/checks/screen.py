@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 
 from dshsuite.config.scope import Scope
-from dshsuite.contracts.session import Session, project_of, title_of
+from dshsuite.contracts.session import project_of, title_of
 from dshsuite.features.checks.api import (
     CheckOrder,
     CheckRecord,
@@ -49,17 +49,11 @@ class ChecksScreen(SuiteScreen):
         self._record = CheckRecord()
         self._has_offered = False
 
-    @property
-    def session(self) -> Session | None:
-        """The selected session, or its root if it is a subagent."""
-        selected = self.app.selected_session
-        return selected and self.app.root_of(selected)
-
     def compose_body(self) -> ComposeResult:
         yield Scroll(Text(), id="check", classes="pane")
 
     def obstacles(self) -> dict[str, str]:
-        session, record, found = self.session, self._record, dict[str, str]()
+        session, record, found = self.app.selected_root, self._record, dict[str, str]()
         if session is None:
             return dict.fromkeys(self.WRITING_ACTIONS, self._no_session())
         if session.state == "working" or record.activity:
@@ -75,7 +69,7 @@ class ChecksScreen(SuiteScreen):
         return found
 
     def reload(self) -> None:
-        session, text = self.session, self.pane.query_one(Text)
+        session, text = self.app.selected_root, self.pane.query_one(Text)
         if session is None:
             set_title(self.pane, _("Check"))
             text.show(self._no_session())
@@ -103,14 +97,14 @@ class ChecksScreen(SuiteScreen):
         self._order("run")
 
     def action_set_for_project(self) -> None:
-        session = self.session
+        session = self.app.selected_root
         if session:
             question = _("The check of every session in {project}:", project=project_of(session))
             folder = session.copy_of or session.scope.project
             self._ask_for_command(question, Scope(folder), folder)
 
     def action_set_for_session(self) -> None:
-        session = self.session
+        session = self.app.selected_root
         if session:
             self._ask_for_command(_("The check of this session:"), session.scope, session.scope.project)
 
@@ -129,7 +123,7 @@ class ChecksScreen(SuiteScreen):
             self.call_later(self.app.ask, question, save, offered)
 
     def _order(self, order: CheckOrder, why: str = "") -> None:
-        session = self.session
+        session = self.app.selected_root
         if session:
             self.app.perform(lambda: give_order(self.control, session, order, why))
 

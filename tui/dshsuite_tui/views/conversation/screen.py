@@ -34,8 +34,10 @@ class ConversationScreen(ForkingScreen):
     AUTO_FOCUS = "Reader"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "back", _("back"), id="back"),
-        Binding("enter", "open", _("open"), tooltip=_("unfold or fold, or open the subagent"), id="row.open"),
-        Binding("left_square_bracket", "turn(-1)", _("previous turn"), id="tab.previous"),
+        Binding(
+            "enter", "open", _("unfold"), tooltip=_("unfold or fold, or open the subagent"), id="row.open"
+        ),
+        Binding("left_square_bracket", "turn(-1)", _("turns"), tooltip=_("previous turn"), id="tab.previous"),
         Binding("right_square_bracket", "turn(1)", _("next turn"), show=False, id="tab.next"),
         Binding("slash", "filter", _("search"), tooltip=_("search this session"), id="filter"),
         Binding("n", "match(1)", _("next match"), id="match.next"),
@@ -72,7 +74,7 @@ class ConversationScreen(ForkingScreen):
     def compose_body(self) -> ComposeResult:
         yield FilterBar(_("search this session"))
         yield Reader(self._lay_out)
-        yield Activity()
+        yield Activity(lists_calls=False)
         yield ReplyBox(self._session.id)
 
     def obstacles(self) -> dict[str, str]:

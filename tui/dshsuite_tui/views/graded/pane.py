@@ -20,7 +20,7 @@ MAX_LINES = 30
 
 class GradedPane(SessionPane):
     _audit: Audit | None = None
-    _view_key = ""
+    _shown_with: tuple[str, bool] | None = None
 
     def compose(self) -> ComposeResult:
         yield Text()
@@ -31,18 +31,21 @@ class GradedPane(SessionPane):
         view_key = self.app.key_of("view.graded", "3")
         self.display = audit is not None
         self.is_urgent = bool(audit and audit.run.is_live)
-        if audit and (audit is not self._audit or view_key != self._view_key):
+        is_waiting = bool(session and session.state == "waiting")  # Then the Now pane says what for.
+        if audit and (audit is not self._audit or (view_key, is_waiting) != self._shown_with):
             (done, total), stage = audit.progress, stage_label(audit.run.stage)
             set_title(self, _("Graded · {stage} · {done}/{total}", stage=stage, done=done, total=total))
-            set_subtitle(self, f"{view_key} {_('open')}")
-            self.query_one(Text).show(Content("\n").join(islice(_lines(audit, view_key), MAX_LINES)))
-        self._audit, self._view_key = audit, view_key
+            set_subtitle(self, _("press {key} to open", key=view_key))
+            self.query_one(Text).show(
+                Content("\n").join(islice(_lines(audit, with_need=not is_waiting), MAX_LINES))
+            )
+        self._audit, self._shown_with = audit, (view_key, is_waiting)
 
 
-def _lines(audit: Audit, view_key: str) -> Iterator[Content]:
+def _lines(audit: Audit, *, with_need: bool) -> Iterator[Content]:
     run, current = audit.run, audit.current_node
-    if audit.need:
-        yield Content.styled(_("press {key}: {need}", key=view_key, need=audit.need), "$text-warning")
+    if audit.need and with_need:
+        yield Content.styled(str(audit.need), "$text-warning")
     if run.proofs:
         yield Content(proofs_label(run))
     yield Content.styled(f"★ {one_line(run.star.purpose or run.task or '')}", MUTED)

@@ -68,7 +68,8 @@ class GuardPane(Vertical):
         control = self.app.control
         action = default_action(control, self.app.selected_scope)
         set_title(self, _("Guard · {action}", action=action))
-        self.table.show(recent_rulings(control), _("Nothing has been stopped. Try a command below."))
+        empty = _("Nothing has been stopped. Try a command below.")
+        self.table.show(recent_rulings(control), empty, stay_on_top=True)
         self.box.placeholder = _(
             "{key}: try a command; nothing is run", key=self.app.key_of("guard.try", "t")
         )

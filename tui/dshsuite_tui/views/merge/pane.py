@@ -1,5 +1,7 @@
 """Says that the selected session works in a copy, and whether its work has reached the project."""
 
+from pathlib import Path
+
 from textual.app import ComposeResult
 from textual.content import Content
 
@@ -35,5 +37,5 @@ class CopyPane(SessionPane):
         key = self.app.key_of("merge", "M")
         set_subtitle(self, "" if is_removed else _("{key} merge or discard", key=key))
         place = _("This session's copy has been removed.") if is_removed else one_line(record.folder)
-        origin = _("copy of {path}", path=one_line(record.project))
+        origin = _("copy of {path}", path=one_line(Path(record.project).name))
         self.query_one(Text).show(Content.assemble(origin, "\n", (place, MUTED)))

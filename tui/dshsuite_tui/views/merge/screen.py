@@ -1,6 +1,7 @@
 """What merging an isolated session would do to the project, with the keys that merge and discard it."""
 
 import sqlite3
+from pathlib import Path
 from typing import ClassVar
 
 from textual import getters, on, work
@@ -165,7 +166,8 @@ class MergeScreen(DiffBrowser):
         before = self.files.current
         self.files.show(sorted(files, key=lambda file: not file.why), why_empty)
         count = ngettext("{count} file", "{count} files", len(files))
-        set_subtitle(self.files, f"{count} → {one_line(record.source_root, 40)}" if record and files else "")
+        project = one_line(Path(record.source_root).name, 24) if record else ""
+        set_subtitle(self.files, f"{count} → {project}" if files else "")
         self.show_caveats(Content.styled("\n".join(remarks), WARNING))
         self.set_class(not files, "-empty")
         if self.files.current != before:

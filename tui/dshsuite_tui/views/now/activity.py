@@ -23,8 +23,10 @@ class Activity(Widget):
 
     app = getters.app(BaseApp)
 
-    def __init__(self) -> None:
+    def __init__(self, *, lists_calls: bool = True) -> None:
+        """With `lists_calls`, the calls that have ended fill any spare room."""
         super().__init__()
+        self._lists_calls = lists_calls
         self._session: Session | None = None
         self._turn = LatestTurn()
         self._progress: Progress | None = None
@@ -67,7 +69,7 @@ class Activity(Widget):
         todos = todo_lines(self._turn.todos, min(height // 2 if height > 6 else 1, height - 2))
         room = height - len(todos)
         if progress and session.state != "waiting":
-            lines = working_lines(progress, self._turn, time.time(), width, room)
+            lines = working_lines(progress, self._turn, time.time(), width, room, self._lists_calls)
         else:
             lines = resting_lines(session, self._turn, width, room)
         return Content("\n").join([*lines, *[Content()] * (room - len(lines)), *todos])

@@ -101,7 +101,9 @@ class QueueScreen(NewTaskScreen):
 
     def obstacles(self) -> dict[str, str]:
         if self._entry is None or self._entry.state == "starting":
-            return dict.fromkeys(("run_now", "cancel_task"), _("Select a task that has not started."))
+            return dict.fromkeys(
+                ("select", "run_now", "cancel_task"), _("Select a task that has not started.")
+            )
         return {}
 
     @on(QueueTable.Selected)

@@ -8,7 +8,7 @@ from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, VerticalScroll
 from textual.content import Content
 
-from dshsuite.contracts.session import Session, title_of
+from dshsuite.contracts.session import title_of
 from dshsuite.features.reasoning.api import (
     PINS,
     PRESETS,
@@ -64,12 +64,6 @@ class ReasoningScreen(SuiteScreen):
     pins = getters.query_one(PinTable)
     summary = getters.query_one("#summary", VerticalScroll)
 
-    @property
-    def session(self) -> Session | None:
-        """The selected session, or its root if it is a subagent, which has no band of its own."""
-        selected = self.app.selected_session
-        return selected and self.app.root_of(selected)
-
     def compose_body(self) -> ComposeResult:
         with Horizontal(id="band"):
             yield VerticalScroll(Text(), id="summary", classes="pane", can_focus=False)
@@ -77,11 +71,11 @@ class ReasoningScreen(SuiteScreen):
         yield Playground()
 
     def obstacles(self) -> dict[str, str]:
-        return {} if self.session else dict.fromkeys(self.WRITING_ACTIONS, self._no_session())
+        return {} if self.app.selected_root else dict.fromkeys(self.WRITING_ACTIONS, self._no_session())
 
     def reload(self) -> None:
         self.query_one(Playground).reload()
-        text, session = self.summary.query_one(Text), self.session
+        text, session = self.summary.query_one(Text), self.app.selected_root
         if session is None:
             set_title(self.summary, _("Reasoning"))
             text.show(self._no_session())
@@ -95,13 +89,13 @@ class ReasoningScreen(SuiteScreen):
 
     @on(RowTable.Selected)
     def pin(self, event: RowTable.Selected) -> None:
-        session = self.session
+        session = self.app.selected_root
         if session:
             description = _("The band is now {pin}", pin=event.row.pin)
             self.app.save(lambda: pin_session(self.control, session, event.row.pin), description)
 
     def action_next_preset(self) -> None:
-        session = self.session
+        session = self.app.selected_root
         if session:
             now = configured_preset(self.control, session.scope)
             preset = PRESETS[(PRESETS.index(now) + 1) % len(PRESETS)]
@@ -109,7 +103,7 @@ class ReasoningScreen(SuiteScreen):
             self.app.save(lambda: set_session_preset(self.control, session, preset), description)
 
     def action_unlock(self) -> None:
-        session = self.session
+        session = self.app.selected_root
         if session:
             self.app.perform(lambda: unlock_tools(self.control, session))
 

@@ -34,8 +34,8 @@ from dshsuite.i18n import _
 from dshsuite.pricing.money import format_money
 from dshsuite_tui.base.screen import SuiteScreen
 from dshsuite_tui.views.savings import rows
+from dshsuite_tui.views.savings.before_after import BeforeAfterScreen
 from dshsuite_tui.views.savings.chart import NetChart
-from dshsuite_tui.views.savings.compare import CompareScreen
 from dshsuite_tui.views.savings.rows import GROUPINGS, Grouping, GroupRow, signed
 from dshsuite_tui.views.usage.balance import balance_content
 from dshsuite_tui.widgets.marks import MUTED, moment
@@ -141,7 +141,7 @@ class SavingsScreen(SuiteScreen):
                 return
             texts = texts_of(self.control, entry)
             if texts:
-                self.app.push_screen(CompareScreen(entry, *texts))
+                self.app.push_screen(BeforeAfterScreen(entry, *texts))
             else:
                 self.app.tell(_("Its original is no longer kept. See savings.originals_mb."))
 
@@ -247,4 +247,4 @@ class SavingsScreen(SuiteScreen):
         set_title(self.entries, _("Latest · {group}", group=group.name) if group and wanted else _("Latest"))
         set_subtitle(self.entries, _("{key}: before and after", key=self.app.key_of("row.open", "enter")))
         entries = latest_entries(self.control, LISTED_ENTRIES, **wanted)
-        self.entries.show(entries, _("Each shortened result appears here."))
+        self.entries.show(entries, _("Each shortened result appears here."), stay_on_top=True)

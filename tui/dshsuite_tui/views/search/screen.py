@@ -109,11 +109,9 @@ class SearchScreen(SuiteScreen):
         empty = found.problem or (_("Nothing was found.") if self._is_indexed else _("Nothing so far."))
         if not found.query.text.strip():
             empty = _("Type a word, an identifier or a file name.")
-        was_on_top = not self.table.rows or self.table.current is self.table.rows[0]
-        self.table.show(found.hits, empty)
-        if is_new or was_on_top:
-            self.table.action_jump(0)
+        self.table.show(found.hits, empty, stay_on_top=True)
         if is_new:
+            self.table.action_jump(0)
             self.table.notify_style_update()  # It drops the rows that were drawn with the old marks.
             self.table.refresh()
         self._show_title()

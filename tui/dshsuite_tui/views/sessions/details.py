@@ -18,6 +18,7 @@ class PaneRow(Horizontal):
         super().__init__()
         self._slots: dict[SessionPane, Container] = {}
         self._first = 0
+        self._session: str | None = None
         self.overflows = False
 
     async def add_panes(self, panes: Iterable[SessionPane]) -> None:
@@ -28,6 +29,8 @@ class PaneRow(Horizontal):
             self._slots |= slots
 
     def show(self, session: Session | None) -> None:
+        if session and session.id != self._session:
+            self._session, self._first = session.id, 0
         for pane in self._slots:
             pane.show(session)
         self._arrange()

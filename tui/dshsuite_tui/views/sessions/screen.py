@@ -7,7 +7,7 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.events import Resize
 
-from dshsuite.contracts.session import Session, project_of, state_label, title_of
+from dshsuite.contracts.session import title_of
 from dshsuite.features.inbox.api import dismissed_roots, mark_unread
 from dshsuite.features.queue.api import describe_queue
 from dshsuite.features.routing.api import Mode, describe_mode, switch_tier
@@ -15,7 +15,8 @@ from dshsuite.i18n import _
 from dshsuite_tui.base.top_bar import TopBar
 from dshsuite_tui.views import VIEWS
 from dshsuite_tui.views.sessions.details import PaneRow
-from dshsuite_tui.views.sessions.table import SessionTable, state_word
+from dshsuite_tui.views.sessions.listing import Choice, Listing
+from dshsuite_tui.views.sessions.table import SessionTable
 from dshsuite_tui.views.sessions.timeline import Timeline
 from dshsuite_tui.views.starting.screen import StartingScreen
 from dshsuite_tui.widgets.filter_bar import FILTER_BINDINGS, FilterBar
@@ -44,6 +45,7 @@ class SessionsScreen(StartingScreen):
         Binding("U", "read_all", _("mark all as read"), show=False, id="inbox.clear"),
         Binding("right_square_bracket", "turn(1)", _("more"), tooltip=_("next pane"), id="tab.next"),
         Binding("left_square_bracket", "turn(-1)", _("previous pane"), show=False, id="tab.previous"),
+        Binding("space", "toggle_subagents", _("show or hide ended subagents"), show=False, id="subagents"),
         _mode_binding("s", "strong", _("strong")),
         _mode_binding("c", "cheap", _("cheap")),
         _mode_binding("a", "auto", _("auto")),
@@ -74,7 +76,8 @@ class SessionsScreen(StartingScreen):
     details = getters.query_one(PaneRow)
     _is_starting = True
     _has_panes = False
-    _matched: tuple[list[Session], tuple[str, frozenset[str]], list[Session]] | None = None
+    _listing: Listing | None = None
+    _lists_all_subagents = False
     _awaited: str | None = None
     """A new session, to which the cursor moves once it is listed."""
 
@@ -106,23 +109,12 @@ class SessionsScreen(StartingScreen):
             self.table.action_jump(0)
 
     def reload(self) -> None:
-        everything = shown = self.app.snapshot.sessions
-        total = len(everything)
-        title = _("Sessions {count}", count=total)
-        wanted = self.filter_bar.value.strip()
-        dismissed = dismissed_roots(self.control, self.app.snapshot.by_id)
-        if wanted or dismissed:
-            shown = self._matching(everything, wanted, dismissed)
-            title = _("Sessions {count} · {hidden} dismissed", count=len(shown), hidden=len(dismissed))
-        if wanted:
-            title = _("Sessions {shown} of {count} /{filter}", shown=len(shown), count=total, filter=wanted)
-        set_title(self.table, title)
+        listing = self._list()
+        set_title(self.table, listing.title(self.app.key_of("subagents", "space")))
         set_subtitle(self.table, describe_queue(self.control, self.app.key_of("queue", "Q")))
-        self.details.display = bool(everything)
-        was_on_top = not self.table.rows or self.table.current is self.table.rows[0]
-        self.table.show(shown, self._empty_text())
-        if was_on_top and self._is_starting:  # Stay on top while the cached rows are replaced.
-            self.table.action_jump(0)
+        self.details.display = bool(listing.sessions)
+        # At the start, fresh rows replace the cached ones.
+        self.table.show(listing.rows, self._empty_text(), stay_on_top=self._is_starting)
         if self._awaited in self.app.snapshot.by_id:
             session, self._awaited = self._awaited, None
             self.point_at(session)
@@ -179,6 +171,10 @@ class SessionsScreen(StartingScreen):
     def action_read_all(self) -> None:
         self.app.mark_read(*self.app.snapshot.inbox)
 
+    def action_toggle_subagents(self) -> None:
+        self._lists_all_subagents = not self._lists_all_subagents
+        self.reload()
+
     def action_turn(self, panes: int) -> None:
         self.details.turn(panes)
 
@@ -206,15 +202,20 @@ class SessionsScreen(StartingScreen):
         view = next(view for view in VIEWS if view.name == name)
         self.app.push_screen(view.create_screen())
 
-    def _matching(self, sessions: list[Session], wanted: str, dismissed: frozenset[str]) -> list[Session]:
-        """Return the sessions that pass the filter, or with none those not dismissed. The result is kept."""
-        if not (self._matched and self._matched[0] is sessions and self._matched[1] == (wanted, dismissed)):
-            if wanted:
-                found = [each for each in sessions if self.filter_bar.matches(_searchable(each, dismissed))]
-            else:
-                found = [each for each in sessions if each.scope.session not in dismissed]
-            self._matched = sessions, (wanted, dismissed), found
-        return self._matched[2]
+    def _list(self) -> Listing:
+        """Return the sessions to show. They are chosen again only when something has changed."""
+        snapshot, current = self.app.snapshot, self.table.current
+        choice = Choice(
+            self.filter_bar.value.strip(),
+            dismissed_roots(self.control, snapshot.by_id),
+            folds=not self._lists_all_subagents and len(snapshot.sessions) > self.app.size.height // 3,
+            kept=current.id if current and current.depth else None,
+        )
+        if not (
+            self._listing and self._listing.sessions is snapshot.sessions and self._listing.choice == choice
+        ):
+            self._listing = Listing(snapshot.sessions, choice, self.filter_bar.matches)
+        return self._listing
 
     def _empty_text(self) -> str:
         if self.filter_bar.value.strip():
@@ -225,10 +226,3 @@ class SessionsScreen(StartingScreen):
             "No sessions yet.\nPress {key} to start one. Those that you start in DSH appear here too.",
             key=self.app.key_of("new", "n"),
         )
-
-
-def _searchable(session: Session, dismissed: frozenset[str]) -> str:
-    marks = (session.unread and _("unread"), session.id in dismissed and _("dismissed"))
-    state = " ".join([state_word(session), state_label(session.state), *(mark for mark in marks if mark)])
-    fields = (session.id, session.title, project_of(session), state, session.tier, session.model)
-    return " ".join(filter(None, fields))

@@ -107,11 +107,12 @@ def _activity(session: Session) -> Content:
 
 class SessionTable(RowTable[Session]):
     HELP = _(
-        "Every session, with those that need you first. The tier is that of the next request, and the model "
-        "that of the last. ↓ marks a fallback, and + a cost with unpriced calls. "
-        "Trimming is how shorter tool results changed the cost. "
-        "Activity is the model calls in each of the last minutes. ◆ marks what you have not read. "
-        "Beside the state is the session's check: ✓ passed, ✕ failed, ! flagged, ○ still to run."
+        "Every session, with those that need you first. ◆ marks the unread.\n"
+        "state: with its check, ✓ passed, ✕ failed, ! flagged, ○ still to run\n"
+        "tier: of the next request · model: of the last, ↓ if a fallback\n"
+        "cost: with + if some calls have no price\n"
+        "trimming: how shorter tool results changed the cost\n"
+        "activity: model calls in each of the last minutes"
     )
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "select", _("open"), tooltip=_("open the conversation"), id="row.open")
@@ -120,7 +121,7 @@ class SessionTable(RowTable[Session]):
     def __init__(self) -> None:
         columns: list[Column[Session]] = [
             Column(_("state"), _state_and_check, 10, order=AS_SHOWN),
-            Column(_("title"), _title, 22, grow=5, order=lambda session: session.title.casefold()),
+            Column(_("title"), _title, 28, grow=5, order=lambda session: session.title.casefold()),
             Column(_("project"), project_of, 9, grow=1, minor=3, order=lambda session: session.cwd or ""),
             Column(_("tier"), lambda session: tier_label(session.tier), 6, order=AS_SHOWN),
             Column(_("model"), _model, 15, order=AS_SHOWN),

@@ -71,7 +71,7 @@ class NewTaskScreen(SuiteScreen):
         return None
 
     def _queue(self, wanted: "Draft", queued: str | None) -> str:
-        from dshsuite.client.queueing import change_queued, enqueue
+        from dshsuite.client.queueing import change_queued, enqueue, next_off_peak
         from dshsuite.features.queue.api import parse_start
 
         at = parse_start(wanted.start or "now", time.time())
@@ -79,6 +79,7 @@ class NewTaskScreen(SuiteScreen):
             change_queued(self.control, queued, wanted.task, at)
         else:
             enqueue(self.control, wanted.task, at)
-        if at is None:
-            return _("Queued for off-peak.")
-        return _("Queued for {start}.", start=f"{datetime.fromtimestamp(at):%m-%d %H:%M}")
+        start = at or next_off_peak(self.control)
+        if start <= time.time():
+            return _("Queued. It is due now.") if at else _("Queued. It is off-peak now, so it is due.")
+        return _("Queued for {start}.", start=f"{datetime.fromtimestamp(start):%m-%d %H:%M}")

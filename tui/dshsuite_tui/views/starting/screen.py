@@ -110,9 +110,9 @@ class StartingScreen(ForkingScreen, NewTaskScreen):
         return found
 
     def action_dismiss_session(self) -> None:
-        if self.app.selected_session is None:
+        root = self.app.selected_root
+        if root is None:
             return
-        root = self.app.root_of(self.app.selected_session)
         is_back = root.id in dismissed_roots(self.control, self.app.snapshot.by_id)
         set_dismissed(self.control, root, not is_back)
         self.app.feed.hurry()

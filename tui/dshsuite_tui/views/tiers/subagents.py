@@ -149,4 +149,4 @@ class ChildTable(RowTable[RoutedChild]):
 
     def reload(self) -> None:
         children = list_children(self.app.control, self.app.snapshot.sessions)
-        self.show(children, _("Subagents appear here when an agent delegates."))
+        self.show(children, _("Subagents appear here when an agent delegates."), stay_on_top=True)

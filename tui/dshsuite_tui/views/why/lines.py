@@ -162,7 +162,7 @@ def break_lines(found: Explanation) -> Iterator[Line]:
         detail = _("{route} billed {tokens} tokens again.", route=each.route, tokens=short_count(each.tokens))
         moment = f"{datetime.fromtimestamp(each.at):%m-%d %H:%M}"
         name = one_line(cause_label(each))
-        yield Line((each.session, each.seq), name, moment, *figures, each, f"{_place(each)} {detail}")
+        yield Line((each.session, each.seq), name, moment, *figures, each, f"{_place(each)} {detail} {name}")
 
 
 def advice_lines(found: Explanation, advice: Iterable[Advice], enter: str) -> Iterator[Line]:

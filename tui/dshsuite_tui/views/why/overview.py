@@ -42,7 +42,8 @@ class StepChart(Widget):
     """The size of the context above the cost of the requests. A cache break has a colour and a mark."""
 
     DEFAULT_CLASSES = "pane"
-    BORDER_TITLE = _("Request by request, with the highest figures")
+    BORDER_TITLE = _("Request by request")
+    BORDER_SUBTITLE = _("each figure is the highest")
 
     _steps: Sequence[Step] = ()
     _currency = "USD"

@@ -47,7 +47,7 @@ class Lines(RowTable[ComparedLine]):
         return self._text
 
 
-class CompareScreen(SuiteScreen):
+class BeforeAfterScreen(SuiteScreen):
     AUTO_FOCUS = "Lines"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("escape", "app.pop_screen", _("back"), id="back"),
