@@ -1,7 +1,7 @@
-"""Makes the pictures in docs/images from the demo: `python scripts/screenshots.py`."""
+"""Makes the pictures in docs/images from the demo: `python -m scripts.screenshots`."""
 
 import asyncio
-import re
+import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -11,10 +11,10 @@ from dshsuite.client import HomeControl
 from dshsuite.demo.run import running_demo
 from dshsuite.home import Home
 from dshsuite_tui.app import SuiteApp
+from scripts.film import Film, lines_of, text_of
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 SIZE = (120, 36)
-PATIENCE_SECONDS = 240
 SHOTS = {
     "sessions": ["slash", *"billing", "enter", "escape"],
     "tiers": ["2"],
@@ -26,18 +26,16 @@ SHOTS = {
 """Each picture, and the keys that lead to it from the one before."""
 
 
-def self_contained(svg: str) -> str:
-    """Return the SVG without the web font and the link that Rich adds."""
-    svg = re.sub(r"@font-face \{.*?\}|<!--.*?-->", "", svg, flags=re.DOTALL)
-    svg = svg.replace("Fira Code, monospace", "Menlo, Consolas, 'DejaVu Sans Mono', monospace")
-    svg = svg.replace("<svg ", '<svg xml:space="preserve" ', 1)  # Some viewers drop leading spaces.
-    return re.sub(r"\n\s*", "\n", re.sub(r"terminal-\d+-", "t-", svg))
+def background_of(app: SuiteApp) -> str:
+    return app.screen.styles.background.hex.lower()
 
 
-async def until(pilot: Pilot[None], condition: Callable[[], bool]) -> None:
-    async with asyncio.timeout(PATIENCE_SECONDS):
-        while not condition():
-            await pilot.pause(1)
+async def until(pilot: Pilot[None], condition: Callable[[], bool], seconds: float = 45) -> None:
+    deadline = time.monotonic() + seconds
+    while not condition():
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"The demo did not get there. It shows:\n{text_of(pilot.app)}")
+        await pilot.pause(0.1)
 
 
 async def photograph(home: Home) -> None:
@@ -47,11 +45,13 @@ async def photograph(home: Home) -> None:
         return any("verdict" in str(session.remark) for session in app.snapshot.sessions)
 
     async with app.run_test(size=SIZE) as pilot:
-        await until(pilot, is_under_way)
+        await until(pilot, is_under_way, seconds=240)
         for name, keys in SHOTS.items():
             await pilot.press(*keys)
             await pilot.pause(3)
-            svg = self_contained(app.export_screenshot(title="dshsuite-tui --demo", simplify=True))
+            film = Film(SIZE[0], background_of(app))
+            film.add(lines_of(app))
+            svg = film.svg("dshsuite-tui --demo")
             if home.root.parent.name in svg:
                 raise SystemExit(f"The picture {name} shows the demo's folder.")
             (IMAGES / f"{name}.svg").write_text(svg, encoding="utf-8")

@@ -204,9 +204,11 @@ def _savings(control):
     read = {"tool": "read", "subject": "models.py", "before": 2_400, "after": 260}
     ledger.book(LedgerEntry(at=NOW - 200, technique="changes", **read, **paid))
     run = {"tool": "bash", "subject": "pytest -v", "before": 3_100, "after": 20}
-    entry = ledger.book(LedgerEntry(at=NOW - 100, technique="noise", **run, **paid))
-    shortened = "[300 passed]\ntest_retry FAILED\n"
-    Originals(control.db, control.home).add(entry, "billing", len(TEST_RUN), TEST_RUN, shortened, None)
+    originals, shortened = Originals(control.db, control.home), "[300 passed]\ntest_retry FAILED\n"
+    ledger.book(
+        LedgerEntry(at=NOW - 100, technique="noise", **run, **paid),
+        lambda entry: originals.add(entry, "billing", len(TEST_RUN), TEST_RUN, shortened, None),
+    )
     ledger.advance("billing", 14, NOW - 100, 21_000)
 
 

@@ -74,7 +74,7 @@ class ConversationScreen(ForkingScreen):
     def compose_body(self) -> ComposeResult:
         yield FilterBar(_("search this session"))
         yield Reader(self._lay_out)
-        yield Activity(lists_calls=False)
+        yield Activity(with_history=False)
         yield ReplyBox(self._session.id)
 
     def obstacles(self) -> dict[str, str]:

@@ -106,7 +106,7 @@ class GuardPane(Vertical):
             if finding.lost
             else _(finding.rule.instead)
         )
-        return Content.assemble((verdict, "$text-error"), f"{_(finding.rule.does)}. ", (advice, MUTED))
+        return Content.assemble((verdict, "$text-error"), f"{_(finding.rule.does)} · ", (advice, MUTED))
 
     def _detail(self) -> Content:
         row = self.table.current

@@ -23,10 +23,10 @@ class Activity(Widget):
 
     app = getters.app(BaseApp)
 
-    def __init__(self, *, lists_calls: bool = True) -> None:
-        """With `lists_calls`, the calls that have ended fill any spare room."""
+    def __init__(self, *, with_history: bool = True) -> None:
+        """With `with_history`, the last reply or the calls that have ended fill any spare room."""
         super().__init__()
-        self._lists_calls = lists_calls
+        self._with_history = with_history
         self._session: Session | None = None
         self._turn = LatestTurn()
         self._progress: Progress | None = None
@@ -68,10 +68,11 @@ class Activity(Widget):
             progress = logged_progress(session, self._turn)
         todos = todo_lines(self._turn.todos, min(height // 2 if height > 6 else 1, height - 2))
         room = height - len(todos)
+        turn = self._turn if self._with_history else LatestTurn(cwd=self._turn.cwd)
         if progress and session.state != "waiting":
-            lines = working_lines(progress, self._turn, time.time(), width, room, self._lists_calls)
+            lines = working_lines(progress, turn, time.time(), width, room)
         else:
-            lines = resting_lines(session, self._turn, width, room)
+            lines = resting_lines(session, turn, width, room)
         return Content("\n").join([*lines, *[Content()] * (room - len(lines)), *todos])
 
     def _poll(self) -> None:

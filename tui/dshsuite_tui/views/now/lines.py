@@ -25,15 +25,13 @@ _TERMINAL_STYLES = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
 _TODO_MARKS = {"completed": ("✓ ", "$text-success"), "in_progress": ("● ", "$text-primary")}
 
 
-def working_lines(
-    progress: Progress, turn: LatestTurn, now: float, width: int, height: int, lists_calls: bool = True
-) -> list[Content]:
+def working_lines(progress: Progress, turn: LatestTurn, now: float, width: int, height: int) -> list[Content]:
     """Return what runs or streams, with its time, above the end of its text or else the latest calls."""
     if progress.calls:
         heads = [_call_line(call, turn, now, width) for call in progress.calls[-MAX_CALLS:]]
         text = next((call.output for call in reversed(progress.calls) if call.output), "")
         room = height - len(heads)
-        return heads + (_output_lines(text, width, room) or _done_lines(turn, room if lists_calls else 0))
+        return heads + (_output_lines(text, width, room) or _done_lines(turn, room))
     silence = now - progress.heard_at
     if silence >= SILENCE_SECONDS and progress.phase in ("asking", "thinking", "writing", "calling"):
         head = _timed(Content.styled(_("the provider is silent"), f"b {WARNING}"), silence, width)
@@ -45,7 +43,7 @@ def working_lines(
         lines = _streamed_lines(text, width, height - 1)
     else:
         lines = _last_lines(text, MUTED, width, height - 1)
-    return [head, *(lines or _done_lines(turn, height - 1 if lists_calls else 0))]
+    return [head, *(lines or _done_lines(turn, height - 1))]
 
 
 def logged_progress(session: Session, turn: LatestTurn) -> Progress:

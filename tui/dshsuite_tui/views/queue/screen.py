@@ -67,7 +67,9 @@ class QueueScreen(NewTaskScreen):
 
     def compose_body(self) -> ComposeResult:
         yield QueueTable()
-        yield Scroll(Text(id="task"), classes="pane")
+        with Scroll(classes="pane") as details:
+            set_title(details, _("Task"))
+            yield Text(id="task")
 
     def on_mount(self) -> None:
         self.set_interval(CLOCK_SECONDS, self.reload_if_visible)

@@ -122,13 +122,13 @@ class SessionTable(RowTable[Session]):
         columns: list[Column[Session]] = [
             Column(_("state"), _state_and_check, 10, order=AS_SHOWN),
             Column(_("title"), _title, 28, grow=5, order=lambda session: session.title.casefold()),
-            Column(_("project"), project_of, 9, grow=1, minor=3, order=lambda session: session.cwd or ""),
+            Column(_("project"), project_of, 9, grow=1, minor=1, order=lambda session: session.cwd or ""),
             Column(_("tier"), lambda session: tier_label(session.tier), 6, order=AS_SHOWN),
             Column(_("model"), _model, 15, order=AS_SHOWN),
-            Column(_("context"), _context, 9, right=True, minor=2, order=attrgetter("context_tokens")),
+            Column(_("context"), _context, 9, right=True, minor=3, order=attrgetter("context_tokens")),
             Column(_("cost"), _cost, 8, right=True, order=lambda session: session.cost or 0),
             Column(_("trimming"), _trimming, 8, right=True, minor=4, order=lambda row: row.saved or 0),
-            Column(_("activity"), _activity, 8, right=True, minor=1, order=attrgetter("updated_at")),
+            Column(_("activity"), _activity, 8, right=True, minor=2, order=attrgetter("updated_at")),
         ]
         super().__init__(columns, attrgetter("id"), classes="pane")
 

@@ -139,8 +139,7 @@ class TiersScreen(SuiteScreen):
         """Return the choice of default mode, with any warnings about the tiers below it."""
         default = self._default_mode
         modes = tabs({mode: _(mode) for mode in MODES}, default, "default_mode")
-        meaning = ("\n" if self.has_class("-narrow") else "  ") + describe_mode(default)
-        line = Content.assemble((_("Default mode "), MUTED), modes, (meaning, MUTED))
+        line = Content.assemble((_("Default mode "), MUTED), modes, (f"\n{describe_mode(default)}", MUTED))
         unusable = {describe_route(row.link.route): row.unusable for row in self.chains.rows if row.unusable}
         warnings = [
             _("{route} is unusable: {reason}.", route=route, reason=why) for route, why in unusable.items()
