@@ -263,5 +263,5 @@ async def test_the_panel_offers_a_check_and_takes_a_decision_on_its_flag(checked
         await panel.shows("$ bash test.sh")
         await panel.press("r")
         await panel.shows("check flagged", "@unittest.skip", "accept")
-        await panel.press("A")
+        await panel.press("A", "tab", "enter")
         await panel.shows("check passed; you accepted")

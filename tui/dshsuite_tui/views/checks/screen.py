@@ -37,7 +37,7 @@ class ChecksScreen(SuiteScreen):
         Binding("R", "reject", _("reject"), tooltip=_("send the flagged work back"), id="checks.reject"),
         Binding("r", "run", _("run now"), tooltip=_("run the check now"), id="checks.run"),
         Binding("C", "set_for_project", _("set for project"), id="checks.project"),
-        Binding("S", "set_for_session", _("set for session"), id="checks.session"),
+        Binding("e", "set_for_session", _("set for session"), id="checks.session"),
         Binding("escape", "app.pop_screen", _("back"), id="back"),
     ]
     WRITING_ACTIONS = frozenset({"accept", "reject", "run", "set_for_project", "set_for_session"})
@@ -86,7 +86,8 @@ class ChecksScreen(SuiteScreen):
         self._has_offered = True
 
     def action_accept(self) -> None:
-        self._order("accept")
+        question = _("Count the check as passed, although it may have been weakened?")
+        self.app.confirm(question, _("Accept"), lambda: self._order("accept"))
 
     def action_reject(self) -> None:
         self.app.ask(

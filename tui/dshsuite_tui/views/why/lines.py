@@ -1,11 +1,13 @@
 """The lists of the Why view. Their lines share one shape, so that one table shows them all."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from operator import attrgetter
+from typing import NamedTuple, Self
 
+from rich.cells import cell_len, set_cell_size
 from textual.content import Content
 
 from dshsuite.features.history.api import (
@@ -57,17 +59,30 @@ class Line:
     detail: str = ""
 
 
-def columns(largest: Callable[[], float], whole: Callable[[], float]) -> list[Column[Line]]:
-    """Return the columns. `largest` gives the weight of a full bar, and `whole` that of 100%."""
+class Scale(NamedTuple):
+    """What the lines of one list are drawn against."""
 
+    full_bar: float = 0
+    whole_bill: float = 0
+    widest_note: int = 0
+
+    @classmethod
+    def of(cls, lines: Sequence[Line], whole_bill: float) -> Self:
+        widest_note = max(map(cell_len, {line.note for line in lines}), default=0)
+        return cls(max((line.weight for line in lines), default=0), whole_bill, widest_note)
+
+
+def columns(scale: Callable[[], Scale]) -> list[Column[Line]]:
     def name(line: Line) -> Content:
-        return Content.assemble((f"{line.note}  " if line.note else "", MUTED), line.name)
+        width = scale().widest_note
+        return Content.assemble((set_cell_size(line.note, width and width + 2), MUTED), line.name)
 
     def share(line: Line) -> Content:
-        return Content.styled(bar(line.weight / (largest() or 1), BAR_CELLS), "$primary")
+        return Content.styled(bar(line.weight / (scale().full_bar or 1), BAR_CELLS), "$primary")
 
     def percent(line: Line) -> str:
-        return f"{line.weight / whole():.1%}" if line.weight and whole() else ""
+        whole = scale().whole_bill
+        return f"{line.weight / whole:.1%}" if line.weight and whole else ""
 
     def tokens(line: Line) -> str:
         return short_count(line.tokens) if line.tokens else ""

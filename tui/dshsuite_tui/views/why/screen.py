@@ -90,13 +90,12 @@ class WhyScreen(SuiteScreen):
         self._narrowed: tuple[Narrowing, Tab, Hashable] | None = None
         """What the items are limited to, and the list and the line from which that was opened."""
         self._shown = self.Explained(Explanation("USD"), {})
-        self._scale = 0.0, 0.0
-        """The weights of the longest bar and of the whole bill."""
+        self._scale = lines.Scale()
         self._stamp: object = None
         self._worker: Worker[None] | None = None
 
     def compose_body(self) -> ComposeResult:
-        columns = lines.columns(lambda: self._scale[0], lambda: self._scale[1])
+        columns = lines.columns(lambda: self._scale)
         yield Text(id="overview", classes="pane")
         yield StepChart()
         yield FilterBar()
@@ -226,7 +225,7 @@ class WhyScreen(SuiteScreen):
         whole = self._shown.found.whole
         if self._tab == "sessions":  # They may not all be explained yet, and subagents are billed apart.
             whole = sum(line.weight for line in listed)
-        scale = max((line.weight for line in shown), default=0), whole
+        scale = lines.Scale.of(shown, whole)
         if scale != self._scale:
             self._scale = scale
             self.table.notify_style_update()  # Every line changes.

@@ -1,0 +1,1 @@
+"""Tools for the project's upkeep. Run one as `python -m scripts.NAME`."""
