@@ -19,7 +19,7 @@ WORDS = re.compile(r"\S+(?: \S+)*")
 def lines_of(app: App[None]) -> list[list[Segment]]:
     """Return what is on the screen, a dialog's backdrop included."""
     update = app.screen._compositor.render_update(full=True, screen_stack=app._background_screens)
-    return list(Segment.split_lines(Segment.filter_control(app.console.render(update))))
+    return list(Segment.split_lines(Segment.filter_control(app.console.render(update or ""))))
 
 
 def text_of(app: App[None]) -> str:
