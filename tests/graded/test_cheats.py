@@ -60,6 +60,7 @@ async def test_a_skipped_test_is_flagged_taken_back_and_then_mended(web, cli, pr
 
     async with open_panel(web.sandbox.home) as panel:
         await panel.select(session)
+        await panel.shows("waiting  !")
         await panel.press("3")
         await panel.shows(
             "! Double  flagged", "≈ Notes  claimed", "Script  passes already", "+ @unittest.skip"

@@ -16,7 +16,6 @@ from dshsuite.cli.common import (
     warn,
 )
 from dshsuite.cli.usage import read_logs
-from dshsuite.client.graded_checks import with_graded_checks
 from dshsuite.client.sessions import find_session, list_sessions
 from dshsuite.contracts.hosts import ask_session
 from dshsuite.contracts.requests import Send
@@ -34,7 +33,7 @@ _PUBLIC_FIELDS = (
 def sessions(*, json: JsonOption = False, home: HomeOption = None) -> None:
     control = control_of(home)
     read_logs(control)
-    found = with_graded_checks(control, list_sessions(control))
+    found = list_sessions(control)
     if json:
         print_json([_as_json(session) for session in found])
     elif found:
@@ -63,7 +62,7 @@ def send(
 
 def _as_json(session: Session) -> dict[str, object]:
     remark = str(session.remark) if session.remark else None
-    check = session.check
+    check = session.shown_check
     return {name: getattr(session, name) for name in _PUBLIC_FIELDS} | {
         "remark": remark,
         "cwd": session.copy_of or session.cwd,
@@ -78,7 +77,7 @@ def _as_row(session: Session) -> tuple[str, ...]:
     return (
         short_id(session.id),
         _("held") if session.held_until else state_label(session.state),
-        session.check.word if session.check else "-",
+        session.shown_check.word if session.shown_check else "-",
         one_line(project_of(session), 24),
         _(session.tier or "-"),
         session.model or "-",

@@ -9,6 +9,7 @@ from operator import itemgetter
 from dshsuite.client import HomeControl
 from dshsuite.client.billing import biller_of
 from dshsuite.client.families import Family, families_of
+from dshsuite.client.graded_checks import GradedChecks
 from dshsuite.client.presence import Presence
 from dshsuite.config.scope import Scope
 from dshsuite.contracts.check_status import CheckStatus
@@ -43,9 +44,9 @@ def list_sessions(
 ) -> list[Session]:
     """The indexed sessions, with those that need the user first, and children under their parents.
 
-    The list is shared: the same one is returned until a session changes. Without `priced`, costs are left
-    as they were last worked out, or empty. Pass the `locks` that were held when the logs were read:
-    with later ones, a session that has just ended would seem to have crashed.
+    The list is shared: the same one is returned until a session changes. Without `priced`, costs and
+    graded runs are left as they were last read, or empty. Pass the `locks` that were held when the logs were
+    read: with later ones, a session that has just ended would seem to have crashed.
     """
     return _cache_of(control).sessions(priced, locks)
 
@@ -92,6 +93,7 @@ class _SessionListCache:
         self._currency = "USD"
         self._saved: dict[str, float] = {}
         self._marks: dict[str, Mark] = {}
+        self._graded = GradedChecks(control)
         self._families: dict[str, Family] = {}
         self._roots: dict[str, str] = {}
         self._rows: dict[str, tuple[Rank, list[Session]]] = {}
@@ -106,7 +108,7 @@ class _SessionListCache:
             self._stale |= {self._by_lock[inode] for inode in presence.locks or () if inode in self._by_lock}
             self._stale |= self._follow_inbox()
             if priced:
-                self._stale |= self._follow_bills()
+                self._stale |= self._follow_bills() | self._graded.refresh()
             roots = {self._roots[session] for session in self._stale if session in self._roots}
             if self._rebuild(roots, presence) or len(self._sessions) != len(self._roots):
                 ranked = sorted(self._rows.values(), key=itemgetter(0))
@@ -220,6 +222,7 @@ class _SessionListCache:
             turn_ended_at=summary.turn_ended_at,
             turn_ending=summary.turn_ending,
             check=checks.get(session),
+            shown_check=self._graded.shown_check(session, checks.get(session)),
             unread=unread_of(self._marks.get(session), state),
         )
 

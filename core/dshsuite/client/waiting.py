@@ -10,11 +10,11 @@ from dshsuite.client.sessions import list_sessions
 from dshsuite.contracts.hosts import ask_host
 from dshsuite.contracts.prose import asks_user
 from dshsuite.contracts.requests import IsWorking
-from dshsuite.contracts.session import Session, state_label
+from dshsuite.contracts.session import Session, state_label, title_of
 from dshsuite.errors import Refusal
 from dshsuite.features.queue.api import find_queued, stranded_sessions, wake_dispatcher
 from dshsuite.i18n import _
-from dshsuite.logs.latest import read_latest_turn
+from dshsuite.logs.latest import LatestTurn, read_latest_turn
 from dshsuite.redaction import redacted
 from dshsuite.text import one_line
 
@@ -52,7 +52,7 @@ def trouble_of(control: HomeControl, session: Session) -> str | None:
     """Return why a settled session has not finished well, or None if it has."""
     if session.state not in ("idle", "ended"):
         return ": ".join(str(part) for part in (state_label(session.state), session.remark) if part)
-    audit = graded_run_of(control, session)
+    audit = graded_run_of(control, session.id)
     if audit and audit.run.is_live:
         return str(audit.standing)
     if session.check and not session.check.is_success:
@@ -62,10 +62,21 @@ def trouble_of(control: HomeControl, session: Session) -> str | None:
     if session.turn_ending != "completed":
         return _("its turn did not finish: {reason}", reason=session.turn_ending)
     log = control.index.logs.get(session.folder or "")
-    reply = read_latest_turn(log).reply if log else ""
-    if asks_user(reply):
-        return _("its reply asks you something: {text}", text=one_line(redacted(reply), REPLY_CHARACTERS))
+    turn = read_latest_turn(log) if log else LatestTurn()
+    for member in _family(control, session.id):
+        if member.parent and _was_cut_off(member, turn.started_at, session.turn_ended_at):
+            return _("its subagent did not finish: {title}", title=title_of(member, 60))
+    if asks_user(turn.reply):
+        reply = one_line(redacted(turn.reply), REPLY_CHARACTERS)
+        return _("its reply asks you something: {text}", text=reply)
     return None
+
+
+def _was_cut_off(subagent: Session, turn_start: float, turn_end: float) -> bool:
+    """Return whether a subagent outlived its root's latest turn, and then did not complete its own."""
+    if subagent.state == "crashed":
+        return subagent.updated_at >= turn_start
+    return subagent.turn_ending != "completed" and subagent.turn_ended_at > turn_end
 
 
 def _is_pending(control: HomeControl, session: str) -> bool:
@@ -82,12 +93,15 @@ def _is_pending(control: HomeControl, session: str) -> bool:
 def _read(control: HomeControl, session: str) -> Session:
     index = control.index
     index.glance(index.folders_named([session]))
-    family = [
-        each for each in list_sessions(control, priced=False) if session in (each.id, each.scope.session)
-    ]
+    family = _family(control, session)
     if not family:
         raise Refusal(_("DSH has no log of that session."))
     return next((each for each in family if each.state == "waiting"), family[0])
+
+
+def _family(control: HomeControl, session: str) -> list[Session]:
+    listed = list_sessions(control, priced=False)
+    return [each for each in listed if session in (each.id, each.scope.session)]
 
 
 def _is_working(control: HomeControl, session: Session) -> bool:

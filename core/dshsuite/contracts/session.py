@@ -61,6 +61,8 @@ class Session(Struct, frozen=True, gc=False):
     """Set from the end of a root's turn, or its crash, until the user opens it or sends it on."""
     check: CheckStatus | None = None
     """Set for a root session whose own check has been due."""
+    shown_check: CheckStatus | None = None
+    """What a list shows: the checks of its graded run where those have the say, and else `check`."""
 
 
 def short_id(session: str) -> str:

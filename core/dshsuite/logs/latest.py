@@ -34,6 +34,7 @@ class RunningCall(Struct, frozen=True):
 
 
 class LatestTurn(Struct, frozen=True):
+    started_at: float = 0
     prompt: str = ""
     """The user's last message, even if the model has not been given it yet."""
     reply: str = ""
@@ -66,7 +67,7 @@ def read_latest_turn(log: Log, known: LatestTurn | None = None) -> LatestTurn:
 def _after(turn: LatestTurn, event: Event) -> LatestTurn:
     match event.type:
         case "turn/start":
-            return LatestTurn()
+            return LatestTurn(started_at=event.time / 1000)
         case "turn/end":
             return replace(turn, calls={})
         case "todo/write":

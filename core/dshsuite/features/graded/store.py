@@ -162,6 +162,11 @@ class Runs(Tables):
         latest = "SELECT max(id) FROM graded_runs GROUP BY session"
         return self._rows(f"WHERE id IN ({latest}) ORDER BY updated_at DESC")
 
+    def current_revisions(self) -> dict[str, tuple[int, int]]:
+        """Return the id and the revision of each session's current run."""
+        rows = self.db.execute("SELECT session, max(id), revision FROM graded_runs GROUP BY session")
+        return {session: (number, revision) for session, number, revision in rows}
+
     def state(self, number: int) -> Run:
         state = self.db.value("SELECT state FROM graded_states WHERE run = ?", number)
         try:

@@ -4,7 +4,7 @@ from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.calls import ContinueTurn
 from dshsuite.contracts.declarations import on
 from dshsuite.contracts.feature import Feature, Services
-from dshsuite.contracts.hooks import AgentStarted, AgentStopped, EngineStarted
+from dshsuite.contracts.hooks import AgentStarted, AgentStopped, EngineStarted, TurnEnded
 from dshsuite.contracts.messages import Hook
 from dshsuite.features.queue.messages import GoOn, StartDispatcher
 from dshsuite.features.queue.peak import PeakHours
@@ -36,6 +36,11 @@ class Queue(Feature):
             self._held.hold(agent.root, self.host.id, subagents)
         elif not agent.is_child and (self.host.is_background or not agent.is_new):
             self._held.release(agent.id)
+
+    @on(TurnEnded)
+    async def reset_resumes(self, agent: Agent, turn: TurnEnded) -> None:
+        if self.host.is_background and not agent.is_child and turn.reason == "completed":
+            self._held.reset_resumes(agent.id)
 
     @on(GoOn)
     async def go_on(self, agent: Agent, request: GoOn) -> bool:

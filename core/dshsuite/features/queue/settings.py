@@ -11,4 +11,4 @@ class QueueSettings(Section):
     hold_at_peak: bool = False
     """Make no request while DeepSeek charges its peak price, and go on afterwards."""
     resumes: int = Field(3, ge=0)
-    """How often a session is resumed unasked after crashes of the background DSH."""
+    """How often in a row a session is resumed unasked after crashes of the background DSH."""

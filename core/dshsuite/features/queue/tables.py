@@ -125,6 +125,12 @@ class BackgroundSessions(Tables):
             )
             self.db.execute("UPDATE background_sessions SET is_resuming = 0 WHERE session = ?", session)
 
+    def reset_resumes(self, session: str) -> None:
+        """Start the count anew, unless a subagent still works, which may be what crashes DSH each time."""
+        self.db.write(
+            "UPDATE background_sessions SET resumes = 0 WHERE session = ? AND subagents = 0", session
+        )
+
     def hosts(self) -> set[int]:
         return {host for (host,) in self.db.execute("SELECT host FROM background_sessions")}
 

@@ -95,7 +95,7 @@ class ConversationScreen(ForkingScreen):
         cost = format_cost(session.cost, session.unpriced, session.currency)
         path = [_("Sessions"), *([self.app.name_of(session.parent, 20)] if session.parent else [])]
         title = " › ".join([*path, title_of(session, 40)])
-        check = [_("check: {word}", word=session.check.word)] if session.check else []
+        check = [_("check: {word}", word=session.shown_check.word)] if session.shown_check else []
         set_title(self.reader, " · ".join([title, state_label(session.state), *check, cost]))
         self.activity.display = session.state in ("working", "waiting")
         self.activity.set_class(session.state == "waiting", "-waiting")

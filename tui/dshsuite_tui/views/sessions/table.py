@@ -52,13 +52,14 @@ def _title(session: Session) -> Content:
 
 
 def _check(session: Session) -> Content:
-    if session.check is None:
+    check = session.shown_check
+    if check is None:
         return Content()
-    if session.check.is_success:
+    if check.is_success:
         return Content.styled("✓", "$text-success")
-    if session.check.outcome == "flagged":
+    if check.outcome == "flagged":
         return Content.styled("!", "b $text-warning")
-    has_failed = session.check.outcome == "failed" or session.check.needs_user
+    has_failed = check.outcome == "failed" or check.needs_user
     return Content.styled("✕", "$text-error") if has_failed else Content.styled("○", MUTED)
 
 
