@@ -25,6 +25,7 @@ MIGRATION_TIMEOUT = 0.02
 """How long a migration waits for a lock before it is left to the writer."""
 OPEN_TIMEOUT = 0.5
 """How long a start waits while another process opens, closes or repairs the file. Later reads never wait."""
+FLUSH_SECONDS = 1
 MAX_BACKLOG = 100_000
 
 
@@ -61,6 +62,10 @@ class EngineDatabase(Database):
     def await_written(self, seconds: float) -> bool:
         """Block until `is_written` or for `seconds`, and return `is_written`."""
         return bool(wait([self._latest], seconds).done)
+
+    async def flush(self) -> None:
+        """Wait for the writes so far, but only briefly, so that a lock cannot hold up a turn."""
+        await asyncio.to_thread(self.await_written, FLUSH_SECONDS)
 
     @property
     def connection(self) -> sqlite3.Connection:

@@ -149,8 +149,7 @@ class Checkpoints(Feature):
             worker = self._worker_of(agent)
             files = await worker.submit(lambda: changed_texts(worker.recorder.store, agent.root, asked))
         if work.failed_at > asked.since:
-            with suppress(Refusal):
-                await self.services.db.commit(lambda: None)  # The latest calls may be still to be written.
+            await self.services.db.flush()  # The latest calls may be still to be written.
         calls = self._tables.unrecorded(agent.root, asked.since, asked.until)
         unrecorded = await asyncio.to_thread(changed_by, calls, agent.project or "") if calls else {}
         return WorkChanges(files, self._gap_since(agent, asked.since, has_calls=bool(calls)), unrecorded)

@@ -2,13 +2,11 @@
 
 import asyncio
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass, field
 
 from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.feature import Feature, Services
 from dshsuite.contracts.files import ChangedText
-from dshsuite.errors import Refusal
 from dshsuite.features.checks.lapses import has_pass_lapsed
 from dshsuite.features.checks.record import CheckRecord
 from dshsuite.features.checks.settings import CheckSettings
@@ -82,8 +80,7 @@ class OpenChecks:
         is_news = effort.runs or effort.blocked
         need = status.text if status and status.needs_user and is_news else None
         self._live.set_need(agent.root, NEED, need)
-        with suppress(Refusal):  # Until it is written, the check shows as still to come.
-            await self._services.db.commit(lambda: None)
+        await self._services.db.flush()  # Until it is written, the check shows as still to come.
         return need is not None
 
     def stop_waiting(self, agent: Agent) -> None:
