@@ -1,20 +1,29 @@
 """What we store of a session goes with DSH's log of it, and only then."""
 
+import math
 import shutil
 import time
 
 import pytest
 
 from dshsuite.client import HomeControl
-from dshsuite.demo.script import bash, call
+from dshsuite.contracts.tasks import NewTask
+from dshsuite.demo.script import Say, bash, call
 from dshsuite.demo.web import WebDsh
+from dshsuite.features.alerts.tables import Alert, Outbox
+from dshsuite.features.queue.tables import Queued, QueuedTasks
 from dshsuite.features.retention.census import take_census
 from dshsuite.features.retention.files import GRACE_SECONDS, prune_unlogged
 from dshsuite.features.retention.tables import SeenLogs
 from dshsuite.features.savings.api import savings_report
 from dshsuite.features.savings.originals import Originals
+from dshsuite.home.files import write_atomically
+from dshsuite.i18n import phrase
 from tests.privacy.support import files_holding
+from tests.privacy.test_modes import open_to_others
 from tests.support import eventually, headless
+
+SECRET = "hunter2hunter2"
 
 
 def work(web, word):
@@ -34,20 +43,46 @@ def work(web, word):
     return session
 
 
+def compare(web, cli):
+    """Isolated runs whose check fails, which leave a comparison and copies."""
+    folder = web.sandbox.workspace("compared", {"main.py": "marmalade"})
+    lines = [Say("Done."), Say("BLOCKED: marmalade")]
+    web.sandbox.model.script(*lines, *lines, when="Stir the marmalade")
+    check = "echo marmalade API_KEY=$(printf %s hunter2 hunter2); false"
+    variants = "--with", "default", "--with", "tiers.mode=cheap", "--runs", 1, "--parallel", 1
+    options = "--cwd", folder, "--check", check, "--budget", 1, "--json"
+    run = cli("compare", "Stir the marmalade", *variants, *options)
+    return [session for variant in run.json for session in variant["sessions"]]
+
+
 def test_a_deleted_session_leaves_no_text_and_keeps_its_figures(sandbox, cli):
+    home, control = sandbox.home, HomeControl(sandbox.home)
     sandbox.install()
     with WebDsh(sandbox) as web:
         deleted, kept = work(web, "marmalade"), work(web, "quince")
-    home, control = sandbox.home, HomeControl(sandbox.home)
-    cli("sessions")
+        runs = [run["session"] for run in compare(web, cli)]
+    Outbox(control.db).add(Alert("failed", deleted, None, 0, phrase("marmalade")), ["key"], math.inf)
+    QueuedTasks(control.db).add(Queued(deleted, NewTask("marmalade", ""), None, 0))
+    QueuedTasks(control.db).note_failure(deleted, f"API_KEY={SECRET}")
+    (home.cache / "progress").mkdir(0o700)
+    write_atomically(home.cache / "progress" / f"{deleted}.json", "marmalade")  # DSH and a panel were killed.
+    assert cli("search", "marmalade", "--json").json
+    assert cli("why").status == 0
+    assert open_to_others(home.suite) == []
+    assert files_holding(home.suite, SECRET) == []
+    left_by_dsh = home.background / "storages" / "session_projcache" / "sessions" / f"{deleted}.json"
+    left_by_dsh.parent.mkdir(parents=True)
+    left_by_dsh.write_text("marmalade")
     saved = savings_report(control, {}).by_session[deleted].tokens
     assert files_holding(home.suite, "marmalade")
 
-    shutil.rmtree(next(home.session_logs.glob(f"*/{deleted}")))
+    for session in (deleted, *runs):
+        shutil.rmtree(next(home.session_logs.glob(f"*/{session}")))
     with WebDsh(sandbox):
         eventually(lambda: deleted not in SeenLogs(control.db).roots())
     assert files_holding(home.suite, "marmalade") == []
     assert not list(home.suite.rglob(f"*{deleted}*"))
+    assert not [*home.copy_records.glob("*.json"), *home.copies.iterdir()]
     assert {"state.db", f"{kept}.json"} <= {file.name for file in files_holding(home.suite, "quince")}
     assert savings_report(control, {}).by_session[deleted].tokens == saved
     assert Originals(control.db, home).size == control.db.value("SELECT TOTAL(size) FROM originals")

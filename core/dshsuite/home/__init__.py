@@ -97,6 +97,10 @@ class Home(Struct, frozen=True):
         return self.suite / "copies"
 
     @property
+    def comparisons(self) -> Path:
+        return self.suite / "comparisons"
+
+    @property
     def themes(self) -> Path:
         return self.suite / "themes"
 

@@ -75,7 +75,7 @@ class Comparison(Struct):
 
 
 def file_of(home: Home, id: str, kind: Literal["json", "lock", "stop"]) -> Path:
-    return home.suite / "comparisons" / f"{id}.{kind}"
+    return home.comparisons / f"{id}.{kind}"
 
 
 def save(home: Home, comparison: Comparison) -> None:

@@ -1,12 +1,13 @@
 """The queue, the sessions that the background DSH holds, and what each session's waiting has saved."""
 
 from collections.abc import Collection
-from typing import Literal
+from typing import ClassVar, Literal
 
 import msgspec
 from msgspec import Struct
 
 from dshsuite.contracts.tasks import NewTask
+from dshsuite.redaction import redacted
 from dshsuite.store.database import MAX_SESSIONS, Schema, Tables
 
 QueueState = Literal["waiting", "starting", "started", "failed"]
@@ -38,6 +39,7 @@ class QueuedTasks(Tables):
             """,
         ),
     )
+    forget: ClassVar = {"queued_tasks": "DELETE FROM queued_tasks WHERE id = ?"}
 
     def add(self, entry: Queued) -> None:
         row = entry.id, msgspec.json.encode(entry.task), entry.at, entry.queued_at
@@ -68,7 +70,8 @@ class QueuedTasks(Tables):
         self.db.write("UPDATE queued_tasks SET state = 'started', task = ? WHERE id = ?", emptied, id)
 
     def note_failure(self, id: str, problem: str) -> None:
-        self.db.write("UPDATE queued_tasks SET state = 'failed', problem = ? WHERE id = ?", problem, id)
+        query = "UPDATE queued_tasks SET state = 'failed', problem = ? WHERE id = ?"
+        self.db.write(query, redacted(problem), id)
 
     def remove(self, id: str) -> None:
         self.db.write("DELETE FROM queued_tasks WHERE id = ?", id)
