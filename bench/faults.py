@@ -22,7 +22,8 @@ def run() -> Iterator[Figure]:
     turns, requests, check_ins = (
         sum(getattr(worker, name) for worker in storm.workers) for name in ("turns", "requests", "check_ins")
     )
-    yield Figure("turns", turns, "", f"{requests} requests, {check_ins} check-ins")
+    unattended = f"{len(storm.errands)} queued tasks, {len(storm.alerts.got)} alerts"
+    yield Figure("turns", turns, "", f"{requests} requests, {check_ins} check-ins, {unattended}")
     for mishap in MISHAPS:
         found = notes.get(mishap, [])
         yield Figure(mishap, len(found), "", "; ".join(map(str, found[:5])), at_most=0)

@@ -70,8 +70,8 @@ def eventually(condition, patience=PATIENCE):
     return value
 
 
-class SettledWeb(WebDsh):
-    """A web profile whose calls return only once the engine has stored what they caused."""
+class ProbedWeb(WebDsh):
+    """A web profile that says quickly which sessions are running."""
 
     # DSH's own `session/list` reads every log, which takes a fifth of a second in the home that tests share.
     PROBE = """
@@ -85,10 +85,9 @@ class SettledWeb(WebDsh):
 
     def __init__(self, sandbox):
         probe = sandbox.folder / "running.mjs"
-        probe.write_text(self.PROBE)
+        write_atomically(probe, self.PROBE)
         PatchFile(sandbox.home).put({"id": "running", "name": str(probe)})
         super().__init__(sandbox)
-        self.control = HomeControl(sandbox.home)
 
     def running(self):
         with self.opener.open(f"{self.url}/api/running") as response:
@@ -96,6 +95,14 @@ class SettledWeb(WebDsh):
 
     def is_running(self, session):
         return session in self.running()
+
+
+class SettledWeb(ProbedWeb):
+    """A web profile whose calls return only once the engine has stored what they caused."""
+
+    def __init__(self, sandbox):
+        super().__init__(sandbox)
+        self.control = HomeControl(sandbox.home)
 
     def create(self, *arguments, **options):
         session = super().create(*arguments, **options)

@@ -24,8 +24,8 @@ class Comparison:
 
     @property
     def shortfalls(self):
-        """What stock DSH achieved and we did not, and the invalid requests that only we sent."""
-        invalid = set(self.suite.rejected) - set(self.stock.rejected)
+        """What only stock DSH achieved, the invalid requests that only we sent, and a broken chip."""
+        invalid = (set(self.suite.rejected) - set(self.stock.rejected)) | (self.suite.shown & {"fault"})
         return sorted(self.stock.achieved - self.suite.achieved) + sorted(invalid)
 
     @property

@@ -10,13 +10,16 @@ from dataclasses import dataclass, field
 import zstandard
 
 from dshsuite.client import HomeControl
+from dshsuite.client.progress import ProgressWatch
 from dshsuite.contracts.models import Route
 from dshsuite.demo.cache import PrefixCache
 from dshsuite.demo.script import Hang, Say, call
-from dshsuite.demo.web import WebDsh
 from dshsuite.errors import Refusal
+from dshsuite.features.inbox.tables import UnreadTurns
 from dshsuite.features.routing.health import RouteHealth
+from dshsuite.home.entry import installed_entry
 from tests.differential.scenarios import (
+    ENDINGS,
     FILES,
     REFUSALS,
     Delegation,
@@ -25,14 +28,13 @@ from tests.differential.scenarios import (
     Turn,
 )
 from tests.modes.test_web import png
-from tests.support import PATIENCE, eventually
+from tests.support import PATIENCE, ProbedWeb, eventually
 
 PROVIDER = "deepseek-official"
 SUMMARY_PROMPT = "You are now acting as a compaction engine"
 FILLER = " Mind the conventions of the project." * 20
 """DSH rejects a summary that is no shorter than what it replaces."""
-POLL_SECONDS = 0.3
-"""Asking DSH whether a session runs makes it list all of them."""
+POLL_SECONDS = 0.05
 QUICK_RETRIES = {"mode": "normal", "maxRetries": 2, "backoff": {"initialDelayMs": 5, "maxDelayMs": 10}}
 
 
@@ -45,6 +47,8 @@ class Outcome:
     """Of the session's own requests."""
     efforts: set = field(default_factory=set)
     rejected: list[str] = field(default_factory=list)
+    shown: set[str] = field(default_factory=set)
+    """What dshsuite showed of it meanwhile: `progress`, `unread` and the parts of the chip."""
     cache: PrefixCache = field(default_factory=PrefixCache)
 
 
@@ -54,18 +58,20 @@ class Player:
         self.model = sandbox.model
         self.own_model = own_model
         self.outcomes = {}
+        self.is_stock = not installed_entry(sandbox.home)
+        self._endings = itertools.cycle(ENDINGS)
         sandbox.configure_plugin("llm-deepseek", {"retryPolicy": QUICK_RETRIES})
         sandbox.configure_plugin("agent-default-model", {"provider": PROVIDER, "model": own_model})
 
     def play(self, scenarios):
         """Returns the outcome for each seed. All scenarios share two boots."""
-        with WebDsh(self.sandbox) as self.dsh:
+        with ProbedWeb(self.sandbox) as self.dsh:
             for scenario in scenarios:
                 workspace = self.sandbox.workspace(f"work{scenario.seed}", FILES)
                 (workspace / "dot.png").write_bytes(base64.b64decode(png()["data"]))
                 self.outcomes[scenario.seed] = Outcome(self.dsh.create(workspace))
                 self._play_part(scenario, scenario.before_restart, first_number=1)
-        with WebDsh(self.sandbox) as self.dsh:
+        with ProbedWeb(self.sandbox) as self.dsh:
             for scenario in scenarios:
                 self._play_part(scenario, scenario.after_restart, len(scenario.before_restart) + 1)
         for outcome in self.outcomes.values():
@@ -102,14 +108,13 @@ class Player:
             case Turn(replies, has_image, outage):
                 if outage:
                     self.model.outages[self.own_model] = outage
-                self._prompt(
-                    session, name, [*replies, Say(f"{name}: finished")], [png()] if has_image else []
-                )
+                last_words = Say(f"{name}: finished{next(self._endings)}")
+                self._prompt(outcome, name, [*replies, last_words], [png()] if has_image else [])
                 self.dsh.wait(session)
                 if has_image and self.model.of(session)[-1].has_image:
                     outcome.achieved.add(f"{name}: image seen")
             case Interruption(replies, is_cancelled):
-                self._prompt(session, name, [*replies, Hang()])
+                self._prompt(outcome, name, [*replies, Hang()])
                 if is_cancelled:
                     self.dsh.cancel(session)
                     self.dsh.wait(session)
@@ -122,13 +127,28 @@ class Player:
 
         self.model.follow(lines, claims)
 
-    def _prompt(self, session, name, replies, images=()):
+    def _prompt(self, outcome, name, replies, images=()):
         """Returns once the last reply has been asked for, or the turn has ended without it."""
         *earlier, last = replies
-        is_last = threading.Event()
+        session, is_last = outcome.session, threading.Event()
+        watch = ProgressWatch(self.sandbox.home, session)
         self._script(session, *earlier, lambda _request: is_last.set() or last)
         self.dsh.prompt(session, name + FILLER, *images)
-        eventually(lambda: is_last.wait(POLL_SECONDS) or not self.dsh.is_running(session))
+
+        def is_over():
+            if not self.is_stock:
+                outcome.shown |= self._look(session, watch)
+            return is_last.wait(POLL_SECONDS) or not self.dsh.is_running(session)
+
+        eventually(is_over)
+
+    def _look(self, session, watch):
+        """Follow a turn as an open panel and an open browser do."""
+        with self.dsh.opener.open(f"{self.dsh.url}/api/dshsuite/chip?session={session}") as response:
+            shown = {part["name"] for part in json.load(response)}
+        unread = UnreadTurns(HomeControl(self.sandbox.home).db).all()
+        seen = {"progress": watch.read(), "unread": session in unread}
+        return shown | {name for name, is_seen in seen.items() if is_seen}
 
     def _delegate(self, outcome, name, delegation):
         """The child starts work once its parent is idle, so that both hosts see one order of events."""
@@ -147,7 +167,7 @@ class Player:
         start = call(delegation.tool, description="errand", prompt=errand)
         self._script(session, Say(f"{name}: heard of its child"))  # A later script goes first.
         try:
-            self._prompt(session, name, [start, Say(f"{name}: finished")])
+            self._prompt(outcome, name, [start, Say(f"{name}: finished")])
             self.dsh.wait(session)
             asked = len(self.model.of(session))
         finally:

@@ -47,6 +47,8 @@ REFUSALS = {
     "credit for max effort": Fail(402),
     "a key for max effort": Fail(403),
 }
+ENDINGS = ("", "\nBLOCKED: the key is missing.", ". Shall I go on?", ". All tests pass.")
+"""Last words in which dshsuite sees a meaning, and stock DSH none. The turns take them in order."""
 LACKS = ("nothing", "nothing", "other models", *REFUSALS)
 
 

@@ -3,35 +3,34 @@
 import json
 import math
 import os
-import pty
 import random
 import shutil
 import sys
-import termios
-import threading
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
-from itertools import count, repeat
+from itertools import count
+from unittest.mock import patch
 
 import psutil
 
 from dshsuite.client import HomeControl
+from dshsuite.client.background import stop_background
 from dshsuite.client.install import uninstall
 from dshsuite.config.scope import Scope
 from dshsuite.contracts.hosts import running_hosts
-from dshsuite.demo.script import Say, bash, call
-from dshsuite.demo.web import WebDsh
 from dshsuite.errors import Refusal
 from dshsuite.features.graded.api import stored_audit
+from dshsuite.features.queue.api import queued_tasks, wake_dispatcher
 from dshsuite.features.routing.api import switch_tier
 from dshsuite.logs.frames import read_batches
 from dshsuite.store.database import Database
 from dshsuite.store.recovery import open_repaired, set_aside_copies
+from tests.alerts.support import hook_server
+from tests.faults.actors import MODELS, CheckedWorker, Errand, GradedWorker, Terminal
 from tests.faults.locks import settings_locked, state_locked
-from tests.graded.plans import check_in, group, in_review, item
-from tests.support import FLASH, PRO, eventually, write_settings
+from tests.support import ProbedWeb, eventually, write_settings
 
 SETTINGS = """\
 # Lost settings would show as requests to flash.
@@ -41,6 +40,7 @@ budgets: {session: 1000, day: 1000, action: pause, repeats: {action: off}}
 graded: {nudges: 0}
 savings: {level: max, carry_over: always}
 reasoning: {preset: standard}
+alerts: {send: ["json://PLACE"], details: true}
 """
 MISHAPS = (
     "failed turns",
@@ -48,84 +48,21 @@ MISHAPS = (
     "requests to a wrong model",
     "lost check-ins",
     "lost settings",
+    "unchecked turns",
+    "wrong restores",
+    "lost alerts",
+    "lost or repeated tasks",
     "panels that ended",
     "sessions that do not reopen",
 )
-MODELS = {"strong": PRO, "cheap": FLASH}
 EDITED = ("budgets.day", "budgets.session", "savings.carry.interval", "tiers.fallback_ttl")
-ITEMS = 80
+ESCAPE = "\x1b[27u"
+KEYS = ("1234567", [f"{ESCAPE}{key}" for key in ("", "", "\r", "w", "C", "D", "Q")])
+"""One panel changes tabs. The other stays with the Now pane, and the views that open from there."""
+HELPERS = ("dshsuite.client.alert_sender", "dshsuite.background.dispatcher")
 PAGE = 4096
 CALM_ROUNDS, CALM_SECONDS = 4, 10
 """Five losses of an engine in ten seconds are a crash loop, in which DSH goes on as stock for a while."""
-
-
-class Terminal:
-    """A panel in a pseudo-terminal."""
-
-    def __init__(self, sandbox):
-        self._master, slave = pty.openpty()
-        termios.tcsetwinsize(slave, (40, 120))
-        command = [sys.executable, "-c", "from dshsuite_tui.launch import main; main()"]
-        env = sandbox.env | {"TERM": "xterm-256color", "LANGUAGE": "en"}
-        self.process = psutil.Popen(command, stdin=slave, stdout=slave, stderr=slave, env=env)
-        self.drawn = b""
-        os.close(slave)
-        threading.Thread(target=self._drain, daemon=True).start()
-
-    def _drain(self):
-        with suppress(OSError):
-            while drawn := os.read(self._master, 1 << 16):
-                self.drawn = self.drawn[-50_000:] + drawn
-
-    def press(self, key):
-        os.write(self._master, key.encode())
-
-    def close(self):
-        with suppress(psutil.NoSuchProcess):
-            self.process.kill()
-        self.process.wait()
-        os.close(self._master)
-
-
-class Worker:
-    """A session, and the model's side of it."""
-
-    def __init__(self, web, session, notes):
-        self.web, self.session, self.notes = web, session, notes
-        self.tier, self.is_graded = "strong", False
-        self.turns = self.requests = self.check_ins = 0
-        self._lines = iter(())
-        self._is_checking_in = False
-        web.sandbox.model.follow(repeat(self.reply), lambda request: request.session == session)
-
-    def work(self):
-        self.turns += 1
-        lines = [call("read", file_path="notes.txt"), bash("seq 1500; sleep 0.1"), bash("rm -rf build$UNSET")]
-        if self.is_graded and self.check_ins < ITEMS:
-            lines[2] = check_in(f"Part {self.check_ins}")
-        self._lines = iter(lines)
-        try:
-            self.web.run(self.session, f"Fix part {self.turns}.")
-        except TimeoutError:
-            self.notes["hung turns"].append(self.session)
-            self.web.cancel(self.session)
-
-    def reply(self, request):
-        self.requests += 1
-        if request.model != MODELS[self.tier]:
-            self.notes["requests to a wrong model"].append(f"{self.session}, turn {self.turns}")
-        if self._is_checking_in:
-            self._hear(request.results[-1])
-        line = next(self._lines, Say("Done."))
-        self._is_checking_in = any(name == "mark_task" for name, _arguments in line.calls)
-        return line
-
-    def _hear(self, result):
-        """A check-in may fail, which the model is told. Then it tries again in its next turn."""
-        if "items done" in result or "completed already" in result:
-            self.check_ins += 1
-        elif "not accepted" in result or "current" in result:
-            self.notes["lost check-ins"].append(f"{self.session}: {result}")
 
 
 class Storm:
@@ -135,7 +72,7 @@ class Storm:
         self.notes = {mishap: [] for mishap in MISHAPS}
         """What went wrong, by kind."""
         self.faults = Counter()
-        self.workers, self.panels = [], []
+        self.workers, self.panels, self.errands = [], [], []
         self._sessions = sessions
         self._control = HomeControl(sandbox.home)
         self._saved = {}
@@ -150,32 +87,38 @@ class Storm:
             of_files = self.fill_disk, self.damage_pages, self.damage_header, self.lock_state
             harms = self._deck(self.kill, self.stop, *of_files)
             of_settings = self.half_write, self.truncate, self.edit_at_once, self.lock_settings
-            edits = self._deck(*of_settings, self.delete_cache)
+            edits = self._deck(*of_settings, self.delete_cache, self.kill_helpers)
             for _round in range(rounds):
                 self._round(pool, next(harms), next(edits))
-            for worker in self.workers:
-                worker.work()
+            for turn in [pool.submit(worker.work) for worker in self.workers]:
+                turn.result()
             self._check_state()
+            self._check_unattended_work()
         self._check_in_stock_dsh()
         return {kind: found for kind, found in self.notes.items() if found}
 
     def _start(self, cleanup):
-        self.sandbox.install()
-        write_settings(self.home, SETTINGS)
-        self.sandbox.workspace(files={"notes.txt": "".join(f"note {line}\n" for line in range(200))})
-        hosts = [cleanup.enter_context(WebDsh(self.sandbox)) for _host in range(2)]
+        sandbox = self.sandbox
+        cleanup.enter_context(patch.dict(os.environ, sandbox.env))  # The dispatcher may start a DSH.
+        self.alerts = cleanup.enter_context(hook_server())
+        sandbox.install()
+        write_settings(self.home, SETTINGS.replace("PLACE", self.alerts.place))
+        files = {"notes.txt": "".join(f"note {line}\n" for line in range(200))}
+        sandbox.workspace(files=files)
+        cleanup.callback(self._end_helpers)
+        cleanup.callback(lambda: stop_background(HomeControl(self.home)))
+        self._hosts = [cleanup.push(ProbedWeb(sandbox)) for _host in range(2)]  # They boot side by side.
+        for web in self._hosts:
+            web.__enter__()
         for _panel in range(2):
-            self.panels.append(Terminal(self.sandbox))
+            self.panels.append(Terminal(sandbox))
             cleanup.callback(self.panels[-1].close)
-        plan = group("Parts", *(item(f"Part {number}", check="true") for number in range(ITEMS)))
         for number in range(self._sessions):
-            web, is_graded = hosts[number % 2], number % 5 < 2
-            session = in_review(web, plan) if is_graded else web.create()
-            self.workers.append(worker := Worker(web, session, self.notes))
-            if is_graded:
-                web.command(session, "/graded approve")
-                web.wait(session)
-                worker.is_graded = True
+            web = self._hosts[number % 2]
+            if number % 5 < 2:
+                self.workers.append(GradedWorker(web, self.notes))
+            else:
+                self.workers.append(CheckedWorker(web, self.notes, f"work{number}", files))
 
     def _deck(self, *faults):
         while True:
@@ -186,17 +129,19 @@ class Storm:
         switched = workers[0]
         switched.tier = self.dice.choice(list(MODELS))
         switch_tier(HomeControl(self.home), Scope(session=switched.session), switched.tier)
-        for panel in self.panels:
-            panel.press(self.dice.choice("1234567"))
+        for panel, keys in zip(self.panels, KEYS, strict=True):
+            panel.press(self.dice.choice(keys))
+        engines = self._engines()
         time.sleep(max(0, self._harmed[-CALM_ROUNDS] + CALM_SECONDS - time.monotonic()))
+        self.errands.append(Errand(self.sandbox))
         with edit(self.dice.choice(workers)):
             turns = [pool.submit(worker.work) for worker in workers]
             time.sleep(self.dice.uniform(0, 0.6))
             with harm(self.dice.choice(self._engines())):
                 for turn in turns:
                     turn.result()
-            self._engines()
-        self._harmed.append(time.monotonic())
+            if self._engines() != engines:
+                self._harmed.append(time.monotonic())
         self.notes["lost settings"] += [
             key for key, value in self._saved.items() if self._control.config.get(key) != value
         ]
@@ -216,6 +161,24 @@ class Storm:
 
         return eventually(both, 60)
 
+    def _helpers(self):
+        """The sender of alerts and the dispatcher of this home."""
+        for process in psutil.process_iter():
+            with suppress(psutil.Error):
+                is_helper = any(word in HELPERS for word in process.cmdline())
+                if is_helper and process.environ().get("DSH_HOME") == str(self.home.root):
+                    yield process
+
+    def _end_helpers(self):
+        for helper in self._helpers():
+            with suppress(psutil.NoSuchProcess):
+                helper.kill()
+
+    @contextmanager
+    def kill_helpers(self, _worker):
+        self._end_helpers()
+        yield
+
     @contextmanager
     def kill(self, engine):
         engine.kill()
@@ -228,11 +191,11 @@ class Storm:
 
     @contextmanager
     def fill_disk(self, _engine):
-        """No engine or panel can write a byte to any file."""
+        """No engine, panel or helper can write a byte to any file."""
         writers = [*self._engines(), *(panel.process for panel in self.panels)]
 
         def limit(size):
-            for process in writers:
+            for process in (*writers, *self._helpers()):
                 with suppress(psutil.NoSuchProcess):
                     process.rlimit(psutil.RLIMIT_FSIZE, (size, psutil.RLIM_INFINITY))
 
@@ -260,6 +223,8 @@ class Storm:
         """The engines meet the damage as they work. If neither does, `doctor` finds it."""
         path = self.home.state_file
         before = set_aside_copies(path)
+        for errand in self.errands:  # The queue is kept only there.
+            errand.may_be_lost |= not errand.requests
         Database(path).execute("PRAGMA wal_checkpoint(TRUNCATE)")
         script = "import sys\nfile = open(sys.argv[1], 'r+b')\nfor at in sys.argv[2:]:"
         script += f" file.seek(int(at) * {PAGE}); file.write(b'\\xa5' * {PAGE})\nfile.close()"
@@ -313,7 +278,9 @@ class Storm:
             if control.config.get("tiers.mode", Scope(session=worker.session)) != worker.tier:
                 self.notes["lost settings"].append(worker.session)
             try:
-                if worker.is_graded and stored_audit(control, worker.session).progress[0] < worker.check_ins:
+                if isinstance(worker, CheckedWorker):
+                    worker.take_back_last_turn()
+                elif stored_audit(control, worker.session).progress[0] < worker.check_ins:
                     self.notes["lost check-ins"].append(worker.session)
             except Refusal as error:
                 self.notes["lost check-ins"].append(f"{worker.session}: {error}")
@@ -321,10 +288,30 @@ class Storm:
             if panel.process.poll() is not None:
                 self.notes["panels that ended"].append(panel.drawn[-6_000:].decode(errors="replace"))
 
+    def _check_unattended_work(self):
+        """Each task has started once, and each session's last turn has been announced."""
+        control = HomeControl(self.home)
+        wake_dispatcher(control)
+        checked = [worker for worker in self.workers if isinstance(worker, CheckedWorker)]
+
+        def unannounced():
+            told = " ".join(text for _path, _title, text in self.alerts.got)
+            return [worker.session for worker in checked if worker.last_words not in told]
+
+        def miscounted():
+            allowed = {True: (0, 1), False: (1,)}
+            return [each.session for each in self.errands if each.requests not in allowed[each.may_be_lost]]
+
+        with suppress(AssertionError):
+            eventually(lambda: not (unannounced() or miscounted() or queued_tasks(control)))
+        eventually(lambda: not any(web.running() for web in self._hosts))
+        self.notes["lost alerts"] += unannounced()
+        self.notes["lost or repeated tasks"] += miscounted()
+
     def _check_in_stock_dsh(self):
         uninstall(HomeControl(self.home))
         self.sandbox.model.reset()
-        with WebDsh(self.sandbox) as stock:
+        with ProbedWeb(self.sandbox) as stock:
             for worker in self.workers:
                 with suppress(Refusal):
                     stock.run(worker.session, "Still there?")

@@ -5,6 +5,7 @@ import sys
 import pytest
 
 from dshsuite.store.recovery import set_aside_copies
+from tests.faults.actors import GradedWorker
 from tests.faults.storm import Storm
 
 
@@ -13,6 +14,7 @@ from tests.faults.storm import Storm
 def test_no_fault_costs_a_turn_a_check_in_or_a_setting(sandbox):
     storm = Storm(sandbox, seed=1, sessions=4)
     assert storm.run(rounds=6) == {}
-    assert len(storm.faults) == 11
+    assert len(storm.faults) == 12
     assert set_aside_copies(sandbox.home.state_file)
-    assert all(worker.check_ins >= 2 for worker in storm.workers if worker.is_graded)
+    assert all(worker.check_ins >= 2 for worker in storm.workers if isinstance(worker, GradedWorker))
+    assert all(worker.streamed for worker in storm.workers)
