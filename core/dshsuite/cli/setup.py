@@ -17,10 +17,12 @@ from dshsuite.client.repair import plan_repair
 from dshsuite.client.stranded import stranded_sessions
 from dshsuite.errors import UsageError
 from dshsuite.features.plugins.api import repair, undo_repair
+from dshsuite.features.queue.api import queued_tasks
 from dshsuite.features.routing.api import describe_mode
 from dshsuite.features.routing.api.adoption import adopt_settings
 from dshsuite.features.routing.api.chains import TIERS, chain_of, describe_route
 from dshsuite.home.bundled import BUNDLE, bundled_profiles
+from dshsuite.home.copies import all_records
 from dshsuite.i18n import _, ngettext
 
 SESSIONS_SHOWN = 10
@@ -61,6 +63,7 @@ def bundle(
 
 def uninstall(*, home: HomeOption = None) -> None:
     control = control_of(home)
+    _stop_unattended(control)
     path, stranded = control.home.patch_file, stranded_sessions(control)
     was_installed, bundled = installation.uninstall(control), bundled_profiles(control.home)
     if was_installed:
@@ -86,6 +89,18 @@ def uninstall(*, home: HomeOption = None) -> None:
             say(f"  {session.model}  {session.title}")
         if len(stranded) > SESSIONS_SHOWN:
             say("  ...")
+
+
+def _stop_unattended(control: HomeControl) -> None:
+    """Say what is left, as it would otherwise start, or be deleted with `suite`, unnoticed."""
+    from dshsuite.client.unattended import stop_unattended_work
+
+    if stop_unattended_work(control):
+        say(_("The work in the background has been stopped."))
+    if queued_tasks(control):
+        say(_("Queued tasks go on when you next use dshsuite. See dshsuite queue."))
+    if any(record.state == "ready" for record in all_records(control.home)):
+        say(_("Isolated copies stay, and may hold unmerged work. See dshsuite copies."))
 
 
 def doctor(
