@@ -24,8 +24,9 @@ class Comparison:
 
     @property
     def shortfalls(self):
-        """What only stock DSH achieved, the invalid requests that only we sent, and a broken chip."""
-        invalid = (set(self.suite.rejected) - set(self.stock.rejected)) | (self.suite.shown & {"fault"})
+        """What only stock DSH achieved, the invalid requests that only we sent, and our own faults."""
+        faults = self.suite.shown & {"fault", "wrong restore"}
+        invalid = (set(self.suite.rejected) - set(self.stock.rejected)) | faults
         return sorted(self.stock.achieved - self.suite.achieved) + sorted(invalid)
 
     @property

@@ -6,15 +6,20 @@ import json
 import threading
 from contextlib import suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import zstandard
 
 from dshsuite.client import HomeControl
 from dshsuite.client.progress import ProgressWatch
+from dshsuite.client.sessions import find_session
+from dshsuite.config.scope import Scope
 from dshsuite.contracts.models import Route
 from dshsuite.demo.cache import PrefixCache
 from dshsuite.demo.script import Hang, Say, call
 from dshsuite.errors import Refusal
+from dshsuite.features.checkpoints import api as checkpoints
+from dshsuite.features.checks.api import set_check
 from dshsuite.features.inbox.tables import UnreadTurns
 from dshsuite.features.routing.health import RouteHealth
 from dshsuite.home.entry import installed_entry
@@ -41,6 +46,7 @@ QUICK_RETRIES = {"mode": "normal", "maxRetries": 2, "backoff": {"initialDelayMs"
 @dataclass
 class Outcome:
     session: str
+    workspace: Path
     achieved: set[str] = field(default_factory=set)
     """What was accepted or completed, such as `action 2: image accepted`."""
     charges: list = field(default_factory=list)
@@ -48,7 +54,7 @@ class Outcome:
     efforts: set = field(default_factory=set)
     rejected: list[str] = field(default_factory=list)
     shown: set[str] = field(default_factory=set)
-    """What dshsuite showed of it meanwhile: `progress`, `unread` and the parts of the chip."""
+    """What dshsuite showed of it meanwhile: `progress`, `unread`, a restore and the parts of the chip."""
     cache: PrefixCache = field(default_factory=PrefixCache)
 
 
@@ -69,14 +75,33 @@ class Player:
             for scenario in scenarios:
                 workspace = self.sandbox.workspace(f"work{scenario.seed}", FILES)
                 (workspace / "dot.png").write_bytes(base64.b64decode(png()["data"]))
-                self.outcomes[scenario.seed] = Outcome(self.dsh.create(workspace))
+                outcome = self.outcomes[scenario.seed] = Outcome(self.dsh.create(workspace), workspace)
+                if scenario.has_check and not self.is_stock:
+                    set_check(HomeControl(self.sandbox.home), Scope(session=outcome.session), "true")
                 self._play_part(scenario, scenario.before_restart, first_number=1)
         with ProbedWeb(self.sandbox) as self.dsh:
             for scenario in scenarios:
                 self._play_part(scenario, scenario.after_restart, len(scenario.before_restart) + 1)
         for outcome in self.outcomes.values():
             outcome.achieved |= self._achievements_in_log(outcome.session)
+            if not self.is_stock:
+                self._review(outcome)
         return self.outcomes
+
+    def _review(self, outcome):
+        """Look at the session's check, and take back all its changes."""
+        control, small = HomeControl(self.sandbox.home), outcome.workspace / "small.py"
+        session = find_session(control, outcome.session)
+        if session.check and session.check.outcome == "passed":
+            outcome.shown.add("passed")
+        record = checkpoints.record_of(control, session)
+        checkpoints.catch_up(control, record)
+        plan = record.plan_typed(None, (), is_undo=False, typed_in=outcome.workspace)
+        if plan.is_needed:
+            checkpoints.restore(control, record, plan)
+            outcome.shown.add("restored")
+        if small.read_text() != FILES["small.py"] or (outcome.workspace / "new.py").exists():
+            outcome.shown.add("wrong restore")
 
     def _play_part(self, scenario, actions, first_number):
         outcome, model = self.outcomes[scenario.seed], self.model

@@ -97,6 +97,11 @@ class Scenario:
         return self.before_restart + self.after_restart
 
     @property
+    def has_check(self) -> bool:
+        """Whether the user has set a check, which passes. It must then change nothing."""
+        return self.seed % 3 == 0
+
+    @property
     def asks_for_a_tier(self) -> bool:
         return SlashCommand("/plan") in self.actions
 

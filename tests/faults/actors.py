@@ -20,6 +20,7 @@ from dshsuite.contracts.tasks import NewTask
 from dshsuite.demo.script import Say, bash, call
 from dshsuite.features.checkpoints import api as checkpoints
 from dshsuite.features.checks.api import set_check
+from dshsuite.features.isolation import api as isolation
 from tests.graded.plans import check_in, group, in_review, item
 from tests.support import FLASH, PRO
 
@@ -146,15 +147,27 @@ class CheckedWorker(Worker):
 
 
 class Errand:
-    """A queued task that is due at once."""
+    """A queued task that is due at once, and makes a file in an isolated copy."""
 
-    def __init__(self, sandbox):
-        self.requests = 0
-        self.may_be_lost = False
-        text, folder = f"Run the errand of {time.time()}.", sandbox.workspace("errands")
-        sandbox.model.follow(repeat(self._reply), lambda request: text in request.user_text)
-        self.session = enqueue(HomeControl(sandbox.home), NewTask(text, str(folder)), time.time())
+    def __init__(self, sandbox, number):
+        self.starts = 0
+        self.is_done = self.may_be_lost = False
+        self._home = sandbox.home
+        self._file = sandbox.workspace("errands", {"list.txt": ""}) / f"{number}.txt"
+        task = NewTask(f"Run errand {number}.", str(self._file.parent), isolate=True)
+        sandbox.model.follow(repeat(self._reply), lambda request: task.text in request.user_text)
+        self.session = enqueue(HomeControl(sandbox.home), task, time.time())
 
-    def _reply(self, _request):
-        self.requests += 1
-        return Say("Done.")
+    def _reply(self, request):
+        if request.results:
+            self.is_done = True
+            return Say("Done.")
+        self.starts += 1
+        return bash(f"echo made > {self._file.name}")
+
+    def merge(self):
+        """Returns whether its file has reached the project, and only now."""
+        control, was_there = HomeControl(self._home), self._file.exists()
+        copy = isolation.copy_of(control, find_session(control, self.session))
+        isolation.merge(control, isolation.plan(control, copy))
+        return self._file.exists() and not was_there

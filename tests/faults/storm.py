@@ -16,14 +16,18 @@ from unittest.mock import patch
 import psutil
 
 from dshsuite.client import HomeControl
-from dshsuite.client.background import stop_background
 from dshsuite.client.install import uninstall
+from dshsuite.client.unattended import stop_unattended_work
+from dshsuite.client.waiting import settled
 from dshsuite.config.scope import Scope
+from dshsuite.contracts.background import background_host
 from dshsuite.contracts.hosts import running_hosts
 from dshsuite.errors import Refusal
 from dshsuite.features.graded.api import stored_audit
 from dshsuite.features.queue.api import queued_tasks, wake_dispatcher
 from dshsuite.features.routing.api import switch_tier
+from dshsuite.features.search.api import Query, Search
+from dshsuite.home.launcher import BOOT_SECONDS
 from dshsuite.logs.frames import read_batches
 from dshsuite.store.database import Database
 from dshsuite.store.recovery import open_repaired, set_aside_copies
@@ -38,6 +42,7 @@ tiers:
   mode: strong
 budgets: {session: 1000, day: 1000, action: pause, repeats: {action: off}}
 graded: {nudges: 0}
+guard: {allow_paths: [part.py]}
 savings: {level: max, carry_over: always}
 reasoning: {preset: standard}
 alerts: {send: ["json://PLACE"], details: true}
@@ -52,6 +57,8 @@ MISHAPS = (
     "wrong restores",
     "lost alerts",
     "lost or repeated tasks",
+    "wrong merges",
+    "turns that search misses",
     "panels that ended",
     "sessions that do not reopen",
 )
@@ -93,7 +100,8 @@ class Storm:
             for turn in [pool.submit(worker.work) for worker in self.workers]:
                 turn.result()
             self._check_state()
-            self._check_unattended_work()
+            self._check_alerts()
+            self._walk_away()
         self._check_in_stock_dsh()
         return {kind: found for kind, found in self.notes.items() if found}
 
@@ -106,7 +114,7 @@ class Storm:
         files = {"notes.txt": "".join(f"note {line}\n" for line in range(200))}
         sandbox.workspace(files=files)
         cleanup.callback(self._end_helpers)
-        cleanup.callback(lambda: stop_background(HomeControl(self.home)))
+        cleanup.callback(lambda: stop_unattended_work(HomeControl(self.home)))
         self._hosts = [cleanup.push(ProbedWeb(sandbox)) for _host in range(2)]  # They boot side by side.
         for web in self._hosts:
             web.__enter__()
@@ -133,7 +141,7 @@ class Storm:
             panel.press(self.dice.choice(keys))
         engines = self._engines()
         time.sleep(max(0, self._harmed[-CALM_ROUNDS] + CALM_SECONDS - time.monotonic()))
-        self.errands.append(Errand(self.sandbox))
+        self.errands.append(Errand(self.sandbox, len(self.errands)))
         with edit(self.dice.choice(workers)):
             turns = [pool.submit(worker.work) for worker in workers]
             time.sleep(self.dice.uniform(0, 0.6))
@@ -142,6 +150,7 @@ class Storm:
                     turn.result()
             if self._engines() != engines:
                 self._harmed.append(time.monotonic())
+            self._search(switched)  # So that the next faults meet an index.
         self.notes["lost settings"] += [
             key for key, value in self._saved.items() if self._control.config.get(key) != value
         ]
@@ -224,7 +233,7 @@ class Storm:
         path = self.home.state_file
         before = set_aside_copies(path)
         for errand in self.errands:  # The queue is kept only there.
-            errand.may_be_lost |= not errand.requests
+            errand.may_be_lost |= not errand.starts
         Database(path).execute("PRAGMA wal_checkpoint(TRUNCATE)")
         script = "import sys\nfile = open(sys.argv[1], 'r+b')\nfor at in sys.argv[2:]:"
         script += f" file.seek(int(at) * {PAGE}); file.write(b'\\xa5' * {PAGE})\nfile.close()"
@@ -288,25 +297,48 @@ class Storm:
             if panel.process.poll() is not None:
                 self.notes["panels that ended"].append(panel.drawn[-6_000:].decode(errors="replace"))
 
-    def _check_unattended_work(self):
-        """Each task has started once, and each session's last turn has been announced."""
-        control = HomeControl(self.home)
-        wake_dispatcher(control)
+    def _check_alerts(self):
+        """Each session's last turn has been announced."""
         checked = [worker for worker in self.workers if isinstance(worker, CheckedWorker)]
 
         def unannounced():
             told = " ".join(text for _path, _title, text in self.alerts.got)
             return [worker.session for worker in checked if worker.last_words not in told]
 
-        def miscounted():
-            allowed = {True: (0, 1), False: (1,)}
-            return [each.session for each in self.errands if each.requests not in allowed[each.may_be_lost]]
+        with suppress(AssertionError):
+            eventually(lambda: not unannounced())
+        self.notes["lost alerts"] += unannounced()
+
+    def _walk_away(self):
+        """The user's DSH ends, and a last task goes to the background DSH, whose engine is killed."""
+        control = HomeControl(self.home)
+        wake_dispatcher(control)
+        self._await_errands(control)
+        for web in self._hosts:
+            web.stop()
+        self.errands.append(Errand(self.sandbox, len(self.errands)))
+        eventually(lambda: self.errands[-1].starts, BOOT_SECONDS)
+        psutil.Process(background_host(self.home).engine_pid).kill()
+        self._await_errands(control)
+        for errand in self.errands:
+            if errand.starts > 1 or not (errand.is_done or errand.may_be_lost):
+                self.notes["lost or repeated tasks"].append(errand.session)
+            elif errand.is_done and not errand.merge():
+                self.notes["wrong merges"].append(errand.session)
+
+    def _await_errands(self, control):
+        def is_over(errand):
+            return settled(control, errand.session) if errand.starts else errand.may_be_lost
 
         with suppress(AssertionError):
-            eventually(lambda: not (unannounced() or miscounted() or queued_tasks(control)))
-        eventually(lambda: not any(web.running() for web in self._hosts))
-        self.notes["lost alerts"] += unannounced()
-        self.notes["lost or repeated tasks"] += miscounted()
+            eventually(lambda: not queued_tasks(control) and all(map(is_over, self.errands)))
+
+    def _search(self, worker):
+        control = HomeControl(self.home)
+        control.index.sweep()
+        search = Search(control)
+        list(search.update())
+        return [hit.session for hit in search.find(Query(f'"{worker.last_words}"'), None)]
 
     def _check_in_stock_dsh(self):
         uninstall(HomeControl(self.home))
@@ -318,6 +350,8 @@ class Storm:
                 asked = self.sandbox.model.of(worker.session)
                 if not asked or "Fix part 1." not in asked[-1].user_text:
                     self.notes["sessions that do not reopen"].append(worker.session)
+                if isinstance(worker, CheckedWorker) and self._search(worker) != [worker.session]:
+                    self.notes["turns that search misses"].append(worker.session)
         endings = list(turn_endings(self.home))
         assert len(endings) > sum(worker.turns for worker in self.workers)
         for ending in endings:
