@@ -15,7 +15,7 @@ def run() -> Iterator[Figure]:
     if sys.platform != "linux":
         raise Unavailable("only Linux can limit the file size of another process")
     with scratch_sandbox() as sandbox:
-        storm = Storm(sandbox, int(os.environ.get("DSHSUITE_SEED", "7")), SESSIONS)
+        storm = Storm(sandbox, int(os.environ.get("DSHSUITE_SEED", "7")), SESSIONS, panels=2)
         notes = storm.run(ROUNDS)
     kinds = ", ".join(f"{name.replace('_', ' ')} {count}" for name, count in sorted(storm.faults.items()))
     yield Figure("faults", storm.faults.total(), "", kinds, at_least=200)

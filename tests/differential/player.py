@@ -23,6 +23,7 @@ from dshsuite.features.checks.api import set_check
 from dshsuite.features.inbox.tables import UnreadTurns
 from dshsuite.features.routing.health import RouteHealth
 from dshsuite.home.entry import installed_entry
+from dshsuite.store.journal import Journal
 from tests.differential.scenarios import (
     ENDINGS,
     FILES,
@@ -39,7 +40,7 @@ PROVIDER = "deepseek-official"
 SUMMARY_PROMPT = "You are now acting as a compaction engine"
 FILLER = " Mind the conventions of the project." * 20
 """DSH rejects a summary that is no shorter than what it replaces."""
-POLL_SECONDS = 0.05
+POLL_SECONDS = 0.15
 QUICK_RETRIES = {"mode": "normal", "maxRetries": 2, "backoff": {"initialDelayMs": 5, "maxDelayMs": 10}}
 
 
@@ -91,10 +92,9 @@ class Player:
     def _review(self, outcome):
         """Look at the session's check, and take back all its changes."""
         control, small = HomeControl(self.sandbox.home), outcome.workspace / "small.py"
-        session = find_session(control, outcome.session)
-        if session.check and session.check.outcome == "passed":
-            outcome.shown.add("passed")
-        record = checkpoints.record_of(control, session)
+        checks = Journal(control.db).of_kind("check")
+        outcome.shown |= {str(entry.text) for entry in checks if entry.session == outcome.session}
+        record = checkpoints.record_of(control, find_session(control, outcome.session))
         checkpoints.catch_up(control, record)
         plan = record.plan_typed(None, (), is_undo=False, typed_in=outcome.workspace)
         if plan.is_needed:

@@ -99,7 +99,7 @@ class Scenario:
     @property
     def has_check(self) -> bool:
         """Whether the user has set a check, which passes. It must then change nothing."""
-        return self.seed % 3 == 0
+        return self.seed % 4 == 1
 
     @property
     def asks_for_a_tier(self) -> bool:

@@ -16,5 +16,5 @@ def test_dshsuite_does_what_stock_dsh_does_for_no_more_than_its_fixed_text():
     for kind in ("finished", "image seen", "/compact", "/plan", "child finished", "bash", "BLOCKED:"):
         assert kind in achieved
     shown = {name for each in comparisons for name in each.suite.shown}
-    assert {"progress", "unread", "tier", "passed", "restored"} <= shown
+    assert {"progress", "unread", "tier", "check passed", "restored"} <= shown
     assert any(each.met_a_refusal for each in comparisons)

@@ -129,7 +129,7 @@ class CheckedWorker(Worker):
 
     def lines(self):
         breaks, mends = (f"echo '{state} = {self.turns}' > part.py" for state in ("broken", "mended"))
-        return [*super().lines(), bash("rm -rf build$UNSET") + bash(breaks), Say("Done."), bash(mends)]
+        return [bash("rm -rf build$UNSET") + bash(breaks), Say("Done."), bash(mends)]
 
     def work(self):
         super().work()

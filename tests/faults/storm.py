@@ -1,4 +1,4 @@
-"""Seeded faults against two real DSH processes and two panels on one home. `bench.faults` runs it long."""
+"""Seeded faults against two real DSH processes and panels on one home. `bench.faults` runs it long."""
 
 import json
 import math
@@ -64,8 +64,8 @@ MISHAPS = (
 )
 EDITED = ("budgets.day", "budgets.session", "savings.carry.interval", "tiers.fallback_ttl")
 ESCAPE = "\x1b[27u"
-KEYS = ("1234567", [f"{ESCAPE}{key}" for key in ("", "", "\r", "w", "C", "D", "Q")])
-"""One panel changes tabs. The other stays with the Now pane, and the views that open from there."""
+KEYS = (*"1234567", *(f"1{key}" for key in "\rwCDQ"))
+"""Each view, and those that open from Sessions."""
 HELPERS = ("dshsuite.client.alert_sender", "dshsuite.background.dispatcher")
 PAGE = 4096
 CALM_ROUNDS, CALM_SECONDS = 4, 10
@@ -73,14 +73,14 @@ CALM_ROUNDS, CALM_SECONDS = 4, 10
 
 
 class Storm:
-    def __init__(self, sandbox, seed, sessions):
+    def __init__(self, sandbox, seed, sessions, panels):
         self.sandbox, self.home = sandbox, sandbox.home
         self.dice = random.Random(seed)
         self.notes = {mishap: [] for mishap in MISHAPS}
         """What went wrong, by kind."""
         self.faults = Counter()
         self.workers, self.panels, self.errands = [], [], []
-        self._sessions = sessions
+        self._session_count, self._panel_count = sessions, panels
         self._control = HomeControl(sandbox.home)
         self._saved = {}
         self._numbers = count(1_000)
@@ -118,12 +118,12 @@ class Storm:
         self._hosts = [cleanup.push(ProbedWeb(sandbox)) for _host in range(2)]  # They boot side by side.
         for web in self._hosts:
             web.__enter__()
-        for _panel in range(2):
+        for _panel in range(self._panel_count):
             self.panels.append(Terminal(sandbox))
             cleanup.callback(self.panels[-1].close)
-        for number in range(self._sessions):
+        for number in range(self._session_count):
             web = self._hosts[number % 2]
-            if number % 5 < 2:
+            if number % 3 == 0:
                 self.workers.append(GradedWorker(web, self.notes))
             else:
                 self.workers.append(CheckedWorker(web, self.notes, f"work{number}", files))
@@ -137,8 +137,8 @@ class Storm:
         switched = workers[0]
         switched.tier = self.dice.choice(list(MODELS))
         switch_tier(HomeControl(self.home), Scope(session=switched.session), switched.tier)
-        for panel, keys in zip(self.panels, KEYS, strict=True):
-            panel.press(self.dice.choice(keys))
+        for panel in self.panels:
+            panel.press(ESCAPE + self.dice.choice(KEYS))
         engines = self._engines()
         time.sleep(max(0, self._harmed[-CALM_ROUNDS] + CALM_SECONDS - time.monotonic()))
         self.errands.append(Errand(self.sandbox, len(self.errands)))
@@ -331,7 +331,8 @@ class Storm:
             return settled(control, errand.session) if errand.starts else errand.may_be_lost
 
         with suppress(AssertionError):
-            eventually(lambda: not queued_tasks(control) and all(map(is_over, self.errands)))
+            eventually(lambda: not queued_tasks(control) and all(map(is_over, self.errands)), BOOT_SECONDS)
+        self.notes["hung turns"] += [entry.id for entry in queued_tasks(control)]
 
     def _search(self, worker):
         control = HomeControl(self.home)

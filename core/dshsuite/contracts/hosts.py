@@ -11,6 +11,7 @@ from dshsuite.contracts.requests import CatchUp, EndBackground
 from dshsuite.errors import Refusal
 from dshsuite.home.hosts import HostNote, read_notes
 from dshsuite.i18n import _
+from dshsuite.store.database import identity
 from dshsuite.store.live import LiveSession, LiveSessions
 from dshsuite.store.requests import Requests
 
@@ -81,11 +82,14 @@ def ask_web_host(control: Control, request: Request[AnswerT], session: str | Non
 def ask_host(control: Control, host: int, request: Request[AnswerT], session: str | None = None) -> AnswerT:
     """Have one DSH's engine perform `request`. Blocks until it has answered."""
     control.require_writable()
-    requests, started = Requests(control.db), time.monotonic()
+    control.db.follow_replacement()
+    requests, started, file = Requests(control.db), time.monotonic(), identity(control.db.path)
     payload = msgspec.json.encode(request)
     number = requests.post(host, session, type(request).__name__, payload, time.time() + CLAIM_SECONDS)
     control.home.bell.write_text(str(number))
     while (outcome := requests.outcome(number)) is None:
+        if identity(control.db.path) != file:  # It was damaged, and the engines start again.
+            raise Refusal(_("DSH or its engine stopped before it could answer."))
         waited = time.monotonic() - started
         has_ended = waited > PROMPT_SECONDS and all(note.id != host for note in running_hosts(control))
         if has_ended and requests.expire(number):

@@ -1,5 +1,6 @@
 """Serves the requests that panels and the CLI post for this host."""
 
+import asyncio
 from collections import Counter
 
 import msgspec
@@ -12,6 +13,8 @@ from dshsuite.errors import Refusal, UsageError
 from dshsuite.i18n import _, speaking
 from dshsuite.store.engine_database import EngineDatabase
 from dshsuite.store.requests import Claimed, Outcome, Requests
+
+RETRY_SECONDS = 1
 
 
 class Inbox:
@@ -51,6 +54,10 @@ class Inbox:
                 outcome = Outcome(False, msgspec.json.encode(str(error) or type(error).__name__))
         self._requests.settle(request.id, outcome)
         self.serving -= Counter([request.session])
+        await asyncio.sleep(RETRY_SECONDS)
+        while self._requests.is_unanswered(request.id):  # The disk was full, and the sender still waits.
+            self._requests.settle(request.id, outcome)
+            await asyncio.sleep(RETRY_SECONDS)
 
     async def _perform(self, request: Claimed) -> object:
         if request.topic == CatchUp.__name__:

@@ -80,6 +80,9 @@ class Requests(Tables):
             "UPDATE requests SET state = ?, answer = ? WHERE id = ?", state, outcome.answer, request
         )
 
+    def is_unanswered(self, request: int) -> bool:
+        return bool(self.db.value("SELECT 1 FROM requests WHERE id = ? AND answer IS NULL", request))
+
     def outcome(self, request: int) -> Outcome | None:
         """Return the answer once it is there, and delete the request."""
         query = "SELECT state, answer FROM requests WHERE id = ? AND answer IS NOT NULL"
