@@ -8,8 +8,10 @@ from contextlib import contextmanager
 import pytest
 
 from dshsuite.client import HomeControl
+from dshsuite.contracts.hosts import ask_host
+from dshsuite.contracts.requests import CatchUp
 from dshsuite.demo.web import WebDsh
-from dshsuite.errors import LockHeld
+from dshsuite.errors import LockHeld, Refusal
 from dshsuite.features.graded.store import Runs
 from dshsuite.home.files import forbid_waiting, locked, write_atomically
 from dshsuite.i18n import phrase
@@ -155,3 +157,11 @@ async def test_an_engine_starts_on_a_damaged_file_that_it_may_not_mend_yet(home)
     await written(db)
     assert db.value(COUNT) == 2
     assert len(set_aside_copies(home.state_file)) == 1
+
+
+@pytest.mark.posix("deletes a file that is open")
+def test_a_request_is_refused_if_the_database_is_replaced_meanwhile(home, monkeypatch):
+    control = HomeControl(home)
+    monkeypatch.setattr("time.sleep", lambda _seconds: home.state_file.unlink(missing_ok=True))
+    with pytest.raises(Refusal, match="before it could answer"):
+        ask_host(control, 1, CatchUp())

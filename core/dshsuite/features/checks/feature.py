@@ -64,6 +64,8 @@ class Checks(CheckHandlers):
             return None
         record, is_new_turn = opened.record, not opened.is_in_turn
         opened.is_in_turn = True
+        if is_new_turn and not step.messages:
+            record.join_turn()
         has_tried = (is_new_turn or bool(step.user_texts)) and record.effort != Effort()
         if has_tried:
             self.checks.stop_waiting(agent)
@@ -117,6 +119,8 @@ class Checks(CheckHandlers):
             return None
         async with opened.lock:
             record = opened.record
+            if not opened.is_in_turn:
+                record.join_turn()
             if reason:
                 record.effort.blocked, record.activity = one_line(reason, REASON_LENGTH), None
                 self.journal.record(agent.id, "check", phrase("blocked: {reason}", reason=reason), "warning")

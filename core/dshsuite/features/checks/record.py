@@ -77,6 +77,11 @@ class CheckRecord(Struct):
             self.outcome = self.result = self.gap = self.review = self.decided_by = None
             self.flags = self.refused = ()
 
+    def join_turn(self) -> None:
+        """Take up a turn that another engine began. If its record was lost, no change counts as seen."""
+        if not self.is_due and self.outcome is None:
+            self.ran_at = self.accepted_at
+
     def start_run(self) -> None:
         self.forget_pass()
         self.activity = "running"
