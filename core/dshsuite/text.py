@@ -1,6 +1,8 @@
-"""Make other people's text safe to show, and figures short enough to read."""
+"""Makes other people's text safe to show, and figures and times short enough to read."""
 
 import re
+from collections.abc import Sequence
+from datetime import date, datetime
 
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
@@ -21,6 +23,22 @@ def one_line(text: str, limit: int = 200) -> str:
     return line if len(line) <= limit else f"{line[: limit - 1]}…"
 
 
+def first_few(names: Sequence[str], limit: int, separator: str = ", ") -> str:
+    """Return the first names joined, with `…` in place of any others."""
+    return separator.join([*names[:limit], "…"] if len(names) > limit else names)
+
+
+def backticks_around(text: str, at_least: int = 3) -> str:
+    """Return more backticks than `text` has in a row, so that it cannot end its own Markdown code."""
+    return "`" * max([at_least, *(len(run) + 1 for run in re.findall("`+", text))])
+
+
+def fenced(text: str, language: str = "") -> str:
+    """Return the text as a Markdown code block."""
+    fence = backticks_around(text)
+    return f"{fence}{language}\n{text.rstrip()}\n{fence}"
+
+
 def short_count(count: float) -> str:
     """A count in about four cells: 950, 9.5k, 212k, 1.2M."""
     if abs(count) < 999.5:
@@ -30,6 +48,17 @@ def short_count(count: float) -> str:
         if abs(count) < 999.5:
             break
     return f"{count:.{1 if abs(count) < 9.95 else 0}f}{suffix}"
+
+
+def date_and_time(at: float) -> str:
+    """A moment in local time: 2027-01-31 23:30."""
+    return f"{datetime.fromtimestamp(at):%Y-%m-%d %H:%M}"
+
+
+def clock_time(at: float, now: float) -> str:
+    """A moment near `now` in local time: 23:30, or on another day 01-31 23:30."""
+    is_today = date.fromtimestamp(at) == date.fromtimestamp(now)
+    return datetime.fromtimestamp(at).strftime("%H:%M" if is_today else "%m-%d %H:%M")
 
 
 def clock_duration(seconds: float) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from textual.notifications import SeverityLevel
 
 from dshsuite.client import HomeControl
-from dshsuite.client.alerts import Alert, AlertWatch
+from dshsuite.client.alerts import AlertWatch, PanelAlert
 from dshsuite.i18n import _, ngettext
 from dshsuite.text import one_line
 from dshsuite_tui.feed import Snapshot
@@ -74,7 +74,7 @@ class Announcer:
         """Give the terminal its own title back."""
         self._show_title("")
 
-    def _toast(self, alert: Alert) -> None:
+    def _toast(self, alert: PanelAlert) -> None:
         severity = _SEVERITIES.get(alert.kind, "warning")
         timeout = 3 if severity == "information" else 8
         self._notify(f"{alert.title}: {alert.text}", severity=severity, timeout=timeout, markup=False)

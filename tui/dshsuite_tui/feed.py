@@ -197,7 +197,7 @@ class Feed:
 
         control, home = self._control, self._control.home
         hosts = running_hosts(control)
-        roots = {session.scope.session or "" for session in self._open if session.live}
+        roots = {session.root for session in self._open if session.live}
         files = (
             home.patch_file,
             home.config_file,

@@ -17,7 +17,7 @@ _JOURNAL_KINDS: dict[str, Kind] = {"fallback": "fallback", "budget": "budget", "
 """The alert for a warning of each kind. After other levels the session waits or fails, which alerts too."""
 
 
-class Alert(NamedTuple):
+class PanelAlert(NamedTuple):
     session: str
     title: str
     kind: Kind
@@ -36,7 +36,7 @@ class AlertWatch:
         self.waiting = self.failed = 0
         """How many open sessions of the latest list are waiting, and how many have failed."""
 
-    def new_alerts(self, sessions: Sequence[Session]) -> list[Alert]:
+    def new_alerts(self, sessions: Sequence[Session]) -> list[PanelAlert]:
         """Return the alerts since the last call, the most urgent first."""
         entries = Journal(self._control.db).since(self._last_entry)
         self._last_entry = entries[0].id if entries else self._last_entry
@@ -51,7 +51,7 @@ class AlertWatch:
             if entry.kind in _JOURNAL_KINDS and entry.level == "warning" and entry.session in roots
         ]
         alerts = [
-            Alert(root.id, title_of(root, 40), kind, one_line(text))
+            PanelAlert(root.id, title_of(root, 40), kind, one_line(text))
             for root, kind, text in events
             if getattr(self._control.config.settings(root.scope).alerts, kind)
         ]

@@ -55,18 +55,15 @@ def stop_background(control: Control) -> bool:
 
 
 def _end_processes(control: Control) -> bool:
-    locks = [control.home.background / name for name in ("dispatcher.lock", "keeper.lock")]
+    """Wait for the dispatcher to end, then end the background DSH. Returns whether anything ran."""
+    dispatcher, keeper = (control.home.background / name for name in ("dispatcher.lock", "keeper.lock"))
     deadline, was_running, asked = time.monotonic() + STOP_SECONDS, False, None
-    while (host := background_host(control.home)) or any(map(is_held, locks)):
+    while (host := background_host(control.home)) or is_held(dispatcher) or is_held(keeper):
         was_running = True
         if time.monotonic() > deadline:
             raise Refusal(_("The background DSH has not ended after {seconds} s.", seconds=STOP_SECONDS))
-        if (
-            host
-            and host.id != asked
-            and not is_held(locks[0])
-            and (host.engine_pid or host.fault or host.too_old)
-        ):
+        has_booted = host and (host.engine_pid or host.fault or host.too_old)
+        if host and has_booted and host.id != asked and not is_held(dispatcher):
             asked = host.id
             try:
                 ask_host(control, host.id, EndBackground())

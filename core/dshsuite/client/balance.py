@@ -40,10 +40,8 @@ def balance_of(control: HomeControl, since: date | None = None, until: date | No
     """Return the balance of some local days; None if dshsuite changed nothing that has a price."""
     first, last = since or date.min, until or date.max
     items = (item for bill in current_bills(control).values() for item in bill)
-    total, prices = (
-        total_of(item.totals for item in items if first <= item.day <= last),
-        biller_of(control).prices,
-    )
+    total = total_of(item.totals for item in items if first <= item.day <= last)
+    prices = biller_of(control).prices
     shorter, added = gains_and_overhead(Ledger(control.db), prices, first, last)
     routing_overhead = total.side_cost + total.cache_lost_cost
     routing, overhead = total.saved + routing_overhead, added + routing_overhead

@@ -1,14 +1,12 @@
 """The words and figures of a conversation, which the panel and `dshsuite show` share."""
 
-from datetime import datetime
-
 from dshsuite.client import HomeControl
 from dshsuite.client.billing import biller_of
 from dshsuite.i18n import _, ngettext
 from dshsuite.logs.transcript import ToolUse, TurnHeading, Utterance
 from dshsuite.pricing.bills import Totals
 from dshsuite.pricing.money import format_cost
-from dshsuite.text import one_line, short_duration
+from dshsuite.text import date_and_time, one_line, short_duration
 
 
 class TurnBills:
@@ -23,7 +21,7 @@ class TurnBills:
 
     def describe(self, turn: TurnHeading) -> str:
         """Return a turn's heading: its number, its start, how long it took and what it cost."""
-        parts = [_("Turn {number}", number=turn.turn), f"{datetime.fromtimestamp(turn.at):%Y-%m-%d %H:%M}"]
+        parts = [_("Turn {number}", number=turn.turn), date_and_time(turn.at)]
         if turn.steps:
             parts.append(ngettext("{count} step", "{count} steps", turn.steps))
         if turn.ended_at is not None:

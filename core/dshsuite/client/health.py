@@ -25,7 +25,7 @@ from dshsuite.home.hosts import HostNote
 from dshsuite.i18n import _, ngettext
 from dshsuite.store.journal import Journal
 from dshsuite.store.recovery import open_repaired, set_aside_copies
-from dshsuite.text import one_line
+from dshsuite.text import date_and_time, first_few, one_line
 
 RECENT_SECONDS = 600
 FAULT_SECONDS = 86_400
@@ -218,7 +218,7 @@ def _check_gaps(control: HomeControl, seconds: float) -> Iterator[Finding]:
         text = _(
             "DSH {profile} ran without the engine, last on {time}: {reason}.",
             profile=gaps[0].profile,
-            time=time.strftime("%Y-%m-%d %H:%M", time.localtime(gaps[0].until)),
+            time=date_and_time(gaps[0].until),
             reason=reason,
         )
         yield Finding("gap", "warning", text, _name_sessions(gaps))
@@ -228,12 +228,11 @@ def _name_sessions(gaps: list[Gap]) -> str:
     sessions = list(dict.fromkeys(gap.session for gap in gaps if gap.session))
     if not sessions:
         return ""
-    named = [*map(short_id, sessions[:SESSIONS_NAMED]), *(["…"] if sessions[SESSIONS_NAMED:] else [])]
     return ngettext(
         "{count} session went without routing, guard or budgets: {sessions}",
         "{count} sessions went without routing, guard or budgets: {sessions}",
         len(sessions),
-        sessions=", ".join(named),
+        sessions=first_few([short_id(session) for session in sessions], SESSIONS_NAMED),
     )
 
 

@@ -15,7 +15,7 @@ from dshsuite.config.scope import Scope
 from dshsuite.contracts.check_status import CheckStatus
 from dshsuite.contracts.hosts import catch_up
 from dshsuite.contracts.models import Tier
-from dshsuite.contracts.session import Session
+from dshsuite.contracts.session import Session, id_starts_with
 from dshsuite.errors import Refusal, UsageError
 from dshsuite.features.checks.api import check_statuses
 from dshsuite.features.inbox.api import Mark, unread_marks, unread_of
@@ -71,12 +71,9 @@ def find_session(control: HomeControl, prefix: str) -> Session:
 
 def _starting_with(control: HomeControl, prefix: str) -> list[Session]:
     control.index.sweep()
-    sessions, wanted = list_sessions(control, priced=False), prefix.strip().lower()
-    return [session for session in sessions if session.id == prefix] or [
-        session
-        for session in sessions
-        if wanted and session.id.lower().startswith((wanted, f"session-{wanted}"))
-    ]
+    sessions = list_sessions(control, priced=False)
+    exact = [session for session in sessions if session.id == prefix]
+    return exact or [session for session in sessions if id_starts_with(session.id, prefix)]
 
 
 class _SessionListCache:
@@ -189,6 +186,7 @@ class _SessionListCache:
             self._stale.add(session)
         decision = next_decision(self._control, session) if session in presence.live else None
         bill = total_of(item.totals for item in self._bills[session]) if session in self._bills else None
+        may_be_held = decision is not None and state == "working"
         project = header.cwd and real_project(self._control.home, header.cwd)
         return Session(
             id=session,
@@ -215,9 +213,7 @@ class _SessionListCache:
             currency=self._currency,
             saved=share_of_bill(self._saved.get(session), bill.cost if bill else None),
             activity=summary.meter.activity(presence.now) if session in self._stale else (),
-            held_until=held_until(self._control, scope.session or "")
-            if decision and state == "working"
-            else None,
+            held_until=held_until(self._control, scope.session or "") if may_be_held else None,
             on_fallback=bool(decision and decision.fallback_until and decision.route.model == summary.model),
             turn_ended_at=summary.turn_ended_at,
             turn_ending=summary.turn_ending,

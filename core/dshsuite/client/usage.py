@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from datetime import date, datetime
+from datetime import date
 from typing import Literal
 
 from msgspec import Struct
@@ -19,6 +19,7 @@ from dshsuite.logs.follow import Log, logs_by_session
 from dshsuite.pricing.bills import Bills, Item, Totals, total_of
 from dshsuite.pricing.money import format_money
 from dshsuite.pricing.prices import Prices
+from dshsuite.text import clock_time, first_few
 
 Grouping = Literal["day", "model", "project", "session"]
 
@@ -80,8 +81,7 @@ def grouping_label(by: Grouping) -> str:
 
 
 def peak_notice(prices: Prices, now: float) -> str:
-    change = datetime.fromtimestamp(prices.next_peak_change(now))
-    until = change.strftime("%H:%M" if change.date() == date.fromtimestamp(now) else "%m-%d %H:%M")
+    until = clock_time(prices.next_peak_change(now), now)
     if prices.is_peak(now):
         return _("DeepSeek is at peak, double the price, until {until}.", until=until)
     return _("DeepSeek is off-peak until {until}.", until=until)
@@ -107,7 +107,7 @@ def caveats(report: UsageReport) -> Iterator[str]:
             "{count:,} calls have no price in {currency}: {models}. Set prices.models.",
             report.total.unpriced,
             currency=report.currency,
-            models=", ".join(report.unpriced_models[:3]) + (", …" if report.unpriced_models[3:] else ""),
+            models=first_few(report.unpriced_models, 3),
         )
     if report.total.uncompared:
         yield ngettext(

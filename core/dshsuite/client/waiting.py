@@ -1,7 +1,6 @@
 """Waits for a session to finish, and judges how it did."""
 
 import math
-import time
 from contextlib import suppress
 
 from dshsuite.client import HomeControl
@@ -15,6 +14,7 @@ from dshsuite.errors import Refusal
 from dshsuite.features.queue.api import find_queued, stranded_sessions, wake_dispatcher
 from dshsuite.i18n import _
 from dshsuite.logs.latest import LatestTurn, read_latest_turn
+from dshsuite.polling import poll
 from dshsuite.redaction import redacted
 from dshsuite.text import one_line
 
@@ -24,11 +24,9 @@ REPLY_CHARACTERS = 300
 
 def wait_for(control: HomeControl, session: str, timeout: float | None = None) -> Session:
     """Block until a session has finished or needs the user, and return it. Refuses after `timeout`."""
-    deadline = time.monotonic() + (math.inf if timeout is None else timeout)
-    while (found := settled(control, session)) is None:
-        if time.monotonic() >= deadline:
-            raise Refusal(_("The session is still working after {seconds:g} s.", seconds=timeout))
-        time.sleep(POLL_SECONDS)
+    found = poll(lambda: settled(control, session), math.inf if timeout is None else timeout, POLL_SECONDS)
+    if found is None:
+        raise Refusal(_("The session is still working after {seconds:g} s.", seconds=timeout))
     return found
 
 
@@ -101,7 +99,7 @@ def _read(control: HomeControl, session: str) -> Session:
 
 def _family(control: HomeControl, session: str) -> list[Session]:
     listed = list_sessions(control, priced=False)
-    return [each for each in listed if session in (each.id, each.scope.session)]
+    return [each for each in listed if session in (each.id, each.root)]
 
 
 def _is_working(control: HomeControl, session: Session) -> bool:

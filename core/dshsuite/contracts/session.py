@@ -64,6 +64,17 @@ class Session(Struct, frozen=True, gc=False):
     shown_check: CheckStatus | None = None
     """What a list shows: the checks of its graded run where those have the say, and else `check`."""
 
+    @property
+    def root(self) -> str:
+        """The id of the session that the user started: its own, unless it is a subagent."""
+        return self.scope.session or self.id
+
+
+def id_starts_with(session: str, typed: str) -> bool:
+    """Return whether an id starts with what the user typed, in any case, with or without `session-`."""
+    prefix = typed.strip().lower()
+    return bool(prefix) and session.lower().startswith((prefix, f"session-{prefix}"))
+
 
 def short_id(session: str) -> str:
     """Return the first characters of a UUID, and any other id whole."""

@@ -3,8 +3,8 @@
 import json
 import re
 import subprocess
-import time
 import uuid
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_opener
@@ -12,6 +12,7 @@ from urllib.request import HTTPCookieProcessor, ProxyHandler, Request, build_ope
 from dshsuite.demo.sandbox import Sandbox
 from dshsuite.errors import Refusal
 from dshsuite.i18n import _
+from dshsuite.polling import poll
 
 BOOT_SECONDS = 60
 TURN_SECONDS = 60
@@ -85,11 +86,8 @@ class WebDsh:
         self.wait(session)
 
     def wait(self, session: str) -> None:
-        deadline = time.monotonic() + TURN_SECONDS
-        while self.is_running(session):
-            if time.monotonic() > deadline:
-                raise TimeoutError(f"{session} is still running")
-            time.sleep(0.03)
+        if not poll(lambda: not self.is_running(session), TURN_SECONDS):
+            raise TimeoutError(f"{session} is still running")
 
     def cancel(self, session: str) -> None:
         self.rpc("session/cancel", request={"sessionId": session})
@@ -108,14 +106,10 @@ class WebDsh:
         self.rpc("session/selectModel", request={"sessionId": session, "provider": provider, "model": model})
 
     def _sign_in(self) -> None:
-        deadline = time.monotonic() + BOOT_SECONDS
-        while True:
-            output = self.console.read_text("utf-8", "replace")
-            address = _ADDRESS.search(output)
-            if address:
-                break
-            if self.process.poll() is not None or time.monotonic() > deadline:
-                raise Refusal(_("DSH did not start: {output}", output=output))
-            time.sleep(0.03)
+        output = partial(self.console.read_text, "utf-8", "replace")
+        poll(lambda: _ADDRESS.search(output()) or self.process.poll() is not None, BOOT_SECONDS)
+        address = _ADDRESS.search(output())
+        if address is None:
+            raise Refusal(_("DSH did not start: {output}", output=output()))
         self.url = address[1]
         self.opener.open(address[0].strip()).close()

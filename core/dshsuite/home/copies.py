@@ -5,10 +5,10 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Literal
 
-from msgspec import Struct, json
+from msgspec import Struct
 
 from dshsuite.home import Home
-from dshsuite.home.files import read_json, write_atomically
+from dshsuite.home.files import read_json, write_json
 
 _KEY_IN_PATH = re.compile(r"isolated[/\\]([0-9a-f]{12})[/\\]")
 
@@ -46,8 +46,7 @@ def record_file(home: Home, key: str) -> Path:
 
 
 def save_record(home: Home, record: CopyRecord) -> None:
-    home.copy_records.mkdir(mode=0o700, exist_ok=True)
-    write_atomically(record_file(home, record.key), json.encode(record).decode())
+    write_json(record_file(home, record.key), record)
 
 
 def read_record(home: Home, key: str) -> CopyRecord | None:

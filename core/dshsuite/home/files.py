@@ -65,11 +65,16 @@ def read_json(path: Path, kind: type[DataT]) -> DataT | None:
         return None
 
 
+def write_json(path: Path, data: object) -> None:
+    """Store `data` for `read_json`. The file's folder is made if need be."""
+    path.parent.mkdir(mode=0o700, exist_ok=True)
+    write_atomically(path, msgspec.json.encode(data).decode())
+
+
 def write_cache(path: Path, data: object) -> None:
-    """Store `data` for `read_json`, unless the disk is full or read-only."""
+    """Call `write_json`, but give up if the disk is full or read-only."""
     with suppress(OSError):
-        path.parent.mkdir(mode=0o700, exist_ok=True)
-        write_atomically(path, msgspec.json.encode(data).decode())
+        write_json(path, data)
 
 
 def write_atomically(path: Path, text: str) -> None:

@@ -35,7 +35,7 @@ def delete_folder(folder: Path) -> None:
 
 
 def _make_writable(folder: Path) -> None:
-    """Nothing can be deleted from a read-only folder, and on Windows no read-only file."""
+    """Let a tree be deleted: make its folders writable, and on Windows its files too."""
     with suppress(OSError):
         folder.chmod(stat.S_IRWXU)
         for entry in folder.iterdir():

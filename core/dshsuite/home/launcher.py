@@ -33,7 +33,7 @@ def find_dsh(home: Home) -> list[str]:
 
 
 def _dsh_in(folders: str | None) -> str | None:
-    """Windows also searches the current folder, where a model may have put a program of that name."""
+    """Find `dsh`, but not in the current folder, which Windows searches and a model can write to."""
     found = shutil.which("dsh", path=folders)
     return found if found and Path(found).is_absolute() else None
 

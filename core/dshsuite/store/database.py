@@ -5,9 +5,9 @@ import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any, ClassVar, ParamSpec, Protocol
+from typing import Any, ClassVar, ParamSpec, Protocol, TypeVar
 
-from msgspec import Struct, field
+from msgspec import Struct, field, json
 
 from dshsuite.errors import LockHeld, Refusal
 from dshsuite.home.files import check_may_wait, locked, signature
@@ -15,6 +15,7 @@ from dshsuite.home.private import create_private
 from dshsuite.i18n import _
 
 ArgumentsT = ParamSpec("ArgumentsT")
+DataT = TypeVar("DataT")
 
 BUSY_TIMEOUT = 2
 WAL_BYTES = 4_000_000
@@ -135,6 +136,11 @@ class Database:
         """The first column of the first row, or None."""
         rows = self.execute(sql, *values).fetchall()
         return rows[0][0] if rows else None
+
+    def decoded(self, kind: type[DataT], sql: str, *values: object) -> DataT | None:
+        """Return `value` decoded from JSON, or None if there is none."""
+        stored = self.value(sql, *values)
+        return json.decode(stored, type=kind) if stored else None
 
     def write(self, sql: str, *values: object) -> None:
         """Run one statement through `later`."""

@@ -92,7 +92,7 @@ def _diff(store: BlobStore, edit: PathEdit) -> EditDiff:
     old, new = (store.content(version) if version else b"" for version in (edit.before, edit.after))
     if old is None or new is None:
         return EditDiff(edit, note=phrase("its saved content is missing or damaged"), form="unsaved")
-    if b"\0" in old[:SNIFFED_BYTES] or b"\0" in new[:SNIFFED_BYTES]:
+    if is_binary(old) or is_binary(new):
         note = phrase("binary, {old} → {new} bytes", old=f"{len(old):,}", new=f"{len(new):,}")
         return EditDiff(edit, note=note, form="binary")
     old_lines, new_lines = BytesIO(old).readlines(), BytesIO(new).readlines()
@@ -150,6 +150,11 @@ def _git_mode(version: Version | None) -> str | None:
     if version is None:
         return None
     return "120000" if version.kind == "link" else "100755" if version.mode & 0o100 else "100644"
+
+
+def is_binary(content: bytes) -> bool:
+    """Return whether git would take the content for binary."""
+    return b"\0" in content[:SNIFFED_BYTES]
 
 
 def quoted(name: str) -> str:

@@ -59,7 +59,7 @@ def read_index(path: str, id_bytes: int) -> GitIndex:
 
 @lru_cache(maxsize=4)
 def _parse_file(path: str, id_bytes: int, written_at: int, _inode: int, size: int) -> GitIndex:
-    """The last arguments are part of the cache's key."""
+    """Parse an index file. The last arguments only serve as part of the cache's key."""
     if size > MAX_INDEX_BYTES:
         raise ValueError("The index is too large")
     try:

@@ -62,7 +62,7 @@ def set_folder_mode(root: str, folder: str, mode: int) -> None:
 
 
 def write_all(handle: int, content: bytes) -> None:
-    """A file object would cost three more system calls."""
+    """Write all of `content`. A file object would cost three more system calls."""
     rest = memoryview(content)
     while rest:
         rest = rest[os.write(handle, rest) :]
@@ -80,7 +80,7 @@ def write_new(draft: EntryPlace, content: bytes, mode: int) -> None:
 
 
 def _allow_removal(place: EntryPlace) -> None:
-    """Windows neither deletes nor replaces a read-only file."""
+    """Make a file writable on Windows, which neither deletes nor replaces a read-only one."""
     if sys.platform == "win32" and not os.path.islink(place.name):
         with suppress(FileNotFoundError):
             os.chmod(place.name, stat.S_IWRITE)

@@ -75,7 +75,7 @@ class BaseApp(ThemedApp):
 
     def root_of(self, session: Session) -> Session:
         """Return the top-level session that a subagent works for, or else the session itself."""
-        return self.snapshot.by_id.get(session.scope.session or "", session)
+        return self.snapshot.by_id.get(session.root, session)
 
     def name_of(self, id: str, limit: int = 200) -> str:
         """Return a session's title, or a short id if it has none or its log is gone."""

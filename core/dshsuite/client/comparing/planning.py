@@ -5,6 +5,7 @@ import re
 import time
 import uuid
 from collections.abc import Sequence
+from itertools import combinations
 
 from msgspec import Struct
 
@@ -58,9 +59,7 @@ def parse_variant(text: str) -> Variant:
 def plan_comparison(control: Control, order: ComparisonOrder) -> Comparison:
     """Refuse an order of which any run could not start. Nothing is saved."""
     variants = [parse_variant(text) for text in order.variants]
-    if len(variants) < 2 or any(
-        a.settings == b.settings for n, a in enumerate(variants) for b in variants[:n]
-    ):
+    if len(variants) < 2 or any(one.settings == other.settings for one, other in combinations(variants, 2)):
         raise UsageError(_("Give two or more different variants. The word default changes no setting."))
     if not order.check.strip():
         raise UsageError(_("A comparison needs a check, which decides whether a run has solved the task."))
@@ -88,7 +87,7 @@ def plan_comparison(control: Control, order: ComparisonOrder) -> Comparison:
 
 
 def task_of(comparison: Comparison, run: TrialRun, limit: float) -> NewTask:
-    """A failed check does not bring in the strong tier, unless the variant asks for that."""
+    """Return a run's task. A failed check brings in the strong tier only if its variant says so."""
     variant = next(each for each in comparison.variants if each.name == run.variant)
     number = comparison.runs.index(run) // len(comparison.variants) + 1
     return NewTask(

@@ -34,6 +34,7 @@ from dshsuite.home.launcher import run_detached
 from dshsuite.home.locks import is_held
 from dshsuite.home.private import FILE_MODE
 from dshsuite.i18n import _
+from dshsuite.polling import poll
 from dshsuite.pricing.bills import total_of
 from dshsuite.redaction import redacted
 from dshsuite.store.journal import MAX_ENTRIES, Journal
@@ -124,7 +125,10 @@ class ComparisonRunner:
         self._finish(run, outcome)
 
     def _has_fallen_back(self, run: TrialRun) -> bool:
-        """A route that DSH cannot serve is skipped without a failure, and so leaves only its successor."""
+        """Return whether another model stood in for one of the variant's.
+
+        A route that DSH cannot serve is skipped without a failure, and so leaves only its successor.
+        """
         settings = next(each.settings for each in self._comparison.variants if each.name == run.variant)
         names_route = any(key.startswith(("tiers.cheap", "tiers.strong")) for key in settings)
         return any(
@@ -152,12 +156,10 @@ class ComparisonRunner:
         if outcome in ("capped", "asked", "stopped") and run.session in live_sessions(control):
             with suppress(Refusal):  # Its turn has ended meanwhile.
                 ask_session(control, run.session, Send("/stop"))
-        deadline = time.monotonic() + STOP_SECONDS
         with suppress(Refusal):  # The question also has DSH write its log, from which the bill is read.
-            while ask_session(control, run.session, IsWorking()) and time.monotonic() < deadline:
-                time.sleep(POLL_SECONDS)
+            poll(lambda: not ask_session(control, run.session, IsWorking()), STOP_SECONDS, POLL_SECONDS)
         control.index.sweep()
-        family = [each for each in list_sessions(control, priced=False) if each.scope.session == run.session]
+        family = [each for each in list_sessions(control, priced=False) if each.root == run.session]
         bills = current_bills(control)
         bill = total_of(item.totals for each in family for item in bills.get(each.id, ()))
         run.outcome, run.cost, run.unpriced, run.requests = outcome, bill.cost, bill.unpriced, bill.calls

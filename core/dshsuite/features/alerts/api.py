@@ -10,13 +10,14 @@ from dshsuite.errors import Refusal
 from dshsuite.features.alerts.addresses import key_of, masked
 from dshsuite.features.alerts.delivery import READ_SECONDS, Undeliverable, deliver, service_at
 from dshsuite.features.alerts.settings import AlertSettings
-from dshsuite.features.alerts.tables import Alert, Failure, Kind, Outbox, Parcel
+from dshsuite.features.alerts.tables import Alert, DeliveryFailure, Kind, Outbox, Parcel
 from dshsuite.home import Home
 from dshsuite.home.launcher import run_detached
 from dshsuite.home.locks import is_held
 from dshsuite.i18n import _, phrase
+from dshsuite.polling import poll
 
-__all__ = ["AlertSettings", "Failure", "Outbox", "Parcel", "Undeliverable"]
+__all__ = ["AlertSettings", "DeliveryFailure", "Outbox", "Parcel", "Undeliverable"]
 
 TEST_SECONDS = 2 * READ_SECONDS + 15
 _LEVELS: dict[Kind, str] = {"finished": "success", "failed": "failure", "crashed": "failure", "test": "info"}
@@ -30,7 +31,7 @@ def sender_lock(home: Home) -> Path:
 def start_sender(home: Home) -> None:
     """Start the process that empties the outbox, unless it is running."""
     if not is_held(sender_lock(home)):
-        run_detached(home, "dshsuite.client.alert_sender")
+        run_detached(home, "dshsuite.background.alert_sender")
 
 
 def report_failure(control: Control, scope: Scope, reason: str) -> None:
@@ -66,10 +67,8 @@ def send_test(control: Control, scope: Scope = DEFAULT) -> str:
     started = time.time()
     outbox.add(Alert("test", scope.session, scope.project, started), addresses, started)
     start_sender(control.home)
-    while outbox.count("test"):
-        if time.time() - started > TEST_SECONDS:
-            raise Refusal(_("The test is still on its way. See dshsuite doctor."))
-        time.sleep(0.05)
+    if not poll(lambda: outbox.count("test") == 0, TEST_SECONDS):
+        raise Refusal(_("The test is still on its way. See dshsuite doctor."))
     failures = outbox.failures()
     lines = [
         f"✕ {masked(address)}: {failures[key].reason}" if key in failures else f"✓ {masked(address)}"

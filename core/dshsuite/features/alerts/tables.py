@@ -32,7 +32,7 @@ class Parcel(Struct, frozen=True):
     alert: Alert
 
 
-class Failure(Struct, frozen=True):
+class DeliveryFailure(Struct, frozen=True):
     at: float
     reason: Phrase
 
@@ -105,7 +105,7 @@ class Outbox(Tables):
                 "UPDATE alert_outbox SET due = ? WHERE address = ? AND tries", now, parcel.address
             )
 
-    def note_failure(self, parcel: Parcel, failure: Failure) -> None:
+    def note_failure(self, parcel: Parcel, failure: DeliveryFailure) -> None:
         """Record a failure, and put the alert off. A test is not tried again."""
         with self.db.transaction():
             stored = msgspec.json.encode(failure)
@@ -117,6 +117,6 @@ class Outbox(Tables):
                 query = "UPDATE alert_outbox SET tries = tries + 1, due = ? WHERE id = ?"
                 self.db.execute(query, failure.at + RETRY_SECONDS[tries], parcel.id)
 
-    def failures(self) -> dict[str, Failure]:
+    def failures(self) -> dict[str, DeliveryFailure]:
         rows = self.db.execute("SELECT address, failure FROM alert_failures")
-        return {address: msgspec.json.decode(failure, type=Failure) for address, failure in rows}
+        return {address: msgspec.json.decode(failure, type=DeliveryFailure) for address, failure in rows}

@@ -46,8 +46,7 @@ class BudgetAccounts(Tables):
     )
 
     def of(self, root: str) -> BudgetAccount:
-        stored = self.db.value(_ACCOUNT, root)
-        return msgspec.json.decode(stored, type=BudgetAccount) if stored else BudgetAccount()
+        return self.db.decoded(BudgetAccount, _ACCOUNT, root) or BudgetAccount()
 
     def save(self, root: str, account: BudgetAccount) -> None:
         stored = msgspec.json.encode(account)

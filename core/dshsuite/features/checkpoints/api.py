@@ -36,8 +36,8 @@ __all__ = [
 
 
 def record_of(control: Control, session: Session) -> SessionRecord:
-    """A subagent's changes are recorded for its root."""
-    return SessionRecord(control.home, control.db, session.scope.session or session.id, session.scope.project)
+    """Return the record of the session's root, which holds its subagents' changes too."""
+    return SessionRecord(control.home, control.db, session.root, session.scope.project)
 
 
 def catch_up(control: Control, record: SessionRecord) -> None:

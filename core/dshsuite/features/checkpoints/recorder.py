@@ -97,7 +97,7 @@ class Recorder:
         ]
 
     def _observe_before(self, path: str) -> dict[str, Version | None]:
-        """What a running command has done to the path so far is that command's."""
+        """Look at the path first, so that a running command's changes to it stay that command's."""
         known, is_known = self.store.entry(path), is_in_snapshot(self.store, path)
         before = observe(self.store, self.folder.root, [path])
         if is_known and before[path] != known:

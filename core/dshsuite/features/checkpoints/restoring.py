@@ -101,7 +101,7 @@ class _RestoreRun:
         return RestoreOutcome(tuple(self._pending.values()), tuple(self._failed))
 
     def _for_each(self, reversals: list[Reversal], act: Callable[[Reversal], Phrase | None]) -> None:
-        """A path on which `act` fails is left out from then on, and the others go on."""
+        """Apply `act` to each pending path. One on which it fails is left out from then on."""
         for reversal in reversals:
             if reversal.path not in self._pending:
                 continue

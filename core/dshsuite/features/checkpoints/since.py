@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from dshsuite.contracts.files import ChangedText, ChangesSince
 from dshsuite.features.checkpoints.history import FileChange, file_changes, recorded_edits
 from dshsuite.features.checkpoints.store import CheckpointStore, decode_version
-from dshsuite.trees.diffs import SNIFFED_BYTES, diffs_of
+from dshsuite.trees.diffs import diffs_of, is_binary
 from dshsuite.trees.versions import Version, is_folder, join
 
 
@@ -46,4 +46,4 @@ def _text_of(store: CheckpointStore, version: Version | None) -> str | None:
     if version is None:
         return None
     content = store.content(version) or b""
-    return "" if b"\0" in content[:SNIFFED_BYTES] else content.decode("utf-8-sig", errors="replace")
+    return "" if is_binary(content) else content.decode("utf-8-sig", errors="replace")

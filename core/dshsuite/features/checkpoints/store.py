@@ -92,12 +92,12 @@ class CheckpointStore(BlobStore):
         ]
 
     def add_step(self, session: str, turn: int | None) -> int:
-        """A step with no turn is a restore."""
+        """Add a step, and return its id. One with no turn is a restore."""
         query = "INSERT INTO steps (session, at, turn) VALUES (?, ?, ?) RETURNING id"
         return int(self.db.value(query, session, time.time(), turn))
 
     def add_edit(self, step: int, edit: PathEdit, *, is_certain: bool = True) -> None:
-        """If the step has an edit of the path already, that keeps its `before`."""
+        """Add an edit to a step. An earlier edit of that path in the step keeps its `before`."""
         self.db.execute(
             "INSERT INTO edits VALUES (?, ?, ?, ?, ?, NULL) ON CONFLICT DO UPDATE SET after = excluded.after",
             *(step, os.fsencode(edit.path), encode(edit.before), encode(edit.after), is_certain),
@@ -122,7 +122,7 @@ class CheckpointStore(BlobStore):
         return bool(self.db.value("SELECT 1 FROM listings WHERE folder = ?", b""))
 
     def drop_snapshot(self) -> None:
-        """The next walk is a first one, which reports no changes."""
+        """Forget the known state of every path, so that the next walk reports no changes."""
         self.db.execute("DELETE FROM listings")
         self.db.execute("DELETE FROM entries")
 

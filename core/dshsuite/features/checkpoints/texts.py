@@ -1,11 +1,11 @@
 """What an agent is told about restores and about the user's remarks."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from dshsuite.datafiles import Texts
 from dshsuite.features.checkpoints.plans import RestorePlan, Reversal, worth_listing
+from dshsuite.text import backticks_around
 from dshsuite.trees.diffs import Hunk, quoted
 
 TEXTS = Texts(Path(__file__).with_name("texts.yaml"))
@@ -33,5 +33,4 @@ def remark_message(path: str, hunk: Hunk, text: str) -> str:
     if len(hunk.lines) > REMARK_LINES:
         lines.append(TEXTS.fill("cut", count=len(hunk.lines) - REMARK_LINES))
     shown = "\n".join((hunk.header, *lines))
-    fence = max(("``", *re.findall("`+", shown)), key=len) + "`"
-    return TEXTS.fill("remark", path=quoted(path), hunk=shown, fence=fence, text=text)
+    return TEXTS.fill("remark", path=quoted(path), hunk=shown, fence=backticks_around(shown), text=text)

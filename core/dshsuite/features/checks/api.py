@@ -14,13 +14,12 @@ from dshsuite.contracts.requests import Send
 from dshsuite.contracts.session import Session
 from dshsuite.features.checks.lapses import has_pass_lapsed, last_lapse
 from dshsuite.features.checks.record import NOT_CHECKED, CheckRecord
-from dshsuite.features.checks.summary import SummaryLine, summary_lines
+from dshsuite.features.checks.summary import summary_lines
 from dshsuite.features.checks.tables import SessionChecks
 
 __all__ = [
     "CheckOrder",
     "CheckRecord",
-    "SummaryLine",
     "check_of",
     "check_statuses",
     "give_order",
@@ -44,7 +43,7 @@ def check_statuses(control: Control, roots: Collection[str], live: Collection[st
 
 def check_of(control: Control, session: Session) -> CheckRecord:
     """Return the check of the session's root. Before its first turn, that holds only the command."""
-    record = _current_record(control, session.scope.session or session.id)
+    record = _current_record(control, session.root)
     if not session.live:
         record.activity = None
     if record.status is None:
@@ -82,7 +81,7 @@ def as_json(record: CheckRecord) -> dict[str, object]:
 
 def give_order(control: Control, session: Session, order: CheckOrder, why: str = "") -> str:
     """Run the check, or decide on its flags. A closed session is resumed for it, which takes seconds."""
-    return ask_session(control, session.scope.session or session.id, Send(f"/check {order} {why}".strip()))
+    return ask_session(control, session.root, Send(f"/check {order} {why}".strip()))
 
 
 def set_check(control: Control, scope: Scope, command: str) -> Change:

@@ -4,7 +4,7 @@ from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.calls import Deliver
 from dshsuite.contracts.declarations import command
 from dshsuite.errors import Refusal, UsageError
-from dshsuite.features.checks.examiner import Examiner
+from dshsuite.features.checks.examiner import CheckExaminer
 from dshsuite.features.checks.open_checks import OpenCheck
 from dshsuite.features.checks.record import CheckRecord
 from dshsuite.features.checks.summary import summary_lines
@@ -14,7 +14,7 @@ from dshsuite.i18n import _, phrase
 HINT = "[run | accept | reject [WHY]]"
 
 
-class CheckCommands(Examiner):
+class CheckCommands(CheckExaminer):
     @command("check", "Show or run this session's check, or decide on its flags", HINT)
     async def obey(self, agent: Agent, text: str) -> str:
         agent = self.bus.agents.get(agent.root, agent)

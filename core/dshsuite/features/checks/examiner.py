@@ -25,7 +25,7 @@ from dshsuite.features.checks.texts import TEXTS, describe_objections, feedback
 from dshsuite.i18n import Phrase, phrase
 
 
-class Examiner(CheckHandlers):
+class CheckExaminer(CheckHandlers):
     async def examine(self, agent: Agent, record: CheckRecord) -> str | None:
         """Run the check. Return what sends the model back to work, or None once there is a last verdict."""
         settings, effort = self.settings(CheckSettings, agent), record.effort

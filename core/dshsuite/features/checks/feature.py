@@ -18,7 +18,7 @@ from dshsuite.contracts.step import Note, Step, StepPlan
 from dshsuite.features.checks.chip import CheckChip
 from dshsuite.features.checks.claims import claims_success
 from dshsuite.features.checks.commands import CheckCommands
-from dshsuite.features.checks.examiner import Examiner
+from dshsuite.features.checks.examiner import CheckExaminer
 from dshsuite.features.checks.messages import HaltGoal
 from dshsuite.features.checks.offers import CheckOffers
 from dshsuite.features.checks.open_checks import CheckHandlers, OpenCheck, OpenChecks
@@ -34,7 +34,7 @@ REASON_LENGTH = 500
 class Checks(CheckHandlers):
     def __init__(self, services: Services) -> None:
         super().__init__(services, OpenChecks(services))
-        self._examiner = Examiner(services, self.checks)
+        self._examiner = CheckExaminer(services, self.checks)
 
     def parts(self) -> list[Feature]:
         return [part(self.services, self.checks) for part in (CheckOffers, CheckCommands, CheckChip)]

@@ -20,8 +20,7 @@ class SessionChecks(Tables):
     )
 
     def of(self, session: str) -> CheckRecord | None:
-        stored = self.db.value(_RECORD, session)
-        return decode(stored, type=CheckRecord) if stored else None
+        return self.db.decoded(CheckRecord, _RECORD, session)
 
     def statuses(self, sessions: Collection[str]) -> dict[str, CheckStatus]:
         rows = self.db.execute(

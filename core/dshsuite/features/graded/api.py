@@ -21,7 +21,7 @@ from dshsuite.features.graded.labels import (
 from dshsuite.features.graded.measure import measure_log
 from dshsuite.features.graded.orders import NODE_VERBS, GradedOrder, Verb
 from dshsuite.features.graded.report import markdown
-from dshsuite.features.graded.run import PLANNING, WORKING, Mode, Node, PlanGroup, PlanItem, Proof, Run
+from dshsuite.features.graded.run import PLANNING, WORKING, Mode, Node, PlanItem, Proof, Run
 from dshsuite.features.graded.settings import GradedSettings
 from dshsuite.features.graded.store import CheckRun, Runs
 from dshsuite.home.paths import typed_path
@@ -37,7 +37,6 @@ __all__ = [
     "GradedOrder",
     "Mode",
     "Node",
-    "PlanGroup",
     "PlanItem",
     "Proof",
     "Verb",

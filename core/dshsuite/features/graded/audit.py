@@ -15,7 +15,7 @@ from dshsuite.features.graded.guides import Guides
 from dshsuite.features.graded.progress import need_of
 from dshsuite.features.graded.run import PLANNING, Node, PlanGroup, Proof, Run
 from dshsuite.features.graded.settings import GradedSettings
-from dshsuite.features.graded.store import CheckRun, NodeKey, Period, RunRow, Runs
+from dshsuite.features.graded.store import CheckRun, NodeKey, RunRow, Runs, WorkPeriod
 from dshsuite.i18n import Phrase, phrase
 
 
@@ -102,7 +102,7 @@ class Audit:
         """Return the runs of the node's check, at its check-ins and in the final check."""
         return [check for check in self._by_command.get(node.check, ()) if check.node in (None, node.key)]
 
-    def periods_of(self, node: Node) -> list[Period]:
+    def periods_of(self, node: Node) -> list[WorkPeriod]:
         """Read the node's own changes. They are large, so only this loads them."""
         return self.store.periods(self.row.id, node.key)
 

@@ -21,7 +21,7 @@ from dshsuite.i18n import Phrase, phrase
 from dshsuite.text import one_line
 
 
-class Finding(NamedTuple):
+class GateOutcome(NamedTuple):
     """How one pass through the gates ended."""
 
     check: CheckRun | None
@@ -46,26 +46,26 @@ class CheckIns(RunHandlers):
         progress.validate_check_in(self.runs.run_of(agent), mark, settings)
         self._require_not_halted(agent)
         policy = await self.bus.ask(CurrentPolicy(), agent) or CheckPolicy()
-        finding = await self._examine(agent, mark, policy)
-        if finding.failure:
+        outcome = await self._examine(agent, mark, policy)
+        if outcome.failure:
             tries = self._tries(agent)
             self.runs.set_tries(agent, replace(tries, failures=tries.failures + 1))
-        if not finding.is_accepted and self._is_spent(agent, mark, finding, policy):
-            finding = await self._last_resort(agent, mark, finding, policy)
+        if not outcome.is_accepted and self._is_spent(agent, mark, outcome, policy):
+            outcome = await self._last_resort(agent, mark, outcome, policy)
         run = self.runs.run_of(agent)
-        if not finding.is_accepted:
+        if not outcome.is_accepted:
             if progress.awaits_user(run, settings):
-                raise Refusal(lines(finding.text, reply("needs-user", title=quoted(mark.title))))
-            self._require_not_halted(agent, finding.text)
-            raise refusal(run, "as-is", text=finding.text)
-        check = finding.check
+                raise Refusal(lines(outcome.text, reply("needs-user", title=quoted(mark.title))))
+            self._require_not_halted(agent, outcome.text)
+            raise refusal(run, "as-is", text=outcome.text)
+        check = outcome.check
         run = progress.complete(run, mark, {check.result.command: check.result} if check else {}, settings)
         if check:
             run = replace(run, cleared_at=run.cleared_at | {check.result.command: check.at})
         await self.runs.save(agent, run)
         self.runs.set_tries(agent, Tries())
         self.runs.record(agent, phrase("checked in: {title}", title=mark.title))
-        return finding.text
+        return outcome.text
 
     async def finish(self, agent: Agent, mark: MarkTask) -> str:
         """Run every check again and finish the run, or raise a refusal."""
@@ -98,7 +98,7 @@ class CheckIns(RunHandlers):
         self._require_not_halted(agent, text)
         raise refusal(run, "as-is", text=text)
 
-    async def _examine(self, agent: Agent, mark: MarkTask, policy: CheckPolicy) -> Finding:
+    async def _examine(self, agent: Agent, mark: MarkTask, policy: CheckPolicy) -> GateOutcome:
         node = self._node(agent, mark)
         if not node.check:
             await self._periods.record(agent)
@@ -109,34 +109,34 @@ class CheckIns(RunHandlers):
             return await self._judge(agent, mark, check, policy)
         failure = phrase("check failed ({outcome})", outcome=result.label)
         text = progress.describe_failure(result)
-        return Finding(check, text, failure=failure, is_mendable=result.outcome != "blocked")
+        return GateOutcome(check, text, failure=failure, is_mendable=result.outcome != "blocked")
 
     async def _judge(
         self, agent: Agent, mark: MarkTask, check: CheckRun | None, policy: CheckPolicy
-    ) -> Finding:
+    ) -> GateOutcome:
         """Get the verdict that a node needs after its check has passed, if it needs one."""
         node = self._node(agent, mark)
         checked = node.check and reply("check-passed", command=node.check)
         if progress.has_pass(node, self.runs.settings(agent)):
-            return Finding(check, checked, is_accepted=True)
+            return GateOutcome(check, checked, is_accepted=True)
         flagged = progress.describe_flags(node.check, node.flags) if node.flags else ""
         if node.flags and await self._is_for_user(agent, node, policy):
             await self._refer(agent, mark)
-            return Finding(check, flagged)
+            return GateOutcome(check, flagged)
         try:
             verdict = await self._examiner.review(agent, node, mark.evidence, check)
         except NoVerdict as reason:
             if node.flags:
                 await self._refer(agent, mark)
-            return Finding(check, flagged or str(reason), failure=phrase("the reviewer gives no verdict"))
+            return GateOutcome(check, flagged or str(reason), failure=phrase("the reviewer gives no verdict"))
         node = self._node(agent, mark)
         await self.runs.save(agent, progress.with_verdict(self.runs.run_of(agent), node, verdict))
         title, rounds = quoted(node.title), len(node.verdicts) + 1
         if verdict.verdict == "pass":
             passed = reply("verdict", round=rounds, title=title, verdict="pass", by="reviewer")
-            return Finding(check, lines(checked, passed), is_accepted=True)
+            return GateOutcome(check, lines(checked, passed), is_accepted=True)
         rejected = reply("rejected", title=title, round=rounds, issues=numbered(verdict.issues))
-        return Finding(check, lines(flagged, rejected), is_mendable=True)
+        return GateOutcome(check, lines(flagged, rejected), is_mendable=True)
 
     async def _is_for_user(self, agent: Agent, node: PlanGroup | PlanItem, policy: CheckPolicy) -> bool:
         """Return whether flags go to the user. No reviewer may overrule the user's own reject."""
@@ -149,41 +149,43 @@ class CheckIns(RunHandlers):
         node = replace(self._node(agent, mark), is_referred=True)
         await self.runs.save(agent, self.runs.run_of(agent).with_node(node))
 
-    def _is_spent(self, agent: Agent, mark: MarkTask, finding: Finding, policy: CheckPolicy) -> bool:
-        if finding.failure:
+    def _is_spent(self, agent: Agent, mark: MarkTask, outcome: GateOutcome, policy: CheckPolicy) -> bool:
+        if outcome.failure:
             return self._tries(agent).failures > policy.rounds
-        return finding.is_mendable and progress.is_deadlocked(
+        return outcome.is_mendable and progress.is_deadlocked(
             self._node(agent, mark), self.runs.settings(agent)
         )
 
     async def _last_resort(
-        self, agent: Agent, mark: MarkTask, finding: Finding, policy: CheckPolicy
-    ) -> Finding:
+        self, agent: Agent, mark: MarkTask, outcome: GateOutcome, policy: CheckPolicy
+    ) -> GateOutcome:
         """Give the strong tier its one attempt, if it may have one. If the work still fails, halt."""
         hindrance = None
-        if finding.is_mendable and policy.escalate and not self._tries(agent).has_escalated:
+        if outcome.is_mendable and policy.escalate and not self._tries(agent).has_escalated:
             hindrance = await self.bus.ask(WhyNotStrong(), agent)
             if hindrance is None:
-                finding = await self._escalate(agent, mark, finding, policy)
-        if not finding.is_accepted:
-            why = finding.failure or phrase("not accepted")
+                outcome = await self._escalate(agent, mark, outcome, policy)
+        if not outcome.is_accepted:
+            why = outcome.failure or phrase("not accepted")
             if hindrance:
                 why = phrase("{failure}; no strong attempt: {why}", failure=why, why=hindrance)
             elif self._tries(agent).has_escalated:
                 why = phrase("{failure}, even after a strong attempt", failure=why)
             self.runs.halt(agent, phrase("{title}: {why}", title=one_line(mark.title), why=why))
-        return finding
+        return outcome
 
-    async def _escalate(self, agent: Agent, mark: MarkTask, finding: Finding, policy: CheckPolicy) -> Finding:
+    async def _escalate(
+        self, agent: Agent, mark: MarkTask, outcome: GateOutcome, policy: CheckPolicy
+    ) -> GateOutcome:
         self.runs.set_tries(agent, replace(self._tries(agent), has_escalated=True))
         node = self._node(agent, mark)
         node = replace(node, strong_attempts=node.strong_attempts + 1)
         await self.runs.save(agent, self.runs.run_of(agent).with_node(node))
-        report = await self._examiner.attempt_afresh(agent, node, finding.check)
-        finding = await self._examine(
+        report = await self._examiner.attempt_afresh(agent, node, outcome.check)
+        outcome = await self._examine(
             agent, mark, policy
         )  # Even an unfinished attempt may have changed files.
-        return finding._replace(text=lines(reply("attempted", report=report), finding.text))
+        return outcome._replace(text=lines(reply("attempted", report=report), outcome.text))
 
     def _node(self, agent: Agent, mark: MarkTask) -> PlanGroup | PlanItem:
         """Return the node as it is now. The user may have changed the run during any wait."""

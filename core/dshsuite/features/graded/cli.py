@@ -109,4 +109,4 @@ def measure(
 def _audit_of(session: str, back: int | None, home: Path | None) -> Audit:
     control = control_of(home)
     found = find_session(control, session)
-    return stored_audit(control, found.scope.session or found.id, back or 0)
+    return stored_audit(control, found.root, back or 0)

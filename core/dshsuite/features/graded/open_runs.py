@@ -16,7 +16,7 @@ from dshsuite.features.graded.rows import RunRows
 from dshsuite.features.graded.run import Run
 from dshsuite.features.graded.run_files import RunFile, RunFiles
 from dshsuite.features.graded.settings import GradedSettings
-from dshsuite.features.graded.store import CheckRun, DamagedRun, LogKind, Period, Runs, Tries
+from dshsuite.features.graded.store import CheckRun, DamagedRun, LogKind, Runs, Tries, WorkPeriod
 from dshsuite.i18n import Phrase, phrase
 from dshsuite.store.journal import Level
 from dshsuite.store.live import LiveSessions
@@ -34,7 +34,7 @@ class OpenRun:
     tries: Tries = field(default_factory=Tries)
     logged: dict[LogKind, list[str]] = field(default_factory=dict)
     checks: list[CheckRun] = field(default_factory=list)
-    periods: list[Period] = field(default_factory=list)
+    periods: list[WorkPeriod] = field(default_factory=list)
     offered: set[str] = field(default_factory=set)
     """The guides that the current step carries."""
     early_messages: set[str] = field(default_factory=set)

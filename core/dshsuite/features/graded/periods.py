@@ -7,7 +7,7 @@ from dshsuite.contracts.files import ChangesSince, MarkFiles, TakeBack, WorkChan
 from dshsuite.errors import Refusal
 from dshsuite.features.graded.open_runs import OpenRun, RunHandlers
 from dshsuite.features.graded.run import Node, PlanGroup
-from dshsuite.features.graded.store import Period, Runs
+from dshsuite.features.graded.store import Runs, WorkPeriod
 from dshsuite.i18n import _
 
 MAX_DIFF = 200_000
@@ -25,7 +25,7 @@ class Periods(RunHandlers):
             node = opened.run.current if opened.run.stage == "develop" else None
             key, last = node.key if node else None, opened.periods[-1] if opened.periods else None
             since = opened.run.started_at if last is None else last.since if last.node == key else last.until
-            period = Period(key, since, await self.mark(agent))
+            period = WorkPeriod(key, since, await self.mark(agent))
             if node:
                 question = ChangesSince(since, is_work, period.until)
                 changes = await self.bus.ask(question, agent) or WorkChanges()
@@ -35,7 +35,7 @@ class Periods(RunHandlers):
     async def skip(self, agent: Agent, opened: OpenRun) -> None:
         """Give the changes since the last record to no node."""
         since = opened.periods[-1].until if opened.periods else opened.run.started_at
-        _store(opened, Period(None, since, await self.mark(agent)))
+        _store(opened, WorkPeriod(None, since, await self.mark(agent)))
 
     async def mark(self, agent: Agent) -> float:
         return await self.bus.ask(MarkFiles(), agent) or self.services.clock()
@@ -47,17 +47,17 @@ class Periods(RunHandlers):
         if answer is None:
             raise Refusal(_("The changes could not be taken back."))
         for period in periods:
-            _store(opened, Period(None, period.since, period.until))
+            _store(opened, WorkPeriod(None, period.since, period.until))
         return answer
 
 
-def periods_of(opened: OpenRun, node: Node) -> list[Period]:
+def periods_of(opened: OpenRun, node: Node) -> list[WorkPeriod]:
     """Return the node's periods in order. A group's include those of its items."""
     keys = {each.key for each in (node, *(node.items if isinstance(node, PlanGroup) else ()))}
     return [period for period in opened.periods if period.node in keys]
 
 
-def _store(opened: OpenRun, period: Period) -> None:
+def _store(opened: OpenRun, period: WorkPeriod) -> None:
     others = [each for each in opened.periods if each.since != period.since]
     opened.periods = sorted([*others, period], key=lambda each: each.since)
     opened.rows.change(Runs.set_period, period)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from datetime import datetime
 from itertools import zip_longest
 
 from dshsuite.features.graded.audit import Audit
@@ -16,7 +15,7 @@ from dshsuite.features.graded.labels import (
 )
 from dshsuite.features.graded.run import PlanGroup, PlanItem
 from dshsuite.i18n import _
-from dshsuite.text import printable
+from dshsuite.text import date_and_time, fenced, printable
 
 _MARKUP = re.compile(r"[\\`*_\[\]<>|#&~$!]|^[-+=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]")
 
@@ -57,22 +56,22 @@ def _node(audit: Audit, node: PlanGroup | PlanItem, heading: str) -> Iterator[st
     yield _evidence(node.accept, node.evidence)
     checks = audit.checks_of(node)
     if node.check:
-        outcomes = (f"{check_label(check)} ({_time(check.at)})" for check in checks)
+        outcomes = (f"{check_label(check)} ({date_and_time(check.at)})" for check in checks)
         yield _("Check: {outcomes}", outcomes=", ".join(outcomes) or _("not run yet"))
-        yield _code(f"$ {node.check}\n{checks[-1].result.output if checks else ''}")
+        yield fenced(f"$ {node.check}\n{checks[-1].result.output if checks else ''}")
     earlier = next((check.flags for check in reversed(checks) if check.flags), ())
     for flag in node.flags or earlier:
         yield _escaped(str(flag) if node.flags else _("Flagged earlier: {flag}", flag=flag))
-        yield _code("\n".join(flag.lines), "diff")
+        yield fenced("\n".join(flag.lines), "diff")
     yield "\n".join(
-        f"- {_escaped(str(verdict_label(number, verdict)))} ({_time(verdict.at / 1000)})"
+        f"- {_escaped(str(verdict_label(number, verdict)))} ({date_and_time(verdict.at / 1000)})"
         + "".join(f"\n  - {_escaped(issue)}" for issue in verdict.issues)
         for number, verdict in enumerate(node.verdicts, 1)
     )
     diff = "".join(period.diff for period in audit.periods_of(node))
     if diff:
         yield _("Changes:")
-        yield _code(diff, "diff")
+        yield fenced(diff, "diff")
 
 
 def _evidence(criteria: Sequence[str], evidence: Sequence[str]) -> str:
@@ -87,12 +86,3 @@ def _table(headings: tuple[str, str], rows: Sequence[tuple[str, str]]) -> str:
 def _escaped(text: str) -> str:
     """Return the text as one line in which nothing acts as Markdown."""
     return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
-
-
-def _code(text: str, language: str = "") -> str:
-    fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", text))])
-    return f"{fence}{language}\n{text.rstrip()}\n{fence}"
-
-
-def _time(at: float) -> str:
-    return datetime.fromtimestamp(at).strftime("%Y-%m-%d %H:%M")

@@ -4,13 +4,12 @@ from contextlib import suppress
 from pathlib import Path
 from urllib.parse import quote
 
-import msgspec
 from msgspec import Struct
 
 from dshsuite.features.graded.run import Run
 from dshsuite.features.graded.store import DamagedRun, Runs
 from dshsuite.home import Home
-from dshsuite.home.files import read_json, write_atomically
+from dshsuite.home.files import read_json, write_json
 
 
 class RunFile(Struct, frozen=True):
@@ -34,8 +33,7 @@ class RunFiles:
         self._folder = home.suite / "graded"
 
     def save(self, saved: RunFile) -> None:
-        self._folder.mkdir(mode=0o700, exist_ok=True)
-        write_atomically(self._file(saved.session), msgspec.json.encode(saved).decode())
+        write_json(self._file(saved.session), saved)
 
     def of(self, session: str) -> RunFile | None:
         return read_json(self._file(session), RunFile)

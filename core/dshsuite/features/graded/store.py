@@ -60,7 +60,7 @@ class CheckRun(Struct, frozen=True):
     """Whether it ran at approval, before the work."""
 
 
-class Period(Struct, frozen=True):
+class WorkPeriod(Struct, frozen=True):
     """The changes to files between two marks, while one node was current."""
 
     node: NodeKey | None
@@ -131,7 +131,7 @@ class Runs(Tables):
     def set_tries(self, number: int, tries: Tries) -> None:
         self._update(number, tries=msgspec.json.encode(without_secrets(tries)).decode())
 
-    def set_period(self, number: int, period: Period) -> None:
+    def set_period(self, number: int, period: WorkPeriod) -> None:
         """Add a period, or replace the one with the same start."""
         stored = msgspec.json.encode(replace(period, diff=redacted(period.diff)))
         values = period.since, *(period.node or (None, None)), period.gap is not None, stored
@@ -183,12 +183,12 @@ class Runs(Tables):
         rows = self.db.execute("SELECT check_run FROM graded_checks WHERE run = ? ORDER BY rowid", number)
         return [msgspec.json.decode(check, type=CheckRun) for (check,) in rows]
 
-    def periods(self, number: int, node: NodeKey | None = None) -> list[Period]:
+    def periods(self, number: int, node: NodeKey | None = None) -> list[WorkPeriod]:
         """Return the periods of one node, or else all, in order."""
         of_node = " AND level = ? AND title = ?" if node else ""
         query = f"SELECT period FROM graded_periods WHERE run = ?{of_node} ORDER BY since"
         rows = self.db.execute(query, number, *(node or ()))
-        return [msgspec.json.decode(period, type=Period) for (period,) in rows]
+        return [msgspec.json.decode(period, type=WorkPeriod) for (period,) in rows]
 
     def nodes_with_gaps(self, number: int) -> set[NodeKey]:
         query = "SELECT level, title FROM graded_periods WHERE run = ? AND has_gap"

@@ -126,7 +126,7 @@ def discard(control: Control, record: CopyRecord) -> None:
 
 
 def _open(control: Control, record: CopyRecord) -> CopyStore:
-    """The record is read again, as another process may have removed the copy."""
+    """Open the copy's store. Its record is read again, as another process may have removed the copy."""
     saved = read_record(control.home, record.key) or record
     return open_store(control.home, replace(saved, source_root=record.source_root, project=record.project))
 

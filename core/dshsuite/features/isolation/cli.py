@@ -21,7 +21,7 @@ from dshsuite.cli.common import (
 from dshsuite.cli.review import YesOption, is_confirmed, print_diff
 from dshsuite.client import HomeControl
 from dshsuite.client.sessions import find_session, list_sessions
-from dshsuite.contracts.session import short_id
+from dshsuite.contracts.session import id_starts_with, short_id
 from dshsuite.errors import Refusal
 from dshsuite.features.isolation import api
 from dshsuite.features.isolation.api import wording
@@ -112,13 +112,12 @@ def copies(*, json: JsonOption = False, home: HomeOption = None) -> None:
 
 
 def _find_copy(control: HomeControl, prefix: str) -> CopyRecord:
-    """A copy with unmerged work outlasts its session, so its record is searched too."""
+    """Return a session's copy. The records are searched too, as a copy can outlast its session."""
     try:
         session = find_session(control, prefix)
     except Refusal as refusal:
-        starts = (prefix.strip().lower(), f"session-{prefix.strip().lower()}")
-        found = [record for record in all_records(control.home) if record.session.lower().startswith(starts)]
-        if type(refusal) is Refusal and prefix.strip() and len(found) == 1:
+        found = [record for record in all_records(control.home) if id_starts_with(record.session, prefix)]
+        if type(refusal) is Refusal and len(found) == 1:
             return found[0]
         raise
     return api.copy_of(control, session)

@@ -11,7 +11,7 @@ from dshsuite.features.isolation.changes import CopyChanges
 from dshsuite.features.isolation.store import MAX_MERGED_BYTES, CopyStore
 from dshsuite.home.copies import CopyRecord
 from dshsuite.i18n import Phrase, phrase
-from dshsuite.trees.diffs import SNIFFED_BYTES
+from dshsuite.trees.diffs import is_binary
 from dshsuite.trees.three_way import JoinedText, join_texts
 from dshsuite.trees.versions import MEBIBYTE, WHY_UNSAVED, PathEdit, Version, ancestors, is_folder
 from dshsuite.trees.workspace import WorkspaceFolder
@@ -84,17 +84,18 @@ class _Planner:
                 self._deleted.add(edit.path)
                 self._deleted_by_case[edit.path.casefold()] = edit.path
             return FileMerge(edit, present, "take")
-        if ours is None:
+        joined = self._join(edit.before, ours, edit.after) if ours and edit.after else None
+        if joined and not joined.conflicts:
+            return FileMerge(edit, present, "join", joined)
+        if joined:
+            why = phrase("both changed the same lines")
+        elif ours is None:
             why = phrase("the session changed it, and the project deleted it")
         elif edit.after is None:
             why = phrase("the session deleted it, and the project changed it")
-        elif joined := self._join(edit.before, ours, edit.after):
-            if not joined.conflicts:
-                return FileMerge(edit, present, "join", joined)
-            return FileMerge(edit, present, "conflict", joined, phrase("both changed the same lines"))
-        return FileMerge(
-            edit, present, "conflict", why=why or phrase("both changed it, and it is binary or too large")
-        )
+        else:
+            why = phrase("both changed it, and it is binary or too large")
+        return FileMerge(edit, present, "conflict", joined, why)
 
     def _is_deleted_in_other_case(self, path: str) -> bool:
         """Whether the project's file is only found because letter case does not matter there."""
@@ -136,5 +137,4 @@ class _Planner:
             return None
         if mine in (old, new) or new == old:
             return JoinedText(new if mine == old else mine, ())
-        is_binary = any(b"\0" in text[:SNIFFED_BYTES] for text in (old, mine, new))
-        return None if is_binary else join_texts(old, mine, new, SIDE_NAMES)
+        return None if any(map(is_binary, (old, mine, new))) else join_texts(old, mine, new, SIDE_NAMES)

@@ -29,7 +29,8 @@ class GitFolders(NamedTuple):
     def of(cls, root: Path) -> Self | None:
         """Return those of the work tree at `root`, if it is one."""
         own = root / ".git"
-        if pointer := _read(own).removeprefix(b"gitdir:").strip():
+        pointer = _read(own).removeprefix(b"gitdir:").strip()
+        if pointer:
             own = root / os.fsdecode(pointer)
         if not os.path.isfile(own / "HEAD"):  # noqa: PTH113 - pathlib raises on a malformed path
             return None
@@ -51,7 +52,8 @@ class GitFolders(NamedTuple):
         packed = os.fsdecode(_read(self.common / "packed-refs"))
         tips = {name: commit for commit, name in re.findall(r"^(\w+) (refs/heads/\S+)", packed, re.MULTILINE)}
         for file in (*self.common.glob("refs/heads/**/*"), self.common / "refs/stash"):
-            if commit := _read(file).decode(errors="replace").strip():
+            commit = _read(file).decode(errors="replace").strip()
+            if commit:
                 tips[file.relative_to(self.common).as_posix()] = commit
         head = _read(self.own / "HEAD").decode(errors="replace").strip()
         return tips | {"HEAD": tips.get(head.removeprefix("ref: "), head)}
@@ -78,7 +80,7 @@ def clone(source: GitFolders, root: Path, folder: Path) -> None:
 
 
 def _is_hidden_in_sandbox(path: Path) -> bool:
-    """Under bubblewrap, DSH gives commands an empty `/tmp`."""
+    """Return whether commands cannot see the path. Under bubblewrap, DSH gives them an empty `/tmp`."""
     return path.is_relative_to("/tmp") and shutil.which("bwrap") is not None
 
 

@@ -3,7 +3,6 @@
 import os
 import subprocess
 import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,11 +16,11 @@ from dshsuite.home.entry import installed_entry, our_entry
 from dshsuite.home.files import locked
 from dshsuite.home.hosts import HostNote
 from dshsuite.home.launcher import BOOT_SECONDS, failed_start, find_dsh
+from dshsuite.polling import poll
 
 EXIT_SECONDS = 10
 LOCK_SECONDS = 120
 """How long a caller waits for the one before it."""
-POLL_SECONDS = 0.05
 
 
 @contextmanager
@@ -78,11 +77,10 @@ def _overlay_rows(home: Home) -> list[dict[str, Any]]:
 
 def _await_host(control: Control, process: "subprocess.Popen[bytes]", console: Path) -> list[HostNote]:
     """Wait until the new DSH's engine is up, or refuse with what DSH printed."""
-    deadline = time.monotonic() + BOOT_SECONDS
-    while not (hosts := _usable_hosts(control)):
-        if process.poll() is not None or time.monotonic() > deadline:
-            raise failed_start(console)
-        time.sleep(POLL_SECONDS)
+    poll(lambda: _usable_hosts(control) or process.poll() is not None, BOOT_SECONDS)
+    hosts = _usable_hosts(control)
+    if not hosts:
+        raise failed_start(console)
     return hosts
 
 

@@ -1,18 +1,19 @@
 """Reading and changing the queue, and holding a session at peak. `client.queueing` adds tasks."""
 
 import time
-from datetime import datetime
 
 from dshsuite.config.scope import Change
 from dshsuite.contracts.control import Control
-from dshsuite.contracts.session import Session
+from dshsuite.contracts.session import Session, id_starts_with
 from dshsuite.errors import Refusal, UsageError
 from dshsuite.features.queue.messages import GoOn
 from dshsuite.features.queue.tables import BackgroundSessions, Queued, QueuedTasks, Stranded, Wait, Waits
 from dshsuite.features.queue.times import parse_start, write_start
 from dshsuite.features.queue.waking import DISPATCHER, has_work, needs_dispatcher, stranded_sessions
 from dshsuite.i18n import _
+from dshsuite.polling import poll
 from dshsuite.pricing.money import format_money
+from dshsuite.text import clock_time
 
 __all__ = [
     "BackgroundSessions",
@@ -28,8 +29,6 @@ __all__ = [
     "write_start",
 ]
 
-POLL_SECONDS = 0.02
-
 
 def queued_tasks(control: Control) -> list[Queued]:
     """Return the tasks that have no session yet, in the order in which they were queued."""
@@ -38,9 +37,7 @@ def queued_tasks(control: Control) -> list[Queued]:
 
 def find_queued(control: Control, prefix: str) -> Queued | None:
     """Return the queued task whose id starts so, with or without `session-`."""
-    wanted = prefix.strip().lower()
-    starts = (wanted, f"session-{wanted}") if wanted else ()
-    found = [entry for entry in queued_tasks(control) if entry.id.startswith(starts)]
+    found = [entry for entry in queued_tasks(control) if id_starts_with(entry.id, prefix)]
     if len(found) > 1:
         raise UsageError(_("{count} queued tasks start with {prefix}.", count=len(found), prefix=prefix))
     return found[0] if found else None
@@ -61,8 +58,7 @@ def wake_dispatcher(control: Control) -> None:
 
     dispatcher = run_detached(control.home, DISPATCHER)
     # Waiting for its lock keeps a caller that polls from starting one after another.
-    while dispatcher.returncode is None and needs_dispatcher(control.home, control.db):
-        time.sleep(POLL_SECONDS)
+    poll(lambda: dispatcher.returncode is not None or not needs_dispatcher(control.home, control.db))
 
 
 def holds_at_peak(control: Control, session: Session) -> bool:
@@ -74,7 +70,7 @@ def set_hold(control: Control, session: Session, holds: bool) -> Change:
 
 
 def wait_of(control: Control, session: Session) -> Wait:
-    return Waits(control.db).of(session.scope.session or session.id)
+    return Waits(control.db).of(session.root)
 
 
 def held_until(control: Control, root: str) -> float | None:
@@ -107,8 +103,8 @@ def describe_start(entry: Queued, off_peak_from: float) -> str:
     if entry.state in ("starting", "failed"):
         return _("starting") if entry.state == "starting" else _("failed")
     due = off_peak_from if entry.at is None else entry.at
-    if due <= time.time():
+    now = time.time()
+    if due <= now:
         return _("next in line")
-    moment = datetime.fromtimestamp(due)
-    clock = f"{moment:%H:%M}" if moment.date() == datetime.now().date() else f"{moment:%m-%d %H:%M}"
+    clock = clock_time(due, now)
     return _("off-peak, {time}", time=clock) if entry.at is None else clock

@@ -170,8 +170,7 @@ class Waits(Tables):
         self.db.write("REPLACE INTO waits VALUES (?, ?)", session, msgspec.json.encode(wait))
 
     def of(self, session: str) -> Wait:
-        stored = self.db.value("SELECT wait FROM waits WHERE session = ?", session)
-        return msgspec.json.decode(stored, type=Wait) if stored else Wait()
+        return self.db.decoded(Wait, "SELECT wait FROM waits WHERE session = ?", session) or Wait()
 
     def saved(self) -> dict[str, float]:
         """Return what all sessions have saved, by currency."""

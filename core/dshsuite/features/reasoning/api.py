@@ -27,7 +27,7 @@ def configured_preset(control: Control, scope: Scope) -> Preset:
 def pin_session(control: Control, session: Session, pin: Pin) -> Change:
     control.require_writable()
     change = control.config.set(BAND_KEY, pin, session.scope)
-    StyleStore(control.db).set_requested(session.scope.session or "", None)
+    StyleStore(control.db).set_requested(session.root, None)
     return change
 
 

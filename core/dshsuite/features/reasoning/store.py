@@ -82,8 +82,7 @@ class StyleStore(Tables):
     )
 
     def of(self, session: str) -> SessionStyle | None:
-        stored = self.db.value(_STYLE, session)
-        return msgspec.json.decode(stored, type=SessionStyle) if stored else None
+        return self.db.decoded(SessionStyle, _STYLE, session)
 
     def save(self, session: str, style: SessionStyle) -> None:
         stored = msgspec.json.encode(style)
@@ -98,8 +97,7 @@ class StyleStore(Tables):
             self.set_requested(session, self.requested(source))
 
     def requested(self, session: str) -> ScalePoint | None:
-        stored = self.db.value(_REQUESTED, session)
-        return msgspec.json.decode(stored, type=ScalePoint) if stored else None
+        return self.db.decoded(ScalePoint, _REQUESTED, session)
 
     def set_requested(self, session: str, mode: ScalePoint | None) -> None:
         """Record the mode that the model has requested. A pin by the user, even `auto`, clears it."""

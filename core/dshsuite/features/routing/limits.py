@@ -7,7 +7,7 @@ import msgspec
 
 from dshsuite.contracts.calls import ChildLimits, ChildTask
 from dshsuite.features.routing.texts import TEXTS
-from dshsuite.home.files import write_atomically
+from dshsuite.home.files import write_json
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +35,6 @@ def upgrade_stored_limits(folder: Path) -> None:
         try:
             stored = msgspec.json.decode(file.read_bytes(), type=dict)
             if "refusal" not in stored:
-                write_atomically(file, msgspec.json.encode(stored | added).decode())
+                write_json(file, stored | added)
         except (OSError, msgspec.DecodeError) as error:
             log.warning("%s was not upgraded: %s", file.name, error)

@@ -34,8 +34,7 @@ class RoutingStatus(Tables):
 
     def of(self, session: str) -> Decision | None:
         """Return the decision for a session's next request."""
-        stored = self.db.value("SELECT decision FROM routing WHERE session = ?", session)
-        return msgspec.json.decode(stored, type=Decision) if stored else None
+        return self.db.decoded(Decision, "SELECT decision FROM routing WHERE session = ?", session)
 
     def tiers(self, sessions: Collection[str]) -> dict[str, Tier]:
         query = "SELECT session, tier FROM json_each(?) JOIN routing ON session = value WHERE tier NOT NULL"
@@ -47,8 +46,7 @@ class RoutingStatus(Tables):
         self.db.expect(stored, _STATE_OF, session)
 
     def state_of(self, session: str) -> AgentState:
-        stored = self.db.value(_STATE_OF, session)
-        return msgspec.json.decode(stored, type=AgentState) if stored else AgentState()
+        return self.db.decoded(AgentState, _STATE_OF, session) or AgentState()
 
     def drop_state(self, session: str) -> None:
         self.db.write("DELETE FROM routing_state WHERE session = ?", session)

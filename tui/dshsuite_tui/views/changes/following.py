@@ -25,7 +25,7 @@ class OverviewReader:
 
     def follow(self, control: Control, session: Session) -> ChangeFollower | None:
         """Turn to a session. Returns its new follower, or None if it was followed already."""
-        if self.follower and self.follower.record.session == (session.scope.session or session.id):
+        if self.follower and self.follower.record.session == session.root:
             return None
         self.follower = ChangeFollower(record_of(control, session))
         return self.follower

@@ -62,8 +62,7 @@ class CarriedStates(Tables):
         self.db.expect(stored, _STATE, state.session)
 
     def of(self, session: str) -> WorkingState | None:
-        stored = self.db.value(_STATE, session)
-        return msgspec.json.decode(stored, type=WorkingState) if stored else None
+        return self.db.decoded(WorkingState, _STATE, session)
 
     def earlier(self, workspace: str) -> list[WorkingState]:
         """Return the workspace's states, newest first, except those of sessions that are working now."""

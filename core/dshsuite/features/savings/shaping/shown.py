@@ -36,7 +36,7 @@ def _indexed(hashes: Sequence[int]) -> list[int]:
 
 
 @dataclass(slots=True)
-class Passage:
+class ShownLines:
     """Consecutive lines that one result, or its call, shows in full."""
 
     key: int
@@ -79,10 +79,10 @@ class LineRun(NamedTuple):
     start: int
     end: int
     there: int
-    passage: Passage | None = None
+    passage: ShownLines | None = None
 
 
-_Place = tuple[Sequence[int], int, Passage | None]
+_Place = tuple[Sequence[int], int, ShownLines | None]
 
 
 class Shown:
@@ -91,7 +91,7 @@ class Shown:
     def __init__(self) -> None:
         self.size = 0
         self._views: dict[Hashable, KnownView] = {}
-        self._passages: dict[int, Passage] = {}
+        self._passages: dict[int, ShownLines] = {}
         self._index: dict[int, int] = {}
         """A shingle's place, as passage number * `PLACES` + position, which is smaller than a tuple."""
         self._numbers = itertools.count()
@@ -101,7 +101,7 @@ class Shown:
         """Count a result. Call this for every result, before its passages are added."""
         self._calls[hash(label)] += 1
 
-    def name_of(self, passage: Passage, start: int, end: int) -> str:
+    def name_of(self, passage: ShownLines, start: int, end: int) -> str:
         """Return words that identify these lines of `passage`. Similar calls count back from the last."""
         calls = self._calls[hash(passage.label)]
         later = calls - passage.number
@@ -143,7 +143,7 @@ class Shown:
         if len(hashes) <= SHINGLE:
             return
         number = next(self._numbers)
-        self._passages[number] = Passage(
+        self._passages[number] = ShownLines(
             key, subject, label, self._calls[hash(label)], array("q", hashes), first_line
         )
         shingles = _indexed(hashes)

@@ -13,7 +13,7 @@ from dshsuite.contracts.session import short_id
 from dshsuite.errors import LockHeld
 from dshsuite.features.alerts.api import (
     AlertSettings,
-    Failure,
+    DeliveryFailure,
     Outbox,
     Parcel,
     Undeliverable,
@@ -36,7 +36,7 @@ TITLE_CHARACTERS = 80
 MAX_THREADS = 16
 
 
-class Sender:
+class AlertSender:
     """Sends to each address in order, and to different ones side by side."""
 
     def __init__(self, control: HomeControl, pool: ThreadPoolExecutor) -> None:
@@ -77,7 +77,7 @@ class Sender:
         if error:
             unexpected = phrase("{error}", error=type(error).__name__)  # Its text may quote the address.
             reason = error.reason if isinstance(error, Undeliverable) else unexpected
-            self._outbox.note_failure(parcel, Failure(time.time(), reason))
+            self._outbox.note_failure(parcel, DeliveryFailure(time.time(), reason))
         elif job.result():
             self._outbox.note_delivery(parcel, time.time())
         else:
@@ -112,7 +112,7 @@ def main() -> None:
     control = HomeControl(Home.locate())
     adopt_language(control)
     with suppress(LockHeld), ThreadPoolExecutor(MAX_THREADS) as pool:
-        sender = Sender(control, pool)
+        sender = AlertSender(control, pool)
         while sender.has_work():  # Asked without the lock, so that an alert of the last moment is not left.
             with locked(sender_lock(control.home), POLL_SECONDS):
                 sender.run()
