@@ -159,9 +159,8 @@ class Storm:
     def _engines(self):
         def both():
             with suppress(psutil.NoSuchProcess):
-                found = [
-                    psutil.Process(pid) for host in running_hosts(self._control) if (pid := host.engine_pid)
-                ]
+                hosts = [host for host in running_hosts(self._control) if not host.is_background]
+                found = [psutil.Process(host.engine_pid) for host in hosts if host.engine_pid]
                 return (
                     len(found) == 2
                     and all(each.status() != psutil.STATUS_STOPPED for each in found)

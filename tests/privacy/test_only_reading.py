@@ -28,7 +28,7 @@ CHANGING = """
 CHANGING_WHAT_EXISTS = """
     queue, restore X, merge X, discard X, comparisons resume, comparisons stop, comparisons discard,
     providers add X, savings rules import X, plugins inject X, plugins reload X, plugins install X,
-    plugins remove X, plugins approve X, plugins reject X
+    plugins remove X, plugins approve X, plugins reject X, providers remove X
 """
 """Each of these needs something to work on, or it has nothing to refuse."""
 

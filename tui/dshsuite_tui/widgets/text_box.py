@@ -36,6 +36,7 @@ class TextBox(TextArea):
         text: str
 
     def __init__(self, text: str = "", placeholder: str = "", classes: str | None = None) -> None:
+        text = printable(text)
         super().__init__(text, placeholder=Content(placeholder), classes=classes, highlight_cursor_line=False)
         self.cursor_blink = False
 

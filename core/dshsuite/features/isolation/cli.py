@@ -22,7 +22,7 @@ from dshsuite.cli.review import YesOption, is_confirmed, print_diff
 from dshsuite.client import HomeControl
 from dshsuite.client.sessions import find_session, list_sessions
 from dshsuite.contracts.session import id_starts_with, short_id
-from dshsuite.errors import Refusal
+from dshsuite.errors import Refusal, UsageError
 from dshsuite.features.isolation import api
 from dshsuite.features.isolation.api import wording
 from dshsuite.home.copies import CopyRecord, all_records
@@ -44,6 +44,8 @@ def merge(
     json: JsonOption = False,
     home: HomeOption = None,
 ) -> int:
+    if diff and json:
+        raise UsageError(_("Choose --diff or --json."))
     control = control_of(home)
     record = _find_copy(control, session)
     plan = api.plan(control, api.moved_to(control, record, into) if into else record)

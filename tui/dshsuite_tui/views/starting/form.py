@@ -17,6 +17,7 @@ from dshsuite.contracts.tasks import NewTask
 from dshsuite.features.queue.api import parse_start
 from dshsuite.features.routing.api import MODES, describe_mode
 from dshsuite.i18n import _
+from dshsuite.text import printable
 from dshsuite_tui.views.checks.field import CheckField
 from dshsuite_tui.views.starting.task_dialog import TaskDialog, labelled
 from dshsuite_tui.widgets.text_box import TextBox
@@ -51,7 +52,7 @@ class TaskForm(TaskDialog[Draft]):
             _("tier"): Select(
                 [(as_set, ""), *tiers], value=draft.tier or "", allow_blank=False, compact=True
             ),
-            _("check"): CheckField(draft.check or "", as_set, id="check", compact=True),
+            _("check"): CheckField(printable(draft.check or ""), as_set, id="check", compact=True),
             _("budget"): Input(
                 f"{draft.budget:g}" if draft.budget else "", as_set, id="budget", compact=True
             ),

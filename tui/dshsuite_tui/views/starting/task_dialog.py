@@ -18,7 +18,7 @@ from textual.widgets import Input, Label, Static
 from dshsuite.errors import Refusal
 from dshsuite.features.budgets.api import read_amount
 from dshsuite.i18n import _
-from dshsuite.text import one_line
+from dshsuite.text import one_line, printable
 from dshsuite_tui.base.app import BaseApp
 from dshsuite_tui.views.checks.field import CheckField
 from dshsuite_tui.widgets.choose import Choose
@@ -54,7 +54,7 @@ class TaskDialog(Dialog[ResultT]):
     def __init__(self, heading: str, text: str, folder: str, recent: Sequence[str]) -> None:
         super().__init__()
         self.box = TextBox(text, _("What is to be done?"), classes="task")
-        self.folder = Input(folder, id="folder", suggester=FolderSuggester(recent), compact=True)
+        self.folder = Input(printable(folder), id="folder", suggester=FolderSuggester(recent), compact=True)
         self._heading = heading
         self._recent = recent
 

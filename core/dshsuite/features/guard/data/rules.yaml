@@ -14,7 +14,7 @@
     - run: dshsuite(\.cli)? comparisons resume|stop|discard
     - run: dshsuite(\.cli)? checks accept|reject
     - run: dshsuite(\.cli)? host stop
-    - run: dshsuite(\.cli)? alerts|providers add|test
+    - run: dshsuite(\.cli)? alerts|providers add|remove|test
     - run: dshsuite\.(background|client|engine)\b.*
     - run: dshsuite(\.cli)? config set|unset
     - run: dshsuite(\.cli)? plugins (?!list$|pending$).+
