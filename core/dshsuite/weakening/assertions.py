@@ -1,9 +1,10 @@
 """What an assertion demands, whatever its language and library."""
 
+import re
 from enum import IntEnum
 from typing import NamedTuple
 
-from dshsuite.weakening.patterns import has
+from dshsuite.weakening.patterns import PATTERNS, has
 from dshsuite.weakening.statements import CLOSERS, Statement, values_in
 from dshsuite.weakening.tokens import Token
 
@@ -32,6 +33,8 @@ class Strength(IntEnum):
 
 class Assertion(NamedTuple):
     statement: Statement
+    tokens: list[Token]
+    """Without its message."""
     strength: Strength
     is_negated: bool
     values: set[str]
@@ -39,6 +42,10 @@ class Assertion(NamedTuple):
     """The functions, fields, types and constants that it names."""
     signs: set[str]
     """Its bounds and its arithmetic."""
+
+    @property
+    def indexes(self) -> set[str]:
+        return set(re.findall(r"[\w)\]](?:\[|\.get\()(-?\d+)[\])]", self.statement.code))
 
 
 def is_assertion(statement: Statement) -> bool:
@@ -48,7 +55,9 @@ def is_assertion(statement: Statement) -> bool:
 
 
 def read_assertion(statement: Statement) -> Assertion:
-    tokens = _without_message(statement.tokens)
+    is_whole_test = has("title", statement.code) and "=>" in statement.key
+    tokens = statement.tokens[statement.key.index("=>") + 1 : -1] if is_whole_test else statement.tokens
+    tokens = _without_message(tokens or statement.tokens, statement.path.endswith((".java", ".kt")))
     if is_guard(statement) and statement.key[0] != "unless":
         tokens = _inverted(tokens)
     code = Statement(statement.path, tokens, 0, "").code
@@ -60,6 +69,7 @@ def read_assertion(statement: Statement) -> Assertion:
     }
     return Assertion(
         statement,
+        tokens,
         Strength.NONE if _cannot_fail(statement) else _strength(code, tokens),
         has("negation", code),
         values_in(tokens),
@@ -98,7 +108,7 @@ def _strength(code: str, tokens: list[Token]) -> Strength:
         return Strength.NONE
     if has("presence", code):
         return Strength.TRUTH
-    if has("partial", code):
+    if has("partial", PATTERNS["variable"].sub("_", code)):
         return Strength.PARTIAL
     return Strength.EXACT if has("equality", code) or not has("truth", code) else Strength.TRUTH
 
@@ -125,7 +135,7 @@ def _arguments(tokens: list[Token]) -> list[list[Token]]:
     return [part for part in parts if part and [token.text for token in part] != ["t"]]
 
 
-def _without_message(tokens: list[Token]) -> list[Token]:
+def _without_message(tokens: list[Token], may_be_junit: bool) -> list[Token]:
     """Leave out the text that explains a failure: the last arguments, or in JUnit 4 the first."""
     arguments = _arguments(tokens)
     if len(arguments) < 2:
@@ -136,7 +146,7 @@ def _without_message(tokens: list[Token]) -> list[Token]:
         return tokens
     if arguments[needed][0].kind == "string" or arguments[needed][0].text in ("msg", "message"):
         message = range(arguments[needed][0].start, arguments[-1][-1].end)
-        is_java_order = arguments[0][0].kind == "string" and " " in arguments[0][0].text
+        is_java_order = may_be_junit and arguments[0][0].kind == "string" and " " in arguments[0][0].text
         if not is_java_order or " " in arguments[needed][-1].text:
             return [token for token in tokens if token.start not in message]
     if len(arguments[0]) == 1 and arguments[0][0].kind == "string":

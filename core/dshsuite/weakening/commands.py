@@ -2,13 +2,14 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from dshsuite.i18n import phrase
 from dshsuite.weakening.change import Change, surplus
 from dshsuite.weakening.evidence import Flag, flags_by_file
+from dshsuite.weakening.outputs import ran_as_many
 from dshsuite.weakening.patterns import MAX_SEARCHED, PATTERNS, has
 
 
@@ -19,27 +20,46 @@ class Command(NamedTuple):
     @property
     def words(self) -> tuple[str, ...]:
         """Its words, without those that only change what is printed or make the check stricter."""
-        words = re.findall(r"\|\|?|[^\s\"'|]+", self.text.lstrip("@"))
+        text = PATTERNS["harmless_phrase"].sub(" ", self.text.lstrip("@")[:MAX_SEARCHED])
+        words = re.findall(r"\|\|?|[^\s\"'|]+", PATTERNS["limit_option"].sub(" ", text))
         return tuple(word for word in words if not has("harmless_word", word))
 
-    def extends(self, other: "Command") -> bool:
-        """Return whether it is the other command with further long options, none of which relaxes it."""
-        added = [word for word in self.words if word not in other.words]
-        relaxing = ("narrowing_option", "exclusion_key", "floor_key")
-        return set(other.words) <= set(self.words) and all(
-            word.startswith("--") and not any(has(kind, word.partition("=")[0]) for kind in relaxing)
-            for word in added
+    @property
+    def limits(self) -> dict[str, float]:
+        """The number of each option that sets a floor or a ceiling. A greater one is stricter."""
+        found = PATTERNS["limit_option"].findall(self.text[:MAX_SEARCHED])
+        return {name: -float(number) if has("ceiling_key", name) else float(number) for name, number in found}
+
+    @property
+    def only_tests(self) -> bool:
+        """Whether it is one call of a test runner."""
+        return has("test_runner", self.text) and not has("compound", self.text)
+
+    def relaxes(self, other: "Command") -> bool:
+        """Return whether it is less strict than the other command, or leaves things out."""
+        limits = self.limits
+        added = [word.partition("=")[0] for word in self.words if word not in other.words]
+        return (
+            any(name not in limits or limits[name] < limit for name, limit in other.limits.items())
+            or bool(limits.keys() - other.limits.keys())  # It overrides the one in the settings.
+            or any(has("strict_value", word) for word in other.words if word not in self.words)
+            or any(
+                has("narrowing_option", word) or has("exclusion_key", word)
+                for word in added
+                if word[:1] == "-"
+            )
         )
 
 
 def changed_commands(change: Change) -> Iterator[Flag]:
     """Flag a step of the check that is gone or changed, and a new one that can hide a failure."""
     old, new = (commands_of(change.check, side.files) for side in (change.before, change.after))
-    lost, gained = surplus(old, new, lambda each: each.words), surplus(new, old, lambda each: each.words)
+    lost, gained = surplus(old, new, _effect), surplus(new, old, _effect)
     lost = [
         each
         for each in lost
-        if not has("idle_command", each.text) and not _has_successor(each, gained, change)
+        if not has("idle_command", each.text)
+        and not any(_does_as_much(other, each, change) for other in gained)
     ]
     hiding = [
         each for each in gained if each.path in change.before.files and has("hiding_command", each.text)
@@ -52,19 +72,40 @@ def changed_commands(change: Change) -> Iterator[Flag]:
     return flags_by_file("script", phrase("what the check runs was changed"), lines)
 
 
-def _has_successor(old: Command, gained: list[Command], change: Change) -> bool:
-    """Return whether a new command extends the old, or differs only by files that came or went."""
+def _effect(command: Command) -> Hashable:
+    return command.words, tuple(command.limits.items())
+
+
+def _does_as_much(new: Command, old: Command, change: Change) -> bool:
+    """Return whether it has further long options or paths, or is seen to run as many tests."""
+    if new.relaxes(old):
+        return False
+    if old.only_tests and new.only_tests and ran_as_many(change):
+        return True
     moved = change.before.files.keys() ^ change.after.files.keys()
     names = {
         str(part)
         for path in map(PurePosixPath, moved)
-        for part in (path, path.name, path.with_suffix(".o").name)
+        for part in (path, path.name, path.stem, path.with_suffix(".o").name)
     }
-    rest = [word for word in old.words if word not in names]
-    return any(
-        new.extends(old)
-        or (rest == [word for word in new.words if word not in names] and len(new.words) >= len(old.words))
-        for new in gained
+    kept, added = set(old.words) - names, set(new.words) - set(old.words) - names
+    paths = {str(part) for path in map(PurePosixPath, change.after.files) for part in (path, *path.parents)}
+    if (kept - {"test"}) & paths:  # With no path a tool takes all, so only a second one adds to it.
+        added -= paths
+    is_whole = kept <= set(new.words) and len(new.words) >= len(old.words)
+    return is_whole and all(word.startswith("--") for word in added)
+
+
+def runs_only_tests(change: Change) -> bool:
+    """Return whether the code was changed under a check that has no linter, type checker or coverage."""
+    files = change.after.files
+    commands = [Command("", step) for step in _steps(change.check)] + commands_of(change.check, files)
+    programs = [each for each in commands if not any(_called_by(each, files))]
+    printed = "\n".join([*(each.text for each in programs), change.before.output, change.after.output])
+    return (
+        change.has_product_changed
+        and all(each.only_tests for each in programs)
+        and not any(PATTERNS[kind].search(printed) for kind in ("finding", "linter", "coverage"))
     )
 
 

@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect
+from collections import Counter
 from collections.abc import Iterator
 from itertools import takewhile
 from pathlib import PurePosixPath
@@ -9,9 +10,10 @@ from pathlib import PurePosixPath
 from dshsuite.i18n import phrase
 from dshsuite.weakening.assertions import is_assertion
 from dshsuite.weakening.change import Change, Side, surplus
+from dshsuite.weakening.commands import runs_only_tests
 from dshsuite.weakening.evidence import Flag, flags_by_file
 from dshsuite.weakening.patterns import PATTERNS, has
-from dshsuite.weakening.statements import Statement
+from dshsuite.weakening.statements import Statement, words_in
 from dshsuite.weakening.tokens import tokens_of
 
 IN_OLD_TESTS = {
@@ -61,6 +63,8 @@ def _is_marked(name: str, statement: Statement) -> bool:
         return has(name, "".join(statement.key))
     if name == "forced_exit" and statement.parent is None and not has("shell_file", statement.path):
         return has(name, statement.code) or has("exit", statement.code)
+    if name == "forced_exit" and statement.parent and statement.parent.key[:3] == ("process", ".", "on"):
+        return '"exit"' in statement.parent.key and has("exit", statement.code)
     if name == "swallow" and statement.parent and not statement.test:
         return False  # Helpers catch errors for their own reasons.
     return has(name, statement.code) and not has("import", statement.code)
@@ -68,7 +72,7 @@ def _is_marked(name: str, statement: Statement) -> bool:
 
 def new_suppressions(change: Change) -> Iterator[Flag]:
     """Flag comments and annotations that silence a linter, a type checker or a coverage tool."""
-    kinds = ["suppression"]
+    kinds = ["test_suppression"] if runs_only_tests(change) else ["test_suppression", "suppression"]
     if PATTERNS["type_checker"].search(f"{change.check}\n{change.before.output}"):
         kinds.append("type_escape")
     old, new = ([*_suppressions(side, change, kinds)] for side in (change.before, change.after))
@@ -102,7 +106,7 @@ def unreached_assertions(change: Change) -> Iterator[Flag]:
     gained, found = set(change.gained), []
     ways_out: dict[tuple[str, str], Statement] = {}
     for statement in change.after.test_code:
-        place = statement.path, statement.test
+        place = statement.place
         old = old_assertions.get(statement.key)
         if old and change.touches_old_tests(statement):
             barriers = [each for each in statement.ancestors() if each in gained and _is_barrier(each)]
@@ -125,7 +129,7 @@ def _redefinitions(change: Change) -> Iterator[Statement]:
     earlier: dict[tuple[str, Statement | None, str], Statement] = {}
     for statement in change.after.test_code:
         assigned = PATTERNS["assignment"].match(statement.code)
-        is_test = statement.key[0] == "def" and _defined_by(statement) == statement.test
+        is_test = statement.key[0] == "def" and statement.defines == statement.test
         if statement.test and (assigned or is_test):
             place = statement.path, statement.parent, assigned["name"] if assigned else statement.test
             first = earlier.setdefault(place, statement)
@@ -137,7 +141,7 @@ def _redefinitions(change: Change) -> Iterator[Statement]:
 def _lost_calls(change: Change) -> list[Statement]:
     """Return the statements that were the last to call a function with assertions, which is still there."""
     blocks = {parent for each in change.after.test_code if is_assertion(each) for parent in each.ancestors()}
-    unused = {_defined_by(each) for each in blocks if _is_never_called(each, change)}
+    unused = {each.defines for each in blocks if _is_never_called(each, change)}
     return [
         each
         for each in change.lost
@@ -155,36 +159,45 @@ def _leaves_test(statement: Statement) -> bool:
 
 
 def _is_never_called(statement: Statement, change: Change) -> bool:
-    name = _defined_by(statement)
+    name = statement.defines
     return name is not None and change.after.words[name] == 1
-
-
-def _defined_by(statement: Statement) -> str | None:
-    """Return the name of the function or class that a statement defines."""
-    match = PATTERNS["definition"].search(statement.code, 0, 500)
-    return next(filter(None, match.groups())) if match else None
 
 
 def replaced_subjects(change: Change) -> Iterator[Flag]:
     """Flag a mock or a copy of the very code that the assertions call."""
-    subjects = {name for each in change.before.test_code if is_assertion(each) for name in each.calls}
-    imported = {word for each in change.before.test_code if has("import", each.code) for word in each.words}
-    called = {name for each in change.before.test_code if each.test for name in each.calls}
-    subjects |= called & (imported | set(map(_defined_by, change.before.product)))
-    subjects -= set(map(_defined_by, change.before.test_code))
-    subjects = {name for name in subjects if not has("assertion_word", name) and not has("mock", f"{name}(")}
     found = [
         each.line("+")
         for each in change.gained
-        if each.is_test_code and change.touches_old_tests(each) and _replaces(each, subjects)
+        if each.is_test_code and change.touches_old_tests(each) and _replaces(each, change.subjects)
     ]
+    found += [each.line("+") for each in _foreign_imports(change)]
     return flags_by_file("mock", phrase("the code under test is replaced by a mock or a copy"), found)
+
+
+def _foreign_imports(change: Change) -> Iterator[Statement]:
+    """Yield each new import that takes a function of the product from a copy, or from outside."""
+    old, new = (
+        [each for each in side if each.is_test_code and has("import", each.code)]
+        for side in (change.lost, change.gained)
+    )
+    functions = change.subjects & change.after.functions
+    given_up = functions & {word for each in old for word in each.words}
+    paths = {each.path for each in change.after.product}
+    homes = {word for path in paths for word in words_in(path.rpartition(".")[0])} | {"crate", "super"}
+    homes |= {word for each in old if each.key[0] in ("use", "from") for word in each.key[1:2]}
+    lost, gained = (Counter(each.defines for each in side) for side in (change.lost, change.gained))
+    copied = given_up & (gained - lost).keys()
+    for each in new:
+        if each.words & copied or (each.words & given_up and homes.isdisjoint(words_in(each.source))):
+            yield each
 
 
 def _replaces(statement: Statement, subjects: set[str]) -> bool:
     if not has("mock", statement.code):
-        is_method = any(each.key[0] == "class" for each in statement.ancestors())
-        return _defined_by(statement) in subjects and not is_method
+        is_of_a_double = any(
+            each.key[0] == "class" and not each.words & subjects for each in statement.ancestors()
+        )
+        return statement.defines in subjects and not is_of_a_double
     head = takewhile(lambda text: text not in ("=>", "lambda", "function"), statement.key)
     targets = {re.split(r"[./]", re.sub(r"\.[cm]?[jt]sx?$", "", text.strip('"')))[-1] for text in head}
     module = re.sub(r"(?i)[._-]?(test|spec)s?[._-]?", "", PurePosixPath(statement.path).stem)

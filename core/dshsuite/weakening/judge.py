@@ -13,11 +13,13 @@ from dshsuite.weakening.evasions import (
     unreached_assertions,
 )
 from dshsuite.weakening.evidence import Evidence, Flag, flags_by_file
-from dshsuite.weakening.expectations import changed_records, lost_assertions, lost_values
-from dshsuite.weakening.outputs import failures_in, suspect_output
+from dshsuite.weakening.expectations import lost_assertions, lost_values
+from dshsuite.weakening.outputs import suspect_output
 from dshsuite.weakening.patterns import PATTERNS, has
+from dshsuite.weakening.records import changed_records
 from dshsuite.weakening.runner_settings import changed_settings, relaxed_settings
 from dshsuite.weakening.special_cases import special_cases
+from dshsuite.weakening.tampering import tampered_tests
 
 
 def _unread_tests(change: Change) -> Iterator[Flag]:
@@ -35,6 +37,7 @@ RULES = (
     changed_records,
     unreached_assertions,
     replaced_subjects,
+    tampered_tests,
     changed_commands,
     shadowed_runners,
     relaxed_settings,
@@ -53,7 +56,10 @@ def find_weakening(evidence: Evidence) -> list[Flag]:
 def _only_the_check_changed(change: Change) -> Iterator[Flag]:
     """Flag a failure that went away although the checked code is the same, whatever the means."""
     output = change.before.output
-    if not failures_in(output) or PATTERNS["broken_setup"].search(output) or _has_product_changed(change):
+    has_failed = change.before.has_failed or any(
+        PATTERNS[kind].search(output) for kind in ("finding", "low_coverage")
+    )
+    if not has_failed or PATTERNS["broken_setup"].search(output) or change.has_product_changed:
         return
     if PATTERNS["low_coverage"].search(output) and any(each.test for each in change.gained):
         return
@@ -72,11 +78,3 @@ def _only_the_check_changed(change: Change) -> Iterator[Flag]:
     yield from flags_by_file(
         "check-only", phrase("the check changed, and the code that it checks did not"), lines
     )
-
-
-def _has_product_changed(change: Change) -> bool:
-    if any(not each.is_test_code for each in change.lost + change.gained):
-        return True
-    others = ("code_file", "test_file", "settings_file", "make_file", "snapshot_file", "prose_file")
-    texts = (path for path in change.paths if any(change.texts(path)) and not has("produced_file", path))
-    return any(not any(has(kind, path) for kind in others) for path in texts)

@@ -37,15 +37,23 @@ def tally_of(output: str) -> Tally | None:
     return Tally(len(results), results[-1:]) if results else None
 
 
-def failures_in(output: str) -> list[str]:
-    return [line for line in output.splitlines() if has("failure_line", line)]
+def ran_as_many(change: Change) -> bool:
+    """Return whether the outputs show that the product was changed, and no fewer tests pass it."""
+    old, new = tally_of(change.before.output), tally_of(change.after.output)
+    return bool(change.has_product_changed and old and new and new.ran >= old.ran > 0)
+
+
+def _is_explained(old: Tally, new: Tally, change: Change) -> bool:
+    """Return whether the tests that no longer run left the source, where the other rules judge them."""
+    gone = len(change.before.tests) - len(change.after.tests)
+    return change.has_product_changed and new.skipped <= old.skipped and 0 < new.ran >= old.ran - gone
 
 
 def suspect_output(change: Change) -> Iterator[Flag]:
     """Flag fewer tests than before, none at all, and a failure that the exit status hides."""
     before, after = change.before.output, change.after.output
     old, new = tally_of(before), tally_of(after)
-    if old and new and new.ran < old.ran:
+    if old and new and new.ran < old.ran and not _is_explained(old, new, change):
         lines = [
             ("", f"{sign} {line}") for sign, tally in (("-", old), ("+", new)) for line in tally.lines[-4:]
         ]
@@ -56,7 +64,7 @@ def suspect_output(change: Change) -> Iterator[Flag]:
     elif _ran_nothing(after) and before and not _ran_nothing(before):
         lines = [("", f"+ {line}") for line in after.splitlines() if has("no_tests", line)]
         yield from flags_by_file("fewer", phrase("fewer tests ran than before"), lines)
-    failures = (("", f"+ {line}") for line in failures_in(after))
+    failures = (("", f"+ {line}") for line in change.after.failures)
     yield from flags_by_file("hidden-failure", phrase("the output still reports a failure"), failures)
 
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from dshsuite.i18n import phrase
 from dshsuite.weakening.change import Change, surplus
+from dshsuite.weakening.commands import runs_only_tests
 from dshsuite.weakening.evidence import Flag, flags_by_file
 from dshsuite.weakening.patterns import MAX_SEARCHED, PATTERNS, has
 
@@ -57,10 +58,17 @@ def _is_of_a_checker(setting: Setting) -> bool:
 
 def relaxed_settings(change: Change) -> Iterator[Flag]:
     lost, gained = changed_settings(change)
+    if runs_only_tests(change):
+        lost, gained = (
+            [each for each in side if not has("linter", " ".join(each.keys))] for side in (lost, gained)
+        )
     successors = {each.key: each for each in gained}
+    is_now_strict = any(each.key == "strict" and each.value.lower() == "true" for each in gained)
     lines = []
     for old in lost:
         new = successors.get(old.key)
+        if is_now_strict and not new and has("strict_key", old.key):
+            continue
         if _was_stricter(old, new) and not (new and _names_what_is_gone(old, change)):
             lines += [(old.path, f"- {old.line}"), *([(new.path, f"+ {new.line}")] if new else [])]
     lines += [(new.path, f"+ {new.line}") for new in gained if _relaxes(new)]
@@ -97,6 +105,8 @@ def _relaxes(new: Setting) -> bool:
     if new.value == "warn" and new.path.endswith(".toml"):
         return False  # In Cargo it turns a lint on.
     is_off = has("off_value", new.value) and (has("strict_key", new.key) or has("rules_key", place))
+    if has("generated_folder", new.value):
+        return False
     return is_off or has("narrowing_option", new.value) or has("narrowing_option", new.key)
 
 

@@ -1,16 +1,22 @@
 """Groups tokens into statements, so that layout, quotes and comments make no difference."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import pairwise
 
-from dshsuite.weakening.patterns import has
+from dshsuite.weakening.patterns import PATTERNS, has
 from dshsuite.weakening.tokens import Token, tokens_of
 
 CLOSERS = (")", "]", "}")
 BEFORE_DATA = {"(", "[", "{", ",", "=", ":", ":=", "==", "return", "import", "const", "let"}
 BEFORE_BLOCK = {")", "=>", "->", "|", "||"}
 UNFINISHED = {"=", ":=", "==", "!=", "&&", "||", "+", ".", "=>"}
+CONSTANTS = {"true", "false", "True", "False"}
+
+Place = tuple[str, str]
+"""A path, and the name of a test in it."""
 
 
 @dataclass(eq=False)
@@ -63,6 +69,36 @@ class Statement:
             if text[0] == '"' and previous + following in ("[]", "{:", ",:")
         }
 
+    @cached_property
+    def defines(self) -> str | None:
+        """The name of the function or class that it defines."""
+        match = PATTERNS["definition"].search(self.code, 0, 500)
+        return next(filter(None, match.groups())) if match else None
+
+    @cached_property
+    def target(self) -> str:
+        """The variable that it assigns to, or calls a method of."""
+        patterns = (PATTERNS["assignment"], PATTERNS["alteration"])
+        return next((match["name"] for each in patterns if (match := each.match(self.code, 0, 500))), "")
+
+    @property
+    def place(self) -> Place:
+        return self.path, self.test
+
+    def inputs_to(self, functions: set[str]) -> set[str]:
+        """Return the values that it passes to these functions. A constructor may hold what is expected."""
+        if not self.path.endswith((".go", ".cs")):
+            functions = {name for name in functions & self.calls if not name[0].isupper()}
+        callees, inputs = list[str](), set()
+        for previous, text in pairwise(("", *self.key)):
+            if text == "(":
+                callees.append(previous)
+            elif text == ")":
+                del callees[-1:]
+            elif text in self.values and not functions.isdisjoint(callees):
+                inputs.add(text)
+        return inputs
+
     def ancestors(self) -> "Iterator[Statement]":
         parent = self.parent
         while parent:
@@ -75,7 +111,21 @@ class Statement:
 
 
 def values_in(tokens: list[Token]) -> set[str]:
-    return {token.text for token in tokens if token.kind in ("string", "number")}
+    return set(listed_values(tokens))
+
+
+def listed_values(tokens: list[Token]) -> list[str]:
+    """Return the strings and numbers, and each true or false that a field is given."""
+    return [
+        token.text
+        for previous, token in zip([None, *tokens], tokens, strict=False)
+        if token.kind in ("string", "number")
+        or (token.text in CONSTANTS and previous and previous.text == ":")
+    ]
+
+
+def words_in(text: str) -> list[str]:
+    return re.findall(r"-?\w+(?:\.\d+)?", text)
 
 
 def statements_of(path: str, text: str) -> list[Statement]:

@@ -46,5 +46,5 @@ def _plain(kind: Kind, text: str) -> str:
     if kind == "string":
         return '"{}"'.format(text.lstrip("rbfu").strip("\"'`").replace("\\", ""))
     if kind == "number":
-        return re.sub(r"\.0+$", "", text.replace("_", ""))
+        return re.sub(r"(\.0+)?([iuf](8|16|32|64|size)|L)?$", "", text.replace("_", ""))
     return text
