@@ -13,7 +13,7 @@ from dshsuite.demo.web import WebDsh
 from dshsuite.features.alerts.tables import Alert, Outbox
 from dshsuite.features.queue.tables import Queued, QueuedTasks
 from dshsuite.features.retention.census import take_census
-from dshsuite.features.retention.files import GRACE_SECONDS, prune_unlogged
+from dshsuite.features.retention.files import GRACE_SECONDS, delete_session_files, prune_unlogged
 from dshsuite.features.retention.tables import SeenLogs
 from dshsuite.features.savings.api import savings_report
 from dshsuite.features.savings.originals import Originals
@@ -92,6 +92,16 @@ def test_the_log_of_a_short_run_is_noted(sandbox, control):
     sandbox.install()
     headless(sandbox)
     assert list(SeenLogs(control.db).roots().values()) == [str(sandbox.home.session_logs)]
+
+
+def test_the_adapters_files_are_deleted_whatever_the_sessions_id(web, cli):
+    home, session = web.sandbox.home, "fix(login)!*"
+    web.rpc("session/create", request={"sessionId": session, "cwd": str(web.sandbox.workspace())})
+    cli("tier", "strong", "--session", session)
+    web.run(session, "Work.")
+    (origin,) = eventually(lambda: list(home.origins.glob("fix*.json")))
+    delete_session_files(home, session)
+    assert not origin.exists()
 
 
 @pytest.fixture

@@ -20,7 +20,7 @@ def is_confirmed() -> bool:
 
 
 def print_diff(diff: bytes) -> None:
-    """A file or a pipe gets the exact bytes. A terminal gets colours, and nothing that it would obey."""
+    """Print a diff: byte for byte to a file or a pipe, and to a terminal in colour and made printable."""
     if not sys.stdout.isatty():
         sys.stdout.buffer.write(diff)
         return

@@ -14,7 +14,7 @@ from dshsuite.cli.common import Flag, HomeOption, JsonOption, control_of, print_
 from dshsuite.client import HomeControl, health
 from dshsuite.client import install as installation
 from dshsuite.client.repair import plan_repair
-from dshsuite.client.stranded import stranded_sessions
+from dshsuite.client.rerouted import sessions_left_rerouted
 from dshsuite.errors import UsageError
 from dshsuite.features.plugins.api import repair, undo_repair
 from dshsuite.features.queue.api import queued_tasks
@@ -64,7 +64,7 @@ def bundle(
 def uninstall(*, home: HomeOption = None) -> None:
     control = control_of(home)
     _stop_unattended(control)
-    path, stranded = control.home.patch_file, stranded_sessions(control)
+    path, rerouted = control.home.patch_file, sessions_left_rerouted(control)
     was_installed, bundled = installation.uninstall(control), bundled_profiles(control.home)
     if was_installed:
         say(_("Removed from {path}.", path=path))
@@ -77,17 +77,17 @@ def uninstall(*, home: HomeOption = None) -> None:
         return
     say(_("A running web profile drops it by itself; restart any other DSH."))
     say(_("Open web sessions go back to their own model. Settings stay in {path}.", path=control.home.suite))
-    if stranded:
+    if rerouted:
         say(
             ngettext(
                 "{count} closed web session keeps its last model until you pick another in DSH:",
                 "{count} closed web sessions keep their last model until you pick another in DSH:",
-                len(stranded),
+                len(rerouted),
             )
         )
-        for session in stranded[:SESSIONS_SHOWN]:
+        for session in rerouted[:SESSIONS_SHOWN]:
             say(f"  {session.model}  {session.title}")
-        if len(stranded) > SESSIONS_SHOWN:
+        if len(rerouted) > SESSIONS_SHOWN:
             say("  ...")
 
 

@@ -1,6 +1,5 @@
 """The `show` command: a session's conversation as Markdown."""
 
-import re
 from collections.abc import Iterator
 from typing import Annotated
 
@@ -24,7 +23,7 @@ from dshsuite.contracts.session import title_of
 from dshsuite.errors import Refusal
 from dshsuite.i18n import _
 from dshsuite.logs.transcript import Entry, ToolUse, Transcript, TurnHeading, Utterance
-from dshsuite.text import one_line
+from dshsuite.text import backticks_around, fenced, one_line
 
 _ONLY_IN_FULL = ("reasoning", "context")
 
@@ -92,21 +91,11 @@ def _call(use: ToolUse, full: bool) -> Iterator[str]:
     yield f"- {mark} {_code(f'{use.call.name} {use.subject}'.strip())} · {outcome}"
     diff = use.diff()
     if diff:
-        yield _fenced("\n".join(diff), "diff")
+        yield fenced("\n".join(diff), "diff")
     if full:
-        yield _fenced(use.text)
-
-
-def _backticks_around(text: str, at_least: int) -> str:
-    """Return more backticks than `text` has in a row, so that it cannot end its own code."""
-    return "`" * max([at_least, *(len(run) + 1 for run in re.findall("`+", text))])
+        yield fenced(use.text)
 
 
 def _code(text: str) -> str:
-    ticks = _backticks_around(text, 1)
+    ticks = backticks_around(text, 1)
     return f"{ticks} {text} {ticks}" if "`" in text else f"`{text}`"
-
-
-def _fenced(text: str, language: str = "") -> str:
-    fence = _backticks_around(text, 3)
-    return f"{fence}{language}\n{text.rstrip()}\n{fence}"

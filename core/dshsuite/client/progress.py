@@ -3,12 +3,12 @@
 import time
 from contextlib import suppress
 from typing import Literal
-from urllib.parse import quote
 
 from msgspec import Struct
 
 from dshsuite.home import Home
 from dshsuite.home.files import read_json
+from dshsuite.home.paths import adapter_file
 from dshsuite.home.private import FILE_MODE
 from dshsuite.logs.latest import RunningCall
 
@@ -30,7 +30,7 @@ class ProgressWatch:
     """Asks a session's DSH for its progress, for as long as `read` keeps being called."""
 
     def __init__(self, home: Home, session: str) -> None:
-        self._file = home.cache / "progress" / f"{quote(session, safe='')}.json"
+        self._file = adapter_file(home.cache / "progress", session)
         self._request = self._file.with_suffix(".watch")
         self._renewed_at = float("-inf")
 

@@ -1,5 +1,6 @@
 """What checks offer to other features: running a command, judging the work, a review and a fresh attempt."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from dshsuite.contracts.check_status import CheckStatus
@@ -41,6 +42,11 @@ class RunInShell(Hook[CheckResult], frozen=True):
     """What an approval calls it."""
     folder: str | None = None
     """Where to run it instead."""
+
+
+def list_flags(flags: Iterable[Flag]) -> str:
+    """Return the flags as a list for a model, each with the lines that raised it."""
+    return "\n".join("\n    ".join([f"- {flag}", *flag.lines]) for flag in flags)
 
 
 class WorkEvidence(Record, frozen=True):

@@ -13,7 +13,7 @@ from dshsuite.contracts.feature import Feature, Services
 from dshsuite.contracts.hooks import TurnEnded
 from dshsuite.contracts.messages import HostCall
 from dshsuite.contracts.requests import EndBackground
-from dshsuite.engine.inbox import Inbox
+from dshsuite.engine.inbox import RequestInbox
 from dshsuite.engine.sessions import Sessions
 from dshsuite.home.locks import any_held
 from dshsuite.store.live import LiveSessions
@@ -36,7 +36,7 @@ class EndHost(HostCall[None], frozen=True):
 
 
 class Background(Feature):
-    def __init__(self, services: Services, inbox: Inbox, sessions: Sessions) -> None:
+    def __init__(self, services: Services, inbox: RequestInbox, sessions: Sessions) -> None:
         super().__init__(services)
         self._inbox = inbox
         self._sessions = sessions

@@ -17,7 +17,7 @@ from dshsuite.store.requests import Claimed, Outcome, Requests
 RETRY_SECONDS = 1
 
 
-class Inbox:
+class RequestInbox:
     def __init__(self, db: EngineDatabase, bus: FeatureBus, sessions: Sessions, host: int) -> None:
         self._db = db
         self._requests = Requests(db)

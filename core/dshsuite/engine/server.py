@@ -19,7 +19,7 @@ from dshsuite.contracts.messages import PROTOCOL, Record
 from dshsuite.engine.background import Background
 from dshsuite.engine.bus import FeatureBus
 from dshsuite.engine.housekeeping import Housekeeping
-from dshsuite.engine.inbox import Inbox
+from dshsuite.engine.inbox import RequestInbox
 from dshsuite.engine.sessions import Sessions
 from dshsuite.engine.watcher import watch_files
 from dshsuite.engine.wire import Envelope, Wire
@@ -155,7 +155,7 @@ class Engine:
         self.wire.is_background = hello.is_background
         await self.bus.ask(EngineStarted())
         await self._open(hello.agents)
-        inbox = Inbox(self.services.db, self.bus, self._sessions, hello.host)
+        inbox = RequestInbox(self.services.db, self.bus, self._sessions, hello.host)
         if hello.is_background:
             background = Background(self.services, inbox, self._sessions)
             self.bus.add(background)
@@ -189,7 +189,7 @@ class Engine:
         for session in tuple(self.bus.agents) or (None,):
             self.services.journal.record(session, "restart", text, "warning")
 
-    def _watch(self, inbox: Inbox) -> None:
+    def _watch(self, inbox: RequestInbox) -> None:
         """React to saved settings and posted requests. Decisions do not wait for this."""
         home = self.services.home
 

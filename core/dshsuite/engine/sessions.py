@@ -68,7 +68,7 @@ class Sessions(Feature):
 
     @on(AgentStarted)
     async def note_ready(self, agent: Agent, _hook: AgentStarted) -> None:
-        """This feature comes last, so all the others know the agent by now."""
+        """Mark the agent as ready. This feature comes last, so all the others know it by now."""
         self._ready = {agent, *self._ready.intersection(self.bus.agents.values())}
 
     @on(StartSession)

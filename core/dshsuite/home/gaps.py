@@ -2,13 +2,14 @@
 
 from contextlib import suppress
 from pathlib import Path
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
 import msgspec
 from msgspec import Struct
 
 from dshsuite.home import Home
 from dshsuite.home.files import read_json
+from dshsuite.home.paths import adapter_file
 
 _WHOLE_HOST = "-"
 
@@ -25,8 +26,7 @@ class Gap(Struct, frozen=True):
 
 
 def gaps_of(home: Home, session: str) -> list[Gap]:
-    # The adapter's escaping leaves these characters as they are.
-    return _read(home.gaps / f"""{quote(session, safe="!'()")}.json""")
+    return _read(adapter_file(home.gaps, session))
 
 
 def gaps_since(home: Home, moment: float) -> list[Gap]:

@@ -17,7 +17,7 @@ from dshsuite.store.database import (
     replacement_path,
     wait_for_replacement,
 )
-from dshsuite.store.replacing import FILE_SUFFIXES, overwrite
+from dshsuite.store.replacing import files_of, overwrite
 from dshsuite.store.salvage import salvage
 
 KEPT_COPIES = 5
@@ -103,9 +103,9 @@ def _replace(path: Path) -> None:
         salvage(path, fresh)
         fresh.execute("PRAGMA journal_mode = WAL")
     try:
-        for suffix in FILE_SUFFIXES:
+        for file, kept in zip(files_of(path), files_of(aside), strict=True):
             with suppress(FileNotFoundError):
-                Path(f"{path}{suffix}").rename(f"{aside}{suffix}")
+                file.rename(kept)
     except PermissionError:  # On Windows, it is held open.
         for suffix in ("-wal", ""):
             with suppress(FileNotFoundError):
@@ -114,5 +114,5 @@ def _replace(path: Path) -> None:
     else:
         draft.replace(path)
     for copy in set_aside_copies(path)[:-KEPT_COPIES]:
-        for suffix in FILE_SUFFIXES:
-            Path(f"{copy}{suffix}").unlink(missing_ok=True)
+        for file in files_of(copy):
+            file.unlink(missing_ok=True)

@@ -7,14 +7,17 @@ from pathlib import Path
 from dshsuite.home.files import lock_held, locked
 from dshsuite.store.database import connect, is_damage, overwrite_marker, replacement_path
 
-FILE_SUFFIXES = ("-wal", "-shm", "")
+
+def files_of(database: Path) -> list[Path]:
+    """Return the files of which a database may consist, the main one last."""
+    return [Path(f"{database}{suffix}") for suffix in ("-wal", "-shm", "")]
 
 
 def remove_database(path: Path, layout: str = "") -> None:
     """Delete a database, or empty it if it is held open. `layout` has the pragmas that it was made with."""
     try:
-        for suffix in reversed(FILE_SUFFIXES):
-            Path(f"{path}{suffix}").unlink(missing_ok=True)
+        for file in reversed(files_of(path)):
+            file.unlink(missing_ok=True)
     except PermissionError:
         with locked(path.with_suffix(".lock")):
             with connect(replacement_path(path)) as empty:

@@ -8,8 +8,8 @@ from dshsuite.store.database import Database, Schema
 from dshsuite.trees.disk import digest_of
 from dshsuite.trees.versions import Version
 
-PATIENCE = 60
-"""Seconds to wait for another process, which may be saving a large tree."""
+LOCK_SECONDS = 60
+"""How long to wait for another process, which may be saving a large tree."""
 
 LAYOUT = "PRAGMA page_size = 16384; PRAGMA auto_vacuum = FULL"
 """Contents fill large pages better, and the file shrinks when rows go."""
@@ -24,7 +24,7 @@ class BlobStore:
     def __init__(self, file: Path) -> None:
         file.parent.mkdir(mode=0o700, exist_ok=True)
         self.file = file
-        self.db = Database(file, PATIENCE)
+        self.db = Database(file, LOCK_SECONDS)
         if not self.db.value("PRAGMA page_count"):
             self.db.connection.executescript(LAYOUT)
         self.db.execute("PRAGMA cache_size = -4000")  # In KB.

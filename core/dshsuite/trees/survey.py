@@ -147,7 +147,7 @@ class TreeSurvey:
         return statuses
 
     def _why_left_out(self, path: str, status: os.stat_result) -> WhyUnsaved | None:
-        """For a folder, or a file that is too large to be saved if it is ignored."""
+        """Return why a folder or a big file is not saved, or None if it is."""
         if kind_of(status) == "folder":
             # A folder that was once saved stays so, or a new rule could hide what happens to it.
             is_new = os.fsencode(path) not in self._listings

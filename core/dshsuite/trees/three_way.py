@@ -68,7 +68,10 @@ def _joined_flag(flags: list[bool], base: bytes) -> bool:
 
 
 def _changes(side: int, old: list[bytes], new: list[bytes]) -> Iterator[_SideChange]:
-    """Without `reach`, an insertion that both sides made could be placed differently, and so made twice."""
+    """Yield one side's changes, each with how far it could slide.
+
+    Without that reach, an insertion that both sides made could be placed differently, and so made twice.
+    """
     for gone, come in replacements(old, new):
         lines = new[come.start : come.stop]
         moved = [] if gone and come else lines or old[gone.start : gone.stop]

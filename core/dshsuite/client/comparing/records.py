@@ -3,11 +3,11 @@
 from pathlib import Path
 from typing import Any, Literal
 
-from msgspec import Struct, json
+from msgspec import Struct
 
 from dshsuite.errors import Refusal, UsageError
 from dshsuite.home import Home
-from dshsuite.home.files import read_json, write_atomically
+from dshsuite.home.files import read_json, write_json
 from dshsuite.home.locks import is_held
 from dshsuite.i18n import _
 
@@ -79,9 +79,7 @@ def file_of(home: Home, id: str, kind: Literal["json", "lock", "stop"]) -> Path:
 
 
 def save(home: Home, comparison: Comparison) -> None:
-    file = file_of(home, comparison.id, "json")
-    file.parent.mkdir(mode=0o700, exist_ok=True)
-    write_atomically(file, json.encode(comparison).decode())
+    write_json(file_of(home, comparison.id, "json"), comparison)
 
 
 def is_running(home: Home, comparison: Comparison) -> bool:

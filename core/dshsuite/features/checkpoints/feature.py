@@ -43,8 +43,8 @@ from dshsuite.home.paths import typed_path
 from dshsuite.i18n import Phrase, phrase
 from dshsuite.trees.workspace import WorkspaceFolder
 
-PATIENCE = 30
-"""Seconds that a call waits for its checkpoint before it runs without one."""
+WAIT_SECONDS = 30
+"""How long a call waits for its checkpoint before it runs without one."""
 TURNED_OFF = phrase("Checkpoints are turned off ({key}).", key="checkpoints.enabled")
 
 
@@ -94,9 +94,9 @@ class Checkpoints(Feature):
             await self._note_unrecorded(agent, hook)
             return
         saving = self._queue(agent, worker, self._begin, worker, agent, hook, files)
-        await asyncio.wait([saving], timeout=PATIENCE)
+        await asyncio.wait([saving], timeout=WAIT_SECONDS)
         if not saving.done():
-            self._report(agent, phrase("A call went ahead after waiting {seconds} s.", seconds=PATIENCE))
+            self._report(agent, phrase("A call went ahead after waiting {seconds} s.", seconds=WAIT_SECONDS))
         if not saving.done() or saving.exception():
             await self._note_unrecorded(agent, hook)
 
@@ -110,10 +110,10 @@ class Checkpoints(Feature):
 
     @on(TurnStopping)
     async def finish_saving(self, agent: Agent, _hook: TurnStopping) -> None:
-        """Once a turn has ended, its changes can be shown, and what the user does next is not among them."""
+        """Wait until the turn's changes are saved, so that what the user does next is not among them."""
         jobs = self._work_of(agent).jobs
         if jobs:
-            await asyncio.wait(jobs, timeout=PATIENCE)
+            await asyncio.wait(jobs, timeout=WAIT_SECONDS)
 
     @on(TurnEnded)
     async def end_turn(self, agent: Agent, _hook: TurnEnded) -> None:
@@ -190,7 +190,7 @@ class Checkpoints(Feature):
     def _begin(
         self, worker: WorkspaceWorker, agent: Agent, hook: WriteStarting, files: list[str] | None
     ) -> None:
-        """Runs on the worker's thread."""
+        """Save what a call may replace. This runs on the worker's thread."""
         if hook.tool == "bash" and not worker.recorder.store.has_snapshot:
             files = None  # Only a walk finds out that the folder is past a limit.
         place = typed_path(Path(hook.cwd or agent.cwd or worker.folder.root, *files or ()))
@@ -248,7 +248,7 @@ class Checkpoints(Feature):
         return self._sessions.setdefault(agent.root, SessionWork())
 
     def _worker_of(self, agent: Agent) -> WorkspaceWorker:
-        """Raises `Refusal` where there are to be no checkpoints."""
+        """Return the worker of the agent's workspace. Raises `Refusal` if it gets no checkpoints."""
         settings, work = self.settings(CheckpointSettings, agent), self._work_of(agent)
         if not settings.enabled:
             raise Refusal(TURNED_OFF)

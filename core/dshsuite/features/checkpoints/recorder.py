@@ -117,7 +117,7 @@ class Recorder:
         self._record(writer.session, writer.turn, own)
 
     def _attribute(self, edits: list[PathEdit], writers: list[WritingCall]) -> None:
-        """A change that no call could have made is the user's, and is recorded for nobody."""
+        """Record each edit for the calls that could have made it. One that none could is the user's."""
         commands = [writer for writer in writers if writer.path is None]
         of_tools = {path for each in writers for path, was in each.before.items() if not is_folder(was)}
         found: dict[tuple[str, int], list[tuple[PathEdit, bool]]] = defaultdict(list)

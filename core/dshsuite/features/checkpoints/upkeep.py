@@ -8,7 +8,7 @@ from pathlib import Path
 from dshsuite.features.checkpoints.store import CheckpointStore, decode_version
 from dshsuite.features.checkpoints.writers import writers_of
 from dshsuite.store.database import is_damage
-from dshsuite.store.replacing import remove_database
+from dshsuite.store.replacing import files_of, remove_database
 from dshsuite.trees.blobs import LAYOUT
 
 PRUNED_TO = 0.8
@@ -17,7 +17,7 @@ PRUNED_TO = 0.8
 
 def store_size(file: Path) -> int:
     size = 0
-    for part in _parts(file):
+    for part in files_of(file):
         with suppress(OSError):
             size += part.stat().st_size
     return size
@@ -46,7 +46,7 @@ def keep_within(folder: Path, limit: int, current: Path) -> None:
 
 
 def forget_sessions(folder: Path, sessions: Collection[str]) -> None:
-    """A workspace in which no other session has checkpoints loses its snapshot too."""
+    """Delete the sessions' checkpoints, and the snapshot of each workspace that then has none."""
     with _all_stores(folder) as stores:
         for store in stores:
             with store.db.transaction():
@@ -74,10 +74,6 @@ def sweep(store: CheckpointStore) -> None:
 def discard(file: Path) -> None:
     """Delete a damaged store."""
     remove_database(file, LAYOUT)
-
-
-def _parts(file: Path) -> list[Path]:
-    return [Path(f"{file}{suffix}") for suffix in ("-wal", "-shm", "")]
 
 
 @contextmanager
@@ -111,7 +107,7 @@ def _drop_oldest_steps(stores: list[CheckpointStore], excess: float) -> bool:
 
 
 def _drop_step(store: CheckpointStore, step: int) -> int:
-    """Returns the size of the contents that it had replaced."""
+    """Delete a step, and return the size of the contents that it had replaced."""
     with store.db.transaction():
         remark = "REPLACE INTO remarks SELECT session, turn, 'pruned', '' FROM steps WHERE id = ? AND turn"
         store.db.execute(remark, step)
@@ -125,7 +121,7 @@ def _drop_step(store: CheckpointStore, step: int) -> int:
 
 
 def _forget(store: CheckpointStore, session: str) -> int:
-    """Returns the number of steps that were removed."""
+    """Delete a session's checkpoints, and return the number of its steps."""
     store.db.execute("DELETE FROM edits WHERE step IN (SELECT id FROM steps WHERE session = ?)", session)
     store.db.execute("DELETE FROM remarks WHERE ? IN (session, subject)", session)
     for writer in writers_of(store):

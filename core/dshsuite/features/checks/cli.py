@@ -1,7 +1,5 @@
 """The `checks` command."""
 
-import sys
-from json import dumps
 from typing import Annotated
 
 import msgspec
@@ -15,8 +13,8 @@ from dshsuite.cli.common import (
     control_of,
     print_json,
     say,
-    warn,
 )
+from dshsuite.cli.json_lines import Answer, answer_lines
 from dshsuite.client import HomeControl
 from dshsuite.contracts.session import Session
 from dshsuite.errors import UsageError
@@ -79,28 +77,22 @@ def judge(
     json: JsonOption = False,
     home: HomeOption = None,
 ) -> int:
+    if not (jsonl or json):
+        raise UsageError(_("Give --jsonl, and the changes as JSON lines on stdin."))
+    return answer_lines(_verdict)
+
+
+def _verdict(number: int, line: str) -> Answer:
     from dshsuite.weakening.evidence import Evidence
     from dshsuite.weakening.judge import find_weakening
 
-    if not (jsonl or json):
-        raise UsageError(_("Give --jsonl, and the changes as JSON lines on stdin."))
-    status = 0
-    for number, line in enumerate(sys.stdin.buffer, 1):
-        text = line.decode("utf-8-sig", "replace").strip()
-        if not text:
-            continue
-        try:
-            flags = find_weakening(msgspec.json.decode(text, type=Evidence))
-        except (msgspec.DecodeError, RecursionError) as error:
-            problem = _("Line {number} cannot be judged: {error}", number=number, error=error)
-            warn(problem)
-            answer: dict[str, object] = {"decision": "flag", "reasons": [problem], "error": problem}
-            status = 2
-        else:
-            answer = {
-                "decision": "flag" if flags else "pass",
-                "reasons": [str(flag) for flag in flags],
-                "flags": [{"rule": flag.rule, "path": flag.path, "lines": flag.lines} for flag in flags],
-            }
-        print(dumps(answer), flush=True)
-    return status
+    try:
+        flags = find_weakening(msgspec.json.decode(line, type=Evidence))
+    except (msgspec.DecodeError, RecursionError) as error:
+        problem = _("Line {number} cannot be judged: {error}", number=number, error=error)
+        return {"decision": "flag", "reasons": [problem], "error": problem}
+    return {
+        "decision": "flag" if flags else "pass",
+        "reasons": [str(flag) for flag in flags],
+        "flags": [{"rule": flag.rule, "path": flag.path, "lines": flag.lines} for flag in flags],
+    }

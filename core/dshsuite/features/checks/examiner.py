@@ -60,7 +60,7 @@ class CheckExaminer(CheckHandlers):
         return evidence
 
     async def has_new_work(self, agent: Agent, record: CheckRecord) -> bool:
-        """A model that was sent back may have mended more than files, such as by installing a package."""
+        """Return whether to check again. A model that was sent back may have installed a package."""
         if record.activity == "mending":
             return True
         if self.settings(CheckSettings, agent).always and not record.effort.runs:
@@ -158,7 +158,7 @@ class CheckExaminer(CheckHandlers):
 
 
 def _is_mendable(record: CheckRecord) -> bool:
-    """A check that could not run, and a flag that nobody has rejected, are left to the user."""
+    """Return whether the model can mend it. A check that cannot run, or an open flag, is for the user."""
     if record.outcome == "flagged":
         return record.decided_by is not None
     return record.result is not None and record.result.outcome in ("failed", "timeout")

@@ -16,7 +16,7 @@ _RUNNER_FILES = ("Makefile", "makefile", "GNUmakefile", "justfile", "package.jso
 
 
 def is_more_than_prose(path: str) -> bool:
-    """Other `.txt` files count as more, as they may be requirements, build files or test data."""
+    """Return whether a check should see the file. A `.txt` may be requirements or test data, so most do."""
     file = PurePosixPath(path.lower())
     is_prose = (
         file.suffix in _PROSE_SUFFIXES

@@ -1,12 +1,11 @@
 """What models read about checks. The texts themselves are in `texts.yaml`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
-from dshsuite.contracts.checks import CheckResult, WorkEvidence
+from dshsuite.contracts.checks import CheckResult, WorkEvidence, list_flags
 from dshsuite.datafiles import Texts
 from dshsuite.features.checks.record import CheckRecord
-from dshsuite.weakening.evidence import Flag
 
 TEXTS = Texts(Path(__file__).with_name("texts.yaml"))
 
@@ -17,7 +16,7 @@ MAX_DIFF = 60_000
 
 def briefing(prompts: Sequence[str], brief: str, evidence: WorkEvidence) -> str:
     """Return all that a subagent with no history is told of the work."""
-    result, flags = evidence.result, describe_flags(evidence.flags)
+    result, flags = evidence.result, list_flags(evidence.flags)
     parts = (
         prompts and TEXTS.fill("words", words=_shortened("\n\n".join(prompts), MAX_WORDS)),
         brief,
@@ -34,14 +33,10 @@ def describe_result(result: CheckResult) -> str:
     return TEXTS.fill("result", command=result.command, label=result.label, output=result.output)
 
 
-def describe_flags(flags: Iterable[Flag]) -> str:
-    return "\n".join("\n    ".join([f"- {flag}", *flag.lines]) for flag in flags)
-
-
 def describe_objections(record: CheckRecord) -> str:
     """Return why the flagged work was rejected, or nothing if it was not."""
     if record.decided_by == "user":
-        return TEXTS.fill("refused", flags=describe_flags(record.refused))
+        return TEXTS.fill("refused", flags=list_flags(record.refused))
     issues = record.review.issues if record.review else ()
     return TEXTS.fill("objections", issues="\n".join(f"- {issue}" for issue in issues)) if issues else ""
 
@@ -50,7 +45,7 @@ def describe_run(record: CheckRecord) -> str:
     """Return why the latest run does not count as a pass."""
     if record.result and not record.flags:
         return describe_result(record.result)
-    weakened = TEXTS.fill("weakened", command=record.command, flags=describe_flags(record.flags))
+    weakened = TEXTS.fill("weakened", command=record.command, flags=list_flags(record.flags))
     return f"{weakened}\n{describe_objections(record)}".strip()
 
 

@@ -182,9 +182,8 @@ class CheckIns(RunHandlers):
         node = replace(node, strong_attempts=node.strong_attempts + 1)
         await self.runs.save(agent, self.runs.run_of(agent).with_node(node))
         report = await self._examiner.attempt_afresh(agent, node, outcome.check)
-        outcome = await self._examine(
-            agent, mark, policy
-        )  # Even an unfinished attempt may have changed files.
+        # Even an unfinished attempt may have changed files.
+        outcome = await self._examine(agent, mark, policy)
         return outcome._replace(text=lines(reply("attempted", report=report), outcome.text))
 
     def _node(self, agent: Agent, mark: MarkTask) -> PlanGroup | PlanItem:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from dshsuite.contracts.checks import CheckResult
+from dshsuite.contracts.checks import CheckResult, list_flags
 from dshsuite.errors import Refusal
 from dshsuite.features.graded.run import (
     FINAL_CRITERIA,
@@ -230,8 +230,7 @@ def describe_failure(result: CheckResult) -> str:
 
 
 def describe_flags(command: str, flags: Iterable[Flag]) -> str:
-    lines = "\n".join("\n    ".join([f"- {flag}", *flag.lines]) for flag in flags)
-    return reply("check-flagged", command=command, flags=lines)
+    return reply("check-flagged", command=command, flags=list_flags(flags))
 
 
 def _require_working_stage(run: Run, tool: str) -> None:

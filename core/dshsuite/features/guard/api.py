@@ -57,7 +57,7 @@ def try_command(
 
 
 def _ownership(control: Control, session: str | None, files: tuple[LostFile, ...]) -> Ownership | None:
-    """Only the engine of an open session knows which files that has made."""
+    """Ask the session's engine which of the files it has made. None if the session is not open."""
     try:
         return ask_session(control, session, WhoseFiles(files)) if session else None
     except Refusal:

@@ -1,7 +1,6 @@
 """The `guard` command."""
 
 import json as jsonlib
-import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -20,9 +19,9 @@ from dshsuite.cli.common import (
     print_table,
     say,
     scope_of,
-    warn,
     warn_of_bad_settings,
 )
+from dshsuite.cli.json_lines import Answer, answer_lines
 from dshsuite.config.scope import Scope
 from dshsuite.contracts.control import Control
 from dshsuite.errors import UsageError
@@ -61,7 +60,7 @@ def guard(
         _list_rules(control, scope, json)
         return 0
     if command is None:
-        return _answer_lines(judge)
+        return answer_lines(partial(_answer, judge))
     finding = judge(command)
     if json:
         print_json(_report(finding))
@@ -97,23 +96,12 @@ def _report(finding: GuardFinding | None) -> dict[str, object]:
     }
 
 
-def _answer_lines(judge: Callable[[str], GuardFinding | None]) -> int:
-    """Print an answer for each line of stdin, bad ones too, and return the exit status."""
-    status = 0
-    for number, line in enumerate(sys.stdin.buffer, 1):
-        text = line.decode("utf-8-sig", "replace").strip()
-        if not text:
-            continue
-        command = _command_in(text)
-        if command is None:
-            problem = _('Line {number} is not a JSON object with a text as its "command".', number=number)
-            warn(problem)
-            answer: dict[str, object] = {"decision": "deny", "rule": None, "error": problem}
-            status = 2
-        else:
-            answer = _report(judge(command))
-        print(jsonlib.dumps(answer), flush=True)
-    return status
+def _answer(judge: Callable[[str], GuardFinding | None], number: int, line: str) -> Answer:
+    command = _command_in(line)
+    if command is None:
+        problem = _('Line {number} is not a JSON object with a text as its "command".', number=number)
+        return {"decision": "deny", "rule": None, "error": problem}
+    return _report(judge(command))
 
 
 def _command_in(line: str) -> str | None:

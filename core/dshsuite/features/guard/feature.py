@@ -30,7 +30,7 @@ from dshsuite.features.guard.messages import AskConsent, WhoseFiles
 from dshsuite.features.guard.paths import Place
 from dshsuite.features.guard.settings import GuardSettings
 from dshsuite.i18n import _
-from dshsuite.text import one_line, printable
+from dshsuite.text import backticks_around, one_line, printable
 
 log = logging.getLogger(__name__)
 
@@ -167,7 +167,7 @@ class Guard(Feature):
         return wording.read_review(reply.text) if reply else None
 
     async def _ask_user(self, agent: Agent, finding: GuardFinding) -> Ruling:
-        fence = "`" * (3 + "".join([finding.text, *finding.unsaved]).count("```") * 3)
+        fence = backticks_around("".join([finding.text, *finding.unsaved]))
         with self.services.for_user():
             detail = f"{fence}\n{finding.text}\n{fence}"
             if finding.unsaved:

@@ -18,7 +18,7 @@ from dshsuite.features.isolation.changes import CopyChanges, find_changes, open_
 from dshsuite.features.isolation.making import make_copy
 from dshsuite.features.isolation.merging import MergeOutcome, carry_out
 from dshsuite.features.isolation.plans import FileMerge, MergePlan, plan_merge
-from dshsuite.features.isolation.removal import one_at_a_time, remove_copy
+from dshsuite.features.isolation.removal import copies_lock, remove_copy
 from dshsuite.features.isolation.settings import IsolationSettings
 from dshsuite.features.isolation.store import CopyStore
 from dshsuite.home.copies import CopyRecord, read_record, record_at, save_record
@@ -98,7 +98,7 @@ def merge(control: Control, shown: MergePlan, *, despite_conflicts: bool = False
     control.require_writable()
     if shown.conflicts and not despite_conflicts:
         raise Refusal(wording.conflict_summary(shown))
-    with one_at_a_time(control.home), closing(_open(control, shown.record)) as store:
+    with copies_lock(control.home), closing(_open(control, shown.record)) as store:
         now = _plan(control, store)
         if [file.edit for file in now.files] != [file.edit for file in shown.files]:
             raise Refusal(_("The copy changed after the preview. Nothing was merged."))
@@ -120,7 +120,7 @@ def discard(control: Control, record: CopyRecord) -> None:
         if Path(live.cwd or "").is_relative_to(record.copy_root):
             with suppress(Refusal):  # It is in no turn.
                 ask_session(control, live.id, Send("/stop"))
-    with one_at_a_time(control.home):
+    with copies_lock(control.home):
         remove_copy(control.home, read_record(control.home, record.key) or record)
     Journal(control.db).record(record.session, "isolation", phrase("its copy was discarded"))
 

@@ -17,7 +17,7 @@ from dshsuite.contracts.step import Note, Step, StepPlan
 from dshsuite.datafiles import Texts
 from dshsuite.errors import Refusal
 from dshsuite.features.isolation.making import make_copy
-from dshsuite.features.isolation.removal import holds_work, one_at_a_time, remove_copy
+from dshsuite.features.isolation.removal import copies_lock, holds_work, remove_copy
 from dshsuite.features.isolation.settings import IsolationSettings
 from dshsuite.home.copies import CopyRecord, all_records, record_at, record_file
 from dshsuite.home.hosts import read_notes
@@ -120,7 +120,7 @@ class Isolation(Feature):
         return any(Path(session.cwd or "").is_relative_to(record.copy_root) for session in live.values())
 
     def _remove(self, record: CopyRecord, settings: IsolationSettings, is_deleted: bool) -> None:
-        with one_at_a_time(self._home):
+        with copies_lock(self._home):
             if holds_work(self._home, record, settings.files):
                 self._kept.add(record)
                 return

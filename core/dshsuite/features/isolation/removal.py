@@ -13,17 +13,17 @@ from dshsuite.home.folders import delete_folder
 from dshsuite.trees.names import PACKAGE_FOLDERS
 from dshsuite.trees.versions import split
 
-PATIENCE = 60
-"""Seconds to wait for another merge."""
+LOCK_SECONDS = 60
+"""How long to wait for another merge."""
 
 
-def one_at_a_time(home: Home) -> AbstractContextManager[None]:
+def copies_lock(home: Home) -> AbstractContextManager[None]:
     """Return the lock that merges and removals hold."""
-    return locked(home.copy_records / "lock", PATIENCE)
+    return locked(home.copy_records / "lock", LOCK_SECONDS)
 
 
 def remove_copy(home: Home, record: CopyRecord) -> None:
-    """The record goes first, or a merge would take what is half removed for deletions."""
+    """Remove a copy. Its record goes first, or a merge would take what is half removed for deletions."""
     save_record(home, replace(record, state="removed"))
     delete_files(home, record)
 

@@ -24,7 +24,7 @@ class Queue(Feature):
 
     @on(EngineStarted)
     async def wake_dispatcher(self, _hook: EngineStarted) -> None:
-        """After a restart of the computer, the user's web DSH gets the queue going again."""
+        """Get the queue going again from the user's web DSH, as after a restart of the computer."""
         is_users = self.host.profile == "web" and not self.host.is_background
         if is_users and needs_dispatcher(self.services.home, self.services.db):
             self.bus.spawn(self.host.call(StartDispatcher(module_command(DISPATCHER))))

@@ -107,7 +107,7 @@ class PeakHours(Feature):
 
     @on(TurnEnded)
     async def end_delay(self, agent: Agent, hook: TurnEnded) -> None:
-        """The next turn begins when the user wants it, so it is not late."""
+        """Forget the delay: the next turn begins when the user wants it, so it is not late."""
         if not agent.is_child and hook.reason != "interrupted":
             self._update(agent, delay=0)
 

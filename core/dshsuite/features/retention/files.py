@@ -13,6 +13,7 @@ from dshsuite.features.retention.census import root_holding
 from dshsuite.home import Home
 from dshsuite.home.files import read_json
 from dshsuite.home.locks import is_held
+from dshsuite.home.paths import adapter_file
 from dshsuite.store.recovery import set_aside_copies
 from dshsuite.store.replacing import remove_database
 
@@ -30,8 +31,9 @@ class _Comparison(Struct):
 
 def delete_session_files(home: Home, session: str) -> None:
     name, settings = quote(session, safe=""), home.session_config(session)
-    for folder in (*_adapter_folders(home), home.suite / "graded", home.cache / "progress"):
-        (folder / f"{name}.json").unlink(missing_ok=True)
+    for folder in (*_adapter_folders(home), home.cache / "progress"):
+        adapter_file(folder, session).unlink(missing_ok=True)
+    (home.suite / "graded" / f"{name}.json").unlink(missing_ok=True)
     for stored in home.background.glob(f"storages/**/{name}.json"):  # Left if its keeper was killed.
         stored.unlink(missing_ok=True)
     settings.unlink(missing_ok=True)

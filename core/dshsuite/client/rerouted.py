@@ -24,7 +24,7 @@ class _Origin(Struct, rename="camel"):
     handed_back_at: float | None = None
 
 
-def stranded_sessions(control: HomeControl) -> list[Session]:
+def sessions_left_rerouted(control: HomeControl) -> list[Session]:
     """Return those sessions, newest first. Unreadable files are skipped, so that the uninstall goes on."""
     own_models = _own_models(control)
     with suppress(Refusal, OSError, sqlite3.Error):
@@ -32,12 +32,12 @@ def stranded_sessions(control: HomeControl) -> list[Session]:
             control.index.sweep()
             closed = (each for each in list_sessions(control, priced=False) if not each.live)
             logs = logs_by_session(control.index.logs)
-            stranded = (
+            rerouted = (
                 each
                 for each in closed
                 if each.id in own_models and logs[each.id].summary.header_model != own_models[each.id]
             )
-            return sorted(stranded, key=lambda session: session.updated_at, reverse=True)
+            return sorted(rerouted, key=lambda session: session.updated_at, reverse=True)
     return []
 
 
