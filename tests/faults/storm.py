@@ -66,7 +66,7 @@ EDITED = ("budgets.day", "budgets.session", "savings.carry.interval", "tiers.fal
 ESCAPE = "\x1b[27u"
 KEYS = (*"1234567", *(f"1{key}" for key in "\rwCDQ"))
 """Each view, and those that open from Sessions."""
-HELPERS = ("dshsuite.client.alert_sender", "dshsuite.background.dispatcher")
+HELPERS = ("dshsuite.background.alert_sender", "dshsuite.background.dispatcher")
 PAGE = 4096
 CALM_ROUNDS, CALM_SECONDS = 4, 10
 """Five losses of an engine in ten seconds are a crash loop, in which DSH goes on as stock for a while."""

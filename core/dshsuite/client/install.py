@@ -9,6 +9,7 @@ from dshsuite.client import HomeControl
 from dshsuite.contracts.messages import PROTOCOL
 from dshsuite.errors import Refusal
 from dshsuite.home.entry import ENTRY_ID, our_entry
+from dshsuite.home.launcher import module_command
 from dshsuite.home.patch import PatchFile
 from dshsuite.i18n import _
 
@@ -35,7 +36,7 @@ def verify_engine(python: str) -> None:
     with tempfile.TemporaryDirectory(prefix="dshsuite-", ignore_cleanup_errors=True) as scratch:
         try:
             run = subprocess.run(
-                [python, "-I", "-X", "utf8", "-m", "dshsuite.engine", scratch],
+                [*module_command("dshsuite.engine", python), scratch],
                 input=f"{line}\n".encode(),
                 capture_output=True,
                 cwd=scratch,

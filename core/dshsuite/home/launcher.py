@@ -44,8 +44,8 @@ def failed_start(console: Path) -> Refusal:
     return Refusal(_("DSH did not start: {output}", output=one_line(output, CONSOLE_CHARACTERS)))
 
 
-def module_command(module: str) -> list[str]:
-    return [sys.executable, "-I", "-X", "utf8", "-m", module]
+def module_command(module: str, python: str = sys.executable) -> list[str]:
+    return [python, "-I", "-X", "utf8", "-m", module]
 
 
 def run_detached(home: Home, module: str, *arguments: str) -> "subprocess.Popen[bytes]":

@@ -1,6 +1,7 @@
 """A comparison in words, the same in the panel and the CLI."""
 
 from collections.abc import Callable
+from statistics import fmean
 
 from dshsuite.client.comparing.figures import (
     SIGNIFICANCE,
@@ -44,13 +45,12 @@ def headings() -> list[str]:
 def result_cells(result: VariantResult, currency: str) -> list[str]:
     """Return the cells under `headings`. A figure is the mean, with the lowest and the highest."""
     cost, seconds, requests = result.spreads.values()
+    is_unpriced = seconds is not None and cost is None
     return [
         one_line(result.variant),
         f"{len(result.solved)}/{len(result.runs)}",
         str(result.flagged),
-        _spread(cost, lambda amount: format_money(amount, currency))
-        if cost or not seconds
-        else _("unpriced"),
+        _("unpriced") if is_unpriced else _spread(cost, lambda amount: format_money(amount, currency)),
         _spread(seconds, clock_duration),
         _spread(requests, lambda count: f"{round(count, 1):g}"),
     ]
@@ -115,7 +115,7 @@ def _findings(results: list[VariantResult]) -> list[str]:
     else:
         lines = [_("Too few runs to tell which variant solves this task most often.")]
     if all(result.costs for result in results):
-        cheapest = min(results, key=lambda result: sum(result.costs) / len(result.costs))
+        cheapest = min(results, key=lambda result: fmean(result.costs))
         chance = max(chance_of_lower(cheapest.costs, each.costs) for each in results if each is not cheapest)
         name = one_line(cheapest.variant, 60)
         if any(run.outcome in ("capped", "asked") for run in cheapest.runs):

@@ -1,4 +1,4 @@
-"""`/changes` and `/restore`, and the notice that an agent gets after a restore."""
+"""`/changes` and `/restore`, and taking back work for other features."""
 
 import asyncio
 import shlex
@@ -8,17 +8,14 @@ from dshsuite.contracts.agent import Agent
 from dshsuite.contracts.declarations import command, on
 from dshsuite.contracts.feature import Feature, Services
 from dshsuite.contracts.files import TakeBack
-from dshsuite.contracts.hooks import AgentStopped, NoteLogged
-from dshsuite.contracts.step import Note, Step, StepPlan
+from dshsuite.contracts.hooks import AgentStopped
 from dshsuite.errors import Refusal, UsageError
 from dshsuite.features.checkpoints import wording
 from dshsuite.features.checkpoints.plans import RestorePlan
 from dshsuite.features.checkpoints.record import SessionRecord
 from dshsuite.features.checkpoints.settings import CheckpointSettings
-from dshsuite.features.checkpoints.tables import CheckpointTables
 from dshsuite.i18n import _
 
-NOTICE_LABEL = "restore"
 SHOWN_LINES = 60
 SHOWN_PATHS = 5
 
@@ -59,11 +56,7 @@ def parse_choice(text: str) -> RestoreChoice:
 class RestoreCommands(Feature):
     def __init__(self, services: Services) -> None:
         super().__init__(services)
-        self._tables = CheckpointTables(services.db)
         self._previewed: dict[str, RestorePlan] = {}
-        self._offered: dict[str, set[int]] = {}
-        """The notices in each agent's latest step. They are deleted once they are in its log."""
-        self._told: dict[str, set[int]] = {}
 
     @command("changes", "List the files that this session changed", "[turn N]")
     async def list_changes(self, agent: Agent, text: str) -> str:
@@ -116,26 +109,9 @@ class RestoreCommands(Feature):
             lines if plan.undoes else (*lines, _("To undo it: {command}", command="/restore undo"))
         )
 
-    @on(Step)
-    async def tell_agent(self, agent: Agent, _step: Step) -> StepPlan | None:
-        told = self._told.get(agent.id, ())
-        notices = {at: text for at, text in self._tables.notices(agent.id).items() if at not in told}
-        if not notices:
-            return None
-        self._offered[agent.id] = set(notices)
-        return StepPlan(notes=(Note(NOTICE_LABEL, "\n\n".join(notices.values())),))
-
-    @on(NoteLogged)
-    async def note_told(self, agent: Agent, hook: NoteLogged) -> None:
-        if hook.label == NOTICE_LABEL:
-            for at in self._offered.pop(agent.id, ()):
-                self._told.setdefault(agent.id, set()).add(at)
-                self._tables.set_notice(agent.id, at, None)
-
     @on(AgentStopped)
     async def stop(self, agent: Agent, _hook: AgentStopped) -> None:
-        for held in (self._previewed, self._offered, self._told):
-            held.pop(agent.id, None)
+        self._previewed.pop(agent.id, None)
 
     async def _preview(self, record: SessionRecord, plan: RestorePlan) -> str:
         caveats = (await asyncio.to_thread(record.changes)).caveats_on(plan.turn)

@@ -1,4 +1,4 @@
-"""Has each call that may write recorded, and tells agents what the user has taken back."""
+"""Has each call that may write recorded, and tells other features what has changed."""
 
 import asyncio
 import sqlite3
@@ -28,6 +28,7 @@ from dshsuite.features.checkpoints.messages import (
     WriteFinished,
     WriteStarting,
 )
+from dshsuite.features.checkpoints.notices import RestoreNotices
 from dshsuite.features.checkpoints.provenance import file_histories
 from dshsuite.features.checkpoints.settings import CheckpointSettings
 from dshsuite.features.checkpoints.since import changed_texts, present_texts
@@ -68,7 +69,7 @@ class Checkpoints(Feature):
         self._sessions: dict[str, SessionWork] = {}
 
     def parts(self) -> list[Feature]:
-        return [RestoreCommands(self.services)]
+        return [RestoreCommands(self.services), RestoreNotices(self.services)]
 
     @on(ListReadingTools)
     async def list_reading_tools(self, _hook: ListReadingTools) -> list[str]:
