@@ -317,7 +317,7 @@ class Storm:
             web.stop()
         self.errands.append(Errand(self.sandbox, len(self.errands)))
         eventually(lambda: self.errands[-1].starts, BOOT_SECONDS)
-        psutil.Process(background_host(self.home).engine_pid).kill()
+        psutil.Process(eventually(lambda: background_host(self.home).engine_pid)).kill()
         self._await_errands(control)
         for errand in self.errands:
             if errand.starts > 1 or not (errand.is_done or errand.may_be_lost):
