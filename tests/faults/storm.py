@@ -250,7 +250,8 @@ class Storm:
     @contextmanager
     def _overwritten(self, worker, text_of):
         own = self.home.session_config(worker.session)
-        file = own if own.exists() and self.dice.random() < 0.5 else self.home.config_file
+        has_mode = own.exists() and "mode:" in own.read_text()
+        file = own if has_mode and self.dice.random() < 0.5 else self.home.config_file
         text = file.read_text()
         file.write_text(text_of(text))
         yield
