@@ -15,6 +15,7 @@ from scripts.film import Film, lines_of, text_of
 
 IMAGES = Path(__file__).parents[1] / "docs" / "images"
 SIZE = (120, 36)
+LAST_STORY = "Plan the search rewrite"
 SHOTS = {
     "sessions": ["slash", *"billing", "enter", "escape"],
     "tiers": ["2"],
@@ -41,11 +42,11 @@ async def until(pilot: Pilot[None], condition: Callable[[], bool], seconds: floa
 async def photograph(home: Home) -> None:
     app = SuiteApp(HomeControl(home), demo=True)
 
-    def is_under_way() -> bool:
-        return any("verdict" in str(session.remark) for session in app.snapshot.sessions)
+    def have_all_joined() -> bool:
+        return any(session.title == LAST_STORY for session in app.snapshot.sessions)
 
     async with app.run_test(size=SIZE) as pilot:
-        await until(pilot, is_under_way, seconds=240)
+        await until(pilot, have_all_joined, seconds=240)
         for name, keys in SHOTS.items():
             await pilot.press(*keys)
             await pilot.pause(3)

@@ -57,7 +57,7 @@ async def test_a_session_commits_in_its_copy_and_the_user_merges_it(web, cli, tm
         await panel.press("M")
         await panel.shows("Merge 2 files into")
         await panel.press("right", "enter")
-        await panel.shows("There is nothing to merge.")
+        await panel.shows("All its work has been merged.")
         await panel.press("X")
         await panel.shows("no unmerged changes")
         await panel.press("right", "enter")

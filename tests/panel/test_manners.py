@@ -4,10 +4,12 @@ import sqlite3
 import time
 
 import pytest
+from textual.app import App
 
 from dshsuite.contracts.catalog import StoredCatalog
 from dshsuite.home.paths import typed_path
 from dshsuite.store.journal import Journal
+from dshsuite_tui.widgets.table import Column, RowTable
 from tests.panel.support import place_of, type_keys
 from tests.support import open_panel
 from tests.usage.support import LogWriter, used
@@ -87,6 +89,18 @@ async def test_a_dialog_that_is_answered_twice_closes_once(sandbox):
         await panel.until(lambda: not panel.app.screen.is_modal)
         await type_keys(panel, "7")
         await panel.shows("tiers.mode")
+
+
+async def test_a_list_of_the_latest_stays_on_top_until_the_cursor_is_moved():
+    table = RowTable([Column("", str, 5)], str)
+    async with App().run_test() as pilot:
+        await pilot.app.mount(table)
+        for rows in ("a", "ba"):
+            table.show(rows, stay_on_top=True)
+        assert table.current == "b"
+        table.action_move(1)
+        table.show("cba", stay_on_top=True)
+        assert table.current == "a"
 
 
 async def test_a_bad_editor_command_gives_a_notice(sandbox, monkeypatch):

@@ -311,7 +311,10 @@ class GradedScreen(SuiteScreen):
         return self.app.name_of(session, 40)
 
     def _empty_text(self) -> str:
-        lines = [_("No graded run yet."), _("In DSH, type /graded and a task that you want checked.")]
+        lines = [
+            _("No graded run yet."),
+            _("Tick “graded” when you start a session, or type /graded in DSH."),
+        ]
         session, key = self._selected_root, self.app.key_of("graded.start", "t")
         if session and self._can_order(session) and not self.control.readonly:
             lines.append(_("Or press {key} to start one in {name}.", key=key, name=self._name_of(session)))

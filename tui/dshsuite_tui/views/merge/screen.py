@@ -155,6 +155,8 @@ class MergeScreen(DiffBrowser):
         try:
             record = api.copy_of(self.control, session)
             plan = api.plan(self.control, record)
+            if record.merged_at:
+                why_empty = _("All its work has been merged.")
         except (Refusal, OSError, sqlite3.Error) as error:
             why_empty = printable(str(error))
         if not get_current_worker().is_cancelled:

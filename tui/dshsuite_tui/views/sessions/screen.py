@@ -90,6 +90,8 @@ class SessionsScreen(StartingScreen):
         found = super().obstacles()
         if not self.details.overflows:
             found["turn"] = _("Every pane is in view.")
+        if not self.app.snapshot.sessions:
+            found |= dict.fromkeys(("select", "turn"), _("No sessions yet."))
         if self.table.current is None:
             found["switch"] = _("There is no session to switch.")
         session, inbox = self.table.current, self.app.snapshot.inbox
@@ -208,7 +210,7 @@ class SessionsScreen(StartingScreen):
         choice = Choice(
             self.filter_bar.value.strip(),
             dismissed_roots(self.control, snapshot.by_id),
-            folds=not self._lists_all_subagents and len(snapshot.sessions) > self.app.size.height // 3,
+            folds=not self._lists_all_subagents and len(snapshot.sessions) > self.app.size.height // 2,
             kept=current.id if current and current.depth else None,
         )
         if not (
