@@ -61,8 +61,10 @@ class Recorder:
 
         await until(self._pilot, lambda: any(map(is_wanted, self._app.snapshot.sessions)))
         while not is_wanted(self._app.selected_session):
-            is_last = self._app.selected_session == self._app.snapshot.sessions[-1]
-            await self._pilot.press("home" if is_last else "down")
+            before = self._app.selected
+            await self._pilot.press("down")
+            if self._app.selected == before:
+                await self._pilot.press("home")
         await self._pilot.pause(0.5)
 
     async def watch(self, frames: int) -> None:
