@@ -64,6 +64,8 @@ def test_words_parts_paths_and_chinese_are_found(control, version, compressed):
             "用redis缓",
             "mend 缓存",
             '"then httpserver"',
+            '"then http',
+            "“then httpserver”",
             "OR",
             "x*",
             '"b"',

@@ -69,6 +69,12 @@ def warn(text: str) -> None:
     print(printable(text), file=sys.stderr)
 
 
+def show_progress(text: str) -> None:
+    """Replace the line of progress on a terminal. An empty text clears it."""
+    if sys.stderr.isatty():
+        print(f"\x1b[K{text}", end="\r", file=sys.stderr, flush=True)
+
+
 def warn_of_bad_settings(control: HomeControl, scope: Scope = DEFAULT) -> None:
     for problem in control.config.problems(scope):
         warn(problem)

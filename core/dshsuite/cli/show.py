@@ -16,7 +16,7 @@ from dshsuite.cli.common import (
     say,
     warn,
 )
-from dshsuite.client.billing import current_bills
+from dshsuite.client.billing import biller_of
 from dshsuite.client.conversation import TurnBills, label_of, outcome_of
 from dshsuite.client.sessions import find_session
 from dshsuite.contracts.session import title_of
@@ -48,7 +48,7 @@ def show(
     if turn and all(heading.turn != turn for heading in transcript.turns):
         raise Refusal(_("This session has no turn {number}.", number=turn))
     entries = [entry for entry in (*transcript.entries, *transcript.queued) if turn in (None, entry.turn)]
-    current_bills(control)  # Reads our own calls for the session.
+    biller_of(control).update_one(found.id, control.index.logs.get(transcript.folder))
     bills = TurnBills(control, found.id)
     if json:
         print_json([_as_json(entry, bills) for entry in entries])

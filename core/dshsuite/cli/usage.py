@@ -9,7 +9,17 @@ from typing import Annotated, Any
 
 from cyclopts import Parameter
 
-from dshsuite.cli.common import Flag, HomeOption, JsonOption, control_of, print_json, print_table, say, warn
+from dshsuite.cli.common import (
+    Flag,
+    HomeOption,
+    JsonOption,
+    control_of,
+    print_json,
+    print_table,
+    say,
+    show_progress,
+    warn,
+)
 from dshsuite.client import HomeControl
 from dshsuite.client.billing import biller_of, current_bills
 from dshsuite.client.periods import parse_day
@@ -48,7 +58,7 @@ def usage(
 ) -> None:
     if json and csv:
         raise UsageError(_("Choose --json or --csv."))
-    first, last = (None if day is None else parse_day(day) for day in (since, until))
+    first, last = period_of(since, until)
     control = control_of(home)
     read_logs(control)
     report = usage_report(control, by, first, last)
@@ -76,15 +86,22 @@ def warn_of_gaps(control: HomeControl, flagged: dict[str, Phrase]) -> None:
 
 def read_logs(control: HomeControl) -> None:
     """Bring the index up to date, with a count on the terminal if that takes a while."""
-    is_watched = sys.stderr.isatty()
 
-    def show_progress(done: int, total: int) -> None:
-        if is_watched:
-            print(_("reading logs {done}/{total}", done=done, total=total), end="\r", file=sys.stderr)
+    def note_progress(done: int, total: int) -> None:
+        show_reading(done, total)
         current_bills(control)  # Price what has been read, while the pool reads the rest.
 
-    if control.index.sweep(show_progress, parallel=True) and is_watched:
-        print("\x1b[K", end="", file=sys.stderr, flush=True)
+    if control.index.sweep(note_progress, parallel=True):
+        show_progress("")
+
+
+def show_reading(done: int, total: int) -> None:
+    show_progress(_("reading logs {done}/{total}", done=done, total=total))
+
+
+def period_of(since: str | None, until: str | None) -> tuple[date | None, date | None]:
+    """Return the days that `--since` and `--until` name."""
+    return None if since is None else parse_day(since), None if until is None else parse_day(until)
 
 
 def _figures(totals: Totals) -> dict[str, Any]:

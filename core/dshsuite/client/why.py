@@ -7,7 +7,7 @@ from functools import partial
 from hashlib import sha256
 
 from dshsuite.client import HomeControl
-from dshsuite.client.billing import biller_of, current_bills
+from dshsuite.client.billing import biller_of
 from dshsuite.client.families import families_of
 from dshsuite.client.usage import require_period
 from dshsuite.config.scope import Change
@@ -31,8 +31,9 @@ LEDGER_ENTRIES = 1_000
 
 def explain_session(control: HomeControl, session: str, selection: Selection) -> Explanation:
     """Explain the calls of one session and our side calls for it, as its log is indexed."""
-    logs = logs_by_session(control.index.logs)
-    return _explainer(control, selection).explain(session, logs.get(session))
+    log = logs_by_session(control.index.logs).get(session)
+    biller_of(control).update_one(session, log)
+    return _explainer(control, selection).explain(session, log)
 
 
 def explain_sessions(
@@ -42,8 +43,9 @@ def explain_sessions(
     progress: Callable[[int, Explanation], object],
 ) -> Explanation:
     """Explain these sessions together, the dearest first. An exception from `progress` cancels it."""
+    whole = selected_bills(control, Selection())  # This brings the prices and the bookings up to date.
     logs, explainer = logs_by_session(control.index.logs), _explainer(control, selection)
-    prices, whole = explainer.prices, selected_bills(control, Selection())
+    prices = explainer.prices
     found, digests = Explanation(prices.currency), Digests(control.cache_file(DIGESTS_FILE), logs)
     for done, session in enumerate(sorted(bills, key=lambda session: -bills[session].spent)):
         progress(done, found)
@@ -113,7 +115,6 @@ def set_price(control: HomeControl, route: str, typed: str) -> Change:
 
 def _explainer(control: HomeControl, selection: Selection) -> Explainer:
     require_period(selection.since, selection.until)
-    current_bills(control)  # This brings the prices and the bookings up to date.
     biller = biller_of(control)
     return Explainer(biller.prices, biller.bookings, selection, partial(_rebilled_by_us, control))
 

@@ -124,6 +124,10 @@ def passages_of(event: Event) -> list[Passage]:
         return []
 
 
+def message_of(event: Event) -> dict[str, Any]:
+    return _decode_data(event.data).as_message()
+
+
 def text_of_blocks(blocks: list[dict[str, Any]]) -> str:
     """Return the text of a message. A block that has none, such as an image, is named in brackets."""
     return "\n".join(block["text"] if "text" in block else f"[{block['type']}]" for block in blocks)
@@ -141,7 +145,7 @@ def _spelled_out(value: object, name: str = "") -> Iterator[str]:
 
 
 def _user(event: Event) -> list[Passage]:
-    message = _decode_data(event.data).as_message()
+    message = message_of(event)
     source, text = message["source"], text_of_blocks(message["content"])
     if source["kind"] == "user":
         return [Passage("user", text)]
@@ -149,7 +153,7 @@ def _user(event: Event) -> list[Passage]:
 
 
 def _assistant(event: Event) -> list[Passage]:
-    blocks = _decode_data(event.data).as_message()["content"]
+    blocks = message_of(event)["content"]
     texts = (
         (_BLOCK_KINDS[block["type"]], block["text"]) for block in blocks if block["type"] in _BLOCK_KINDS
     )

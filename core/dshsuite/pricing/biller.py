@@ -41,6 +41,11 @@ class Biller:
                 self._itemise(changed)
             return self._bills
 
+    def update_one(self, session: str, log: Log | None) -> None:
+        """Bring the prices, the bookings and one session's bill up to date, and take in no other log."""
+        with self._lock:
+            self.bills({**self._logs, session: log} if log else self._logs)
+
     def of_day(self, day: date) -> Totals:
         """Return what all sessions spent on one day, as of the latest `bills`."""
         with self._lock:

@@ -1,6 +1,5 @@
 """`why`: what a bill is made of, where the cache broke, and what would save."""
 
-import sys
 from datetime import datetime
 from typing import Annotated, Any
 
@@ -14,10 +13,10 @@ from dshsuite.cli.common import (
     print_json,
     print_table,
     say,
+    show_progress,
     warn,
 )
-from dshsuite.cli.usage import SinceOption, UntilOption, read_logs, warn_of_gaps
-from dshsuite.client.periods import parse_day
+from dshsuite.cli.usage import SinceOption, UntilOption, period_of, read_logs, show_reading, warn_of_gaps
 from dshsuite.client.sessions import find_session
 from dshsuite.client.why import advice_on, explain_session, explain_sessions, selected_bills, subagent_bills
 from dshsuite.contracts.session import short_id
@@ -44,13 +43,13 @@ def why(
     json: JsonOption = False,
     home: HomeOption = None,
 ) -> None:
-    first, last = (None if day is None else parse_day(day) for day in (since, until))
-    control, selection = control_of(home), api.Selection(first, last)
+    control, selection = control_of(home), api.Selection(*period_of(since, until))
     read_logs(control)
     subagents: dict[str, Totals] = {}
     if session is None:
         bills = selected_bills(control, selection)
-        found = explain_sessions(control, bills, selection, lambda done, _: _show_progress(done, len(bills)))
+        found = explain_sessions(control, bills, selection, lambda done, _: show_reading(done, len(bills)))
+        show_progress("")
     else:
         session = find_session(control, session).id
         found, subagents = (
@@ -70,12 +69,6 @@ def why(
         warn(_("No model calls in that range.") if since or until else _("No model calls to explain."))
     logs = (log for log in control.index.logs.values() if session in (None, log.summary.header.id))
     warn_of_gaps(control, {log.path: log.problem for log in logs if log.problem})
-
-
-def _show_progress(done: int, total: int) -> None:
-    if sys.stderr.isatty():
-        text = _("reading logs {done}/{total}", done=done, total=total) if done + 1 < total else ""
-        print(f"\x1b[K{text}", end="\r", file=sys.stderr, flush=True)
 
 
 def _as_json(found: api.Explanation, advice: list[api.Advice], limit: int | None) -> dict[str, Any]:

@@ -111,8 +111,9 @@ class Messages:
         return [Item("system", _subject(text), Size.of(text))] if text else []
 
     def user(self, message: Block) -> list[Item]:
-        source, blocks = message.get("source") or {"kind": "user"}, message["content"]
-        text, sender = _text_of(blocks), str(source.get("plugin") or source["kind"]).removeprefix("plugin:")
+        source, blocks = message["source"], message["content"]
+        text = _text_of(blocks)
+        sender = str(source.get("plugin") or source.get("kind", "user")).removeprefix("plugin:")
         if sender == "user":
             item = Item("user", _subject(text), Size.of(text))
         else:
@@ -131,7 +132,7 @@ class Messages:
         return items
 
     def result(self, message: Block, *, is_replacement: bool) -> list[Item]:
-        call_id = (message.get("source") or message).get("callId")
+        call_id = message["source"].get("callId")
         call, request = self._calls.get(str(call_id)) or (Item("call", ""), "")
         result = tool_result_of(message)
         text = _text_of(result["content"])

@@ -9,12 +9,13 @@ from typing import Any
 import msgspec
 from msgspec import Raw, Struct
 
-from dshsuite.features.history.items import Block, Item, Messages, Size
+from dshsuite.features.history.items import Item, Messages, Size
 from dshsuite.features.history.prompt import Change, Prompt
 from dshsuite.logs.events import MALFORMED, Event, parse_event
 from dshsuite.logs.follow import Log
 from dshsuite.logs.frames import DamagedLog, read_lines
 from dshsuite.logs.meter import Call, Meter
+from dshsuite.logs.passages import message_of
 from dshsuite.logs.summary import Summary
 from dshsuite.pricing import deepseek
 
@@ -64,15 +65,6 @@ class _CallList(Meter):
         self.calls.append(call)
 
 
-class _Message(Struct, rename="camel", gc=False):
-    """The data of a message's event, without its large `stream` and `meta`."""
-
-    message: Block | None = None
-    content: list[Block] = []
-    source: Block | None = None
-    call_id: str = ""
-
-
 class _Header(Struct, gc=False):
     config: dict[str, Any]
     system: str | None = None
@@ -85,7 +77,6 @@ class _HeaderData(Struct, rename="camel", gc=False):
     starts_series: bool = False
 
 
-_decode_message = msgspec.json.Decoder(_Message).decode
 _decode_header = msgspec.json.Decoder(_HeaderData).decode
 
 
@@ -211,19 +202,19 @@ class _Reader:
         self._prompt.takes_late_tools = event.read().get("systemPromptUpdate") == "in-history"
 
     def _on_system(self, event: Event) -> None:
-        text = "".join(block["text"] for block in _message_of(event)["content"])
+        text = "".join(block["text"] for block in message_of(event)["content"])
         self._show(self._messages.system(text), event, "prompt")
 
     def _on_developer(self, event: Event) -> None:
-        blocks = _message_of(event)["content"]
+        blocks = message_of(event)["content"]
         names = [block["toolName"] for block in blocks if block["type"] == "tool-addition"]
         self._prompt.add_late_tools(event.seq or 0, names)
 
     def _on_user(self, event: Event) -> None:
-        self._show(self._messages.user(_message_of(event)), event)
+        self._show(self._messages.user(message_of(event)), event)
 
     def _on_reply(self, event: Event) -> None:
-        items = self._messages.reply(_message_of(event))
+        items = self._messages.reply(message_of(event))
         self._show(items, event)
         route = self._summary.provider, self._summary.model
         self._reasoning_by_route[route].update(item for item in items if item.kind == "reasoning")
@@ -233,17 +224,11 @@ class _Reader:
 
     def _on_result(self, event: Event) -> None:
         is_replacement = isinstance(event.surface_op, dict)
-        self._show(self._messages.result(_message_of(event), is_replacement=is_replacement), event)
+        self._show(self._messages.result(message_of(event), is_replacement=is_replacement), event)
 
     def _on_offload(self, event: Event) -> None:
         for target in event.read()["targets"]:
             self._prompt.remove_images(target["seq"], len(target["imageIndexes"]))
-
-
-def _message_of(event: Event) -> Block:
-    """Return an event's message. A user's has no wrapper, and in early logs of version 0 none has."""
-    data = _decode_message(event.data)
-    return data.message or {"content": data.content, "source": data.source, "callId": data.call_id}
 
 
 def _last_summarised(event: Event) -> int | None:

@@ -1,6 +1,5 @@
 """The verb `search`."""
 
-import sys
 from datetime import datetime
 from os.path import expanduser
 from pathlib import Path, PureWindowsPath
@@ -8,11 +7,18 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
-from dshsuite.cli.common import HomeOption, JsonOption, control_of, print_json, print_table, warn
-from dshsuite.cli.usage import read_logs
-from dshsuite.client.periods import parse_day
+from dshsuite.cli.common import (
+    HomeOption,
+    JsonOption,
+    control_of,
+    positive,
+    print_json,
+    print_table,
+    show_progress,
+    warn,
+)
+from dshsuite.cli.usage import SinceOption, UntilOption, period_of, read_logs
 from dshsuite.contracts.session import short_id
-from dshsuite.errors import UsageError
 from dshsuite.features.search.api import Hit, Kind, Query, Search, kind_label
 from dshsuite.i18n import _
 from dshsuite.text import one_line
@@ -30,30 +36,30 @@ def search(
     ],
     /,
     *,
-    limit: Annotated[int | None, Parameter(help=_("The most hits. By default 50, and all in JSON."))] = None,
+    limit: Annotated[
+        int | None, Parameter(validator=positive, help=_("The most hits. By default 50, and all in JSON."))
+    ] = None,
     kind: Annotated[Kind | None, Parameter(help=_("Only texts of this kind."))] = None,
     project: Annotated[str | None, Parameter(help=_("Only in the folder with this name or path."))] = None,
-    since: Annotated[
-        str | None, Parameter(help=_("The first local day: 2026-12-01, yesterday or 7d."))
-    ] = None,
-    until: Annotated[str | None, Parameter(help=_("The last local day."))] = None,
+    since: SinceOption = None,
+    until: UntilOption = None,
     json: JsonOption = False,
     home: HomeOption = None,
 ) -> None:
-    if limit is not None and limit < 1:
-        raise UsageError(_("--limit should be at least 1."))
     if project and project.startswith((".", "~")):
         project = str(Path(expanduser(project)).resolve())  # noqa: PTH111 - Path's raises for an unknown user
-    query = Query(text, kind, project, *(None if day is None else parse_day(day) for day in (since, until)))
+    query = Query(text, kind, project, *period_of(since, until))
     query.check()
     control = control_of(home)
     read_logs(control)
     searcher = Search(control)
-    _build_index(searcher)
+    for done, total in searcher.update():
+        show_progress(_("indexing {done}/{total}", done=done, total=total))
+    show_progress("")
     if json:
-        print_json(searcher.find(query, limit and min(limit, sys.maxsize)))
+        print_json(searcher.find(query, limit))
         return
-    limit = min(limit or TABLE_ROWS, sys.maxsize - 1)
+    limit = limit or TABLE_ROWS
     hits = searcher.find(query, limit + 1)
     if hits:
         headings = _("id"), _("when"), _("project"), _("turn"), _("kind"), _("text")
@@ -62,15 +68,6 @@ def search(
         warn(_("There are older hits. Raise --limit to see them."))
     elif not hits:
         warn(_("Nothing was found."))
-
-
-def _build_index(searcher: Search) -> None:
-    is_watched = sys.stderr.isatty()
-    for done, total in searcher.update():
-        if is_watched:
-            print(_("indexing {done}/{total}", done=done, total=total), end="\r", file=sys.stderr)
-    if is_watched:
-        print("\x1b[K", end="", file=sys.stderr, flush=True)
 
 
 def _as_row(hit: Hit) -> tuple[str, ...]:

@@ -18,7 +18,8 @@ LONGEST_QUERY = 500
 EXCERPT = 200
 BEFORE_THE_MATCH = 15
 
-_NEEDLE = re.compile(r'(?<!\S)"([^"]+)"(?!\S)|(\S+)')
+_NEEDLE = re.compile(r'(?<!\S)["“]([^"“”]+)(?:["”](?!\S)|$)|(\S+)')
+"""A phrase, which may still lack its closing quote, or a word."""
 
 
 class Query(Struct, frozen=True):
