@@ -107,7 +107,7 @@ def _mask_all_but_chinese(found: re.Match[str]) -> str:
 
 def without_private_keys(text: str) -> str:
     """Mask the only secrets that span lines. What is left may be redacted one line at a time."""
-    return _PRIVATE_KEY.sub(MASK, text)
+    return _PRIVATE_KEY.sub(MASK, text) if "PRIVATE KEY" in text else text
 
 
 def _suspect_lines(text: str) -> Iterator[tuple[str, set[int]]]:

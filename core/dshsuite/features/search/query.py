@@ -2,6 +2,7 @@
 
 import re
 from datetime import date
+from functools import lru_cache
 from typing import Literal, get_args
 
 from msgspec import Struct
@@ -70,5 +71,11 @@ def excerpt(text: str, needles: list[str]) -> str | None:
 
 
 def _line_with(needle: str, lines: list[str]) -> str:
-    masked = (redacted(line, keeps_chinese=True) for line in lines if needle in line.lower())
+    masked = (_masked(line) for line in lines if needle in line.lower())
     return next((line for line in masked if needle in line.lower()), "")
+
+
+@lru_cache(maxsize=256)
+def _masked(line: str) -> str:
+    """Redact a line. A long one takes milliseconds, and the next keystroke mostly finds the same lines."""
+    return redacted(line, keeps_chinese=True)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from dshsuite.features.search.query import KINDS, Kind
 from dshsuite.store.database import Database, Schema, Tables
 
-INDEX_FILE = "search-2.db"
+INDEX_FILE = "search-3.db"
 """The number rises with any change to the terms or the tables."""
 
 _IDS_AN_HOUR = 1 << 26
@@ -58,16 +58,15 @@ class SearchTables(Tables):
             CREATE VIRTUAL TABLE terms USING fts5(
                 words, content = '', detail = none, columnsize = 0, tokenize = "ascii tokenchars '_'"
             );
-            INSERT INTO terms (terms, rank) VALUES ('automerge', 12)
+            INSERT INTO terms (terms, rank) VALUES ('automerge', 32), ('crisismerge', 64), ('pgsz', 16300)
             """,
         ),
     )
 
     def __init__(self, db: Database) -> None:
+        db.execute("PRAGMA page_size = 16384")  # Large pages and rare merges save a third of the writing.
         super().__init__(db)
-        db.execute(
-            "PRAGMA secure_delete = OFF"
-        )  # It slows every merge, and `erase` rewrites the file anyway.
+        db.execute("PRAGMA secure_delete = OFF")  # It slows merges, and `erase` rewrites the file anyway.
         db.execute("PRAGMA cache_size = -8000")
 
     def bookmarks(self) -> dict[str, Bookmark]:

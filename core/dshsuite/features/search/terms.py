@@ -5,7 +5,6 @@ A name such as `src/getUser.ts` has a term from the start of each part to its en
 """
 
 import re
-from collections.abc import Iterator
 
 from dshsuite.redaction import redacted, without_private_keys
 
@@ -23,7 +22,6 @@ _PART = re.compile(r"[A-Z]?[^A-Z\d_]+|[A-Z]+(?![^A-Z\d_])|\d+")
 _FILE_STEM = re.compile(
     r"(?<![^\W_])[^\W_]+(?=\.(?:py|[jt]sx?|json|md|go|rs|java|[ch]|cpp|ya?ml|toml|txt|sh|css)\b)"
 )
-_AS_UNDERSCORES = str.maketrans(_JOINERS, "_" * len(_JOINERS))
 _PUNCTUATION = bytes(
     byte for byte in range(128) if not chr(byte).isalnum() and chr(byte) not in f"{_JOINERS}\n"
 )
@@ -37,26 +35,35 @@ class Vocabulary:
     """
 
     def __init__(self) -> None:
-        self._terms: dict[bytes, str] = {}
+        self._terms: dict[str, str] = {}
 
     def terms_of(self, text: str) -> str:
         """Return the terms of a text, separated by spaces and in no order."""
         if len(self._terms) > REMEMBERED_WORDS:
             self._terms.clear()
-        encoded = without_private_keys(text).encode(errors="replace")
-        spaced = encoded.translate(_AS_SPACES)
+        text = without_private_keys(text)
+        spaced = _spaced(text)
         words = set(spaced.split())
         new = words.difference(self._terms)
         if new:
-            lines = zip(encoded.split(b"\n"), spaced.split(b"\n"), strict=True)
-            unchecked = b"\n".join([line for line, its in lines if not new.isdisjoint(its.split())])
-            masked = redacted(unchecked.decode(), keeps_chinese=True)
-            spared = set(masked.encode().translate(_AS_SPACES).split())
-            for word in spared.difference(self._terms):
-                self._terms[word] = " ".join(_terms_in(word.decode()))
+            spared = _outside_secrets(new, text, spaced)
+            self._terms.update((word, " ".join(_terms_in(word))) for word in spared.difference(self._terms))
             words -= new
             words |= spared
         return " ".join(map(self._terms.__getitem__, words))
+
+
+def _outside_secrets(words: set[str], text: str, spaced: str) -> set[str]:
+    """Return those of the words that redaction leaves. Other words of their lines may come with them."""
+    lines = zip(text.split("\n"), spaced.split("\n"), strict=True)
+    unchecked = "\n".join([line for line, its in lines if not words.isdisjoint(its.split())])
+    masked = redacted(unchecked, keeps_chinese=True)
+    return words if masked == unchecked else set(_spaced(masked).split())
+
+
+def _spaced(text: str) -> str:
+    """Replace punctuation with spaces. Bytes are translated many times faster than text."""
+    return text.encode(errors="replace").translate(_AS_SPACES).decode()
 
 
 def expression_for(needles: list[str]) -> str:
@@ -64,7 +71,7 @@ def expression_for(needles: list[str]) -> str:
     wanted, short = list[str](), list[str]()
     for needle in needles:
         for run in _RUN.finditer(needle):
-            unspaced, name = run[1], (run[2] or "").translate(_AS_UNDERSCORES).lower()
+            unspaced, name = run[1], _joined(run[2] or "").lower()
             if unspaced:
                 wanted += [f'"{pair}"' for pair in _pairs(unspaced)[:-1]] or [f'"{unspaced}"*']
             elif len(name) >= LONGEST_TERM:
@@ -82,15 +89,22 @@ def expression_for(needles: list[str]) -> str:
     return " AND ".join(dict.fromkeys(wanted or short))
 
 
-def _terms_in(text: str) -> Iterator[str]:
-    for unspaced, name in _RUN.findall(text):
-        yield from _pairs(unspaced)
-        joined = name.translate(_AS_UNDERSCORES)
+def _terms_in(word: str) -> list[str]:
+    terms = []
+    for unspaced, name in _RUN.findall(word):
+        if unspaced:
+            terms += _pairs(unspaced)
+            continue
+        joined = _joined(name)
         starts = {part.start() for part in _PART.finditer(joined)}
-        for stem in _FILE_STEM.finditer(name):  # So `server.js` finds `tsserver.js`.
+        for stem in _FILE_STEM.finditer(name) if "." in name else ():  # So `server.js` finds `tsserver.js`.
             starts.update(range(*stem.span()))
-        for start in starts:
-            yield joined[start : start + LONGEST_TERM].lower()
+        terms += [joined[start : start + LONGEST_TERM].lower() for start in starts]
+    return terms
+
+
+def _joined(name: str) -> str:
+    return name.replace(".", "_").replace("/", "_").replace("-", "_")
 
 
 def _pairs(run: str) -> list[str]:
