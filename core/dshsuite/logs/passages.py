@@ -69,6 +69,9 @@ class Passage(Struct, gc=False):
         match arguments:
             case {"questions": [{"question": str(question)}, *_others]}:
                 return one_line(question)
+            case {"todos": [*todos]}:
+                contents = (str(todo.get("content", "")) for todo in todos if isinstance(todo, dict))
+                return one_line("; ".join(contents))
         name = next((name for name in _SUBJECTS if isinstance(arguments.get(name), str)), "")
         verb = ""
         if self.name == "str_replace_editor":
