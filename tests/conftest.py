@@ -31,12 +31,24 @@ def pytest_configure(config):
 
 
 def pytest_runtest_setup(item):
-    if os.name != "nt":
-        return
-    for marker in item.iter_markers("posix"):
+    marker = item.get_closest_marker("posix")
+    if marker and os.name == "nt":
         pytest.skip(*marker.args)
-    if "bash" in item.function.__code__.co_names:
-        pytest.skip("It scripts bash, which DSH lacks on Windows.")
+
+
+@pytest.fixture(autouse=os.name == "nt")
+def _skip_at_a_posix_tool(monkeypatch):
+    reasons = {"bash": "DSH has no bash on Windows.", "run_code": "DSH's `run_code` crashes under Wine."}
+    follow = ScriptedModel.follow
+
+    def follow_or_skip(model, lines, matches):
+        for line in lines if isinstance(lines, list | tuple) else ():
+            for tool, _arguments in getattr(line, "calls", ()):
+                if tool in reasons:
+                    pytest.skip(reasons[tool])
+        follow(model, lines, matches)
+
+    monkeypatch.setattr(ScriptedModel, "follow", follow_or_skip)
 
 
 @pytest.fixture(scope="session", autouse=True)

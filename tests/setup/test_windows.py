@@ -33,9 +33,7 @@ def test_a_restore_takes_back_what_powershell_did(web, cli):
     files = {"说明 1.md": "一\r\n", "Gone.txt": "two\n", "case.txt": "three\n"}
     project = web.sandbox.workspace("恢复 项目", files)
     session = web.create(project)
-    changes = (
-        "Add-Content '说明 1.md' 二; Remove-Item Gone.txt; Rename-Item case.txt CASE.txt; mkdir a; ni a/b"
-    )
+    changes = "mkdir a; Move-Item Gone.txt a/b; Add-Content '说明 1.md' 二; Rename-Item case.txt CASE.txt"
     turn(web, session, pwsh(changes))
     assert {path.name for path in project.iterdir()} == {"说明 1.md", "CASE.txt", "a"}
     eventually(lambda: "a/b" in cli("changes", session).out)
