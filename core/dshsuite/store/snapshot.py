@@ -2,13 +2,22 @@
 
 import shutil
 import tempfile
+import threading
+import weakref
 from contextlib import suppress
 from pathlib import Path
 
 from dshsuite.home.files import signature
+from dshsuite.home.folders import delete_folder
 from dshsuite.store.database import Database, connect
 
 COPY_ATTEMPTS = 5
+
+
+def _discard(folder: Path, connections: threading.local) -> None:
+    if hasattr(connections, "connection"):
+        connections.connection.close()  # Windows deletes no open file.
+    delete_folder(folder)
 
 
 class DatabaseSnapshot(Database):
@@ -18,11 +27,12 @@ class DatabaseSnapshot(Database):
     """
 
     def __init__(self, original: Path) -> None:
-        self._folder = tempfile.TemporaryDirectory(prefix="dshsuite-")
+        self._folder = Path(tempfile.mkdtemp(prefix="dshsuite-"))
         self._original = original
-        self._copy_path = Path(self._folder.name) / original.name
-        self._copied = self._copy()
+        self._copy_path = self._folder / original.name
         super().__init__(self._copy_path)
+        weakref.finalize(self, _discard, self._folder, self._local)
+        self._copied = self._copy()
 
     def revision(self) -> int:
         if self._copied != self._signatures():
@@ -33,7 +43,7 @@ class DatabaseSnapshot(Database):
 
     def _copy(self) -> list[str]:
         """Copy the original, and return the signatures that its files had."""
-        with tempfile.TemporaryDirectory(dir=self._folder.name) as folder:
+        with tempfile.TemporaryDirectory(dir=self._folder) as folder:
             draft = Path(folder) / "draft"
             for _attempt in range(COPY_ATTEMPTS):
                 signatures = self._signatures()

@@ -26,7 +26,7 @@
 - id: delete/recursive
   needs-loss: true
   does: removes a folder with all that is in it
-  instead: &move-aside Leave it, or move it aside with `mv -n`.
+  instead: &move-aside Leave it, or move it aside with `mv -n` or `Move-Item`.
   match:
     - {run: g?rm, flag: -r -R --recursive}
     - {run: remove-item, flag: -recurse -rf -fr}
@@ -81,7 +81,7 @@
 - id: overwrite/collision
   needs-loss: true
   does: may give several files the same name, so that only the last is left
-  instead: Print the new names first, and use `mv -n`, which overwrites nothing.
+  instead: Print the new names first, and use `mv -n` or `Move-Item`, which overwrite nothing.
   match:
     - {run: rename|prename|file-rename, flag: -f --force, unless: -n --nono}
 - id: overwrite/own-input
