@@ -30,6 +30,7 @@ def use_python(sandbox, python):
     PatchFile(sandbox.home).put(entry)
 
 
+@pytest.mark.posix("It sends signals.")
 @pytest.mark.parametrize(("harm", "named"), [("SIGKILL", "killed by SIGKILL"), ("SIGSTOP", "did not answer")])
 async def test_an_engine_lost_in_mid_turn_is_replaced_and_the_tier_holds(
     sdk, sandbox, model, control, cli, harm, named

@@ -2,7 +2,10 @@
 
 import json
 import os
+import shutil
 import subprocess
+
+import pytest
 
 from dshsuite.features.guard.paths import Place
 
@@ -30,6 +33,8 @@ SCRIPTS = {
 
 
 def git(root, *arguments):
+    if not shutil.which("git"):
+        pytest.skip("It needs git.")
     command = ["git", "-c", "user.name=t", "-c", "user.email=t@example.com", *map(str, arguments)]
     environment = {**os.environ, "GIT_CONFIG_GLOBAL": os.devnull}
     return subprocess.run(

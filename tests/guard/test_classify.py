@@ -1,6 +1,8 @@
 """The classifier, by spelling alone. No command here is ever run."""
 
 import json
+import os
+import re
 from dataclasses import replace
 
 import pytest
@@ -15,7 +17,9 @@ from dshsuite.features.guard.wording import read_review
 from tests.guard.labelled import PLACE, cases
 
 WINDOWS = Place("C:/Users/me/app", "C:/Users/me/app", "C:/Users/me", "C:/Users/me/.dsh")
-BASH = [case for case in cases() if case.tool == "bash" and case.expected != "unclear"]
+CASES = [case for case in cases() if os.name != "nt" or not re.search("/(tmp|dev)/", case.command)]
+"""On Windows those paths lie on the current drive, like any other."""
+BASH = [case for case in CASES if case.tool == "bash" and case.expected != "unclear"]
 
 
 def find(command, tool="bash", place=PLACE, **settings):
@@ -35,11 +39,11 @@ def quoted(command):
     return "'" + command.replace("'", "'\\''") + "'"
 
 
-@pytest.mark.parametrize("heading", sorted({case[:2] for case in cases()}), ids=" ".join)
+@pytest.mark.parametrize("heading", sorted({case[:2] for case in CASES}), ids=" ".join)
 def test_labelled_cases(heading):
     wrong = [
         case.command
-        for case in cases()
+        for case in CASES
         if case[:2] == heading and category(case.command, case.tool) != heading[1]
     ]
     assert wrong == []
@@ -56,7 +60,7 @@ def test_any_command_is_harmless_as_text(shape):
 
 
 def test_a_bom_and_crlf_change_no_verdict():
-    saved = [(case, "\ufeff" + f"{case.command}\n".replace("\n", "\r\n")) for case in cases()]
+    saved = [(case, "\ufeff" + f"{case.command}\n".replace("\n", "\r\n")) for case in CASES]
     assert [case for case, text in saved if category(text, case.tool) != case.expected] == []
 
 
@@ -115,6 +119,7 @@ def test_the_folders_above_a_project_match_no_rule():
     assert rule("echo x > notes.txt", "bash", place) is None
 
 
+@pytest.mark.posix("A link needs a privilege on Windows.")
 def test_links_are_followed(tmp_path):
     project, home = tmp_path / "app", tmp_path / "dsh"
     for folder in (project / "build", home / "suite", tmp_path / "photos"):

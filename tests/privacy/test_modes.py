@@ -6,6 +6,8 @@ import pytest
 
 from dshsuite.demo.script import bash
 
+pytestmark = pytest.mark.posix("Windows has no mode bits.")
+
 
 @pytest.fixture(autouse=True)
 def _usual_umask():

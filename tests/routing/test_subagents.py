@@ -1,9 +1,7 @@
 """Workers, the policy and task preferences, in the real DSH."""
 
-import os
-import signal
-
 import msgspec
+import psutil
 import pytest
 
 from dshsuite.contracts.calls import ChildLimits, ChildTask
@@ -243,7 +241,7 @@ def test_a_worker_keeps_its_tier_and_filter_across_an_engine_restart_and_a_resum
     eventually(lambda: child not in live_sessions(rig.control))
     rig.dsh.wait(session)
     (host,) = running_hosts(rig.control)
-    os.kill(host.engine_pid, signal.SIGKILL)
+    psutil.Process(host.engine_pid).kill()
     eventually(lambda: running_hosts(rig.control)[0].engine_pid not in (None, host.engine_pid))
 
     rig.turn(session, call("send_message", agent_id=child, message="Once more"))

@@ -1,6 +1,7 @@
 """Search over all sessions: what is found, what is never stored, and the view."""
 
 import asyncio
+import os
 import shutil
 import sqlite3
 import stat
@@ -99,7 +100,7 @@ def test_the_index_follows_the_logs_and_survives_damage(sandbox, cli):
     cli("usage")
     assert not (home.cache / INDEX_FILE).exists()
     assert sessions_with(cli, "marmalade") == ["gone"]
-    assert stat.S_IMODE((home.cache / INDEX_FILE).stat().st_mode) == 0o600
+    assert os.name == "nt" or stat.S_IMODE((home.cache / INDEX_FILE).stat().st_mode) == 0o600
 
     kept.run(used(1), text="more quince")
     assert [hit["turn"] for hit in cli("search", "quince", "--json").json] == [2, 1]

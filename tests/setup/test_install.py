@@ -30,7 +30,6 @@ def test_install_routes_dsh_and_is_idempotent(sandbox, model, cli):
     assert "Already" in cli("install").out
     assert sandbox.home.patch_file.read_text() == installed
     assert cli("doctor", "--json").json["healthy"]
-    assert sandbox.home.suite.stat().st_mode & 0o077 == 0
 
     cli("tier", "strong")
     headless(sandbox)

@@ -1,5 +1,6 @@
 """What only Windows can show: PowerShell as DSH's shell, and the bundle with a real Python and pip."""
 
+import json
 import os
 import subprocess
 import sys
@@ -33,7 +34,7 @@ def test_a_restore_takes_back_what_powershell_did(web, cli):
     files = {"说明 1.md": "一\r\n", "Gone.txt": "two\n", "case.txt": "three\n"}
     project = web.sandbox.workspace("恢复 项目", files)
     session = web.create(project)
-    changes = "mkdir a; Move-Item Gone.txt a/b; Add-Content '说明 1.md' 二; Rename-Item case.txt CASE.txt"
+    changes = "mkdir a; Move-Item Gone.txt a/b; Add-Content '说明 1.md' 二; mv case.txt x; mv x CASE.txt"
     turn(web, session, pwsh(changes))
     assert {path.name for path in project.iterdir()} == {"说明 1.md", "CASE.txt", "a"}
     eventually(lambda: "a/b" in cli("changes", session).out)
@@ -52,7 +53,7 @@ def test_the_guard_stops_powershell(web):
 def test_a_failed_check_goes_back_to_the_model(web, cli, tmp_path, check):
     (tmp_path / "检查.py").write_text("open('好.txt')", "utf-8")
     session = web.create(tmp_path)
-    cli("config", "set", "checks.command", check, "--session", session)
+    cli("config", "set", "checks.command", json.dumps(check), "--session", session)
     request = turn(web, session, pwsh("ni 坏.txt"), Say("It passes."), pwsh("ni 好.txt"))
     assert check in request.user_text
     assert len(web.sandbox.model.of(session)) == 4

@@ -117,6 +117,7 @@ def test_every_feature_reads_what_it_stored(sandbox, control, cli):
     assert "lib/word.js" in PluginStore(db).code("web", "probe").files
 
 
+@pytest.mark.posix("The home was recorded with POSIX paths.")
 def test_an_engine_keeps_all_of_it_and_the_graded_run_goes_on(sandbox, model, control, files):
     before, columns = rows_in(sandbox.home)
     sandbox.install()

@@ -29,7 +29,7 @@ def test_logs_are_found_where_a_patch_file_puts_them(home, cli, patch, root):
     LogWriter(home, "earlier").run(used(1))
     (home.root / patch).parent.mkdir(parents=True, exist_ok=True)
     row = f"- id: session-persistence-jsonl\n  config:\n    root: {root.format(home=home.root)}\n"
-    (home.root / patch).write_text(row)
+    (home.root / patch).write_text(row, "utf-8")
 
     assert cli("usage", "--json").json["total"]["input"] == 6
 

@@ -23,6 +23,8 @@ def home(sandbox):
 
 @pytest.fixture
 def zone():
+    if not hasattr(time, "tzset"):
+        pytest.skip("A process cannot change its time zone on Windows.")
     with pytest.MonkeyPatch.context() as patch:
         yield lambda name: (patch.setenv("TZ", name), time.tzset())
     time.tzset()
