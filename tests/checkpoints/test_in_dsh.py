@@ -235,6 +235,7 @@ def test_refusals_and_failures_are_said(web, cli, folder, session, listed):
     assert "turned off" in eventually(lambda: cli("changes", session, "--turn", 3).err)
 
 
+@pytest.mark.posix("DSH has no bash on Windows.")
 def test_a_large_tree_is_saved_while_the_model_replies(web, folder, session, listed):
     for number in range(5_000):
         (folder / f"f{number}").touch()
