@@ -11,10 +11,13 @@ import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
+from dshsuite.client.why import selected_bills
 from dshsuite.demo.script import Say, bash
+from dshsuite.features.history.api import Selection
 from dshsuite.features.search.api import Query, Search
 from dshsuite.features.search.tables import INDEX_FILE
 from dshsuite.features.search.terms import Vocabulary, expression_for
+from dshsuite.home.copies import CopyRecord, copy_key, save_record
 from dshsuite.redaction import redacted
 from tests.panel.support import type_keys
 from tests.privacy.support import files_holding
@@ -91,6 +94,16 @@ def test_hits_are_newest_first_and_filtered(sandbox, cli):
     assert sessions_with(cli, "walrus", "--since", "2026-12-01", "--until", "2026-12-04") == ["mid"]
     assert "a Walrus �[31m" in cli("search", "walrus").out
     assert [cli("search", text).status for text in ("", "***", "x" * 501, "unknown")] == [2, 2, 2, 0]
+
+
+def test_a_session_in_an_isolated_copy_belongs_to_its_project(sandbox, cli, control):
+    copy = str(sandbox.home.copies / copy_key("s1") / "shop")
+    sandbox.home.suite.mkdir(exist_ok=True)
+    save_record(sandbox.home, CopyRecord("s1", "/proj/shop", copy, "/proj/shop", copy, SUNDAY))
+    LogWriter(sandbox.home, "s1", cwd=copy).run(used(1), text="walrus")
+    assert sessions_with(cli, "walrus", "--project", "/proj/shop") == ["s1"]
+    control.index.sweep()
+    assert list(selected_bills(control, Selection(), "/proj/shop")) == ["s1"]
 
 
 def test_the_index_follows_the_logs_and_survives_damage(sandbox, cli):

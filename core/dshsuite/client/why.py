@@ -22,6 +22,7 @@ from dshsuite.features.history.api import (
     Setup,
     advise,
 )
+from dshsuite.home.copies import real_project
 from dshsuite.i18n import _
 from dshsuite.logs.follow import logs_by_session
 from dshsuite.pricing.bills import Totals, total_of
@@ -68,7 +69,7 @@ def selected_bills(
     for session, items in biller_of(control).bills(logs).items():
         chosen = [item.totals for item in items if selection.includes(item.day, item.provider, item.model)]
         own_folder = (logs[session].summary.header.cwd if session in logs else None) or ""
-        if chosen and folder in (None, own_folder):
+        if chosen and (folder is None or folder == real_project(control.home, own_folder)):
             totals[session] = total_of(chosen)
     return totals
 

@@ -7,7 +7,7 @@ from itertools import islice
 from dshsuite.contracts.control import Control
 from dshsuite.errors import Refusal
 from dshsuite.features.search import indexing
-from dshsuite.features.search.finding import Hit, find
+from dshsuite.features.search.finding import Hit, find, logs_in
 from dshsuite.features.search.query import KINDS, Kind, Query, kind_label
 from dshsuite.features.search.tables import INDEX_FILE, SearchTables
 from dshsuite.store.database import Database, is_damage, is_locked
@@ -60,7 +60,8 @@ class Search:
         return self._find(query, limit, is_outdated)
 
     def _find(self, query: Query, limit: int | None, is_outdated: Callable[[], bool]) -> list[Hit]:
-        return list(islice(find(self._open(), self._control.index.logs, query, is_outdated), limit))
+        logs = logs_in(query.project, self._control.index.logs, self._control.home)
+        return list(islice(find(self._open(), logs, query, is_outdated), limit))
 
     def _open(self) -> SearchTables:
         if self._tables is None or self._is_lost():

@@ -1,8 +1,8 @@
 """Finds hits: the index names candidates, and each is checked against its text in the log."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import date, datetime, time
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path, PureWindowsPath
 
 from msgspec import Struct
@@ -11,6 +11,8 @@ from dshsuite.features.search.indexing import is_of
 from dshsuite.features.search.query import KINDS, Kind, Query, excerpt
 from dshsuite.features.search.tables import SearchTables
 from dshsuite.features.search.terms import expression_for
+from dshsuite.home import Home
+from dshsuite.home.copies import real_project
 from dshsuite.logs.events import MALFORMED, parse_event
 from dshsuite.logs.follow import Log, logs_by_session
 from dshsuite.logs.frames import read_batches
@@ -31,10 +33,10 @@ class Hit(Struct, frozen=True, gc=False):
 
 
 def find(
-    tables: SearchTables, logs: Mapping[str, Log], query: Query, is_outdated: Callable[[], bool]
+    tables: SearchTables, logs: Iterable[Log], query: Query, is_outdated: Callable[[], bool]
 ) -> Iterator[Hit]:
-    """Yield the hits, newest first, until `is_outdated`."""
-    needles, wanted = query.needles, _logs_by_id(tables, logs, query.project)
+    """Yield the hits in these logs, newest first, until `is_outdated`."""
+    needles, wanted = query.needles, _logs_by_id(tables, logs)
     expression = expression_for(needles)
     if not (expression and wanted):
         return
@@ -58,14 +60,22 @@ def find(
             )
 
 
-def _logs_by_id(tables: SearchTables, logs: Mapping[str, Log], project: str | None) -> dict[int, Log]:
+def logs_in(project: str | None, logs: Mapping[str, Log], home: Home) -> list[Log]:
+    """Return the logs of a project and of its isolated copies, or else all."""
+
+    @cache
+    def is_wanted(cwd: str) -> bool:
+        return not project or _is_in(cwd, project) or _is_in(real_project(home, cwd), project)
+
+    return [log for log in logs_by_session(logs).values() if is_wanted(log.summary.header.cwd or "")]
+
+
+def _logs_by_id(tables: SearchTables, logs: Iterable[Log]) -> dict[int, Log]:
     bookmarks = tables.bookmarks()
-    is_in_project = lru_cache(maxsize=None)(_is_in)
     return {
         bookmarks[log.folder].id: log
-        for log in logs_by_session(logs).values()
+        for log in logs
         if log.folder in bookmarks and is_of(bookmarks[log.folder], log)
-        if not project or is_in_project(log.summary.header.cwd or "", project)
     }
 
 

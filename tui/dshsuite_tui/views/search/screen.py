@@ -165,7 +165,7 @@ class SearchScreen(SuiteScreen):
             self.app.push_screen(ConversationScreen(session, hit.seq, self._query.needles[0]))
 
     def action_choose_project(self) -> None:
-        counts = Counter(session.cwd for session in self.app.snapshot.sessions if session.cwd)
+        counts = Counter(each.copy_of or each.cwd for each in self.app.snapshot.sessions if each.cwd)
         choices = [
             (cwd, PureWindowsPath(cwd).name, one_line(cwd, 50)) for cwd, _count in counts.most_common()
         ]
