@@ -1,10 +1,14 @@
 """`install`, `uninstall` and `doctor`."""
 
 import sys
+import time
 
 import pytest
 
+from dshsuite.contracts.tasks import NewTask
+from dshsuite.features.queue.api import Queued, QueuedTasks, wake_dispatcher
 from dshsuite.home.entry import installed_entry, our_entry
+from dshsuite.home.locks import is_held
 from dshsuite.home.patch import PatchFile
 from tests.support import FLASH, headless
 
@@ -99,3 +103,13 @@ def test_an_agents_shell_only_reads(sandbox, cli, monkeypatch, arguments):
 def test_bad_usage_exits_with_2(cli, arguments):
     run = cli(*arguments)
     assert (run.status, run.out) == (2, "")
+
+
+def test_uninstall_stops_the_queue_and_keeps_its_tasks(control, cli):
+    tasks, lock = QueuedTasks(control.db), control.home.background / "dispatcher.lock"
+    tasks.add(Queued("later", NewTask("Work", "."), time.time() + 3_600, time.time()))
+    wake_dispatcher(control)
+    assert is_held(lock)
+    assert "Queued tasks go on" in cli("uninstall").out
+    assert not is_held(lock)
+    assert tasks.cancel("later")
