@@ -43,8 +43,11 @@ def test_tasks_outlive_a_killed_host_and_move_on_to_the_web_profile(no_dsh, cont
 
     delegating = leave_a_subagent_working(model, cli, work)
 
+    cli("config", "set", "background.release_after", 600)  # A session that closes loses its count anyway.
     claims = walk_away(no_dsh, control, cli, count=3, queued=2)  # This kills the host.
     assert [claim for claim, holds in claims.items() if not holds] == []
+    counts = "SELECT resumes FROM background_sessions"
+    eventually(lambda: control.db.execute(counts).fetchall() == [(0,)] * 3, 10)
 
     assert cli("wait", session) == (1, "crashed\n", "")
     assert cli("wait", delegating) == (1, "its subagent did not finish: Scout\n", "")

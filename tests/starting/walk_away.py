@@ -38,7 +38,6 @@ def walk_away(sandbox, control, cli, count, queued):
 
         statuses = [cli("wait", session, "--timeout", PATIENCE).status for session in sessions]
         eventually(lambda: len(hooks.got) >= count and not control.db.value("SELECT 1 FROM alert_outbox"))
-        eventually(lambda: not control.db.value("SELECT sum(resumes) FROM background_sessions"))
 
     prompts = [model.of(each)[-1].user_text.count(f"Task {number}.") for number, each in enumerate(sessions)]
     copies = sum(bool(row["copy"]) for row in cli("sessions", "--json").json)
