@@ -5,11 +5,14 @@ import json
 import re
 import sys
 
+import psutil
 import pytest
 
 from dshsuite.client import HomeControl
 from dshsuite.client.sessions import find_session
+from dshsuite.contracts.hosts import running_hosts
 from dshsuite.demo.script import Say, bash, call
+from dshsuite.demo.web import WebDsh
 from dshsuite.features.checks.api import suggested_command
 from tests.setup.test_chip import chip
 from tests.support import eventually, open_panel, write_settings
@@ -265,3 +268,20 @@ async def test_the_panel_offers_a_check_and_takes_a_decision_on_its_flag(checked
         await panel.shows("check flagged", "@unittest.skip", "accept")
         await panel.press("A", "tab", "enter")
         await panel.shows("check passed; you accepted")
+
+
+def test_a_change_is_checked_although_the_engine_was_lost_while_it_was_made(sandbox, tmp_path):
+    sandbox.install()
+    started, stopped = tmp_path / "started", tmp_path / "stopped"
+    wait = f"touch '{started}'; until [ -e '{stopped}' ]; do sleep 0.05; done"
+    with WebDsh(sandbox) as web:
+        session = Checked(web, tmp_path)
+        session.turn(FIX)
+        session.model.script(bash(f"{wait}; sed -i.log s/100/10/ price.py"), CLAIM, session=session.id)
+        web.prompt(session.id, "Tidy up.")
+        eventually(started.exists)
+        psutil.Process(running_hosts(HomeControl(sandbox.home))[0].engine_pid).suspend()
+        stopped.touch()
+        web.wait(session.id)
+
+    assert "AssertionError: 0.0 != 180" in session.model.of(session.id)[4].user_text

@@ -33,8 +33,9 @@ export function connect({ ctx, engine, agents, intercept }) {
     if (!write.holds.delete(hold)) return;
     if (!write.holds.size) writes.delete(write);
     if (!agents.get(write.tracked.id)) return;
-    if (!write.holds.size) engine.tell("WriteFinished", write.tracked, { call: write.call });
-    else if (typeof hold !== "string") engine.tell("WriteDetached", write.tracked, { call: write.call });
+    // Asked, though nothing waits for the answer, so that an engine that replaces a lost one hears it too.
+    if (!write.holds.size) engine.ask("WriteFinished", write.tracked, { call: write.call });
+    else if (typeof hold !== "string") engine.ask("WriteDetached", write.tracked, { call: write.call });
   }
 
   // This comes after any approval, during which the user may edit files.

@@ -48,6 +48,8 @@ WAIT_SECONDS = 30
 """How long a call waits for its checkpoint before it runs without one."""
 TURNED_OFF = phrase("Checkpoints are turned off ({key}).", key="checkpoints.enabled")
 
+CallFilter = Callable[[WritingCall], bool]
+
 
 class SessionWork:
     """What an engine holds for a root session."""
@@ -56,7 +58,7 @@ class SessionWork:
         self.turn = 1
         self.worker: WorkspaceWorker | None = None
         self.jobs: set[asyncio.Future[None]] = set()
-        """Those that record the end of a call, until they are done."""
+        """Those that record what calls have changed, until they are done."""
         self.failures: list[tuple[int, Phrase]] = []
         self.failed_at = 0.0
         """When a call last went without a checkpoint."""
@@ -103,29 +105,29 @@ class Checkpoints(Feature):
 
     @on(WriteDetached)
     async def leave_running(self, agent: Agent, hook: WriteDetached) -> None:
-        self._leave_unattended(agent, lambda writer: (writer.agent, writer.call) == (agent.id, hook.call))
+        self._record(agent, WorkspaceWorker.leave_unattended, _is_call(agent, hook.call))
+        await self._await_saved(agent)
 
     @on(WriteFinished)
     async def save_after(self, agent: Agent, hook: WriteFinished) -> None:
-        self._end(agent, lambda writer: (writer.agent, writer.call) == (agent.id, hook.call))
+        self._record(agent, WorkspaceWorker.end, _is_call(agent, hook.call))
+        await self._await_saved(agent)
 
     @on(TurnStopping)
     async def finish_saving(self, agent: Agent, _hook: TurnStopping) -> None:
         """Wait until the turn's changes are saved, so that what the user does next is not among them."""
-        jobs = self._work_of(agent).jobs
-        if jobs:
-            await asyncio.wait(jobs, timeout=WAIT_SECONDS)
+        await self._await_saved(agent)
 
     @on(TurnEnded)
     async def end_turn(self, agent: Agent, _hook: TurnEnded) -> None:
         if not agent.is_child:
-            self._leave_unattended(agent, lambda writer: writer.session == agent.root)
+            self._record(agent, WorkspaceWorker.leave_unattended, lambda writer: writer.session == agent.root)
 
     @on(AgentStopped)
     async def stop(self, agent: Agent, _hook: AgentStopped) -> None:
         if agent.root not in self._sessions:
             return
-        self._end(agent, lambda writer: writer.agent == agent.id)
+        self._record(agent, WorkspaceWorker.end, lambda writer: writer.agent == agent.id)
         if all(other is agent or other.root != agent.root for other in self.bus.agents.values()):
             worker = self._sessions.pop(agent.root).worker
             if worker and worker not in self._workers():
@@ -204,18 +206,21 @@ class Checkpoints(Feature):
                 WritingCall(agent.id, hook.call, agent.root, hook.turn, worker.host, named, hook.command)
             )
 
-    def _leave_unattended(self, agent: Agent, is_chosen: Callable[[WritingCall], bool]) -> None:
-        worker = self._work_of(agent).worker
-        if worker:
-            self._queue(agent, worker, worker.leave_unattended, is_chosen)
-
-    def _end(self, agent: Agent, is_over: Callable[[WritingCall], bool]) -> None:
+    def _record(
+        self, agent: Agent, job: Callable[[WorkspaceWorker, CallFilter], None], is_chosen: CallFilter
+    ) -> None:
+        """Queue a job that records what the chosen calls have changed."""
         work = self._work_of(agent)
-        with suppress(Refusal):  # A restarted engine has no worker yet.
-            worker = work.worker or self._worker_of(agent)
-            job = self._queue(agent, worker, worker.end, is_over)
-            work.jobs.add(job)
-            job.add_done_callback(work.jobs.discard)
+        with suppress(Refusal):
+            worker = work.worker or self._worker_of(agent)  # A restarted engine has no worker yet.
+            queued = self._queue(agent, worker, job, worker, is_chosen)
+            work.jobs.add(queued)
+            queued.add_done_callback(work.jobs.discard)
+
+    async def _await_saved(self, agent: Agent) -> None:
+        jobs = self._work_of(agent).jobs
+        if jobs:
+            await asyncio.wait(jobs, timeout=WAIT_SECONDS)
 
     def _queue(
         self, agent: Agent, worker: WorkspaceWorker, job: Callable[..., None], *arguments: object
@@ -263,6 +268,10 @@ class Checkpoints(Feature):
 
     def _workers(self) -> set[WorkspaceWorker]:
         return {work.worker for work in self._sessions.values() if work.worker}
+
+
+def _is_call(agent: Agent, call: str) -> CallFilter:
+    return lambda writer: (writer.agent, writer.call) == (agent.id, call)
 
 
 async def _sweep(worker: WorkspaceWorker) -> None:

@@ -31,12 +31,14 @@ class WriteStarting(Hook[None], frozen=True):
 
 
 class WriteDetached(Hook[None], frozen=True):
-    """The call has its result, but a job that it started goes on in the background."""
+    """The call has its result, but a job that it started goes on. It is answered once that is saved."""
 
+    waits = True
     call: str
 
 
 class WriteFinished(Hook[None], frozen=True):
-    """The call has its result, and any job that it started has ended."""
+    """The call has its result, and any job that it started has ended. It is answered once that is saved."""
 
+    waits = True
     call: str

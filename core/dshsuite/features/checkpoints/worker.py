@@ -70,7 +70,7 @@ class WorkspaceWorker:
             self._keep_within_limit()
 
     def leave_unattended(self, is_chosen: Callable[[WritingCall], bool]) -> None:
-        if self._recorder:
+        if self._file.exists():
             self.recorder.leave_unattended(is_chosen)
 
     def begin(self, writer: WritingCall) -> None:
