@@ -1,5 +1,6 @@
 """What a minute with `state.db` or the settings locked by another process adds to a step."""
 
+import time
 from collections.abc import Iterator
 from statistics import median
 
@@ -8,7 +9,7 @@ from dshsuite.demo.web import WebDsh
 from tests.faults.locks import Workload, settings_locked, state_locked
 
 SECONDS = 60
-FREE_TURNS = 40
+WARM_UP_SECONDS = 5
 
 
 def run() -> Iterator[Figure]:
@@ -17,13 +18,17 @@ def run() -> Iterator[Figure]:
             sandbox.install()
             sandbox.add_backup_provider()
             with WebDsh(sandbox) as web:
-                free, held = Workload(web), Workload(web)
-                for _turn in range(FREE_TURNS):
-                    free.guarded_turn()
+                warm_up, free, held = Workload(web), Workload(web), Workload(web)
+                warm_up.work_until(time.monotonic() + WARM_UP_SECONDS)
+                # DSH slows as sessions pile up, so the baseline lies on both sides of the lock.
+                free.work_until(time.monotonic() + SECONDS / 2)
                 held.run(lock, SECONDS)  # Fails unless guard, budget and routing hold, and records last.
-        before, during = free.step_seconds[len(free.step_seconds) // 10 :], held.step_seconds
-        usual = f"{len(during)} steps; unlocked {median(before) * 1000:.1f} ms"
-        yield Figure(f"{name} locked: median step", median(during) / median(before), "×", usual, at_most=1.1)
-        longest = f"unlocked {max(before) * 1000:.0f} ms"
-        extra = (max(during) - max(before)) * 1000
+                free.work_until(time.monotonic() + SECONDS / 2)
+        unlocked, during = free.step_seconds, held.step_seconds
+        usual = f"{len(during)} steps; unlocked {median(unlocked) * 1000:.1f} ms"
+        yield Figure(
+            f"{name} locked: median step", median(during) / median(unlocked), "×", usual, at_most=1.1
+        )
+        longest = f"unlocked {max(unlocked) * 1000:.0f} ms"
+        extra = (max(during) - max(unlocked)) * 1000
         yield Figure(f"{name} locked: added to the longest step", extra, "ms", longest, at_most=50)

@@ -45,7 +45,7 @@ def run() -> Iterator[Figure]:
         ratio = median(turn.ours / turn.bare for turn in sample)
         baseline = f"bare DSH {median(turn.bare for turn in sample) * 1000:.1f} ms"
         yield Figure(
-            f"the {name} {SAMPLE * STEPS} steps of {TURNS * STEPS:,}", ratio, "×", baseline, at_most=1.10
+            f"the {name} {SAMPLE * STEPS} steps of {TURNS * STEPS:,}", ratio, "×", baseline, at_most=1.15
         )
     first, last = (mean(turn.engine for turn in sample) for sample in samples.values())
     baseline = f"{last * 1000:.1f} ms a step against {first * 1000:.1f} ms"

@@ -62,10 +62,7 @@ class Workload:
                 self.model.script(call("glob", pattern="*"), session=paused)
                 web.prompt(paused, "Spend")
                 self._fall_back(strong)
-                self.guarded_turn()
-                while time.monotonic() < end:
-                    time.sleep(0.5)
-                    self.guarded_turn()
+                self.work_until(end)
                 assert web.is_running(paused)
                 assert len(self.model.of(paused)) == 1
             assert switch.result()["kind"] == "success"
@@ -76,6 +73,13 @@ class Workload:
         journal = Journal(HomeControl(self.home).db)
         for session in self.guarded:
             eventually(lambda session=session: "guard" in {each.kind for each in journal.of_session(session)})
+
+    def work_until(self, end):
+        """Run guarded turns, at least one, with pauses between them."""
+        self.guarded_turn()
+        while time.monotonic() < end:
+            time.sleep(0.5)
+            self.guarded_turn()
 
     def guarded_turn(self):
         session = self.web.create()
