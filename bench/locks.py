@@ -1,5 +1,6 @@
 """What a minute with `state.db` or the settings locked by another process adds to a step."""
 
+import gc
 import time
 from collections.abc import Iterator
 from statistics import median
@@ -13,6 +14,7 @@ WARM_UP_SECONDS = 5
 
 
 def run() -> Iterator[Figure]:
+    gc.disable()  # The scripted model runs in this process, where a collection holds a step for up to 0.8 s.
     for name, lock in {"state.db": state_locked, "settings": settings_locked}.items():
         with scratch_sandbox() as sandbox:
             sandbox.install()
