@@ -7,13 +7,14 @@ import time
 from contextlib import asynccontextmanager, closing
 from typing import NamedTuple
 
+import psutil
 import yaml
 from deepseek_harness import DeepSeekHarness
 from textual.notifications import Notify
 
 from dshsuite.client import HomeControl
 from dshsuite.config.parse import load_mapping
-from dshsuite.contracts.hosts import ask_session, live_sessions
+from dshsuite.contracts.hosts import ask_session, live_sessions, running_hosts
 from dshsuite.demo.sandbox import dsh_command
 from dshsuite.demo.web import WebDsh
 from dshsuite.features.steering.messages import ListCommands
@@ -54,6 +55,10 @@ def sdk_host(sandbox, **options):
 def headless(sandbox, task="Work."):
     command = [*dsh_command(), "--profile", "headless", task]
     return subprocess.run(command, env=sandbox.env, cwd=sandbox.workspace(), capture_output=True, timeout=120)
+
+
+def engine_of(control):
+    return psutil.Process(eventually(lambda: running_hosts(control)[0].engine_pid))
 
 
 def faults_of(home):

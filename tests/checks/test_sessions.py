@@ -5,17 +5,15 @@ import json
 import re
 import sys
 
-import psutil
 import pytest
 
 from dshsuite.client import HomeControl
 from dshsuite.client.sessions import find_session
-from dshsuite.contracts.hosts import running_hosts
 from dshsuite.demo.script import Say, bash, call
 from dshsuite.demo.web import WebDsh
 from dshsuite.features.checks.api import suggested_command
 from tests.setup.test_chip import chip
-from tests.support import eventually, open_panel, write_settings
+from tests.support import engine_of, eventually, open_panel, write_settings
 
 FLASH, PRO = "deepseek-flash", "deepseek-v4-pro"
 REVIEW, ATTEMPT = "may have weakened it", "You have one attempt"
@@ -280,7 +278,7 @@ def test_a_change_is_checked_although_the_engine_was_lost_while_it_was_made(sand
         session.model.script(bash(f"{wait}; sed -i.log s/100/10/ price.py"), CLAIM, session=session.id)
         web.prompt(session.id, "Tidy up.")
         eventually(started.exists)
-        psutil.Process(running_hosts(HomeControl(sandbox.home))[0].engine_pid).suspend()
+        engine_of(HomeControl(sandbox.home)).suspend()
         stopped.touch()
         web.wait(session.id)
 

@@ -5,16 +5,11 @@ import signal
 import psutil
 import pytest
 
-from dshsuite.contracts.hosts import running_hosts
 from dshsuite.demo.script import call
 from dshsuite.demo.web import WebDsh
 from dshsuite.home.entry import our_entry
 from dshsuite.home.patch import PatchFile
-from tests.support import FLASH, PRO, eventually, headless, open_panel, write_settings
-
-
-def engine_of(control):
-    return psutil.Process(eventually(lambda: running_hosts(control)[0].engine_pid))
+from tests.support import FLASH, PRO, engine_of, eventually, headless, open_panel, write_settings
 
 
 def is_gone(process):

@@ -4,14 +4,12 @@ import json
 import sys
 import time
 
-import psutil
-
 from dshsuite.client.timeline import timeline_of
 from dshsuite.contracts.hosts import running_hosts
 from dshsuite.demo.script import Hang, bash
 from dshsuite.demo.web import WebDsh
 from tests.faults.test_engine import use_python
-from tests.support import FLASH, eventually, headless, open_panel
+from tests.support import FLASH, engine_of, eventually, headless, open_panel
 
 
 def use_launcher(sandbox, script):
@@ -51,7 +49,7 @@ def test_a_gap_outlasts_the_engines_return_a_killed_dsh_and_the_next_start(sandb
 
     def break_engine():
         broken.touch()
-        psutil.Process(eventually(lambda: running_hosts(control)[0].engine_pid)).kill()
+        engine_of(control).kill()
         eventually(lambda: running_hosts(control)[0].fault == "out of order")
 
     with WebDsh(sandbox) as dsh:

@@ -3,24 +3,21 @@
 import json
 from itertools import repeat
 
-import psutil
-
 from dshsuite.client import HomeControl
-from dshsuite.contracts.hosts import running_hosts
 from dshsuite.demo.script import Say, call
 from dshsuite.demo.web import WebDsh
 from dshsuite.features.graded.api import stored_audit
 from dshsuite.features.graded.run import TOOLS
 from dshsuite.features.graded.store import Runs
 from tests.graded.plans import PURPOSE, TASK, audit, check_in, group, in_review, item, order, planning_lines
-from tests.support import faults_of, sdk_host
+from tests.support import engine_of, faults_of, sdk_host
 
 PLAN = group("Texts", item("English", check="true"), item("French"))
 
 
 def test_a_run_outlasts_its_engine_and_its_dsh_without_repeating_a_guide(sandbox, model, control):
     def kill_engine(_request):
-        psutil.Process(running_hosts(control)[0].engine_pid).kill()
+        engine_of(control).kill()
         return call("glob", pattern="*")
 
     sandbox.install()

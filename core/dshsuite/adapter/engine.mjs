@@ -17,8 +17,8 @@ const CRASH_LOOP = { losses: 5, withinMs: 10_000 };
 const RETRY_MS = { first: 1000, last: 30_000 };
 
 /**
- * Hooks that come with tool calls. They carry the situation as of the step's request, as reading it afresh from
- * DSH for two of them would cost up to 1.3 ms, of about 20 ms for a quick step.
+ * Hooks that come with tool calls. They carry the situation as of the step's request, as reading it afresh
+ * from DSH would cost up to 0.7 ms each, of about 20 ms for a quick step.
  */
 const WITHIN_STEP = new Set(["ToolCall", "ShapeResult", "WriteFinished"]);
 

@@ -38,7 +38,7 @@ from dshsuite.features.checkpoints.tools import READING_TOOLS, files_written
 from dshsuite.features.checkpoints.unrecorded import changed_by, describe_call
 from dshsuite.features.checkpoints.upkeep import forget_sessions
 from dshsuite.features.checkpoints.worker import WorkspaceWorker
-from dshsuite.features.checkpoints.writers import WritingCall
+from dshsuite.features.checkpoints.writers import CallFilter, WritingCall
 from dshsuite.home.gaps import gaps_of
 from dshsuite.home.paths import typed_path
 from dshsuite.i18n import Phrase, phrase
@@ -47,8 +47,6 @@ from dshsuite.trees.workspace import WorkspaceFolder
 WAIT_SECONDS = 30
 """How long a call waits for its checkpoint before it runs without one."""
 TURNED_OFF = phrase("Checkpoints are turned off ({key}).", key="checkpoints.enabled")
-
-CallFilter = Callable[[WritingCall], bool]
 
 
 class SessionWork:

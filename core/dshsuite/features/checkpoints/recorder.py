@@ -9,7 +9,13 @@ from msgspec.structs import replace
 from dshsuite.features.checkpoints.settings import CheckpointLimits
 from dshsuite.features.checkpoints.snapshots import is_in_snapshot, observe, take_snapshot
 from dshsuite.features.checkpoints.store import CheckpointStore, encode
-from dshsuite.features.checkpoints.writers import WritingCall, may_be_moved_in, owners_of, writers_of
+from dshsuite.features.checkpoints.writers import (
+    CallFilter,
+    WritingCall,
+    may_be_moved_in,
+    owners_of,
+    writers_of,
+)
 from dshsuite.i18n import Phrase
 from dshsuite.trees.versions import PathEdit, Version, ancestors, is_folder
 from dshsuite.trees.workspace import WorkspaceFolder
@@ -43,7 +49,7 @@ class Recorder:
                     self.store.remark(writer.session, writer.turn, "overlap", other.session)
                     self.store.remark(other.session, other.turn, "overlap", writer.session)
 
-    def end(self, is_over: Callable[[WritingCall], bool]) -> None:
+    def end(self, is_over: CallFilter) -> None:
         """Record what the calls that `is_over` picks have changed, and close them."""
         with self.store.db.transaction():
             over = [writer for writer in writers_of(self.store) if is_over(writer)]
@@ -68,7 +74,7 @@ class Recorder:
                 elif writer.session == session:
                     self._close(writer)
 
-    def leave_unattended(self, is_chosen: Callable[[WritingCall], bool]) -> None:
+    def leave_unattended(self, is_chosen: CallFilter) -> None:
         """Record what the chosen calls have done so far. From now on the user may be writing beside them."""
         chosen = [each for each in writers_of(self.store) if is_chosen(each) and not each.is_unattended]
         if chosen:

@@ -14,7 +14,7 @@ from dshsuite.features.checkpoints import upkeep
 from dshsuite.features.checkpoints.recorder import Recorder
 from dshsuite.features.checkpoints.settings import CheckpointLimits
 from dshsuite.features.checkpoints.store import CheckpointStore, store_file, stores_folder
-from dshsuite.features.checkpoints.writers import WritingCall, host_names
+from dshsuite.features.checkpoints.writers import CallFilter, WritingCall, host_names
 from dshsuite.home import Home
 from dshsuite.i18n import phrase
 from dshsuite.store.database import is_damage
@@ -69,7 +69,7 @@ class WorkspaceWorker:
             self.recorder.walk()
             self._keep_within_limit()
 
-    def leave_unattended(self, is_chosen: Callable[[WritingCall], bool]) -> None:
+    def leave_unattended(self, is_chosen: CallFilter) -> None:
         if self._file.exists():
             self.recorder.leave_unattended(is_chosen)
 
@@ -77,7 +77,7 @@ class WorkspaceWorker:
         self.recorder.begin(writer)
         self._raise_refusal(writer.path is None)
 
-    def end(self, is_over: Callable[[WritingCall], bool]) -> None:
+    def end(self, is_over: CallFilter) -> None:
         if not self._file.exists():
             return
         recorder = self.recorder

@@ -1,7 +1,7 @@
 """The calls that may be changing files now, and which of them made a change."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from functools import cached_property
 
 from msgspec import Struct, msgpack
@@ -62,6 +62,9 @@ class WritingCall(Struct, frozen=True, dict=True):
         moves = re.findall(r"\bmv ([^;&|\n]+)", self.command)
         naming = (move for move in moves if parts.intersection(re.findall(r"[\w.+@-]+|\*", move)))
         return [word.removeprefix("./") for move in naming for word in re.findall(r"[\w./*+@-]+", move)]
+
+
+CallFilter = Callable[[WritingCall], bool]
 
 
 def host_names(home: Home) -> dict[int, str]:
